@@ -1,0 +1,146 @@
+//! Checked code as it runs: types and proofs erased, templates instantiated, variables labelled with their shape.
+//!
+//! The checker produces it, one def at a time and only on request. Everything after the checker reads only this.
+
+use std::rc::Rc;
+
+/// A checked program, seen through its run-time code.
+pub trait Program {
+    /// The name and calling convention of a def. Does not elaborate its body.
+    fn signature(&self, def: DefId) -> Rc<Signature>;
+    fn body(&self, def: DefId) -> Rc<Body>;
+    fn constructor(&self, constructor: CtorId) -> Rc<Constructor>;
+    /// The def that Base declares under this name, whatever the program's own declarations hide.
+    fn base_def(&self, name: &str) -> Option<DefId>;
+}
+
+/// A def, a law or a template instance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct DefId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct CtorId(pub u32);
+
+/// An index into [`Body::variables`]. Each is bound in exactly one place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Var(pub u32);
+
+#[derive(Debug)]
+pub struct Signature {
+    /// The full name. An instance has its template's name, then `~` and a number.
+    pub name: String,
+    pub in_base: bool,
+    pub is_unsafe: bool,
+    /// The parameters that are not erased. For a def without a body, those of its type.
+    pub params: Vec<Shape>,
+    pub result: Shape,
+}
+
+#[derive(Debug)]
+pub struct Body {
+    /// The first [`Signature::params`]`.len()` are the parameters.
+    pub variables: Vec<Variable>,
+    pub code: Code,
+}
+
+#[derive(Debug)]
+pub struct Variable {
+    pub name: String,
+    pub shape: Shape,
+}
+
+#[derive(Debug)]
+pub enum Code {
+    Expr(Expr),
+    /// A law of Base with no def, whose result is not an `IO` action.
+    Primitive,
+    /// An action that the event loop performs: one of Base's, or a foreign def.
+    Effect,
+}
+
+#[derive(Debug)]
+pub struct Constructor {
+    /// The name as a result prints it.
+    pub name: String,
+    pub in_base: bool,
+    /// How many fields are not erased.
+    pub fields: usize,
+}
+
+/// What a type says about the representation of its values. [`Shape::Any`] is true of every type.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Shape {
+    Any,
+    Number(Number),
+    /// A datatype none of whose constructors has a run-time field, such as `Bool` and `Unit`.
+    Enum,
+    /// Base's `Array`, with the shape of its cells.
+    Array(Rc<Shape>),
+    /// Base's `Frozen`, with the shape of its cells.
+    Frozen(Rc<Shape>),
+    /// A datatype with one constructor, with the shapes of its run-time fields (at least one).
+    /// It has at most [`Shape::MOST_LEAVES`] leaves; a larger or recursive record is cut off with `Any`.
+    Record(CtorId, Rc<[Shape]>),
+}
+
+impl Shape {
+    pub const MOST_LEAVES: usize = 16;
+}
+
+/// The types of Base that are machine numbers at run time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Number {
+    Nat,
+    Char,
+    U8,
+    U32,
+    I32,
+    U64,
+    I64,
+    F32,
+    F64,
+}
+
+/// Strict code, evaluated from left to right. A variable may occur any number of times.
+///
+/// Erased binders and arguments are gone: a lambda that binds an erased variable is its body.
+#[derive(Debug)]
+pub enum Expr {
+    Var(Var),
+    /// A value that carries no data: a type, a quantity or `{==}`.
+    Erased,
+    /// A literal's bits, zero-extended.
+    Number(Number, u64),
+    /// A literal of Base's `String`, as code points.
+    String(Rc<[u32]>),
+    Call(Call),
+    /// A function value applied to one argument.
+    Apply(Box<Expr>, Box<Expr>),
+    Lambda(Var, Box<Expr>),
+    /// Includes the constructors of numbers and arrays, such as `Succ`, `Chr`, `U32` and `ANode`.
+    Construct(CtorId, Vec<Expr>),
+    /// Two or more bindings are a parallel let. Every variable bound here is used in the body.
+    Let(Vec<(Var, Expr)>, Box<Expr>),
+    /// Without a default, the arms cover every value that can occur; there may be none.
+    /// An arm for a constructor uses its fields and never the scrutinee, which the default may use.
+    Match { scrutinee: Var, arms: Vec<Arm>, default: Option<Box<Expr>> },
+    /// Literal patterns on a number other than a `Nat`, compared by bits. Any branch may use the scrutinee.
+    Select { scrutinee: Var, number: Number, cases: Vec<(u64, Expr)>, default: Box<Expr> },
+}
+
+/// A call with exactly one argument for each of the def's run-time parameters.
+#[derive(Debug)]
+pub struct Call {
+    pub def: DefId,
+    pub args: Vec<Expr>,
+    /// The shape of the result here, which is more precise than the signature's if the def is generic.
+    pub shape: Shape,
+}
+
+#[derive(Debug)]
+pub struct Arm {
+    pub constructor: CtorId,
+    /// One for each field that is not erased.
+    pub fields: Vec<Var>,
+    pub body: Expr,
+}

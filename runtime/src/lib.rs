@@ -1,0 +1,1 @@
+//! Interaction nets and the back ends that reduce them.
