@@ -1,1 +1,3 @@
 //! Interaction nets and the back ends that reduce them.
+
+pub mod toolchain;

@@ -1,0 +1,152 @@
+//! Finding a compiler and running it, with no shell in between.
+
+use std::ffi::{OsStr, OsString};
+use std::io::{self, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fmt, thread};
+
+use super::{Artifact, Cache, Error, Key, Product};
+
+/// Variables through which gcc and clang find headers, libraries and their own parts.
+const SEARCH_VARIABLES: [&str; 6] =
+    ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX"];
+/// How much of a failed compiler's output is kept. The first errors are the ones that matter.
+const OUTPUT_LINES: usize = 60;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    C,
+    Cxx,
+}
+
+impl Language {
+    /// The environment variable that names this language's compiler.
+    pub(super) fn variable(self) -> &'static str {
+        match self {
+            Self::C => "CC",
+            Self::Cxx => "CXX",
+        }
+    }
+
+    fn usual_compilers(self) -> [&'static str; 3] {
+        match self {
+            Self::C => ["cc", "gcc", "clang"],
+            Self::Cxx => ["c++", "g++", "clang++"],
+        }
+    }
+}
+
+impl fmt::Display for Language {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::C => "C",
+            Self::Cxx => "C++",
+        })
+    }
+}
+
+pub(super) struct Compiler {
+    language: Language,
+    program: PathBuf,
+    /// The words after the first in a setting such as `CC="ccache gcc"`.
+    leading_arguments: Vec<OsString>,
+}
+
+impl Compiler {
+    pub(super) fn find(language: Language) -> Result<Self, Error> {
+        if let Some(setting) = env::var_os(language.variable()).filter(|setting| !setting.is_empty()) {
+            return Self::named(language, &setting);
+        }
+        let names = language.usual_compilers();
+        let found = names.iter().find_map(|name| Self::named(language, name.as_ref()).ok());
+        found.ok_or_else(|| Error::NoCompiler { language, tried: names.join(", ") })
+    }
+
+    /// Reads `setting` as one program if there is such a program, and otherwise as words split at blanks.
+    pub(super) fn named(language: Language, setting: &OsStr) -> Result<Self, Error> {
+        if let Some(program) = find_program(setting) {
+            return Ok(Self { language, program, leading_arguments: Vec::new() });
+        }
+        let words = setting.as_bytes().split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+        let mut words = words.map(OsStr::from_bytes);
+        let missing = || Error::NoCompiler { language, tried: format!("{}={setting:?}", language.variable()) };
+        let program = words.next().and_then(find_program).ok_or_else(missing)?;
+        Ok(Self { language, program, leading_arguments: words.map(OsStr::to_owned).collect() })
+    }
+
+    pub(super) fn build(
+        &self,
+        cache: &Cache,
+        product: Product,
+        source: &str,
+        flags: &[&str],
+    ) -> Result<Artifact, Error> {
+        let arguments = self.arguments(product, flags);
+        cache.get_or_make(self.key(&arguments, source), |output| self.run(&arguments, source, output))
+    }
+
+    fn arguments<'a>(&'a self, product: Product, flags: &[&'a str]) -> Vec<&'a OsStr> {
+        let linkage: &[&str] = match product {
+            Product::SharedLibrary => &["-shared", "-fPIC"],
+            Product::Executable => &[],
+        };
+        let language = match self.language {
+            Language::C => "c",
+            Language::Cxx => "c++",
+        };
+        let ours = [linkage, &["-pipe", "-x", language, "-"], flags, &["-lm"]].concat();
+        self.leading_arguments.iter().map(OsString::as_os_str).chain(ours.into_iter().map(OsStr::new)).collect()
+    }
+
+    fn key(&self, arguments: &[&OsStr], source: &str) -> Key {
+        let wrapped = self.leading_arguments.iter().filter_map(|word| find_program(word));
+        let search_paths = SEARCH_VARIABLES.iter().map(|name| env::var_os(name).unwrap_or_default());
+        wrapped
+            .fold(Key::new("cc").with_tool(&self.program), |key, tool| key.with_tool(&tool))
+            .with(self.program.as_os_str().as_bytes())
+            .with_all(search_paths.map(OsString::into_encoded_bytes))
+            .with_processor()
+            .with_all(arguments.iter().map(|argument| argument.as_bytes()))
+            .with(source)
+    }
+
+    /// The compiler stays in our process group, so Ctrl-C reaches it too.
+    fn run(&self, arguments: &[&OsStr], source: &str, output: &Path) -> Result<(), Error> {
+        let cannot_start = |cause| Error::Start { compiler: self.program.clone(), cause };
+        let mut command = Command::new(&self.program);
+        command.args(arguments).arg("-o").arg(output).env("LC_ALL", "C");
+        // Its own temporary files go with the scratch folder, even if it is killed.
+        command.envs(output.parent().map(|scratch| ("TMPDIR", scratch)));
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
+        let mut child = command.spawn().map_err(cannot_start)?;
+        let input = child.stdin.take();
+        let finished = thread::scope(|scope| {
+            // A compiler that stops reading says why in its status.
+            scope.spawn(|| input.map(|mut input| input.write_all(source.as_bytes())));
+            child.wait_with_output()
+        });
+        let finished = finished.map_err(cannot_start)?;
+        let report = String::from_utf8_lossy(&finished.stderr);
+        let failed = |output| Error::Failed { compiler: self.program.clone(), status: finished.status, output };
+        if finished.status.success() {
+            return if output.is_file() { Ok(()) } else { Err(failed("it wrote no output file".into())) };
+        }
+        if report.contains("No space left on device") || report.contains("Disk quota exceeded") {
+            return Err(Error::Storage(io::ErrorKind::StorageFull.into()));
+        }
+        Err(failed(report.lines().take(OUTPUT_LINES).collect::<Vec<_>>().join("\n")))
+    }
+}
+
+fn find_program(name: &OsStr) -> Option<PathBuf> {
+    let is_executable =
+        |path: &PathBuf| path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0);
+    if name.as_bytes().contains(&b'/') {
+        return Some(PathBuf::from(name)).filter(is_executable);
+    }
+    let folders = env::var_os("PATH")?;
+    env::split_paths(&folders).filter_map(|folder| std::path::absolute(folder.join(name)).ok()).find(is_executable)
+}
