@@ -1,0 +1,167 @@
+# Conversions between the number types. `U32.to_f32` and `F32.to_u32` are with their types.
+
+# Integer to integer: extend by the sign of the source, then keep the low bits.
+
+def U8.to_u32(a: U8) -> U32:
+  U8{x} = a
+  U32{$Word.resize(32n, 8n, x, False{})}
+
+def U8.to_i32(a: U8) -> I32:
+  U8{x} = a
+  I32{$Word.resize(32n, 8n, x, False{})}
+
+def U8.to_u64(a: U8) -> U64:
+  U8{x} = a
+  U64{$Word.resize(64n, 8n, x, False{})}
+
+def U8.to_i64(a: U8) -> I64:
+  U8{x} = a
+  I64{$Word.resize(64n, 8n, x, False{})}
+
+def U32.to_u8(a: U32) -> U8:
+  U32{x} = a
+  U8{$Word.resize(8n, 32n, x, False{})}
+
+def U32.to_i32(a: U32) -> I32:
+  U32{x} = a
+  I32{x}
+
+def U32.to_u64(a: U32) -> U64:
+  U32{x} = a
+  U64{$Word.resize(64n, 32n, x, False{})}
+
+def U32.to_i64(a: U32) -> I64:
+  U32{x} = a
+  I64{$Word.resize(64n, 32n, x, False{})}
+
+def I32.to_u8(a: I32) -> U8:
+  I32{x} = a
+  U8{$Word.resize(8n, 32n, x, False{})}
+
+def I32.to_u32(a: I32) -> U32:
+  I32{x} = a
+  U32{x}
+
+def I32.to_u64(a: I32) -> U64:
+  I32{x} = a
+  U64{$Word.signed.resize(64n, 32n, x)}
+
+def I32.to_i64(a: I32) -> I64:
+  I32{x} = a
+  I64{$Word.signed.resize(64n, 32n, x)}
+
+def U64.to_u8(a: U64) -> U8:
+  U64{x} = a
+  U8{$Word.resize(8n, 64n, x, False{})}
+
+def U64.to_u32(a: U64) -> U32:
+  U64{x} = a
+  U32{$Word.resize(32n, 64n, x, False{})}
+
+def U64.to_i32(a: U64) -> I32:
+  U64{x} = a
+  I32{$Word.resize(32n, 64n, x, False{})}
+
+def U64.to_i64(a: U64) -> I64:
+  U64{x} = a
+  I64{x}
+
+def I64.to_u8(a: I64) -> U8:
+  I64{x} = a
+  U8{$Word.resize(8n, 64n, x, False{})}
+
+def I64.to_u32(a: I64) -> U32:
+  I64{x} = a
+  U32{$Word.resize(32n, 64n, x, False{})}
+
+def I64.to_i32(a: I64) -> I32:
+  I64{x} = a
+  I32{$Word.resize(32n, 64n, x, False{})}
+
+def I64.to_u64(a: I64) -> U64:
+  I64{x} = a
+  U64{x}
+
+# To a float: the nearest, ties to even.
+
+law U8.to_f32:
+  for a: U8
+  F32
+
+law U8.to_f64:
+  for a: U8
+  F64
+
+law U32.to_f64:
+  for a: U32
+  F64
+
+law I32.to_f32:
+  for a: I32
+  F32
+
+law I32.to_f64:
+  for a: I32
+  F64
+
+law U64.to_f32:
+  for a: U64
+  F32
+
+law U64.to_f64:
+  for a: U64
+  F64
+
+law I64.to_f32:
+  for a: I64
+  F32
+
+law I64.to_f64:
+  for a: I64
+  F64
+
+law F32.to_f64:
+  for a: F32
+  F64
+
+law F64.to_f32:
+  for a: F64
+  F32
+
+# Float to integer: round toward zero. NaN, and a result out of range, give 0.
+
+law F32.to_u8:
+  for a: F32
+  U8
+
+law F32.to_i32:
+  for a: F32
+  I32
+
+law F32.to_u64:
+  for a: F32
+  U64
+
+law F32.to_i64:
+  for a: F32
+  I64
+
+law F64.to_u8:
+  for a: F64
+  U8
+
+law F64.to_u32:
+  for a: F64
+  U32
+
+law F64.to_i32:
+  for a: F64
+  I32
+
+law F64.to_u64:
+  for a: F64
+  U64
+
+law F64.to_i64:
+  for a: F64
+  I64

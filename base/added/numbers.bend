@@ -1,0 +1,17 @@
+# The added number types. Like U32 and F32, each is its bits to the checker and a machine number in a run.
+
+type U8 is Data:
+  U8{data: Word(8n)}
+
+type I32 is Data:
+  I32{data: Word(32n)}
+
+type U64 is Data:
+  U64{data: Word(64n)}
+
+type I64 is Data:
+  I64{data: Word(64n)}
+
+# IEEE 754 binary64.
+type F64 is Data:
+  F64{data: Word(64n)}
