@@ -123,9 +123,18 @@ pub enum Expr {
     Let(Vec<(Var, Expr)>, Box<Expr>),
     /// Without a default, the arms cover every value that can occur; there may be none.
     /// An arm for a constructor uses its fields and never the scrutinee, which the default may use.
-    Match { scrutinee: Var, arms: Vec<Arm>, default: Option<Box<Expr>> },
+    Match {
+        scrutinee: Var,
+        arms: Vec<Arm>,
+        default: Option<Box<Expr>>,
+    },
     /// Literal patterns on a number other than a `Nat`, compared by bits. Any branch may use the scrutinee.
-    Select { scrutinee: Var, number: Number, cases: Vec<(u64, Expr)>, default: Box<Expr> },
+    Select {
+        scrutinee: Var,
+        number: Number,
+        cases: Vec<(u64, Expr)>,
+        default: Box<Expr>,
+    },
 }
 
 /// A call with exactly one argument for each of the def's run-time parameters.

@@ -1,3 +1,4 @@
 //! Interaction nets and the back ends that reduce them.
 
+pub mod machine;
 pub mod toolchain;

@@ -1,0 +1,110 @@
+//! One module for each of Bend's number types, under its name in Bend. Each `pub` function is a primitive.
+//!
+//! The files in `verbs/` are written for a type `T`, and shared by the modules that include them.
+
+#![allow(non_snake_case)]
+
+pub mod U8 {
+    use crate::machine::number::{Cmp, Nat};
+    type T = u8;
+    type AsNat = Nat;
+    include!("verbs/integer.rs");
+    include!("verbs/compare.rs");
+    include!("verbs/total_order.rs");
+}
+
+pub mod U32 {
+    use crate::machine::number::{Cmp, Nat};
+    type T = u32;
+    type AsNat = Nat;
+    include!("verbs/integer.rs");
+    include!("verbs/compare.rs");
+    include!("verbs/total_order.rs");
+}
+
+pub mod I32 {
+    use crate::machine::number::{Cmp, Nat};
+    type T = i32;
+    type AsNat = Nat;
+    include!("verbs/integer.rs");
+    include!("verbs/signed.rs");
+    include!("verbs/compare.rs");
+    include!("verbs/total_order.rs");
+}
+
+pub mod U64 {
+    use crate::machine::number::{Cmp, Nat, Unchecked};
+    type T = u64;
+    type AsNat = Unchecked;
+    include!("verbs/integer.rs");
+    include!("verbs/compare.rs");
+    include!("verbs/total_order.rs");
+}
+
+pub mod I64 {
+    use crate::machine::number::{Cmp, Nat, Unchecked};
+    type T = i64;
+    type AsNat = Unchecked;
+    include!("verbs/integer.rs");
+    include!("verbs/signed.rs");
+    include!("verbs/compare.rs");
+    include!("verbs/total_order.rs");
+}
+
+pub mod F32 {
+    use super::{I32, I64, U8, U32, U64};
+    type T = f32;
+    type Bits = u32;
+    include!("verbs/float.rs");
+    include!("verbs/compare.rs");
+}
+
+pub mod F64 {
+    use super::{I32, I64, U8, U32, U64};
+    type T = f64;
+    type Bits = u64;
+    include!("verbs/float.rs");
+    include!("verbs/compare.rs");
+}
+
+pub mod Nat {
+    use crate::machine::number::{Cmp, Nat, Unchecked};
+    type T = Nat;
+    include!("verbs/natural.rs");
+    include!("verbs/compare.rs");
+    include!("verbs/total_order.rs");
+}
+
+pub mod Char {
+    use crate::machine::number::Char;
+
+    pub fn to_u32(a: Char) -> u32 {
+        a
+    }
+
+    pub fn from_u32(a: u32) -> Char {
+        a
+    }
+}
+
+pub mod Bool {
+    pub fn not(a: bool) -> bool {
+        !a
+    }
+
+    pub fn and(a: bool, b: bool) -> bool {
+        a & b
+    }
+
+    pub fn or(a: bool, b: bool) -> bool {
+        a | b
+    }
+
+    pub fn xor(a: bool, b: bool) -> bool {
+        a ^ b
+    }
+
+    pub fn to_u32(a: bool) -> u32 {
+        u32::from(a)
+    }
+}

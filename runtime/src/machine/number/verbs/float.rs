@@ -1,0 +1,144 @@
+// The verbs of a float type `T`, whose bits are a `Bits`.
+//
+// The inexact functions are computed in double precision and then rounded, which hides nearly every disagreement
+// between maths libraries from an `F32`.
+
+pub fn add(a: T, b: T) -> T {
+    a + b
+}
+
+pub fn sub(a: T, b: T) -> T {
+    a - b
+}
+
+pub fn mul(a: T, b: T) -> T {
+    a * b
+}
+
+pub fn div(a: T, b: T) -> T {
+    a / b
+}
+
+pub fn r#mod(a: T, b: T) -> T {
+    a % b
+}
+
+pub fn neg(a: T) -> T {
+    -a
+}
+
+pub fn abs(a: T) -> T {
+    a.abs()
+}
+
+pub fn sqrt(a: T) -> T {
+    a.sqrt()
+}
+
+pub fn floor(a: T) -> T {
+    a.floor()
+}
+
+pub fn ceil(a: T) -> T {
+    a.ceil()
+}
+
+pub fn trunc(a: T) -> T {
+    a.trunc()
+}
+
+pub fn pow(a: T, b: T) -> T {
+    to_f64(a).powf(to_f64(b)) as T
+}
+
+pub fn atan2(a: T, b: T) -> T {
+    to_f64(a).atan2(to_f64(b)) as T
+}
+
+pub fn exp(a: T) -> T {
+    to_f64(a).exp() as T
+}
+
+pub fn log(a: T) -> T {
+    to_f64(a).ln() as T
+}
+
+pub fn log2(a: T) -> T {
+    to_f64(a).log2() as T
+}
+
+pub fn log10(a: T) -> T {
+    to_f64(a).log10() as T
+}
+
+pub fn sin(a: T) -> T {
+    to_f64(a).sin() as T
+}
+
+pub fn cos(a: T) -> T {
+    to_f64(a).cos() as T
+}
+
+pub fn tan(a: T) -> T {
+    to_f64(a).tan() as T
+}
+
+pub fn asin(a: T) -> T {
+    to_f64(a).asin() as T
+}
+
+pub fn acos(a: T) -> T {
+    to_f64(a).acos() as T
+}
+
+pub fn atan(a: T) -> T {
+    to_f64(a).atan() as T
+}
+
+pub fn sinh(a: T) -> T {
+    to_f64(a).sinh() as T
+}
+
+pub fn cosh(a: T) -> T {
+    to_f64(a).cosh() as T
+}
+
+pub fn tanh(a: T) -> T {
+    to_f64(a).tanh() as T
+}
+
+pub fn bits(a: T) -> Bits {
+    a.to_bits()
+}
+
+pub fn from_bits(bits: Bits) -> T {
+    T::from_bits(bits)
+}
+
+pub fn to_u8(a: T) -> u8 {
+    U8::truncate(to_f64(a))
+}
+
+pub fn to_u32(a: T) -> u32 {
+    U32::truncate(to_f64(a))
+}
+
+pub fn to_i32(a: T) -> i32 {
+    I32::truncate(to_f64(a))
+}
+
+pub fn to_u64(a: T) -> u64 {
+    U64::truncate(to_f64(a))
+}
+
+pub fn to_i64(a: T) -> i64 {
+    I64::truncate(to_f64(a))
+}
+
+pub fn to_f32(a: T) -> f32 {
+    a as f32
+}
+
+pub fn to_f64(a: T) -> f64 {
+    a as f64
+}
