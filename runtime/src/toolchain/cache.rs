@@ -58,7 +58,7 @@ impl Cache {
     }
 
     /// Entries go in a folder of their own, so that eviction never meets a file of the user's.
-    pub(super) fn under(root: Option<&Path>, capacity: u64) -> Self {
+    pub(crate) fn under(root: Option<&Path>, capacity: u64) -> Self {
         Self { folder: root.and_then(|root| private_folder(&root.join("compiled"))), capacity }
     }
 

@@ -1,0 +1,37 @@
+// What an emulated module and the runner that loads it know of each other. Both texts begin with this one.
+
+struct dim3 {
+  unsigned x, y, z;
+};
+
+namespace emulator {
+
+typedef unsigned long long Word;
+
+// A module exports one of these for its kernel, under the name `emulator_kernel_NAME`.
+struct Kernel {
+  unsigned parameters;
+  void (*call)(const Word *arguments);
+  // Gives an address within the calling block's shared memory, which is the module's thread-local storage.
+  void *(*shared_memory)();
+};
+
+} // namespace emulator
+
+extern "C" {
+
+extern __thread dim3 threadIdx __attribute__((tls_model("initial-exec")));
+extern __thread dim3 blockIdx __attribute__((tls_model("initial-exec")));
+extern __thread dim3 blockDim __attribute__((tls_model("initial-exec")));
+extern __thread dim3 gridDim __attribute__((tls_model("initial-exec")));
+
+// Ends the calling GPU thread, like PTX's `exit`: from now on it counts as arrived at each `__syncthreads`.
+[[noreturn]] void emulator_exit_thread();
+[[noreturn]] void emulator_trap();
+void emulator_sync_threads(int line);
+// Lets every other thread run. A spin loop that calls this costs no processor time, and is watched for deadlock.
+void emulator_nap();
+// These two surround each atomic access, and either may switch threads. `seen` is the value that it found.
+void emulator_before_atomic(const volatile void *address, unsigned size);
+void emulator_after_atomic(const volatile void *address, unsigned size, emulator::Word seen, bool changed);
+}

@@ -1,0 +1,179 @@
+//! A safe interface to a GPU or its emulator. Both are driven by the same calls to cust.
+//!
+//! Device source is one text without `#include`. `cuda/emulator/device.h` lists what it may use of CUDA.
+
+mod buffer;
+mod card;
+mod error;
+mod forward;
+mod kernel;
+#[cfg(test)]
+mod tests;
+
+use std::cell::{Cell, RefCell};
+use std::ops::RangeInclusive;
+use std::rc::Rc;
+
+use cust::context::Context;
+use cust::device::DeviceAttribute;
+use cust::stream::{Stream, StreamFlags};
+
+pub use super::emulator::EmulatorSettings;
+use super::emulator::{self, Emulator};
+use super::nvrtc;
+pub use buffer::Buffer;
+use card::Card;
+pub use error::Error;
+use forward::Driver;
+pub use kernel::Kernel;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DeviceChoice {
+    /// A GPU if one is usable, and otherwise the emulator.
+    #[default]
+    Auto,
+    Gpu,
+    Emulator,
+}
+
+/// The traffic between the host and a device since it was opened.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counters {
+    pub launches: u64,
+    /// One for each launch, and for each copy to or from the host.
+    pub host_waits: u64,
+    pub bytes_to_device: u64,
+    pub bytes_to_host: u64,
+}
+
+/// An open device. It stays on the thread that opened it, and lives as long as its buffers and kernels.
+pub struct Device {
+    connection: Rc<Connection>,
+    name: String,
+    multiprocessors: u32,
+    has_watchdog: bool,
+    /// The `sm_` number that NVRTC compiles for. The emulator has none.
+    architecture: Option<u32>,
+    fallback_reason: Option<String>,
+}
+
+/// What a device shares with its buffers and kernels. The fields are dropped in this order.
+struct Connection {
+    /// A blocking stream: its launches are ordered with the copies and fills of the default stream.
+    stream: Stream,
+    _context: Context,
+    driver: Driver,
+    counters: Cell<Counters>,
+}
+
+impl Device {
+    /// Opens the first GPU, or an emulator shaped by `BEND_EMULATOR_BLOCKS` and `BEND_EMULATOR_SEED`.
+    pub fn open(choice: DeviceChoice) -> Result<Self, Error> {
+        let emulated = || Self::emulated(settings_from(|name| std::env::var(name).ok())?);
+        match choice {
+            DeviceChoice::Gpu => Self::gpu(),
+            DeviceChoice::Emulator => emulated(),
+            DeviceChoice::Auto => {
+                Self::gpu().or_else(|reason| Ok(Self { fallback_reason: Some(reason.to_string()), ..emulated()? }))
+            }
+        }
+    }
+
+    /// Opens an emulator, whatever the environment says.
+    pub fn emulated(settings: EmulatorSettings) -> Result<Self, Error> {
+        let program = Emulator::program()?;
+        let emulator = Emulator::start(&program, settings).map_err(|it| Error::call("start the emulator", it))?;
+        Self::connect(Driver::Emulator(Rc::new(RefCell::new(emulator))), None)
+    }
+
+    fn gpu() -> Result<Self, Error> {
+        let driver = Driver::nvidia()?;
+        let card = Card::query(&driver)?;
+        card.check()?;
+        let compiler = nvrtc::installed()?;
+        card.check_compiler(compiler.version(), compiler.architectures())?;
+        Self::connect(driver, Some(card.architecture))
+    }
+
+    fn connect(driver: Driver, architecture: Option<u32>) -> Result<Self, Error> {
+        let (name, multiprocessors, has_watchdog, stream, context) = driver.call("open the device", || {
+            cust::init(cust::CudaFlags::empty())?;
+            let device = cust::device::Device::get_device(0)?;
+            let multiprocessors = device.get_attribute(DeviceAttribute::MultiprocessorCount)?.cast_unsigned();
+            let has_watchdog = device.get_attribute(DeviceAttribute::KernelExecTimeout)? != 0;
+            let context = Context::new(device)?;
+            Ok((device.name()?, multiprocessors, has_watchdog, Stream::new(StreamFlags::DEFAULT, None)?, context))
+        })?;
+        let connection = Rc::new(Connection { stream, _context: context, driver, counters: Cell::default() });
+        Ok(Self { connection, name, multiprocessors, has_watchdog, architecture, fallback_reason: None })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn is_emulated(&self) -> bool {
+        self.architecture.is_none()
+    }
+
+    /// Why `DeviceChoice::Auto` found no GPU, if it found none.
+    pub fn fallback_reason(&self) -> Option<&str> {
+        self.fallback_reason.as_deref()
+    }
+
+    /// Whether a launch that lasts more than a few seconds is killed, as on a card that drives a display.
+    pub fn has_watchdog(&self) -> bool {
+        self.has_watchdog
+    }
+
+    pub fn counters(&self) -> Counters {
+        self.connection.counters.get()
+    }
+
+    /// In bytes.
+    pub fn free_memory(&self) -> Result<u64, Error> {
+        let (free, _total) = self.connection.driver.call("measure device memory", cust::memory::mem_get_info)?;
+        Ok(free as u64)
+    }
+
+    /// The contents are undefined.
+    pub fn allocate(&self, bytes: u64) -> Result<Buffer, Error> {
+        Buffer::allocate(&self.connection, bytes)
+    }
+
+    /// Compiles `source`, or finds it compiled, and loads its `extern "C"` kernel `name` for blocks of one size.
+    pub fn load(&self, source: &str, name: &str, block_size: u32) -> Result<Kernel, Error> {
+        let load = |image: &[u8]| Kernel::load(self, image, name, block_size);
+        match self.architecture {
+            Some(architecture) => load(&nvrtc::compile(source, architecture)?.cubin),
+            None => load(emulator::compile(source, name)?.path().as_os_str().as_encoded_bytes()),
+        }
+    }
+}
+
+impl Connection {
+    fn count(&self, change: impl FnOnce(&mut Counters)) {
+        let mut counters = self.counters.get();
+        change(&mut counters);
+        self.counters.set(counters);
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.driver.select();
+    }
+}
+
+fn settings_from(variable: impl Fn(&str) -> Option<String>) -> Result<EmulatorSettings, Error> {
+    let number = |name, range: RangeInclusive<u64>, default| match variable(name).filter(|value| !value.is_empty()) {
+        None => Ok(default),
+        Some(value) => {
+            let parsed = value.parse().ok().filter(|number| range.contains(number));
+            parsed.ok_or(Error::Setting { name, value, least: *range.start(), most: *range.end() })
+        }
+    };
+    let default = EmulatorSettings::default();
+    let blocks = number("BEND_EMULATOR_BLOCKS", 1..=EmulatorSettings::MAX_BLOCKS.into(), default.blocks.into())?;
+    Ok(EmulatorSettings { blocks: blocks as u32, seed: number("BEND_EMULATOR_SEED", 0..=u64::MAX, default.seed)? })
+}

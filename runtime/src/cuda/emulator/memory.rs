@@ -1,0 +1,163 @@
+//! Emulated device memory: a sparse file in RAM that only the runner maps. The host reads and writes the file.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io;
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
+
+use cust::sys::CUresult;
+
+use super::runner::Runner;
+use super::{Failure, Outcome};
+
+pub(super) const CAPACITY: u64 = 8 << 30;
+/// Device addresses: within even a 39-bit address space, and where the host maps nothing of its own.
+const WINDOW: Range<u64> = 128 << 30..320 << 30;
+/// Mappings are made of these, which suit any page size.
+const GRANULE: u64 = 64 << 10;
+/// The unmapped space before and after each mapping.
+const GAP: u64 = 64 << 20;
+/// What `cuMemAlloc` promises.
+const ALIGNMENT: u64 = 256;
+/// How much of a new allocation is filled with `POISON`. To fill more would commit it; the rest reads as zero.
+const POISONED: u64 = 1 << 20;
+const POISON: u8 = 0xA5;
+const CHUNK: u64 = 256 << 10;
+
+pub(super) struct Memory {
+    file: File,
+    /// Sizes by address.
+    allocations: BTreeMap<u64, u64>,
+    /// Addresses are reused as late as possible, so that a stale pointer faults.
+    next: u64,
+}
+
+impl Memory {
+    pub(super) fn new() -> io::Result<Self> {
+        let file = os::file_in_memory()?;
+        file.set_len(WINDOW.end - WINDOW.start)?;
+        Ok(Self { file, allocations: BTreeMap::new(), next: WINDOW.start })
+    }
+
+    pub(super) fn file(&self) -> &File {
+        &self.file
+    }
+
+    pub(super) fn available(&self) -> u64 {
+        CAPACITY - self.allocations.values().sum::<u64>()
+    }
+
+    /// The allocation ends as near the end of its mapping as alignment allows, so that an overrun faults.
+    pub(super) fn allocate(&mut self, size: u64, runner: &mut Runner) -> Outcome<u64> {
+        let full = || Failure::new(CUresult::CUDA_ERROR_OUT_OF_MEMORY, "out of memory");
+        if size > self.available() {
+            return Err(full());
+        }
+        let length = size.next_multiple_of(GRANULE);
+        let start = self.find_room(self.next, length).or_else(|| self.find_room(WINDOW.start, length));
+        let start = start.ok_or_else(full)?;
+        runner.ask(format!("map {start} {length} {}", start - WINDOW.start))?;
+        let address = start + length - size.next_multiple_of(ALIGNMENT);
+        self.allocations.insert(address, size);
+        self.next = start + length + GAP;
+        self.fill(address, size.min(POISONED), POISON)?;
+        Ok(address)
+    }
+
+    pub(super) fn free(&mut self, address: u64, runner: &mut Runner) -> Outcome {
+        let size = self.allocations.remove(&address).ok_or_else(|| outside(address))?;
+        let Range { start, end } = mapping(address, size);
+        _ = os::discard(&self.file, start - WINDOW.start, end - start);
+        runner.ask(format!("unmap {start} {}", end - start)).map(drop)
+    }
+
+    pub(super) fn read(&self, address: u64, bytes: &mut [u8]) -> Outcome {
+        Ok(self.file.read_exact_at(bytes, self.offset(address, bytes.len() as u64)?)?)
+    }
+
+    pub(super) fn write(&self, address: u64, bytes: &[u8]) -> Outcome {
+        Ok(self.file.write_all_at(bytes, self.offset(address, bytes.len() as u64)?)?)
+    }
+
+    /// A large run of zeros is given back to the OS, and is not committed.
+    pub(super) fn fill(&self, address: u64, size: u64, byte: u8) -> Outcome {
+        let offset = self.offset(address, size)?;
+        if byte == 0 && size >= CHUNK && os::discard(&self.file, offset, size).is_ok() {
+            return Ok(());
+        }
+        let pattern = vec![byte; size.min(CHUNK) as usize];
+        chunks(size).try_for_each(|(at, length)| self.write(address + at, &pattern[..length]))
+    }
+
+    /// What is not committed in the source is not committed in the copy.
+    pub(super) fn copy(&self, to: u64, from: u64, size: u64) -> Outcome {
+        let zeros = vec![0; size.min(CHUNK) as usize];
+        let mut buffer = zeros.clone();
+        chunks(size).try_for_each(|(at, length)| {
+            let chunk = &mut buffer[..length];
+            self.read(from + at, chunk)?;
+            if *chunk == zeros[..length] { self.fill(to + at, length as u64, 0) } else { self.write(to + at, chunk) }
+        })
+    }
+
+    /// Where a range lies in the file, if it is within one allocation.
+    fn offset(&self, address: u64, size: u64) -> Outcome<u64> {
+        let holder = self.allocations.range(..=address).next_back();
+        let room = holder.and_then(|(start, length)| length.checked_sub(address - start));
+        room.filter(|&room| size <= room).map(|_| address - WINDOW.start).ok_or_else(|| outside(address))
+    }
+
+    fn find_room(&self, mut start: u64, length: u64) -> Option<u64> {
+        for taken in self.allocations.iter().map(|(&address, &size)| mapping(address, size)) {
+            if start + length + GAP > taken.start {
+                start = start.max(taken.end + GAP);
+            }
+        }
+        (start + length <= WINDOW.end).then_some(start)
+    }
+}
+
+fn mapping(address: u64, size: u64) -> Range<u64> {
+    address - address % GRANULE..(address + size).next_multiple_of(GRANULE)
+}
+
+/// The offsets and lengths of the pieces of `size` bytes.
+fn chunks(size: u64) -> impl Iterator<Item = (u64, usize)> {
+    (0..size).step_by(CHUNK as usize).map(move |at| (at, (size - at).min(CHUNK) as usize))
+}
+
+fn outside(address: u64) -> Failure {
+    Failure::new(CUresult::CUDA_ERROR_INVALID_VALUE, format!("the range at {address:#x} is not within an allocation"))
+}
+
+#[cfg(target_os = "linux")]
+mod os {
+    use std::fs::File;
+    use std::io;
+
+    use rustix::fs::{FallocateFlags, MemfdFlags};
+
+    pub(super) fn file_in_memory() -> io::Result<File> {
+        Ok(rustix::fs::memfd_create("bend-device", MemfdFlags::CLOEXEC)?.into())
+    }
+
+    /// Zeroes a range by freeing its pages.
+    pub(super) fn discard(file: &File, offset: u64, size: u64) -> io::Result<()> {
+        Ok(rustix::fs::fallocate(file, FallocateFlags::PUNCH_HOLE | FallocateFlags::KEEP_SIZE, offset, size)?)
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod os {
+    use std::fs::File;
+    use std::io;
+
+    pub(super) fn file_in_memory() -> io::Result<File> {
+        Err(io::Error::other("it needs Linux"))
+    }
+
+    pub(super) fn discard(_: &File, _: u64, _: u64) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+}

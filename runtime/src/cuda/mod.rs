@@ -1,0 +1,5 @@
+//! The CUDA back end.
+
+pub mod driver;
+mod emulator;
+pub mod nvrtc;
