@@ -14,6 +14,10 @@ use std::{env, fs, io};
 
 use bend_translate::{Export, Role, Translation};
 
+/// Portable code may call `evaluate`, which this script writes, so the translator is given its declaration as a file.
+const GENERATED: (&str, &str) =
+    ("generated.rs", "unsafe extern { safe fn evaluate(primitive: u32, a: u64, b: u64) -> u64; }");
+
 fn main() -> ExitCode {
     generate().inspect_err(|error| eprintln!("{error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
@@ -29,6 +33,7 @@ fn generate() -> Result<(), Box<dyn Error>> {
     let primitives = exports.map(Primitive::new).collect::<Result<Vec<_>, _>>()?;
     let header = |translation: &Translation| format!("{}{}", translation.header, evaluate_in_c(&primitives));
 
+    files.push((GENERATED.0.into(), Role::Portable));
     files.extend(sources("src/machine", Role::Portable)?);
     files.extend(sources("src/machine/platform", Role::Platform)?);
     let mut rust = table(&primitives) + &evaluate_in_rust(&primitives);
@@ -55,7 +60,8 @@ fn sources(folder: &str, role: Role) -> io::Result<Vec<(PathBuf, Role)>> {
 }
 
 fn translate(files: &[(PathBuf, Role)]) -> Result<Translation, String> {
-    bend_translate::translate(files, &|path| fs::read_to_string(path))
+    let read = |path: &Path| if path == GENERATED.0 { Ok(GENERATED.1.to_owned()) } else { fs::read_to_string(path) };
+    bend_translate::translate(files, &read)
         .map_err(|errors| errors.iter().map(|error| format!("runtime/{error}\n")).collect())
 }
 

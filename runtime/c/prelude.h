@@ -3,7 +3,11 @@
 #ifdef __CUDACC_RTC__
 #define DEVICE __device__
 #define UNUSED [[maybe_unused]]
-#define UNREACHABLE() (__trap(), __builtin_unreachable())
+#define UNREACHABLE()                                                                                                  \
+  do {                                                                                                                 \
+    __trap();                                                                                                          \
+    __builtin_unreachable();                                                                                           \
+  } while (0)
 #else
 #include <math.h>
 #include <stdbool.h>

@@ -16,8 +16,8 @@ pub fn write(items: &Items) -> std::result::Result<String, Vec<Error>> {
     let sections = [
         ("Scalar types", section(items.all.iter(), |item| scalar_type(unit, item))?),
         ("Constants", section(items.all.iter(), |item| constant(unit, item))?),
-        ("Structs", section(items.all.iter(), |item| Ok(struct_name(item)))?),
-        ("Layouts", section(structs_inside_out(items).into_iter(), |item| layout(unit, item))?),
+        ("Struct names", section(items.all.iter(), |item| Ok(struct_name(item)))?),
+        ("Structs", section(structs_inside_out(items).into_iter(), |item| layout(unit, item))?),
         ("Tables", section(items.all.iter(), |item| table(unit, item))?),
         ("Prototypes", section(items.all.iter(), |item| prototype(unit, item))?),
         ("Functions", section(items.all.iter(), |item| definition(unit, item))?),

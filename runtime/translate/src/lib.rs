@@ -20,6 +20,7 @@
 //! | fieldless `#[repr(u32)] enum Tag` (any integer type) | a typedef, and a macro `Tag_Con` for each variant |
 //! | `const`, also `Term::ERA` | a macro, `Term_ERA`; an array is a `TABLE` |
 //! | `fn`, also `Term::tag` | `Term_tag`, marked `HOT` (`#[inline]`), `COLD` (`#[inline(never)]`, `#[cold]`) or `FN` |
+//! | `safe fn` in an `extern` block, which may have effects only through its arguments | a prototype |
 //! | `mod U32 { type T = u32; include!("integer.rs"); }` | the items of that file, as `U32_add` and so on |
 //!
 //! A [`Role::Platform`] file gives only prototypes, for which each back end has its own bodies.

@@ -2,7 +2,8 @@
 //!
 //! The files in `verbs/` are written for a type `T`, and shared by the modules that include them.
 
-#![allow(non_snake_case)]
+#![allow(non_snake_case, reason = "the modules have the names of Bend's types")]
+#![allow(clippy::unnecessary_cast, reason = "a shared file's cast is needless for only one of its types")]
 
 pub mod U8 {
     use crate::machine::number::{Cmp, Nat};

@@ -60,6 +60,8 @@ impl Body<'_> {
         self.used.insert(self.locals[index].declared_at);
         let start = format!("{} = {}", self.bind(index, &name, &ty)?, first.c);
         let i = c::Expr::atom(&self.locals[index].c);
+        // Against a constant at the end of its type, a closed range's test would draw a warning.
+        let bound = if matches!(limits, RangeLimits::Closed(_)) { self.save(bound)? } else { bound };
         let compared = |symbol| i.binary(symbol, &bound.c);
         let mut before = Vec::new();
         let head = match (limits, reversed) {

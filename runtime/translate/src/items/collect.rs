@@ -102,6 +102,12 @@ impl Collector<'_> {
                 self.file(&Home { file: file.into(), ..home.clone() }, Role::Portable);
                 Ok(())
             }
+            syn::Item::ForeignMod(block) => block.items.iter().try_for_each(|item| match item {
+                syn::ForeignItem::Fn(it) if matches!(it.sig.safety, syn::Safety::Safe(_)) => {
+                    self.add(&it.sig.ident, &it.attrs, home, function(&it.attrs, &it.vis, &it.sig, None))
+                }
+                _ => refuse(item, "an external item that is not a `safe fn`"),
+            }),
             syn::Item::Static(item) => refuse(&item.ident, "a static"),
             syn::Item::Trait(item) => refuse(&item.ident, "a trait"),
             _ => refuse(item, "this kind of item"),
