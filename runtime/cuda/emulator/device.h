@@ -117,7 +117,8 @@ enum {
 };
 
 template <class T> __noinline__ T __nv_atomic_load_n(T *address, int /* order */, int /* scope */ = 0) {
-  emulator_before_atomic(address, sizeof(T));
+  // Like NVRTC, the cast refuses a pointer to const.
+  emulator_before_atomic(static_cast<void *>(address), sizeof(T));
   auto seen = __atomic_load_n(address, __ATOMIC_SEQ_CST);
   emulator_after_atomic(address, sizeof(T), emulator::reinterpret<emulator::Word>(seen), false);
   return seen;

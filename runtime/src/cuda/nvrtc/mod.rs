@@ -14,6 +14,8 @@ use crate::toolchain::{Cache, Key};
 
 /// The first with `__nv_atomic_load_n`.
 pub const OLDEST: Version = Version { major: 12, minor: 8 };
+/// From here on NVRTC has a cache of its own, for which it starts the driver. Ours makes that needless.
+const FIRST_WITH_CACHE: Version = Version { major: 12, minor: 9 };
 
 const OPTIONS: &[&str] = &[
     "--std=c++17",
@@ -70,7 +72,10 @@ pub fn compile(source: &str, architecture: u32) -> Result<Compiled, Error> {
 
 fn compile_in(cache: &Cache, nvrtc: &Nvrtc, source: &str, architecture: u32) -> Result<Compiled, Error> {
     let target = format!("--gpu-architecture=sm_{architecture}");
-    let options = [OPTIONS, &[&target]].concat();
+    let mut options = [OPTIONS, &[&target]].concat();
+    if nvrtc.version() >= FIRST_WITH_CACHE {
+        options.push("--no-cache");
+    }
     let key = Key::new("nvrtc").with(nvrtc.version().to_string()).with_tool(nvrtc.path());
     let key = key.with_all(options.iter()).with(source);
     if let Some(compiled) = cache.get(key.clone()).and_then(|entry| Compiled::from_entry(entry.contents())) {

@@ -1,6 +1,7 @@
 use std::io::Write;
 
 use super::*;
+use crate::toolchain::{self, Language, Product};
 
 const KERNELS: &str = include_str!("../../../cuda/tests/kernels.cu");
 
@@ -51,8 +52,7 @@ fn a_folder_without_a_usable_library_is_named() {
     assert_eq!(problem(), format!("{} holds no libnvrtc.so", folder.path().display()));
 
     let source = "int nvrtcVersion(int *major, int *minor) { *major = 12; *minor = 4; return 0; }";
-    let old =
-        crate::toolchain::build(crate::toolchain::Language::C, crate::toolchain::Product::SharedLibrary, source, &[]);
+    let old = toolchain::build(Language::C, Product::SharedLibrary, source, &[]);
     fs::copy(old.unwrap().path(), folder.path().join("libnvrtc.so.12")).unwrap();
     assert!(problem().ends_with("libnvrtc.so.12 is version 12.4"), "{}", problem());
 }
