@@ -1,5 +1,26 @@
-//! Interaction nets and the back ends that reduce them.
+//! Interaction nets, and the back ends that reduce them. This crate knows nothing of the Bend language.
+//!
+//! A front end builds a [`net::Book`], gives it to [`optimise`], and gives the result to [`run`].
 
-pub mod cuda;
-pub mod machine;
-pub mod toolchain;
+mod assemble;
+mod cuda;
+mod emit;
+mod error;
+mod host;
+mod io;
+mod machine;
+mod native;
+pub mod net;
+mod optimise;
+mod run;
+mod schedule;
+mod stats;
+mod toolchain;
+
+pub use cuda::driver::DeviceChoice;
+pub use cuda::source as cuda_source;
+pub use error::Error;
+pub use native::source as c_source;
+pub use optimise::optimise;
+pub use run::{Backend, Options, Outcome, run};
+pub use stats::Stats;

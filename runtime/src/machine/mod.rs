@@ -1,3 +1,24 @@
-//! The core of the runtime, in portable Rust: the build translates it to C and CUDA.
+//! The core of every back end: terms, the heap, views, and the rules of interaction.
+//!
+//! The reducer runs these files as they are. The build script also translates them to C, which the fused rules and the
+//! device include, so each rule and layout is written once. They keep to the subset that `bend-translate` describes.
 
+pub mod cell;
+pub mod code;
+mod expand;
+mod fire;
+pub mod grid;
+pub mod heap;
+pub mod known;
 pub mod number;
+pub mod object;
+pub mod platform;
+mod rules;
+pub mod state;
+pub mod term;
+pub mod view;
+pub mod wire;
+
+/// This module as C, which is also CUDA.
+pub const HEADER: &str =
+    concat!(include_str!("../../c/prelude.h"), include_str!(concat!(env!("OUT_DIR"), "/machine.h")));

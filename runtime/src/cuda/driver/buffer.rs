@@ -59,14 +59,6 @@ impl Buffer {
         self.connection.driver.call("clear device memory", || part.set_8(0))
     }
 
-    /// Copies from another buffer of the same device. The host does not wait, but later copies and launches do.
-    pub fn copy_from(&self, offset: u64, source: &Self, source_offset: u64, bytes: u64) -> Result<(), Error> {
-        assert!(Rc::ptr_eq(&self.connection, &source.connection), "the buffers belong to different devices");
-        assert!(!std::ptr::eq(self, source), "a buffer is copied to itself");
-        let (mut to, from) = (self.part(offset, bytes)?, source.part(source_offset, bytes)?);
-        self.connection.driver.call("copy device memory", || to.copy_from(&from))
-    }
-
     fn part(&self, offset: u64, bytes: u64) -> Result<DeviceSlice<u8>, Error> {
         if offset.checked_add(bytes).is_none_or(|end| end > self.size) {
             return Err(Error::OutOfBounds { offset, bytes, size: self.size });

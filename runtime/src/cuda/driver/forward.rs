@@ -125,7 +125,6 @@ forward! {
     cuMemFree_v2(address: u64);
     cuMemcpyHtoD_v2(to: u64, from: *const c_void, size: usize);
     cuMemcpyDtoH_v2(to: *mut c_void, from: u64, size: usize);
-    cuMemcpyDtoD_v2(to: u64, from: u64, size: usize);
     cuMemsetD8_v2(address: u64, byte: u8, size: usize);
     cuModuleLoadDataEx(
         module: *mut CUmodule, image: *const c_void, count: u32, options: *mut CUjit_option, values: *mut *mut c_void

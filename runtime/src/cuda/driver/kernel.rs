@@ -32,10 +32,6 @@ impl Kernel {
         }
     }
 
-    pub fn block_size(&self) -> u32 {
-        self.block_size
-    }
-
     /// The most blocks that run at once, and so the largest grid that `launch` accepts.
     pub fn resident_blocks(&self) -> u32 {
         self.resident_blocks

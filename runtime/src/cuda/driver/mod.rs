@@ -49,7 +49,6 @@ pub struct Counters {
 /// An open device. It stays on the thread that opened it, and lives as long as its buffers and kernels.
 pub struct Device {
     connection: Rc<Connection>,
-    name: String,
     multiprocessors: u32,
     has_watchdog: bool,
     /// The `sm_` number that NVRTC compiles for. The emulator has none.
@@ -96,24 +95,16 @@ impl Device {
     }
 
     fn connect(driver: Driver, architecture: Option<u32>) -> Result<Self, Error> {
-        let (name, multiprocessors, has_watchdog, stream, context) = driver.call("open the device", || {
+        let (multiprocessors, has_watchdog, stream, context) = driver.call("open the device", || {
             cust::init(cust::CudaFlags::empty())?;
             let device = cust::device::Device::get_device(0)?;
             let multiprocessors = device.get_attribute(DeviceAttribute::MultiprocessorCount)?.cast_unsigned();
             let has_watchdog = device.get_attribute(DeviceAttribute::KernelExecTimeout)? != 0;
             let context = Context::new(device)?;
-            Ok((device.name()?, multiprocessors, has_watchdog, Stream::new(StreamFlags::DEFAULT, None)?, context))
+            Ok((multiprocessors, has_watchdog, Stream::new(StreamFlags::DEFAULT, None)?, context))
         })?;
         let connection = Rc::new(Connection { stream, _context: context, driver, counters: Cell::default() });
-        Ok(Self { connection, name, multiprocessors, has_watchdog, architecture, fallback_reason: None })
-    }
-
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    pub fn is_emulated(&self) -> bool {
-        self.architecture.is_none()
+        Ok(Self { connection, multiprocessors, has_watchdog, architecture, fallback_reason: None })
     }
 
     /// Why `DeviceChoice::Auto` found no GPU, if it found none.

@@ -76,7 +76,7 @@ fn the_automatic_choice_computes_and_says_why_it_emulates() {
     check_rotation(&device, 1, 64, 10);
     let refusal = Device::open(DeviceChoice::Gpu).err().map(|error| error.to_string());
     assert_eq!(device.fallback_reason(), refusal.as_deref());
-    assert_eq!(device.is_emulated(), refusal.is_some());
+    assert_eq!(device.architecture.is_none(), refusal.is_some());
 }
 
 #[test]
@@ -191,7 +191,7 @@ fn a_refused_launch_leaves_the_device_usable() {
 }
 
 #[test]
-fn large_buffers_are_cleared_copied_and_given_back() {
+fn large_buffers_are_cleared_and_given_back() {
     const SIZE: u64 = 3 << 30;
     let device = emulator(1, 0);
     let (first, second) = (device.allocate(SIZE).unwrap(), device.allocate(SIZE).unwrap());
@@ -202,8 +202,7 @@ fn large_buffers_are_cleared_copied_and_given_back() {
     first.zero(8, SIZE - 8).unwrap();
     launch(&device.load(KERNELS, "test", 1).unwrap(), 1, &[Test::Store as u64, first.address(), last]).unwrap();
     assert_eq!([0, 8, SIZE - 8].map(|offset| word_at(&first, offset)), [POISON, 0, last]);
-    second.copy_from(8, &first, SIZE - (1 << 20), 1 << 20).unwrap();
-    assert_eq!([0, 8, 1 << 20].map(|offset| word_at(&second, offset)), [POISON, 0, last]);
+    second.write(1 << 20, &[last]).unwrap();
 
     // More in all than the emulator has addresses.
     drop(first);

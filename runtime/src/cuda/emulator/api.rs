@@ -123,11 +123,6 @@ impl Emulator {
         self.memory.read(from, unsafe { slice::from_raw_parts_mut(to.cast(), size) })
     }
 
-    pub(in crate::cuda) fn cuMemcpyDtoD_v2(&mut self, to: u64, from: u64, size: usize) -> Outcome {
-        self.runner.check_alive()?;
-        self.memory.copy(to, from, size as u64)
-    }
-
     pub(in crate::cuda) fn cuMemsetD8_v2(&mut self, address: u64, byte: u8, size: usize) -> Outcome {
         self.runner.check_alive()?;
         self.memory.fill(address, size as u64, byte)

@@ -90,17 +90,6 @@ impl Memory {
         chunks(size).try_for_each(|(at, length)| self.write(address + at, &pattern[..length]))
     }
 
-    /// What is not committed in the source is not committed in the copy.
-    pub(super) fn copy(&self, to: u64, from: u64, size: u64) -> Outcome {
-        let zeros = vec![0; size.min(CHUNK) as usize];
-        let mut buffer = zeros.clone();
-        chunks(size).try_for_each(|(at, length)| {
-            let chunk = &mut buffer[..length];
-            self.read(from + at, chunk)?;
-            if *chunk == zeros[..length] { self.fill(to + at, length as u64, 0) } else { self.write(to + at, chunk) }
-        })
-    }
-
     /// Where a range lies in the file, if it is within one allocation.
     fn offset(&self, address: u64, size: u64) -> Outcome<u64> {
         let holder = self.allocations.range(..=address).next_back();

@@ -3,6 +3,7 @@
 //! The files in `verbs/` are written for a type `T`, and shared by the modules that include them.
 
 #![allow(non_snake_case, reason = "the modules have the names of Bend's types")]
+#![expect(dead_code, reason = "a shared file converts each type to itself too, which is no primitive")]
 #![allow(clippy::unnecessary_cast, reason = "a shared file's cast is needless for only one of its types")]
 
 pub mod U8 {
@@ -21,6 +22,12 @@ pub mod U32 {
     include!("verbs/integer.rs");
     include!("verbs/compare.rs");
     include!("verbs/total_order.rs");
+
+    /// What an atomic exchange makes of a cell and its operand.
+    #[inline]
+    pub fn second(_a: T, b: T) -> T {
+        b
+    }
 }
 
 pub mod I32 {

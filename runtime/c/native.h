@@ -1,0 +1,108 @@
+// The CPU's platform functions, and what only its fused rules do: fork, apply closures, recurse, vectorise.
+
+// A latent branch of a fork, at the start of a record that holds its arguments and results.
+typedef struct Note {
+  void (*run)(Machine *, struct Note *);
+  u32 done;
+} Note;
+
+// The scheduler, as `schedule/fused.rs` declares it.
+typedef struct {
+  void (*new_chunk)(Machine *);
+  Addr (*claim)(Machine *, u64, bool);
+  void (*give_back)(Machine *, Addr, u64);
+  void (*fail)(Machine *, Cause, u64, u64);
+  void (*offer)(Machine *, Note *);
+  bool (*join)(Machine *, Note *);
+} Callbacks;
+
+static const Callbacks *scheduler;
+
+void bend_connect(const Callbacks *callbacks) { __atomic_store_n(&scheduler, callbacks, __ATOMIC_RELAXED); }
+
+bool bend_fire(Machine *m, u32 def, Addr slots) { return Machine_fire_fused(m, def, slots); }
+
+HOT u64 Machine_load_acquire(Machine *self, Addr addr) {
+  return __atomic_load_n((u64 *)heap_at(addr), __ATOMIC_ACQUIRE);
+}
+
+HOT u64 Machine_exchange(Machine *self, Addr addr, u64 bits) {
+  return __atomic_exchange_n((u64 *)heap_at(addr), bits, __ATOMIC_ACQ_REL);
+}
+
+HOT void Machine_add_relaxed(Machine *self, Addr addr, u64 amount) {
+  __atomic_fetch_add((u64 *)heap_at(addr), amount, __ATOMIC_RELAXED);
+}
+
+HOT u64 Machine_subtract(Machine *self, Addr addr, u64 amount) {
+  return __atomic_fetch_sub((u64 *)heap_at(addr), amount, __ATOMIC_ACQ_REL);
+}
+
+HOT u32 Machine_compare_swap32(Machine *self, Addr addr, u32 expected, u32 bits) {
+  __atomic_compare_exchange_n((u32 *)heap_at(addr), &expected, bits, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+  return expected;
+}
+
+FN void Machine_copy_bytes(Machine *self, Addr to, Addr from, u64 bytes) {
+  __builtin_memcpy(heap_at(to), heap_at(from), bytes);
+}
+
+HOT u32 Machine_code_word(Machine *self, u32 position) { return ((const u32 *)heap_at(self->code))[position]; }
+
+COLD void Machine_new_chunk(Machine *self) { scheduler->new_chunk(self); }
+
+COLD Addr Machine_claim(Machine *self, u64 words, bool zeroed) { return scheduler->claim(self, words, zeroed); }
+
+COLD void Machine_give_back(Machine *self, Addr addr, u64 words) { scheduler->give_back(self, addr, words); }
+
+COLD NORETURN void Machine_fail(Machine *self, Cause cause, u64 first, u64 second) {
+  scheduler->fail(self, cause, first, second);
+  UNREACHABLE();
+}
+
+// The whole cost of a fork that no other worker needs.
+HOT bool gate_is_open(const Machine *m) { return __atomic_load_n((u32 *)heap_at(m->gate), __ATOMIC_RELAXED); }
+
+HOT void check_stack(Machine *m) {
+  char here;
+  if (UNLIKELY((u64)&here < m->stack_limit)) Machine_fail(m, Cause_StackOverflow, 0, 0);
+}
+
+// C promises no tail calls. So a rule that ends by applying a closure returns `bounce`, and its caller settles that.
+typedef Term (*ClosureRule)(Machine *, Term closure, Term argument);
+static inline ClosureRule closure_rule(u32 def);
+
+HOT Term bounce(Machine *m, Term closure, Term argument) {
+  m->bounce_closure = closure;
+  m->bounce_argument = argument;
+  return Term_pack(Tag_BOUNCE, 0, 0);
+}
+
+HOT Term enter(Machine *m, Term closure, Term argument) {
+  return closure_rule(Machine_id_of(m, closure))(m, closure, argument);
+}
+
+HOT Term settle(Machine *m, Term result) {
+  while (Term_tag(result) == Tag_BOUNCE) result = enter(m, m->bounce_closure, m->bounce_argument);
+  return result;
+}
+
+// Shortens a strip of iterations so that `position`, moving by `stride` (signed) each time, stays from 0 to `last`.
+HOT u64 keep_within(u64 strip, u32 position, u32 last, u32 stride) {
+  if (stride == 0) return strip;
+  u32 steps = (i32)stride > 0 ? (last - position) / stride : position / (0 - stride);
+  return u64_min(strip, (u64)steps + 1);
+}
+
+// A shorter strip is not worth its set-up.
+#define SHORTEST_STRIP 4
+
+// After several iterations in a row that started no strip, a loop looks for one only now and then.
+HOT bool seeks_strip(u32 misses) { return misses < 8 || misses % 64 == 0; }
+
+// No iteration of the loop that follows touches a cell that another writes.
+#ifdef __clang__
+#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define INDEPENDENT _Pragma("GCC ivdep")
+#endif

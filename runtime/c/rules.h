@@ -1,0 +1,40 @@
+// What fused rules use on every target. The target has defined `heap_at`, which turns an Addr into a pointer.
+
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+// Freed memory is reused at other types, so the machine's own accesses may alias anything.
+#define HEAP_ACCESS(load, store, T)                                                                                    \
+  HOT T Machine_##load(Machine *self, Addr addr) { return *(const ANY_ALIAS(T) *)heap_at(addr); }                      \
+  HOT void Machine_##store(Machine *self, Addr addr, T bits) { *(ANY_ALIAS(T) *)heap_at(addr) = bits; }
+HEAP_ACCESS(load, store, u64)
+HEAP_ACCESS(load32, store32, u32)
+HEAP_ACCESS(load8, store8, u8)
+
+// The cells of a view whose layout is known, and an index wrapped into them.
+#define CELLS(T, view) ((T *)heap_at((view).first))
+#define WRAP(view, index) ((index) & ((view).length - 1))
+
+// Between a typed wire and a term. Each consumes its argument.
+#define NUMBER_TYPE(name, T, scalar, to_bits, from_bits)                                                               \
+  HOT Term box_##name(Machine *m, T value) { return Machine_box_number(m, scalar, to_bits(value)); }                   \
+  HOT T unbox_##name(Machine *m, Term term) { return from_bits(Machine_unbox_number(m, scalar, term)); }
+NUMBER_TYPE(enum, u32, Scalar_Enum, (u64), (u32))
+NUMBER_TYPE(nat, u64, Scalar_Nat, (u64), (u64))
+NUMBER_TYPE(char, u32, Scalar_Char, (u64), (u32))
+NUMBER_TYPE(u8, u8, Scalar_U8, (u64), (u8))
+NUMBER_TYPE(u32, u32, Scalar_U32, (u64), (u32))
+NUMBER_TYPE(i32, i32, Scalar_I32, (u32), (i32))
+NUMBER_TYPE(f32, f32, Scalar_F32, f32_to_bits, f32_from_bits)
+NUMBER_TYPE(u64, u64, Scalar_U64, (u64), (u64))
+NUMBER_TYPE(i64, i64, Scalar_I64, (u64), (i64))
+NUMBER_TYPE(f64, f64, Scalar_F64, f64_to_bits, f64_from_bits)
+#define box_array Machine_box_view
+#define box_frozen Machine_box_view
+#define unbox_array Machine_unbox_view
+#define unbox_frozen Machine_unbox_view
+
+COLD Term text(Machine *m, const u32 *code_points, u32 length) {
+  Term rest = enum_term(Known_SNil);
+  while (length > 0) rest = Machine_prepend_char(m, code_points[--length], rest);
+  return rest;
+}

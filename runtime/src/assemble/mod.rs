@@ -1,0 +1,124 @@
+//! Lays a program out as the words that [`machine::code`](crate::machine::code) describes.
+
+mod agents;
+mod graphs;
+
+use rustc_hash::FxHashMap;
+
+use crate::machine::code::{CONSTANT_TERM, CONSTANT_WIDE, FRAME_SLOTS, Head, Opcode};
+use crate::machine::term::{Tag, Term, is_wide};
+use crate::net::{Program, Scalar};
+
+pub fn assemble(program: &Program) -> Vec<u32> {
+    let mut code = Code::default();
+    match program {
+        Program::Compiled(book) | Program::Written(book) => {
+            code.words.resize(book.defs.len(), 0);
+            book.ids().for_each(|def| agents::assemble(&mut code, book, def));
+        }
+        Program::Combinators(nets) => {
+            code.words.resize(nets.defs.len(), 0);
+            nets.defs.iter().enumerate().for_each(|(def, graph)| graphs::assemble(&mut code, def, graph));
+        }
+    }
+    code.finish()
+}
+
+/// A place in a frame.
+#[derive(Clone, Copy, Default)]
+struct Slot(u32);
+
+impl Slot {
+    fn offset(self) -> u32 {
+        (FRAME_SLOTS + self.0) * 8
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Constant {
+    Term(u64),
+    Wide(Scalar, u64),
+}
+
+impl Constant {
+    fn number(scalar: Scalar, bits: u64) -> Constant {
+        if is_wide(scalar as u32) {
+            Constant::Wide(scalar, bits)
+        } else {
+            Constant::Term(Term::pack(Tag::SCALAR, scalar as u32, bits).0)
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Input {
+    Slot(Slot),
+    Constant(Constant),
+}
+
+#[derive(Default)]
+struct Code {
+    words: Vec<u32>,
+    /// The inputs that will point at a constant, once those have been placed after the agents.
+    constant_inputs: Vec<(usize, Constant)>,
+}
+
+impl Code {
+    fn position(&self) -> u32 {
+        self.words.len() as u32
+    }
+
+    fn op(&mut self, opcode: Opcode, arguments: &[u32]) {
+        self.words.push(opcode.0);
+        self.words.extend(arguments);
+    }
+
+    fn inputs(&mut self, inputs: &[Input]) {
+        for &input in inputs {
+            if let Input::Constant(constant) = input {
+                self.constant_inputs.push((self.words.len(), constant));
+            }
+            self.words.push(if let Input::Slot(slot) = input { slot.offset() } else { 0 });
+        }
+    }
+
+    fn outputs(&mut self, outputs: &[Slot]) {
+        self.words.extend(outputs.iter().map(|slot| slot.offset()));
+    }
+
+    fn counted_inputs(&mut self, inputs: &[Input]) {
+        self.words.push(inputs.len() as u32);
+        self.inputs(inputs);
+    }
+
+    fn counted_outputs(&mut self, outputs: &[Slot]) {
+        self.words.push(outputs.len() as u32);
+        self.outputs(outputs);
+    }
+
+    fn begin_def(&mut self, def: usize, params: u32) {
+        self.words[def] = self.position();
+        self.words.resize(self.words.len() + Head::FirstAgent as usize, 0);
+        self.set_head(def, Head::Params, params);
+    }
+
+    fn set_head(&mut self, def: usize, word: Head, value: u32) {
+        let position = self.words[def] + word as u32;
+        self.words[position as usize] = value;
+    }
+
+    fn finish(mut self) -> Vec<u32> {
+        let mut placed = FxHashMap::default();
+        for (position, constant) in self.constant_inputs {
+            self.words[position] = *placed.entry(constant).or_insert_with(|| {
+                let (Constant::Term(bits) | Constant::Wide(_, bits)) = constant;
+                let input = self.words.len() as u32 * 4;
+                self.words.extend([bits as u32, (bits >> 32) as u32]);
+                let Constant::Wide(scalar, _) = constant else { return input + CONSTANT_TERM };
+                self.words.push(scalar as u32);
+                input + CONSTANT_WIDE
+            });
+        }
+        self.words
+    }
+}

@@ -1,0 +1,81 @@
+//! Which definitions get a fused rule, and how each is called.
+
+use super::Target;
+use super::text::{after_machine, c_type, results_type};
+use crate::net::{Agent, Book, Calls, DefId, Op, Type};
+
+pub struct Conventions<'a> {
+    pub book: &'a Book,
+    pub target: Target,
+    is_fused: Vec<bool>,
+    is_mutual: Vec<bool>,
+    /// Whether the rule may return a bounce in place of its result.
+    bounces: Vec<bool>,
+    /// Whether the rule can reach itself other than by looping.
+    recurses: Vec<bool>,
+}
+
+impl<'a> Conventions<'a> {
+    pub fn new(book: &'a Book, target: Target) -> Conventions<'a> {
+        let calls = Calls::new(book, |call| !(call.is_closure || call.is_tail_call && call.from == call.to));
+        let recurses = calls.on_cycle();
+        let needs_net = calls.reaching(|id| {
+            recurses[id.index()] || book.def(id).net.any(|agent, _| matches!(agent.op, Op::Apply | Op::Fork(_)))
+        });
+        let is_fused = needs_net.iter().map(|&needs_net| target == Target::Cpu || !needs_net).collect();
+
+        let gives_term = |id: DefId| book.def(id).results == [Type::Any];
+        let mut is_mutual = Calls::mutual_tail_callers(book);
+        book.ids().for_each(|id| is_mutual[id.index()] &= gives_term(id));
+        let ends_in_apply = |id| book.def(id).net.any(|agent, is_tail| is_tail && agent.op == Op::Apply);
+        let bounces = Calls::new(book, |call| call.is_tail_call && gives_term(call.from))
+            .reaching(|id| is_mutual[id.index()] || ends_in_apply(id));
+        Conventions { book, target, is_fused, is_mutual, bounces, recurses }
+    }
+
+    pub fn fused(&self) -> impl Iterator<Item = DefId> {
+        self.book.ids().filter(|id| self.is_fused[id.index()])
+    }
+
+    /// Whether a tail call must go by way of a closure, so that a cycle of them uses no stack.
+    pub fn must_bounce(&self, caller: DefId, callee: DefId) -> bool {
+        caller != callee && self.is_mutual[caller.index()] && self.is_mutual[callee.index()]
+    }
+
+    /// The definitions that a closure may hold.
+    pub fn closure_targets(&self) -> Vec<DefId> {
+        let mut is_target = self.is_mutual.clone();
+        self.book.references().iter().for_each(|reference| is_target[reference.to.index()] |= reference.is_closure);
+        self.book.ids().filter(|id| is_target[id.index()]).collect()
+    }
+
+    /// Every cycle of frames has one of these on it.
+    pub fn checks_stack(&self, id: DefId) -> bool {
+        let enters_closure = |agent: &Agent, _| {
+            agent.op == Op::Apply || agent.callees().iter().any(|callee| self.bounces[callee.index()])
+        };
+        self.recurses[id.index()] || self.book.def(id).net.any(enters_closure)
+    }
+
+    /// Only letters and digits of the program's own name reach the C, and only to help its reader.
+    pub fn name(&self, id: DefId) -> String {
+        let hint = self.book.def(id).name.chars().take(40).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' });
+        format!("rule{}_{}", id.0, hint.collect::<String>())
+    }
+
+    pub fn prototype(&self, id: DefId) -> String {
+        let def = self.book.def(id);
+        let params = def.param_wires().map(|wire| format!("{} {wire}", c_type(def.wires[wire.index()])));
+        format!("FN {} {}(Machine *m{})", results_type(&def.results), self.name(id), after_machine(params))
+    }
+
+    /// A call whose bounce, if it makes one, is for the caller to return.
+    pub fn tail_call(&self, id: DefId, arguments: &[String]) -> String {
+        format!("{}(m{})", self.name(id), after_machine(arguments))
+    }
+
+    pub fn call(&self, id: DefId, arguments: &[String]) -> String {
+        let call = self.tail_call(id, arguments);
+        if self.bounces[id.index()] { format!("settle(m, {call})") } else { call }
+    }
+}

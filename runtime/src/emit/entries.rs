@@ -1,0 +1,68 @@
+//! The ways into a fused rule from untyped terms: the reducer's slots, and a closure.
+
+use super::Target;
+use super::convention::Conventions;
+use super::text::{Lines, convert, results_type, unpack_results};
+use crate::net::{DefId, Type};
+
+pub const FIRE_FUSED: &str = "HOT bool Machine_fire_fused(Machine *m, u32 def, Addr slots)";
+
+pub fn define_all(out: &mut Lines, conventions: &Conventions) {
+    if conventions.target == Target::Cpu {
+        closure_entries(out, conventions);
+    }
+    let entered = entered_by_reducer(conventions);
+    entered.iter().for_each(|&id| reducer_entry(out, conventions, id));
+    out.open(FIRE_FUSED);
+    out.open("switch (def)");
+    for id in entered {
+        out.line(format!("case {0}: fire{0}(m, slots); return true;", id.0));
+    }
+    out.close();
+    out.line("return false;");
+    out.close();
+}
+
+/// The rest are called only by other fused rules, and an entry for each would double the compiler's work.
+fn entered_by_reducer(conventions: &Conventions) -> Vec<DefId> {
+    let book = conventions.book;
+    let mut is_fused = vec![false; book.defs.len()];
+    conventions.fused().for_each(|id| is_fused[id.index()] = true);
+    let mut is_entered = vec![false; book.defs.len()];
+    book.roots().for_each(|root| is_entered[root.index()] = true);
+    for reference in book.references() {
+        is_entered[reference.to.index()] |= reference.is_closure || !is_fused[reference.from.index()];
+    }
+    conventions.fused().filter(|id| is_entered[id.index()]).collect()
+}
+
+fn reducer_entry(out: &mut Lines, conventions: &Conventions, id: DefId) {
+    let def = conventions.book.def(id);
+    let argument = |(index, &ty)| convert(&format!("Machine_term_at(m, Addr_word(slots, {index}))"), Type::Any, ty);
+    let arguments: Vec<_> = def.param_types().iter().enumerate().map(argument).collect();
+    out.open(format!("COLD void fire{}(Machine *m, Addr slots)", id.0));
+    out.line(format!("{} results = {};", results_type(&def.results), conventions.call(id, &arguments)));
+    for (index, (result, &ty)) in unpack_results("results", def.results.len()).iter().zip(&def.results).enumerate() {
+        out.line(format!("Machine_store(m, Addr_word(slots, {index}), {});", convert(result, ty, Type::Any)));
+    }
+    out.close();
+}
+
+fn closure_entries(out: &mut Lines, conventions: &Conventions) {
+    let targets = conventions.closure_targets();
+    for &id in &targets {
+        let types = conventions.book.def(id).param_types();
+        let captures = types.len().saturating_sub(1);
+        out.open(format!("static Term enter{}(Machine *m, Term closure, Term t{captures})", id.0));
+        (0..captures).for_each(|index| out.line(format!("Term t{index} = Machine_field(m, closure, {index});")));
+        out.line(format!("Machine_dissolve(m, closure, {captures});"));
+        let arguments = types.iter().enumerate().map(|(index, &ty)| convert(&format!("t{index}"), Type::Any, ty));
+        out.line(format!("return {};", conventions.tail_call(id, &arguments.collect::<Vec<_>>())));
+        out.close();
+    }
+    out.open("static inline ClosureRule closure_rule(u32 def)");
+    let table: String = targets.iter().map(|id| format!("[{0}] = enter{0}, ", id.0)).collect();
+    out.line(format!("static const ClosureRule rules[{}] = {{{table}}};", conventions.book.defs.len()));
+    out.line("return rules[def];");
+    out.close();
+}

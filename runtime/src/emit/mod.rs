@@ -1,0 +1,55 @@
+//! Fused rules: a definition's whole net, reduced in the order of its list, as one C function.
+//!
+//! Reduction is confluent, so that order gives what any other would. The same text is CUDA.
+
+mod convention;
+mod entries;
+mod fork;
+mod rule;
+mod strip;
+mod text;
+
+use convention::Conventions;
+pub use text::number_list;
+use text::{Lines, results_declaration};
+
+use crate::net::{Book, Op};
+
+/// What the rules need beside the machine's header and the target's own.
+pub const SUPPORT: &str = include_str!("../../c/rules.h");
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Target {
+    Cpu,
+    /// Has no stack to recurse on, so only leaves and their loops are fused. The net does the rest.
+    Device,
+}
+
+/// The rules, and the `Machine_fire_fused` through which the reducer fires them.
+pub fn rules(book: &Book, target: Target) -> String {
+    let conventions = Conventions::new(book, target);
+    let mut forks = Vec::new();
+    for id in conventions.fused() {
+        book.def(id).net.visit(&mut |agent, _| forks.extend(matches!(agent.op, Op::Fork(_)).then(|| agent.callees())));
+    }
+    forks.sort();
+    forks.dedup();
+    let mut results: Vec<_> = conventions.fused().map(|id| book.def(id).results.clone()).collect();
+    results.extend(forks.iter().map(|defs| fork::results(book, defs)));
+    let records: std::collections::BTreeSet<_> =
+        results.iter().filter_map(|types| results_declaration(types)).collect();
+
+    let mut out = Lines::default();
+    out.line("// The program's fused rules.");
+    records.into_iter().for_each(|record| out.line(record));
+    conventions.fused().for_each(|id| out.line(format!("{};", conventions.prototype(id))));
+    fork::define_all(&mut out, &conventions, &forks);
+    conventions.fused().for_each(|id| rule::define(&mut out, &conventions, id));
+    entries::define_all(&mut out, &conventions);
+    out.finish()
+}
+
+/// The same interface, for a program that has no fused rule.
+pub fn no_rules() -> String {
+    format!("{} {{ return false; }}\n", entries::FIRE_FUSED)
+}

@@ -1,0 +1,127 @@
+//! The agents on numbers, objects and views, each as a statement or a few.
+
+use super::Rule;
+use crate::emit::text::{bits_of, c_type, convert, number_list};
+use crate::net::{Agent, Op, Port, Scalar, Type, ViewOp, Wire};
+
+impl Rule<'_> {
+    pub(super) fn data(&mut self, agent: &Agent) {
+        let (inputs, outputs) = (&agent.inputs[..], &agent.outputs[..]);
+        let first = inputs.first().map(|&port| self.value(port)).unwrap_or_default();
+        let first_type = inputs.first().map_or(Type::Any, |&port| self.def.type_of(port));
+        match &agent.op {
+            Op::Dup | Op::Era if first_type.is_scalar() => {}
+            Op::Dup if first_type.is_view() => {
+                self.bind(outputs[0], format!("{first} = Machine_share_view(m, {first})"))
+            }
+            Op::Dup => self.out.line(format!("Machine_retain(m, {first}, 1);")),
+            Op::Era if first_type.is_view() => self.out.line(format!("Machine_release_view(m, {first});")),
+            Op::Era => self.out.line(format!("Machine_release(m, {first});")),
+            Op::Cast => self.bind(outputs[0], self.value_as(inputs[0], self.def.wires[outputs[0].index()])),
+            Op::Operate(prim) => {
+                let operands: Vec<_> = inputs.iter().map(|&port| self.value(port)).collect();
+                let call = format!("{}({})", prim.entry().c_name, operands.join(", "));
+                self.bind(
+                    outputs[0],
+                    if prim.entry().checked { format!("Machine_checked_nat(m, {call})") } else { call },
+                );
+            }
+            Op::Make(id) => self.object(outputs[0], "CTOR", id.0, inputs),
+            Op::Closure(def) => self.object(outputs[0], "CLOSURE", def.0, inputs),
+            Op::Which => self.bind(outputs[0], format!("Machine_id_of(m, {})", self.term(inputs[0]))),
+            Op::Open(_) => {
+                let object = self.term(inputs[0]);
+                for (index, &field) in outputs.iter().enumerate() {
+                    self.bind(field, format!("Machine_field(m, {object}, {index})"));
+                }
+                self.out.line(format!("Machine_dissolve(m, {object}, {});", outputs.len()));
+            }
+            Op::Text(text) => {
+                // The last number only keeps the array from being empty.
+                self.out.line(format!(
+                    "static const u32 text_{}[] = {{{}}};",
+                    outputs[0],
+                    number_list(&[text, &[0][..]].concat())
+                ));
+                self.bind(outputs[0], format!("text(m, text_{}, {})", outputs[0], text.len()));
+            }
+            Op::View(op) => self.view(*op, inputs, outputs),
+            Op::Apply | Op::Call(_) | Op::Fork(_) | Op::Switch(_) | Op::Fail => {
+                unreachable!("control flow is not data")
+            }
+        }
+    }
+
+    pub(super) fn object(&mut self, wire: Wire, tag: &str, id: u32, fields: &[Port]) {
+        self.bind(wire, format!("Machine_object(m, Tag_{tag}, {id}, {})", fields.len()));
+        for (index, &field) in fields.iter().enumerate() {
+            self.out.line(format!("Machine_set_field(m, {wire}, {index}, {});", self.term(field)));
+        }
+    }
+
+    /// The place of a cell that is known to hold a number of this type, and the type that is stored there.
+    fn cell(&self, view: Port, index: Port, ty: Type) -> (String, Type) {
+        let stored = if matches!(ty, Type::ENUM | Type::NAT) { Type::Any } else { ty };
+        let (name, key) = (self.value(view), (self.origins.of(view), self.origins.of(index)));
+        let index = self.indices.get(&key).cloned().unwrap_or_else(|| format!("WRAP({name}, {})", self.value(index)));
+        (format!("CELLS({}, {name})[{index}]", c_type(stored)), stored)
+    }
+
+    fn view(&mut self, op: ViewOp, inputs: &[Port], outputs: &[Wire]) {
+        let values: Vec<_> = inputs.iter().map(|&port| self.value(port)).collect();
+        let view = &values[0];
+        let last = outputs[outputs.len() - 1];
+        let last_type = self.def.wires[last.index()];
+        match op {
+            ViewOp::New => self.bind(last, format!("Machine_new_array(m, {view}, {})", self.term(inputs[1]))),
+            ViewOp::Size => self.bind(last, format!("{view}.length")),
+            ViewOp::Get if last_type.is_scalar() => {
+                let (cell, stored) = self.cell(inputs[0], inputs[1], last_type);
+                self.bind(last, convert(&cell, stored, last_type));
+            }
+            ViewOp::Get => self.bind(last, format!("Machine_get_cell(m, {view}, {})", values[1])),
+            ViewOp::Set | ViewOp::Swap => self.write(inputs, outputs.get(1).copied()),
+            ViewOp::Clone => self.bind(last, format!("Machine_clone_view(m, {view})")),
+            ViewOp::Halves => {
+                self.out.line(format!("{view} = Machine_ready_to_halve(m, {view});"));
+                self.bind(outputs[0], format!("View_lower({view})"));
+                self.bind(last, format!("View_upper({view})"));
+            }
+            ViewOp::Join => self.bind(last, format!("Machine_join(m, {view}, {})", values[1])),
+            ViewOp::Leaf => self.bind(last, format!("Machine_only_cell(m, {view})")),
+            ViewOp::Freeze => self.bind(last, format!("Machine_freeze(m, {view})")),
+            ViewOp::Thaw | ViewOp::Reclaim => self.bind(last, format!("Machine_exclusive(m, {view})")),
+            ViewOp::CompareSwap => self.bind(last, format!("Machine_compare_swap_cell(m, {})", values.join(", "))),
+            ViewOp::Update(prim) => {
+                let old = format!(
+                    "Machine_update_cell(m, {view}, {}, {}, {})",
+                    values[1],
+                    prim.0,
+                    bits_of(last_type, &values[2])
+                );
+                self.bind(last, if prim.output() == Scalar::F32 { format!("f32_from_bits({old})") } else { old });
+            }
+        }
+    }
+
+    fn write(&mut self, inputs: &[Port], old: Option<Wire>) {
+        let &[view, index, value] = inputs else { unreachable!("a write has three inputs") };
+        let ty = self.def.type_of(value);
+        let (replaced, stored) = if ty.is_scalar() {
+            self.cell(view, index, ty)
+        } else {
+            (
+                format!("Machine_swap_cell(m, {}, {}, {})", self.value(view), self.value(index), self.term(value)),
+                Type::Any,
+            )
+        };
+        match old {
+            Some(old) => self.bind(old, convert(&replaced, stored, self.def.wires[old.index()])),
+            None if ty.is_scalar() => {}
+            None => self.out.line(format!("Machine_release(m, {replaced});")),
+        }
+        if ty.is_scalar() {
+            self.out.line(format!("{replaced} = {};", self.value_as(value, stored)));
+        }
+    }
+}

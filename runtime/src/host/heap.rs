@@ -1,0 +1,171 @@
+//! Values, as the host sees them.
+//!
+//! A term that a method takes or gives is a reference that its holder must use or erase, unless the method says that
+//! it only reads.
+
+use super::Evaluator;
+use crate::machine::cell::{TERM_CELL, cell_shift};
+use crate::machine::known::Known;
+use crate::machine::object::{enum_term, header, header_fields, header_id};
+use crate::machine::state::Cause;
+use crate::machine::term::{Addr, Tag, Term};
+use crate::machine::view::View;
+use crate::net::{CtorId, DefId, Scalar};
+use crate::{Error, Stats};
+
+pub struct Heap<'a> {
+    evaluator: &'a mut dyn Evaluator,
+    /// The cell of the wire on which each result comes back.
+    root: Addr,
+}
+
+/// The content of an array's cell, or of a field.
+pub enum Content {
+    Number(u32, u64),
+    Term(Term),
+}
+
+impl<'a> Heap<'a> {
+    pub fn new(evaluator: &'a mut dyn Evaluator) -> Result<Heap<'a>, Error> {
+        let root = evaluator.allocate(&[Term::EMPTY.0])?;
+        Ok(Heap { evaluator, root })
+    }
+
+    /// Finishes the erasures, and gives the run's figures.
+    pub fn finish(self) -> Result<Stats, Error> {
+        self.evaluator.reduce()?;
+        let mut stats = self.evaluator.stats()?;
+        // The root's cell is the host's.
+        stats.counts.live = stats.counts.live.wrapping_sub(1);
+        Ok(stats)
+    }
+
+    fn con(&mut self, left: Term, right: Term) -> Result<Term, Error> {
+        Ok(Term::at(Tag::CON, self.evaluator.allocate(&[left.0, right.0])?))
+    }
+
+    /// Reduces `function ~ CON(result, argument)`, for the result.
+    fn evaluate(&mut self, function: Term, argument: Term) -> Result<Term, Error> {
+        let node = self.con(Term::at(Tag::VAR, self.root), argument)?;
+        self.evaluator.push(function, node);
+        self.evaluator.reduce()?;
+        let result = Term(self.evaluator.read(self.root)?);
+        self.evaluator.write(self.root, Term::EMPTY.0)?;
+        Ok(result)
+    }
+
+    /// The value of a definition that takes nothing.
+    pub fn call(&mut self, def: DefId) -> Result<Term, Error> {
+        self.evaluate(Term::reference(def.0), Term::era())
+    }
+
+    pub fn apply(&mut self, closure: Term, argument: Term) -> Result<Term, Error> {
+        expect(closure.tag() == Tag::CLOSURE)?;
+        self.evaluate(closure, argument)
+    }
+
+    pub fn erase(&mut self, value: Term) {
+        if value.is_counted() {
+            self.evaluator.push(Term::era(), value);
+        }
+    }
+
+    /// The number of a value's constructor. Only reads.
+    pub fn constructor(&mut self, value: Term) -> Result<CtorId, Error> {
+        if value.tag() == Tag::SCALAR && value.label() == Scalar::Enum as u32 {
+            return Ok(CtorId(value.payload() as u32));
+        }
+        expect(value.tag() == Tag::CTOR)?;
+        Ok(CtorId(header_id(self.evaluator.read(value.addr())?)))
+    }
+
+    /// The fields of a constructor, which stay its own. Only reads.
+    pub fn fields(&mut self, value: Term) -> Result<Vec<Term>, Error> {
+        let count = if value.tag() == Tag::CTOR { header_fields(self.evaluator.read(value.addr())?) } else { 0 };
+        (1..=count).map(|index| self.evaluator.read(value.addr().word(index)).map(Term)).collect()
+    }
+
+    /// Trades the only reference to a constructor for its fields.
+    pub fn open(&mut self, value: Term) -> Result<Vec<Term>, Error> {
+        let fields = self.fields(value)?;
+        for index in 1..=fields.len() as u32 {
+            self.evaluator.write(value.addr().word(index), enum_term(Known::Erased as u32).0)?;
+        }
+        self.erase(value);
+        Ok(fields)
+    }
+
+    /// The elements of a list or the characters of a string, which stay its own. Only reads.
+    pub fn elements(&mut self, mut list: Term) -> Result<Vec<Term>, Error> {
+        let mut elements = Vec::new();
+        while let [head, tail] = self.fields(list)?[..] {
+            elements.push(head);
+            list = tail;
+        }
+        Ok(elements)
+    }
+
+    /// A string, in UTF-8. A surrogate is encoded like any other code, and a code past Unicode as U+FFFD. Only reads.
+    pub fn text(&mut self, string: Term) -> Result<Vec<u8>, Error> {
+        let mut bytes = Vec::new();
+        for code in self.elements(string)?.into_iter().map(|element| element.payload() as u32) {
+            if (0xD800..0xE000).contains(&code) {
+                bytes.extend([0xED, 0x80 | (code >> 6 & 0x3F) as u8, 0x80 | (code & 0x3F) as u8]);
+            } else {
+                let character = char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER);
+                bytes.extend(character.encode_utf8(&mut [0; 4]).bytes());
+            }
+        }
+        Ok(bytes)
+    }
+
+    /// Only reads.
+    pub(super) fn content(&mut self, value: Term) -> Result<Content, Error> {
+        Ok(match value.tag() {
+            Tag::SCALAR if value.label() != Scalar::Enum as u32 => Content::Number(value.label(), value.payload()),
+            Tag::WIDE => Content::Number(value.label(), self.evaluator.read(value.addr().word(1))?),
+            _ => Content::Term(value),
+        })
+    }
+
+    /// Only reads.
+    pub(super) fn view(&mut self, boxed: Term) -> Result<View, Error> {
+        let mut field = |index| self.evaluator.read(boxed.addr().word(index));
+        Ok(View::from_fields(field(1)?, field(2)?, field(3)?))
+    }
+
+    /// Only reads.
+    pub(super) fn cell(&mut self, view: View, index: u32) -> Result<Content, Error> {
+        let addr = view.cell_at(index);
+        let word = self.evaluator.read(Addr(addr.0 & !7))?;
+        if view.cell == TERM_CELL {
+            return self.content(Term(word));
+        }
+        let mask = u64::MAX >> (64 - (8 << cell_shift(view.cell)));
+        Ok(Content::Number(view.cell, word >> (addr.0 % 8 * 8) & mask))
+    }
+
+    pub fn make(&mut self, constructor: Known, fields: &[Term]) -> Result<Term, Error> {
+        if fields.is_empty() {
+            Ok(enum_term(constructor as u32))
+        } else {
+            self.object(Tag::CTOR, constructor as u32, fields)
+        }
+    }
+
+    /// A closure that captures nothing.
+    pub fn closure(&mut self, def: DefId) -> Result<Term, Error> {
+        self.object(Tag::CLOSURE, def.0, &[])
+    }
+
+    fn object(&mut self, tag: Tag, id: u32, fields: &[Term]) -> Result<Term, Error> {
+        let words: Vec<_> =
+            [header(id, fields.len() as u32)].into_iter().chain(fields.iter().map(|field| field.0)).collect();
+        Ok(Term::at(tag, self.evaluator.allocate(&words)?))
+    }
+}
+
+/// Only a net written by hand can give the host a value of the wrong type.
+pub fn expect(is_well_typed: bool) -> Result<(), Error> {
+    if is_well_typed { Ok(()) } else { Err(Error::from_cause(Cause::NoRule, [0, 0])) }
+}

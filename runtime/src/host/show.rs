@@ -1,0 +1,94 @@
+//! Prints the value of a `main` that is not an action. It needs no type, since every term carries its own.
+
+use super::heap::{Content, Heap, expect};
+use super::number_text::{number_text, quoted};
+use crate::Error;
+use crate::machine::known::Known;
+use crate::machine::term::{Tag, Term};
+use crate::machine::view::View;
+use crate::net::{Book, CtorId};
+
+/// What is left to print, last first. A value may be far deeper than any stack.
+enum Step {
+    Text(&'static str),
+    Value(Term),
+    /// The cells of an array from an index on.
+    Cells(View, u32),
+}
+
+/// Only reads the value.
+pub fn show(heap: &mut Heap, book: &Book, value: Term) -> Result<String, Error> {
+    let mut printer = Printer { heap, book, text: String::new(), steps: vec![Step::Value(value)] };
+    while let Some(step) = printer.steps.pop() {
+        let content = match step {
+            Step::Text(text) => {
+                printer.text += text;
+                continue;
+            }
+            Step::Value(value) => printer.heap.content(value)?,
+            Step::Cells(view, index) => {
+                if index + 1 < view.length {
+                    printer.steps.extend([Step::Cells(view, index + 1), Step::Text(", ")]);
+                }
+                printer.heap.cell(view, index)?
+            }
+        };
+        match content {
+            Content::Number(scalar, bits) => printer.text += &number_text(scalar, bits),
+            Content::Term(term) => printer.structure(term)?,
+        }
+    }
+    Ok(printer.text)
+}
+
+struct Printer<'a, 'heap> {
+    heap: &'a mut Heap<'heap>,
+    book: &'a Book,
+    text: String,
+    steps: Vec<Step>,
+}
+
+impl Printer<'_, '_> {
+    fn structure(&mut self, term: Term) -> Result<(), Error> {
+        if term.tag() == Tag::VIEW {
+            self.text.push('[');
+            self.steps.extend([Step::Text("]"), Step::Cells(self.heap.view(term)?, 0)]);
+            return Ok(());
+        }
+        let id = self.heap.constructor(term)?;
+        expect((id.0 as usize) < self.book.constructors.len())?;
+        let is = |known: Known| id == CtorId::from(known);
+        if is(Known::Erased) {
+            self.text += "{==}";
+        } else if is(Known::SNil) || is(Known::SCon) {
+            let characters = self.heap.elements(term)?.into_iter().map(|character| character.payload() as u32);
+            self.text += &quoted(characters, '"');
+        } else if is(Known::Nil) || is(Known::Con) {
+            let elements = self.heap.elements(term)?;
+            self.sequence("[", elements, "]");
+        } else if is(Known::Tuple) {
+            let mut parts = vec![term];
+            while let Some(&last) = parts.last().filter(|last| last.tag() == Tag::CTOR)
+                && self.heap.constructor(last)? == id
+            {
+                parts.pop();
+                parts.extend(self.heap.fields(last)?);
+            }
+            self.sequence("(", parts, ")");
+        } else {
+            self.text += &self.book.constructor(id).name;
+            let fields = self.heap.fields(term)?;
+            self.sequence("{", fields, "}");
+        }
+        Ok(())
+    }
+
+    fn sequence(&mut self, open: &str, values: Vec<Term>, close: &'static str) {
+        self.text += open;
+        self.steps.push(Step::Text(close));
+        for (index, value) in values.into_iter().enumerate().rev() {
+            self.steps.push(Step::Value(value));
+            self.steps.extend((index > 0).then_some(Step::Text(", ")));
+        }
+    }
+}

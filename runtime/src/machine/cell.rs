@@ -1,0 +1,116 @@
+//! The cells of a view. Every index wraps at the view's own length, so none reaches a sibling.
+
+use super::number::{Scalar, evaluate};
+use super::state::Machine;
+use super::term::{Addr, Term, is_wide};
+use super::view::View;
+
+/// The layout of cells that are whole terms. Every other layout is the [`Scalar`] of a number stored bare.
+pub const TERM_CELL: u32 = 0;
+
+/// The layout of an array of such values. It follows from the value alone, so generic and specialised code agree.
+#[inline]
+pub fn cell_of(value: Term) -> u32 {
+    if value.is_number() && value.label() > Scalar::Nat as u32 { value.label() } else { TERM_CELL }
+}
+
+/// The logarithm of a cell's size in bytes.
+#[inline]
+pub fn cell_shift(cell: u32) -> u32 {
+    if cell == TERM_CELL || is_wide(cell) {
+        3
+    } else if cell == Scalar::U8 as u32 {
+        0
+    } else {
+        2
+    }
+}
+
+impl View {
+    #[inline]
+    pub fn cell_at(self, index: u32) -> Addr {
+        self.first.byte(u64::from(index & (self.length - 1)) << cell_shift(self.cell))
+    }
+}
+
+impl Machine {
+    /// Consumes a value, for the bits that a cell stores.
+    #[inline]
+    pub fn cell_bits(&mut self, cell: u32, value: Term) -> u64 {
+        if cell == TERM_CELL { value.0 } else { self.unbox_number(cell, value) }
+    }
+
+    #[inline]
+    pub fn cell_term(&mut self, cell: u32, bits: u64) -> Term {
+        if cell == TERM_CELL { Term(bits) } else { self.box_number(cell, bits) }
+    }
+
+    #[inline]
+    pub fn load_cell(&self, view: View, index: u32) -> u64 {
+        let addr = view.cell_at(index);
+        match cell_shift(view.cell) {
+            0 => u64::from(self.load8(addr)),
+            2 => u64::from(self.load32(addr)),
+            _ => self.load(addr),
+        }
+    }
+
+    #[inline]
+    fn store_cell(&mut self, view: View, index: u32, bits: u64) {
+        let addr = view.cell_at(index);
+        match cell_shift(view.cell) {
+            0 => self.store8(addr, bits as u8),
+            2 => self.store32(addr, bits as u32),
+            _ => self.store(addr, bits),
+        }
+    }
+
+    /// Fills a new block, a word at a time. A block's cells are padded to whole words.
+    pub fn fill_cells(&mut self, view: View, bits: u64) {
+        let word = match cell_shift(view.cell) {
+            0 => bits * 0x0101_0101_0101_0101,
+            2 => bits * 0x1_0000_0001,
+            _ => bits,
+        };
+        for index in 0..view.bytes().div_ceil(8) as u32 {
+            self.store(view.first.word(index), word);
+        }
+    }
+
+    #[inline]
+    pub fn get_cell(&mut self, view: View, index: u32) -> Term {
+        let bits = self.load_cell(view, index);
+        if view.cell == TERM_CELL {
+            self.retain(Term(bits), 1);
+        }
+        self.cell_term(view.cell, bits)
+    }
+
+    #[inline]
+    pub fn swap_cell(&mut self, view: View, index: u32, value: Term) -> Term {
+        self.expect_rule(cell_of(value) == view.cell);
+        let old = self.load_cell(view, index);
+        let bits = self.cell_bits(view.cell, value);
+        self.store_cell(view, index, bits);
+        self.cell_term(view.cell, old)
+    }
+
+    /// Stores `value` in a four-byte cell if it holds `expected`, indivisibly. Answers the old bits.
+    pub fn compare_swap_cell(&mut self, view: View, index: u32, expected: u32, value: u32) -> u32 {
+        self.expect_rule(cell_shift(view.cell) == 2);
+        self.compare_swap32(view.cell_at(index), expected, value)
+    }
+
+    /// Combines `value` into a four-byte cell by a primitive, indivisibly. Answers the old bits.
+    pub fn update_cell(&mut self, view: View, index: u32, primitive: u32, value: u32) -> u32 {
+        let mut expected = self.load_cell(view, index) as u32;
+        loop {
+            let combined = evaluate(primitive, u64::from(expected), u64::from(value)) as u32;
+            let found = self.compare_swap_cell(view, index, expected, combined);
+            if found == expected {
+                return found;
+            }
+            expected = found;
+        }
+    }
+}

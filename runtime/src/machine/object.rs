@@ -1,0 +1,174 @@
+//! Counted objects: boxed numbers, constructors, closures and boxed views.
+//!
+//! An object is a header and then its fields, and it does not change while two threads can reach it.
+//!
+//! The count's protocol: a holder may add a reference, with no ordering, since it already has one. Giving one up
+//! releases the holder's reads, and acquires everyone's if it was the last. A holder that reads a count of one with
+//! acquire ordering is alone, and nobody can join it, so it needs no atomic write.
+
+use super::number::Scalar;
+use super::state::Machine;
+use super::term::{Addr, Tag, Term, is_wide};
+
+/// A header is, from the top: 33 bits of count, 19 that number the constructor or definition, 12 that count fields.
+const ONE_REFERENCE: u64 = 0x8000_0000;
+pub const MOST_ID: u32 = 0x7_FFFF;
+pub const MOST_FIELDS: u32 = 4095;
+
+/// The header of an object that has one reference.
+#[inline]
+pub fn header(id: u32, fields: u32) -> u64 {
+    ONE_REFERENCE | u64::from((id << 12) | fields)
+}
+
+#[inline]
+pub fn header_id(bits: u64) -> u32 {
+    (bits >> 12) as u32 & MOST_ID
+}
+
+#[inline]
+pub fn header_fields(bits: u64) -> u32 {
+    bits as u32 & MOST_FIELDS
+}
+
+impl Machine {
+    #[inline]
+    pub fn term_at(&self, addr: Addr) -> Term {
+        Term(self.load(addr))
+    }
+
+    /// An object whose fields the caller must set.
+    #[inline]
+    pub fn object(&mut self, tag: Tag, id: u32, fields: u32) -> Term {
+        let addr = self.allocate(u64::from(fields) + 1);
+        self.store(addr, header(id, fields));
+        Term::at(tag, addr)
+    }
+
+    #[inline]
+    pub fn field(&self, object: Term, index: u32) -> Term {
+        self.term_at(object.addr().word(index + 1))
+    }
+
+    #[inline]
+    pub fn set_field(&mut self, object: Term, index: u32, value: Term) {
+        self.store(object.addr().word(index + 1), value.0);
+    }
+
+    /// The number of a value's constructor, or of a closure's definition.
+    #[inline]
+    pub fn id_of(&self, value: Term) -> u32 {
+        if value.tag() == Tag::SCALAR { value.payload() as u32 } else { header_id(self.load(value.addr())) }
+    }
+
+    #[inline]
+    pub fn is_unique(&self, object: Term) -> bool {
+        self.load_acquire(object.addr()) < 2 * ONE_REFERENCE
+    }
+
+    /// DUP on a value, `copies` times over.
+    #[inline]
+    pub fn retain(&mut self, value: Term, copies: u64) {
+        if value.is_counted() {
+            self.add_relaxed(value.addr(), copies * ONE_REFERENCE);
+        }
+    }
+
+    /// Gives up a reference, and says whether it was the last.
+    #[inline]
+    fn let_go(&mut self, object: Term) -> bool {
+        self.is_unique(object) || self.subtract(object.addr(), ONE_REFERENCE) < 2 * ONE_REFERENCE
+    }
+
+    /// ERA on a value.
+    #[inline]
+    pub fn release(&mut self, value: Term) {
+        if value.is_counted() && self.let_go(value) {
+            self.destroy(value);
+        }
+    }
+
+    /// Trades a reference to a constructor or closure for one to each of its fields, which the caller has read.
+    #[inline]
+    pub fn dissolve(&mut self, object: Term, fields: u32) {
+        if self.is_unique(object) {
+            self.deallocate(object.addr(), u64::from(fields) + 1);
+        } else {
+            self.share_fields(object, fields);
+        }
+    }
+
+    #[inline(never)]
+    fn share_fields(&mut self, object: Term, fields: u32) {
+        for index in 0..fields {
+            self.retain(self.field(object, index), 1);
+        }
+        self.release(object);
+    }
+
+    /// Frees a dead object and all that dies with it, in constant space.
+    #[inline(never)]
+    fn destroy(&mut self, object: Term) {
+        let mut dead = self.bury(object, Term::EMPTY);
+        while dead != Term::EMPTY {
+            let current = dead;
+            dead = self.term_at(current.addr());
+            if current.tag() == Tag::VIEW {
+                let view = self.contents(current);
+                dead = self.bury_all(view.first, view.terms(), dead);
+                self.leave_block(view);
+            } else if current.tag() != Tag::WIDE {
+                dead = self.bury_all(current.addr().word(1), current.label(), dead);
+            }
+            self.deallocate(current.addr(), u64::from(current.label()) + 1);
+        }
+    }
+
+    /// Puts a dead object on a list. The link takes the header's place, so the field count moves to the label.
+    fn bury(&mut self, object: Term, dead: Term) -> Term {
+        let fields = header_fields(self.load(object.addr()));
+        self.store(object.addr(), dead.0);
+        Term::pack(object.tag(), fields, object.payload())
+    }
+
+    fn bury_all(&mut self, first: Addr, terms: u32, already_dead: Term) -> Term {
+        let mut dead = already_dead;
+        for index in 0..terms {
+            let value = self.term_at(first.word(index));
+            if value.is_counted() && self.let_go(value) {
+                dead = self.bury(value, dead);
+            }
+        }
+        dead
+    }
+
+    /// The term for a number of the given [`Scalar`].
+    #[inline]
+    pub fn box_number(&mut self, scalar: u32, bits: u64) -> Term {
+        if !is_wide(scalar) {
+            return Term::pack(Tag::SCALAR, scalar, bits);
+        }
+        let object = self.object(Tag::WIDE, 0, 1);
+        self.set_field(object, 0, Term(bits));
+        Term::pack(Tag::WIDE, scalar, object.payload())
+    }
+
+    /// Consumes a number of the given [`Scalar`], for its bits.
+    #[inline]
+    pub fn unbox_number(&mut self, scalar: u32, number: Term) -> u64 {
+        if !is_wide(scalar) {
+            return number.payload();
+        }
+        let bits = self.field(number, 0).0;
+        if self.let_go(number) {
+            self.deallocate(number.addr(), 2);
+        }
+        bits
+    }
+}
+
+/// The term for a constructor without fields.
+#[inline]
+pub fn enum_term(id: u32) -> Term {
+    Term::pack(Tag::SCALAR, Scalar::Enum as u32, u64::from(id))
+}

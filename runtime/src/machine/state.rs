@@ -1,0 +1,82 @@
+//! What one thread of any back end owns, and the ways in which it can stop.
+
+use super::heap::SMALL_CLASSES;
+use super::number::NAT_MAX;
+use super::term::{Addr, Term};
+
+/// The state of one CPU worker or one GPU thread.
+#[repr(C)]
+pub struct Machine {
+    /// For each size class, the first free object. A free object's first word is the next one.
+    pub free_lists: [Addr; SMALL_CLASSES],
+    /// The part of the newest chunk that has never been used.
+    pub fresh: Addr,
+    pub fresh_end: Addr,
+
+    /// The two ends of the private stack of redexes.
+    pub newest: Addr,
+    pub oldest: Addr,
+    pub redexes: u64,
+    /// How many more definitions may be entered before the scheduler has a turn.
+    pub fuel: u32,
+
+    pub counts: Counts,
+
+    /// CPU only: the assembled Book.
+    pub code: Addr,
+    /// CPU only: a reference to the worker that this machine belongs to.
+    pub services: Addr,
+    /// CPU only: a 32-bit word that is not zero while the scheduler wants work to offer to other workers.
+    pub gate: Addr,
+    /// CPU only: a fused rule whose frame is below this address has run out of stack.
+    pub stack_limit: u64,
+    /// CPU only: the tail call that a [`Tag::BOUNCE`](super::term::Tag::BOUNCE) stands for.
+    pub bounce_closure: Term,
+    pub bounce_argument: Term,
+}
+
+/// One thread's share of the figures of `--stats`.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct Counts {
+    pub interactions: u64,
+    pub steals: u64,
+    pub cells_copied: u64,
+    /// Allocations less frees. It wraps, since a thread may free what another made; the sum is right.
+    pub live: u64,
+}
+
+/// The cause of a fail-stop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
+pub enum Cause {
+    NatOverflow = 1,
+    ArrayTooDeep = 2,
+    /// The details are the two lengths.
+    UnequalHalves = 3,
+    ArrayTooLong = 4,
+    HalvesOfOneCell = 5,
+    Unreachable = 6,
+    StackOverflow = 7,
+    /// The first detail is the size of the request, in bytes.
+    OutOfMemory = 8,
+    /// An agent met a term for which it has no rule. Only a net written by hand can cause it.
+    NoRule = 9,
+}
+
+impl Machine {
+    #[inline]
+    pub fn checked_nat(&mut self, nat: u64) -> u64 {
+        if nat > NAT_MAX {
+            self.fail(Cause::NatOverflow, 0, 0);
+        }
+        nat
+    }
+
+    #[inline]
+    pub fn expect_rule(&mut self, exists: bool) {
+        if !exists {
+            self.fail(Cause::NoRule, 0, 0);
+        }
+    }
+}

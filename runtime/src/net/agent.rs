@@ -1,0 +1,209 @@
+//! Agents, and the typed wires between them.
+
+use std::sync::Arc;
+
+use super::Scalar;
+use super::book::{Book, CtorId, DefId, Net};
+use crate::machine::number::{PRIMITIVES, Primitive};
+
+/// An index into [`Def::wires`](super::Def::wires).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Wire(pub u32);
+
+impl Wire {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// What a wire carries. An input that takes `Any` takes every type; the way back is [`Op::Cast`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    Any,
+    Scalar(Scalar),
+    Array,
+    Frozen,
+}
+
+impl Type {
+    pub const ENUM: Type = Type::Scalar(Scalar::Enum);
+    pub const NAT: Type = Type::Scalar(Scalar::Nat);
+    pub const U32: Type = Type::Scalar(Scalar::U32);
+
+    pub(crate) fn is_scalar(self) -> bool {
+        matches!(self, Type::Scalar(_))
+    }
+
+    pub(crate) fn is_view(self) -> bool {
+        matches!(self, Type::Array | Type::Frozen)
+    }
+}
+
+/// What an input is connected to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Port {
+    Wire(Wire),
+    /// A number agent, as zero-extended bits.
+    Number(Scalar, u64),
+}
+
+impl Port {
+    pub fn constructor(id: CtorId) -> Port {
+        Port::Number(Scalar::Enum, u64::from(id.0))
+    }
+
+    pub fn wire(self) -> Option<Wire> {
+        match self {
+            Port::Wire(wire) => Some(wire),
+            Port::Number(..) => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Agent {
+    pub op: Op,
+    pub inputs: Vec<Port>,
+    pub outputs: Vec<Wire>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Op {
+    /// DUP. The input's wire goes on from one auxiliary port, and the output is the other.
+    Dup,
+    /// ERA.
+    Era,
+    /// Gives a value the type that it is known to have.
+    Cast,
+    Operate(Prim),
+    /// A constructor with at least one field. One with none is a number.
+    Make(CtorId),
+    /// The number of a value's constructor.
+    Which,
+    /// The fields of a value that is known to have this constructor.
+    Open(CtorId),
+    /// A string, from its code points.
+    Text(Arc<[u32]>),
+    /// A definition with all of its arguments but the last.
+    Closure(DefId),
+    Apply,
+    Call(DefId),
+    /// Calls that may run at once. The inputs and the outputs are those of each, in order.
+    Fork(Vec<DefId>),
+    Switch(Box<Switch>),
+    View(ViewOp),
+    /// A fail-stop, in a place that no checked program reaches.
+    Fail,
+}
+
+/// Chooses one net by the bits of a number. Nothing reduces in the others. An arm's results are the agent's outputs,
+/// and it may use the wires around it, provided that every arm consumes the same ones.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Switch {
+    pub cases: Vec<(u64, Net)>,
+    pub default: Net,
+}
+
+impl Switch {
+    pub(crate) fn arms(&self) -> impl Iterator<Item = &Net> {
+        self.cases.iter().map(|(_, arm)| arm).chain([&self.default])
+    }
+
+    pub(crate) fn arms_mut(&mut self) -> impl Iterator<Item = &mut Net> {
+        self.cases.iter_mut().map(|(_, arm)| arm).chain([&mut self.default])
+    }
+}
+
+/// The agents on arrays and frozen arrays. A `&` marks a view that is only read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ViewOp {
+    /// depth, cell -> array
+    New,
+    /// &view -> length
+    Size,
+    /// &view, index -> cell
+    Get,
+    /// array, index, cell -> array
+    Set,
+    /// array, index, cell -> array, old cell
+    Swap,
+    /// &array -> array
+    Clone,
+    /// array -> array, array
+    Halves,
+    /// array, array -> array
+    Join,
+    /// array of one cell -> cell
+    Leaf,
+    /// array -> frozen
+    Freeze,
+    /// frozen -> array
+    Thaw,
+    /// `Thaw`, of the lender's own reference at the end of a loan.
+    Reclaim,
+    /// array, index, expected, cell -> array, old cell; atomic
+    CompareSwap,
+    /// array, index, operand -> array, old cell; atomic
+    Update(Prim),
+}
+
+/// An operation on numbers, from the one table that all back ends share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Prim(pub(crate) u32);
+
+impl Prim {
+    /// Finds a primitive by its name in Base, such as `U32.add`.
+    pub fn named(name: &str) -> Option<Prim> {
+        PRIMITIVES.iter().position(|primitive| primitive.name == name).map(|index| Prim(index as u32))
+    }
+
+    pub(crate) fn entry(self) -> &'static Primitive {
+        &PRIMITIVES[self.0 as usize]
+    }
+
+    pub fn inputs(self) -> &'static [Scalar] {
+        self.entry().inputs
+    }
+
+    pub fn output(self) -> Scalar {
+        self.entry().output
+    }
+}
+
+/// One call of a [`Op::Call`] or [`Op::Fork`].
+pub(crate) struct Branch<'a> {
+    pub def: DefId,
+    pub inputs: &'a [Port],
+    pub outputs: &'a [Wire],
+}
+
+impl Agent {
+    /// The calls that this agent makes, in order.
+    pub(crate) fn branches<'a>(&'a self, book: &Book) -> Vec<Branch<'a>> {
+        let (mut inputs, mut outputs) = (&self.inputs[..], &self.outputs[..]);
+        let branch = |&def| {
+            let callee = book.def(def);
+            let inputs = inputs.split_off(..callee.params).unwrap_or_default();
+            Branch { def, inputs, outputs: outputs.split_off(..callee.results.len()).unwrap_or_default() }
+        };
+        self.callees().iter().map(branch).collect()
+    }
+
+    pub(crate) fn callees(&self) -> &[DefId] {
+        match &self.op {
+            Op::Call(def) => std::slice::from_ref(def),
+            Op::Fork(defs) => defs,
+            _ => &[],
+        }
+    }
+
+    /// For each input, whether the agent only reads it. Such a wire passes through the agent and keeps its name.
+    pub(crate) fn reads(&self, book: &Book) -> Vec<bool> {
+        let mut reads = match self.op {
+            Op::Dup | Op::Which | Op::View(ViewOp::Size | ViewOp::Get | ViewOp::Clone) => vec![true],
+            _ => self.callees().iter().flat_map(|&def| book.def(def).borrowed_params()).collect(),
+        };
+        reads.resize(self.inputs.len(), false);
+        reads
+    }
+}

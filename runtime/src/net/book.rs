@@ -1,0 +1,190 @@
+//! Definitions and the Book that holds them.
+
+use super::Known;
+use super::agent::{Agent, Op, Port, Type, Wire};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct DefId(pub u32);
+
+impl DefId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CtorId(pub u32);
+
+impl From<Known> for CtorId {
+    fn from(known: Known) -> CtorId {
+        CtorId(known as u32)
+    }
+}
+
+/// A program as nets.
+///
+/// Lowering may give a wire any number of consumers. [`optimise`](crate::optimise()) ends by adding the DUP and ERA
+/// agents that leave exactly one, and only such a Book is printed or run.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Book {
+    pub constructors: Vec<Constructor>,
+    pub defs: Vec<Def>,
+    /// Takes nothing and gives one value.
+    pub main: DefId,
+    /// If `main` gives an action, the continuation that ends one: it wraps its argument in `Emit`.
+    pub finish: Option<DefId>,
+    /// Whether two live arrays may name the same cells, which takes `@unsafe`.
+    pub aliases_arrays: bool,
+}
+
+/// A constructor, or the request that an effect makes: its arguments and then its continuation.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Constructor {
+    pub name: String,
+    pub fields: usize,
+}
+
+/// The names and field counts of [`Known`], in its order.
+const KNOWN: [(&str, usize); Known::Halt as usize + 1] = [
+    ("False", 0),
+    ("True", 0),
+    ("LT", 0),
+    ("EQ", 0),
+    ("GT", 0),
+    ("$erased", 0),
+    ("Unit", 0),
+    ("Tuple", 2),
+    ("Nil", 0),
+    ("Con", 2),
+    ("SNil", 0),
+    ("SCon", 2),
+    ("None", 0),
+    ("Some", 1),
+    ("Fail", 1),
+    ("Done", 1),
+    ("Emit", 1),
+    ("Halt", 2),
+];
+
+impl Default for Book {
+    /// A Book with the [`Known`] constructors and no definitions.
+    fn default() -> Book {
+        let constructors = KNOWN.iter().map(|&(name, fields)| Constructor { name: name.to_owned(), fields }).collect();
+        Book { constructors, defs: Vec::new(), main: DefId(0), finish: None, aliases_arrays: false }
+    }
+}
+
+impl Book {
+    /// The number that every Book gives to this constructor of Base, if it is [`Known`].
+    pub fn known(name: &str) -> Option<CtorId> {
+        KNOWN.iter().position(|&(known, _)| known == name).map(|index| CtorId(index as u32))
+    }
+
+    pub(crate) fn def(&self, def: DefId) -> &Def {
+        &self.defs[def.index()]
+    }
+
+    pub(crate) fn constructor(&self, id: CtorId) -> &Constructor {
+        &self.constructors[id.0 as usize]
+    }
+
+    pub(crate) fn ids(&self) -> impl Iterator<Item = DefId> + use<> {
+        (0..self.defs.len() as u32).map(DefId)
+    }
+
+    pub(crate) fn roots(&self) -> impl Iterator<Item = DefId> + use<> {
+        [self.main].into_iter().chain(self.finish)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Def {
+    pub name: String,
+    /// The type of each wire.
+    pub wires: Vec<Type>,
+    /// How many of the first wires are the parameters.
+    pub params: usize,
+    /// The parameters that are only read: the caller keeps them, and no count changes.
+    pub borrowed: Vec<Wire>,
+    pub results: Vec<Type>,
+    pub net: Net,
+}
+
+impl Def {
+    pub fn new_wire(&mut self, ty: Type) -> Wire {
+        self.wires.push(ty);
+        Wire(self.wires.len() as u32 - 1)
+    }
+
+    pub fn type_of(&self, port: Port) -> Type {
+        match port {
+            Port::Wire(wire) => self.wires[wire.index()],
+            Port::Number(scalar, _) => Type::Scalar(scalar),
+        }
+    }
+
+    pub(crate) fn param_types(&self) -> &[Type] {
+        &self.wires[..self.params]
+    }
+
+    pub(crate) fn param_wires(&self) -> impl Iterator<Item = Wire> + use<> {
+        (0..self.params as u32).map(Wire)
+    }
+
+    pub(crate) fn borrowed_params(&self) -> impl Iterator<Item = bool> {
+        self.param_wires().map(|wire| self.borrowed.contains(&wire))
+    }
+}
+
+/// Agents in the order in which they fire, and the ports that carry the results.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Net {
+    pub agents: Vec<Agent>,
+    pub results: Vec<Port>,
+}
+
+impl Net {
+    /// Whether the last agent's outputs are exactly the results, so that nothing is left to do after it.
+    pub(crate) fn ends_in_tail(&self) -> bool {
+        self.agents
+            .last()
+            .is_some_and(|last| last.outputs.iter().map(|&wire| Port::Wire(wire)).eq(self.results.clone()))
+    }
+
+    /// Visits every agent, those in arms too, and says whether it is in tail position.
+    pub(crate) fn visit<'a>(&'a self, visitor: &mut impl FnMut(&'a Agent, bool)) {
+        self.visit_from(true, visitor);
+    }
+
+    fn visit_from<'a>(&'a self, is_tail: bool, visitor: &mut impl FnMut(&'a Agent, bool)) {
+        for (index, agent) in self.agents.iter().enumerate() {
+            let is_tail = is_tail && index + 1 == self.agents.len() && self.ends_in_tail();
+            visitor(agent, is_tail);
+            if let Op::Switch(switch) = &agent.op {
+                switch.arms().for_each(|arm| arm.visit_from(is_tail, visitor));
+            }
+        }
+    }
+
+    pub(crate) fn visit_mut(&mut self, visitor: &mut impl FnMut(&mut Agent)) {
+        for agent in &mut self.agents {
+            visitor(agent);
+            if let Op::Switch(switch) = &mut agent.op {
+                switch.arms_mut().for_each(|arm| arm.visit_mut(visitor));
+            }
+        }
+    }
+
+    pub(crate) fn any(&self, mut test: impl FnMut(&Agent, bool) -> bool) -> bool {
+        let mut found = false;
+        self.visit(&mut |agent, is_tail| found |= test(agent, is_tail));
+        found
+    }
+
+    /// The number of agents.
+    pub(crate) fn size(&self) -> usize {
+        let mut size = 0;
+        self.visit(&mut |_, _| size += 1);
+        size
+    }
+}

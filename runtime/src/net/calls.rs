@@ -1,0 +1,101 @@
+//! Which definitions refer to which.
+
+use petgraph::Direction::Incoming;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::DfsPostOrder;
+
+use super::{Book, DefId, Op};
+
+/// How one definition mentions another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reference {
+    pub from: DefId,
+    pub to: DefId,
+    pub is_closure: bool,
+    pub is_tail_call: bool,
+}
+
+/// A graph of some of a Book's references.
+pub struct Calls(DiGraph<(), ()>);
+
+fn node(def: DefId) -> NodeIndex {
+    NodeIndex::new(def.index())
+}
+
+fn def(node: NodeIndex) -> DefId {
+    DefId(node.index() as u32)
+}
+
+impl Book {
+    pub(crate) fn references(&self) -> Vec<Reference> {
+        let mut references = Vec::new();
+        for from in self.ids() {
+            self.def(from).net.visit(&mut |agent, is_tail| {
+                if let Op::Closure(to) = agent.op {
+                    references.push(Reference { from, to, is_closure: true, is_tail_call: false });
+                }
+                let is_tail_call = is_tail && matches!(agent.op, Op::Call(_));
+                references.extend(agent.callees().iter().map(|&to| Reference {
+                    from,
+                    to,
+                    is_closure: false,
+                    is_tail_call,
+                }));
+            });
+        }
+        references
+    }
+}
+
+impl Calls {
+    pub fn new(book: &Book, keep: impl Fn(&Reference) -> bool) -> Calls {
+        let mut graph = DiGraph::new();
+        for _ in &book.defs {
+            graph.add_node(());
+        }
+        for reference in book.references().into_iter().filter(keep) {
+            graph.add_edge(node(reference.from), node(reference.to), ());
+        }
+        Calls(graph)
+    }
+
+    /// What the roots reach, each definition after those it refers to, cycles aside.
+    pub fn callees_first(&self, roots: impl Iterator<Item = DefId>) -> Vec<DefId> {
+        let mut search = DfsPostOrder::empty(&self.0);
+        let mut order = Vec::new();
+        for root in roots {
+            search.move_to(node(root));
+            order.extend(std::iter::from_fn(|| search.next(&self.0)).map(def));
+        }
+        order
+    }
+
+    /// For each definition, whether it lies on a cycle.
+    pub fn on_cycle(&self) -> Vec<bool> {
+        let mut on_cycle = vec![false; self.0.node_count()];
+        for component in kosaraju_scc(&self.0) {
+            for &member in &component {
+                on_cycle[member.index()] = component.len() > 1 || self.0.contains_edge(member, member);
+            }
+        }
+        on_cycle
+    }
+
+    /// For each definition, whether it is marked or reaches one that is.
+    pub fn reaching(&self, marked: impl Fn(DefId) -> bool) -> Vec<bool> {
+        let mut reaches = vec![false; self.0.node_count()];
+        let mut pending: Vec<_> = self.0.node_indices().filter(|&index| marked(def(index))).collect();
+        while let Some(index) = pending.pop() {
+            if !std::mem::replace(&mut reaches[index.index()], true) {
+                pending.extend(self.0.neighbors_directed(index, Incoming));
+            }
+        }
+        reaches
+    }
+
+    /// For each definition, whether it tail-calls itself by way of others.
+    pub fn mutual_tail_callers(book: &Book) -> Vec<bool> {
+        Calls::new(book, |reference| reference.is_tail_call && reference.from != reference.to).on_cycle()
+    }
+}

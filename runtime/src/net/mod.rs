@@ -1,0 +1,38 @@
+//! The Book of nets: all that a back end knows of a program.
+
+mod agent;
+mod book;
+mod calls;
+mod combinators;
+mod text;
+mod validate;
+
+pub use agent::{Agent, Op, Port, Prim, Switch, Type, ViewOp, Wire};
+pub use book::{Book, Constructor, CtorId, Def, DefId, Net};
+pub(crate) use calls::Calls;
+pub use combinators::Combinators;
+pub(crate) use combinators::{Graph, Symbol, Tree};
+pub use text::ParseError;
+
+pub use crate::machine::known::Known;
+pub use crate::machine::number::Scalar;
+
+/// What a back end runs.
+#[derive(Debug)]
+pub enum Program {
+    /// Typed definitions, optimised, as the compiler makes them.
+    Compiled(Book),
+    /// Typed definitions read from text. Their types are checked as they run, so they get no fused rules.
+    Written(Book),
+    Combinators(Combinators),
+}
+
+impl Program {
+    /// The typed definitions, unless the program is made of combinators alone.
+    pub fn book(&self) -> Option<&Book> {
+        match self {
+            Program::Compiled(book) | Program::Written(book) => Some(book),
+            Program::Combinators(_) => None,
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! The text forms of nets, which `docs/nets.md` describes.
+
+mod parse_book;
+mod parse_combinators;
+mod print_book;
+mod print_combinators;
+mod token;
+
+use std::str::FromStr;
+
+use super::{Op, Program, Scalar, Type, ViewOp};
+
+/// Why a text is not a net.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct ParseError {
+    /// The byte at which the text goes wrong.
+    pub offset: usize,
+    pub message: String,
+}
+
+impl FromStr for Program {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Program, ParseError> {
+        let start = token::skip_blanks(text.trim_start_matches('\u{feff}'));
+        let parsed = if start.starts_with('@') {
+            parse_combinators::parse(start).map(Program::Combinators)
+        } else {
+            parse_book::parse(start).map(Program::Written)
+        };
+        parsed.map_err(|problem| problem.locate(text))
+    }
+}
+
+const TYPES: [(&str, Type); 13] = [
+    ("any", Type::Any),
+    ("array", Type::Array),
+    ("frozen", Type::Frozen),
+    ("enum", Type::ENUM),
+    ("nat", Type::NAT),
+    ("char", Type::Scalar(Scalar::Char)),
+    ("u8", Type::Scalar(Scalar::U8)),
+    ("u32", Type::U32),
+    ("i32", Type::Scalar(Scalar::I32)),
+    ("f32", Type::Scalar(Scalar::F32)),
+    ("u64", Type::Scalar(Scalar::U64)),
+    ("i64", Type::Scalar(Scalar::I64)),
+    ("f64", Type::Scalar(Scalar::F64)),
+];
+
+/// The agents that are written as one word.
+const SIMPLE_OPS: [(&str, Op); 19] = [
+    ("dup", Op::Dup),
+    ("era", Op::Era),
+    ("cast", Op::Cast),
+    ("which", Op::Which),
+    ("apply", Op::Apply),
+    ("fail", Op::Fail),
+    ("new", Op::View(ViewOp::New)),
+    ("size", Op::View(ViewOp::Size)),
+    ("get", Op::View(ViewOp::Get)),
+    ("set", Op::View(ViewOp::Set)),
+    ("swap", Op::View(ViewOp::Swap)),
+    ("clone", Op::View(ViewOp::Clone)),
+    ("halves", Op::View(ViewOp::Halves)),
+    ("join", Op::View(ViewOp::Join)),
+    ("leaf", Op::View(ViewOp::Leaf)),
+    ("freeze", Op::View(ViewOp::Freeze)),
+    ("thaw", Op::View(ViewOp::Thaw)),
+    ("reclaim", Op::View(ViewOp::Reclaim)),
+    ("compare_swap", Op::View(ViewOp::CompareSwap)),
+];
+
+/// Separates a name from the number that tells it apart from another with the same spelling.
+const HOMONYM: char = '\'';
+
+fn spelling<T: PartialEq>(table: &[(&'static str, T)], wanted: &T) -> &'static str {
+    table.iter().find(|(_, entry)| entry == wanted).expect("the table lists every case").0
+}
+
+fn meaning<T: Clone>(table: &[(&str, T)], wanted: &str) -> Option<T> {
+    table.iter().find(|(name, _)| *name == wanted).map(|(_, entry)| entry.clone())
+}

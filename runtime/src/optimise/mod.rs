@@ -1,0 +1,43 @@
+//! From the nets that lowering makes to those that the back ends run.
+
+mod borrow;
+mod prune;
+mod share;
+mod simplify;
+
+use crate::Error;
+use crate::net::{Book, Program};
+
+struct Pass {
+    name: &'static str,
+    run: fn(&mut Book),
+    /// Whether each wire has exactly one consumer afterwards.
+    linear: bool,
+}
+
+const PASSES: [Pass; 5] = [
+    Pass { name: "simplify", run: simplify::simplify, linear: false },
+    Pass { name: "prune", run: prune::drop_unreachable_defs, linear: false },
+    Pass { name: "borrow", run: borrow::borrow_readers, linear: false },
+    Pass { name: "share", run: share::add_dups_and_erasers, linear: true },
+    Pass { name: "renumber", run: prune::renumber_wires, linear: true },
+];
+
+/// Optimises a Book in which a wire may have any number of consumers, and makes it linear.
+pub fn optimise(mut book: Book) -> Result<Program, Error> {
+    book.check_limits().map_err(|invalid| Error::Limit(invalid.to_string()))?;
+    assert_valid(&book, "lowering", false);
+    for pass in PASSES {
+        (pass.run)(&mut book);
+        assert_valid(&book, pass.name, pass.linear);
+    }
+    Ok(Program::Compiled(book))
+}
+
+fn assert_valid(book: &Book, after: &str, linear: bool) {
+    if cfg!(debug_assertions)
+        && let Err(invalid) = book.validate(linear)
+    {
+        panic!("after {after}: {invalid}\n{book}");
+    }
+}

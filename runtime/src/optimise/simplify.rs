@@ -1,0 +1,242 @@
+//! Reduction at compile time: fires the agents whose inputs are already known, and expands small references.
+//!
+//! Each definition is rebuilt once, after those it refers to. Agents never change order, so neither do effects.
+
+use rustc_hash::FxHashMap;
+
+use super::prune::drop_unused_agents;
+use crate::machine::number::{NAT_MAX, evaluate};
+use crate::net::{Agent, Book, Calls, Def, DefId, Net, Op, Port, Prim, Scalar, Switch, Type, ViewOp, Wire};
+
+/// In agents: about the cost of a call and its frame.
+const ALWAYS_INLINE: usize = 24;
+/// For a definition with one caller, or a straight-line one in a loop, which the C compiler must see to vectorise.
+const INLINE_IF_IT_PAYS: usize = 300;
+/// In wires. Past this a definition takes in no more, which keeps compile time linear in the program.
+const LARGEST_CALLER: usize = 2000;
+/// Expanded bodies were simplified already, so only a closure that turns into a call goes deep.
+const DEEPEST_INLINE: usize = 8;
+
+/// What the choice to inline a definition depends on.
+#[derive(Clone, Copy)]
+struct Summary {
+    size: usize,
+    is_recursive: bool,
+    is_straight: bool,
+}
+
+pub fn simplify(book: &mut Book) {
+    let mut mentions = vec![0; book.defs.len()];
+    book.references().iter().for_each(|reference| mentions[reference.to.index()] += 1);
+    let mut summaries = vec![None; book.defs.len()];
+    for id in Calls::new(book, |_| true).callees_first(book.roots()) {
+        let old = book.def(id);
+        let def = Def { wires: old.param_types().to_vec(), net: Net::default(), borrowed: vec![], ..old.clone() };
+        let in_loop = calls_itself(book, id);
+        let makers = FxHashMap::default();
+        let mut builder = Builder { book, summaries: &summaries, mentions: &mentions, in_loop, def, makers, depth: 0 };
+        let mut net = Net::default();
+        net.results = builder.expand(old, &old.param_wires().map(Port::Wire).collect::<Vec<_>>(), &mut net.agents);
+        let mut def = Def { net, ..builder.def };
+        drop_unused_agents(&mut def);
+        let (size, is_straight) = (def.net.size(), !def.net.any(|agent, _| is_costly(agent)));
+        book.defs[id.index()] = def;
+        summaries[id.index()] = Some(Summary { size, is_recursive: calls_itself(book, id), is_straight });
+    }
+}
+
+fn calls_itself(book: &Book, id: DefId) -> bool {
+    book.def(id).net.any(|agent, _| agent.callees().contains(&id))
+}
+
+/// Whether an agent can take more than constant time, so that it is worth running beside another.
+fn is_costly(agent: &Agent) -> bool {
+    match agent.op {
+        Op::Call(_) | Op::Fork(_) | Op::Apply => true,
+        Op::View(op) => matches!(op, ViewOp::New | ViewOp::Clone | ViewOp::Join | ViewOp::Thaw | ViewOp::Reclaim),
+        _ => false,
+    }
+}
+
+/// What the wires of the definition being copied have become.
+struct Copy<'a> {
+    source: &'a Def,
+    ports: Vec<Port>,
+}
+
+impl Copy<'_> {
+    fn ports(&self, ports: &[Port]) -> Vec<Port> {
+        ports.iter().map(|&port| port.wire().map_or(port, |wire| self.ports[wire.index()])).collect()
+    }
+}
+
+struct Builder<'a> {
+    book: &'a Book,
+    summaries: &'a [Option<Summary>],
+    mentions: &'a [usize],
+    in_loop: bool,
+    def: Def,
+    /// The constructor or closure that each wire is known to carry, with its inputs.
+    makers: FxHashMap<Wire, (Op, Vec<Port>)>,
+    depth: usize,
+}
+
+impl<'a> Builder<'a> {
+    fn begin(source: &'a Def, arguments: &[Port]) -> Copy<'a> {
+        let mut ports = arguments.to_vec();
+        ports.resize(source.wires.len(), Port::Number(Scalar::Nat, 0));
+        Copy { source, ports }
+    }
+
+    fn expand(&mut self, source: &'a Def, arguments: &[Port], out: &mut Vec<Agent>) -> Vec<Port> {
+        self.depth += 1;
+        let results = self.net(&source.net, &mut Self::begin(source, arguments), out);
+        self.depth -= 1;
+        results
+    }
+
+    fn net(&mut self, net: &'a Net, copy: &mut Copy<'a>, out: &mut Vec<Agent>) -> Vec<Port> {
+        self.agents(&net.agents, copy, out);
+        copy.ports(&net.results)
+    }
+
+    fn agents(&mut self, agents: &'a [Agent], copy: &mut Copy<'a>, out: &mut Vec<Agent>) {
+        for agent in agents {
+            let inputs = copy.ports(&agent.inputs);
+            let types: Vec<_> = agent.outputs.iter().map(|wire| copy.source.wires[wire.index()]).collect();
+            let outputs = match &agent.op {
+                Op::Switch(switch) => self.switch(switch, inputs[0], &types, copy, out),
+                Op::Call(def) => self.call(*def, inputs, out),
+                Op::Fork(defs) => self.fork(defs, &inputs, out),
+                Op::Apply => match self.maker(inputs[0]) {
+                    Some((Op::Closure(def), captures)) => self.call(*def, [captures, &inputs[1..]].concat(), out),
+                    _ => self.push(Op::Apply, inputs, &types, out),
+                },
+                op => self.fire(op, &inputs, &types).unwrap_or_else(|| self.push(op.clone(), inputs, &types, out)),
+            };
+            for (wire, port) in agent.outputs.iter().zip(outputs) {
+                copy.ports[wire.index()] = port;
+            }
+        }
+    }
+
+    fn push(&mut self, op: Op, inputs: Vec<Port>, types: &[Type], out: &mut Vec<Agent>) -> Vec<Port> {
+        let outputs: Vec<_> = types.iter().map(|&ty| self.def.new_wire(ty)).collect();
+        if matches!(op, Op::Make(_) | Op::Closure(_)) {
+            self.makers.insert(outputs[0], (op.clone(), inputs.clone()));
+        }
+        let ports = outputs.iter().map(|&wire| Port::Wire(wire)).collect();
+        out.push(Agent { op, inputs, outputs });
+        ports
+    }
+
+    fn maker(&self, port: Port) -> Option<(&Op, &[Port])> {
+        self.makers.get(&port.wire()?).map(|(op, inputs)| (op, &inputs[..]))
+    }
+
+    /// The outputs of an agent that can fire now.
+    fn fire(&self, op: &Op, inputs: &[Port], types: &[Type]) -> Option<Vec<Port>> {
+        let &first = inputs.first()?;
+        match (op, self.maker(first)) {
+            (Op::Cast | Op::Which, _) if self.def.type_of(first) == types[0] => Some(vec![first]),
+            (Op::Which, Some((Op::Make(id), _))) => Some(vec![Port::constructor(*id)]),
+            (Op::Open(wanted), Some((Op::Make(id), fields))) if wanted == id => Some(fields.to_vec()),
+            (Op::Operate(prim), _) => operate(*prim, inputs).map(|result| vec![result]),
+            _ => None,
+        }
+    }
+
+    fn switch(
+        &mut self,
+        switch: &'a Switch,
+        number: Port,
+        types: &[Type],
+        copy: &mut Copy<'a>,
+        out: &mut Vec<Agent>,
+    ) -> Vec<Port> {
+        if let Port::Number(_, bits) = number {
+            let arm = switch.cases.iter().find(|case| case.0 == bits).map_or(&switch.default, |case| &case.1);
+            return self.net(arm, copy, out);
+        }
+        let mut arm = |arm| {
+            let mut agents = Vec::new();
+            let results = self.net(arm, copy, &mut agents);
+            Net { agents, results }
+        };
+        let cases = switch.cases.iter().map(|(bits, net)| (*bits, arm(net))).collect();
+        let default = arm(&switch.default);
+        self.push(Op::Switch(Box::new(Switch { cases, default })), vec![number], types, out)
+    }
+
+    /// The summary of a definition that may be copied here.
+    fn expandable(&self, def: DefId) -> Option<Summary> {
+        self.summaries[def.index()].filter(|summary| !summary.is_recursive && self.depth < DEEPEST_INLINE)
+    }
+
+    fn call(&mut self, def: DefId, arguments: Vec<Port>, out: &mut Vec<Agent>) -> Vec<Port> {
+        let callee = self.book.def(def);
+        let pays = |summary: Summary| {
+            let favoured = self.mentions[def.index()] == 1 || (self.in_loop && summary.is_straight);
+            let most = if favoured { INLINE_IF_IT_PAYS } else { ALWAYS_INLINE };
+            summary.size <= 1 || (summary.size <= most && self.def.wires.len() < LARGEST_CALLER)
+        };
+        if self.expandable(def).is_some_and(pays) {
+            return self.expand(callee, &arguments, out);
+        }
+        self.push(Op::Call(def), arguments, &callee.results, out)
+    }
+
+    /// Does the cheap part of each branch before the fork, so that a branch is one call and a cheap one is no branch.
+    fn fork(&mut self, defs: &[DefId], mut inputs: &[Port], out: &mut Vec<Agent>) -> Vec<Port> {
+        let mut results = Vec::new();
+        let mut calls = Vec::new();
+        for &def in defs {
+            let callee = self.book.def(def);
+            let arguments = inputs.split_off(..callee.params).expect("a fork has every branch's inputs");
+            let small = self.expandable(def).filter(|summary| summary.size <= INLINE_IF_IT_PAYS);
+            if small.is_some_and(|summary| summary.is_straight) {
+                results.push(Some(self.expand(callee, arguments, out)));
+                continue;
+            }
+            results.push(None);
+            calls.push(match small.and_then(|_| self.as_one_call(callee)) {
+                Some((before, inner, call)) => {
+                    let mut copy = Self::begin(callee, arguments);
+                    self.agents(before, &mut copy, out);
+                    (inner, copy.ports(&call.inputs))
+                }
+                None => (def, arguments.to_vec()),
+            });
+        }
+        let forked = match &calls[..] {
+            [] => Vec::new(),
+            [(def, arguments)] => self.call(*def, arguments.clone(), out),
+            _ => {
+                let types: Vec<_> = calls.iter().flat_map(|(def, _)| self.book.def(*def).results.clone()).collect();
+                let (defs, arguments): (_, Vec<_>) = calls.into_iter().unzip();
+                self.push(Op::Fork(defs), arguments.concat(), &types, out)
+            }
+        };
+        let mut forked = forked.into_iter();
+        let outputs = |(&def, done): (&DefId, Option<Vec<Port>>)| {
+            done.unwrap_or_else(|| forked.by_ref().take(self.book.def(def).results.len()).collect())
+        };
+        defs.iter().zip(results).flat_map(outputs).collect()
+    }
+
+    /// Splits a definition into cheap agents and the tail call that follows them.
+    fn as_one_call(&self, def: &'a Def) -> Option<(&'a [Agent], DefId, &'a Agent)> {
+        let (call, before) = def.net.agents.split_last().filter(|_| def.net.ends_in_tail())?;
+        let Op::Call(inner) = call.op else { return None };
+        let mut costly = 0;
+        def.net.visit(&mut |agent, _| costly += usize::from(is_costly(agent)));
+        (costly == 1).then_some((before, inner, call))
+    }
+}
+
+fn operate(prim: Prim, inputs: &[Port]) -> Option<Port> {
+    let bits = |port: &Port| if let Port::Number(_, bits) = *port { Some(bits) } else { None };
+    let result = evaluate(prim.0, bits(&inputs[0])?, inputs.get(1).map_or(Some(0), bits)?);
+    // An overflow must fail when the program reaches it, if it ever does.
+    (!prim.entry().checked || result <= NAT_MAX).then_some(Port::Number(prim.output(), result))
+}

@@ -1,0 +1,70 @@
+//! The CPU as an [`Evaluator`].
+
+use crossbeam::channel;
+
+use super::pool::{Pool, Settings};
+use super::worker::Worker;
+use crate::host::Evaluator;
+use crate::machine::state::Machine;
+use crate::machine::term::{Addr, Term};
+use crate::machine::wire::Redex;
+use crate::{Error, Stats};
+
+/// Runs `host` on the first worker's thread, so that a call needs no hand-over.
+///
+/// After a fail-stop the other workers may be deep in fused rules. They are left there, and so is the heap.
+pub fn evaluate_with<T: Send + 'static>(
+    settings: Settings,
+    host: impl FnOnce(&mut dyn Evaluator) -> Result<T, Error> + Send + 'static,
+) -> Result<T, Error> {
+    let (outcomes, outcome) = channel::unbounded();
+    let failures = outcomes.clone();
+    let (pool, first) = Pool::new(settings, Box::new(move |error| drop(failures.send(Err(error)))));
+    pool.spawn(first, move |pool, kit| {
+        Worker::start(pool, kit, |worker, machine| drop(outcomes.send(host(&mut Cpu { worker, machine }))));
+    })?;
+    let outcome = outcome.recv().expect("the pool holds a sender");
+    pool.close();
+    if outcome.is_ok() {
+        pool.join_threads();
+    }
+    outcome
+}
+
+struct Cpu<'a> {
+    worker: &'a Worker,
+    machine: &'a mut Machine,
+}
+
+impl Evaluator for Cpu<'_> {
+    fn read(&mut self, addr: Addr) -> Result<u64, Error> {
+        Ok(self.machine.load(addr))
+    }
+
+    fn write(&mut self, addr: Addr, word: u64) -> Result<(), Error> {
+        self.machine.store(addr, word);
+        Ok(())
+    }
+
+    fn allocate(&mut self, words: &[u64]) -> Result<Addr, Error> {
+        let addr = self.machine.allocate(words.len() as u64);
+        (0..).zip(words).for_each(|(index, &word)| self.machine.store(addr.word(index), word));
+        Ok(addr)
+    }
+
+    fn push(&mut self, a: Term, b: Term) {
+        self.machine.push_redex(Redex { a, b });
+    }
+
+    fn reduce(&mut self) -> Result<(), Error> {
+        self.worker.drain(self.machine);
+        self.worker.help_until(self.machine, || self.worker.pool.has_no_thieves());
+        Ok(())
+    }
+
+    fn stats(&mut self) -> Result<Stats, Error> {
+        *self.worker.seat().counts.lock() = self.machine.counts;
+        let counts = self.worker.pool.seats.iter().map(|seat| *seat.counts.lock()).sum();
+        Ok(Stats { counts, extra: Vec::new() })
+    }
+}

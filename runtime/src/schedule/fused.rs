@@ -1,0 +1,119 @@
+//! The boundary between the scheduler and fused rules. `c/native.h` declares the same types.
+//!
+//! Contract: the rules were emitted from the Book that the machine runs, and compiled with the machine's header. They
+//! pass back only the machine that they were given, and join every note that they offer before its frame ends.
+
+use std::ptr::{self, NonNull};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::{Acquire, Release};
+
+use libloading::Library;
+
+use super::pool::Task;
+use super::worker::Worker;
+use crate::machine::state::{Cause, Machine};
+use crate::machine::term::Addr;
+
+/// Fires a definition's fused rule, if it has one, on the terms in some slots.
+pub type Rule = unsafe extern "C" fn(*mut Machine, u32, Addr) -> bool;
+
+pub struct FusedRules {
+    fire: Rule,
+    _library: Library,
+}
+
+impl FusedRules {
+    /// # Safety
+    /// `fire` is in `library`, which keeps the module's contract and has been given [`CALLBACKS`].
+    pub unsafe fn new(fire: Rule, library: Library) -> FusedRules {
+        FusedRules { fire, _library: library }
+    }
+
+    pub fn fire(&self, machine: &mut Machine, def: u32, slots: Addr) -> bool {
+        // SAFETY: the promise made to `new`.
+        unsafe { (self.fire)(machine, def, slots) }
+    }
+}
+
+/// The start of a record in a fused rule's frame, which goes on with one branch's arguments and results.
+#[repr(C)]
+struct NoteHead {
+    run: unsafe extern "C" fn(*mut Machine, Note),
+    /// A thief releases the results by setting this, and then leaves the note alone.
+    done: AtomicU32,
+}
+
+/// A latent branch that has been offered to other workers.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(transparent)]
+pub struct Note(NonNull<NoteHead>);
+
+// SAFETY: a note's owner does not touch it between offering and joining it, and the deque gives it to one worker.
+unsafe impl Send for Note {}
+
+impl Note {
+    pub fn run(self, machine: &mut Machine) {
+        let head = self.0.as_ptr();
+        // SAFETY: the owner's frame lasts until `done` is set.
+        unsafe {
+            ((*head).run)(machine, self);
+            (*head).done.store(1, Release);
+        }
+    }
+
+    fn is_done(self) -> bool {
+        // SAFETY: only the owner asks, from the frame that holds the note.
+        unsafe { (*self.0.as_ptr()).done.load(Acquire) != 0 }
+    }
+}
+
+#[repr(C)]
+pub struct Callbacks {
+    new_chunk: extern "C" fn(&mut Machine),
+    claim: extern "C" fn(&mut Machine, u64, bool) -> Addr,
+    give_back: extern "C" fn(&mut Machine, Addr, u64),
+    fail: extern "C" fn(&mut Machine, Cause, u64, u64) -> !,
+    offer: extern "C" fn(&mut Machine, Note),
+    join: extern "C" fn(&mut Machine, Note) -> bool,
+}
+
+pub static CALLBACKS: Callbacks = Callbacks { new_chunk, claim, give_back, fail, offer, join };
+
+fn worker_of<'worker>(machine: &Machine) -> &'worker Worker {
+    // SAFETY: `Worker::start` makes every machine, with itself as the services, and outlives it.
+    unsafe { &*ptr::from_ref(machine.services()).cast::<Worker>() }
+}
+
+extern "C" fn new_chunk(machine: &mut Machine) {
+    machine.new_chunk();
+}
+
+extern "C" fn claim(machine: &mut Machine, words: u64, zeroed: bool) -> Addr {
+    machine.claim(words, zeroed)
+}
+
+extern "C" fn give_back(machine: &mut Machine, addr: Addr, words: u64) {
+    machine.give_back(addr, words);
+}
+
+extern "C" fn fail(machine: &mut Machine, cause: Cause, first: u64, second: u64) -> ! {
+    machine.fail(cause, first, second)
+}
+
+extern "C" fn offer(machine: &mut Machine, note: Note) {
+    let worker = worker_of(machine);
+    worker.offer(Task::Branch(note, worker.kit.index));
+}
+
+/// Answers true if no thief took the note, so that the caller must run the branch itself.
+extern "C" fn join(machine: &mut Machine, note: Note) -> bool {
+    let worker = worker_of(machine);
+    while !note.is_done() {
+        match worker.retract() {
+            Some(Task::Branch(newest, _)) if newest == note => return true,
+            Some(task) => worker.run(machine, task),
+            None => worker.help_until(machine, || note.is_done()),
+        }
+    }
+    false
+}

@@ -1,0 +1,16 @@
+//! The CPU back ends' work-stealing scheduler.
+//!
+//! A worker keeps its redexes in a private stack, and a fused rule runs a fork as plain calls. Work becomes public
+//! only while the worker's *gate* is open, which is while its crossbeam deque holds fewer than a few tasks. Those are
+//! the oldest, and so the largest. A thief reopens the gate that it steals from.
+
+mod evaluator;
+mod fused;
+mod memory;
+mod pool;
+mod sleep;
+mod worker;
+
+pub use evaluator::evaluate_with;
+pub use fused::{CALLBACKS, Callbacks, FusedRules, Rule};
+pub use pool::Settings;

@@ -1,0 +1,155 @@
+//! What the workers of one run share.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
+use std::thread::{self, JoinHandle};
+
+use crossbeam::deque::{Stealer, Worker as Deque};
+use crossbeam::sync::{Parker, Unparker};
+use crossbeam::utils::CachePadded;
+use parking_lot::Mutex;
+
+use super::fused::{FusedRules, Note};
+use super::memory::{Memory, stack_size};
+use super::sleep::Sleepers;
+use crate::Error;
+use crate::machine::state::Counts;
+use crate::machine::wire::Redex;
+
+pub struct Settings {
+    pub code: Vec<u32>,
+    pub fused: Option<FusedRules>,
+    pub threads: usize,
+    pub max_memory: Option<u64>,
+}
+
+/// Work that any worker may take.
+pub enum Task {
+    Redex(Redex),
+    /// A branch of a fork in a fused rule, and the worker that waits for it.
+    Branch(Note, usize),
+}
+
+/// The side of a worker that the others see.
+pub struct Seat {
+    pub stealer: Stealer<Task>,
+    /// Only a hint, so its accesses are relaxed: a stale value costs one offer too many or too few.
+    pub gate: AtomicU32,
+    pub unparker: Unparker,
+    /// Up to date whenever the worker is idle.
+    pub counts: Mutex<Counts>,
+}
+
+/// The side of a worker that only its thread uses.
+pub struct Kit {
+    pub index: usize,
+    pub deque: Deque<Task>,
+    pub parker: Parker,
+}
+
+pub struct Pool {
+    pub code: Vec<u32>,
+    pub fused: Option<FusedRules>,
+    pub memory: Memory,
+    pub seats: Vec<CachePadded<Seat>>,
+    pub sleepers: Sleepers,
+    pub stack_size: usize,
+    /// Reports a fail-stop to the thread that started the run.
+    pub on_failure: Box<dyn Fn(Error) + Send + Sync>,
+    /// The steals in progress. A thief counts itself before it takes a task, and stays counted until it has finished all
+    /// that came of it. So once the first worker has no work of its own, zero means that the net is in normal form.
+    thieves: CachePadded<AtomicUsize>,
+    closed: AtomicBool,
+    /// The other workers start at the first offer, so a sequential program pays for none.
+    unstarted: Mutex<Vec<Kit>>,
+    threads: Mutex<Vec<JoinHandle<()>>>,
+}
+
+impl Pool {
+    /// A pool, and the kit of its first worker.
+    pub fn new(settings: Settings, on_failure: Box<dyn Fn(Error) + Send + Sync>) -> (Arc<Pool>, Kit) {
+        let Settings { code, fused, threads, max_memory } = settings;
+        let kit = |index| Kit { index, deque: Deque::new_lifo(), parker: Parker::new() };
+        let mut kits: Vec<_> = (0..threads).map(kit).collect();
+        let seat = |kit: &Kit| Seat {
+            stealer: kit.deque.stealer(),
+            gate: AtomicU32::new((threads > 1).into()),
+            unparker: kit.parker.unparker().clone(),
+            counts: Mutex::default(),
+        };
+        let seats = kits.iter().map(seat).map(CachePadded::new).collect();
+        let first = kits.remove(0);
+        let pool = Pool {
+            code,
+            fused,
+            memory: Memory::new(max_memory),
+            seats,
+            sleepers: Sleepers::default(),
+            stack_size: stack_size(threads),
+            on_failure,
+            thieves: CachePadded::default(),
+            closed: AtomicBool::new(false),
+            unstarted: Mutex::new(kits),
+            threads: Mutex::default(),
+        };
+        (Arc::new(pool), first)
+    }
+
+    pub fn spawn(self: &Arc<Pool>, kit: Kit, work: impl FnOnce(Arc<Pool>, Kit) + Send + 'static) -> Result<(), Error> {
+        let pool = Arc::clone(self);
+        let builder = thread::Builder::new().name(format!("worker {}", kit.index)).stack_size(self.stack_size);
+        let thread = builder.spawn(move || work(pool, kit));
+        self.threads.lock().push(thread.map_err(|error| Error::Platform(format!("cannot start a thread: {error}")))?);
+        Ok(())
+    }
+
+    pub fn take_unstarted(&self) -> Vec<Kit> {
+        std::mem::take(&mut self.unstarted.lock())
+    }
+
+    pub fn has_tasks(&self) -> bool {
+        self.seats.iter().any(|seat| !seat.stealer.is_empty())
+    }
+
+    /// Takes another worker's oldest task. On success the caller must call [`Pool::end_steal`] later.
+    pub fn steal(&self, thief: usize) -> Option<Task> {
+        let (before, after) = self.seats.split_at(thief);
+        let victim = after[1..].iter().chain(before).find(|seat| !seat.stealer.is_empty())?;
+        self.thieves.fetch_add(1, AcqRel);
+        let task = victim.stealer.steal().success();
+        match task {
+            Some(_) => victim.gate.store(1, Relaxed),
+            None => self.end_steal(),
+        }
+        task
+    }
+
+    pub fn end_steal(&self) {
+        if self.thieves.fetch_sub(1, AcqRel) == 1 {
+            self.seats[0].unparker.unpark();
+        }
+    }
+
+    pub fn has_no_thieves(&self) -> bool {
+        self.thieves.load(Acquire) == 0
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.closed.load(Acquire)
+    }
+
+    /// Tells the idle workers to end.
+    pub fn close(&self) {
+        self.closed.store(true, Release);
+        self.seats.iter().for_each(|seat| seat.unparker.unpark());
+    }
+
+    pub fn join_threads(&self) {
+        let threads = std::mem::take(&mut *self.threads.lock());
+        for thread in threads {
+            // A worker that panicked has reported it through `on_failure`.
+            let _ = thread.join();
+        }
+    }
+}

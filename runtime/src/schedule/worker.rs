@@ -1,0 +1,171 @@
+//! One thread's loop: reduce, offer, steal, sleep.
+
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
+
+use crossbeam::utils::Backoff;
+
+use super::pool::{Kit, Pool, Seat, Task};
+use super::sleep::Pace;
+use crate::Error;
+use crate::machine::heap::SMALL_CLASSES;
+use crate::machine::platform::Services;
+use crate::machine::state::{Cause, Counts, Machine};
+use crate::machine::term::{Addr, Term};
+
+/// The gate is open while the deque is shorter than this. In a fork tree of depth d, about d to this power forks then
+/// pay for an offer.
+const MOST_OFFERS: usize = 3;
+/// Calls that the reducer enters directly before it looks at the gate again.
+const FUEL: u32 = 1024;
+/// Room below a fused rule's stack limit, for its largest frame and for calls back into the scheduler.
+const STACK_RESERVE: usize = 512 << 10;
+
+pub struct Worker {
+    pub pool: Arc<Pool>,
+    pub kit: Kit,
+    has_offered: Cell<bool>,
+}
+
+fn address<T>(place: *const T) -> Addr {
+    Addr(place.expose_provenance() as u64)
+}
+
+impl Worker {
+    /// Makes this thread a worker, with a machine that cannot outlive it.
+    pub fn start(pool: Arc<Pool>, kit: Kit, work: impl FnOnce(&Worker, &mut Machine)) {
+        let worker = Worker { pool, kit, has_offered: Cell::new(false) };
+        let services: &dyn Services = &worker;
+        let mut machine = Machine {
+            free_lists: [Addr::NULL; SMALL_CLASSES],
+            fresh: Addr::NULL,
+            fresh_end: Addr::NULL,
+            newest: Addr::NULL,
+            oldest: Addr::NULL,
+            redexes: 0,
+            fuel: 0,
+            counts: Counts::default(),
+            code: address(worker.pool.code.as_ptr()),
+            services: address(&services),
+            gate: address(&worker.seat().gate),
+            stack_limit: address(&worker).0 - (worker.pool.stack_size - STACK_RESERVE) as u64,
+            bounce_closure: Term::EMPTY,
+            bounce_argument: Term::EMPTY,
+        };
+        if catch_unwind(AssertUnwindSafe(|| work(&worker, &mut machine))).is_err() {
+            worker.halt(Error::Platform("internal error: a worker panicked".into()));
+        }
+    }
+
+    pub fn seat(&self) -> &Seat {
+        &self.pool.seats[self.kit.index]
+    }
+
+    /// Ends the run. The thread stays as it is, since fused rules cannot be unwound and others may be reading its stack.
+    fn halt(&self, error: Error) -> ! {
+        (self.pool.on_failure)(error);
+        loop {
+            std::thread::park();
+        }
+    }
+
+    pub fn offer(&self, task: Task) {
+        if !self.has_offered.replace(true) {
+            for kit in self.pool.take_unstarted() {
+                let serve =
+                    |worker: &Worker, machine: &mut Machine| worker.help_until(machine, || worker.pool.is_closed());
+                if let Err(error) = self.pool.spawn(kit, move |pool, kit| Worker::start(pool, kit, serve)) {
+                    self.halt(error);
+                }
+            }
+        }
+        self.kit.deque.push(task);
+        self.set_gate();
+        self.pool.sleepers.wake_one();
+    }
+
+    /// Takes back the newest task that no thief has taken.
+    pub fn retract(&self) -> Option<Task> {
+        let task = self.kit.deque.pop()?;
+        self.set_gate();
+        Some(task)
+    }
+
+    fn set_gate(&self) {
+        self.seat().gate.store((self.kit.deque.len() < MOST_OFFERS).into(), Relaxed);
+    }
+
+    pub fn run(&self, machine: &mut Machine, task: Task) {
+        match task {
+            Task::Redex(redex) => {
+                machine.fuel = FUEL;
+                machine.interact(redex);
+            }
+            Task::Branch(note, owner) => {
+                note.run(machine);
+                self.pool.seats[owner].unparker.unpark();
+            }
+        }
+    }
+
+    /// Reduces until this worker has nothing of its own left.
+    pub fn drain(&self, machine: &mut Machine) {
+        loop {
+            while machine.redexes > 1 && self.seat().gate.load(Relaxed) != 0 {
+                self.offer(Task::Redex(machine.pop_oldest()));
+            }
+            let own = (machine.redexes > 0).then(|| Task::Redex(machine.pop_newest()));
+            let Some(task) = own.or_else(|| self.retract()) else { break };
+            self.run(machine, task);
+        }
+        *self.seat().counts.lock() = machine.counts;
+    }
+
+    /// Steals, or sleeps, until `is_done`. Whoever makes that true must unpark this worker.
+    pub fn help_until(&self, machine: &mut Machine, is_done: impl Fn() -> bool) {
+        let backoff = Backoff::new();
+        let mut pace = Pace::default();
+        while !is_done() {
+            if let Some(task) = self.pool.steal(self.kit.index) {
+                let start = Instant::now();
+                machine.counts.steals += 1;
+                self.run(machine, task);
+                self.drain(machine);
+                self.pool.end_steal();
+                if let Some(rest) = pace.rest_after(start.elapsed()).filter(|_| !is_done()) {
+                    self.kit.parker.park_timeout(rest);
+                }
+                backoff.reset();
+            } else if backoff.is_completed() {
+                self.pool.sleepers.sleep(self.kit.index, &self.kit.parker, || is_done() || self.pool.has_tasks());
+            } else {
+                backoff.snooze();
+            }
+        }
+    }
+}
+
+impl Services for Worker {
+    fn claim(&self, bytes: usize, zeroed: bool) -> Option<Addr> {
+        self.pool.memory.claim(bytes, zeroed)
+    }
+
+    fn give_back(&self, addr: Addr, bytes: usize) {
+        self.pool.memory.give_back(addr, bytes);
+    }
+
+    fn keep(&self, addr: Addr, bytes: usize) {
+        self.pool.memory.keep(addr, bytes);
+    }
+
+    fn fail(&self, cause: Cause, details: [u64; 2]) -> ! {
+        self.halt(Error::from_cause(cause, details))
+    }
+
+    fn fire_fused(&self, machine: &mut Machine, def: u32, slots: Addr) -> bool {
+        self.pool.fused.as_ref().is_some_and(|rules| rules.fire(machine, def, slots))
+    }
+}
