@@ -85,14 +85,33 @@ impl<'a> Heap<'a> {
         (1..=count).map(|index| self.evaluator.read(value.addr().word(index)).map(Term)).collect()
     }
 
-    /// Trades the only reference to a constructor for its fields.
+    /// Trades a reference to a constructor for one to each of its fields.
     pub fn open(&mut self, value: Term) -> Result<Vec<Term>, Error> {
         let fields = self.fields(value)?;
-        for index in 1..=fields.len() as u32 {
-            self.evaluator.write(value.addr().word(index), enum_term(Known::Erased as u32).0)?;
+        let one_reference = header(0, 0);
+        let is_shared = value.is_counted() && self.evaluator.read(value.addr())? >= 2 * one_reference;
+        for (index, field) in (1..).zip(&fields).filter(|(_, field)| field.is_counted()) {
+            if is_shared {
+                let bits = self.evaluator.read(field.addr())?;
+                self.evaluator.write(field.addr(), bits + one_reference)?;
+            } else {
+                self.evaluator.write(value.addr().word(index), enum_term(Known::Erased as u32).0)?;
+            }
         }
         self.erase(value);
         Ok(fields)
+    }
+
+    /// The head and the tail of a list or a string that has these constructors, unless it is empty. Only reads.
+    pub fn uncons(&mut self, list: Term, cons: Known, nil: Known) -> Result<Option<(Term, Term)>, Error> {
+        if list == enum_term(nil as u32) {
+            return Ok(None);
+        }
+        expect(list.tag() == Tag::CTOR)?;
+        let mut word = |index| self.evaluator.read(list.addr().word(index));
+        let bits = word(0)?;
+        expect(header_id(bits) == cons as u32 && header_fields(bits) == 2)?;
+        Ok(Some((Term(word(1)?), Term(word(2)?))))
     }
 
     /// The elements of a list or the characters of a string, which stay its own. Only reads.
@@ -103,20 +122,6 @@ impl<'a> Heap<'a> {
             list = tail;
         }
         Ok(elements)
-    }
-
-    /// A string, in UTF-8. A surrogate is encoded like any other code, and a code past Unicode as U+FFFD. Only reads.
-    pub fn text(&mut self, string: Term) -> Result<Vec<u8>, Error> {
-        let mut bytes = Vec::new();
-        for code in self.elements(string)?.into_iter().map(|element| element.payload() as u32) {
-            if (0xD800..0xE000).contains(&code) {
-                bytes.extend([0xED, 0x80 | (code >> 6 & 0x3F) as u8, 0x80 | (code & 0x3F) as u8]);
-            } else {
-                let character = char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER);
-                bytes.extend(character.encode_utf8(&mut [0; 4]).bytes());
-            }
-        }
-        Ok(bytes)
     }
 
     /// Only reads.

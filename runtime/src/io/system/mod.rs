@@ -1,0 +1,22 @@
+//! Files, processes and sockets, in terms of bytes and error numbers.
+
+mod files;
+mod process;
+mod sockets;
+
+use std::io;
+use std::mem::MaybeUninit;
+
+pub use files::Files;
+pub use process::run_process;
+pub use sockets::{Sockets, address};
+
+/// More than a pipe or a socket holds. Programs pass a huge `max` to mean "everything", and no buffer need be as large.
+const MOST_STREAM_READ: usize = 16 << 20;
+
+/// Lends `read` a buffer of this size, and keeps the part that it filled.
+fn read_with(size: usize, read: impl FnOnce(&mut [MaybeUninit<u8>]) -> io::Result<&mut [u8]>) -> io::Result<Vec<u8>> {
+    let mut buffer = Vec::new();
+    buffer.try_reserve_exact(size).map_err(|_| rustix::io::Errno::NOMEM)?;
+    Ok(read(&mut buffer.spare_capacity_mut()[..size])?.to_vec())
+}
