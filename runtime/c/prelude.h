@@ -9,8 +9,10 @@
     __builtin_unreachable();                                                                                           \
   } while (0)
 #else
+#ifndef BEND_EMULATOR
 #include <math.h>
 #include <stdbool.h>
+#endif
 #define DEVICE
 #define UNUSED __attribute__((unused))
 #define UNREACHABLE() __builtin_trap()

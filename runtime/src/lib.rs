@@ -18,7 +18,7 @@ mod stats;
 mod toolchain;
 
 pub use cuda::driver::DeviceChoice;
-pub use cuda::source as cuda_source;
+pub use cuda::{compiler_report as nvrtc_report, source as cuda_source};
 pub use error::Error;
 pub use native::source as c_source;
 pub use optimise::optimise;
