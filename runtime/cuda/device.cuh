@@ -51,6 +51,7 @@ COLD NORETURN void Machine_fail(Machine *self, Cause cause, u64 first, u64 secon
   if (atomicCAS(&control->cause, 0ull, (u64)cause) == 0) {
     control->details[0] = first;
     control->details[1] = second;
+    control->site = self->site;
   }
   __threadfence();
 #ifdef BEND_EMULATOR

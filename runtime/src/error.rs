@@ -19,27 +19,56 @@ pub enum Error {
     Platform(String),
 }
 
+/// A view's shape, from what `View::described` gave.
+fn shape(bits: u64) -> String {
+    match (bits >> 32, bits as u32) {
+        (0, 1) => "1 cell".into(),
+        (0, cells) => format!("{cells} cells"),
+        (rows, columns) => format!("{rows} x {columns} cells"),
+    }
+}
+
 impl Error {
     pub(crate) fn from_cause(cause: Cause, [first, second]: [u64; 2]) -> Error {
+        let (a, b) = (shape(first), shape(second));
+        let stop = |reason: &str| format!("runtime fail-stop: {reason}");
+        let false_fact = |reason: &str| format!("an ownership fact is false: {reason}");
         Error::FailStop(match cause {
             Cause::NatOverflow => "a Nat past the largest immediate 2^48-1".into(),
             Cause::ArrayTooDeep => "an array past the deepest block class 31".into(),
-            Cause::UnequalHalves => format!("runtime fail-stop: the halves of a node have {first} and {second} cells"),
-            Cause::ArrayTooLong => "runtime fail-stop: a node would have more than 2^31 cells".into(),
-            Cause::HalvesOfOneCell => "runtime fail-stop: an array of one cell has no halves".into(),
-            Cause::Unreachable => "runtime fail-stop: a match has no case for its value".into(),
             Cause::StackOverflow => "memory fault (machine stack overflow?)".into(),
             Cause::OutOfMemory => format!("out of memory: no room for {first} more bytes (see --max-memory)"),
-            Cause::NoRule => "runtime fail-stop: an agent met a value of the wrong type".into(),
+            Cause::Unreachable => stop("a match has no case for its value"),
+            Cause::NoRule => stop("an agent met a value of the wrong type"),
+            Cause::BadLength => stop(&format!("a view has from 1 to 2^31 cells, not {first}")),
+            Cause::HalvesOfOneCell => stop("an array of one cell has no halves"),
+            Cause::SplitOutsideColumns if first >> 32 == 0 => {
+                stop(&format!("cannot split {a} at {second}: a part would be empty"))
+            }
+            Cause::SplitOutsideColumns => stop(&format!("cannot split {a} at column {second}: a part would be empty")),
+            Cause::SplitOutsideRows => stop(&format!("cannot split {a} at row {second}: a part would be empty")),
+            Cause::UnequalHalves => stop(&format!("the halves of a node have {a} and {b}")),
+            Cause::UnequalRows => stop(&format!("cannot join {a} and {b} side by side: their rows differ")),
+            Cause::UnequalColumns => stop(&format!("cannot join {a} above {b}: their columns differ")),
+            Cause::WrongTileShape => stop(&format!("{a} do not make a tile of {} x {}", second >> 32, second as u32)),
+            Cause::NotAPowerOfTwo => stop(&format!("an array's length is a power of two, and this slice has {a}")),
+            Cause::PartsLieApart => false_fact(&format!("the sides of a join, of {a} and {b}, are not neighbours")),
+            Cause::SurvivingReader => false_fact("a reader outlives its loan"),
+            Cause::OverlappingViews => false_fact(&format!("a fork is given overlapping views, of {a} and {b}")),
         })
     }
 
     /// The fail-stop whose [`Cause`] has this number, if any has.
     pub(crate) fn from_code(code: u64, details: [u64; 2]) -> Option<Error> {
-        use Cause::*;
-        let arrays = [ArrayTooDeep, UnequalHalves, ArrayTooLong, HalvesOfOneCell];
-        let mut causes = arrays.into_iter().chain([NatOverflow, Unreachable, StackOverflow, OutOfMemory, NoRule]);
-        (code != 0).then(|| Error::from_cause(causes.find(|&cause| cause as u64 == code).unwrap_or(NoRule), details))
+        Cause::from_repr(code as u32).map(|cause| Error::from_cause(cause, details))
+    }
+
+    /// Adds the place in the source that a machine's `site` names.
+    pub(crate) fn at(self, sites: &[String], site: u64) -> Error {
+        match site.checked_sub(1).and_then(|index| sites.get(index as usize)) {
+            Some(place) => Error::FailStop(format!("{self}, at {place}")),
+            None => self,
+        }
     }
 
     pub(crate) fn platform(error: impl std::fmt::Display) -> Error {

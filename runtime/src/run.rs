@@ -8,6 +8,7 @@ use crate::cuda::driver::{Device, DeviceChoice};
 use crate::host::{Evaluator, Heap, normal_form, show};
 use crate::io::{self, Console, World};
 use crate::net::{Book, Program};
+use crate::optimise::sanitize;
 use crate::schedule::{Settings, evaluate_with};
 use crate::{Error, Stats, native};
 
@@ -34,6 +35,8 @@ pub struct Options {
     pub threads: Option<usize>,
     /// The most bytes of heap.
     pub max_memory: Option<u64>,
+    /// Whether to check each ownership fact as the program runs.
+    pub sanitize: bool,
     /// The program's name, and then its arguments.
     pub arguments: Vec<OsString>,
 }
@@ -49,9 +52,12 @@ pub struct Outcome {
 /// Runs a program, which prints to the process's own streams. `note` hears of a fall-back to a slower way.
 ///
 /// After an error other threads may still be working, so the process should end.
-pub fn run(program: Program, options: &Options, note: impl Fn(&str)) -> Result<Outcome, Error> {
+pub fn run(mut program: Program, options: &Options, note: impl Fn(&str)) -> Result<Outcome, Error> {
     let threads = options.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
     let threads = threads.clamp(1, MOST_THREADS);
+    if let (true, Program::Compiled(book) | Program::Written(book)) = (options.sanitize, &mut program) {
+        sanitize(book);
+    }
     let console = Console::new();
     let world = World { console: console.clone(), arguments: options.arguments.clone(), threads };
     let fused = match (options.backend, &program) {
@@ -69,7 +75,13 @@ pub fn run(program: Program, options: &Options, note: impl Fn(&str)) -> Result<O
         device.fallback_reason().inspect(|reason| note(&format!("emulating a GPU: {reason}")));
         evaluate(&mut DeviceEvaluator::new(device, &program, options.max_memory)?, &program, &world)
     } else {
-        let settings = Settings { code: assemble(&program), fused, threads, max_memory: options.max_memory };
+        let settings = Settings {
+            code: assemble(&program),
+            fused,
+            sites: program.sites(),
+            threads,
+            max_memory: options.max_memory,
+        };
         evaluate_with(settings, move |evaluator| evaluate(evaluator, &program, &world))
     };
     let flushed = console.flush();

@@ -154,9 +154,17 @@ impl Assembler<'_> {
             Op::Switch(switch) => self.switch(switch, inputs, placed),
             Op::View(op) => {
                 self.simple(view_opcode(*op), &[], inputs, outputs);
-                if let ViewOp::Update(prim) = op {
-                    self.code.words.push(prim.0);
+                match *op {
+                    ViewOp::Update(prim) => self.code.words.push(prim.0),
+                    ViewOp::Split(axis) => self.code.words.push(axis as u32),
+                    ViewOp::Join(axis) => self.code.words.extend([axis as u32, 0]),
+                    ViewOp::Rejoin(axis) => self.code.words.extend([axis as u32, 1]),
+                    _ => {}
                 }
+            }
+            Op::Watch => {
+                self.code.op(Opcode::WATCH, &[]);
+                self.code.counted_inputs(inputs);
             }
             Op::Fail => self.code.op(Opcode::FAIL, &[]),
         }
@@ -201,16 +209,24 @@ fn top_bits(ty: Type) -> Option<u32> {
 fn view_opcode(op: ViewOp) -> Opcode {
     match op {
         ViewOp::New => Opcode::NEW,
+        ViewOp::NewSlice => Opcode::NEW_SLICE,
         ViewOp::Size => Opcode::SIZE,
-        ViewOp::Get => Opcode::GET,
-        ViewOp::Set => Opcode::SET,
-        ViewOp::Swap => Opcode::SWAP,
+        ViewOp::Rows => Opcode::ROWS,
+        ViewOp::Stride => Opcode::STRIDE,
+        ViewOp::Get(_) => Opcode::GET,
+        ViewOp::Set(_) => Opcode::SET,
+        ViewOp::Swap(_) => Opcode::SWAP,
         ViewOp::Clone => Opcode::CLONE,
         ViewOp::Halves => Opcode::HALVES,
-        ViewOp::Join => Opcode::JOIN,
+        ViewOp::Split(_) => Opcode::SPLIT,
+        ViewOp::Join(_) | ViewOp::Rejoin(_) => Opcode::JOIN,
+        ViewOp::AsTile => Opcode::AS_TILE,
+        ViewOp::AsSlice => Opcode::AS_SLICE,
+        ViewOp::AsArray => Opcode::AS_ARRAY,
         ViewOp::Leaf => Opcode::LEAF,
         ViewOp::Freeze => Opcode::FREEZE,
-        ViewOp::Thaw | ViewOp::Reclaim => Opcode::THAW,
+        ViewOp::Thaw | ViewOp::EndLoan => Opcode::THAW,
+        ViewOp::Reclaim => Opcode::RECLAIM,
         ViewOp::CompareSwap => Opcode::COMPARE_SWAP,
         ViewOp::Update(_) => Opcode::UPDATE,
     }

@@ -50,6 +50,10 @@ impl Mirror {
         (self.0[word!(cause)], [self.0[word!(details)], self.0[word!(details) + 1]])
     }
 
+    pub fn site(&self) -> u64 {
+        self.0[word!(site)]
+    }
+
     pub fn block_barriers(&self) -> u64 {
         self.0[word!(block_barriers)]
     }

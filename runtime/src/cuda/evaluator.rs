@@ -32,6 +32,7 @@ pub struct DeviceEvaluator {
     machines: Buffer,
     queue: Buffer,
     control: Mirror,
+    sites: Vec<String>,
     /// The objects that the host has made since the last launch. They will lie at the heap's top.
     staged: Vec<u64>,
     objects_made: u64,
@@ -53,7 +54,19 @@ impl DeviceEvaluator {
         heap.zero(0, HEAP_START)?;
         let (control, pages) = (Mirror::new(size), FxHashMap::default());
         let (staged, redexes) = (Vec::new(), Vec::new());
-        Ok(DeviceEvaluator { device, kernel, heap, machines, queue, control, staged, objects_made: 0, redexes, pages })
+        Ok(DeviceEvaluator {
+            device,
+            kernel,
+            heap,
+            machines,
+            queue,
+            control,
+            sites: program.sites(),
+            staged,
+            objects_made: 0,
+            redexes,
+            pages,
+        })
     }
 
     fn staged_word(&mut self, addr: Addr) -> Option<&mut u64> {
@@ -76,7 +89,7 @@ impl DeviceEvaluator {
 
         self.control.receive(&self.heap)?;
         let (code, details) = self.control.failure();
-        Error::from_code(code, details).map_or(Ok(()), Err)
+        Error::from_code(code, details).map_or(Ok(()), |error| Err(error.at(&self.sites, self.control.site())))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt::{Display, Write};
 
-use crate::net::{Scalar, Type};
+use crate::net::{Scalar, Type, ViewOp};
 
 /// Indented text.
 #[derive(Default)]
@@ -105,6 +105,16 @@ pub fn convert(value: &str, from: Type, to: Type) -> String {
         (_, Type::Any) => format!("box_{from}(m, {value})"),
         _ => convert(&convert(value, from, Type::Any), Type::Any, to),
     }
+}
+
+/// The dimension of a view that a measuring agent gives.
+pub fn measure(op: ViewOp, view: &str) -> String {
+    let field = match op {
+        ViewOp::Rows => "rows",
+        ViewOp::Stride => "stride",
+        _ => "length",
+    };
+    format!("{view}.{field}")
 }
 
 pub fn number_list(numbers: &[u32]) -> String {

@@ -136,7 +136,7 @@ impl<'a> Heap<'a> {
     /// Only reads.
     pub(super) fn view(&mut self, boxed: Term) -> Result<View, Error> {
         let mut field = |index| self.evaluator.read(boxed.addr().word(index));
-        Ok(View::from_fields(field(1)?, field(2)?, field(3)?))
+        Ok(View::from_fields(field(1)?, field(2)?, field(3)?, field(4)?))
     }
 
     /// Only reads.

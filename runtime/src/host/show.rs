@@ -6,14 +6,16 @@ use crate::Error;
 use crate::machine::known::Known;
 use crate::machine::term::{Tag, Term};
 use crate::machine::view::View;
-use crate::net::{Book, CtorId};
+use crate::net::{Axis, Book, CtorId};
 
 /// What is left to print, last first. A value may be far deeper than any stack.
 enum Step {
     Text(&'static str),
     Value(Term),
-    /// The cells of an array from an index on.
+    /// The cells of one row from an index on.
     Cells(View, u32),
+    /// The rows of a tile, each in its own brackets.
+    Rows(View),
 }
 
 /// Only reads the value.
@@ -26,6 +28,13 @@ pub fn show(heap: &mut Heap, book: &Book, value: Term) -> Result<String, Error> 
                 continue;
             }
             Step::Value(value) => printer.heap.content(value)?,
+            Step::Rows(tile) => {
+                if tile.rows > 1 {
+                    printer.steps.extend([Step::Rows(tile.after(Axis::Rows, 1)), Step::Text(", ")]);
+                }
+                printer.steps.extend([Step::Text("]"), Step::Cells(tile, 0), Step::Text("[")]);
+                continue;
+            }
             Step::Cells(view, index) => {
                 if index + 1 < view.length {
                     printer.steps.extend([Step::Cells(view, index + 1), Step::Text(", ")]);
@@ -52,7 +61,9 @@ impl Printer<'_, '_> {
     fn structure(&mut self, term: Term) -> Result<(), Error> {
         if term.tag() == Tag::VIEW {
             self.text.push('[');
-            self.steps.extend([Step::Text("]"), Step::Cells(self.heap.view(term)?, 0)]);
+            let view = self.heap.view(term)?;
+            self.steps
+                .extend([Step::Text("]"), if view.stride == 0 { Step::Cells(view, 0) } else { Step::Rows(view) }]);
             return Ok(());
         }
         let id = self.heap.constructor(term)?;

@@ -27,9 +27,13 @@ pub fn cell_shift(cell: u32) -> u32 {
 }
 
 impl View {
+    /// A tile's index is its row times its stride, plus its column.
     #[inline]
     pub fn cell_at(self, index: u32) -> Addr {
-        self.first.byte(u64::from(index & (self.length - 1)) << cell_shift(self.cell))
+        let row = if self.rows == 1 { 0 } else { index / self.stride };
+        let column = index - row * self.stride;
+        let start = if row == 0 { self.first } else { self.row_start(row % self.rows) };
+        start.byte(u64::from(if column < self.length { column } else { column % self.length }) << cell_shift(self.cell))
     }
 }
 
@@ -72,7 +76,7 @@ impl Machine {
             2 => bits * 0x1_0000_0001,
             _ => bits,
         };
-        for index in 0..view.bytes().div_ceil(8) as u32 {
+        for index in 0..view.row_bytes().div_ceil(8) as u32 {
             self.store(view.first.word(index), word);
         }
     }

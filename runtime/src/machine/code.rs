@@ -76,21 +76,34 @@ impl Opcode {
     /// in, in
     pub const LINK: Opcode = Opcode(19);
 
+    /// in.., of which the first is a site
+    pub const WATCH: Opcode = Opcode(20);
+
     // From here on, the agents on views. Each has the inputs and then the outputs of its `ViewOp`.
-    pub const NEW: Opcode = Opcode(20);
-    pub const SIZE: Opcode = Opcode(21);
-    pub const GET: Opcode = Opcode(22);
-    pub const SET: Opcode = Opcode(23);
-    pub const SWAP: Opcode = Opcode(24);
-    pub const CLONE: Opcode = Opcode(25);
-    pub const HALVES: Opcode = Opcode(26);
-    pub const JOIN: Opcode = Opcode(27);
-    pub const LEAF: Opcode = Opcode(28);
-    pub const FREEZE: Opcode = Opcode(29);
-    pub const THAW: Opcode = Opcode(30);
-    pub const COMPARE_SWAP: Opcode = Opcode(31);
+    pub const NEW: Opcode = Opcode(21);
+    pub const NEW_SLICE: Opcode = Opcode(22);
+    pub const SIZE: Opcode = Opcode(23);
+    pub const ROWS: Opcode = Opcode(24);
+    pub const STRIDE: Opcode = Opcode(25);
+    pub const GET: Opcode = Opcode(26);
+    pub const SET: Opcode = Opcode(27);
+    pub const SWAP: Opcode = Opcode(28);
+    pub const CLONE: Opcode = Opcode(29);
+    pub const HALVES: Opcode = Opcode(30);
+    /// followed by an `Axis`
+    pub const SPLIT: Opcode = Opcode(31);
+    /// followed by an `Axis`, and whether the join is proved
+    pub const JOIN: Opcode = Opcode(32);
+    pub const AS_TILE: Opcode = Opcode(33);
+    pub const AS_SLICE: Opcode = Opcode(34);
+    pub const AS_ARRAY: Opcode = Opcode(35);
+    pub const LEAF: Opcode = Opcode(36);
+    pub const FREEZE: Opcode = Opcode(37);
+    pub const THAW: Opcode = Opcode(38);
+    pub const RECLAIM: Opcode = Opcode(39);
+    pub const COMPARE_SWAP: Opcode = Opcode(40);
     /// followed by a primitive
-    pub const UPDATE: Opcode = Opcode(32);
+    pub const UPDATE: Opcode = Opcode(41);
 }
 
 /// A place in one instance of a definition.

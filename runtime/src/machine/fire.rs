@@ -6,7 +6,6 @@ use super::number::{Scalar, evaluate};
 use super::object::enum_term;
 use super::state::Machine;
 use super::term::{Tag, Term};
-use super::view::View;
 
 impl Machine {
     #[inline]
@@ -110,105 +109,35 @@ impl Machine {
                 self.dissolve(object, fields);
                 4 + fields
             }
-            Opcode::NEW => {
-                let depth = self.number_input(at, 1);
-                let value = self.input(at, 2);
-                let array = self.new_array(depth, value);
-                self.view_output(at, 3, array);
-                4
+            Opcode::WATCH => {
+                let count = self.argument(at, 1);
+                let site = self.u32_input(at, 2);
+                let mut seen = Term::era();
+                for index in 1..count {
+                    let value = self.input(at, 2 + index);
+                    seen = self.watch(seen, value, site);
+                }
+                self.end_watch(seen);
+                2 + count
             }
             _ => self.fire_on_view(opcode, at),
         }
     }
 
-    fn fire_on_view(&mut self, opcode: Opcode, at: Cursor) -> u32 {
-        let boxed = self.input(at, 1);
-        let view = self.unbox_view(boxed);
-        match opcode {
-            Opcode::SIZE => {
-                self.number_output(at, 2, Scalar::U32 as u32, u64::from(view.length));
-                3
-            }
-            Opcode::GET => {
-                let index = self.number_input(at, 2) as u32;
-                let value = self.get_cell(view, index);
-                self.output(at, 3, value);
-                4
-            }
-            Opcode::SET | Opcode::SWAP => {
-                let index = self.number_input(at, 2) as u32;
-                let value = self.input(at, 3);
-                let old = self.swap_cell(view, index, value);
-                self.output(at, 4, boxed);
-                if opcode == Opcode::SET {
-                    self.release(old);
-                    return 5;
-                }
-                self.output(at, 5, old);
-                6
-            }
-            Opcode::CLONE => {
-                let copy = self.clone_view(view);
-                self.view_output(at, 2, copy);
-                3
-            }
-            Opcode::HALVES => {
-                let whole = self.ready_to_halve(view);
-                self.view_output(at, 2, whole.lower());
-                self.view_output(at, 3, whole.upper());
-                4
-            }
-            Opcode::JOIN => {
-                let upper = self.input(at, 2);
-                let whole = self.join(view, self.unbox_view(upper));
-                self.view_output(at, 3, whole);
-                4
-            }
-            Opcode::LEAF => {
-                let value = self.only_cell(view);
-                self.output(at, 2, value);
-                3
-            }
-            Opcode::FREEZE | Opcode::THAW => {
-                let alone = if opcode == Opcode::FREEZE { self.freeze(view) } else { self.exclusive(view) };
-                self.view_output(at, 2, alone);
-                3
-            }
-            Opcode::COMPARE_SWAP => {
-                let index = self.number_input(at, 2) as u32;
-                let expected = self.number_input(at, 3) as u32;
-                let value = self.number_input(at, 4) as u32;
-                let old = self.compare_swap_cell(view, index, expected, value);
-                self.output(at, 5, boxed);
-                self.number_output(at, 6, view.cell, u64::from(old));
-                7
-            }
-            _ => {
-                let index = self.number_input(at, 2) as u32;
-                let value = self.number_input(at, 3) as u32;
-                let old = self.update_cell(view, index, self.argument(at, 6), value);
-                self.output(at, 4, boxed);
-                self.number_output(at, 5, view.cell, u64::from(old));
-                7
-            }
-        }
-    }
-
     #[inline]
-    fn number_input(&mut self, at: Cursor, offset: u32) -> u64 {
+    pub fn number_input(&mut self, at: Cursor, offset: u32) -> u64 {
         let number: Term = self.input(at, offset);
         if number.tag() == Tag::WIDE { self.unbox_number(number.label(), number) } else { number.payload() }
     }
 
     #[inline]
-    fn number_output(&mut self, at: Cursor, offset: u32, scalar: u32, bits: u64) {
+    pub fn number_output(&mut self, at: Cursor, offset: u32, scalar: u32, bits: u64) {
         let number = self.box_number(scalar, bits);
         self.output(at, offset, number);
     }
 
     #[inline]
-    fn view_output(&mut self, at: Cursor, offset: u32, view: View) {
-        let boxed = self.box_view(view);
-        self.output(at, offset, boxed);
+    pub fn u32_input(&mut self, at: Cursor, offset: u32) -> u32 {
+        self.number_input(at, offset) as u32
     }
 }

@@ -22,6 +22,7 @@ pub struct Control {
     /// Zero, or the `Cause` of the first fail-stop.
     pub cause: u64,
     pub details: [u64; 2],
+    pub site: u64,
     pub counts: Counts,
     /// The `__syncthreads` that blocks have passed, over the whole run.
     pub block_barriers: u64,

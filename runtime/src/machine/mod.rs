@@ -7,6 +7,7 @@ pub mod cell;
 pub mod code;
 mod expand;
 mod fire;
+mod fire_view;
 pub mod grid;
 pub mod heap;
 pub mod known;
@@ -14,9 +15,11 @@ pub mod number;
 pub mod object;
 pub mod platform;
 mod rules;
+pub mod shape;
 pub mod state;
 pub mod term;
 pub mod view;
+mod watch;
 pub mod wire;
 
 /// This module as C, which is also CUDA.

@@ -115,7 +115,9 @@ impl Machine {
             dead = self.term_at(current.addr());
             if current.tag() == Tag::VIEW {
                 let view = self.contents(current);
-                dead = self.bury_all(view.first, view.terms(), dead);
+                for row in 0..view.rows_of_terms() {
+                    dead = self.bury_all(view.row_start(row), view.length, dead);
+                }
                 self.leave_block(view);
             } else if current.tag() != Tag::WIDE {
                 dead = self.bury_all(current.addr().word(1), current.label(), dead);

@@ -19,6 +19,8 @@ pub struct Machine {
     pub redexes: u64,
     /// How many more definitions may be entered before the scheduler has a turn.
     pub fuel: u32,
+    /// Where in the source a fail-stop is: one more than an index into the Book's sites, or zero.
+    pub site: u32,
 
     pub counts: Counts,
 
@@ -46,25 +48,44 @@ pub struct Counts {
     pub live: u64,
 }
 
-/// The cause of a fail-stop.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The cause of a fail-stop. Its details are noted; a shape is what `View::described` gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr)]
 #[repr(u32)]
 pub enum Cause {
     NatOverflow = 1,
-    ArrayTooDeep = 2,
-    /// The details are the two lengths.
-    UnequalHalves = 3,
-    ArrayTooLong = 4,
-    HalvesOfOneCell = 5,
-    Unreachable = 6,
-    StackOverflow = 7,
-    /// The first detail is the size of the request, in bytes.
-    OutOfMemory = 8,
+    ArrayTooDeep,
+    Unreachable,
+    StackOverflow,
+    /// The bytes asked for.
+    OutOfMemory,
     /// An agent met a term for which it has no rule. Only a net written by hand can cause it.
-    NoRule = 9,
+    NoRule,
+    /// The cells asked for.
+    BadLength,
+    HalvesOfOneCell,
+    /// The shape, and the place.
+    SplitOutsideColumns,
+    SplitOutsideRows,
+    /// The two shapes.
+    UnequalHalves,
+    UnequalRows,
+    UnequalColumns,
+    WrongTileShape,
+    /// The shape.
+    NotAPowerOfTwo,
+    /// An ownership fact is false. The two shapes, if there are two.
+    PartsLieApart,
+    SurvivingReader,
+    OverlappingViews,
 }
 
 impl Machine {
+    #[cold]
+    pub fn fail_at(&mut self, site: u32, cause: Cause, first: u64, second: u64) -> ! {
+        self.site = site;
+        self.fail(cause, first, second)
+    }
+
     #[inline]
     pub fn checked_nat(&mut self, nat: u64) -> u64 {
         if nat > NAT_MAX {

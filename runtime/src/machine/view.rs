@@ -1,7 +1,7 @@
-//! Views: who owns which cells of a block, and how ownership is split, joined and shared.
+//! Views: who owns which cells of a block, and how that ownership is shared.
 //!
 //! A block counts its live *cells*, not its views. Splitting and joining leave that number alone, so a fork tree
-//! touches no shared memory; dropping a view subtracts its length, and whoever reaches zero frees the block.
+//! touches no shared memory; dropping a view subtracts its cells, and whoever reaches zero frees the block.
 //!
 //! A view is shared through its box: a counted object that holds one exclusive view. The readers of a frozen
 //! array, and the handles that `@unsafe` code duplicates, are references to one box.
@@ -12,15 +12,21 @@ use super::state::{Cause, Machine};
 use super::term::{Addr, Tag, Term};
 
 const DEEPEST: u64 = 31;
+pub const MOST_CELLS: u64 = 0x8000_0000;
+const BOX_FIELDS: u32 = 4;
 
-/// A power-of-two range of cells in one block.
+/// A rectangle of cells in one block, never empty. An array or a slice is one row, with a stride of zero.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct View {
     /// The block, if this view has its cells to itself; otherwise the box that it holds a reference to.
     pub owner: Term,
     pub first: Addr,
+    /// The cells in one row.
     pub length: u32,
+    pub rows: u32,
+    /// The cells from the start of one row to the start of the next.
+    pub stride: u32,
     /// How a cell is stored: see [`cell_of`].
     pub cell: u32,
 }
@@ -28,53 +34,66 @@ pub struct View {
 impl View {
     /// The view that a box with these fields holds.
     #[inline]
-    pub fn from_fields(owner: u64, first: u64, shape: u64) -> View {
-        View { owner: Term(owner), first: Addr(first), length: shape as u32, cell: (shape >> 32) as u32 }
+    pub fn from_fields(owner: u64, first: u64, shape: u64, layout: u64) -> View {
+        View {
+            owner: Term(owner),
+            first: Addr(first),
+            length: shape as u32,
+            rows: (shape >> 32) as u32,
+            stride: layout as u32,
+            cell: (layout >> 32) as u32,
+        }
+    }
+
+    /// The rows, above the length of each.
+    #[inline]
+    pub fn shape(self) -> u64 {
+        (u64::from(self.rows) << 32) | u64::from(self.length)
     }
 
     #[inline]
-    pub fn bytes(self) -> u64 {
+    pub fn cells(self) -> u64 {
+        u64::from(self.rows) * u64::from(self.length)
+    }
+
+    #[inline]
+    pub fn row_bytes(self) -> u64 {
         u64::from(self.length) << cell_shift(self.cell)
     }
 
-    /// How many of the cells are terms, which may hold references.
     #[inline]
-    pub fn terms(self) -> u32 {
-        if self.cell == TERM_CELL { self.length } else { 0 }
+    pub fn row_start(self, row: u32) -> Addr {
+        self.first.byte((u64::from(row) * u64::from(self.stride)) << cell_shift(self.cell))
     }
 
-    /// The lower half of a view that [`Machine::ready_to_halve`] gave.
+    /// How many rows hold terms, which may be references.
     #[inline]
-    pub fn lower(self) -> View {
-        View { owner: self.owner, first: self.first, length: self.length / 2, cell: self.cell }
-    }
-
-    #[inline]
-    pub fn upper(self) -> View {
-        let lower = self.lower();
-        View { owner: self.owner, first: self.first.byte(lower.bytes()), length: lower.length, cell: self.cell }
+    pub fn rows_of_terms(self) -> u32 {
+        if self.cell == TERM_CELL { self.rows } else { 0 }
     }
 }
 
 impl Machine {
+    /// A view of the given shape, with no gaps between its rows, on a block of its own.
+    ///
     /// A block is its count of live cells, its size in words, and then the cells.
     #[inline(never)]
-    fn new_block(&mut self, length: u32, cell: u32, zeroed: bool) -> View {
-        let cell_words = (u64::from(length) << cell_shift(cell)).div_ceil(8);
+    pub fn new_block(&mut self, shape: View, zeroed: bool) -> View {
+        let cell_words = (shape.cells() << cell_shift(shape.cell)).div_ceil(8);
         // Large blocks start on a cache line, and so should their cells.
         let head: u32 = if cell_words > MOST_SMALL { 8 } else { 2 };
         let words = u64::from(head) + cell_words;
         let block = if zeroed { self.allocate_zeroed(words) } else { self.allocate(words) };
-        self.store(block, u64::from(length));
+        self.store(block, shape.cells());
         self.store(block.word(1), words);
-        View { owner: Term::at(Tag::BLOCK, block), first: block.word(head), length, cell }
+        let stride = if shape.stride == 0 { 0 } else { shape.length };
+        View { owner: Term::at(Tag::BLOCK, block), first: block.word(head), stride, ..shape }
     }
 
     /// Ends an exclusive view whose cells have been dropped or moved. Ordered like an object's count.
     pub fn leave_block(&mut self, view: View) {
         let block = view.owner.addr();
-        let length = u64::from(view.length);
-        if self.subtract(block, length) == length {
+        if self.subtract(block, view.cells()) == view.cells() {
             self.deallocate(block, self.load(block.word(1)));
         }
     }
@@ -82,7 +101,12 @@ impl Machine {
     /// The exclusive view inside a box.
     #[inline]
     pub fn contents(&self, boxed: Term) -> View {
-        View::from_fields(self.field(boxed, 0).0, self.field(boxed, 1).0, self.field(boxed, 2).0)
+        View::from_fields(
+            self.field(boxed, 0).0,
+            self.field(boxed, 1).0,
+            self.field(boxed, 2).0,
+            self.field(boxed, 3).0,
+        )
     }
 
     /// The same reference as `boxed`, with the box's geometry to hand.
@@ -98,10 +122,11 @@ impl Machine {
         if view.owner.tag() == Tag::VIEW {
             return view.owner;
         }
-        let boxed = self.object(Tag::VIEW, 0, 3);
+        let boxed = self.object(Tag::VIEW, 0, BOX_FIELDS);
         self.set_field(boxed, 0, view.owner);
         self.set_field(boxed, 1, Term(view.first.0));
-        self.set_field(boxed, 2, Term((u64::from(view.cell) << 32) | u64::from(view.length)));
+        self.set_field(boxed, 2, Term(view.shape()));
+        self.set_field(boxed, 3, Term((u64::from(view.cell) << 32) | u64::from(view.stride)));
         boxed
     }
 
@@ -115,7 +140,7 @@ impl Machine {
         shared
     }
 
-    #[inline(never)]
+    #[inline]
     #[expect(dead_code, reason = "only fused rules, in C, use it")]
     pub fn release_view(&mut self, view: View) {
         let boxed = self.box_view(view);
@@ -130,15 +155,30 @@ impl Machine {
 
     #[inline(never)]
     fn leave_box(&mut self, boxed: Term) -> View {
-        let view = self.contents(boxed);
         if self.is_unique(boxed) {
-            self.deallocate(boxed.addr(), 4);
-            return view;
+            return self.take_contents(boxed);
         }
-        self.counts.cells_copied += u64::from(view.length);
+        let view = self.contents(boxed);
+        self.counts.cells_copied += view.cells();
         let copy = self.clone_view(view);
         self.release(boxed);
         copy
+    }
+
+    #[inline]
+    fn take_contents(&mut self, boxed: Term) -> View {
+        let view = self.contents(boxed);
+        self.deallocate(boxed.addr(), u64::from(BOX_FIELDS) + 1);
+        view
+    }
+
+    /// Ends a loan of which no reader is said to survive. Unless that is `trusted`, it is checked.
+    #[inline]
+    pub fn reclaim(&mut self, frozen: View, trusted: bool, site: u32) -> View {
+        if !trusted && !self.is_unique(frozen.owner) {
+            self.fail_at(site, Cause::SurvivingReader, 0, 0);
+        }
+        self.take_contents(frozen.owner)
     }
 
     pub fn freeze(&mut self, array: View) -> View {
@@ -147,69 +187,45 @@ impl Machine {
         frozen
     }
 
-    /// A view whose `lower` and `upper` may go their own ways.
-    #[inline]
-    pub fn ready_to_halve(&mut self, view: View) -> View {
-        if view.length == 1 {
-            self.fail(Cause::HalvesOfOneCell, 0, 0);
+    /// Copies the bits of a view's cells to a new view of the same shape.
+    pub fn copy_cells(&mut self, to: View, from: View) {
+        for row in 0..from.rows {
+            self.copy_bytes(to.row_start(row), from.row_start(row), from.row_bytes());
         }
-        self.exclusive(view)
-    }
-
-    #[inline]
-    pub fn join(&mut self, left: View, right: View) -> View {
-        if left.length != right.length {
-            self.fail(Cause::UnequalHalves, u64::from(left.length), u64::from(right.length));
-        }
-        let mut lower = self.exclusive(left);
-        let upper = self.exclusive(right);
-        if lower.owner != upper.owner || lower.first.byte(lower.bytes()) != upper.first {
-            return self.join_by_copy(lower, upper);
-        }
-        lower.length *= 2;
-        lower
-    }
-
-    #[inline(never)]
-    fn join_by_copy(&mut self, lower: View, upper: View) -> View {
-        if lower.length >> DEEPEST != 0 {
-            self.fail(Cause::ArrayTooLong, 0, 0);
-        }
-        self.expect_rule(lower.cell == upper.cell);
-        let whole = self.new_block(lower.length * 2, lower.cell, false);
-        self.copy_bytes(whole.first, lower.first, lower.bytes());
-        self.copy_bytes(whole.upper().first, upper.first, upper.bytes());
-        self.counts.cells_copied += u64::from(whole.length);
-        self.leave_block(lower);
-        self.leave_block(upper);
-        whole
     }
 
     /// An independent copy of a view, which is only read.
     #[inline(never)]
     pub fn clone_view(&mut self, view: View) -> View {
-        let copy = self.new_block(view.length, view.cell, false);
-        self.copy_bytes(copy.first, view.first, view.bytes());
-        for index in 0..copy.terms() {
+        let copy = self.new_block(view, false);
+        self.copy_cells(copy, view);
+        for index in 0..copy.rows_of_terms() * copy.length {
             self.retain(self.term_at(copy.first.word(index)), 1);
         }
         copy
     }
 
     /// 2^`depth` copies of a value.
-    #[inline(never)]
     pub fn new_array(&mut self, depth: u64, value: Term) -> View {
         if depth > DEEPEST {
             self.fail(Cause::ArrayTooDeep, 0, 0);
         }
-        let length = 1u32 << depth;
+        self.new_slice(1u32 << depth, value, 0)
+    }
+
+    #[inline(never)]
+    pub fn new_slice(&mut self, length: u32, value: Term, site: u32) -> View {
+        if length == 0 || u64::from(length) > MOST_CELLS {
+            self.fail_at(site, Cause::BadLength, u64::from(length), 0);
+        }
         let cell = cell_of(value);
         let bits = self.cell_bits(cell, value);
-        let view = self.new_block(length, cell, bits == 0);
+        let shape = View { owner: Term::EMPTY, first: Addr::NULL, length, rows: 1, stride: 0, cell };
+        let view = self.new_block(shape, bits == 0);
         if bits != 0 {
             self.fill_cells(view, bits);
         }
-        if view.terms() > 1 {
+        if cell == TERM_CELL && length > 1 {
             self.retain(value, u64::from(length) - 1);
         }
         view
@@ -217,7 +233,7 @@ impl Machine {
 
     /// The only cell of a view, which ends.
     pub fn only_cell(&mut self, leaf: View) -> Term {
-        self.expect_rule(leaf.length == 1);
+        self.expect_rule(leaf.cells() == 1);
         let view = self.exclusive(leaf);
         let value = self.cell_term(view.cell, self.load_cell(view, 0));
         self.leave_block(view);

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Scalar;
 use super::book::{Book, CtorId, DefId, Net};
+use super::{Axis, Scalar};
 use crate::machine::number::{PRIMITIVES, Primitive};
 
 /// An index into [`Def::wires`](super::Def::wires).
@@ -92,6 +92,8 @@ pub enum Op {
     Fork(Vec<DefId>),
     Switch(Box<Switch>),
     View(ViewOp),
+    /// Reads a site and any values, and stops the run if two of the views in them overlap.
+    Watch,
     /// A fail-stop, in a place that no checked program reaches.
     Fail,
 }
@@ -114,25 +116,42 @@ impl Switch {
     }
 }
 
-/// The agents on arrays and frozen arrays. A `&` marks a view that is only read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The agents on views. An `array` is any view that can be written, and a `&` marks a view that is only read.
+/// A `site` is the number by which a fail-stop finds its place in [`Book::sites`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ViewOp {
     /// depth, cell -> array
     New,
-    /// &view -> length
+    /// length, cell, site -> array
+    NewSlice,
+    /// &view -> the length of a row
     Size,
+    /// &view -> rows
+    Rows,
+    /// &view -> the cells from one row to the next
+    Stride,
     /// &view, index -> cell
-    Get,
+    Get(Index),
     /// array, index, cell -> array
-    Set,
+    Set(Index),
     /// array, index, cell -> array, old cell
-    Swap,
+    Swap(Index),
     /// &array -> array
     Clone,
-    /// array -> array, array
+    /// array, site -> array, array
     Halves,
-    /// array, array -> array
-    Join,
+    /// array, place, site -> array, array
+    Split(Axis),
+    /// array, array, site -> array
+    Join(Axis),
+    /// `Join`, proved to be of the parts of one split, in order.
+    Rejoin(Axis),
+    /// array, rows, columns, site -> array
+    AsTile,
+    /// array -> array of one row
+    AsSlice,
+    /// array, site -> array whose length is a power of two
+    AsArray,
     /// array of one cell -> cell
     Leaf,
     /// array -> frozen
@@ -140,11 +159,33 @@ pub enum ViewOp {
     /// frozen -> array
     Thaw,
     /// `Thaw`, of the lender's own reference at the end of a loan.
+    EndLoan,
+    /// frozen, site -> array: `EndLoan`, proved to leave no reader.
     Reclaim,
     /// array, index, expected, cell -> array, old cell; atomic
     CompareSwap,
     /// array, index, operand -> array, old cell; atomic
     Update(Prim),
+}
+
+/// What a fused rule must do to keep an index inside its view.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Index {
+    /// Mask it: the view's length is a power of two.
+    Masked,
+    /// Nothing: other agents have wrapped it.
+    Exact,
+}
+
+impl ViewOp {
+    /// Whether the agent gives one of a view's dimensions.
+    pub(crate) fn measures(self) -> bool {
+        matches!(self, ViewOp::Size | ViewOp::Rows | ViewOp::Stride)
+    }
+
+    pub(crate) fn only_reads(self) -> bool {
+        self.measures() || matches!(self, ViewOp::Get(_) | ViewOp::Clone)
+    }
 }
 
 /// An operation on numbers, from the one table that all back ends share.
@@ -200,7 +241,9 @@ impl Agent {
     /// For each input, whether the agent only reads it. Such a wire passes through the agent and keeps its name.
     pub(crate) fn reads(&self, book: &Book) -> Vec<bool> {
         let mut reads = match self.op {
-            Op::Dup | Op::Which | Op::View(ViewOp::Size | ViewOp::Get | ViewOp::Clone) => vec![true],
+            Op::Dup | Op::Which => vec![true],
+            Op::View(op) => vec![op.only_reads()],
+            Op::Watch => vec![true; self.inputs.len()],
             _ => self.callees().iter().flat_map(|&def| book.def(def).borrowed_params()).collect(),
         };
         reads.resize(self.inputs.len(), false);

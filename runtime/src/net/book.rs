@@ -35,6 +35,10 @@ pub struct Book {
     pub finish: Option<DefId>,
     /// Whether two live arrays may name the same cells, which takes `@unsafe`.
     pub aliases_arrays: bool,
+    /// Places in the source, as `FILE:LINE:COLUMN`. Agents name them by number, from one.
+    pub sites: Vec<String>,
+    /// Whether fused rules check the ownership facts that they would otherwise trust.
+    pub(crate) checks_facts: bool,
 }
 
 /// A constructor, or the request that an effect makes: its arguments and then its continuation.
@@ -70,7 +74,15 @@ impl Default for Book {
     /// A Book with the [`Known`] constructors and no definitions.
     fn default() -> Book {
         let constructors = KNOWN.iter().map(|&(name, fields)| Constructor { name: name.to_owned(), fields }).collect();
-        Book { constructors, defs: Vec::new(), main: DefId(0), finish: None, aliases_arrays: false }
+        Book {
+            constructors,
+            defs: Vec::new(),
+            main: DefId(0),
+            finish: None,
+            aliases_arrays: false,
+            sites: Vec::new(),
+            checks_facts: false,
+        }
     }
 }
 

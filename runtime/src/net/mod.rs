@@ -7,7 +7,7 @@ mod combinators;
 mod text;
 mod validate;
 
-pub use agent::{Agent, Op, Port, Prim, Switch, Type, ViewOp, Wire};
+pub use agent::{Agent, Index, Op, Port, Prim, Switch, Type, ViewOp, Wire};
 pub use book::{Book, Constructor, CtorId, Def, DefId, Net};
 pub(crate) use calls::Calls;
 pub use combinators::Combinators;
@@ -16,6 +16,7 @@ pub use text::ParseError;
 
 pub use crate::machine::known::Known;
 pub use crate::machine::number::Scalar;
+pub use crate::machine::shape::Axis;
 
 /// What a back end runs.
 #[derive(Debug)]
@@ -28,6 +29,10 @@ pub enum Program {
 }
 
 impl Program {
+    pub(crate) fn sites(&self) -> Vec<String> {
+        self.book().map(|book| book.sites.clone()).unwrap_or_default()
+    }
+
     /// The typed definitions, unless the program is made of combinators alone.
     pub fn book(&self) -> Option<&Book> {
         match self {

@@ -178,7 +178,7 @@ impl Checker<'_> {
         let last_output = outputs.last().copied().unwrap_or(Any);
         let view = if first == Frozen { Frozen } else { Array };
         let cell = if last_output.is_scalar() { last_output } else { Any };
-        let index = Type::U32;
+        let (index, site) = (Type::U32, Type::U32);
         Ok(match &agent.op {
             Op::Dup => (vec![first], vec![first]),
             Op::Era => (vec![Any], vec![]),
@@ -211,19 +211,30 @@ impl Checker<'_> {
                 (params, callees().flat_map(|def| def.results.clone()).collect())
             }
             Op::Switch(_) => (vec![if first.is_scalar() { first } else { Type::ENUM }], outputs.to_vec()),
+            Op::Watch => {
+                require(matches!(agent.inputs.first(), Some(Port::Number(..))), || {
+                    "a watch starts with its site".into()
+                })?;
+                ([vec![site], vec![Any; agent.inputs.len() - 1]].concat(), vec![])
+            }
             Op::Fail => (vec![], outputs.to_vec()),
             Op::View(op) => match op {
                 ViewOp::New => (vec![Type::NAT, Any], vec![Array]),
-                ViewOp::Size => (vec![view], vec![index]),
-                ViewOp::Get => (vec![view, index], vec![cell]),
-                ViewOp::Set => (vec![Array, index, Any], vec![Array]),
-                ViewOp::Swap => (vec![Array, index, Any], vec![Array, cell]),
-                ViewOp::Clone => (vec![Array], vec![Array]),
-                ViewOp::Halves => (vec![Array], vec![Array, Array]),
-                ViewOp::Join => (vec![Array, Array], vec![Array]),
+                ViewOp::NewSlice => (vec![index, Any, site], vec![Array]),
+                ViewOp::Size | ViewOp::Rows | ViewOp::Stride => (vec![view], vec![index]),
+                ViewOp::Get(_) => (vec![view, index], vec![cell]),
+                ViewOp::Set(_) => (vec![Array, index, Any], vec![Array]),
+                ViewOp::Swap(_) => (vec![Array, index, Any], vec![Array, cell]),
+                ViewOp::Clone | ViewOp::AsSlice => (vec![Array], vec![Array]),
+                ViewOp::Halves => (vec![Array, site], vec![Array, Array]),
+                ViewOp::Split(_) => (vec![Array, index, site], vec![Array, Array]),
+                ViewOp::Join(_) | ViewOp::Rejoin(_) => (vec![Array, Array, site], vec![Array]),
+                ViewOp::AsTile => (vec![Array, index, index, site], vec![Array]),
+                ViewOp::AsArray => (vec![Array, site], vec![Array]),
                 ViewOp::Leaf => (vec![Array], vec![Any]),
                 ViewOp::Freeze => (vec![Array], vec![Frozen]),
-                ViewOp::Thaw | ViewOp::Reclaim => (vec![Frozen], vec![Array]),
+                ViewOp::Thaw | ViewOp::EndLoan => (vec![Frozen], vec![Array]),
+                ViewOp::Reclaim => (vec![Frozen, site], vec![Array]),
                 ViewOp::CompareSwap => (vec![Array, index, index, index], vec![Array, index]),
                 ViewOp::Update(prim) => {
                     let scalar = prim.output();

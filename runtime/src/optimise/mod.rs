@@ -1,9 +1,13 @@
 //! From the nets that lowering makes to those that the back ends run.
 
 mod borrow;
+mod computed;
 mod prune;
+mod sanitize;
 mod share;
 mod simplify;
+
+pub(crate) use sanitize::sanitize;
 
 use crate::Error;
 use crate::net::{Book, Program};

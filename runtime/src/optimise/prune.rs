@@ -1,13 +1,13 @@
 //! Removes what nothing uses.
 
-use crate::net::{Book, Calls, Def, DefId, Net, Op, Port, ViewOp, Wire};
+use crate::net::{Book, Calls, Def, DefId, Net, Op, Port, Wire};
 
 /// Whether an agent can neither fail, loop nor write. The others fire even if nothing uses their outputs.
 fn is_inert(op: &Op) -> bool {
     match op {
         Op::Operate(prim) => !prim.entry().checked,
         Op::Cast | Op::Make(_) | Op::Which | Op::Open(_) | Op::Text(_) | Op::Closure(_) => true,
-        Op::View(op) => matches!(op, ViewOp::Size | ViewOp::Get | ViewOp::Clone),
+        Op::View(op) => op.only_reads(),
         _ => false,
     }
 }

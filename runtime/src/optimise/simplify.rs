@@ -4,6 +4,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::computed::Computed;
 use super::prune::drop_unused_agents;
 use crate::machine::number::{NAT_MAX, evaluate};
 use crate::net::{Agent, Book, Calls, Def, DefId, Net, Op, Port, Prim, Scalar, Switch, Type, ViewOp, Wire};
@@ -34,7 +35,16 @@ pub fn simplify(book: &mut Book) {
         let def = Def { wires: old.param_types().to_vec(), net: Net::default(), borrowed: vec![], ..old.clone() };
         let in_loop = calls_itself(book, id);
         let makers = FxHashMap::default();
-        let mut builder = Builder { book, summaries: &summaries, mentions: &mentions, in_loop, def, makers, depth: 0 };
+        let mut builder = Builder {
+            book,
+            summaries: &summaries,
+            mentions: &mentions,
+            in_loop,
+            def,
+            makers,
+            computed: Computed::default(),
+            depth: 0,
+        };
         let mut net = Net::default();
         net.results = builder.expand(old, &old.param_wires().map(Port::Wire).collect::<Vec<_>>(), &mut net.agents);
         let mut def = Def { net, ..builder.def };
@@ -53,7 +63,10 @@ fn calls_itself(book: &Book, id: DefId) -> bool {
 fn is_costly(agent: &Agent) -> bool {
     match agent.op {
         Op::Call(_) | Op::Fork(_) | Op::Apply => true,
-        Op::View(op) => matches!(op, ViewOp::New | ViewOp::Clone | ViewOp::Join | ViewOp::Thaw | ViewOp::Reclaim),
+        Op::View(op) => {
+            use ViewOp::{AsSlice, Clone, EndLoan, Join, New, NewSlice, Thaw};
+            matches!(op, New | NewSlice | Clone | Join(_) | AsSlice | Thaw | EndLoan)
+        }
         _ => false,
     }
 }
@@ -78,6 +91,7 @@ struct Builder<'a> {
     def: Def,
     /// The constructor or closure that each wire is known to carry, with its inputs.
     makers: FxHashMap<Wire, (Op, Vec<Port>)>,
+    computed: Computed,
     depth: usize,
 }
 
@@ -121,7 +135,11 @@ impl<'a> Builder<'a> {
     }
 
     fn push(&mut self, op: Op, inputs: Vec<Port>, types: &[Type], out: &mut Vec<Agent>) -> Vec<Port> {
+        if let Some(earlier) = self.computed.find(&op, &inputs) {
+            return vec![earlier];
+        }
         let outputs: Vec<_> = types.iter().map(|&ty| self.def.new_wire(ty)).collect();
+        self.computed.record(&op, &inputs, &outputs);
         if matches!(op, Op::Make(_) | Op::Closure(_)) {
             self.makers.insert(outputs[0], (op.clone(), inputs.clone()));
         }
@@ -159,8 +177,9 @@ impl<'a> Builder<'a> {
             return self.net(arm, copy, out);
         }
         let mut arm = |arm| {
-            let mut agents = Vec::new();
+            let (mut agents, outside) = (Vec::new(), self.computed.mark());
             let results = self.net(arm, copy, &mut agents);
+            self.computed.forget_since(outside);
             Net { agents, results }
         };
         let cases = switch.cases.iter().map(|(bits, net)| (*bits, arm(net))).collect();

@@ -20,6 +20,7 @@ use crate::machine::wire::Redex;
 pub struct Settings {
     pub code: Vec<u32>,
     pub fused: Option<FusedRules>,
+    pub sites: Vec<String>,
     pub threads: usize,
     pub max_memory: Option<u64>,
 }
@@ -51,6 +52,7 @@ pub struct Kit {
 pub struct Pool {
     pub code: Vec<u32>,
     pub fused: Option<FusedRules>,
+    pub sites: Vec<String>,
     pub memory: Memory,
     pub seats: Vec<CachePadded<Seat>>,
     pub sleepers: Sleepers,
@@ -69,7 +71,7 @@ pub struct Pool {
 impl Pool {
     /// A pool, and the kit of its first worker.
     pub fn new(settings: Settings, on_failure: Box<dyn Fn(Error) + Send + Sync>) -> (Arc<Pool>, Kit) {
-        let Settings { code, fused, threads, max_memory } = settings;
+        let Settings { code, fused, sites, threads, max_memory } = settings;
         let kit = |index| Kit { index, deque: Deque::new_lifo(), parker: Parker::new() };
         let mut kits: Vec<_> = (0..threads).map(kit).collect();
         let seat = |kit: &Kit| Seat {
@@ -83,6 +85,7 @@ impl Pool {
         let pool = Pool {
             code,
             fused,
+            sites,
             memory: Memory::new(max_memory),
             seats,
             sleepers: Sleepers::default(),

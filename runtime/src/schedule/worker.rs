@@ -47,6 +47,7 @@ impl Worker {
             oldest: Addr::NULL,
             redexes: 0,
             fuel: 0,
+            site: 0,
             counts: Counts::default(),
             code: address(worker.pool.code.as_ptr()),
             services: address(&services),
@@ -161,8 +162,8 @@ impl Services for Worker {
         self.pool.memory.keep(addr, bytes);
     }
 
-    fn fail(&self, cause: Cause, details: [u64; 2]) -> ! {
-        self.halt(Error::from_cause(cause, details))
+    fn fail(&self, cause: Cause, details: [u64; 2], site: u32) -> ! {
+        self.halt(Error::from_cause(cause, details).at(&self.pool.sites, site.into()))
     }
 
     fn fire_fused(&self, machine: &mut Machine, def: u32, slots: Addr) -> bool {

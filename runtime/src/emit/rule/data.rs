@@ -1,8 +1,8 @@
 //! The agents on numbers, objects and views, each as a statement or a few.
 
 use super::Rule;
-use crate::emit::text::{bits_of, c_type, convert, number_list};
-use crate::net::{Agent, Op, Port, Scalar, Type, ViewOp, Wire};
+use crate::emit::text::{bits_of, c_type, convert, measure, number_list};
+use crate::net::{Agent, Axis, Index, Op, Port, Scalar, Type, ViewOp, Wire};
 
 impl Rule<'_> {
     pub(super) fn data(&mut self, agent: &Agent) {
@@ -45,6 +45,7 @@ impl Rule<'_> {
                 ));
                 self.bind(outputs[0], format!("text(m, text_{}, {})", outputs[0], text.len()));
             }
+            Op::Watch => self.watch(&first, &inputs[1..]),
             Op::View(op) => self.view(*op, inputs, outputs),
             Op::Apply | Op::Call(_) | Op::Fork(_) | Op::Switch(_) | Op::Fail => {
                 unreachable!("control flow is not data")
@@ -60,10 +61,13 @@ impl Rule<'_> {
     }
 
     /// The place of a cell that is known to hold a number of this type, and the type that is stored there.
-    fn cell(&self, view: Port, index: Port, ty: Type) -> (String, Type) {
+    fn cell(&self, view: Port, index: Port, mode: Index, ty: Type) -> (String, Type) {
         let stored = if matches!(ty, Type::ENUM | Type::NAT) { Type::Any } else { ty };
         let (name, key) = (self.value(view), (self.origins.of(view), self.origins.of(index)));
-        let index = self.indices.get(&key).cloned().unwrap_or_else(|| format!("WRAP({name}, {})", self.value(index)));
+        let index = self.indices.get(&key).cloned().unwrap_or_else(|| match mode {
+            Index::Masked => format!("WRAP({name}, {})", self.value(index)),
+            Index::Exact => self.value(index),
+        });
         (format!("CELLS({}, {name})[{index}]", c_type(stored)), stored)
     }
 
@@ -72,26 +76,42 @@ impl Rule<'_> {
         let view = &values[0];
         let last = outputs[outputs.len() - 1];
         let last_type = self.def.wires[last.index()];
+        let call = |function: &str| format!("Machine_{function}(m, {})", values.join(", "));
+        let trusts = !self.conventions.book.checks_facts;
         match op {
             ViewOp::New => self.bind(last, format!("Machine_new_array(m, {view}, {})", self.term(inputs[1]))),
-            ViewOp::Size => self.bind(last, format!("{view}.length")),
-            ViewOp::Get if last_type.is_scalar() => {
-                let (cell, stored) = self.cell(inputs[0], inputs[1], last_type);
+            ViewOp::NewSlice => {
+                self.bind(last, format!("Machine_new_slice(m, {view}, {}, {})", self.term(inputs[1]), values[2]));
+            }
+            ViewOp::Size | ViewOp::Rows | ViewOp::Stride => self.bind(last, measure(op, view)),
+            ViewOp::Get(mode) if last_type.is_scalar() => {
+                let (cell, stored) = self.cell(inputs[0], inputs[1], mode, last_type);
                 self.bind(last, convert(&cell, stored, last_type));
             }
-            ViewOp::Get => self.bind(last, format!("Machine_get_cell(m, {view}, {})", values[1])),
-            ViewOp::Set | ViewOp::Swap => self.write(inputs, outputs.get(1).copied()),
-            ViewOp::Clone => self.bind(last, format!("Machine_clone_view(m, {view})")),
-            ViewOp::Halves => {
-                self.out.line(format!("{view} = Machine_ready_to_halve(m, {view});"));
-                self.bind(outputs[0], format!("View_lower({view})"));
-                self.bind(last, format!("View_upper({view})"));
+            ViewOp::Get(_) => self.bind(last, call("get_cell")),
+            ViewOp::Set(mode) | ViewOp::Swap(mode) => self.write(inputs, mode, outputs.get(1).copied()),
+            ViewOp::Clone => self.bind(last, call("clone_view")),
+            ViewOp::Halves => self.split(Axis::Halves, view, &format!("{view}.length / 2"), &values[1], outputs),
+            ViewOp::Split(axis) => self.split(axis, view, &values[1], &values[2], outputs),
+            ViewOp::Join(axis) | ViewOp::Rejoin(axis) => {
+                let fact = match op {
+                    ViewOp::Join(_) => "Unknown",
+                    _ if trusts => "Trusted",
+                    _ => "Checked",
+                };
+                self.bind(
+                    last,
+                    format!("Machine_join(m, Axis_{axis:?}, {view}, {}, Fact_{fact}, {})", values[1], values[2]),
+                );
             }
-            ViewOp::Join => self.bind(last, format!("Machine_join(m, {view}, {})", values[1])),
-            ViewOp::Leaf => self.bind(last, format!("Machine_only_cell(m, {view})")),
-            ViewOp::Freeze => self.bind(last, format!("Machine_freeze(m, {view})")),
-            ViewOp::Thaw | ViewOp::Reclaim => self.bind(last, format!("Machine_exclusive(m, {view})")),
-            ViewOp::CompareSwap => self.bind(last, format!("Machine_compare_swap_cell(m, {})", values.join(", "))),
+            ViewOp::AsTile => self.bind(last, call("as_tile")),
+            ViewOp::AsSlice => self.bind(last, call("as_slice")),
+            ViewOp::AsArray => self.bind(last, call("as_array")),
+            ViewOp::Leaf => self.bind(last, call("only_cell")),
+            ViewOp::Freeze => self.bind(last, call("freeze")),
+            ViewOp::Thaw | ViewOp::EndLoan => self.bind(last, call("exclusive")),
+            ViewOp::Reclaim => self.bind(last, format!("Machine_reclaim(m, {view}, {trusts}, {})", values[1])),
+            ViewOp::CompareSwap => self.bind(last, call("compare_swap_cell")),
             ViewOp::Update(prim) => {
                 let old = format!(
                     "Machine_update_cell(m, {view}, {}, {}, {})",
@@ -104,11 +124,26 @@ impl Rule<'_> {
         }
     }
 
-    fn write(&mut self, inputs: &[Port], old: Option<Wire>) {
+    fn split(&mut self, axis: Axis, view: &str, at: &str, site: &str, parts: &[Wire]) {
+        self.out.line(format!("{view} = Machine_ready_to_split(m, Axis_{axis:?}, {view}, {at}, {site});"));
+        self.bind(parts[0], format!("View_before({view}, Axis_{axis:?}, {at})"));
+        self.bind(parts[1], format!("View_after({view}, Axis_{axis:?}, {at})"));
+    }
+
+    fn watch(&mut self, site: &str, values: &[Port]) {
+        let add = |seen, &port: &Port| {
+            let function = if self.def.type_of(port).is_view() { "watch_view" } else { "watch" };
+            format!("Machine_{function}(m, {seen}, {}, {site})", self.value(port))
+        };
+        let seen = values.iter().fold("Term_era()".to_owned(), add);
+        self.out.line(format!("Machine_end_watch(m, {seen});"));
+    }
+
+    fn write(&mut self, inputs: &[Port], mode: Index, old: Option<Wire>) {
         let &[view, index, value] = inputs else { unreachable!("a write has three inputs") };
         let ty = self.def.type_of(value);
         let (replaced, stored) = if ty.is_scalar() {
-            self.cell(view, index, ty)
+            self.cell(view, index, mode, ty)
         } else {
             (
                 format!("Machine_swap_cell(m, {}, {}, {})", self.value(view), self.value(index), self.term(value)),

@@ -31,7 +31,7 @@ impl Origins {
         for agent in &net.agents {
             match &agent.op {
                 Op::Dup if !def.type_of(agent.inputs[0]).is_view() => self.unite(agent.outputs[0], agent.inputs[0]),
-                Op::View(ViewOp::Set | ViewOp::Swap | ViewOp::CompareSwap | ViewOp::Update(_)) => {
+                Op::View(ViewOp::Set(_) | ViewOp::Swap(_) | ViewOp::CompareSwap | ViewOp::Update(_)) => {
                     self.unite(agent.outputs[0], agent.inputs[0]);
                 }
                 Op::Switch(switch) => {

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use set_up::SetUp;
 
 use super::rule::Origins;
-use crate::net::{Agent, Book, Def, DefId, Op, Port, Type, ViewOp, Wire};
+use crate::net::{Agent, Book, Def, DefId, Index, Op, Port, Type, ViewOp, Wire};
 
 pub struct Strip<'a> {
     /// The `Nat` parameter that counts down to zero.
@@ -32,6 +32,7 @@ pub struct Strip<'a> {
 struct Access {
     view: Port,
     index: Port,
+    mode: Index,
     writes: bool,
 }
 
@@ -62,9 +63,9 @@ impl<'a> Strip<'a> {
         let is_independent = !book.aliases_arrays && are_independent(&accesses, &mut motions);
         let mut set_up = SetUp::new(motions);
         let mut indices = FxHashMap::default();
-        for Access { view, index, .. } in accesses {
+        for Access { view, index, mode, .. } in accesses {
             if !indices.contains_key(&(view, index)) {
-                indices.extend(set_up.index(view, index).map(|expression| ((view, index), expression)));
+                indices.extend(set_up.index(view, index, mode).map(|expression| ((view, index), expression)));
             }
         }
         let strip = Strip { counter, body, next: &call.inputs, set_up: set_up.finish(), indices, is_independent };
@@ -75,17 +76,23 @@ impl<'a> Strip<'a> {
 /// A loop that calls, allocates or counts references has nothing to gain.
 fn is_arithmetic(def: &Def, agent: &Agent) -> bool {
     match agent.op {
-        Op::Operate(_) | Op::Switch(_) | Op::View(ViewOp::Size) => true,
+        Op::Operate(_) | Op::Switch(_) => true,
+        Op::View(op) if op.measures() => true,
         Op::Dup | Op::Era => def.type_of(agent.inputs[0]).is_scalar(),
-        Op::View(ViewOp::Get) => def.wires[agent.outputs[0].index()].is_scalar(),
-        Op::View(ViewOp::Set | ViewOp::Swap) => def.type_of(agent.inputs[2]).is_scalar(),
+        Op::View(ViewOp::Get(_)) => def.wires[agent.outputs[0].index()].is_scalar(),
+        Op::View(ViewOp::Set(_) | ViewOp::Swap(_)) => def.type_of(agent.inputs[2]).is_scalar(),
         _ => false,
     }
 }
 
 fn access(agent: &Agent, origins: &Origins) -> Option<Access> {
-    let Op::View(op @ (ViewOp::Get | ViewOp::Set | ViewOp::Swap)) = agent.op else { return None };
-    Some(Access { view: origins.of(agent.inputs[0]), index: origins.of(agent.inputs[1]), writes: op != ViewOp::Get })
+    let Op::View(op @ (ViewOp::Get(mode) | ViewOp::Set(mode) | ViewOp::Swap(mode))) = agent.op else { return None };
+    Some(Access {
+        view: origins.of(agent.inputs[0]),
+        index: origins.of(agent.inputs[1]),
+        mode,
+        writes: !op.only_reads(),
+    })
 }
 
 /// Two views never share a cell that either may write. So it is enough that each view which is written stays the

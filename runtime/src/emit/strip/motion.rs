@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::emit::rule::Origins;
 use crate::machine::number::evaluate;
-use crate::net::{Agent, Def, Op, Port, Scalar, ViewOp, Wire};
+use crate::net::{Agent, Def, Op, Port, Scalar, Wire};
 
 /// A wrap that is known to come every few iterations would make every strip too short.
 const FEWEST_STEPS: u32 = 8;
@@ -182,7 +182,9 @@ impl<'a> Motions<'a> {
     fn produced(&mut self, wire: Wire) -> Option<(Motion, Source<'a>)> {
         let agent = self.producer(Port::Wire(wire))?;
         // The set-up runs these ahead of time, so they must not be able to fail.
-        if !matches!(agent.op, Op::Operate(prim) if !prim.entry().checked) && agent.op != Op::View(ViewOp::Size) {
+        if !matches!(agent.op, Op::Operate(prim) if !prim.entry().checked)
+            && !matches!(agent.op, Op::View(op) if op.measures())
+        {
             return None;
         }
         let motions: Vec<_> = agent.inputs.iter().map(|&port| self.of(port)).collect();
@@ -235,7 +237,7 @@ impl<'a> Motions<'a> {
             "U32.mul" | "U32.shl" | "U32.shln" => (Stride::Scaled(moving), None),
             "U32.and" => (Stride::Same(moving), window(WindowKind::LowOnes)),
             "U32.or" | "U32.xor" => (Stride::Same(moving), window(WindowKind::LowZeros)),
-            "U32.mod" => (Stride::Same(moving), window(WindowKind::Period)),
+            "U32.mod" | "U32.wrap" => (Stride::Same(moving), window(WindowKind::Period)),
             "U32.div" => (Stride::Zero, window(WindowKind::Period)),
             "U32.shrn" => (Stride::Zero, window(WindowKind::ShiftedOut)),
             _ => return None,

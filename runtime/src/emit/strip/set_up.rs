@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::motion::{Motion, Motions, Source, Stride, Window, WindowKind};
-use crate::emit::text::{c_type, literal};
-use crate::net::{Agent, Op, Port};
+use crate::emit::text::{c_type, literal, measure};
+use crate::net::{Agent, Index, Op, Port};
 
 /// C expressions.
 #[derive(Clone)]
@@ -29,7 +29,7 @@ impl<'a> SetUp<'a> {
     }
 
     /// The wrapped index at iteration `k`, if it moves in a line.
-    pub fn index(&mut self, view: Port, index: Port) -> Option<String> {
+    pub fn index(&mut self, view: Port, index: Port, mode: Index) -> Option<String> {
         // A stride this long is a hash, which wraps at almost every step.
         const LONGEST_STRIDE: u32 = 1 << 24;
         let Motion::Linear(known) = self.motions.of(index) else { return None };
@@ -40,8 +40,12 @@ impl<'a> SetUp<'a> {
         }
         let (view, Line { base, stride }) = (self.line(view).base, self.line(index));
         let start = format!("start{}", self.statements.len());
-        self.statements.push(format!("i64 {start} = WRAP({view}, {base});"));
-        self.keep_within(&start, &format!("{view}.length - 1"), &stride);
+        if mode == Index::Masked {
+            self.statements.push(format!("i64 {start} = WRAP({view}, {base});"));
+            self.keep_within(&start, &format!("{view}.length - 1"), &stride);
+        } else {
+            self.statements.push(format!("i64 {start} = {base};"));
+        }
         Some(format!("{start} + k * (i32){stride}"))
     }
 
@@ -85,7 +89,8 @@ impl<'a> SetUp<'a> {
         let operands = agent.inputs.iter().map(operand).collect::<Vec<_>>().join(", ");
         match agent.op {
             Op::Operate(prim) => format!("{}({operands})", prim.entry().c_name),
-            _ => format!("{operands}.length"),
+            Op::View(op) => measure(op, &operands),
+            _ => unreachable!("only primitives and measures are hoisted"),
         }
     }
 

@@ -23,6 +23,12 @@ pub mod U32 {
     include!("verbs/compare.rs");
     include!("verbs/total_order.rs");
 
+    /// An index into `length` cells. It is nearly always in range, and a comparison is far cheaper than a division.
+    #[inline]
+    pub fn wrap(index: T, length: T) -> T {
+        if index < length { index } else { r#mod(index, length) }
+    }
+
     /// What an atomic exchange makes of a cell and its operand.
     #[inline]
     pub fn second(_a: T, b: T) -> T {

@@ -12,7 +12,7 @@ pub trait Services {
     fn give_back(&self, addr: Addr, bytes: usize);
     /// Records claimed memory that nothing will give back before the run ends.
     fn keep(&self, addr: Addr, bytes: usize);
-    fn fail(&self, cause: Cause, details: [u64; 2]) -> !;
+    fn fail(&self, cause: Cause, details: [u64; 2], site: u32) -> !;
     fn fire_fused(&self, machine: &mut Machine, def: u32, slots: Addr) -> bool;
 }
 
@@ -49,7 +49,7 @@ impl Machine {
 
     #[cold]
     pub fn fail(&mut self, cause: Cause, first: u64, second: u64) -> ! {
-        self.services().fail(cause, [first, second])
+        self.services().fail(cause, [first, second], self.site)
     }
 
     /// Runs the definition's fused rule, if it has one, on the arguments in `slots`, and leaves its results there.

@@ -8,7 +8,7 @@ mod token;
 
 use std::str::FromStr;
 
-use super::{Op, Program, Scalar, Type, ViewOp};
+use super::{Axis, Index, Op, Program, Scalar, Type, ViewOp};
 
 /// Why a text is not a net.
 #[derive(Debug, thiserror::Error)]
@@ -50,24 +50,42 @@ const TYPES: [(&str, Type); 13] = [
 ];
 
 /// The agents that are written as one word.
-const SIMPLE_OPS: [(&str, Op); 19] = [
+const SIMPLE_OPS: &[(&str, Op)] = &[
     ("dup", Op::Dup),
     ("era", Op::Era),
     ("cast", Op::Cast),
     ("which", Op::Which),
     ("apply", Op::Apply),
     ("fail", Op::Fail),
+    ("watch", Op::Watch),
     ("new", Op::View(ViewOp::New)),
+    ("new_slice", Op::View(ViewOp::NewSlice)),
     ("size", Op::View(ViewOp::Size)),
-    ("get", Op::View(ViewOp::Get)),
-    ("set", Op::View(ViewOp::Set)),
-    ("swap", Op::View(ViewOp::Swap)),
+    ("rows", Op::View(ViewOp::Rows)),
+    ("stride", Op::View(ViewOp::Stride)),
+    ("get", Op::View(ViewOp::Get(Index::Masked))),
+    ("get_exact", Op::View(ViewOp::Get(Index::Exact))),
+    ("set", Op::View(ViewOp::Set(Index::Masked))),
+    ("set_exact", Op::View(ViewOp::Set(Index::Exact))),
+    ("swap", Op::View(ViewOp::Swap(Index::Masked))),
+    ("swap_exact", Op::View(ViewOp::Swap(Index::Exact))),
     ("clone", Op::View(ViewOp::Clone)),
     ("halves", Op::View(ViewOp::Halves)),
-    ("join", Op::View(ViewOp::Join)),
+    ("split_columns", Op::View(ViewOp::Split(Axis::Columns))),
+    ("split_rows", Op::View(ViewOp::Split(Axis::Rows))),
+    ("join_halves", Op::View(ViewOp::Join(Axis::Halves))),
+    ("join_columns", Op::View(ViewOp::Join(Axis::Columns))),
+    ("join_rows", Op::View(ViewOp::Join(Axis::Rows))),
+    ("rejoin_halves", Op::View(ViewOp::Rejoin(Axis::Halves))),
+    ("rejoin_columns", Op::View(ViewOp::Rejoin(Axis::Columns))),
+    ("rejoin_rows", Op::View(ViewOp::Rejoin(Axis::Rows))),
+    ("as_tile", Op::View(ViewOp::AsTile)),
+    ("as_slice", Op::View(ViewOp::AsSlice)),
+    ("as_array", Op::View(ViewOp::AsArray)),
     ("leaf", Op::View(ViewOp::Leaf)),
     ("freeze", Op::View(ViewOp::Freeze)),
     ("thaw", Op::View(ViewOp::Thaw)),
+    ("end_loan", Op::View(ViewOp::EndLoan)),
     ("reclaim", Op::View(ViewOp::Reclaim)),
     ("compare_swap", Op::View(ViewOp::CompareSwap)),
 ];

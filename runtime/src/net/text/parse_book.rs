@@ -1,12 +1,13 @@
 //! Reads a Book, and validates it.
 
 use nom::Parser;
+use nom::bytes::complete::tag;
 use nom::combinator::{cut, opt};
 use nom::multi::{many0, separated_list0, separated_list1};
 use nom::sequence::{delimited, preceded, separated_pair};
 use rustc_hash::FxHashMap;
 
-use super::token::{Parsed, Problem, keyword, number, refuse, symbol, word};
+use super::token::{Parsed, Problem, keyword, number, refuse, rest_of_line, symbol, word};
 use super::{HOMONYM, SIMPLE_OPS, TYPES, meaning};
 use crate::machine::number::NAT_MAX;
 use crate::machine::term::is_wide;
@@ -19,15 +20,16 @@ const DEEPEST_SWITCH: usize = 10_000;
 
 pub fn parse(text: &str) -> Result<Book, Problem<'_>> {
     let declaration = preceded(keyword("constructor"), cut((word, number)));
-    let (mut input, (main, finish, aliases, declared)) = (
+    let (mut input, (main, finish, aliases, declared, sites)) = (
         preceded(keyword("main"), word),
         opt(preceded(keyword("finish"), word)),
         opt(keyword("aliases_arrays")),
         many0(declaration),
+        many0(preceded(tag("site "), rest_of_line)),
     )
         .parse(text)?;
 
-    let mut book = Book { aliases_arrays: aliases.is_some(), ..Book::default() };
+    let mut book = Book { aliases_arrays: aliases.is_some(), sites, ..Book::default() };
     let mut reader = Reader::default();
     for (name, fields) in declared {
         if Book::known(name).is_some()
@@ -181,7 +183,7 @@ impl<'a> Reader<'a> {
                 };
                 (rest, op)
             }
-            _ => (rest, meaning(&SIMPLE_OPS, name).map_or_else(|| prim(name).map(Op::Operate), Ok)?),
+            _ => (rest, meaning(SIMPLE_OPS, name).map_or_else(|| prim(name).map(Op::Operate), Ok)?),
         };
         self.ports(rest).map(|(rest, inputs)| (rest, (op, inputs)))
     }

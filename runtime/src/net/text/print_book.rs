@@ -49,6 +49,9 @@ impl Display for Book {
         {
             writeln!(f, "constructor {name} {}", constructor.fields)?;
         }
+        for site in &self.sites {
+            writeln!(f, "site {}", site.replace(char::is_control, " "))?;
+        }
         for (name, def) in defs.iter().zip(&self.defs) {
             let printer = Printer { book: self, defs: &defs, constructors: &constructors, def };
             let mark = |wire| if def.borrowed.contains(&wire) { "&" } else { "" };
@@ -131,7 +134,7 @@ impl Printer<'_> {
                 }
                 write!(f, "{:indent$}}}", "")
             }
-            simple => write!(f, "{}({inputs})", spelling(&SIMPLE_OPS, simple)),
+            simple => write!(f, "{}({inputs})", spelling(SIMPLE_OPS, simple)),
         }
     }
 }

@@ -88,3 +88,7 @@ pub fn number(input: &str) -> Parsed<'_, u32> {
     let (rest, digits) = word(input)?;
     Ok((rest, digits.parse().map_err(|_| refuse(input, "expected a number below 2^32"))?))
 }
+
+pub fn rest_of_line(input: &str) -> Parsed<'_, String> {
+    take_till(|c| c == '\n').parse(input).map(|(rest, line): (&str, &str)| (skip_blanks(rest), line.trim().to_owned()))
+}

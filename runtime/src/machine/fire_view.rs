@@ -1,0 +1,143 @@
+//! The rules of the agents on views. In the reducer every view is boxed.
+
+use super::code::{Cursor, Opcode};
+use super::number::Scalar;
+use super::shape::{Axis, Fact};
+use super::state::Machine;
+use super::view::View;
+
+impl Machine {
+    /// Answers the number of words that the agent takes up in the code.
+    pub fn fire_on_view(&mut self, opcode: Opcode, at: Cursor) -> u32 {
+        if opcode == Opcode::NEW {
+            let depth = self.number_input(at, 1);
+            let value = self.input(at, 2);
+            let array = self.new_array(depth, value);
+            return self.view_output(at, 3, array);
+        }
+        if opcode == Opcode::NEW_SLICE {
+            let length = self.u32_input(at, 1);
+            let value = self.input(at, 2);
+            let site = self.u32_input(at, 3);
+            let slice = self.new_slice(length, value, site);
+            return self.view_output(at, 4, slice);
+        }
+        let boxed = self.input(at, 1);
+        let view = self.unbox_view(boxed);
+        match opcode {
+            Opcode::SIZE => self.measure_output(at, view.length),
+            Opcode::ROWS => self.measure_output(at, view.rows),
+            Opcode::STRIDE => self.measure_output(at, view.stride),
+            Opcode::LEAF => {
+                let value = self.only_cell(view);
+                self.output(at, 2, value);
+                3
+            }
+            Opcode::GET => {
+                let index = self.u32_input(at, 2);
+                let value = self.get_cell(view, index);
+                self.output(at, 3, value);
+                4
+            }
+            Opcode::SET | Opcode::SWAP => {
+                let index = self.u32_input(at, 2);
+                let value = self.input(at, 3);
+                let old = self.swap_cell(view, index, value);
+                self.output(at, 4, boxed);
+                if opcode == Opcode::SET {
+                    self.release(old);
+                    return 5;
+                }
+                self.output(at, 5, old);
+                6
+            }
+            Opcode::COMPARE_SWAP => {
+                let index = self.u32_input(at, 2);
+                let expected = self.u32_input(at, 3);
+                let value = self.u32_input(at, 4);
+                let old = self.compare_swap_cell(view, index, expected, value);
+                self.output(at, 5, boxed);
+                self.number_output(at, 6, view.cell, u64::from(old));
+                7
+            }
+            Opcode::UPDATE => {
+                let index = self.u32_input(at, 2);
+                let value = self.u32_input(at, 3);
+                let old = self.update_cell(view, index, self.argument(at, 6), value);
+                self.output(at, 4, boxed);
+                self.number_output(at, 5, view.cell, u64::from(old));
+                7
+            }
+            _ => self.fire_on_shape(opcode, at, view),
+        }
+    }
+
+    fn fire_on_shape(&mut self, opcode: Opcode, at: Cursor, view: View) -> u32 {
+        match opcode {
+            Opcode::HALVES => self.split_output(at, 2, Axis::Halves, view, view.length / 2),
+            Opcode::SPLIT => {
+                let place = self.u32_input(at, 2);
+                self.split_output(at, 3, self.axis_argument(at, 6), view, place) + 1
+            }
+            Opcode::JOIN => {
+                let next = self.input(at, 2);
+                let site = self.u32_input(at, 3);
+                // The reducer runs nets written by hand too, so it takes no fact on trust.
+                let fact = if self.argument(at, 6) == 0 { Fact::Unknown } else { Fact::Checked };
+                let whole = self.join(self.axis_argument(at, 5), view, self.unbox_view(next), fact, site);
+                self.view_output(at, 4, whole) + 2
+            }
+            Opcode::AS_TILE => {
+                let rows = self.u32_input(at, 2);
+                let columns = self.u32_input(at, 3);
+                let site = self.u32_input(at, 4);
+                let tile = self.as_tile(view, rows, columns, site);
+                self.view_output(at, 5, tile)
+            }
+            Opcode::AS_ARRAY | Opcode::RECLAIM => {
+                let site = self.u32_input(at, 2);
+                let array =
+                    if opcode == Opcode::RECLAIM { self.reclaim(view, false, site) } else { self.as_array(view, site) };
+                self.view_output(at, 3, array)
+            }
+            _ => {
+                let result = match opcode {
+                    Opcode::CLONE => self.clone_view(view),
+                    Opcode::AS_SLICE => self.as_slice(view),
+                    Opcode::FREEZE => self.freeze(view),
+                    _ => self.exclusive(view),
+                };
+                self.view_output(at, 2, result)
+            }
+        }
+    }
+
+    fn axis_argument(&self, at: Cursor, offset: u32) -> Axis {
+        match self.argument(at, offset) {
+            0 => Axis::Halves,
+            1 => Axis::Columns,
+            _ => Axis::Rows,
+        }
+    }
+
+    // Each of these answers the offset after the outputs that it sets.
+
+    fn view_output(&mut self, at: Cursor, offset: u32, view: View) -> u32 {
+        let boxed = self.box_view(view);
+        self.output(at, offset, boxed);
+        offset + 1
+    }
+
+    fn measure_output(&mut self, at: Cursor, measure: u32) -> u32 {
+        self.number_output(at, 2, Scalar::U32 as u32, u64::from(measure));
+        3
+    }
+
+    /// The site is at `offset`, and the outputs follow it.
+    fn split_output(&mut self, at: Cursor, offset: u32, axis: Axis, view: View, place: u32) -> u32 {
+        let site = self.u32_input(at, offset);
+        let whole = self.ready_to_split(axis, view, place, site);
+        self.view_output(at, offset + 1, whole.before(axis, place));
+        self.view_output(at, offset + 2, whole.after(axis, place))
+    }
+}
