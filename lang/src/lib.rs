@@ -1,4 +1,25 @@
 //! The Bend front end: source text to checked definitions to nets.
+//!
+//! ```text
+//! load -> syntax -> resolve -> check -> erase -> typed
+//!                      |         |
+//!                     term <-- eval
+//! ```
 #![forbid(unsafe_code)]
 
+mod check;
+mod checked;
+mod diagnostic;
+mod eval;
+mod load;
+mod resolve;
+mod source;
+mod stack;
+mod syntax;
+mod term;
 pub mod typed;
+
+pub use checked::{Checked, check, check_base};
+pub use diagnostic::{Colour, Failure};
+pub use load::base_text;
+pub use source::{Disk, Sources};

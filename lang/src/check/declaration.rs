@@ -1,0 +1,146 @@
+//! Whole declarations, in the order of the book.
+
+use super::cases::Tree;
+use super::derivation::Code;
+use super::{Checker, Instances, Mode, Subject};
+use crate::diagnostic::{Problem, Result};
+use crate::eval::{Definitions, Env, Thunk, Value};
+use crate::source::Span;
+use crate::term::{Book, Datatype, DefKind, Field, Form, Function, Implementation, Quantity, Step, Term};
+use crate::typed::DefId;
+
+/// What is taken on trust.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Trust {
+    /// Base is the same in every run, and a test checks it. Only what needs a meaning from the checker is checked again.
+    Base,
+    Nothing,
+}
+
+/// Gives each use of `Array.halves` that taints, with the def that makes it.
+pub(crate) fn check_program(
+    definitions: &Definitions,
+    instances: &mut Instances,
+    trust: Trust,
+) -> Result<Vec<(DefId, Span)>> {
+    let book = &definitions.book;
+    let mut bad_halves = Vec::new();
+    for (position, step) in (0..).zip(&book.order) {
+        if trust == Trust::Base && book.def(step.def).in_base && !step.is_overloaded {
+            continue;
+        }
+        let mut checker = Checker::new(definitions, instances, subject(book, step.def, position));
+        checker.step(step).map_err(|error| error.or_at(book.def(step.def).span))?;
+        bad_halves.extend(checker.bad_halves.into_iter().map(|span| (step.def, span)));
+    }
+    Ok(bad_halves)
+}
+
+/// Checks a body once more, as things stood the first time, to record its derivation. `None` if it has no body.
+pub(crate) fn derive(definitions: &Definitions, instances: &mut Instances, def: DefId) -> Result<Option<Code>> {
+    let book = &definitions.book;
+    let (ty, body, arity, subject) = match instances.get(book, def) {
+        Some((_, instance)) => (instance.ty.clone(), instance.body.clone(), instance.arity, instance.subject),
+        None => match book.def(def).function() {
+            Some(Function { ty, arity, implementation: Implementation::Body { term, position }, .. }) => {
+                (ty.clone(), term.clone(), *arity, subject(book, def, *position))
+            }
+            _ => return Ok(None),
+        },
+    };
+    let mut checker = Checker::new(definitions, instances, subject);
+    checker.derives = true;
+    checker.check_body(&ty, &body, arity).map(Some)
+}
+
+fn subject(book: &Book, def: DefId, horizon: u32) -> Subject {
+    let function = book.def(def).function();
+    let (is_unsafe, is_generic) =
+        function.map_or((false, false), |function| (function.is_unsafe, function.templates() > 0));
+    Subject { def, instance: None, is_unsafe, horizon, is_generic }
+}
+
+impl Checker<'_> {
+    fn step(&mut self, step: &Step) -> Result<()> {
+        match &self.book.def(step.def).kind {
+            DefKind::Datatype(datatype) => self.check_datatype(datatype),
+            DefKind::Function(function) => {
+                if step.gives_type {
+                    self.check_type(&function.ty)?;
+                }
+                if step.gives_body { self.check_implementation(function) } else { Ok(()) }
+            }
+            DefKind::Constant { .. } | DefKind::Undeclared => Ok(()),
+        }
+    }
+
+    fn check_implementation(&mut self, function: &Function) -> Result<()> {
+        let Some(body) = function.body() else { return self.check_foreign(&function.ty) };
+        self.check_body(&function.ty, body, function.arity)?;
+        self.subject.horizon += 1;
+        for (span, args) in std::mem::take(&mut self.deferred) {
+            self.instance(self.subject.def, function, args, span)?;
+        }
+        Ok(())
+    }
+
+    /// Literal patterns are first checked with one default for all other values. That arm may rely on knowing more,
+    /// as it does in the tree of bits that they stand for, so the tree is tried before the body is refused.
+    pub(super) fn check_body(&mut self, ty: &Term, body: &Term, arity: u32) -> Result<Code> {
+        let active = self.instances.active();
+        self.case_tree(ty, body, arity).or_else(|error| {
+            let Some(spelled_out) = body.with_literal_patterns_opened(&self.book.known) else { return Err(error) };
+            self.instances.abandon(active);
+            self.bad_halves.clear();
+            self.deferred.clear();
+            self.case_tree(ty, &spelled_out, arity).map_err(|_| error)
+        })
+    }
+
+    fn case_tree(&mut self, ty: &Term, body: &Term, arity: u32) -> Result<Code> {
+        self.context = Default::default();
+        self.context.columns.erased = vec![true; arity as usize];
+        let tree = Tree::new(self.context.columns.add(arity as usize), false);
+        self.tree(body, &Thunk::written(ty, &Env::default()), Mode::Live, &tree)
+    }
+
+    fn check_foreign(&self, mut ty: &Term) -> Result<()> {
+        while let Form::Pi(_, _, result) = ty.form() {
+            ty = result;
+        }
+        match *ty.spine().0.form() {
+            Form::Global(def) if self.book.base_def("IO") == Some(def) => Ok(()),
+            _ => Err(Problem::ForeignWithoutIo.at(ty.span())),
+        }
+    }
+
+    fn check_datatype(&mut self, datatype: &Datatype) -> Result<()> {
+        let mut kind = &datatype.ty;
+        while let Form::Pi(binder, ty, rest) = kind.form()
+            && self.context.depth().0 < datatype.params
+        {
+            self.declare(*binder, ty)?;
+            kind = rest;
+        }
+        self.check_type(kind)?;
+        let declared = self.context.thunk(kind);
+        let Value::Kind(quantity) = self.eval.force(&declared)? else {
+            return Err(Problem::Malformed("a datatype is `Type`, `Data` or `Kind(..)`").at(kind.span()));
+        };
+        let depth = self.context.depth();
+        for &constructor in &datatype.constructors {
+            for Field { binder, ty } in self.book.constructor(constructor).fields.iter() {
+                if binder.quantity != Quantity::Once {
+                    self.declare(*binder, ty)?;
+                } else if self.has_kind(ty, &quantity)? {
+                    self.context.bind(*binder, self.context.thunk(ty));
+                } else {
+                    let (name, ty) = (self.book.name(*binder).into(), self.show(&self.context.thunk(ty)));
+                    return Err(Problem::FieldKind { name, ty, kind: self.show(&declared) }.at(binder.name));
+                }
+            }
+            self.context.truncate(depth);
+        }
+        Ok(())
+    }
+}

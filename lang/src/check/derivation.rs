@@ -1,0 +1,39 @@
+//! The live part of a body, with what checking found out about it: quantities, types and template instances.
+
+use crate::eval::Thunk;
+use crate::term::{Binder, Label, Level, Literal};
+use crate::typed::{CtorId, DefId};
+
+pub(crate) enum Code {
+    /// A type, a quantity or `{==}`.
+    Erased,
+    Var(Level),
+    Literal(Literal),
+    /// A def or an instance, the type that it has before `args`, and all the arguments that it is directly applied to.
+    Call(DefId, Thunk, Vec<Argument>),
+    Apply(Box<Code>, Vec<Argument>),
+    Lambda(Local, Box<Code>),
+    /// Has only the fields that are not erased.
+    Construct(CtorId, Vec<Code>),
+    Let(Vec<(Local, Code)>, Box<Code>),
+    /// A case function on the type `ty`.
+    Cases {
+        ty: Thunk,
+        arms: Vec<(Label, Code)>,
+        default: Option<Box<Code>>,
+    },
+    /// A scrutinee and a case function.
+    Match(Box<Code>, Box<Code>),
+}
+
+pub(crate) struct Local {
+    pub binder: Binder,
+    pub ty: Thunk,
+}
+
+pub(crate) struct Argument {
+    /// `None` if the parameter is erased.
+    pub code: Option<Code>,
+    /// The type of the call up to and including this argument.
+    pub result: Thunk,
+}

@@ -1,0 +1,54 @@
+//! The terms in error messages. Nothing here runs until there is an error.
+
+use super::Checker;
+use crate::diagnostic::{Diagnostic, Problem, Shown};
+use crate::eval::{Style, Thunk, Value};
+use crate::source::Span;
+use crate::term::{Binder, print};
+
+const STEPS: u64 = 200_000;
+const LONGEST: usize = 600;
+
+impl Checker<'_> {
+    pub(super) fn show(&self, thunk: &Thunk) -> Shown {
+        let scope: Vec<_> = self.context.entries.iter().map(|entry| entry.binder).collect();
+        let text = |style| {
+            let mut eval = self.definitions.evaluator(self.subject.horizon);
+            let term = eval.attempt(STEPS, |eval| eval.quote(thunk, style, self.context.depth()))?;
+            let text = print(self.book, &scope, &term);
+            Some(
+                text.char_indices()
+                    .nth(LONGEST)
+                    .map_or_else(|| text.clone(), |(cut, _)| format!("{} ...", &text[..cut])),
+            )
+        };
+        let written = text(Style::Written).unwrap_or_else(|| "...".to_owned());
+        Shown { computed: text(Style::Normal).filter(|computed| *computed != written), written }
+    }
+
+    pub(super) fn hole(&self, span: Span, goal: &Thunk) -> Diagnostic {
+        let hole = Problem::Hole { name: self.book.sources.text(span).into(), goal: self.show(goal) }.at(span);
+        let named = self.context.entries.iter().filter(|entry| self.book.name(entry.binder) != "_");
+        named.fold(hole, |hole, entry| {
+            hole.note(format!("`{}` has type {}", self.book.name(entry.binder), self.show(&entry.ty)))
+        })
+    }
+
+    pub(super) fn used_twice(&mut self, binder: Binder, ty: &Thunk, first: Span, second: Span) -> Diagnostic {
+        let is_array =
+            matches!(self.eval.force(ty), Ok(Value::Data(datatype, ..)) if datatype == self.book.known.array);
+        let (name, is_data) = (self.book.name(binder), self.is_data(ty).unwrap_or(false));
+        let (first, second) = (first.min(second), first.max(second));
+        let whole =
+            [first, second].map(|span| self.book.sources.text(span)).into_iter().find(|written| *written != name);
+        let shown = whole.filter(|_| name == "_").unwrap_or(name);
+        let mut error = Problem::UsedTwice { name: shown.into(), is_data, is_array }.at(second);
+        if first != second {
+            error = error.related(first, "first used here");
+        }
+        match whole {
+            Some(whole) => error.note(format!("`{whole}` has been matched, so each use of it is a use of its fields")),
+            None => error,
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! The text of a failed check.
+
+use std::fmt;
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use super::Diagnostic;
+use crate::source::{File, SourceMap, Span};
+
+/// Whether rendered text has terminal colours.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Colour {
+    Off,
+    On,
+}
+
+/// Why a program is refused, incomplete or tainted. `Display` renders it without colour.
+#[derive(Clone)]
+pub struct Failure {
+    sources: SourceMap,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Failure {
+    pub(crate) fn new(sources: &SourceMap, diagnostics: Vec<Diagnostic>) -> Self {
+        Self { sources: sources.clone(), diagnostics }
+    }
+
+    /// The verdict `SOME PROOFS FAIL` and then each error, without a final newline.
+    pub fn render(&self, colour: Colour) -> String {
+        let renderer = match colour {
+            Colour::Off => Renderer::plain(),
+            Colour::On => Renderer::styled(),
+        };
+        let errors = self.diagnostics.iter().map(|diagnostic| match diagnostic.0.problem.list() {
+            Some(items) => {
+                items.iter().fold(format!("Error: {}", diagnostic.0.problem), |text, item| text + "\n- " + item)
+            }
+            None => renderer.render(&[self.group(diagnostic)]),
+        });
+        errors.fold("SOME PROOFS FAIL".to_owned(), |text, error| text + "\n" + &error)
+    }
+
+    fn group<'a>(&'a self, Diagnostic(details): &'a Diagnostic) -> Group<'a> {
+        let primary = (AnnotationKind::Primary, details.span, details.label.as_deref());
+        let related =
+            details.related.iter().map(|(span, label)| (AnnotationKind::Context, *span, Some(label.as_str())));
+        let mut by_file: Vec<(&File, Vec<_>)> = Vec::new();
+        for (kind, span, label) in std::iter::once(primary).chain(related) {
+            let Some(file) = self.sources.file(span) else { continue };
+            let annotation = kind.span(first_line(file, span)).label(label);
+            match by_file.iter_mut().find(|(seen, _)| seen.start == file.start) {
+                Some((_, annotations)) => annotations.push(annotation),
+                None => by_file.push((file, vec![annotation])),
+            }
+        }
+        let snippets =
+            by_file.into_iter().map(|(file, marks)| Snippet::source(&*file.text).path(&*file.name).annotations(marks));
+        let notes = details.problem.facts().into_iter().chain(details.notes.iter().cloned());
+        Group::with_title(Level::ERROR.with_name("Error").primary_title(details.problem.to_string()))
+            .elements(snippets)
+            .elements(notes.map(|note| Level::NOTE.message(note)))
+            .elements(details.problem.help().map(|help| Level::HELP.message(help)))
+    }
+}
+
+/// The part of `span` on its first line, as offsets into the file: a long construct is marked where it starts.
+fn first_line(file: &File, span: Span) -> Range<usize> {
+    let start = (span.start - file.start) as usize;
+    let text = file.text.get(start..span.end.saturating_sub(file.start) as usize).unwrap_or("");
+    start..start + text.lines().next().map_or(0, |line| line.trim_end().len())
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.render(Colour::Off))
+    }
+}
+
+impl fmt::Debug for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Failure {}

@@ -1,0 +1,56 @@
+//! The Base library, which is embedded in the binary.
+
+use bumpalo::Bump;
+
+use crate::diagnostic::{Problem, Result};
+use crate::resolve::{declare, reserve_weak_names};
+use crate::source::Span;
+use crate::syntax::parse;
+use crate::term::Book;
+
+/// Each file's path under `base/` and its text, in load order.
+const FILES: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/base_files.rs"));
+
+/// The folder whose names give way to a program's own.
+const WEAK: &str = "base/added/";
+
+/// Does nothing the second time.
+pub(crate) fn load_base(book: &mut Book) -> Result<()> {
+    if std::mem::replace(&mut book.has_base, true) {
+        return Ok(());
+    }
+    let files = FILES.iter().map(|(path, text)| book.sources.add(&format!("base/{path}"), "", text, true));
+    let files: Vec<_> =
+        files.collect::<Option<_>>().ok_or_else(|| Problem::TooLarge("the program's text").at(Span::NOWHERE))?;
+    let arena = Bump::new();
+    let modules = files.iter().map(|file| parse(file, 0, &arena)).collect::<Result<Vec<_>>>()?;
+    for (_, module) in files.iter().zip(&modules).filter(|(file, _)| file.name.starts_with(WEAK)) {
+        reserve_weak_names(book, module);
+    }
+    files.iter().zip(&modules).try_for_each(|(file, module)| declare(book, file, &[], module))
+}
+
+/// The source of Base, or of its declarations of `name` and of the names under it. `None` if there are none.
+pub fn base_text(name: Option<&str>) -> Option<String> {
+    let is_wanted = |declared: &str| {
+        name.is_none_or(|name| declared.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
+    };
+    select(|_, declared| is_wanted(declared), name.is_none())
+}
+
+/// The paragraphs that declare something `wanted`, given its keyword and name, with or without those that declare nothing.
+fn select(wanted: impl Fn(&str, &str) -> bool, with_prose: bool) -> Option<String> {
+    let is_wanted = |paragraph: &&str| {
+        let mut declared = paragraph.lines().filter_map(declared).peekable();
+        if declared.peek().is_none() { with_prose } else { declared.any(|(keyword, name)| wanted(keyword, name)) }
+    };
+    let paragraphs: Vec<_> =
+        FILES.iter().flat_map(|(_, text)| text.trim_end().split("\n\n")).filter(is_wanted).collect();
+    (!paragraphs.is_empty()).then(|| paragraphs.join("\n\n") + "\n")
+}
+
+fn declared(line: &str) -> Option<(&str, &str)> {
+    let (keyword, rest) = line.trim_start_matches("@unsafe ").split_once(' ')?;
+    let name = rest.split(['(', '<', ':', '?', ' ']).next()?;
+    matches!(keyword, "def" | "law" | "type").then_some((keyword, name))
+}

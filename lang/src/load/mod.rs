@@ -1,0 +1,97 @@
+//! Finds the files of a program and adds them to one book, each import ahead of its importer.
+
+mod base;
+mod locate;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+pub use base::base_text;
+pub(crate) use base::load_base;
+use bumpalo::Bump;
+use rustc_hash::FxHashMap;
+
+use self::locate::{Location, Roots};
+use crate::diagnostic::{Problem, Result};
+use crate::resolve::{Alias, declare};
+use crate::source::{File, Sources, Span};
+use crate::stack::deep;
+use crate::syntax::{Import, imports, parse};
+use crate::term::Book;
+
+pub(crate) fn load(book: &mut Book, entry: &Path, sources: &dyn Sources) -> Result<()> {
+    let real = sources.real_path(entry).map_err(|error| unreadable(entry, &error).at(Span::NOWHERE))?;
+    let mut loader = Loader { book, sources, roots: Roots::new(sources, &real), files: FxHashMap::default() };
+    loader.file(&Location { shown: entry.to_owned(), real }, "".into(), Span::NOWHERE)?;
+    let laws = sources.real_path(&entry.with_file_name("LAWS.bend"));
+    if entry.ends_with("PROOF.bend") && laws.is_ok_and(|laws| !loader.files.contains_key(&laws)) {
+        return Err(Problem::LawsNotImported(entry.display().to_string()).at(Span::NOWHERE));
+    }
+    Ok(())
+}
+
+struct Loader<'a> {
+    book: &'a mut Book,
+    sources: &'a dyn Sources,
+    roots: Roots,
+    /// The namespace of each file by its real path, or `None` while its imports are being loaded.
+    files: FxHashMap<PathBuf, Option<Rc<str>>>,
+}
+
+impl Loader<'_> {
+    /// Loads a file that the import at `span` asks for.
+    fn file(&mut self, location: &Location, namespace: Rc<str>, span: Span) -> Result<()> {
+        self.files.insert(location.real.clone(), None);
+        let file = self.read(location, &namespace).map_err(|problem| problem.at(span))?;
+        let (imports, start) = imports(&file)?;
+        let mut aliases: Vec<Alias<'_>> = Vec::new();
+        for import in imports {
+            match import {
+                Import::Base => load_base(self.book)?,
+                Import::Module { alias, .. } if aliases.iter().any(|earlier| earlier.name == alias.text) => {
+                    return Err(Problem::Duplicate { what: "the alias", name: alias.text.into() }.at(alias.span));
+                }
+                Import::Module { path, span, alias } => {
+                    let imported =
+                        self.roots.locate(self.sources, location, path).map_err(|problem| problem.at(span))?;
+                    aliases.push(Alias { name: alias.text, namespace: self.module(&imported, span)? });
+                }
+            }
+        }
+        let arena = Bump::new();
+        declare(self.book, &file, &aliases, &parse(&file, start, &arena)?)?;
+        self.files.insert(location.real.clone(), Some(namespace));
+        Ok(())
+    }
+
+    /// The namespace of an imported file, which is loaded if it has not been.
+    fn module(&mut self, location: &Location, span: Span) -> Result<Rc<str>> {
+        if let Some(loaded) = self.files.get(&location.real) {
+            return loaded.clone().ok_or_else(|| Problem::ImportCycle(location.shown.display().to_string()).at(span));
+        }
+        let namespace: Rc<str> = self.roots.namespace(&location.real).map_err(|problem| problem.at(span))?.into();
+        deep(|| self.file(location, namespace.clone(), span))?;
+        Ok(namespace)
+    }
+
+    fn read(&mut self, location: &Location, namespace: &str) -> std::result::Result<File, Problem> {
+        let path = location.shown.display().to_string();
+        let bytes = self.sources.read(&location.real).map_err(|error| unreadable(&location.shown, &error))?;
+        let text = str::from_utf8(&bytes).map_err(|error| {
+            let line = 1 + bytes[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
+            Problem::Unreadable { path: path.clone(), reason: format!("line {line} is not valid UTF-8") }
+        })?;
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        self.book.sources.add(&path, namespace, text, false).ok_or(Problem::TooLarge("the program's text"))
+    }
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> Problem {
+    let reason = match error.kind() {
+        io::ErrorKind::NotFound => "there is no such file".to_owned(),
+        io::ErrorKind::IsADirectory => "it is a folder, not a file".to_owned(),
+        _ => error.to_string(),
+    };
+    Problem::Unreadable { path: path.display().to_string(), reason }
+}

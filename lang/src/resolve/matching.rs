@@ -1,0 +1,232 @@
+//! Rows of patterns to a tree of case functions, always splitting the leftmost column. The first row that fits wins.
+//!
+//! A variable that the tree has not bound yet is split in place, which is all that Bend 2.0.32 allows. Any other
+//! becomes the scrutinee of a [`Form::Match`], inside which it is open again.
+
+use std::ops::Range;
+
+use super::pattern::Pattern;
+use super::scope::{LocalId, State};
+use super::{Place, Resolver};
+use crate::diagnostic::{Problem, Result};
+use crate::source::Span;
+use crate::stack::deep;
+use crate::syntax::ast::{Body, Name};
+use crate::term::{Binder, Form, Label, Literal, Quantity, Term};
+use crate::typed::{CtorId, Number};
+
+const MOST_BRANCHES: u32 = 400_000;
+/// Smaller `Nat` literals are matched one `Succ` at a time, since proofs and descent rely on that.
+const LARGE_NAT: u64 = 64;
+
+pub(super) struct Matrix<'s> {
+    pub keyword: Span,
+    pub place: Place<'s>,
+    pub columns: Vec<Column>,
+    pub rows: Vec<Row<'s>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Column {
+    pub local: LocalId,
+    pub span: Span,
+}
+
+pub(super) struct Row<'s> {
+    patterns: Vec<Pattern<'s>>,
+    /// The names that the columns already consumed have given.
+    names: Vec<(&'s str, LocalId)>,
+    body: Body<'s>,
+}
+
+impl<'s> Row<'s> {
+    pub fn new(patterns: Vec<Pattern<'s>>, body: Body<'s>) -> Self {
+        Self { patterns, names: Vec::new(), body }
+    }
+
+    fn label(&self) -> Option<Label> {
+        match &self.patterns[0] {
+            Pattern::Constructor(constructor, _) => Some(Label::Constructor(*constructor)),
+            Pattern::Literal(literal, _) => Some(Label::Literal(literal.clone())),
+            Pattern::Anything | Pattern::Binder(_) => None,
+        }
+    }
+
+    fn mark(&self) -> Option<Span> {
+        match self.patterns[0] {
+            Pattern::Binder(binder) if binder.quantity == Quantity::Many => Some(binder.name.span),
+            _ => None,
+        }
+    }
+
+    /// This row with the patterns for `arity` fields in place of its first, which matched `local`.
+    fn advanced(&self, local: LocalId, arity: usize) -> Row<'s> {
+        let mut names = self.names.clone();
+        let mut patterns = match &self.patterns[0] {
+            Pattern::Constructor(_, fields) => fields.to_vec(),
+            _ => vec![Pattern::Anything; arity],
+        };
+        if let Pattern::Binder(binder) = self.patterns[0] {
+            names.push((binder.name.text, local));
+        }
+        patterns.extend_from_slice(&self.patterns[1..]);
+        Row { patterns, names, body: self.body }
+    }
+}
+
+impl<'s> Matrix<'s> {
+    /// What is left to match once the first column is known to have `label`, with these `fields`.
+    fn given(&self, label: Option<&Label>, fields: Range<LocalId>) -> Matrix<'s> {
+        let Column { local, span } = self.columns[0];
+        let fitting = self.rows.iter().filter(|row| row.label().is_none_or(|own| Some(&own) == label));
+        let rows = fitting.map(|row| row.advanced(local, fields.len())).collect();
+        let columns = fields.map(|local| Column { local, span }).chain(self.columns[1..].iter().copied()).collect();
+        Matrix { columns, rows, ..*self }
+    }
+}
+
+impl<'s> Resolver<'_, 's> {
+    pub(super) fn split(&mut self, matrix: Matrix<'s>, open: &[LocalId]) -> Result<Term> {
+        self.tally.branches += 1;
+        if self.tally.branches > MOST_BRANCHES {
+            return Err(Problem::TooLarge("the tree of cases for this match").at(matrix.keyword));
+        }
+        let Some(&Column { local, span }) = matrix.columns.first() else { return self.leaf(&matrix, open) };
+        if !matrix.rows.is_empty() && matrix.rows.iter().all(|row| row.label().is_none()) {
+            return deep(|| self.rename(matrix, open));
+        }
+        deep(|| match self.scope.locals[local].state.clone() {
+            State::Open => {
+                let position = open.iter().position(|&other| other == local).expect("an open local is listed");
+                self.close(&open[..position], |this| this.cases(matrix, &open[position..]))
+            }
+            State::Bound(_) => self.close(open, |this| {
+                let (scrutinee, keyword) = (this.scope.term(local, span), matrix.keyword);
+                let folds = matrix.place.is_tail && this.scope.locals[local].is_structural;
+                let cases = this.assuming(local, State::Open, |this| this.cases(matrix, &[local]))?;
+                Ok(Term::new(keyword, Form::Match { scrutinee, cases, folds }))
+            }),
+            State::Split(constructor, fields) => self.already_split(matrix, constructor, fields, open),
+            State::Equal(literal) => self.scoped(|this| {
+                let (constructor, parts) = literal.open(&this.book.known);
+                let first = this.scope.locals.len();
+                parts.into_iter().for_each(|part| _ = this.scope.add(span, State::Equal(part)));
+                this.already_split(matrix, constructor, first..this.scope.locals.len(), open)
+            }),
+        })
+    }
+
+    fn leaf(&mut self, matrix: &Matrix<'s>, open: &[LocalId]) -> Result<Term> {
+        let row = &matrix.rows[0];
+        self.scoped(|this| {
+            row.names.iter().for_each(|&(name, local)| this.scope.name(name, local));
+            this.body(row.body, open, Place { namespace: None, ..matrix.place })
+        })
+    }
+
+    /// A column of binders only gives its variable more names, and perhaps a `+`.
+    fn rename(&mut self, matrix: Matrix<'s>, open: &[LocalId]) -> Result<Term> {
+        let local = matrix.columns[0].local;
+        let rest = matrix.given(None, 0..0);
+        match (matrix.rows.iter().find_map(Row::mark), &self.scope.locals[local].state) {
+            (Some(mark), State::Open) => {
+                let before = self.scope.locals[local].mark.replace(mark);
+                let tree = self.split(rest, open);
+                self.scope.locals[local].mark = before;
+                tree
+            }
+            (Some(mark), State::Bound(_)) => self.close(open, |this| {
+                let binding =
+                    (Binder { name: mark, quantity: Quantity::Many }, this.scope.term(local, matrix.columns[0].span));
+                let copy = State::Bound(this.scope.depth);
+                let tree = this.under(Name { text: "_", span: mark }, |this| {
+                    this.assuming(local, copy, |this| this.split(rest, &[]))
+                })?;
+                Ok(Term::new(mark, Form::Let(Box::new([binding]), tree)))
+            }),
+            _ => self.split(rest, open),
+        }
+    }
+
+    /// A variable that an enclosing match has split needs no second test.
+    fn already_split(
+        &mut self,
+        mut matrix: Matrix<'s>,
+        constructor: CtorId,
+        fields: Range<LocalId>,
+        open: &[LocalId],
+    ) -> Result<Term> {
+        self.open_literals(&mut matrix)?;
+        let rest = matrix.given(Some(&Label::Constructor(constructor)), fields);
+        if rest.rows.is_empty() {
+            return Err(Problem::MissingCases(vec![format!("`{}`", self.book.constructor(constructor).name)])
+                .at(matrix.keyword));
+        }
+        self.split(rest, open)
+    }
+
+    /// Splits the first column, whose variable is the first of `open`.
+    fn cases(&mut self, mut matrix: Matrix<'s>, open: &[LocalId]) -> Result<Term> {
+        if !self.keeps_literals(&matrix) {
+            self.open_literals(&mut matrix)?;
+        }
+        let (keyword, local) = (matrix.keyword, open[0]);
+        let mut arms = Vec::new();
+        while let Some((top, label)) = matrix.rows.iter().find_map(|row| Some((row, row.label()?))) {
+            let arm = self.scoped(|this| {
+                let fields = this.fields(local, &top.patterns[0], &matrix);
+                let open: Vec<_> = fields.clone().chain(open[1..].iter().copied()).collect();
+                let state = match label.clone() {
+                    Label::Constructor(constructor) => State::Split(constructor, fields.clone()),
+                    Label::Literal(literal) => State::Equal(literal),
+                };
+                this.assuming(local, state, |this| this.split(matrix.given(Some(&label), fields), &open))
+            })?;
+            matrix.rows.retain(|row| row.label().as_ref() != Some(&label));
+            arms.push((label, arm));
+        }
+        let default = if matrix.rows.is_empty() { None } else { Some(self.split(matrix, open)?) };
+        Ok(Term::cases(keyword, arms, default))
+    }
+
+    /// New locals for the fields of `parent`, named after those of `pattern`.
+    fn fields(&mut self, parent: LocalId, pattern: &Pattern<'s>, matrix: &Matrix<'s>) -> Range<LocalId> {
+        let first = self.scope.locals.len();
+        let Pattern::Constructor(_, fields) = pattern else { return first..first };
+        let mark = self.scope.locals[parent].mark.or_else(|| matrix.rows.iter().find_map(Row::mark));
+        let is_structural = self.scope.locals[parent].is_structural;
+        for field in fields.iter() {
+            let name = if let Pattern::Binder(binder) = field { binder.name.span } else { matrix.keyword.point() };
+            let local = self.scope.add(name, State::Open);
+            (self.scope.locals[local].mark, self.scope.locals[local].is_structural) = (mark, is_structural);
+        }
+        first..first + fields.len()
+    }
+
+    /// Whether the first column has only literals of one of Base's types, and is worth matching without opening them.
+    fn keeps_literals(&self, matrix: &Matrix<'s>) -> bool {
+        let labels = || matrix.rows.iter().filter_map(Row::label);
+        let ty = |label| match label {
+            Label::Literal(Literal::Number(number, _)) => Some(self.book.known.number_type(number)),
+            Label::Literal(Literal::String(_)) => Some(self.book.known.string),
+            _ => None,
+        };
+        let is_large = |label| match label {
+            Label::Literal(Literal::Number(Number::Nat, n)) => n > LARGE_NAT,
+            Label::Literal(Literal::Number(number, _)) => number != Number::Char,
+            Label::Literal(Literal::String(text)) => !text.codes().is_empty(),
+            _ => false,
+        };
+        let first = labels().next().and_then(ty);
+        self.book.has_base && labels().any(is_large) && labels().all(|label| ty(label) == first)
+    }
+
+    fn open_literals(&self, matrix: &mut Matrix<'s>) -> Result<()> {
+        for row in &mut matrix.rows {
+            if let Pattern::Literal(literal, span) = &row.patterns[0] {
+                row.patterns[0] = self.opened(literal, *span)?;
+            }
+        }
+        Ok(())
+    }
+}

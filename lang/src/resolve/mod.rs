@@ -1,0 +1,83 @@
+//! Syntax trees to core terms: names are resolved, sugar is expanded and matches become case trees.
+//!
+//! Declarations are taken in order, since what a text means depends on those before it.
+
+mod body;
+mod declaration;
+mod expr;
+mod matching;
+mod monad;
+mod names;
+mod pattern;
+mod scope;
+
+pub(crate) use names::{Alias, reserve_weak_names};
+
+use self::monad::Monad;
+use self::names::Names;
+use self::scope::Scope;
+use crate::diagnostic::{Diagnostic, Problem, Result};
+use crate::source::{File, Span};
+use crate::syntax::ast::{Expr, Module};
+use crate::term::Book;
+
+/// Adds the declarations of one file to the book.
+pub(crate) fn declare<'s>(
+    book: &mut Book,
+    file: &'s File,
+    aliases: &'s [Alias<'s>],
+    module: &Module<'s>,
+) -> Result<()> {
+    let names = Names::new(book, file, aliases, module);
+    let mut resolver =
+        Resolver { book, file, names, scope: Scope::default(), monads: Vec::new(), tally: Tally::default() };
+    module.declarations.iter().try_for_each(|&declaration| resolver.declaration(declaration))?;
+    resolver.forget_undeclared();
+    book.todos.extend(&module.todos);
+    book.todos.sort();
+    Ok(())
+}
+
+struct Resolver<'b, 's> {
+    book: &'b mut Book,
+    file: &'s File,
+    names: Names<'s>,
+    scope: Scope<'s>,
+    /// The enclosing `do` blocks, innermost last.
+    monads: Vec<Monad<'s>>,
+    tally: Tally,
+}
+
+/// What the current declaration has contained so far.
+#[derive(Default)]
+struct Tally {
+    is_overloaded: bool,
+    /// Rows are copied into every branch that they can reach, so this may grow exponentially.
+    branches: u32,
+}
+
+/// What an expression inherits from the one around it.
+#[derive(Clone, Copy, Default)]
+struct Place<'s> {
+    /// The `T` of an enclosing `(e : T)` that reaches this far.
+    namespace: Option<Namespace<'s>>,
+    /// Whether the expression is the result of its def.
+    is_tail: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Namespace<'s> {
+    Of(Expr<'s>),
+    /// Inside `a[..]`.
+    Index,
+}
+
+impl<'s> Place<'s> {
+    fn within(namespace: Option<Namespace<'s>>) -> Self {
+        Self { namespace, is_tail: false }
+    }
+}
+
+fn too_large(span: Span) -> Diagnostic {
+    Problem::TooLarge("this expression, with its arguments put in,").at(span)
+}

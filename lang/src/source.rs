@@ -1,0 +1,102 @@
+//! Source text: where it comes from, and positions in it.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::{env, fs, io};
+
+/// The front end's only access to the outside world.
+pub trait Sources {
+    /// The path that identifies a file: absolute, with symbolic links resolved. Fails if there is no such file.
+    fn real_path(&self, path: &Path) -> io::Result<PathBuf>;
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+    /// The folder that holds hub packages.
+    fn library(&self) -> Option<PathBuf>;
+}
+
+/// The file system, with packages under `$BEND_LIB` or `~/.bend/lib`.
+#[derive(Clone, Copy, Debug)]
+pub struct Disk;
+
+impl Sources for Disk {
+    fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
+        fs::canonicalize(path)
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        // A device or a pipe might never end.
+        let kind = fs::metadata(path)?.file_type();
+        if !kind.is_file() && !kind.is_dir() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        fs::read(path)
+    }
+
+    fn library(&self) -> Option<PathBuf> {
+        let chosen = env::var_os("BEND_LIB").filter(|folder| !folder.is_empty());
+        chosen.map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".bend/lib")))
+    }
+}
+
+/// A range of bytes. All files share one space of offsets, in which none has offset 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub const NOWHERE: Span = Span { start: 0, end: 0 };
+
+    pub fn to(self, last: Span) -> Span {
+        Span { start: self.start, end: last.end }
+    }
+
+    /// The empty span at this one's start.
+    pub fn point(self) -> Span {
+        Span { start: self.start, end: self.start }
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct File {
+    /// The path as messages show it.
+    pub name: Rc<str>,
+    pub namespace: Rc<str>,
+    pub text: Rc<str>,
+    pub start: u32,
+    pub in_base: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct SourceMap {
+    files: Vec<File>,
+}
+
+impl SourceMap {
+    /// Fails when the offsets are used up.
+    pub fn add(&mut self, name: &str, namespace: &str, text: &str, in_base: bool) -> Option<File> {
+        let start = self.files.last().map_or(1, |last| last.start as usize + last.text.len() + 1);
+        u32::try_from(start + text.len()).ok()?;
+        let file =
+            File { name: name.into(), namespace: namespace.into(), text: text.into(), start: start as u32, in_base };
+        self.files.push(file.clone());
+        Some(file)
+    }
+
+    pub fn file(&self, span: Span) -> Option<&File> {
+        self.files[..self.files.partition_point(|file| file.start <= span.start)].last()
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        let slice = |file: &'_ File| (span.start - file.start) as usize..(span.end - file.start) as usize;
+        self.file(span).and_then(|file| file.text.get(slice(file))).unwrap_or("")
+    }
+
+    pub fn in_base(&self, span: Span) -> bool {
+        self.file(span).is_some_and(|file| file.in_base)
+    }
+}

@@ -1,0 +1,136 @@
+//! Datatypes, laws and defs.
+
+use nom::Parser;
+use nom::branch::alt;
+use nom::bytes::complete::take_until;
+use nom::character::complete::char;
+use nom::combinator::{cut, opt, value};
+use nom::multi::{many0, many1};
+use nom::sequence::{delimited, preceded, terminated};
+
+use super::Grammar;
+use super::ast::{Binder, Clause, Constructor, Datatype, Declaration, Def, Law, Name, Param};
+use super::atom::mark;
+use super::token::{Fault, Parsed, blank, fail, keyword, require, sequence, symbol, word};
+use crate::term::Quantity;
+
+impl<'s> Grammar<'s> {
+    pub(super) fn declarations(&self, mut input: &'s str) -> Parsed<'s, Vec<Declaration<'s>>> {
+        let mut declarations = Vec::new();
+        while !blank(input).is_empty() {
+            let (rest, declaration) = self.nested(blank(input), |input| self.declaration(input))?;
+            self.bind(declaration.name().span);
+            declarations.push(declaration);
+            input = rest;
+        }
+        Ok((input, declarations))
+    }
+
+    fn declaration(&self, input: &'s str) -> Parsed<'s, Declaration<'s>> {
+        if let Some(decorator) = input.strip_prefix('@') {
+            let Ok((rest, _)) = keyword("unsafe")(decorator) else {
+                return fail(Fault::malformed(input, "the only decorator is `@unsafe`"));
+            };
+            return preceded(cut(keyword("def")), |input| self.def(true, input)).parse(rest);
+        }
+        let (first, rest) = input.split_at(word(input).len());
+        match first {
+            "def" => self.def(false, rest),
+            "law" => self.law(rest),
+            "type" => self.datatype(rest),
+            "import" => fail(Fault::malformed(input, "imports come before all declarations, one to a line")),
+            "case" => fail(Fault::malformed(input, "this `case` belongs to no `match`")),
+            _ => fail(Fault::expected(input, "`def`, `law` or `type`")),
+        }
+    }
+
+    /// A name that has to come next, and that is in scope from here on.
+    fn declared_name(&self, input: &'s str) -> Parsed<'s, Name<'s>> {
+        let (rest, name) = cut(|input| self.name(input)).parse(input)?;
+        self.bind(name.span);
+        Ok((rest, name))
+    }
+
+    fn datatype(&self, input: &'s str) -> Parsed<'s, Declaration<'s>> {
+        let params = opt(preceded(symbol("<"), |input| self.params(">", false, input)));
+        let kind = delimited(cut(keyword("is")), self.operand(), require(":"));
+        let fields = preceded(require("{"), |input| self.params("}", false, input));
+        let constructor = (|input| self.name(input), fields).map(|(name, fields)| Constructor { name, fields });
+        let (rest, (name, params, kind, constructors)) =
+            (|input| self.declared_name(input), params, kind, many0(constructor)).parse(input)?;
+        let datatype = Datatype { name, params: params.unwrap_or(&[]), kind, constructors: self.slice(&constructors) };
+        Ok((rest, Declaration::Datatype(self.arena.alloc(datatype))))
+    }
+
+    fn law(&self, input: &'s str) -> Parsed<'s, Declaration<'s>> {
+        let name = terminated(|input| self.declared_name(input), require(":"));
+        let (rest, (name, clauses, claim)) =
+            (name, many0(|input| self.clause(input)), |input| self.body(input)).parse(input)?;
+        self.templates_first(clauses.iter().map(|clause| &clause.param), rest)?;
+        Ok((rest, Declaration::Law(self.arena.alloc(Law { name, clauses: self.slice(&clauses), claim }))))
+    }
+
+    fn clause(&self, input: &'s str) -> Parsed<'s, Clause<'s>> {
+        let (start, exists) = alt((value(false, keyword("for")), value(true, keyword("exs")))).parse(input)?;
+        let (rest, param) = cut(|input| self.param(input)).parse(start)?;
+        if param.ty.is_none() {
+            return fail(Fault::expected(blank(rest), "`:`"));
+        }
+        if exists && param.binder.quantity != Quantity::Once {
+            return fail(Fault::malformed(blank(start), "the name after `exs` takes no mark"));
+        }
+        opt(preceded(keyword("where"), self.operand())).map(|condition| Clause { exists, param, condition }).parse(rest)
+    }
+
+    fn def(&self, is_marked: bool, input: &'s str) -> Parsed<'s, Declaration<'s>> {
+        let params = preceded(require("("), |input| self.params(")", true, input));
+        let result = terminated(opt(preceded(symbol("->"), self.operand())), require(":"));
+        let body = alt((many1(foreign_import).map(|_| None), (|input| self.body(input)).map(Some)));
+        let (rest, (name, question, params, result, body)) =
+            (|input| self.declared_name(input), opt(char('?')), params, result, body).parse(input)?;
+        let def = Def { name, is_unsafe: is_marked || question.is_some(), params, result, body };
+        Ok((rest, Declaration::Def(self.arena.alloc(def))))
+    }
+
+    fn params(&self, closer: &'static str, of_def: bool, input: &'s str) -> Parsed<'s, &'s [Param<'s>]> {
+        let (rest, params) = sequence(|input| self.param(input), closer).parse(input)?;
+        if let Some(marked) = params.iter().find(|param| param.is_template && !of_def) {
+            return self.malformed(marked.binder.name.span, "only a def or a law has `~` parameters");
+        }
+        self.templates_first(params.iter(), rest)?;
+        Ok((rest, self.slice(&params)))
+    }
+
+    fn param(&self, input: &'s str) -> Parsed<'s, Param<'s>> {
+        let marks = alt((value((true, Quantity::Erased), symbol("~")), mark.map(|quantity| (false, quantity))));
+        let (rest, ((is_template, quantity), name)) = (marks, |input| self.name(input)).parse(input)?;
+        let (rest, ty) = opt(preceded(symbol(":"), self.operand())).parse(rest)?;
+        if ty.is_none() && quantity != Quantity::Once {
+            return self
+                .malformed(name.span, "a marked parameter needs a type, and a def that fills a law takes no marks");
+        }
+        self.bind(name.span);
+        let quantity = if ty.is_some() { quantity } else { Quantity::Erased };
+        Ok((rest, Param { binder: Binder { name, quantity }, is_template, ty }))
+    }
+
+    fn templates_first<'a>(&self, params: impl Iterator<Item = &'a Param<'s>>, rest: &'s str) -> Parsed<'s, ()>
+    where
+        's: 'a,
+    {
+        match params.skip_while(|param| param.is_template).find(|param| param.is_template) {
+            Some(late) => self.malformed(late.binder.name.span, "`~` parameters come before all others"),
+            None => Ok((rest, ())),
+        }
+    }
+}
+
+/// One `import "file"` of a foreign def. The checker never opens the file.
+fn foreign_import(input: &str) -> Parsed<'_, ()> {
+    let (start, _) = keyword("import")(input)?;
+    let (rest, path) = delimited(require("\""), cut(take_until("\"")), char('"')).parse(start)?;
+    if !path.ends_with(".c") && !path.ends_with(".js") {
+        return fail(Fault::malformed(blank(start), "a foreign file's name ends in `.c` or `.js`"));
+    }
+    Ok((rest, ()))
+}

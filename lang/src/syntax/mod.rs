@@ -1,0 +1,129 @@
+//! Source text to syntax trees, with nom.
+//!
+//! What a token is depends on where it stands (`>>`, `+x`, `&2`, `1n+`), so there is no separate lexer. Each parser
+//! skips the blanks before its own text and leaves those after it, where the next can see whether it is glued on.
+
+pub(crate) mod ast;
+mod atom;
+mod body;
+mod declaration;
+mod do_block;
+mod expr;
+mod import;
+mod literal;
+mod token;
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
+
+use bumpalo::Bump;
+use nom::Finish;
+
+pub(crate) use import::{Import, ImportPath, imports, is_segment};
+
+use self::ast::{Expr, Form, Module, Node};
+use self::token::{Fault, Parsed, blank, fail};
+use crate::diagnostic::Result;
+use crate::source::{File, Span};
+use crate::stack::deep;
+
+/// Bounds the memory that the recursive passes need.
+const DEEPEST: u32 = 200_000;
+
+/// Parses the declarations of `file`, which start at byte `from`.
+pub(crate) fn parse<'s>(file: &'s File, from: usize, arena: &'s Bump) -> Result<Module<'s>> {
+    let grammar = Grammar::new(file, arena);
+    let (_, declarations) = grammar.declarations(&file.text[from..]).finish().map_err(|fault| fault.diagnose(file))?;
+    Ok(Module { declarations, todos: grammar.todos.take().into_iter().collect() })
+}
+
+/// The parsers, and the little that they have to remember.
+struct Grammar<'s> {
+    file: &'s File,
+    arena: &'s Bump,
+    nesting: Cell<Nesting>,
+    /// The last column that was asked for and its offset, so that a long line is walked only once.
+    last_column: Cell<(usize, usize)>,
+    /// A set, since backtracking may read one twice.
+    todos: RefCell<BTreeSet<Span>>,
+    /// The `<` signs that turned out not to open type arguments.
+    comparisons: RefCell<BTreeSet<u32>>,
+}
+
+/// What the enclosing constructs mean for the text inside them.
+#[derive(Clone, Copy, Default)]
+struct Nesting {
+    depth: u32,
+    /// The column of the enclosing `case`. A match owns only cases to the right of it.
+    margin: usize,
+    /// Whether an `else` is still to come.
+    in_if: bool,
+    /// The contextual words keep their ordinary reading where the program has bound them.
+    binds_if: bool,
+    binds_f64: bool,
+}
+
+impl<'s> Grammar<'s> {
+    fn new(file: &'s File, arena: &'s Bump) -> Self {
+        let (nesting, last_column) = (Cell::default(), Cell::new((0, 1)));
+        Self { file, arena, nesting, last_column, todos: RefCell::default(), comparisons: RefCell::default() }
+    }
+
+    fn offset(&self, rest: &str) -> usize {
+        self.file.text.len() - rest.len()
+    }
+
+    /// From the first token of `from` to the start of `to`.
+    fn span(&self, from: &str, to: &str) -> Span {
+        let position = |rest| self.file.start + self.offset(rest) as u32;
+        Span { start: position(blank(from)), end: position(to) }
+    }
+
+    fn node(&self, span: Span, form: Form<'s>) -> Expr<'s> {
+        self.arena.alloc(Node { span, form })
+    }
+
+    fn slice<T: Copy>(&self, items: &[T]) -> &'s [T] {
+        self.arena.alloc_slice_copy(items)
+    }
+
+    /// The column of the next token, in UTF-16 units from 1.
+    fn column(&self, input: &str) -> usize {
+        let offset = self.offset(blank(input));
+        let (known, column) = Some(self.last_column.get())
+            .filter(|last| last.0 <= offset)
+            .unwrap_or_else(|| (self.file.text[..offset].rfind('\n').map_or(0, |newline| newline + 1), 1));
+        let between = &self.file.text[known..offset];
+        let (line, column) = between.rfind('\n').map_or((between, column), |newline| (&between[newline + 1..], 1));
+        let column = column + line.encode_utf16().count();
+        self.last_column.set((offset, column));
+        column
+    }
+
+    /// Runs `parser` one level further in. What it changes in the nesting ends with it.
+    fn nested<T>(&self, input: &'s str, parser: impl FnOnce(&'s str) -> Parsed<'s, T>) -> Parsed<'s, T> {
+        let outer = self.nesting.get();
+        if outer.depth == DEEPEST {
+            return fail(Fault::malformed(blank(input), "this is nested too deeply"));
+        }
+        self.nesting.set(Nesting { depth: outer.depth + 1, ..outer });
+        let parsed = deep(|| parser(input));
+        self.nesting.set(outer);
+        parsed
+    }
+
+    /// Notes the contextual words that the binder or pattern at `span` brings into scope.
+    fn bind(&self, span: Span) {
+        let text = &self.file.text[(span.start - self.file.start) as usize..(span.end - self.file.start) as usize];
+        if !text.contains('f') {
+            return;
+        }
+        let binds = |word| text.split(|c: char| !token::continues_name(c)).any(|written| written == word);
+        let outer = self.nesting.get();
+        self.nesting.set(Nesting {
+            binds_if: outer.binds_if || binds("if"),
+            binds_f64: outer.binds_f64 || binds("f64"),
+            ..outer
+        });
+    }
+}

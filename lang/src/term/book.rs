@@ -1,0 +1,283 @@
+//! All the declarations of a program, Base's included. Fixed once loading ends.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Binder, Term};
+use crate::source::{SourceMap, Span};
+use crate::typed::{CtorId, DefId, Number};
+
+pub(crate) struct Book {
+    pub sources: SourceMap,
+    pub defs: Table<Def>,
+    pub constructors: Table<Constructor>,
+    /// What is to be checked, each import ahead of its importer.
+    pub order: Vec<Step>,
+    pub known: Known,
+    /// Sorted.
+    pub todos: Vec<Span>,
+    pub has_base: bool,
+}
+
+/// Entries by number and by name. A name gets its entry when it is first mentioned, which may be before it is declared.
+pub(crate) struct Table<T> {
+    pub entries: Vec<T>,
+    pub names: FxHashMap<Rc<str>, u32>,
+    /// The names of Base that give way to a program's own.
+    pub weak_names: FxHashMap<Rc<str>, u32>,
+}
+
+pub(crate) trait Entry {
+    fn undeclared(name: Rc<str>) -> Self;
+    /// Where it is declared. `None` as long as it is only mentioned.
+    fn declared_at(&self) -> Option<Span>;
+}
+
+impl<T: Entry> Table<T> {
+    fn new() -> Self {
+        Self { entries: Vec::new(), names: FxHashMap::default(), weak_names: FxHashMap::default() }
+    }
+
+    pub fn intern(&mut self, key: &str, is_weak: bool) -> u32 {
+        let names = if is_weak { &mut self.weak_names } else { &mut self.names };
+        if let Some(&id) = names.get(key) {
+            return id;
+        }
+        let (name, id) = (Rc::<str>::from(key), self.entries.len() as u32);
+        names.insert(name.clone(), id);
+        self.entries.push(T::undeclared(name));
+        id
+    }
+
+    pub fn declared(&self, key: &str) -> Option<u32> {
+        self.names.get(key).copied().filter(|&id| self.entries[id as usize].declared_at().is_some())
+    }
+}
+
+pub(crate) struct Def {
+    pub name: Rc<str>,
+    pub span: Span,
+    pub in_base: bool,
+    pub kind: DefKind,
+}
+
+pub(crate) enum DefKind {
+    Undeclared,
+    Datatype(Datatype),
+    /// A def or a law.
+    Function(Function),
+    /// Stands for a template's `~` parameter in the instances that its own text asks for.
+    Constant {
+        template: DefId,
+        position: u32,
+    },
+}
+
+pub(crate) struct Datatype {
+    /// The function type from its parameters to its kind.
+    pub ty: Term,
+    pub params: u32,
+    /// How many of the first parameters are quantities, which `D<..>` may leave out.
+    pub quantities: u32,
+    pub constructors: Vec<CtorId>,
+}
+
+pub(crate) struct Function {
+    pub ty: Term,
+    /// The constants for its `~` parameters.
+    pub constants: Range<u32>,
+    /// The parameters in its `def` line.
+    pub arity: u32,
+    pub is_unsafe: bool,
+    pub implementation: Implementation,
+}
+
+pub(crate) enum Implementation {
+    /// A law that no def has filled.
+    Open,
+    Foreign,
+    /// `position` is the place in [`Book::order`] at which the body is checked.
+    Body {
+        term: Term,
+        position: u32,
+    },
+}
+
+impl Function {
+    pub fn templates(&self) -> usize {
+        self.constants.len()
+    }
+
+    pub fn body(&self) -> Option<&Term> {
+        self.body_before(u32::MAX)
+    }
+
+    /// The body, if it is checked before `horizon`.
+    pub fn body_before(&self, horizon: u32) -> Option<&Term> {
+        match &self.implementation {
+            Implementation::Body { term, position } if *position < horizon => Some(term),
+            _ => None,
+        }
+    }
+}
+
+impl Def {
+    pub fn function(&self) -> Option<&Function> {
+        if let DefKind::Function(function) = &self.kind { Some(function) } else { None }
+    }
+
+    pub fn datatype(&self) -> Option<&Datatype> {
+        if let DefKind::Datatype(datatype) = &self.kind { Some(datatype) } else { None }
+    }
+}
+
+impl Entry for Def {
+    fn undeclared(name: Rc<str>) -> Self {
+        Self { name, span: Span::NOWHERE, in_base: false, kind: DefKind::Undeclared }
+    }
+
+    fn declared_at(&self) -> Option<Span> {
+        (!matches!(self.kind, DefKind::Undeclared)).then_some(self.span)
+    }
+}
+
+pub(crate) struct Constructor {
+    pub name: Rc<str>,
+    pub span: Span,
+    /// `None` until it is declared.
+    pub datatype: Option<DefId>,
+    pub fields: Rc<[Field]>,
+}
+
+/// Its type is in the scope of the datatype's parameters and the earlier fields.
+pub(crate) struct Field {
+    pub binder: Binder,
+    pub ty: Term,
+}
+
+impl Entry for Constructor {
+    fn undeclared(name: Rc<str>) -> Self {
+        Self { name, span: Span::NOWHERE, datatype: None, fields: Rc::new([]) }
+    }
+
+    fn declared_at(&self) -> Option<Span> {
+        self.datatype.map(|_| self.span)
+    }
+}
+
+/// One declaration in the source, as the parts of `def` that it gives.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Step {
+    pub def: DefId,
+    pub gives_type: bool,
+    pub gives_body: bool,
+    /// Whether it has notation that only checking can give a meaning.
+    pub is_overloaded: bool,
+}
+
+/// What literals and sugar are made of: Base's names, or in a program without Base its own.
+pub(crate) struct Known {
+    number_types: [DefId; 9],
+    wrappers: [CtorId; 9],
+    bools: [CtorId; 2],
+    pub string: DefId,
+    pub array: DefId,
+    pub array_get: DefId,
+    pub array_set: DefId,
+    pub zero: CtorId,
+    pub word_nil: CtorId,
+    pub word_cons: CtorId,
+    pub string_nil: CtorId,
+    pub string_cons: CtorId,
+    pub nil: CtorId,
+    pub cons: CtorId,
+    pub tuple: CtorId,
+    pub array_leaf: CtorId,
+    pub array_node: CtorId,
+    /// `LT`, `EQ` and `GT`.
+    pub orderings: [CtorId; 3],
+}
+
+impl Known {
+    pub fn number_type(&self, number: Number) -> DefId {
+        self.number_types[number as usize]
+    }
+
+    /// The constructor with one field: `Succ`, `Chr`, `U32` and so on.
+    pub fn wrapper(&self, number: Number) -> CtorId {
+        self.wrappers[number as usize]
+    }
+
+    pub fn bool(&self, value: bool) -> CtorId {
+        self.bools[usize::from(value)]
+    }
+}
+
+impl Book {
+    pub fn new() -> Self {
+        let (mut defs, mut constructors) = (Table::new(), Table::new());
+        let is_added = |number| !matches!(number, Number::Nat | Number::Char | Number::U32 | Number::F32);
+        let wrapper = |number| match number {
+            Number::Nat => "Succ",
+            Number::Char => "Chr",
+            _ => number.type_name(),
+        };
+        let wrappers = Number::ALL.map(|number| CtorId(constructors.intern(wrapper(number), is_added(number))));
+        let mut constructor = |name| CtorId(constructors.intern(name, false));
+        let known = Known {
+            number_types: Number::ALL.map(|number| DefId(defs.intern(number.type_name(), is_added(number)))),
+            wrappers,
+            bools: ["False", "True"].map(&mut constructor),
+            string: DefId(defs.intern("String", false)),
+            array: DefId(defs.intern("Array", false)),
+            array_get: DefId(defs.intern("Array.get", false)),
+            array_set: DefId(defs.intern("Array.set", false)),
+            zero: constructor("Zero"),
+            word_nil: constructor("WNil"),
+            word_cons: constructor("WCon"),
+            string_nil: constructor("SNil"),
+            string_cons: constructor("SCon"),
+            nil: constructor("Nil"),
+            cons: constructor("Con"),
+            tuple: constructor("Tuple"),
+            array_leaf: constructor("ALeaf"),
+            array_node: constructor("ANode"),
+            orderings: ["LT", "EQ", "GT"].map(constructor),
+        };
+        Self {
+            sources: SourceMap::default(),
+            defs,
+            constructors,
+            order: Vec::new(),
+            known,
+            todos: Vec::new(),
+            has_base: false,
+        }
+    }
+
+    pub fn def(&self, def: DefId) -> &Def {
+        &self.defs.entries[def.0 as usize]
+    }
+
+    pub fn constructor(&self, constructor: CtorId) -> &Constructor {
+        &self.constructors.entries[constructor.0 as usize]
+    }
+
+    /// What Base declares under this name, whatever the program hides.
+    pub fn base_def(&self, name: &str) -> Option<DefId> {
+        let candidates = [&self.defs.weak_names, &self.defs.names].into_iter().filter_map(|names| names.get(name));
+        candidates.map(|&id| DefId(id)).find(|&def| self.def(def).in_base)
+    }
+
+    /// The machine number that a datatype of Base is.
+    pub fn number(&self, datatype: DefId) -> Option<Number> {
+        Number::ALL.into_iter().find(|&number| self.known.number_type(number) == datatype && self.has_base)
+    }
+
+    /// A binder's name, for a message.
+    pub fn name(&self, binder: Binder) -> &str {
+        if binder.name.is_empty() { "_" } else { self.sources.text(binder.name) }
+    }
+}

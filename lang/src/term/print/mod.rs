@@ -1,0 +1,214 @@
+//! Terms as source text, on one line.
+
+mod sugar;
+
+use super::{Binder, Book, Form, Label, Level, Notation, Quantity, Term};
+use crate::stack::deep;
+
+/// Prints `term`, whose free variables have the binders in `scope`, outermost first.
+pub(crate) fn print(book: &Book, scope: &[Binder], term: &Term) -> String {
+    let mut printer = Printer { book, scope: Vec::new(), text: String::new() };
+    scope.iter().for_each(|&binder| printer.enter(binder));
+    printer.term(term, Place::Item);
+    printer.text
+}
+
+/// Where a term stands, which decides whether it needs parentheses.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Place {
+    /// At the top, as a body, or between commas.
+    Item,
+    /// Inside other syntax, with nothing after it that it could swallow.
+    Inner,
+    /// To the left of an arrow, a call or an operator.
+    Operand,
+}
+
+struct Printer<'b> {
+    book: &'b Book,
+    scope: Vec<String>,
+    text: String,
+}
+
+impl Printer<'_> {
+    fn push(&mut self, text: &str) {
+        self.text.push_str(text);
+    }
+
+    fn enter(&mut self, binder: Binder) {
+        let name =
+            if binder.name.is_empty() { format!("_{}", self.scope.len()) } else { self.book.name(binder).to_owned() };
+        self.scope.push(name);
+    }
+
+    /// Prints a binder's name, and then `rest` in its scope.
+    fn binding(&mut self, binder: Binder, rest: impl FnOnce(&mut Self)) {
+        self.enter(binder);
+        self.text.push_str(&self.scope[self.scope.len() - 1]);
+        rest(self);
+        self.scope.pop();
+    }
+
+    /// Puts `inner` in parentheses if `place` is tighter than the tightest in which it may stand `bare`.
+    fn group(&mut self, place: Place, bare: Place, inner: impl FnOnce(&mut Self)) {
+        let (open, close) = if place > bare { ("(", ")") } else { ("", "") };
+        self.push(open);
+        inner(self);
+        self.push(close);
+    }
+
+    fn items<'t>(&mut self, open: &str, items: impl IntoIterator<Item = &'t Term>, close: &str) {
+        self.push(open);
+        for (position, item) in items.into_iter().enumerate() {
+            self.push(if position == 0 { "" } else { ", " });
+            self.term(item, Place::Item);
+        }
+        self.push(close);
+    }
+
+    /// Prints each term after the text that is paired with it.
+    fn parts(&mut self, place: Place, parts: &[(&str, &Term)]) {
+        for (before, term) in parts {
+            self.push(before);
+            self.term(term, place);
+        }
+    }
+
+    fn term(&mut self, term: &Term, place: Place) {
+        deep(|| self.form(term, place));
+    }
+
+    fn form(&mut self, term: &Term, place: Place) {
+        let book = self.book;
+        match term.form() {
+            Form::Var(index) => {
+                let level = index.to_level(Level(self.scope.len() as u32)).0 as usize;
+                let name = &self.scope[level];
+                let text =
+                    if self.scope[level + 1..].contains(name) { format!("{name}^{level}") } else { name.clone() };
+                self.push(&text);
+            }
+            Form::Global(def) => {
+                let name = &*book.def(*def).name;
+                self.push(name);
+                self.push(if self.scope.iter().any(|local| local == name) { "^" } else { "" });
+            }
+            Form::Kind(quantity) => match quantity.form() {
+                Form::Quantity(Quantity::Once) => self.push("Type"),
+                Form::Quantity(Quantity::Many) => self.push("Data"),
+                _ => self.items("Kind(", [quantity], ")"),
+            },
+            Form::Quant => self.push("Quant"),
+            Form::Quantity(quantity) => self.push(["&0", "&1", "&2"][*quantity as usize]),
+            Form::Meet(a, b) => {
+                self.group(place, Place::Inner, |this| this.parts(Place::Operand, &[("", a), (" <&> ", b)]))
+            }
+            Form::Pi(binder, domain, result) => self.group(place, Place::Inner, |this| {
+                this.push(&format!("@{}{}:", mark(binder.quantity), book.name(*binder)));
+                this.term(domain, Place::Operand);
+                this.enter(*binder);
+                this.parts(Place::Inner, &[(" -> ", result)]);
+                this.scope.pop();
+            }),
+            Form::Lambda(binder, body) => self.group(place, Place::Item, |this| {
+                this.binding(*binder, |this| this.parts(Place::Item, &[(" => ", body)]));
+            }),
+            Form::Apply(head, args) => {
+                self.term(head, Place::Operand);
+                self.items("(", args, ")");
+            }
+            Form::Match { scrutinee, cases, .. } => {
+                self.term(cases, Place::Operand);
+                self.items("(", [scrutinee], ")");
+            }
+            Form::Data(datatype, args, removed) => {
+                let bare = if removed.list().is_empty() { Place::Operand } else { Place::Inner };
+                self.group(place, bare, |this| {
+                    this.push(&book.def(*datatype).name);
+                    if !args.is_empty() || !removed.list().is_empty() {
+                        this.items("<", args, ">");
+                    }
+                    removed
+                        .list()
+                        .iter()
+                        .for_each(|&gone| this.push(&format!(" - {}{{}}", book.constructor(gone).name)));
+                });
+            }
+            Form::Constructor(constructor, fields) => self.constructor(term, *constructor, fields, place),
+            Form::Literal(literal) => self.literal(literal),
+            Form::Cases(cases) => {
+                self.push("\\{");
+                for (position, (label, arm)) in cases.arms.iter().enumerate() {
+                    self.push(if position == 0 { "" } else { "; " });
+                    match label {
+                        Label::Constructor(constructor) => self.push(&book.constructor(*constructor).name),
+                        Label::Literal(literal) => self.literal(literal),
+                    }
+                    self.parts(Place::Item, &[(": ", arm)]);
+                }
+                if let Some(default) = &cases.default {
+                    self.parts(Place::Item, &[(if cases.arms.is_empty() { "" } else { "; " }, default)]);
+                }
+                self.push("}");
+            }
+            Form::Let(bindings, body) => self.group(place, Place::Item, |this| this.let_(bindings, body)),
+            Form::Equal([left, right, ty]) => {
+                self.parts(Place::Inner, &[("{", left), (" == ", right), (" : ", ty)]);
+                self.push("}");
+            }
+            Form::Refl => self.push("{==}"),
+            Form::Rewrite { evidence, motive, body } => {
+                self.group(place, Place::Item, |this| this.rewrite(evidence, motive, body))
+            }
+            Form::Annotated(value, ty) => {
+                self.parts(Place::Inner, &[("{", value), (" : ", ty)]);
+                self.push("}");
+            }
+            Form::Hole if term.span().is_empty() => self.push("..."),
+            Form::Hole => self.push(book.sources.text(term.span())),
+            Form::Overloaded(overloaded) => match (overloaded.notation, &*overloaded.operands) {
+                (Notation::Operator(_, sign), [a, b]) => {
+                    let sign = format!(" {} ", book.sources.text(sign));
+                    self.group(place, Place::Inner, |this| this.parts(Place::Operand, &[("", a), (&sign, b)]));
+                }
+                (_, operands) => {
+                    self.term(&operands[0], Place::Operand);
+                    self.items("[", &operands[1..2], "]");
+                    operands[2..].iter().for_each(|value| self.parts(Place::Inner, &[(" <- ", value)]));
+                }
+            },
+        }
+    }
+
+    fn let_(&mut self, bindings: &[(Binder, Term)], body: &Term) {
+        bindings
+            .iter()
+            .for_each(|&(binder, _)| self.push(&format!("{}{} ", mark(binder.quantity), self.book.name(binder))));
+        self.push("=");
+        bindings.iter().for_each(|(_, value)| self.parts(Place::Inner, &[(" ", value)]));
+        bindings.iter().for_each(|&(binder, _)| self.enter(binder));
+        self.parts(Place::Item, &[("; ", body)]);
+        self.scope.truncate(self.scope.len() - bindings.len());
+    }
+
+    fn rewrite(&mut self, evidence: &Term, motive: &Term, body: &Term) {
+        let depth = self.scope.len();
+        let (mut names, mut motive) = (Vec::new(), motive);
+        while let (Form::Lambda(binder, inner), 0..2) = (motive.form(), names.len()) {
+            names.push(self.book.name(*binder).to_owned());
+            motive = inner;
+        }
+        let named = names.get(1).filter(|name| *name != "_").map_or(String::new(), |name| format!("{name}@"));
+        self.parts(Place::Inner, &[(&format!("%{named}"), evidence)]);
+        self.scope.extend(
+            names.into_iter().enumerate().map(|(at, name)| if at == 1 && name == "_" { String::new() } else { name }),
+        );
+        self.parts(Place::Inner, &[(" : ", motive)]);
+        self.scope.truncate(depth);
+        self.parts(Place::Item, &[("; ", body)]);
+    }
+}
+
+fn mark(quantity: Quantity) -> &'static str {
+    ["-", "", "+"][quantity as usize]
+}
