@@ -2,15 +2,17 @@
 
 use std::cell::RefCell;
 use std::path::Path;
+use std::rc::Rc;
 
 use crate::check::{Instances, Trust, check_program, incomplete, tainted};
-use crate::diagnostic::{Failure, Result};
-use crate::eval::Definitions;
+use crate::diagnostic::{Diagnostic, Failure, Result};
+use crate::erase::{Elaborator, is_action, is_live, is_printable};
+use crate::eval::{Definitions, EVERYTHING, Env, Style, Thunk};
 use crate::load::{load, load_base};
 use crate::source::{Sources, Span};
 use crate::stack::roomy;
-use crate::term::Book;
-use crate::typed::DefId;
+use crate::term::{Book, Level, Term, print};
+use crate::typed::{Body, Constructor, CtorId, DefId, Program, Signature};
 
 /// Loads the program whose entry file is `path`, and checks it. A program with a `?TODO` or an open law fails.
 pub fn check(path: &Path, sources: &dyn Sources) -> std::result::Result<Checked, Failure> {
@@ -25,8 +27,21 @@ pub fn check_base() -> std::result::Result<Checked, Failure> {
 /// A complete program that checks, and so may run.
 pub struct Checked {
     definitions: Definitions,
-    instances: RefCell<Instances>,
+    elaborator: RefCell<Elaborator>,
     bad_halves: Vec<(DefId, Span)>,
+}
+
+/// What running a program means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Main {
+    /// The entry file has no `main`.
+    Absent,
+    /// An `IO` action to perform. The def has no parameters.
+    Action(DefId),
+    /// A value to compute and print. The def has no parameters.
+    Value(DefId),
+    /// A function, a type or the like, or any value in a program without Base. Only [`Checked::normal_form`] can print it.
+    Symbolic(DefId),
 }
 
 impl Checked {
@@ -38,7 +53,7 @@ impl Checked {
             let bad_halves = check_program(&definitions, &mut instances, trust)
                 .and_then(|bad_halves| incomplete(&definitions.book).map_or(Ok(bad_halves), Err))
                 .map_err(|error| Failure::new(&definitions.book.sources, vec![error]))?;
-            Ok(Self { definitions, instances: instances.into(), bad_halves })
+            Ok(Self { definitions, elaborator: Elaborator::new(instances).into(), bad_halves })
         })
     }
 
@@ -47,5 +62,65 @@ impl Checked {
         let book = &self.definitions.book;
         let errors = tainted(book, &self.bad_halves);
         if errors.is_empty() { Ok(()) } else { Err(Failure::new(&book.sources, errors)) }
+    }
+
+    pub fn main(&self) -> Main {
+        let book = &self.definitions.book;
+        let main = book.defs.declared("main").map(DefId);
+        let Some((def, function)) = main.and_then(|def| Some((def, book.def(def).function()?))) else {
+            return Main::Absent;
+        };
+        let ty = Thunk::written(&function.ty, &Env::default());
+        let takes_nothing =
+            function.templates() == 0 && self.elaborator.borrow_mut().convention(&self.definitions, def).is_constant();
+        match book.has_base && takes_nothing {
+            true if is_action(&self.definitions, &ty) => Main::Action(def),
+            true if is_printable(&self.definitions, &ty) => Main::Value(def),
+            _ => Main::Symbolic(def),
+        }
+    }
+
+    /// The value of `main` as the checker's evaluator computes it, under binders too, in source syntax.
+    pub fn normal_form(&self, main: DefId) -> std::result::Result<String, Failure> {
+        let book = &self.definitions.book;
+        let (span, mut eval) = (book.def(main).span, self.definitions.evaluator(EVERYTHING));
+        let value = Thunk::written(&Term::call(span, main, []), &Env::default());
+        roomy(|| eval.quote(&value, Style::Normal, Level(0)).map(|term| print(book, &[], &term)))
+            .map_err(|halt| Failure::new(&book.sources, vec![Diagnostic::from(halt).or_at(span)]))
+    }
+
+    /// Every def and law that is not a template, Base's included, in order of first declaration.
+    pub fn defs(&self) -> impl Iterator<Item = DefId> {
+        let book = &self.definitions.book;
+        let declared = book.order.iter().filter(|step| step.gives_type).map(|step| step.def);
+        declared.filter(|&def| book.def(def).function().is_some_and(|function| function.templates() == 0))
+    }
+}
+
+impl Program for Checked {
+    fn signature(&self, def: DefId) -> Rc<Signature> {
+        self.elaborator.borrow_mut().convention(&self.definitions, def).signature.clone()
+    }
+
+    fn body(&self, def: DefId) -> Rc<Body> {
+        roomy(|| self.elaborator.borrow_mut().body(&self.definitions, def)).unwrap_or_else(|error| {
+            unreachable!(
+                "a body that has passed fails its second check: {}",
+                Failure::new(&self.definitions.book.sources, vec![error])
+            )
+        })
+    }
+
+    fn constructor(&self, constructor: CtorId) -> Rc<Constructor> {
+        let book = &self.definitions.book;
+        let declared = book.constructor(constructor);
+        let in_base = declared.datatype.is_some_and(|datatype| book.def(datatype).in_base);
+        let fields = declared.fields.iter().filter(|field| is_live(field)).count();
+        Rc::new(Constructor { name: declared.name.to_string(), in_base, fields })
+    }
+
+    fn base_def(&self, name: &str) -> Option<DefId> {
+        let book = &self.definitions.book;
+        book.base_def(name).filter(|&def| book.def(def).function().is_some())
     }
 }

@@ -10,6 +10,7 @@
 mod check;
 mod checked;
 mod diagnostic;
+mod erase;
 mod eval;
 mod load;
 mod resolve;
@@ -19,7 +20,7 @@ mod syntax;
 mod term;
 pub mod typed;
 
-pub use checked::{Checked, check, check_base};
+pub use checked::{Checked, Main, check, check_base};
 pub use diagnostic::{Colour, Failure};
 pub use load::base_text;
 pub use source::{Disk, Sources};

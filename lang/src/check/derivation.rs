@@ -1,6 +1,7 @@
 //! The live part of a body, with what checking found out about it: quantities, types and template instances.
 
 use crate::eval::Thunk;
+use crate::stack::drop_deep;
 use crate::term::{Binder, Label, Level, Literal};
 use crate::typed::{CtorId, DefId};
 
@@ -22,8 +23,14 @@ pub(crate) enum Code {
         arms: Vec<(Label, Code)>,
         default: Option<Box<Code>>,
     },
-    /// A scrutinee and a case function.
-    Match(Box<Code>, Box<Code>),
+    /// A scrutinee, its type and a case function.
+    Match(Box<Code>, Thunk, Box<Code>),
+}
+
+impl Drop for Code {
+    fn drop(&mut self) {
+        drop_deep(|| std::mem::replace(self, Code::Erased));
+    }
 }
 
 pub(crate) struct Local {

@@ -49,13 +49,13 @@ impl Checker<'_> {
         let (root, depth) = self.context.unaliased(scrutinee, self.context.depth());
         let cases = match *root.form() {
             Form::Var(index) => {
-                let goal = Thunk::pi(binder, ty, Closure::Constant(goal.clone()));
+                let goal = Thunk::pi(binder, ty.clone(), Closure::Constant(goal.clone()));
                 self.match_variable(index.to_level(depth), cases, &goal, mode)
             }
-            _ => self.match_computed(binder, ty, scrutinee, cases, goal, mode),
+            _ => self.match_computed(binder, ty.clone(), scrutinee, cases, goal, mode),
         }?;
         self.context.columns.slots.truncate(first);
-        Ok(self.record(mode, || Code::Match(Box::new(value), Box::new(cases))))
+        Ok(self.record(mode, || Code::Match(Box::new(value), ty, Box::new(cases))))
     }
 
     fn match_variable(&mut self, variable: Level, cases: &Term, goal: &Thunk, mode: Mode) -> Result<Code> {

@@ -13,8 +13,8 @@ impl Checker<'_> {
     pub(super) fn show(&self, thunk: &Thunk) -> Shown {
         let scope: Vec<_> = self.context.entries.iter().map(|entry| entry.binder).collect();
         let text = |style| {
-            let mut eval = self.definitions.evaluator(self.subject.horizon);
-            let term = eval.attempt(STEPS, |eval| eval.quote(thunk, style, self.context.depth()))?;
+            let mut eval = self.definitions.evaluator(self.subject.horizon).limited(STEPS);
+            let term = eval.quote(thunk, style, self.context.depth()).ok()?;
             let text = print(self.book, &scope, &term);
             Some(
                 text.char_indices()

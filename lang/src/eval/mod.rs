@@ -86,6 +86,10 @@ pub(crate) struct Evaluator<'b> {
 }
 
 impl Evaluator<'_> {
+    pub fn limited(self, steps: u64) -> Self {
+        Self { steps, ..self }
+    }
+
     pub fn spend(&mut self) -> Result<()> {
         self.steps = self.steps.checked_sub(1).ok_or(Halt::OutOfSteps)?;
         Ok(())

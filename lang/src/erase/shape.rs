@@ -1,0 +1,125 @@
+//! What a type says about the representation of its values.
+
+use crate::eval::{Definitions, EVERYTHING, Env, Evaluator, Thunk, Value};
+use crate::term::{Book, Field, Level, Quantity};
+use crate::typed::{CtorId, DefId, Shape};
+
+/// A type may take any time to compute, or for ever. One that takes longer than this has the shape `Any`.
+const STEPS: u64 = 20_000;
+/// Cuts off records and arrays that nest without ever repeating.
+const DEEPEST: usize = 12;
+
+pub(super) struct Shapes<'p> {
+    definitions: &'p Definitions,
+    book: &'p Book,
+    eval: Evaluator<'p>,
+    /// The next variable for a value that is not known. They start above those of any scope.
+    fresh: Level,
+}
+
+impl<'p> Shapes<'p> {
+    pub fn new(definitions: &'p Definitions) -> Self {
+        Self { definitions, book: &definitions.book, eval: definitions.evaluator(EVERYTHING), fresh: Level(1 << 30) }
+    }
+
+    pub fn unknown(&mut self) -> Thunk {
+        self.fresh = self.fresh.plus(1);
+        Thunk::variable(self.fresh)
+    }
+
+    pub fn head(&mut self, ty: &Thunk) -> Option<Value> {
+        self.eval.force(ty).ok()
+    }
+
+    pub fn same(&mut self, a: &Thunk, b: &Thunk) -> bool {
+        self.eval.same(a, b, self.fresh.plus(1)).unwrap_or(false)
+    }
+
+    /// Gives the next question steps of its own, so that its answer does not depend on the earlier ones.
+    pub fn restart(&mut self) {
+        self.eval = self.definitions.evaluator(EVERYTHING).limited(STEPS);
+    }
+
+    /// Whether the values of `ty` carry no data: types, quantities and proofs of equations.
+    pub fn is_static(&mut self, ty: &Thunk) -> bool {
+        self.restart();
+        matches!(self.head(ty), Some(Value::Kind(_) | Value::Quant | Value::Equal(_)))
+    }
+
+    pub fn of(&mut self, ty: &Thunk) -> Shape {
+        self.restart();
+        self.shape(ty, Shape::MOST_LEAVES, &mut Vec::new())
+    }
+
+    /// The fields of `constructor` in a datatype at `params`, each with its type.
+    pub fn fields(&mut self, constructor: CtorId, params: &[Thunk]) -> Vec<(&'p Field, Thunk)> {
+        let (book, mut env) = (self.book, Env::of(params));
+        let typed = |field: &'p Field| {
+            let ty = Thunk::written(&field.ty, &env);
+            env = env.clone().with(self.unknown());
+            (field, ty)
+        };
+        book.constructor(constructor).fields.iter().map(typed).collect()
+    }
+
+    /// The shape of each field of `constructor` in a value of type `ty`, or `None` for an erased one.
+    pub fn of_fields(&mut self, constructor: CtorId, ty: &Thunk) -> Vec<Option<Shape>> {
+        self.restart();
+        let fields = self.book.constructor(constructor).fields.iter();
+        let Some(Value::Data(_, params, _)) = self.head(ty) else {
+            return fields.map(|field| is_live(field).then_some(Shape::Any)).collect();
+        };
+        self.fields(constructor, &params).into_iter().map(|(field, ty)| is_live(field).then(|| self.of(&ty))).collect()
+    }
+
+    /// A shape of at most `room` leaves, for a type that lies inside the types in `path`.
+    fn shape(&mut self, ty: &Thunk, room: usize, path: &mut Vec<(DefId, Thunk)>) -> Shape {
+        let Some(Value::Data(datatype, params, _)) = self.head(ty) else { return Shape::Any };
+        if let Some(number) = self.book.number(datatype) {
+            return Shape::Number(number);
+        }
+        if path.len() == DEEPEST || path.iter().any(|(outer, outer_ty)| *outer == datatype && self.same(outer_ty, ty)) {
+            return Shape::Any;
+        }
+        path.push((datatype, ty.clone()));
+        let shape = self.of_datatype(datatype, &params, room, path);
+        path.pop();
+        shape
+    }
+
+    fn of_datatype(&mut self, datatype: DefId, params: &[Thunk], room: usize, path: &mut Vec<(DefId, Thunk)>) -> Shape {
+        let book = self.book;
+        let def = book.def(datatype);
+        let constructors = def.datatype().map_or(&[][..], |datatype| &datatype.constructors);
+        let has_no_data = |&constructor: &CtorId| !book.constructor(constructor).fields.iter().any(is_live);
+        match (def.in_base.then_some(&*def.name), params, constructors) {
+            (Some("Array"), [cell], _) => Shape::Array(self.shape(cell, Shape::MOST_LEAVES, path).into()),
+            (Some("Frozen"), [cell], _) => Shape::Frozen(self.shape(cell, Shape::MOST_LEAVES, path).into()),
+            // A word is a list of bits in all but its type.
+            (Some("Word.Con"), ..) => Shape::Any,
+            _ if constructors.iter().all(has_no_data) => Shape::Enum,
+            (_, _, &[constructor]) => self.record(constructor, params, room, path),
+            _ => Shape::Any,
+        }
+    }
+
+    fn record(&mut self, constructor: CtorId, params: &[Thunk], room: usize, path: &mut Vec<(DefId, Thunk)>) -> Shape {
+        let mut fields = self.fields(constructor, params);
+        fields.retain(|(field, _)| is_live(field));
+        let Some(mut spare) = room.checked_sub(fields.len()) else { return Shape::Any };
+        let shapes = fields.iter().map(|(_, ty)| {
+            let shape = if self.eval.spend().is_ok() { self.shape(ty, spare + 1, path) } else { Shape::Any };
+            spare -= leaves(&shape) - 1;
+            shape
+        });
+        Shape::Record(constructor, shapes.collect())
+    }
+}
+
+pub(crate) fn is_live(field: &Field) -> bool {
+    field.binder.quantity != Quantity::Erased
+}
+
+fn leaves(shape: &Shape) -> usize {
+    if let Shape::Record(_, fields) = shape { fields.iter().map(leaves).sum() } else { 1 }
+}
