@@ -1,32 +1,41 @@
 //! The `bend` command.
 
-use std::io::{IsTerminal, stderr};
-use std::path::PathBuf;
+mod arguments;
+mod commands;
+
+use std::io::{self, Write};
 use std::process::ExitCode;
 
-use bend_lang::{Colour, Disk};
-use clap::Parser;
+use clap::error::ErrorKind;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-#[derive(Parser)]
-#[command(name = "bend", about)]
-enum Command {
-    /// Check a program and print the verdict
-    Check { file: PathBuf },
-}
+/// The passes over nets recurse once for each nested match, and a pattern such as a long string nests many.
+const STACK: usize = 128 << 20;
 
 fn main() -> ExitCode {
-    let Command::Check { file } = Command::parse();
-    match bend_lang::check(&file, &Disk).and_then(|program| program.verdict()) {
-        Ok(()) => {
-            println!("ALL PROOFS CHECK");
-            ExitCode::SUCCESS
-        }
-        Err(failure) => {
-            eprintln!("{}", failure.render(if stderr().is_terminal() { Colour::On } else { Colour::Off }));
-            ExitCode::FAILURE
+    let outcome = match arguments::parse(std::env::args_os().skip(1).collect()) {
+        Ok(command) => stacker::grow(STACK, || commands::execute(command)),
+        Err(error) => usage(&error),
+    };
+    ExitCode::from(outcome.unwrap_or_else(|failure| {
+        // With standard error gone too, the status is all that is left to say it with.
+        let _ = writeln!(io::stderr(), "{}", failure.0.trim_end());
+        1
+    }))
+}
+
+fn usage(error: &clap::Error) -> Result<u8, commands::Failure> {
+    let text = error.render().to_string();
+    match error.kind() {
+        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => commands::print(&text),
+        ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => commands::print(&text).map(|_| 1),
+        _ => {
+            let reason = text.trim_start_matches("error: ").lines().take_while(|line| !line.starts_with("Usage:"));
+            let reason: Vec<_> =
+                reason.map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("For more")).collect();
+            Err(commands::Failure::new(format!("{} (see bend --help)", reason.join(" "))))
         }
     }
 }

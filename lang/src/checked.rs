@@ -4,15 +4,18 @@ use std::cell::RefCell;
 use std::path::Path;
 use std::rc::Rc;
 
+use bend_runtime::net;
+
 use crate::check::{Instances, Trust, check_program, incomplete, tainted};
 use crate::diagnostic::{Diagnostic, Failure, Result};
 use crate::erase::{Elaborator, is_action, is_live, is_printable};
 use crate::eval::{Definitions, EVERYTHING, Env, Style, Thunk};
 use crate::load::{load, load_base};
+use crate::lower::{Entry, lower};
 use crate::source::{Sources, Span};
 use crate::stack::roomy;
 use crate::term::{Book, Level, Term, print};
-use crate::typed::{Body, Constructor, CtorId, DefId, Program, Signature};
+use crate::typed::{Body, Constructor, CtorId, DefId, Program, Signature, Site};
 
 /// Loads the program whose entry file is `path`, and checks it. A program with a `?TODO` or an open law fails.
 pub fn check(path: &Path, sources: &dyn Sources) -> std::result::Result<Checked, Failure> {
@@ -89,6 +92,16 @@ impl Checked {
             .map_err(|halt| Failure::new(&book.sources, vec![Diagnostic::from(halt).or_at(span)]))
     }
 
+    /// The nets of `main` and all that it reaches, ready for `bend_runtime::optimise`.
+    /// Nothing, unless it is an action or a value.
+    pub fn lower(&self) -> Option<net::Book> {
+        match self.main() {
+            Main::Action(main) => Some(roomy(|| lower(self, main, Entry::Action))),
+            Main::Value(main) => Some(roomy(|| lower(self, main, Entry::Value))),
+            Main::Absent | Main::Symbolic(_) => None,
+        }
+    }
+
     /// Every def and law that is not a template, Base's included, in order of first declaration.
     pub fn defs(&self) -> impl Iterator<Item = DefId> {
         let book = &self.definitions.book;
@@ -122,5 +135,10 @@ impl Program for Checked {
     fn base_def(&self, name: &str) -> Option<DefId> {
         let book = &self.definitions.book;
         book.base_def(name).filter(|&def| book.def(def).function().is_some())
+    }
+
+    fn locate(&self, site: Site) -> Option<String> {
+        let (file, line, column) = self.definitions.book.sources.position(site.0)?;
+        (!file.in_base).then(|| format!("{}:{line}:{column}", file.name))
     }
 }

@@ -1,7 +1,7 @@
 //! The Bend front end: source text to checked definitions to nets.
 //!
 //! ```text
-//! load -> syntax -> resolve -> check -> erase -> typed
+//! load -> syntax -> resolve -> check -> erase -> typed -> lower
 //!                      |         |
 //!                     term <-- eval
 //! ```
@@ -13,6 +13,7 @@ mod diagnostic;
 mod erase;
 mod eval;
 mod load;
+mod lower;
 mod resolve;
 mod source;
 mod stack;

@@ -96,6 +96,14 @@ impl SourceMap {
         self.file(span).and_then(|file| file.text.get(slice(file))).unwrap_or("")
     }
 
+    /// The file, line and column at which a span starts. Both count from one, the column in characters.
+    pub fn position(&self, span: Span) -> Option<(&File, usize, usize)> {
+        let file = self.file(span)?;
+        let before = file.text.get(..(span.start - file.start) as usize)?;
+        let column = before.chars().rev().take_while(|&c| c != '\n').count();
+        Some((file, before.bytes().filter(|&byte| byte == b'\n').count() + 1, column + 1))
+    }
+
     pub fn in_base(&self, span: Span) -> bool {
         self.file(span).is_some_and(|file| file.in_base)
     }

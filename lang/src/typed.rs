@@ -4,6 +4,8 @@
 
 use std::rc::Rc;
 
+use crate::source::Span;
+
 /// A checked program, seen through its run-time code.
 pub trait Program {
     /// The name and calling convention of a def. Does not elaborate its body.
@@ -12,7 +14,13 @@ pub trait Program {
     fn constructor(&self, constructor: CtorId) -> Rc<Constructor>;
     /// The def that Base declares under this name, whatever the program's own declarations hide.
     fn base_def(&self, name: &str) -> Option<DefId>;
+    /// `FILE:LINE:COLUMN`, for a site in the program's own files.
+    fn locate(&self, site: Site) -> Option<String>;
 }
+
+/// Where an expression is written. The default is nowhere. Code may be copied, so several may share one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Site(pub(crate) Span);
 
 /// A def, a law or a template instance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -74,9 +82,9 @@ pub enum Shape {
     Number(Number),
     /// A datatype none of whose constructors has a run-time field, such as `Bool` and `Unit`.
     Enum,
-    /// Base's `Array`, with the shape of its cells.
+    /// Base's `Array`, `Slice` or `Tile`, with the shape of its cells.
     Array(Rc<Shape>),
-    /// Base's `Frozen`, with the shape of its cells.
+    /// Base's `Frozen` or `FrozenSlice`, with the shape of its cells.
     Frozen(Rc<Shape>),
     /// A datatype with one constructor, with the shapes of its run-time fields (at least one).
     /// It has at most [`Shape::MOST_LEAVES`] leaves; a larger or recursive record is cut off with `Any`.
@@ -118,9 +126,9 @@ pub enum Expr {
     Apply(Box<Expr>, Box<Expr>),
     Lambda(Var, Box<Expr>),
     /// Includes the constructors of numbers and arrays, such as `Succ`, `Chr`, `U32` and `ANode`.
-    Construct(CtorId, Vec<Expr>),
+    Construct(CtorId, Vec<Expr>, Site),
     /// Two or more bindings are a parallel let. Every variable bound here is used in the body.
-    Let(Vec<(Var, Expr)>, Box<Expr>),
+    Let(Vec<(Var, Expr)>, Box<Expr>, Site),
     /// Without a default, the arms cover every value that can occur; there may be none.
     /// An arm for a constructor uses its fields and never the scrutinee, which the default may use.
     Match {
@@ -137,6 +145,34 @@ pub enum Expr {
     },
 }
 
+impl Expr {
+    /// A let that the program did not write.
+    pub(crate) fn bind(variable: Var, value: Expr, body: Expr) -> Expr {
+        Expr::Let(vec![(variable, value)], body.into(), Site::default())
+    }
+
+    /// Visits each direct part, and says whether its value is the whole expression's.
+    pub(crate) fn each_part<'a>(&'a self, visit: &mut impl FnMut(&'a Expr, bool)) {
+        match self {
+            Expr::Var(_) | Expr::Erased | Expr::Number(..) | Expr::String(_) => {}
+            Expr::Call(call) => call.args.iter().for_each(|argument| visit(argument, false)),
+            Expr::Apply(function, argument) => [function, argument].into_iter().for_each(|part| visit(part, false)),
+            Expr::Lambda(_, body) => visit(body, false),
+            Expr::Construct(_, fields, _) => fields.iter().for_each(|field| visit(field, false)),
+            Expr::Let(bindings, body, _) => {
+                bindings.iter().for_each(|(_, value)| visit(value, false));
+                visit(body, true);
+            }
+            Expr::Match { arms, default, .. } => {
+                arms.iter().map(|arm| &arm.body).chain(default.as_deref()).for_each(|body| visit(body, true));
+            }
+            Expr::Select { cases, default, .. } => {
+                cases.iter().map(|(_, body)| body).chain([&**default]).for_each(|body| visit(body, true));
+            }
+        }
+    }
+}
+
 /// A call with exactly one argument for each of the def's run-time parameters.
 #[derive(Debug)]
 pub struct Call {
@@ -144,6 +180,7 @@ pub struct Call {
     pub args: Vec<Expr>,
     /// The shape of the result here, which is more precise than the signature's if the def is generic.
     pub shape: Shape,
+    pub site: Site,
 }
 
 #[derive(Debug)]
@@ -152,4 +189,6 @@ pub struct Arm {
     /// One for each field that is not erased.
     pub fields: Vec<Var>,
     pub body: Expr,
+    /// That of the whole match.
+    pub site: Site,
 }

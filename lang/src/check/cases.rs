@@ -13,7 +13,7 @@ use crate::eval::{Closure, Pi, Thunk, Value};
 use crate::source::Span;
 use crate::stack::deep;
 use crate::term::{Binder, Cases, Form, Label, Quantity, Removed, Term};
-use crate::typed::DefId;
+use crate::typed::{DefId, Site};
 
 /// A position in a case tree. The default one is outside any.
 #[derive(Clone, Default)]
@@ -134,7 +134,12 @@ impl Checker<'_> {
         };
         self.context.end_branch(&mut branches);
         self.context.join(branches);
-        Ok(self.record(mode, || Code::Cases { ty: pi.domain.clone(), arms, default: default.map(Box::new) }))
+        Ok(self.record(mode, || Code::Cases {
+            ty: pi.domain.clone(),
+            arms,
+            default: default.map(Box::new),
+            site: Site(span),
+        }))
     }
 
     fn arm(

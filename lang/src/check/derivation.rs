@@ -3,7 +3,7 @@
 use crate::eval::Thunk;
 use crate::stack::drop_deep;
 use crate::term::{Binder, Label, Level, Literal};
-use crate::typed::{CtorId, DefId};
+use crate::typed::{CtorId, DefId, Site};
 
 pub(crate) enum Code {
     /// A type, a quantity or `{==}`.
@@ -11,17 +11,18 @@ pub(crate) enum Code {
     Var(Level),
     Literal(Literal),
     /// A def or an instance, the type that it has before `args`, and all the arguments that it is directly applied to.
-    Call(DefId, Thunk, Vec<Argument>),
+    Call(DefId, Thunk, Vec<Argument>, Site),
     Apply(Box<Code>, Vec<Argument>),
     Lambda(Local, Box<Code>),
     /// Has only the fields that are not erased.
-    Construct(CtorId, Vec<Code>),
-    Let(Vec<(Local, Code)>, Box<Code>),
+    Construct(CtorId, Vec<Code>, Site),
+    Let(Vec<(Local, Code)>, Box<Code>, Site),
     /// A case function on the type `ty`.
     Cases {
         ty: Thunk,
         arms: Vec<(Label, Code)>,
         default: Option<Box<Code>>,
+        site: Site,
     },
     /// A scrutinee, its type and a case function.
     Match(Box<Code>, Thunk, Box<Code>),

@@ -8,7 +8,7 @@ use crate::eval::{Env, Thunk, Value};
 use crate::source::Span;
 use crate::stack::deep;
 use crate::term::{DefKind, Form, Function, Implementation, Level, Literal, Quantity, Term};
-use crate::typed::DefId;
+use crate::typed::{DefId, Site};
 
 /// What to call a term that has a type only by being checked against one. `None` for a term that infers.
 pub(super) fn needs_goal(term: &Term) -> Option<&'static str> {
@@ -157,12 +157,12 @@ impl Checker<'_> {
         let Some(function) = entry.function().filter(|_| mode == Mode::Live) else { return Ok((ty, Code::Erased)) };
         if function.templates() == 0 {
             self.live_call(def, function, args, term.span())?;
-            return Ok((ty, self.record(mode, || Code::Call(def, declared, codes))));
+            return Ok((ty, self.record(mode, || Code::Call(def, declared, codes, Site(term.span())))));
         }
         let instance = self.template_call(def, function, args, term.span())?;
         let code = self.record(mode, || {
             let rest = codes.split_off(function.templates());
-            Code::Call(instance, codes.pop().map_or(declared, |last| last.result), rest)
+            Code::Call(instance, codes.pop().map_or(declared, |last| last.result), rest, Site(term.span()))
         });
         Ok((ty, code))
     }

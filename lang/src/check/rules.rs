@@ -11,7 +11,7 @@ use crate::eval::{Env, Thunk, Value};
 use crate::source::Span;
 use crate::stack::deep;
 use crate::term::{Binder, Form, Literal, Quantity, Removed, Term};
-use crate::typed::{CtorId, DefId};
+use crate::typed::{CtorId, DefId, Site};
 
 impl Checker<'_> {
     pub(super) fn check(&mut self, term: &Term, goal: &Thunk, mode: Mode) -> Result<Code> {
@@ -92,7 +92,7 @@ impl Checker<'_> {
                 env = env.with(self.context.thunk(arg));
             }
         }
-        Ok(Code::Construct(id, codes))
+        Ok(Code::Construct(id, codes, Site(span)))
     }
 
     /// The scope of a datatype's fields. A type from a declaration that is not checked yet may have any arguments.
@@ -146,7 +146,8 @@ impl Checker<'_> {
         }
         let body = self.check(body, goal, mode)?;
         self.context.truncate(depth);
-        Ok(self.record(mode, || Code::Let(locals, Box::new(body))))
+        let site = bindings.first().map(|(_, value)| Site(value.span())).unwrap_or_default();
+        Ok(self.record(mode, || Code::Let(locals, Box::new(body), site)))
     }
 
     fn reflexivity(&mut self, span: Span, goal: &Thunk) -> Result<Code> {

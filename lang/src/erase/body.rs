@@ -6,7 +6,7 @@ use crate::check::derivation::{Code, Local};
 use crate::eval::{Definitions, Thunk};
 use crate::stack::deep;
 use crate::term::{Label, Literal, Quantity};
-use crate::typed::{self, Arm, Body, CtorId, Expr, Number, Shape, Var, Variable};
+use crate::typed::{self, Arm, Body, CtorId, Expr, Number, Shape, Site, Var, Variable};
 
 /// The values that a case tree has yet to bind or split, the next one last. `None` stands for an erased one.
 pub(super) type Pending<'a> = &'a [Option<Var>];
@@ -65,8 +65,10 @@ impl<'p> Eraser<'p> {
         deep(|| {
             let head = match code {
                 Code::Lambda(local, body) => return self.lambda(local, body, pending),
-                Code::Cases { ty, arms, default } => return self.cases(ty, arms, default.as_deref(), pending),
-                Code::Let(bindings, body) => return self.let_(bindings, body, pending),
+                Code::Cases { ty, arms, default, site } => {
+                    return self.cases(ty, arms, default.as_deref(), *site, pending);
+                }
+                Code::Let(bindings, body, site) => return self.let_(bindings, body, *site, pending),
                 Code::Match(scrutinee, ty, cases) => return self.match_(scrutinee, ty, cases, pending),
                 Code::Erased => return Expr::Erased,
                 Code::Var(level) => {
@@ -75,8 +77,8 @@ impl<'p> Eraser<'p> {
                 Code::Literal(Literal::Number(number, bits)) => Expr::Number(*number, *bits),
                 Code::Literal(Literal::String(text)) => Expr::String(text.codes().into()),
                 Code::Literal(Literal::Word { .. } | Literal::Bit(_)) => unreachable!("the checker opens these"),
-                Code::Construct(constructor, fields) => self.construct(*constructor, fields),
-                Code::Call(def, ty, args) => self.call(*def, ty, args),
+                Code::Construct(constructor, fields, site) => self.construct(*constructor, fields, *site),
+                Code::Call(def, ty, args, site) => self.call(*def, ty, args, *site),
                 Code::Apply(function, args) => self.application(function, args),
             };
             pending
@@ -87,13 +89,13 @@ impl<'p> Eraser<'p> {
         })
     }
 
-    fn construct(&mut self, constructor: CtorId, fields: &[Code]) -> Expr {
+    fn construct(&mut self, constructor: CtorId, fields: &[Code], site: Site) -> Expr {
         let fields: Vec<_> = fields.iter().map(|field| self.expr(field)).collect();
         match *fields {
             [Expr::Number(Number::U32, code)] if constructor == self.definitions.book.known.wrapper(Number::Char) => {
                 Expr::Number(Number::Char, code)
             }
-            _ => Expr::Construct(constructor, fields),
+            _ => Expr::Construct(constructor, fields, site),
         }
     }
 
@@ -124,10 +126,10 @@ impl<'p> Eraser<'p> {
         }
         let refined = self.fresh(name, shape);
         let body = self.within(&[Some(refined)], body, pending);
-        if self.is_used(refined) { Expr::Let(vec![(refined, Expr::Var(self.used(value)))], body.into()) } else { body }
+        if self.is_used(refined) { Expr::bind(refined, Expr::Var(self.used(value)), body) } else { body }
     }
 
-    fn let_(&mut self, bindings: &[(Local, Code)], body: &Code, pending: Pending<'_>) -> Expr {
+    fn let_(&mut self, bindings: &[(Local, Code)], body: &Code, site: Site, pending: Pending<'_>) -> Expr {
         let variables: Vec<_> = bindings.iter().map(|(local, _)| self.declare(local)).collect();
         let body = self.within(&variables, body, pending);
         let mut values = Vec::new();
@@ -136,7 +138,7 @@ impl<'p> Eraser<'p> {
                 values.push((variable, self.expr(value)));
             }
         }
-        if values.is_empty() { body } else { Expr::Let(values, body.into()) }
+        if values.is_empty() { body } else { Expr::Let(values, body.into(), site) }
     }
 
     fn match_(&mut self, scrutinee: &Code, ty: &Thunk, cases: &Code, pending: Pending<'_>) -> Expr {
@@ -145,20 +147,27 @@ impl<'p> Eraser<'p> {
         }
         let (value, shape) = (self.expr(scrutinee), self.shapes.of(ty));
         let variable = self.fresh("_", shape);
-        Expr::Let(vec![(variable, value)], self.applied(cases, &[pending, &[Some(variable)]].concat()).into())
+        Expr::bind(variable, value, self.applied(cases, &[pending, &[Some(variable)]].concat()))
     }
 
-    fn cases(&mut self, ty: &Thunk, arms: &[(Label, Code)], default: Option<&Code>, pending: Pending<'_>) -> Expr {
+    fn cases(
+        &mut self,
+        ty: &Thunk,
+        arms: &[(Label, Code)],
+        default: Option<&Code>,
+        site: Site,
+        pending: Pending<'_>,
+    ) -> Expr {
         let Some((&Some(scrutinee), rest)) = pending.split_last() else {
             let shape = self.shapes.of(ty);
             let variable = self.fresh("_", shape);
-            return Expr::Lambda(variable, self.cases(ty, arms, default, &[Some(variable)]).into());
+            return Expr::Lambda(variable, self.cases(ty, arms, default, site, &[Some(variable)]).into());
         };
         let uses = self.uses[scrutinee.0 as usize];
         let (mut on_constructors, mut on_literals) = (Vec::new(), Vec::new());
         for (label, arm) in arms {
             match label {
-                Label::Constructor(constructor) => on_constructors.push(self.arm(*constructor, ty, arm, rest)),
+                Label::Constructor(constructor) => on_constructors.push(self.arm(*constructor, ty, arm, site, rest)),
                 Label::Literal(literal) => on_literals.push((literal, self.applied(arm, rest))),
             }
         }
@@ -174,7 +183,7 @@ impl<'p> Eraser<'p> {
             let copy = self.fresh("_", self.variables[scrutinee.0 as usize].shape.clone());
             let matched =
                 Expr::Match { scrutinee: self.used(copy), arms: on_constructors, default: default.map(Box::new) };
-            return Expr::Let(vec![(copy, Expr::Var(scrutinee))], matched.into());
+            return Expr::bind(copy, Expr::Var(scrutinee), matched);
         }
         match default {
             Some(Expr::Match { scrutinee: again, arms, default }) if again == scrutinee => {
@@ -185,12 +194,12 @@ impl<'p> Eraser<'p> {
         }
     }
 
-    fn arm(&mut self, constructor: CtorId, ty: &Thunk, code: &Code, pending: Pending<'_>) -> Arm {
+    fn arm(&mut self, constructor: CtorId, ty: &Thunk, code: &Code, site: Site, pending: Pending<'_>) -> Arm {
         let book = &self.definitions.book;
         let shapes =
             self.shapes.of_fields(constructor, ty).into_iter().zip(book.constructor(constructor).fields.iter());
         let fields: Vec<_> = shapes.map(|(shape, field)| Some(self.fresh(book.name(field.binder), shape?))).collect();
         let pending: Vec<_> = pending.iter().chain(fields.iter().rev()).copied().collect();
-        Arm { constructor, body: self.applied(code, &pending), fields: fields.into_iter().flatten().collect() }
+        Arm { constructor, body: self.applied(code, &pending), fields: fields.into_iter().flatten().collect(), site }
     }
 }

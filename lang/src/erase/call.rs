@@ -4,20 +4,20 @@ use super::Convention;
 use super::body::Eraser;
 use crate::check::derivation::{Argument, Code};
 use crate::eval::Thunk;
-use crate::typed::{Call, DefId, Expr};
+use crate::typed::{Call, DefId, Expr, Site};
 
 impl Eraser<'_> {
     /// `ty` is the type that the def has before any argument.
-    pub(super) fn call(&mut self, def: DefId, ty: &Thunk, args: &[Argument]) -> Expr {
+    pub(super) fn call(&mut self, def: DefId, ty: &Thunk, args: &[Argument], site: Site) -> Expr {
         let result = |args: &[Argument]| args.last().map_or(ty, |last| &last.result).clone();
         if self.shapes.is_static(&result(args)) {
             return Expr::Erased;
         }
         let convention = self.elaborator.convention(self.definitions, def);
         let Some((own, extra)) = args.split_at_checked(convention.params.len()) else {
-            return self.partial_call(def, &convention, args);
+            return self.partial_call(def, &convention, args, site);
         };
-        let call = Call { def, args: self.live_arguments(own), shape: self.shapes.of(&result(own)) };
+        let call = Call { def, args: self.live_arguments(own), shape: self.shapes.of(&result(own)), site };
         self.apply(Expr::Call(call), extra)
     }
 
@@ -38,7 +38,7 @@ impl Eraser<'_> {
     }
 
     /// A closure that waits for the missing arguments. Those that are given are evaluated first.
-    fn partial_call(&mut self, def: DefId, convention: &Convention, args: &[Argument]) -> Expr {
+    fn partial_call(&mut self, def: DefId, convention: &Convention, args: &[Argument], site: Site) -> Expr {
         let signature = &convention.signature;
         let given = if convention.is_static { Vec::new() } else { self.live_arguments(args) };
         let supplied = args.iter().filter(|arg| arg.code.is_some()).count();
@@ -48,10 +48,10 @@ impl Eraser<'_> {
             true => Expr::Erased,
             false => {
                 let args = params.iter().map(|&param| Expr::Var(self.used(param))).collect();
-                Expr::Call(Call { def, args, shape: signature.result.clone() })
+                Expr::Call(Call { def, args, shape: signature.result.clone(), site })
             }
         };
         let closure = params[supplied..].iter().rfold(call, |body, &param| Expr::Lambda(param, body.into()));
-        params.into_iter().zip(given).rfold(closure, |body, binding| Expr::Let(vec![binding], body.into()))
+        params.into_iter().zip(given).rfold(closure, |body, (param, value)| Expr::bind(param, value, body))
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::body::Eraser;
 use crate::stack::deep;
 use crate::term::Literal;
-use crate::typed::{Arm, Call, Expr, Number, Shape, Var};
+use crate::typed::{Arm, Call, Expr, Number, Shape, Site, Var};
 
 impl Eraser<'_> {
     /// The literals are distinct, and of one type.
@@ -32,7 +32,7 @@ impl Eraser<'_> {
         }
         let row = self.fresh("row", Shape::Number(Number::U32));
         let select = Expr::Select { scrutinee: row, number, cases, default: default.into() };
-        Expr::Let(vec![(row, self.row_of(scrutinee, strings))], select.into())
+        Expr::bind(row, self.row_of(scrutinee, strings), select)
     }
 
     /// Walks a trie of the strings, to the number of the one that `text` is, or to 0.
@@ -55,8 +55,8 @@ impl Eraser<'_> {
             Expr::Select { scrutinee: head, number: Number::Char, cases, default: row(0).into() }
         };
         let arms = vec![
-            Arm { constructor: known.string_nil, fields: Vec::new(), body: row(ended) },
-            Arm { constructor: known.string_cons, fields: vec![head, tail], body: longer },
+            Arm { constructor: known.string_nil, fields: Vec::new(), body: row(ended), site: Site::default() },
+            Arm { constructor: known.string_cons, fields: vec![head, tail], body: longer, site: Site::default() },
         ];
         Expr::Match { scrutinee: text, arms, default: None }
     }
@@ -64,16 +64,19 @@ impl Eraser<'_> {
     fn if_equal(&mut self, scrutinee: Var, n: u64, then: Expr, otherwise: Expr) -> Expr {
         let book = &self.definitions.book;
         let def = book.base_def("Nat.is_eq").expect("literal patterns are kept only in a program with Base");
-        let test = Call { def, args: vec![Expr::Var(scrutinee), Expr::Number(Number::Nat, n)], shape: Shape::Enum };
+        let test = Call {
+            def,
+            args: vec![Expr::Var(scrutinee), Expr::Number(Number::Nat, n)],
+            shape: Shape::Enum,
+            site: Site::default(),
+        };
         let arms = [(true, then), (false, otherwise)].map(|(bit, body)| Arm {
             constructor: book.known.bool(bit),
             fields: Vec::new(),
             body,
+            site: Site::default(),
         });
         let is_equal = self.fresh("is_equal", Shape::Enum);
-        Expr::Let(
-            vec![(is_equal, Expr::Call(test))],
-            Expr::Match { scrutinee: is_equal, arms: arms.into(), default: None }.into(),
-        )
+        Expr::bind(is_equal, Expr::Call(test), Expr::Match { scrutinee: is_equal, arms: arms.into(), default: None })
     }
 }

@@ -93,8 +93,12 @@ impl<'p> Shapes<'p> {
         let constructors = def.datatype().map_or(&[][..], |datatype| &datatype.constructors);
         let has_no_data = |&constructor: &CtorId| !book.constructor(constructor).fields.iter().any(is_live);
         match (def.in_base.then_some(&*def.name), params, constructors) {
-            (Some("Array"), [cell], _) => Shape::Array(self.shape(cell, Shape::MOST_LEAVES, path).into()),
-            (Some("Frozen"), [cell], _) => Shape::Frozen(self.shape(cell, Shape::MOST_LEAVES, path).into()),
+            (Some("Array" | "Slice" | "Tile"), [cell], _) => {
+                Shape::Array(self.shape(cell, Shape::MOST_LEAVES, path).into())
+            }
+            (Some("Frozen" | "FrozenSlice"), [cell], _) => {
+                Shape::Frozen(self.shape(cell, Shape::MOST_LEAVES, path).into())
+            }
             // A word is a list of bits in all but its type.
             (Some("Word.Con"), ..) => Shape::Any,
             _ if constructors.iter().all(has_no_data) => Shape::Enum,

@@ -1,0 +1,209 @@
+//! Base's operations on arrays, slices and tiles, as agents on views.
+
+use bend_runtime::net::{Axis, Index, Known, Op, Port, Prim, Type, ViewOp};
+
+use super::builder::Builder;
+use super::callee::prim;
+use super::value::{Value, wire_type};
+use crate::typed::{Call, Shape, Site};
+
+/// How a view turns what a program asks for into the number of a cell.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Indexing {
+    Array,
+    Slice,
+    Tile,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum ArrayOp {
+    /// An agent that takes the arguments at these types, and gives this many arrays.
+    Shape(ViewOp, &'static [Type], usize),
+    Join(Axis),
+    /// An array is handed back beside the answer of these two, and a frozen one needs no handing back.
+    Measure(ViewOp, Type),
+    Get(Indexing, Type),
+    Set(Indexing),
+    Swap(Indexing),
+    Clone,
+    Freeze,
+    Thaw,
+    Lend,
+    Fork,
+    /// Gives its first argument. Any other has been computed by now, writes and all, and only its release is left.
+    First,
+    CompareSwap,
+    Update(Prim),
+}
+
+impl ArrayOp {
+    pub fn named(name: &str) -> Option<ArrayOp> {
+        use Type::{Any, Array, Frozen};
+        let (family, verb) = name.split_once('.')?;
+        let (indexing, ty) = match family {
+            "Array" => (Indexing::Array, Array),
+            "Frozen" => (Indexing::Array, Frozen),
+            "Slice" => (Indexing::Slice, Array),
+            "FrozenSlice" => (Indexing::Slice, Frozen),
+            "Tile" => (Indexing::Tile, Array),
+            _ => return None,
+        };
+        Some(match (family, verb) {
+            (_, "size") | ("Tile", "columns") => ArrayOp::Measure(ViewOp::Size, ty),
+            ("Tile", "rows") => ArrayOp::Measure(ViewOp::Rows, ty),
+            (_, "get" | "get_unchecked") => ArrayOp::Get(indexing, ty),
+            (_, "set") => ArrayOp::Set(indexing),
+            (_, "swap") => ArrayOp::Swap(indexing),
+            (_, "clone") => ArrayOp::Clone,
+            ("Array" | "Slice", "freeze") => ArrayOp::Freeze,
+            ("Array" | "Slice", "thaw") => ArrayOp::Thaw,
+            ("Array" | "Slice", "lend") => ArrayOp::Lend,
+            ("Array", "new") => ArrayOp::Shape(ViewOp::New, &[Type::NAT, Any], 1),
+            ("Slice", "new") => ArrayOp::Shape(ViewOp::NewSlice, &[Type::U32, Any], 1),
+            ("Array", "halves") => ArrayOp::Shape(ViewOp::Halves, &[Array], 2),
+            ("Slice", "split_at") | ("Tile", "split_cols") => {
+                ArrayOp::Shape(ViewOp::Split(Axis::Columns), &[Array, Type::U32], 2)
+            }
+            ("Tile", "split_rows") => ArrayOp::Shape(ViewOp::Split(Axis::Rows), &[Array, Type::U32], 2),
+            ("Array", "node") => ArrayOp::Join(Axis::Halves),
+            ("Slice", "join") | ("Tile", "join_cols") => ArrayOp::Join(Axis::Columns),
+            ("Tile", "join_rows") => ArrayOp::Join(Axis::Rows),
+            ("Tile", "from_slice") => ArrayOp::Shape(ViewOp::AsTile, &[Array, Type::U32, Type::U32], 1),
+            ("Tile", "to_slice") => ArrayOp::Shape(ViewOp::AsSlice, &[Array], 1),
+            ("Slice", "to_array") => ArrayOp::Shape(ViewOp::AsArray, &[Array], 1),
+            ("Slice", "from_array") | ("Array", "join") => ArrayOp::First,
+            ("Array", "fork") => ArrayOp::Fork,
+            ("Array", "atomic.cas") => ArrayOp::CompareSwap,
+            ("Array", "atomic.exch") => ArrayOp::Update(prim("U32.second")),
+            ("Array", "atomic.fadd") => ArrayOp::Update(prim("F32.add")),
+            _ => ArrayOp::Update(prim(&format!("U32.{}", verb.strip_prefix("atomic.")?))),
+        })
+    }
+}
+
+fn pair(first: Port, second: Port) -> Value {
+    Value::Record(Known::Tuple.into(), [Value::Port(first), Value::Port(second)].into())
+}
+
+/// The type at which to read or write the cell, from the shape of the operation's result.
+fn cell_type(op: ArrayOp, result: &Shape) -> Type {
+    let cell = match (op, result) {
+        (ArrayOp::Get(_, Type::Frozen), _) => result,
+        (ArrayOp::Set(_), Shape::Array(cell)) => cell,
+        (ArrayOp::Get(..) | ArrayOp::Swap(_), Shape::Record(_, parts)) => &parts[1],
+        _ => &Shape::Any,
+    };
+    Some(wire_type(cell)).filter(|ty| matches!(ty, Type::Scalar(_))).unwrap_or(Type::Any)
+}
+
+impl Builder<'_, '_> {
+    pub fn array(&mut self, op: ArrayOp, arguments: &[Value], call: &Call) -> Value {
+        use Type::Array;
+        let cell = cell_type(op, &call.shape);
+        let with_view = |view, ty, answer| if ty == Array { pair(view, answer) } else { Value::Port(answer) };
+        match op {
+            ArrayOp::Shape(op, types, count) => {
+                let mut inputs = self.ports(arguments, types);
+                if !matches!(op, ViewOp::New | ViewOp::AsSlice) {
+                    inputs.push(self.lowering.site(call.site));
+                }
+                self.view_agent(op, inputs, &vec![Array; count])
+            }
+            ArrayOp::Join(axis) => {
+                let sides = self.ports(arguments, &[Array; 2]);
+                Value::Port(self.join(axis, sides, call.site))
+            }
+            ArrayOp::Measure(op, ty) => {
+                let view = self.port(&arguments[0], ty);
+                with_view(view, ty, self.agent(Op::View(op), vec![view], Type::U32))
+            }
+            ArrayOp::Get(indexing, ty) => {
+                let (mode, inputs) = self.locate(indexing, ty, arguments);
+                with_view(inputs[0], ty, self.agent(Op::View(ViewOp::Get(mode)), inputs, cell))
+            }
+            ArrayOp::Set(indexing) | ArrayOp::Swap(indexing) => {
+                let (mode, mut inputs) = self.locate(indexing, Array, arguments);
+                inputs.push(self.port(&arguments[arguments.len() - 1], cell));
+                match op {
+                    ArrayOp::Set(_) => self.view_agent(ViewOp::Set(mode), inputs, &[Array]),
+                    _ => self.view_agent(ViewOp::Swap(mode), inputs, &[Array, cell]),
+                }
+            }
+            ArrayOp::Clone => {
+                let view = self.port(&arguments[0], Array);
+                pair(view, self.agent(Op::View(ViewOp::Clone), vec![view], Array))
+            }
+            ArrayOp::Freeze => {
+                let array = self.port(&arguments[0], Array);
+                self.array_as(array, Type::Frozen)
+            }
+            ArrayOp::Thaw => Value::Port(self.as_array(&arguments[0], Type::Frozen)),
+            ArrayOp::Lend => self.lend(&arguments[0], &arguments[1], call.site),
+            ArrayOp::Fork => {
+                self.lowering.book.aliases_arrays = true;
+                let array = self.port(&arguments[0], Array);
+                pair(array, array)
+            }
+            ArrayOp::First => arguments[0].clone(),
+            ArrayOp::CompareSwap => {
+                let inputs = self.ports(arguments, &[Array, Type::U32, Type::U32, Type::U32]);
+                self.view_agent(ViewOp::CompareSwap, inputs, &[Array, Type::U32])
+            }
+            ArrayOp::Update(prim) => {
+                let number = Type::Scalar(prim.output());
+                let inputs = self.ports(arguments, &[Array, Type::U32, number]);
+                self.view_agent(ViewOp::Update(prim), inputs, &[Array, number])
+            }
+        }
+    }
+
+    fn ports(&mut self, values: &[Value], types: &[Type]) -> Vec<Port> {
+        values.iter().zip(types).map(|(value, &ty)| self.port(value, ty)).collect()
+    }
+
+    fn view_agent(&mut self, op: ViewOp, inputs: Vec<Port>, outputs: &[Type]) -> Value {
+        match self.agent_with(Op::View(op), inputs, outputs)[..] {
+            [first, second] => pair(first, second),
+            ref only => Value::Port(only[0]),
+        }
+    }
+
+    pub fn join(&mut self, axis: Axis, mut inputs: Vec<Port>, site: Site) -> Port {
+        inputs.push(self.lowering.site(site));
+        let op = if self.is_proved(site) { ViewOp::Rejoin(axis) } else { ViewOp::Join(axis) };
+        self.agent(Op::View(op), inputs, Type::Array)
+    }
+
+    /// The view and the index of the cell that the first arguments name.
+    fn locate(&mut self, indexing: Indexing, ty: Type, arguments: &[Value]) -> (Index, Vec<Port>) {
+        let view = self.port(&arguments[0], ty);
+        let measure = |builder: &mut Self, op| Value::Port(builder.agent(Op::View(op), vec![view], Type::U32));
+        let wrap = |builder: &mut Self, index: &Value, op| {
+            let extent = measure(builder, op);
+            builder.operate(prim("U32.wrap"), &[index.clone(), extent])
+        };
+        let (mode, index) = match indexing {
+            Indexing::Array => (Index::Masked, arguments[1].clone()),
+            Indexing::Slice => (Index::Exact, wrap(self, &arguments[1], ViewOp::Size)),
+            Indexing::Tile => {
+                let factors = [wrap(self, &arguments[1], ViewOp::Rows), measure(self, ViewOp::Stride)];
+                let terms = [self.operate(prim("U32.mul"), &factors), wrap(self, &arguments[2], ViewOp::Size)];
+                (Index::Exact, self.operate(prim("U32.add"), &terms))
+            }
+        };
+        (mode, vec![view, self.port(&index, Type::U32)])
+    }
+
+    /// The loan's end comes after the borrower in the list, so it finds the count that the finished borrower left.
+    fn lend(&mut self, array: &Value, borrower: &Value, site: Site) -> Value {
+        let array = self.port(array, Type::Array);
+        let frozen = self.agent(Op::View(ViewOp::Freeze), vec![array], Type::Frozen);
+        let answer = self.apply(borrower, &Value::Port(frozen));
+        let (op, inputs) = if self.is_proved(site) {
+            (ViewOp::Reclaim, vec![frozen, self.lowering.site(site)])
+        } else {
+            (ViewOp::EndLoan, vec![frozen])
+        };
+        Value::Record(Known::Tuple.into(), [self.view_agent(op, inputs, &[Type::Array]), answer].into())
+    }
+}

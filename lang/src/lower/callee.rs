@@ -1,0 +1,29 @@
+//! What runs when a def is called. The body of one of Base's may be only a model of it.
+
+use bend_runtime::net::Prim;
+
+use super::array::ArrayOp;
+use crate::typed::{DefId, Program};
+
+pub(super) enum Callee {
+    Number(Prim),
+    Array(ArrayOp),
+    Def(DefId),
+}
+
+impl Callee {
+    pub fn of(program: &dyn Program, def: DefId) -> Callee {
+        let signature = program.signature(def);
+        if !signature.in_base {
+            return Callee::Def(def);
+        }
+        let name = signature.name.trim_start_matches('$');
+        let machine = Prim::named(name).map(Callee::Number).or_else(|| ArrayOp::named(name).map(Callee::Array));
+        machine.unwrap_or_else(|| Callee::Def(program.base_def(&format!("$run.{name}")).unwrap_or(def)))
+    }
+}
+
+/// A primitive that lowering itself needs.
+pub(super) fn prim(name: &str) -> Prim {
+    Prim::named(name).unwrap_or_else(|| panic!("the machine has no `{name}`"))
+}

@@ -1,0 +1,117 @@
+//! Constructors. Those of numbers and arrays describe a model, and stand for operations on the machine's own form.
+
+use bend_runtime::net::{Axis, Index, Op, Port, Scalar, Type, ViewOp};
+
+use super::builder::Builder;
+use super::callee::prim;
+use super::value::Value;
+use crate::typed::{Arm, CtorId, DefId, Expr, Shape, Site};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Meaning {
+    Zero,
+    Succ,
+    Char,
+    /// A number and its bits as a `Word`, between which two defs of Base convert.
+    Word {
+        open: DefId,
+        close: DefId,
+    },
+    /// A view of one cell, or of more. The type is that of an array or of a frozen array.
+    Leaf(Type),
+    Node(Type),
+    /// A step of an action. An effect's request has the same type, and no arm matches that.
+    Step,
+    Data,
+}
+
+impl Builder<'_, '_> {
+    pub fn meaning(&self, constructor: CtorId) -> Meaning {
+        let program = self.lowering.program;
+        let declared = program.constructor(constructor);
+        let base = |verb| program.base_def(&format!("${}.{verb}", declared.name));
+        match declared.name.as_str() {
+            _ if !declared.in_base => Meaning::Data,
+            "Zero" => Meaning::Zero,
+            "Succ" => Meaning::Succ,
+            "Chr" => Meaning::Char,
+            "ALeaf" => Meaning::Leaf(Type::Array),
+            "ANode" => Meaning::Node(Type::Array),
+            "FLeaf" => Meaning::Leaf(Type::Frozen),
+            "FNode" => Meaning::Node(Type::Frozen),
+            "Emit" | "Halt" => Meaning::Step,
+            _ => base("to_word")
+                .zip(base("from_word"))
+                .map_or(Meaning::Data, |(open, close)| Meaning::Word { open, close }),
+        }
+    }
+
+    pub fn construct(&mut self, constructor: CtorId, fields: &[Expr], site: Site, wanted: &Shape) -> Value {
+        let shapes = match wanted {
+            Shape::Record(record, shapes) if *record == constructor => Some(shapes),
+            _ => None,
+        };
+        let field = |(index, field)| self.expr(field, shapes.map_or(&Shape::Any, |shapes| &shapes[index]));
+        let fields: Vec<_> = fields.iter().enumerate().map(field).collect();
+        let zero = Port::Number(Scalar::Nat, 0);
+        match self.meaning(constructor) {
+            Meaning::Zero => Value::Port(zero),
+            Meaning::Succ => self.operate(prim("Nat.succ"), &fields),
+            Meaning::Char => self.operate(prim("Char.from_u32"), &fields),
+            Meaning::Word { close, .. } => self.call(close, fields),
+            Meaning::Leaf(ty) => {
+                let cell = self.port(&fields[0], Type::Any);
+                let array = self.agent(Op::View(ViewOp::New), vec![zero, cell], Type::Array);
+                self.array_as(array, ty)
+            }
+            Meaning::Node(ty) => {
+                let halves = fields.iter().map(|half| self.as_array(half, ty)).collect();
+                let array = self.join(Axis::Halves, halves, site);
+                self.array_as(array, ty)
+            }
+            Meaning::Step | Meaning::Data => {
+                let id = self.lowering.constructor_id(constructor);
+                if shapes.is_some() { Value::Record(id, fields.into()) } else { Value::Port(self.make(id, &fields)) }
+            }
+        }
+    }
+
+    /// The fields of a value that has the arm's constructor.
+    pub fn destructure(&mut self, arm: &Arm, value: &Value) -> Vec<Value> {
+        let (constructor, whole) = (arm.constructor, std::slice::from_ref(value));
+        match self.meaning(constructor) {
+            Meaning::Zero => Vec::new(),
+            Meaning::Succ => vec![self.operate(prim("Nat.pred"), whole)],
+            Meaning::Char => vec![self.operate(prim("Char.to_u32"), whole)],
+            Meaning::Word { open, .. } => vec![self.call(open, whole.to_vec())],
+            Meaning::Leaf(Type::Frozen) => {
+                let inputs = vec![self.port(value, Type::Frozen), Port::Number(Scalar::U32, 0)];
+                vec![Value::Port(self.agent(Op::View(ViewOp::Get(Index::Masked)), inputs, Type::Any))]
+            }
+            Meaning::Leaf(ty) => {
+                let array = self.as_array(value, ty);
+                vec![Value::Port(self.agent(Op::View(ViewOp::Leaf), vec![array], Type::Any))]
+            }
+            Meaning::Node(ty) => {
+                let inputs = vec![self.as_array(value, ty), self.lowering.site(arm.site)];
+                let halves = self.agent_with(Op::View(ViewOp::Halves), inputs, &[Type::Array; 2]);
+                halves.into_iter().map(|half| self.array_as(half, ty)).collect()
+            }
+            Meaning::Step | Meaning::Data => {
+                let id = self.lowering.constructor_id(constructor);
+                self.fields(value, id, arm.fields.len())
+            }
+        }
+    }
+
+    /// A view of type `ty`, thawed if it is frozen.
+    pub fn as_array(&mut self, view: &Value, ty: Type) -> Port {
+        let port = self.port(view, ty);
+        if ty == Type::Frozen { self.agent(Op::View(ViewOp::Thaw), vec![port], Type::Array) } else { port }
+    }
+
+    /// An array, frozen if that is the type wanted.
+    pub fn array_as(&mut self, array: Port, ty: Type) -> Value {
+        Value::Port(if ty == Type::Frozen { self.agent(Op::View(ViewOp::Freeze), vec![array], ty) } else { array })
+    }
+}

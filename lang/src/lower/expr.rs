@@ -1,0 +1,68 @@
+//! Expressions, lowered in the order in which they are evaluated.
+
+use bend_runtime::net::{Known, Op, Port, Type};
+
+use super::builder::Builder;
+use super::callee::Callee;
+use super::value::{Value, scalar};
+use crate::stack::deep;
+use crate::typed::{Call, DefId, Expr, Shape};
+
+impl Builder<'_, '_> {
+    /// The value may come in any layout. `wanted` is the one that would need no conversion.
+    pub fn expr(&mut self, expr: &Expr, wanted: &Shape) -> Value {
+        deep(|| match expr {
+            Expr::Var(variable) => self.values[variable].clone(),
+            Expr::Erased => Value::Port(Port::constructor(Known::Erased.into())),
+            Expr::Number(number, bits) => Value::Port(Port::Number(scalar(*number), *bits)),
+            Expr::String(text) if text.is_empty() => Value::Port(Port::constructor(Known::SNil.into())),
+            Expr::String(text) => Value::Port(self.agent(Op::Text(text[..].into()), Vec::new(), Type::Any)),
+            Expr::Call(call) => self.saturated(call),
+            Expr::Apply(function, argument) => {
+                let (function, argument) = (self.expr(function, &Shape::Any), self.expr(argument, &Shape::Any));
+                self.apply(&function, &argument)
+            }
+            Expr::Lambda(param, body) => self.lambda(*param, body),
+            Expr::Construct(constructor, fields, site) => self.construct(*constructor, fields, *site, wanted),
+            Expr::Let(bindings, body, _) => {
+                if let [(variable, value)] = &bindings[..] {
+                    let value = self.expr(value, self.shape_of(*variable));
+                    self.bind(*variable, &value);
+                } else {
+                    self.fork(bindings);
+                }
+                self.expr(body, wanted)
+            }
+            Expr::Match { scrutinee, arms, default } => self.matcher(*scrutinee, arms, default.as_deref(), wanted),
+            Expr::Select { scrutinee, number, cases, default } => {
+                let number = self.port(&self.values[scrutinee].clone(), Type::Scalar(scalar(*number)));
+                let cases = cases.iter().map(|(bits, body)| (*bits, body)).collect();
+                self.switch(number, (cases, default), wanted, |builder, body| builder.expr(body, wanted))
+            }
+        })
+    }
+
+    pub fn apply(&mut self, function: &Value, argument: &Value) -> Value {
+        let inputs = vec![self.port(function, Type::Any), self.port(argument, Type::Any)];
+        Value::Port(self.agent(Op::Apply, inputs, Type::Any))
+    }
+
+    fn saturated(&mut self, call: &Call) -> Value {
+        let program = self.lowering.program;
+        let shapes = &program.signature(call.def).params;
+        let arguments: Vec<_> =
+            call.args.iter().zip(shapes).map(|(argument, shape)| self.expr(argument, shape)).collect();
+        match Callee::of(program, call.def) {
+            Callee::Number(prim) => self.operate(prim, &arguments),
+            Callee::Array(op) => self.array(op, &arguments, call),
+            Callee::Def(def) => self.call(def, arguments),
+        }
+    }
+
+    pub fn call(&mut self, def: DefId, arguments: Vec<Value>) -> Value {
+        let shapes = &self.lowering.program.signature(def).params;
+        let inputs = arguments.iter().zip(shapes).flat_map(|(argument, shape)| self.flatten(argument, shape)).collect();
+        let (id, shape) = (self.lowering.def_id(def), self.lowering.result_shape(def));
+        self.agent_of_shape(Op::Call(id), inputs, &shape)
+    }
+}

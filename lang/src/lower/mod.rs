@@ -1,0 +1,139 @@
+//! From checked code to nets.
+//!
+//! Numbers and views get typed wires. Small records, tuples among them, become one wire a field wherever their shape is
+//! known, so they cost no allocation. Lambdas and the branches of a parallel let are lifted to definitions. Only what
+//! `main` reaches is lowered.
+
+mod array;
+mod builder;
+mod callee;
+mod constructor;
+mod expr;
+mod lift;
+mod pattern;
+mod tail_calls;
+mod value;
+
+use bend_runtime::net::{self, Book, Known, Op, Type};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::typed::{Code, CtorId, DefId, Program, Shape, Site};
+use builder::Builder;
+
+/// What `main` gives.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Entry {
+    Value,
+    Action,
+}
+
+/// A Book in which a wire may still have any number of consumers.
+pub(crate) fn lower(program: &dyn Program, main: DefId, entry: Entry) -> Book {
+    let mut lowering = Lowering {
+        program,
+        book: Book::default(),
+        defs: FxHashMap::default(),
+        pending: Vec::new(),
+        constructors: FxHashMap::default(),
+        sites: FxHashMap::default(),
+        gives_term: tail_calls::must_give_term(program, main),
+    };
+    lowering.book.main = lowering.define("start".into(), &[], |builder, _| {
+        let value = builder.call(main, Vec::new());
+        vec![builder.port(&value, Type::Any)]
+    });
+    if entry == Entry::Action {
+        let emit = |builder: &mut Builder, result| vec![builder.agent(Op::Make(Known::Emit.into()), result, Type::Any)];
+        lowering.book.finish = Some(lowering.define("finish".into(), &[Type::Any], emit));
+    }
+    while let Some(def) = lowering.pending.pop() {
+        lowering.lower_def(def);
+    }
+    lowering.book
+}
+
+struct Lowering<'a> {
+    program: &'a dyn Program,
+    book: Book,
+    defs: FxHashMap<DefId, net::DefId>,
+    pending: Vec<DefId>,
+    constructors: FxHashMap<CtorId, net::CtorId>,
+    sites: FxHashMap<Site, u64>,
+    gives_term: FxHashSet<DefId>,
+}
+
+impl Lowering<'_> {
+    /// The number of a def's net, which will be lowered if it has not been.
+    fn def_id(&mut self, def: DefId) -> net::DefId {
+        *self.defs.entry(def).or_insert_with(|| {
+            self.pending.push(def);
+            self.book.defs.push(net::Def::default());
+            net::DefId(self.book.defs.len() as u32 - 1)
+        })
+    }
+
+    fn result_shape(&self, def: DefId) -> Shape {
+        if self.gives_term.contains(&def) { Shape::Any } else { self.program.signature(def).result.clone() }
+    }
+
+    fn constructor_id(&mut self, constructor: CtorId) -> net::CtorId {
+        if let Some(&id) = self.constructors.get(&constructor) {
+            return id;
+        }
+        let declared = self.program.constructor(constructor);
+        let known = Book::known(&declared.name).filter(|_| declared.in_base);
+        let id = known.unwrap_or_else(|| self.declare(declared.name.clone(), declared.fields));
+        self.constructors.insert(constructor, id);
+        id
+    }
+
+    /// The number by which a fail-stop names a place in the source.
+    fn site(&mut self, site: Site) -> net::Port {
+        let number = *self.sites.entry(site).or_insert_with(|| {
+            let Some(place) = self.program.locate(site) else { return 0 };
+            self.book.sites.push(place);
+            self.book.sites.len() as u64
+        });
+        net::Port::Number(net::Scalar::U32, number)
+    }
+
+    fn declare(&mut self, name: String, fields: usize) -> net::CtorId {
+        self.book.constructors.push(net::Constructor { name, fields });
+        net::CtorId(self.book.constructors.len() as u32 - 1)
+    }
+
+    fn add(&mut self, def: net::Def) -> net::DefId {
+        self.book.defs.push(def);
+        net::DefId(self.book.defs.len() as u32 - 1)
+    }
+
+    /// Adds a definition that no source text has, and that gives one term.
+    fn define(
+        &mut self,
+        name: String,
+        params: &[Type],
+        body: impl FnOnce(&mut Builder, Vec<net::Port>) -> Vec<net::Port>,
+    ) -> net::DefId {
+        let mut builder = Builder::new(self, name, &[]);
+        let params = params.iter().map(|&ty| builder.param(ty)).collect();
+        let results = body(&mut builder, params);
+        let def = builder.finish(results, &Shape::Any);
+        self.add(def)
+    }
+
+    fn lower_def(&mut self, def: DefId) {
+        let (signature, body, shape) = (self.program.signature(def), self.program.body(def), self.result_shape(def));
+        self.book.aliases_arrays |= signature.is_unsafe;
+        let mut builder = Builder::new(self, signature.name.clone(), &body.variables);
+        let params: Vec<_> = signature.params.iter().map(|shape| builder.params(shape)).collect();
+        let result = match &body.code {
+            Code::Expr(expr) => builder.body(params, expr, &shape),
+            Code::Effect => builder.effect(&signature, &params),
+            // Base uses such a law only in the model of an operation that the machine has.
+            Code::Primitive => builder.fail(&shape),
+        };
+        let results = builder.flatten(&result, &shape);
+        let lowered = builder.finish(results, &shape);
+        self.book.defs[self.defs[&def].index()] = lowered;
+    }
+}

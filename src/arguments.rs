@@ -1,0 +1,148 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use bend_runtime::{Backend, DeviceChoice, Options};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+/// The Bend 2 language, with fork trees that write one array in place.
+///
+/// `bend FILE` is short for `bend run FILE`.
+#[derive(Parser)]
+#[command(version, arg_required_else_help = true, override_usage = "bend [COMMAND] [OPTIONS] <FILE> [-- ARGUMENTS]")]
+pub struct CommandLine {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run a program in the fastest way available
+    Run {
+        #[command(flatten)]
+        run: Run,
+        /// Print the verdict, and run nothing
+        #[arg(long, conflicts_with = "arguments")]
+        check_only: bool,
+    },
+    /// Run a program in the reducer, one rule at a time
+    RunRs(Run),
+    /// Run a program with fused rules, built by the C compiler
+    RunC(Run),
+    /// Run a program on a CUDA device
+    RunCu {
+        #[command(flatten)]
+        run: Run,
+        #[arg(long, value_enum, default_value = "auto")]
+        device: Device,
+    },
+    /// Reduce a net given as text, and print its normal form
+    RunNet {
+        #[command(flatten)]
+        run: Run,
+        /// Reduce on a CUDA device, not on the CPU
+        #[arg(long, value_enum)]
+        device: Option<Device>,
+    },
+    /// Check a program's types and proofs
+    Check { file: PathBuf },
+    /// Print a program's nets
+    GenNet { file: PathBuf },
+    /// Print the C that `run-c` builds
+    GenC { file: PathBuf },
+    /// Print the CUDA that `run-cu` builds
+    GenCu {
+        file: PathBuf,
+        /// Compile it with NVRTC for a GPU such as sm_90, and print the compiler's report; needs no GPU
+        #[arg(long, value_name = "ARCH", value_parser = architecture)]
+        compile: Option<u32>,
+    },
+    /// Print the Base library, or one name and those under it
+    Base { name: Option<String> },
+    /// Print the version
+    Version,
+}
+
+#[derive(Args)]
+pub struct Run {
+    pub file: PathBuf,
+    /// The program's own arguments; those that start with `-` go after `--`
+    arguments: Vec<OsString>,
+    /// Worker threads on the CPU, at most 128 [default: one for each CPU]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// The largest heap, such as 512MB or 4GB
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    max_memory: Option<u64>,
+    /// Check each ownership fact as the program runs
+    #[arg(long)]
+    sanitize: bool,
+    /// Print counts of the work done, on standard error
+    #[arg(long)]
+    pub stats: bool,
+}
+
+impl Run {
+    pub fn options(&self, backend: Backend) -> Options {
+        let mut options = Options::default();
+        options.backend = backend;
+        options.threads = self.threads.map(usize::from);
+        options.max_memory = self.max_memory;
+        options.sanitize = self.sanitize;
+        options.arguments = [self.file.clone().into()].into_iter().chain(self.arguments.clone()).collect();
+        options
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Device {
+    /// A GPU, or else the emulator and a note that says why
+    Auto,
+    /// A GPU, or else an error
+    Gpu,
+    /// The emulator, which shows what a GPU would compute but not how fast
+    Emulator,
+}
+
+impl From<Device> for Backend {
+    fn from(device: Device) -> Backend {
+        Backend::Cuda(match device {
+            Device::Auto => DeviceChoice::Auto,
+            Device::Gpu => DeviceChoice::Gpu,
+            Device::Emulator => DeviceChoice::Emulator,
+        })
+    }
+}
+
+/// Reads the words after the program's name, supplying `run` if they name a file and no command.
+pub fn parse(mut words: Vec<OsString>) -> Result<Command, clap::Error> {
+    let is_command = |word: &OsString| {
+        let asks_about_bend = |word| ["help", "-h", "--help", "-V", "--version"].contains(&word);
+        word.to_str().is_some_and(|word| Command::has_subcommand(word) || asks_about_bend(word))
+    };
+    // A lone word with no dot or slash in it is more likely a mistyped command than a file.
+    let could_be_file = |word: &OsString| word.to_string_lossy().contains(['.', '/']) || PathBuf::from(word).exists();
+    if words
+        .first()
+        .is_some_and(|first| !is_command(first) && (could_be_file(first) || first.as_encoded_bytes().starts_with(b"-")))
+    {
+        words.insert(0, "run".into());
+    }
+    CommandLine::try_parse_from([OsString::from("bend")].into_iter().chain(words)).map(|line| line.command)
+}
+
+/// The units are powers of 1024, however they are spelled.
+fn size(text: &str) -> Result<u64, String> {
+    let upper = text.to_ascii_uppercase();
+    let digits = upper.trim_end_matches(char::is_alphabetic);
+    let unit = upper[digits.len()..].trim_end_matches("IB").trim_end_matches('B');
+    let power = ["", "K", "M", "G", "T"].iter().position(|&name| name == unit);
+    let bytes = power.zip(digits.trim().parse::<f64>().ok()).map(|(power, count)| count * 1024f64.powi(power as i32));
+    bytes.filter(|&bytes| bytes >= 1.0).map(|bytes| bytes as u64).ok_or("expected a size such as 512MB or 4GB".into())
+}
+
+fn architecture(text: &str) -> Result<u32, String> {
+    text.trim_start_matches("sm_").parse().map_err(|_| "expected an architecture such as sm_90".into())
+}

@@ -1,0 +1,114 @@
+//! What each command does.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+
+use bend_lang::{Checked, Colour, Disk, Main};
+use bend_runtime::net::{Book, ParseError, Program};
+use bend_runtime::{Backend, Error, c_source, cuda_source, nvrtc_report, optimise};
+
+use crate::arguments::{Command, Run};
+
+/// The text for standard error, of a command that exits with status 1.
+pub struct Failure(pub String);
+
+impl Failure {
+    pub fn new(reason: impl Display) -> Failure {
+        Failure(format!("bend: {reason}"))
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Failure {
+        Failure::new(error)
+    }
+}
+
+impl From<bend_lang::Failure> for Failure {
+    fn from(failure: bend_lang::Failure) -> Failure {
+        let is_wanted = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        Failure(failure.render(if is_wanted { Colour::On } else { Colour::Off }))
+    }
+}
+
+/// Gives the exit status.
+pub fn execute(command: Command) -> Result<u8, Failure> {
+    match command {
+        Command::Run { run, check_only: true } => verdict(check(&run.file)?),
+        Command::Run { run, .. } => run_file(&run, Backend::Fastest),
+        Command::RunRs(run) => run_file(&run, Backend::Reducer),
+        Command::RunC(run) => run_file(&run, Backend::Native),
+        Command::RunCu { run, device } => run_file(&run, device.into()),
+        Command::RunNet { run, device } => {
+            launch(read_net(&run.file)?, &run, device.map_or(Backend::Reducer, Backend::from))
+        }
+        Command::Check { file } => verdict(check(&file)?),
+        Command::GenNet { file } => print(&compile(check(&file)?)?.book().map(Book::to_string).unwrap_or_default()),
+        Command::GenC { file } => print(&compile(check(&file)?)?.book().map(c_source).unwrap_or_default()),
+        Command::GenCu { file, compile: None } => print(&cuda_source(&compile(check(&file)?)?)),
+        Command::GenCu { file, compile: Some(architecture) } => {
+            print(&nvrtc_report(&compile(check(&file)?)?, architecture)?)
+        }
+        Command::Base { name } => match bend_lang::base_text(name.as_deref()) {
+            Some(text) => print(&text),
+            None => Err(Failure::new(format!("Base has no `{}`", name.unwrap_or_default()))),
+        },
+        Command::Version => {
+            print(concat!("bend ", env!("CARGO_PKG_VERSION"), " (the Bend 2.0.32 language, with additions)"))
+        }
+    }
+}
+
+/// The process is about to end, which frees a large program far faster than dropping it would.
+fn check(file: &Path) -> Result<&'static Checked, Failure> {
+    Ok(Box::leak(Box::new(bend_lang::check(file, &Disk)?)))
+}
+
+fn verdict(checked: &Checked) -> Result<u8, Failure> {
+    checked.verdict()?;
+    print("ALL PROOFS CHECK")
+}
+
+fn compile(checked: &Checked) -> Result<Program, Failure> {
+    let reason = || match checked.main() {
+        Main::Absent => "there is no `main` to compile",
+        _ => {
+            "`main` cannot be compiled: it needs `import Base`, and a value that holds no function, type, or erased or dependent field"
+        }
+    };
+    Ok(optimise(checked.lower().ok_or_else(|| Failure::new(reason()))?)?)
+}
+
+fn run_file(run: &Run, backend: Backend) -> Result<u8, Failure> {
+    let checked = check(&run.file)?;
+    match checked.main() {
+        Main::Absent => verdict(checked),
+        Main::Symbolic(main) => print(&checked.normal_form(main)?),
+        Main::Action(_) | Main::Value(_) => launch(compile(checked)?, run, backend),
+    }
+}
+
+pub fn print(text: &str) -> Result<u8, Failure> {
+    let written = writeln!(io::stdout(), "{}", text.trim_end_matches('\n'));
+    written.map(|()| 0).map_err(|_| Failure::new("a short write on a standard stream"))
+}
+
+fn launch(program: Program, run: &Run, backend: Backend) -> Result<u8, Failure> {
+    let note = |note: &str| drop(writeln!(io::stderr(), "bend: {note}"));
+    let outcome = bend_runtime::run(program, &run.options(backend), note)?;
+    if run.stats {
+        let _ = write!(io::stderr(), "{}", outcome.stats);
+    }
+    Ok(outcome.status)
+}
+
+fn read_net(file: &Path) -> Result<Program, Failure> {
+    let text = std::fs::read_to_string(file)
+        .map_err(|error| Failure::new(format!("cannot read {}: {error}", file.display())))?;
+    text.parse().map_err(|error: ParseError| {
+        let before = &text[..error.offset];
+        let (line, column) = (before.split('\n').count(), before.chars().rev().take_while(|&c| c != '\n').count() + 1);
+        Failure::new(format!("{}:{line}:{column}: {error}", file.display()))
+    })
+}

@@ -1,0 +1,76 @@
+//! Runs every program in `tests/run/` on every back end. A program says what must happen in its comments:
+//!
+//! | Line | Means |
+//! |---|---|
+//! | `#\|text` | a line of standard output |
+//! | `#= name: N` | a figure of `--stats`; `live_at_exit: 0` is always required |
+//! | `#!text` | the run is a fail-stop, whose message starts so |
+//! | `#> words` | more options |
+//! | `# heavy` | too long for the emulator |
+
+mod support;
+
+use std::fs;
+use std::path::Path;
+
+use libtest_mimic::{Arguments, Trial};
+use support::{CPU_MODES, EMULATOR, Finished, bend, marked, promised_output, repository, run, scratch};
+
+fn main() {
+    let entries = fs::read_dir(repository().join("tests/run")).expect("tests/run exists");
+    let mut programs: Vec<_> = entries.map(|entry| entry.expect("tests/run is readable").path()).collect();
+    programs.retain(|path| path.extension().is_some_and(|extension| extension == "bend"));
+    programs.sort();
+
+    let mut trials = Vec::new();
+    for path in programs {
+        let source = fs::read_to_string(&path).expect("a test program is UTF-8");
+        let is_heavy = source.lines().any(|line| line == "# heavy");
+        let ways: [(_, fn(&Path, &str)); 3] =
+            [("cpu", on_the_cpu), ("text", through_text), ("emulator", on_the_emulator)];
+        for (way, test) in ways.into_iter().filter(|&(way, _)| !(is_heavy && way == "emulator")) {
+            let name = format!("{}::{way}", path.file_stem().unwrap_or_default().display());
+            let (path, source) = (path.clone(), source.clone());
+            trials.push(Trial::test(name, move || {
+                test(&path, &source);
+                Ok(())
+            }));
+        }
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}
+
+/// Gives the number of interactions, unless the program is meant to stop.
+fn judge(mode: &str, path: &Path, source: &str, environment: &[(&str, &str)]) -> Option<u64> {
+    let options: String = marked(source, "#>").collect();
+    let finished = Finished::of(bend(&format!("{mode} --stats {options}")).arg(path).envs(environment.iter().copied()));
+    let context = format!("{mode} {environment:?}\n{}", finished.stderr);
+    assert_eq!(finished.stdout, promised_output(source), "{context}");
+    if let Some(message) = marked(source, "#!").next() {
+        assert!(finished.status == Some(1) && finished.stderr.starts_with(message), "{context}");
+        return None;
+    }
+    assert_eq!(finished.status, Some(0), "{context}");
+    for figure in marked(source, "#= ").chain(["live_at_exit: 0"]) {
+        assert!(finished.stderr.lines().any(|line| line == figure), "no `{figure}` in {context}");
+    }
+    Some(finished.stat("interactions"))
+}
+
+fn on_the_cpu(path: &Path, source: &str) {
+    let interactions = CPU_MODES.map(|mode| judge(mode, path, source, &[]));
+    for modes in interactions.chunks(3) {
+        assert!(modes.iter().all(|count| *count == modes[0]), "interactions depend on the threads: {interactions:?}");
+    }
+}
+
+fn through_text(path: &Path, source: &str) {
+    let name = format!("{}.net", path.file_stem().unwrap_or_default().display());
+    judge("run-net", &scratch(&name, run("gen-net", path).success()), source, &[]);
+}
+
+fn on_the_emulator(path: &Path, source: &str) {
+    for (blocks, seed) in [("1", "1"), ("4", "2")] {
+        judge(EMULATOR, path, source, &[("BEND_EMULATOR_BLOCKS", blocks), ("BEND_EMULATOR_SEED", seed)]);
+    }
+}

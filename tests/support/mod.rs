@@ -1,0 +1,81 @@
+//! Runs the `bend` binary as a user would.
+#![allow(dead_code, reason = "each test binary uses a part")]
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// Every way to run a program on the CPU.
+pub const CPU_MODES: [&str; 6] = [
+    "run-rs --threads 1",
+    "run-rs --threads 2",
+    "run-rs --threads 8",
+    "run-c --threads 1",
+    "run-c --threads 2",
+    "run-c --threads 8",
+];
+
+pub const EMULATOR: &str = "run-cu --device emulator";
+
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// `bend` with these words, and a compile cache that only tests use.
+pub fn bend(words: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_bend"));
+    command.args(words.split_whitespace()).env("BEND_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
+    command.env("NO_COLOR", "1").current_dir(repository());
+    command
+}
+
+#[derive(Debug)]
+pub struct Finished {
+    /// Nothing, if a signal ended the process.
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Finished {
+    pub fn of(command: &mut Command) -> Finished {
+        let output = command.output().expect("bend starts");
+        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+        Finished { status: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    }
+
+    /// Standard output, of a run that must have succeeded.
+    #[track_caller]
+    pub fn success(&self) -> &str {
+        assert_eq!(self.status, Some(0), "{}", self.stderr);
+        &self.stdout
+    }
+
+    /// One figure of `--stats`.
+    #[track_caller]
+    pub fn stat(&self, name: &str) -> u64 {
+        let figure = self.stderr.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": ")?.parse().ok());
+        figure.unwrap_or_else(|| panic!("no `{name}` in:\n{}", self.stderr))
+    }
+}
+
+pub fn run(words: &str, file: impl AsRef<OsStr>) -> Finished {
+    Finished::of(bend(words).arg(file))
+}
+
+/// Writes a file that one test makes, under a name that no other test uses.
+pub fn scratch(name: &str, text: &str) -> PathBuf {
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    std::fs::write(&path, text).expect("the scratch folder is writable");
+    path
+}
+
+/// What follows `mark` on each line that starts with it.
+pub fn marked<'a>(source: &'a str, mark: &'a str) -> impl Iterator<Item = &'a str> {
+    source.lines().filter_map(move |line| line.strip_prefix(mark))
+}
+
+/// The output that a program's `#|` lines promise.
+pub fn promised_output(source: &str) -> String {
+    marked(source, "#|").flat_map(|line| [line, "\n"]).collect()
+}
