@@ -1,0 +1,116 @@
+# Rows of a known length, of which the models of slices and tiles are made. No run ever builds one.
+#
+# The length is part of the type, so every value is well formed: no slice is empty and no tile is ragged, and
+# their laws need no such hypothesis.
+
+type $Row.One<-T: Data> is Data:
+  $One{+value: T}
+
+type $Row.More<-T: Data, -last: Nat> is Data:
+  $More{+head: T, +tail: $Row(T, last)}
+
+# Cells numbered from 0 to `last`.
+def $Row(-T: Data, last: Nat) -> Data:
+  match last:
+    case 0n: $Row.One<T>
+    case 1n+p: $Row.More<T, p>
+
+# x at the index n, if that is m.
+def $Nat.cast(-P: Nat -> Data, m: Nat, n: Nat, x: P(m)) -> Maybe<&2, P(n)>:
+  match m n:
+    case 0n 0n: Some{x}
+    case 1n+p 1n+q: $Nat.cast(k => P(1n+k), p, q, x)
+    case _ _: None{}
+
+def $Row.replicate(-T: Data, last: Nat, +v: T) -> $Row(T, last):
+  match last:
+    case 0n: $One{v}
+    case 1n+p: $More{v, $Row.replicate(T, p, v)}
+
+def $Row.read(-T: Data, last: Nat, row: $Row(T, last), i: Nat) -> T:
+  match last row i:
+    case 0n $One{x} _: x
+    case 1n+p $More{x, _} 0n: x
+    case 1n+p $More{_, rest} 1n+j: $Row.read(T, p, rest, j)
+
+def $Row.write(-T: Data, last: Nat, row: $Row(T, last), i: Nat, v: T) -> $Row(T, last):
+  match last row i:
+    case 0n $One{_} _: $One{v}
+    case 1n+p $More{_, rest} 0n: $More{v, rest}
+    case 1n+p $More{x, rest} 1n+j: $More{x, $Row.write(T, p, rest, j, v)}
+
+def $Row.append(-T: Data, a: Nat, -b: Nat, xs: $Row(T, a), ys: $Row(T, b)) -> $Row(T, 1n+Nat.add(a, b)):
+  match a xs:
+    case 0n $One{x}: $More{x, ys}
+    case 1n+p $More{x, rest}: $More{x, $Row.append(T, p, b, rest, ys)}
+
+def $Row.front(-T: Data, a: Nat, -b: Nat, row: $Row(T, 1n+Nat.add(a, b))) -> $Row(T, a):
+  match a row:
+    case 0n $More{x, _}: $One{x}
+    case 1n+p $More{x, rest}: $More{x, $Row.front(T, p, b, rest)}
+
+def $Row.back(-T: Data, a: Nat, -b: Nat, row: $Row(T, 1n+Nat.add(a, b))) -> $Row(T, b):
+  match a row:
+    case 0n $More{_, rest}: rest
+    case 1n+p $More{_, rest}: $Row.back(T, p, b, rest)
+
+def $Row.to_list(-T: Data, last: Nat, row: $Row(T, last)) -> List<&2, T>:
+  match last row:
+    case 0n $One{x}: [x]
+    case 1n+p $More{x, rest}: x <> $Row.to_list(T, p, rest)
+
+# The last cell of an array of this depth.
+def $Row.last_of_tree(depth: Nat) -> Nat:
+  match depth:
+    case 0n: 0n
+    case 1n+p:
+      +half = $Row.last_of_tree(p)
+      1n+Nat.add(half, half)
+
+def $Row.to_tree(-T: Data, +depth: Nat, row: $Row(T, $Row.last_of_tree(depth))) -> Array<T>:
+  match depth:
+    case 0n: ALeaf{$Row.read(T, 0n, row, 0n)}
+    case 1n+p:
+      +half +cells = $Row.last_of_tree(p) row
+      ANode{$Row.to_tree(T, p, $Row.front(T, half, half, cells)), $Row.to_tree(T, p, $Row.back(T, half, half, cells))}
+
+# Rows numbered from 0 to r, of columns numbered from 0 to c.
+def $Grid(-T: Data, r: Nat, -c: Nat) -> Data:
+  $Row($Row(T, c), r)
+
+# The last cell, counting row by row.
+def $Grid.last(r: Nat, +c: Nat) -> Nat:
+  match r:
+    case 0n: c
+    case 1n+p: 1n+Nat.add(c, $Grid.last(p, c))
+
+def $Grid.from_row(-T: Data, r: Nat, +c: Nat, +row: $Row(T, $Grid.last(r, c))) -> $Grid(T, r, c):
+  match r:
+    case 0n: $One{row}
+    case 1n+p:
+      $More{$Row.front(T, c, $Grid.last(p, c), row), $Grid.from_row(T, p, c, $Row.back(T, c, $Grid.last(p, c), row))}
+
+def $Grid.to_row(-T: Data, r: Nat, +c: Nat, grid: $Grid(T, r, c)) -> $Row(T, $Grid.last(r, c)):
+  match r grid:
+    case 0n $One{row}: row
+    case 1n+p $More{row, rest}: $Row.append(T, c, $Grid.last(p, c), row, $Grid.to_row(T, p, c, rest))
+
+def $Grid.to_list(-T: Data, r: Nat, +c: Nat, grid: $Grid(T, r, c)) -> List<&2, List<&2, T>>:
+  match r grid:
+    case 0n $One{row}: [$Row.to_list(T, c, row)]
+    case 1n+p $More{row, rest}: $Row.to_list(T, c, row) <> $Grid.to_list(T, p, c, rest)
+
+def $Grid.one_column(-T: Data, r: Nat, column: $Row(T, r)) -> $Grid(T, r, 0n):
+  match r column:
+    case 0n $One{x}: $One{$One{x}}
+    case 1n+p $More{x, xs}: $More{$One{x}, $Grid.one_column(T, p, xs)}
+
+def $Grid.add_column(-T: Data, r: Nat, -c: Nat, column: $Row(T, r), grid: $Grid(T, r, c)) -> $Grid(T, r, 1n+c):
+  match r column grid:
+    case 0n $One{x} $One{row}: $One{$More{x, row}}
+    case 1n+p $More{x, xs} $More{row, rest}: $More{$More{x, row}, $Grid.add_column(T, p, c, xs, rest)}
+
+def $Grid.transpose(-T: Data, +r: Nat, +c: Nat, grid: $Grid(T, r, c)) -> $Grid(T, c, r):
+  match r grid:
+    case 0n $One{row}: $Grid.one_column(T, c, row)
+    case 1n+p $More{row, rest}: $Grid.add_column(T, c, p, row, $Grid.transpose(T, p, c, rest))
