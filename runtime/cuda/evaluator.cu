@@ -10,9 +10,8 @@
 // to stop on the same value. Even and odd phases have their own counters: one pair is cleared between the barriers of
 // a phase that uses the other.
 
-// Phases are short while the work is spreading, and lengthen once it has, since barriers are all that they cost.
-#define LEAST_BUDGET 8u
-#define MOST_BUDGET 1024u
+// The most redexes and calls that a thread goes through in one phase.
+#define BUDGET 1024u
 
 // Waits for every block, and answers false after a fail-stop. `goal` is this thread's count of the arrivals so far.
 FN bool grid_barrier(u64 *goal) {
@@ -27,12 +26,22 @@ FN bool grid_barrier(u64 *goal) {
   return load_relaxed(&control->cause) == 0;
 }
 
-FN void work(Machine *m, u32 budget) {
-  m->fuel = budget;
+// A thread stops early once it has had a redex to spare for `patience` steps.
+FN void work(Machine *m, u32 patience) {
+  m->fuel = BUDGET;
   while (m->redexes > 0 && m->fuel > 0) {
     m->fuel--;
     Machine_interact(m, Machine_pop_newest(m));
+    if (m->redexes > 1 && patience-- == 0) break;
   }
+}
+
+// While hand-overs put more threads to work, a fork tree spreads one level a phase, before any thread starts on a
+// leaf. While they do not, as in a one-sided chain of forks, they become rarer, since each costs two barriers.
+FN u32 next_patience(u32 patience, u64 idle, u64 idle_before, bool handed_over) {
+  if (idle == 0) return BUDGET;
+  if (idle < idle_before) return 0;
+  return handed_over ? u32_min(2 * patience + 1, BUDGET) : patience / 4;
 }
 
 FN void offer(Machine *m, Redex *queue, u64 *offered, u64 idle) {
@@ -60,10 +69,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK_SIZE)
 
   u64 goal = 0;
   u64 idle_before = threads;
-  u32 budget = LEAST_BUDGET;
+  u32 patience = 0;
+  bool handed_over = false;
   for (u32 phase = 0; phase < phases; phase++) {
     const u32 side = phase % 2;
-    work(&m, budget);
+    work(&m, patience);
     const u64 rank = m.redexes == 0 ? atomicAdd(&control->idle[side], 1ull) : threads;
     if (!grid_barrier(&goal)) return;
 
@@ -76,11 +86,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK_SIZE)
     offer(&m, queue, &control->offered[side], idle);
     if (!grid_barrier(&goal)) return;
 
-    if (rank < idle && rank < load_relaxed(&control->offered[side])) {
+    const u64 offered = load_relaxed(&control->offered[side]);
+    if (rank < idle && rank < offered) {
       Machine_push_redex(&m, queue[rank]);
       m.counts.steals++;
     }
-    budget = idle < idle_before ? LEAST_BUDGET : u32_min(2 * budget, MOST_BUDGET);
+    patience = next_patience(patience, idle, idle_before, handed_over);
+    handed_over = offered > 0;
     idle_before = idle;
   }
 

@@ -45,6 +45,7 @@ impl<'a> Conventions<'a> {
     /// The definitions that a closure may hold.
     pub fn closure_targets(&self) -> Vec<DefId> {
         let mut is_target = self.is_mutual.clone();
+        self.book.finish.inspect(|finish| is_target[finish.index()] = true);
         self.book.references().iter().for_each(|reference| is_target[reference.to.index()] |= reference.is_closure);
         self.book.ids().filter(|id| is_target[id.index()]).collect()
     }
