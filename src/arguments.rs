@@ -66,6 +66,7 @@ pub enum Command {
 }
 
 #[derive(Args)]
+#[group(skip)]
 pub struct Run {
     pub file: PathBuf,
     /// The program's own arguments; those that start with `-` go after `--`

@@ -1,0 +1,76 @@
+//! The commands, their options and their errors.
+
+mod support;
+
+use support::{Finished, bend, run, scratch};
+
+const HELLO: &str = "import Base\n\ndef main() -> IO(Unit):\n  IO.print(\"hello\")\n";
+
+#[test]
+fn a_file_alone_is_run_with_options_on_either_side() {
+    let path = scratch("hello there.bend", HELLO);
+    for words in ["", "run", "--threads 3", "run --sanitize --max-memory 1.5GiB"] {
+        assert_eq!(run(words, &path).success(), "hello\n", "{words}");
+    }
+    assert!(Finished::of(bend("").arg(&path).arg("--check-only")).success().ends_with("ALL PROOFS CHECK\n"));
+}
+
+#[test]
+fn without_a_c_compiler_run_falls_back_and_run_c_fails() {
+    let path = scratch("no_compiler.bend", HELLO);
+    let without = |words| Finished::of(bend(words).arg(&path).env("PATH", "").env_remove("CC"));
+    let fallback = without("run");
+    assert_eq!((fallback.success(), fallback.stderr.lines().count()), ("hello\n", 1));
+    let refusal = without("run-c");
+    assert!(refusal.status == Some(1) && refusal.stderr.contains("no C compiler found"), "{refusal:?}");
+}
+
+#[test]
+fn a_main_that_cannot_be_compiled_is_printed_by_the_evaluator() {
+    let path = scratch("symbolic.bend", "import Base\n\ndef main() -> Nat -> Nat:\n  n => Nat.add(2n, n)\n");
+    assert_eq!(run("run", &path).success(), "n => 2n+n\n");
+    assert!(run("gen-c", &path).stderr.starts_with("bend: `main` cannot be compiled"));
+}
+
+#[test]
+fn a_file_without_main_gets_its_verdict() {
+    assert!(run("run", scratch("no_main.bend", "import Base\n")).success().ends_with("ALL PROOFS CHECK\n"));
+}
+
+#[test]
+fn a_usage_error_is_one_line_and_status_1() {
+    let cases = [
+        ("chekc x.bend", "a similar subcommand exists: 'check'"),
+        ("run", "<FILE>"),
+        ("run x.bend --threads 0", "'0' for '--threads <N>'"),
+        ("x.bend --max-memory lots", "expected a size such as"),
+        ("x.bend --fast", "'--fast'"),
+        ("x.bend --check-only argument", "cannot be used with"),
+    ];
+    for (words, reason) in cases {
+        let Finished { status, stdout, stderr } = Finished::of(&mut bend(words));
+        assert_eq!((status, stdout.as_str(), stderr.lines().count()), (Some(1), "", 1), "{words}: {stderr}");
+        assert!(stderr.starts_with("bend: ") && stderr.ends_with(" (see bend --help)\n") && stderr.contains(reason), "{stderr}");
+    }
+}
+
+#[test]
+fn help_version_and_base_go_to_standard_output() {
+    let alone = Finished::of(&mut bend(""));
+    assert!(alone.status == Some(1) && alone.stdout.contains("run-cu"));
+    assert!(Finished::of(&mut bend("--help")).success().contains("run-cu"));
+    assert!(Finished::of(&mut bend("version")).success().starts_with(concat!("bend ", env!("CARGO_PKG_VERSION"))));
+    let base = run("base", "Array.halves");
+    assert!(base.success().contains("def Array.halves(") && !base.stdout.contains("def Array.node("));
+    assert_eq!(run("base", "Absent").stderr, "bend: Base has no `Absent`\n");
+}
+
+#[test]
+fn runaway_recursion_is_a_clean_stop() {
+    let source = "import Base\n\n@unsafe\ndef down(+n: U32) -> U32:\n  U32.xor(down(n + 1), n) * 3\n\ndef main() -> U32:\n  down(0)\n";
+    let path = scratch("runaway.bend", source);
+    for (mode, message) in [("run-c", "bend: memory fault"), ("run-rs --max-memory 64MB", "bend: out of memory")] {
+        let finished = run(mode, &path);
+        assert!(finished.status == Some(1) && finished.stderr.starts_with(message), "{finished:?}");
+    }
+}
