@@ -47,7 +47,15 @@ pub enum Command {
         device: Option<Device>,
     },
     /// Check a program's types and proofs
-    Check { file: PathBuf },
+    Check {
+        file: PathBuf,
+        /// Print what is proved about each fork, join and loan
+        #[arg(long)]
+        ownership: bool,
+        /// Print the verdict, the ownership proofs and the errors as one JSON object
+        #[arg(long)]
+        json: bool,
+    },
     /// Print a program's nets
     GenNet { file: PathBuf },
     /// Print the C that `run-c` builds

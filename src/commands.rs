@@ -7,6 +7,7 @@ use std::path::Path;
 use bend_lang::{Checked, Colour, Disk, Main};
 use bend_runtime::net::{Book, ParseError, Program};
 use bend_runtime::{Backend, Error, c_source, cuda_source, nvrtc_report, optimise};
+use serde_json::json;
 
 use crate::arguments::{Command, Run};
 
@@ -43,7 +44,8 @@ pub fn execute(command: Command) -> Result<u8, Failure> {
         Command::RunNet { run, device } => {
             launch(read_net(&run.file)?, &run, device.map_or(Backend::Reducer, Backend::from))
         }
-        Command::Check { file } => verdict(check(&file)?),
+        Command::Check { file, json: true, .. } => check_for_tools(&file),
+        Command::Check { file, ownership, .. } => check_and_report(check(&file)?, ownership),
         Command::GenNet { file } => print(&compile(check(&file)?)?.book().map(Book::to_string).unwrap_or_default()),
         Command::GenC { file } => print(&compile(check(&file)?)?.book().map(c_source).unwrap_or_default()),
         Command::GenCu { file, compile: None } => print(&cuda_source(&compile(check(&file)?)?)),
@@ -68,6 +70,29 @@ fn check(file: &Path) -> Result<&'static Checked, Failure> {
 fn verdict(checked: &Checked) -> Result<u8, Failure> {
     checked.verdict()?;
     print("ALL PROOFS CHECK")
+}
+
+fn check_and_report(checked: &Checked, in_full: bool) -> Result<u8, Failure> {
+    let report = checked.ownership();
+    if in_full {
+        print(&format!("{report}{}", report.summary()))?;
+    } else if checked.verdict().is_ok() {
+        print(&report.summary())?;
+    } else {
+        let _ = writeln!(io::stderr(), "{}", report.summary());
+    }
+    verdict(checked)
+}
+
+fn check_for_tools(file: &Path) -> Result<u8, Failure> {
+    let checked = bend_lang::check(file, &Disk);
+    let failure = checked.as_ref().map_or_else(|failure| Some(failure.clone()), |checked| checked.verdict().err());
+    let answer = json!({
+        "verdict": if failure.is_none() { "ALL PROOFS CHECK" } else { "SOME PROOFS FAIL" },
+        "diagnostics": failure.as_ref().map_or(json!([]), bend_lang::Failure::json),
+        "ownership": checked.as_ref().ok().map(|checked| checked.ownership().json()),
+    });
+    print(&format!("{answer:#}")).map(|_| failure.is_some().into())
 }
 
 fn compile(checked: &Checked) -> Result<Program, Failure> {

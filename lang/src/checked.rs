@@ -12,14 +12,20 @@ use crate::erase::{Elaborator, is_action, is_live, is_printable};
 use crate::eval::{Definitions, EVERYTHING, Env, Style, Thunk};
 use crate::load::{load, load_base};
 use crate::lower::{Entry, lower};
+use crate::ownership::{Ownership, Report, Scope, analyse};
 use crate::source::{Sources, Span};
 use crate::stack::roomy;
 use crate::term::{Book, Level, Term, print};
 use crate::typed::{Body, Constructor, CtorId, DefId, Program, Signature, Site};
 
-/// Loads the program whose entry file is `path`, and checks it. A program with a `?TODO` or an open law fails.
+/// Loads the program whose entry file is `path`, and checks it. A program with a `?TODO` or an open law fails,
+/// and so does one with an `@in_place` def that may copy.
 pub fn check(path: &Path, sources: &dyn Sources) -> std::result::Result<Checked, Failure> {
-    Checked::new(Trust::Base, |book| load(book, path, sources))
+    let mut checked = Checked::new(Trust::Base, |book| load(book, path, sources))?;
+    let book = &checked.definitions.book;
+    let ownership = roomy(|| analyse(&checked, &Scope::of(book), &book.sources));
+    checked.ownership = ownership.map_err(|broken| Failure::new(&book.sources, broken))?;
+    Ok(checked)
 }
 
 /// Checks all of Base, which [`check`] takes on trust.
@@ -32,6 +38,7 @@ pub struct Checked {
     definitions: Definitions,
     elaborator: RefCell<Elaborator>,
     bad_halves: Vec<(DefId, Span)>,
+    ownership: Ownership,
 }
 
 /// What running a program means.
@@ -56,7 +63,12 @@ impl Checked {
             let bad_halves = check_program(&definitions, &mut instances, trust)
                 .and_then(|bad_halves| incomplete(&definitions.book).map_or(Ok(bad_halves), Err))
                 .map_err(|error| Failure::new(&definitions.book.sources, vec![error]))?;
-            Ok(Self { definitions, elaborator: Elaborator::new(instances).into(), bad_halves })
+            Ok(Self {
+                definitions,
+                elaborator: Elaborator::new(instances).into(),
+                bad_halves,
+                ownership: Ownership::default(),
+            })
         })
     }
 
@@ -65,6 +77,11 @@ impl Checked {
         let book = &self.definitions.book;
         let errors = tainted(book, &self.bad_halves);
         if errors.is_empty() { Ok(()) } else { Err(Failure::new(&book.sources, errors)) }
+    }
+
+    /// What is proved about the program's forks, joins and loans.
+    pub fn ownership(&self) -> &Report {
+        &self.ownership.report
     }
 
     pub fn main(&self) -> Main {
@@ -96,8 +113,8 @@ impl Checked {
     /// Nothing, unless it is an action or a value.
     pub fn lower(&self) -> Option<net::Book> {
         match self.main() {
-            Main::Action(main) => Some(roomy(|| lower(self, main, Entry::Action))),
-            Main::Value(main) => Some(roomy(|| lower(self, main, Entry::Value))),
+            Main::Action(main) => Some(roomy(|| lower(self, &self.ownership.facts, main, Entry::Action))),
+            Main::Value(main) => Some(roomy(|| lower(self, &self.ownership.facts, main, Entry::Value))),
             Main::Absent | Main::Symbolic(_) => None,
         }
     }

@@ -1,12 +1,13 @@
 //! The Bend front end: source text to checked definitions to nets.
 //!
 //! ```text
-//! load -> syntax -> resolve -> check -> erase -> typed -> lower
+//! load -> syntax -> resolve -> check -> erase -> typed -> ownership -> lower
 //!                      |         |
 //!                     term <-- eval
 //! ```
 #![forbid(unsafe_code)]
 
+mod builtin;
 mod check;
 mod checked;
 mod diagnostic;
@@ -14,6 +15,7 @@ mod erase;
 mod eval;
 mod load;
 mod lower;
+mod ownership;
 mod resolve;
 mod source;
 mod stack;
@@ -24,4 +26,5 @@ pub mod typed;
 pub use checked::{Checked, Main, check, check_base};
 pub use diagnostic::{Colour, Failure};
 pub use load::base_text;
+pub use ownership::Report;
 pub use source::{Disk, Sources};

@@ -37,8 +37,11 @@ pub struct Var(pub u32);
 pub struct Signature {
     /// The full name. An instance has its template's name, then `~` and a number.
     pub name: String,
+    /// Where the name is declared.
+    pub site: Site,
     pub in_base: bool,
     pub is_unsafe: bool,
+    pub is_in_place: bool,
     /// The parameters that are not erased. For a def without a body, those of its type.
     pub params: Vec<Shape>,
     pub result: Shape,

@@ -19,7 +19,7 @@ mod verdict;
 
 pub(crate) use declaration::{Trust, check_program, derive};
 pub(crate) use template::Instances;
-pub(crate) use verdict::{incomplete, tainted};
+pub(crate) use verdict::{incomplete, mentions, tainted};
 
 use self::context::Context;
 use self::derivation::Code;

@@ -50,7 +50,7 @@ pub(crate) fn tainted(book: &Book, bad_halves: &[(DefId, Span)]) -> Vec<Diagnost
 }
 
 /// For each def, those that mention it in any part, live or dead. Covers all that the program's own defs reach.
-fn mentions(book: &Book) -> Vec<Vec<DefId>> {
+pub(crate) fn mentions(book: &Book) -> Vec<Vec<DefId>> {
     let mut mentioned_by = vec![Vec::new(); book.defs.entries.len()];
     let mut is_walked = vec![false; book.defs.entries.len()];
     let mut pending: Vec<_> = own_defs(book).collect();

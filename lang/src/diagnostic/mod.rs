@@ -4,6 +4,7 @@ mod problem;
 mod render;
 
 pub(crate) use problem::{Problem, Shown};
+pub(crate) use render::placed;
 pub use render::{Colour, Failure};
 
 use crate::source::Span;

@@ -127,6 +127,10 @@ pub(crate) enum Problem {
     #[error("this depends on a later declaration that is ill-typed, or whose operators have no `: T`")]
     Unchecked,
 
+    // Ownership.
+    #[error("this {what} may copy, but `{def}` is `@in_place`")]
+    MayCopy { what: &'static str, def: String, cure: &'static str },
+
     // Verdicts.
     #[error("{} found.", count(*.0, "TODO"))]
     Incomplete(usize),
@@ -202,6 +206,7 @@ impl Problem {
             Self::OpenArgument(_) => "pass the variable as an ordinary argument",
             Self::OutOfSteps(_) | Self::TooDeep(_) => "a term that the checker has to compute here may not terminate",
             Self::Incomplete(_) => "a program is complete once it has no `?TODO` and a def fills each law",
+            Self::MayCopy { cure, .. } => cure,
             Self::HalvesNotData => {
                 "halving one cell would make two values from one, which could prove anything; \
                  use `match` with the cases `ALeaf{x}` and `ANode{l, r}`"

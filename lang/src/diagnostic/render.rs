@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use serde_json::{Value as Json, json};
 
 use super::Diagnostic;
 use crate::source::{File, SourceMap, Span};
@@ -42,6 +43,24 @@ impl Failure {
         errors.fold("SOME PROOFS FAIL".to_owned(), |text, error| text + "\n" + &error)
     }
 
+    /// The errors, for tools: an array with the message, place, labels, notes and help of each.
+    pub fn json(&self) -> Json {
+        let error = |Diagnostic(details): &Diagnostic| {
+            let related =
+                details.related.iter().map(|(span, label)| placed(&self.sources, *span, json!({ "label": label })));
+            let fields = json!({
+                "message": details.problem.to_string(),
+                "label": details.label,
+                "related": related.collect::<Json>(),
+                "items": details.problem.list().unwrap_or_default(),
+                "notes": details.problem.facts().into_iter().chain(details.notes.iter().cloned()).collect::<Json>(),
+                "help": details.problem.help(),
+            });
+            placed(&self.sources, details.span, fields)
+        };
+        self.diagnostics.iter().map(error).collect()
+    }
+
     fn group<'a>(&'a self, Diagnostic(details): &'a Diagnostic) -> Group<'a> {
         let primary = (AnnotationKind::Primary, details.span, details.label.as_deref());
         let related =
@@ -63,6 +82,15 @@ impl Failure {
             .elements(notes.map(|note| Level::NOTE.message(note)))
             .elements(details.problem.help().map(|help| Level::HELP.message(help)))
     }
+}
+
+/// Adds `file`, `line` and `column` to an object. They are null for what has no place.
+pub(crate) fn placed(sources: &SourceMap, span: Span, mut object: Json) -> Json {
+    let position = sources.position(span);
+    object["file"] = position.map(|(file, ..)| &*file.name).into();
+    object["line"] = position.map(|(_, line, _)| line).into();
+    object["column"] = position.map(|(.., column)| column).into();
+    object
 }
 
 /// The part of `span` on its first line, as offsets into the file: a long construct is marked where it starts.

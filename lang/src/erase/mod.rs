@@ -18,7 +18,7 @@ use crate::check::{Instances, derive};
 use crate::diagnostic::Result;
 use crate::eval::{Definitions, Env, Thunk};
 use crate::term::{Form, Function, Quantity, Term};
-use crate::typed::{Body, Code, DefId, Signature, Variable};
+use crate::typed::{Body, Code, DefId, Signature, Site, Variable};
 
 /// Elaborates defs as they are asked for, and remembers them.
 pub(crate) struct Elaborator {
@@ -89,8 +89,15 @@ fn convention(definitions: &Definitions, instances: &Instances, def: DefId) -> C
         (ty, env) = (result, env.with(shapes.unknown()));
     }
     let result = Thunk::written(ty, &env);
-    let signature =
-        Signature { name, in_base: entry.in_base, is_unsafe: function.is_unsafe, params, result: shapes.of(&result) };
+    let signature = Signature {
+        name,
+        site: Site(entry.span),
+        in_base: entry.in_base,
+        is_unsafe: function.is_unsafe,
+        is_in_place: function.is_in_place,
+        params,
+        result: shapes.of(&result),
+    };
     let is_action = matches!(*ty.spine().0.form(), Form::Global(head) if book.base_def("IO") == Some(head));
     Convention { signature: Rc::new(signature), params: names, is_static: shapes.is_static(&result), is_action }
 }

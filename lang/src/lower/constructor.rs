@@ -3,47 +3,13 @@
 use bend_runtime::net::{Axis, Index, Op, Port, Scalar, Type, ViewOp};
 
 use super::builder::Builder;
-use super::callee::prim;
 use super::value::Value;
-use crate::typed::{Arm, CtorId, DefId, Expr, Shape, Site};
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Meaning {
-    Zero,
-    Succ,
-    Char,
-    /// A number and its bits as a `Word`, between which two defs of Base convert.
-    Word {
-        open: DefId,
-        close: DefId,
-    },
-    /// A view of one cell, or of more. The type is that of an array or of a frozen array.
-    Leaf(Type),
-    Node(Type),
-    /// A step of an action. An effect's request has the same type, and no arm matches that.
-    Step,
-    Data,
-}
+use crate::builtin::{Meaning, prim};
+use crate::typed::{Arm, CtorId, Expr, Shape, Site};
 
 impl Builder<'_, '_> {
     pub fn meaning(&self, constructor: CtorId) -> Meaning {
-        let program = self.lowering.program;
-        let declared = program.constructor(constructor);
-        let base = |verb| program.base_def(&format!("${}.{verb}", declared.name));
-        match declared.name.as_str() {
-            _ if !declared.in_base => Meaning::Data,
-            "Zero" => Meaning::Zero,
-            "Succ" => Meaning::Succ,
-            "Chr" => Meaning::Char,
-            "ALeaf" => Meaning::Leaf(Type::Array),
-            "ANode" => Meaning::Node(Type::Array),
-            "FLeaf" => Meaning::Leaf(Type::Frozen),
-            "FNode" => Meaning::Node(Type::Frozen),
-            "Emit" | "Halt" => Meaning::Step,
-            _ => base("to_word")
-                .zip(base("from_word"))
-                .map_or(Meaning::Data, |(open, close)| Meaning::Word { open, close }),
-        }
+        Meaning::of(self.lowering.program, constructor)
     }
 
     pub fn construct(&mut self, constructor: CtorId, fields: &[Expr], site: Site, wanted: &Shape) -> Value {

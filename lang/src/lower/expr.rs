@@ -3,8 +3,8 @@
 use bend_runtime::net::{Known, Op, Port, Type};
 
 use super::builder::Builder;
-use super::callee::Callee;
 use super::value::{Value, scalar};
+use crate::builtin::Callee;
 use crate::stack::deep;
 use crate::typed::{Call, DefId, Expr, Shape};
 

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use bend_runtime::net::{self, Op, Port, Type};
 
 use super::builder::Builder;
-use super::callee::Callee;
 use super::value::{Value, wire_types};
+use crate::builtin::Callee;
 use crate::typed::{Expr, Shape, Signature, Var};
 
 impl Builder<'_, '_> {

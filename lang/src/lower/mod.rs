@@ -6,7 +6,6 @@
 
 mod array;
 mod builder;
-mod callee;
 mod constructor;
 mod expr;
 mod lift;
@@ -17,6 +16,7 @@ mod value;
 use bend_runtime::net::{self, Book, Known, Op, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::ownership::Facts;
 use crate::typed::{Code, CtorId, DefId, Program, Shape, Site};
 use builder::Builder;
 
@@ -28,9 +28,11 @@ pub(crate) enum Entry {
 }
 
 /// A Book in which a wire may still have any number of consumers.
-pub(crate) fn lower(program: &dyn Program, main: DefId, entry: Entry) -> Book {
+pub(crate) fn lower(program: &dyn Program, facts: &Facts, main: DefId, entry: Entry) -> Book {
     let mut lowering = Lowering {
         program,
+        facts,
+        current: None,
         book: Book::default(),
         defs: FxHashMap::default(),
         pending: Vec::new(),
@@ -54,6 +56,9 @@ pub(crate) fn lower(program: &dyn Program, main: DefId, entry: Entry) -> Book {
 
 struct Lowering<'a> {
     program: &'a dyn Program,
+    facts: &'a Facts,
+    /// The def whose code is being lowered.
+    current: Option<DefId>,
     book: Book,
     defs: FxHashMap<DefId, net::DefId>,
     pending: Vec<DefId>,
@@ -123,6 +128,7 @@ impl Lowering<'_> {
 
     fn lower_def(&mut self, def: DefId) {
         let (signature, body, shape) = (self.program.signature(def), self.program.body(def), self.result_shape(def));
+        self.current = Some(def);
         self.book.aliases_arrays |= signature.is_unsafe;
         let mut builder = Builder::new(self, signature.name.clone(), &body.variables);
         let params: Vec<_> = signature.params.iter().map(|shape| builder.params(shape)).collect();

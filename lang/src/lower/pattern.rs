@@ -3,8 +3,8 @@
 use bend_runtime::net::{Op, Port, Type, ViewOp};
 
 use super::builder::Builder;
-use super::constructor::Meaning;
 use super::value::Value;
+use crate::builtin::Meaning;
 use crate::typed::{Arm, Expr, Shape, Var};
 
 #[derive(Clone, Copy)]

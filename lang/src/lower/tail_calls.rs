@@ -9,7 +9,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 use rustc_hash::FxHashSet;
 
-use super::callee::Callee;
+use crate::builtin::Callee;
 use crate::typed::{Code, DefId, Expr, Program};
 
 /// The defs that `main` reaches whose result must be one term, whatever its shape.

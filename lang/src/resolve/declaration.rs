@@ -100,7 +100,14 @@ impl<'s> Resolver<'_, 's> {
 
     fn declare_function(&mut self, def: DefId, name: Name<'s>, ty: Term, templates: &[Param<'s>]) -> Result<()> {
         let constants = self.constants(def, templates)?;
-        let function = Function { ty, constants, arity: 0, is_unsafe: false, implementation: Implementation::Open };
+        let function = Function {
+            ty,
+            constants,
+            arity: 0,
+            is_unsafe: false,
+            is_in_place: false,
+            implementation: Implementation::Open,
+        };
         self.define(def, name, DefKind::Function(function));
         Ok(())
     }
@@ -146,6 +153,7 @@ impl<'s> Resolver<'_, 's> {
         if let DefKind::Function(function) = &mut self.book.defs.entries[id.0 as usize].kind {
             (function.arity, function.is_unsafe, function.implementation) =
                 (def.params.len() as u32, def.is_unsafe, implementation);
+            function.is_in_place = def.is_in_place;
         }
         Ok((id, law.is_none()))
     }

@@ -77,6 +77,7 @@ pub(crate) struct Clause<'s> {
 pub(crate) struct Def<'s> {
     pub name: Name<'s>,
     pub is_unsafe: bool,
+    pub is_in_place: bool,
     pub params: &'s [Param<'s>],
     /// Absent from a def that fills a law.
     pub result: Option<Expr<'s>>,

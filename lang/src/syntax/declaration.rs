@@ -27,15 +27,13 @@ impl<'s> Grammar<'s> {
     }
 
     fn declaration(&self, input: &'s str) -> Parsed<'s, Declaration<'s>> {
-        if let Some(decorator) = input.strip_prefix('@') {
-            let Ok((rest, _)) = keyword("unsafe")(decorator) else {
-                return fail(Fault::malformed(input, "the only decorator is `@unsafe`"));
-            };
-            return preceded(cut(keyword("def")), |input| self.def(true, input)).parse(rest);
+        if input.starts_with('@') {
+            let (rest, decorators) = decorators(input)?;
+            return preceded(cut(keyword("def")), |input| self.def(decorators, input)).parse(rest);
         }
         let (first, rest) = input.split_at(word(input).len());
         match first {
-            "def" => self.def(false, rest),
+            "def" => self.def(Decorators::default(), rest),
             "law" => self.law(rest),
             "type" => self.datatype(rest),
             "import" => fail(Fault::malformed(input, "imports come before all declarations, one to a line")),
@@ -82,13 +80,14 @@ impl<'s> Grammar<'s> {
         opt(preceded(keyword("where"), self.operand())).map(|condition| Clause { exists, param, condition }).parse(rest)
     }
 
-    fn def(&self, is_marked: bool, input: &'s str) -> Parsed<'s, Declaration<'s>> {
+    fn def(&self, decorators: Decorators, input: &'s str) -> Parsed<'s, Declaration<'s>> {
         let params = preceded(require("("), |input| self.params(")", true, input));
         let result = terminated(opt(preceded(symbol("->"), self.operand())), require(":"));
         let body = alt((many1(foreign_import).map(|_| None), (|input| self.body(input)).map(Some)));
         let (rest, (name, question, params, result, body)) =
             (|input| self.declared_name(input), opt(char('?')), params, result, body).parse(input)?;
-        let def = Def { name, is_unsafe: is_marked || question.is_some(), params, result, body };
+        let Decorators { is_unsafe, is_in_place } = decorators;
+        let def = Def { name, is_unsafe: is_unsafe || question.is_some(), is_in_place, params, result, body };
         Ok((rest, Declaration::Def(self.arena.alloc(def))))
     }
 
@@ -123,6 +122,30 @@ impl<'s> Grammar<'s> {
             None => Ok((rest, ())),
         }
     }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Decorators {
+    is_unsafe: bool,
+    is_in_place: bool,
+}
+
+/// The `@` words before a def, in any order.
+fn decorators(mut input: &str) -> Parsed<'_, Decorators> {
+    let mut found = Decorators::default();
+    while let Some(after) = blank(input).strip_prefix('@') {
+        let (name, rest) = blank(after).split_at(word(blank(after)).len());
+        let flag = match name {
+            "unsafe" => &mut found.is_unsafe,
+            "in_place" => &mut found.is_in_place,
+            _ => return fail(Fault::malformed(blank(input), "the only decorators are `@unsafe` and `@in_place`")),
+        };
+        if std::mem::replace(flag, true) {
+            return fail(Fault::malformed(blank(input), "this decorator is given twice"));
+        }
+        input = rest;
+    }
+    Ok((input, found))
 }
 
 /// One `import "file"` of a foreign def. The checker never opens the file.

@@ -91,6 +91,7 @@ pub(crate) struct Function {
     /// The parameters in its `def` line.
     pub arity: u32,
     pub is_unsafe: bool,
+    pub is_in_place: bool,
     pub implementation: Implementation,
 }
 

@@ -1,11 +1,15 @@
 //! What runs when a def is called. The body of one of Base's may be only a model of it.
 
-use bend_runtime::net::Prim;
+mod array;
+mod constructor;
 
-use super::array::ArrayOp;
+pub(crate) use array::{ArrayOp, Indexing};
+use bend_runtime::net::Prim;
+pub(crate) use constructor::Meaning;
+
 use crate::typed::{DefId, Program};
 
-pub(super) enum Callee {
+pub(crate) enum Callee {
     Number(Prim),
     Array(ArrayOp),
     Def(DefId),
@@ -24,6 +28,6 @@ impl Callee {
 }
 
 /// A primitive that lowering itself needs.
-pub(super) fn prim(name: &str) -> Prim {
+pub(crate) fn prim(name: &str) -> Prim {
     Prim::named(name).unwrap_or_else(|| panic!("the machine has no `{name}`"))
 }

@@ -1,0 +1,75 @@
+//! The ownership pass: proves that joins and loans copy nothing, and says what each branch of a fork owns.
+//!
+//! It is an abstract interpretation of [`typed`](crate::typed) code. A [`value`] says where the views, readers and
+//! closures in a run-time value are, and a view has a [`region`]. A [`frame`] interprets one def or lambda for one
+//! [`pattern`] of arguments, and [`solve`] repeats that until no summary grows. A join or a loan is proved if it is in
+//! every context that the program reaches, which is how a def that joins two parameters leaves the proof to its callers.
+//!
+//! Fused code does not test what is proved here, so a wrong fact would corrupt memory.
+
+mod call;
+mod describe;
+mod frame;
+mod operate;
+mod pattern;
+mod promise;
+mod region;
+mod report;
+mod scope;
+mod solution;
+mod solve;
+mod survey;
+mod trace;
+mod uses;
+mod value;
+mod widen;
+
+pub use report::Report;
+use rustc_hash::FxHashMap;
+pub(crate) use scope::Scope;
+
+use self::solution::Solution;
+use self::trace::Event;
+use crate::diagnostic::Diagnostic;
+use crate::source::SourceMap;
+use crate::typed::{DefId, Program, Site};
+
+#[derive(Default)]
+pub(crate) struct Ownership {
+    pub facts: Facts,
+    pub report: Report,
+}
+
+/// What the compiler may rely on.
+#[derive(Default)]
+pub(crate) struct Facts(FxHashMap<(DefId, Site), bool>);
+
+impl Facts {
+    fn of(solution: &Solution<'_>) -> Facts {
+        let mut facts = FxHashMap::default();
+        for context in solution.reached() {
+            for (site, event) in &context.trace.events {
+                if matches!(event, Event::Join(..) | Event::Loan(..)) {
+                    *facts.entry((context.key.routine.def, *site)).or_insert(true) &= event.doubt().is_none();
+                }
+            }
+        }
+        Facts(facts)
+    }
+
+    /// Whether in every run the join here is of the parts of one split, or the loan here ends with no reader left.
+    pub fn is_proved(&self, def: DefId, site: Site) -> bool {
+        self.0.get(&(def, site)) == Some(&true)
+    }
+}
+
+/// Fails with each join or loan that breaks the promise of an `@in_place` def.
+pub(crate) fn analyse(program: &dyn Program, scope: &Scope, sources: &SourceMap) -> Result<Ownership, Vec<Diagnostic>> {
+    let solution = Solution::find(program, scope, sources);
+    let broken = promise::broken(&solution);
+    if broken.is_empty() {
+        Ok(Ownership { facts: Facts::of(&solution), report: survey::report(&solution) })
+    } else {
+        Err(broken)
+    }
+}

@@ -1,0 +1,56 @@
+//! Which defs are worth analysing. It reads the checker's terms, so that the others are never elaborated.
+
+use rustc_hash::FxHashSet;
+
+use crate::check::mentions;
+use crate::term::Book;
+use crate::typed::DefId;
+
+/// Every operation on a view mentions one of these types.
+const VIEW_TYPES: [&str; 5] = ["Array", "Frozen", "Slice", "FrozenSlice", "Tile"];
+
+pub(crate) struct Scope {
+    /// The program's own defs that may touch a view, templates aside: `main`, and then callers before their callees.
+    pub(super) defs: Vec<DefId>,
+    /// Whether any code can duplicate a view.
+    pub(super) has_unsafe: bool,
+    /// The defs known to have no view in them or in what they call.
+    without_views: FxHashSet<DefId>,
+}
+
+impl Scope {
+    pub fn of(book: &Book) -> Scope {
+        let mentioned_by = mentions(book);
+        let is_reached = |def: &DefId| !book.def(*def).in_base || !mentioned_by[def.0 as usize].is_empty();
+        let mut without_views: FxHashSet<_> = (0..mentioned_by.len() as u32).map(DefId).filter(is_reached).collect();
+        let has_unsafe =
+            without_views.iter().any(|&def| book.def(def).function().is_some_and(|function| function.is_unsafe));
+
+        let mut pending: Vec<_> = VIEW_TYPES.iter().filter_map(|name| book.base_def(name)).collect();
+        // What runs in place of one of Base's defs may use views that the def does not mention.
+        let is_replaced = |def: &&DefId| {
+            let entry = book.def(**def);
+            entry.in_base && book.base_def(&format!("$run.{}", entry.name.trim_start_matches('$'))).is_some()
+        };
+        pending.extend(without_views.iter().filter(is_replaced));
+        while let Some(def) = pending.pop() {
+            if without_views.remove(&def) {
+                pending.extend(&mentioned_by[def.0 as usize]);
+            }
+        }
+
+        let latest_first = book.order.iter().rev().filter(|step| step.gives_body).map(|step| step.def);
+        let is_wanted = |def: &DefId| {
+            let entry = book.def(*def);
+            !entry.in_base
+                && !without_views.contains(def)
+                && entry.function().is_some_and(|function| function.templates() == 0)
+        };
+        let defs = book.defs.declared("main").map(DefId).into_iter().chain(latest_first).filter(is_wanted).collect();
+        Scope { defs, has_unsafe, without_views }
+    }
+
+    pub(super) fn may_touch_views(&self, def: DefId) -> bool {
+        !self.without_views.contains(&def)
+    }
+}

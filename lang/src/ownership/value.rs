@@ -1,0 +1,203 @@
+//! What is known of a value: where the views, the readers and the closures in it are.
+
+use std::ops::{BitOr, BitOrAssign};
+use std::rc::Rc;
+
+use super::region::Region;
+use crate::typed::{CtorId, DefId, Var};
+
+/// Each claim is conditional: *if* the value has a view in this place, it has this region.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Value {
+    /// It holds no view, reader or closure. That is also true of a value that is never computed.
+    Nothing,
+    /// `cells` are the loans whose readers its cells may hold.
+    View {
+        region: Region,
+        cells: Loans,
+    },
+    Frozen {
+        reads: Loans,
+        cells: Loans,
+    },
+    /// One of these, sorted by tag, or else a constructor that holds nothing.
+    OneOf(Rc<[Variant]>),
+    /// Anything that holds readers of no other loans. Its closures have been analysed for every argument.
+    Unknown(Loans),
+}
+
+/// A constructor and its fields, or a lambda and what it has captured.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Variant {
+    pub tag: Tag,
+    pub fields: Vec<Value>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) enum Tag {
+    Pair,
+    Constructor(CtorId),
+    /// The lambda of this def that binds this variable.
+    Lambda(DefId, Var),
+}
+
+impl Value {
+    pub const UNKNOWN: Value = Value::Unknown(Loans::NONE);
+
+    pub fn one(tag: Tag, fields: Vec<Value>) -> Value {
+        if !matches!(tag, Tag::Lambda(..)) && fields.iter().all(|field| *field == Value::Nothing) {
+            return Value::Nothing;
+        }
+        Value::OneOf([Variant { tag, fields }].into())
+    }
+
+    pub fn pair(first: Value, second: Value) -> Value {
+        Value::one(Tag::Pair, vec![first, second])
+    }
+
+    pub fn variants(&self) -> &[Variant] {
+        if let Value::OneOf(variants) = self { variants } else { &[] }
+    }
+
+    /// Visits this value and all that are inside it.
+    pub fn visit(&self, visit: &mut impl FnMut(&Value)) {
+        visit(self);
+        self.variants().iter().flat_map(|variant| &variant.fields).for_each(|field| field.visit(visit));
+    }
+
+    pub fn size(&self) -> usize {
+        let mut size = 0;
+        self.visit(&mut |_| size += 1);
+        size
+    }
+
+    /// The loans of which it may hold a reader.
+    pub fn loans(&self) -> Loans {
+        let mut all = Loans::NONE;
+        self.visit(&mut |part| match *part {
+            Value::View { cells: loans, .. } | Value::Unknown(loans) => all |= loans,
+            Value::Frozen { reads, cells } => all |= reads | cells,
+            Value::Nothing | Value::OneOf(_) => {}
+        });
+        all
+    }
+
+    /// The loans of which a cell of this view, frozen or not, may hold a reader.
+    pub fn cell_loans(&self) -> Loans {
+        if let Value::Frozen { cells, .. } = *self { cells } else { self.loans() }
+    }
+
+    pub fn regions(&self) -> Vec<Region> {
+        let mut regions = Vec::new();
+        self.visit(&mut |part| {
+            if let Value::View { region, .. } = part {
+                regions.push(*region);
+            }
+        });
+        regions
+    }
+
+    /// Leaves out those that a closure has captured.
+    pub fn regions_in_data(&self) -> Vec<Region> {
+        let Value::OneOf(variants) = self else { return self.regions() };
+        let data = variants.iter().filter(|variant| !matches!(variant.tag, Tag::Lambda(..)));
+        data.flat_map(|variant| &variant.fields).flat_map(Value::regions_in_data).collect()
+    }
+
+    pub fn lambdas(&self) -> Vec<Tag> {
+        let mut lambdas = Vec::new();
+        self.visit(&mut |part| {
+            lambdas
+                .extend(part.variants().iter().map(|variant| variant.tag).filter(|tag| matches!(tag, Tag::Lambda(..))));
+        });
+        lambdas
+    }
+
+    pub fn holds_frozen(&self) -> bool {
+        let mut found = false;
+        self.visit(&mut |part| found |= matches!(part, Value::Frozen { .. }));
+        found || self.loans() != Loans::NONE
+    }
+
+    /// Whether it has a view or a closure, which only `@unsafe` code can duplicate.
+    pub fn is_affine(&self) -> bool {
+        !self.regions().is_empty() || !self.lambdas().is_empty()
+    }
+
+    /// Whether anything is lost by calling it unknown.
+    pub fn is_followed(&self) -> bool {
+        self.is_affine() || self.holds_frozen()
+    }
+
+    /// The same variants, with other fields.
+    pub fn map_fields(&self, mut map: impl FnMut(Tag, &Value) -> Value) -> Value {
+        let Value::OneOf(variants) = self else { return self.clone() };
+        let variant = |&Variant { tag, ref fields }| Variant {
+            tag,
+            fields: fields.iter().map(|field| map(tag, field)).collect(),
+        };
+        Value::OneOf(variants.iter().map(variant).collect())
+    }
+
+    pub fn rename(&self, region: &mut impl FnMut(Region) -> Region, loans: &impl Fn(Loans) -> Loans) -> Value {
+        match *self {
+            Value::View { region: old, cells } => Value::View { region: region(old), cells: loans(cells) },
+            Value::Frozen { reads, cells } => Value::Frozen { reads: loans(reads), cells: loans(cells) },
+            Value::Unknown(held) => Value::Unknown(loans(held)),
+            Value::Nothing | Value::OneOf(_) => self.map_fields(|_, field| field.rename(region, loans)),
+        }
+    }
+}
+
+/// A set of the loans that are open. A context numbers from zero those that its arguments read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Loans(u32);
+
+impl Loans {
+    pub const NONE: Loans = Loans(0);
+
+    pub fn of(values: &[Value]) -> Loans {
+        values.iter().fold(Loans::NONE, |all, value| all | value.loans())
+    }
+
+    /// A loan that is not one of these, if there is a number left for it.
+    pub fn another(self) -> Option<Loans> {
+        1u32.checked_shl(self.0.trailing_ones()).map(Loans)
+    }
+
+    pub fn meets(self, other: Loans) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub fn without(self, other: Loans) -> Loans {
+        Loans(self.0 & !other.0)
+    }
+
+    /// Numbers each loan by its rank in `all`.
+    pub fn ranked_in(self, all: Loans) -> Loans {
+        Loans(all.members().enumerate().map(|(rank, loan)| u32::from(self.meets(loan)) << rank).sum())
+    }
+
+    /// The inverse of [`Loans::ranked_in`].
+    pub fn chosen_from(self, all: Loans) -> Loans {
+        Loans(all.members().enumerate().map(|(rank, loan)| (self.0 >> rank & 1) * loan.0).sum())
+    }
+
+    fn members(self) -> impl Iterator<Item = Loans> {
+        (0..u32::BITS - self.0.leading_zeros()).map(|bit| Loans(1 << bit)).filter(move |&loan| self.meets(loan))
+    }
+}
+
+impl BitOr for Loans {
+    type Output = Loans;
+
+    fn bitor(self, other: Loans) -> Loans {
+        Loans(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for Loans {
+    fn bitor_assign(&mut self, other: Loans) {
+        self.0 |= other.0;
+    }
+}
