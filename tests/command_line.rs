@@ -50,7 +50,10 @@ fn a_usage_error_is_one_line_and_status_1() {
     for (words, reason) in cases {
         let Finished { status, stdout, stderr } = Finished::of(&mut bend(words));
         assert_eq!((status, stdout.as_str(), stderr.lines().count()), (Some(1), "", 1), "{words}: {stderr}");
-        assert!(stderr.starts_with("bend: ") && stderr.ends_with(" (see bend --help)\n") && stderr.contains(reason), "{stderr}");
+        assert!(
+            stderr.starts_with("bend: ") && stderr.ends_with(" (see bend --help)\n") && stderr.contains(reason),
+            "{stderr}"
+        );
     }
 }
 

@@ -33,6 +33,8 @@ NUMBER_TYPE(f64, f64, Scalar_F64, f64_to_bits, f64_from_bits)
 #define unbox_array Machine_unbox_view
 #define unbox_frozen Machine_unbox_view
 
+COLD Term object_out_of_line(Machine *m, Tag tag, u32 id, u32 fields) { return Machine_object(m, tag, id, fields); }
+
 COLD Term text(Machine *m, const u32 *code_points, u32 length) {
   Term rest = enum_term(Known_SNil);
   while (length > 0) rest = Machine_prepend_char(m, code_points[--length], rest);

@@ -12,6 +12,9 @@ pub(super) struct Builder<'a, 'program> {
     pub variables: &'a [Variable],
     pub values: FxHashMap<Var, Value>,
     pub def: Def,
+    /// Arrays of one cell that a pattern has emptied on this path. A new leaf takes the place of one, so a map by
+    /// matching and rebuilding works in place.
+    pub emptied_leaves: Vec<Port>,
     /// The agents of the innermost arm so far.
     agents: Vec<Agent>,
 }
@@ -23,6 +26,7 @@ impl<'a, 'program> Builder<'a, 'program> {
             variables,
             values: FxHashMap::default(),
             def: Def { name, ..Def::default() },
+            emptied_leaves: Vec::new(),
             agents: Vec::new(),
         }
     }
@@ -99,14 +103,19 @@ impl<'a, 'program> Builder<'a, 'program> {
         if cases.is_empty() {
             return lower(self, default);
         }
+        let emptied = self.emptied_leaves.clone();
+        let mut untaken = emptied.clone();
         let mut net = |arm| {
             let outer = std::mem::take(&mut self.agents);
+            self.emptied_leaves.clone_from(&emptied);
             let value = lower(self, arm);
+            untaken.retain(|leaf| self.emptied_leaves.contains(leaf));
             let results = self.flatten(&value, shape);
             Net { agents: std::mem::replace(&mut self.agents, outer), results }
         };
         let cases = cases.into_iter().map(|(bits, arm)| (bits, net(arm))).collect();
         let switch = Switch { cases, default: net(default) };
+        self.emptied_leaves = untaken;
         self.agent_of_shape(Op::Switch(Box::new(switch)), vec![number], shape)
     }
 }

@@ -27,7 +27,10 @@ impl Builder<'_, '_> {
             Meaning::Word { close, .. } => self.call(close, fields),
             Meaning::Leaf(ty) => {
                 let cell = self.port(&fields[0], Type::Any);
-                let array = self.agent(Op::View(ViewOp::New), vec![zero, cell], Type::Array);
+                let array = match self.emptied_leaves.pop() {
+                    Some(emptied) => self.agent(Op::View(ViewOp::Refill), vec![emptied, cell], Type::Array),
+                    None => self.agent(Op::View(ViewOp::New), vec![zero, cell], Type::Array),
+                };
                 self.array_as(array, ty)
             }
             Meaning::Node(ty) => {
@@ -56,7 +59,9 @@ impl Builder<'_, '_> {
             }
             Meaning::Leaf(ty) => {
                 let array = self.as_array(value, ty);
-                vec![Value::Port(self.agent(Op::View(ViewOp::Leaf), vec![array], Type::Any))]
+                let parts = self.agent_with(Op::View(ViewOp::Leaf), vec![array], &[Type::Array, Type::Any]);
+                self.emptied_leaves.push(parts[0]);
+                vec![Value::Port(parts[1])]
             }
             Meaning::Node(ty) => {
                 let inputs = vec![self.as_array(value, ty), self.lowering.site(arm.site)];

@@ -224,6 +224,7 @@ fn view_opcode(op: ViewOp) -> Opcode {
         ViewOp::AsSlice => Opcode::AS_SLICE,
         ViewOp::AsArray => Opcode::AS_ARRAY,
         ViewOp::Leaf => Opcode::LEAF,
+        ViewOp::Refill => Opcode::REFILL,
         ViewOp::Freeze => Opcode::FREEZE,
         ViewOp::Thaw | ViewOp::EndLoan => Opcode::THAW,
         ViewOp::Reclaim => Opcode::RECLAIM,

@@ -66,7 +66,7 @@ impl<'a> Heap<'a> {
 
     pub fn erase(&mut self, value: Term) {
         if value.is_counted() {
-            self.evaluator.push(Term::era(), value);
+            self.evaluator.erase(value);
         }
     }
 

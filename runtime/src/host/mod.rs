@@ -20,6 +20,10 @@ pub trait Evaluator {
     fn allocate(&mut self, words: &[u64]) -> Result<Addr, Error>;
     /// Adds a redex for the next `reduce`.
     fn push(&mut self, a: Term, b: Term);
+    /// Gives up a reference to a value, at the latest in the next `reduce`.
+    fn erase(&mut self, value: Term) {
+        self.push(Term::era(), value);
+    }
     /// Reduces until no redex is left.
     fn reduce(&mut self) -> Result<(), Error>;
     fn stats(&mut self) -> Result<Stats, Error>;

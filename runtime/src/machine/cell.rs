@@ -60,7 +60,7 @@ impl Machine {
     }
 
     #[inline]
-    fn store_cell(&mut self, view: View, index: u32, bits: u64) {
+    pub fn store_cell(&mut self, view: View, index: u32, bits: u64) {
         let addr = view.cell_at(index);
         match cell_shift(view.cell) {
             0 => self.store8(addr, bits as u8),

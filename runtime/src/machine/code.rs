@@ -98,12 +98,13 @@ impl Opcode {
     pub const AS_SLICE: Opcode = Opcode(34);
     pub const AS_ARRAY: Opcode = Opcode(35);
     pub const LEAF: Opcode = Opcode(36);
-    pub const FREEZE: Opcode = Opcode(37);
-    pub const THAW: Opcode = Opcode(38);
-    pub const RECLAIM: Opcode = Opcode(39);
-    pub const COMPARE_SWAP: Opcode = Opcode(40);
+    pub const REFILL: Opcode = Opcode(37);
+    pub const FREEZE: Opcode = Opcode(38);
+    pub const THAW: Opcode = Opcode(39);
+    pub const RECLAIM: Opcode = Opcode(40);
+    pub const COMPARE_SWAP: Opcode = Opcode(41);
     /// followed by a primitive
-    pub const UPDATE: Opcode = Opcode(41);
+    pub const UPDATE: Opcode = Opcode(42);
 }
 
 /// A place in one instance of a definition.

@@ -29,9 +29,15 @@ impl Machine {
             Opcode::ROWS => self.measure_output(at, view.rows),
             Opcode::STRIDE => self.measure_output(at, view.stride),
             Opcode::LEAF => {
-                let value = self.only_cell(view);
-                self.output(at, 2, value);
-                3
+                let leaf = self.exclusive(view);
+                let value = self.empty_leaf(leaf);
+                self.output(at, 3, value);
+                self.view_output(at, 2, leaf) + 1
+            }
+            Opcode::REFILL => {
+                let value = self.input(at, 2);
+                let leaf = self.refill_leaf(view, value);
+                self.view_output(at, 3, leaf)
             }
             Opcode::GET => {
                 let index = self.u32_input(at, 2);

@@ -8,6 +8,8 @@
 
 use super::cell::{TERM_CELL, cell_of, cell_shift};
 use super::heap::MOST_SMALL;
+use super::known::Known;
+use super::object::enum_term;
 use super::state::{Cause, Machine};
 use super::term::{Addr, Tag, Term};
 
@@ -141,7 +143,6 @@ impl Machine {
     }
 
     #[inline]
-    #[expect(dead_code, reason = "only fused rules, in C, use it")]
     pub fn release_view(&mut self, view: View) {
         let boxed = self.box_view(view);
         self.release(boxed);
@@ -231,12 +232,27 @@ impl Machine {
         view
     }
 
-    /// The only cell of a view, which ends.
-    pub fn only_cell(&mut self, leaf: View) -> Term {
+    /// Takes the value out of an exclusive view of one cell, which can then be dropped or refilled.
+    #[inline]
+    pub fn empty_leaf(&mut self, leaf: View) -> Term {
         self.expect_rule(leaf.cells() == 1);
-        let view = self.exclusive(leaf);
-        let value = self.cell_term(view.cell, self.load_cell(view, 0));
-        self.leave_block(view);
+        let value = self.cell_term(leaf.cell, self.load_cell(leaf, 0));
+        if leaf.cell == TERM_CELL {
+            self.store(leaf.first, enum_term(Known::Erased as u32).0);
+        }
         value
+    }
+
+    /// An array of one value: in the place of an emptied leaf if it fits there, so that its neighbours still are.
+    #[inline]
+    pub fn refill_leaf(&mut self, emptied: View, value: Term) -> View {
+        if cell_of(value) != emptied.cell {
+            self.release_view(emptied);
+            return self.new_slice(1, value, 0);
+        }
+        let leaf = self.exclusive(emptied);
+        let bits = self.cell_bits(leaf.cell, value);
+        self.store_cell(leaf, 0, bits);
+        leaf
     }
 }

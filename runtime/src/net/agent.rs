@@ -152,8 +152,10 @@ pub enum ViewOp {
     AsSlice,
     /// array, site -> array whose length is a power of two
     AsArray,
-    /// array of one cell -> cell
+    /// array of one cell -> the same, emptied; its cell
     Leaf,
+    /// emptied array, cell -> array of one cell
+    Refill,
     /// array -> frozen
     Freeze,
     /// frozen -> array

@@ -56,6 +56,11 @@ impl Evaluator for Cpu<'_> {
         self.machine.push_redex(Redex { a, b });
     }
 
+    /// As a redex it could be stolen, which would wake a thread and strand the memory on that thread's free list.
+    fn erase(&mut self, value: Term) {
+        self.machine.release(value);
+    }
+
     fn reduce(&mut self) -> Result<(), Error> {
         self.worker.drain(self.machine);
         self.worker.help_until(self.machine, || self.worker.pool.has_no_thieves());

@@ -78,9 +78,8 @@ impl Worker {
             for kit in self.pool.take_unstarted() {
                 let serve =
                     |worker: &Worker, machine: &mut Machine| worker.help_until(machine, || worker.pool.is_closed());
-                if let Err(error) = self.pool.spawn(kit, move |pool, kit| Worker::start(pool, kit, serve)) {
-                    self.halt(error);
-                }
+                // If the system has no more threads to give, those that exist do the work.
+                let _ = self.pool.spawn(kit, move |pool, kit| Worker::start(pool, kit, serve));
             }
         }
         self.kit.deque.push(task);

@@ -4,6 +4,9 @@ use super::Rule;
 use crate::emit::text::{bits_of, c_type, convert, measure, number_list};
 use crate::net::{Agent, Axis, Index, Op, Port, Scalar, Type, ViewOp, Wire};
 
+/// In wires. A longer definition is mostly literal data, and inlining the allocator there costs the compiler dearly.
+const LONGEST_INLINED: usize = 400;
+
 impl Rule<'_> {
     pub(super) fn data(&mut self, agent: &Agent) {
         let (inputs, outputs) = (&agent.inputs[..], &agent.outputs[..]);
@@ -54,7 +57,8 @@ impl Rule<'_> {
     }
 
     pub(super) fn object(&mut self, wire: Wire, tag: &str, id: u32, fields: &[Port]) {
-        self.bind(wire, format!("Machine_object(m, Tag_{tag}, {id}, {})", fields.len()));
+        let allocate = if self.def.wires.len() > LONGEST_INLINED { "object_out_of_line" } else { "Machine_object" };
+        self.bind(wire, format!("{allocate}(m, Tag_{tag}, {id}, {})", fields.len()));
         for (index, &field) in fields.iter().enumerate() {
             self.out.line(format!("Machine_set_field(m, {wire}, {index}, {});", self.term(field)));
         }
@@ -107,7 +111,11 @@ impl Rule<'_> {
             ViewOp::AsTile => self.bind(last, call("as_tile")),
             ViewOp::AsSlice => self.bind(last, call("as_slice")),
             ViewOp::AsArray => self.bind(last, call("as_array")),
-            ViewOp::Leaf => self.bind(last, call("only_cell")),
+            ViewOp::Leaf => {
+                self.bind(outputs[0], call("exclusive"));
+                self.bind(last, format!("Machine_empty_leaf(m, {})", outputs[0]));
+            }
+            ViewOp::Refill => self.bind(last, format!("Machine_refill_leaf(m, {view}, {})", self.term(inputs[1]))),
             ViewOp::Freeze => self.bind(last, call("freeze")),
             ViewOp::Thaw | ViewOp::EndLoan => self.bind(last, call("exclusive")),
             ViewOp::Reclaim => self.bind(last, format!("Machine_reclaim(m, {view}, {trusts}, {})", values[1])),

@@ -83,6 +83,7 @@ const SIMPLE_OPS: &[(&str, Op)] = &[
     ("as_slice", Op::View(ViewOp::AsSlice)),
     ("as_array", Op::View(ViewOp::AsArray)),
     ("leaf", Op::View(ViewOp::Leaf)),
+    ("refill", Op::View(ViewOp::Refill)),
     ("freeze", Op::View(ViewOp::Freeze)),
     ("thaw", Op::View(ViewOp::Thaw)),
     ("end_loan", Op::View(ViewOp::EndLoan)),
