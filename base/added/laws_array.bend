@@ -1,4 +1,4 @@
-# Proved laws of arrays: their shapes, halves and lists. `%` replaces the right side of each by the left, its simpler.
+# Proved laws of arrays: their shapes, halves and lists. The simpler side of each is on the left, ready for `%`.
 
 # What `Array.size` and `Array.get` answer, for use in statements.
 def Array.size_of(-T: Type, a: Array<T>) -> U32:

@@ -1,4 +1,4 @@
-# Proved laws of reading and writing an array's cells. `%` replaces the right side of each by the left, its simpler.
+# Proved laws of reading and writing an array's cells. The simpler side of each is on the left, ready for `%`.
 #
 # A proof may use an array only once, so the work is done on frozen trees: `count`, `read` and `write` below are
 # `size`, `get` and `set` without the handing back.
@@ -67,7 +67,8 @@ def $Tree.size_thaw(-T: Data, f: Frozen<T>)
       {==}
 
 def $Tree.read_thaw(-T: Data, f: Frozen<T>, n: U32, +i: U32, is_low: Bool)
-  -> {(Array.thaw(T, f), $Tree.read(T, f, n, i, is_low)) == Array.get.go(T, Array.thaw(T, f), n, i, is_low) : Array<T> & T}:
+  -> {(Array.thaw(T, f), $Tree.read(T, f, n, i, is_low))
+    == Array.get.go(T, Array.thaw(T, f), n, i, is_low) : Array<T> & T}:
   -answer : Array<T> & T = (Array.thaw(T, f), $Tree.read(T, f, n, i, is_low))
   +half = U32.shr(n)
   +k = U32.sub(i, half)
@@ -261,12 +262,14 @@ def $Tree.get_set_apart(-T: Data, +d: Nat, +f: Frozen<T>, +i: U32, +j: U32, -v: 
 
 def $Tree.get_set(-T: Data, +f: Frozen<T>, +i: U32, j: U32, +v: T, -answer: T,
   read: {answer == $Tree.get_of(T, $Tree.set_of(T, f, $Tree.count(T, f), i, v), $Tree.count(T, f), j) : T})
-  -> {(Array.set(T, Array.thaw(T, f), i, v), answer) == Array.get(T, Array.set(T, Array.thaw(T, f), i, v), j) : Array<T> & T}:
+  -> {(Array.set(T, Array.thaw(T, f), i, v), answer)
+    == Array.get(T, Array.set(T, Array.thaw(T, f), i, v), j) : Array<T> & T}:
   +n = $Tree.count(T, f)
   +k +written = $Tree.wrap(n, i) $Tree.set_of(T, f, n, i, v)
   -a = Array.thaw(T, written)
   %$Tree.set_thaw(T, f, i, v) : {(_, answer) == Array.get(T, _, j) : Array<T> & T};
-  %$Tree.get_thaw(T, written, n, j, $Tree.count_write(T, f, n, k, v, $Array.is_low(k, n))) : {(a, answer) == _ : Array<T> & T};
+  %$Tree.get_thaw(T, written, n, j, $Tree.count_write(T, f, n, k, v, $Array.is_low(k, n))) :
+    {(a, answer) == _ : Array<T> & T};
   %read : {(a, answer) == (a, _) : Array<T> & T};
   {==}
 
@@ -275,12 +278,14 @@ def $Tree.get_set(-T: Data, +f: Frozen<T>, +i: U32, j: U32, +v: T, -answer: T,
 # A read changes nothing.
 def Array.get_at(-T: Data, a: Array<T>, i: U32) -> {(a, Array.at(T, a, i)) == Array.get(T, a, i) : Array<T> & T}:
   Array.as_thawed(T, a => {(a, Array.at(T, a, i)) == Array.get(T, a, i) : Array<T> & T}, a, +f =>
-    %$Tree.get_thaw(T, f, $Tree.count(T, f), i, {==}) : {(Array.thaw(T, f), Pair.snd(Array<T>, T, _)) == _ : Array<T> & T};
+    %$Tree.get_thaw(T, f, $Tree.count(T, f), i, {==}) :
+      {(Array.thaw(T, f), Pair.snd(Array<T>, T, _)) == _ : Array<T> & T};
     {==})
 
 def Array.get_set(-T: Data, a: Array<T>, +i: U32, v: T)
   -> {(Array.set(T, a, i, v), v) == Array.get(T, Array.set(T, a, i, v), i) : Array<T> & T}:
-  Array.as_thawed(T, a => {(Array.set(T, a, i, v), v) == Array.get(T, Array.set(T, a, i, v), i) : Array<T> & T}, a, +f =>
+  -Claim : Array<T> -> Type = a => {(Array.set(T, a, i, v), v) == Array.get(T, Array.set(T, a, i, v), i) : Array<T> & T}
+  Array.as_thawed(T, Claim, a, +f =>
     +n = $Tree.count(T, f)
     +k = $Tree.wrap(n, i)
     $Tree.get_set(T, f, i, i, v, v, $Tree.read_write(T, f, n, k, v, $Array.is_low(k, n))))
@@ -295,7 +300,8 @@ def Array.get_set_other(-T: Data, +d: Nat, a: Array<T>, +i: U32, +j: U32, v: T,
   Array.as_thawed(T, Claim, a, +f => full =>
     +n = $Tree.count(T, f)
     $Tree.get_set(T, f, i, j, v, Array.at(T, Array.thaw(T, f), j),
-      %$Tree.get_thaw(T, f, n, j, {==}) : {Pair.snd(Array<T>, T, _) == $Tree.get_of(T, $Tree.set_of(T, f, n, i, v), n, j) : T};
+      %$Tree.get_thaw(T, f, n, j, {==}) :
+        {Pair.snd(Array<T>, T, _) == $Tree.get_of(T, $Tree.set_of(T, f, n, i, v), n, j) : T};
       $Tree.get_set_apart(T, d, f, i, j, v, fits, full, differ)))(full)
 
 def Array.full_set(-T: Data, d: Nat, a: Array<T>, +i: U32, -v: T)

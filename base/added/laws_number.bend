@@ -1,6 +1,6 @@
 # The facts about numbers and words on which the laws of arrays, slices and tiles rest.
 #
-# Here and in those laws, the simpler side of an equation is the left one, since `%` replaces the right side by the left.
+# Here and in those laws, the simpler side of an equation is on the left, since `%` replaces the right side by the left.
 
 def $Bool.select(b: Bool, -IfFalse: Type, -IfTrue: Type) -> Type:
   match b:
@@ -91,7 +91,7 @@ def $Nat.is_inside(at: Nat, extent: Nat) -> Bool:
 def U32.is_inside(at: U32, extent: Nat) -> Bool:
   $Nat.is_inside(U32.to_nat(at), extent)
 
-# Sums.
+# Sums of words, for the size of a join.
 
 def $Word.zero_add(n: Nat, b: Word(n)) -> {b == Word.add(n, Word.zero(n), b) : Word(n)}:
   match n b:

@@ -1,6 +1,7 @@
 # The facts about rows on which the laws of slices and tiles rest.
 
-def $Row.read_replicate(-T: Data, last: Nat, -v: T, i: Nat) -> {v == $Row.read(T, last, $Row.replicate(T, last, v), i) : T}:
+def $Row.read_replicate(-T: Data, last: Nat, -v: T, i: Nat)
+  -> {v == $Row.read(T, last, $Row.replicate(T, last, v), i) : T}:
   match last i:
     case 0n _: {==}
     case 1n+p 0n: {==}
@@ -59,7 +60,8 @@ def $Grid.transpose_one_column(-T: Data, r: Nat, column: $Row(T, r))
   match r column:
     case 0n $One{_}: {==}
     case 1n+p $More{x, xs}:
-      %$Grid.transpose_one_column(T, p, xs) : {$One{column} == $Grid.add_column(T, 0n, p, $One{x}, _) : $Grid(T, 0n, r)};
+      %$Grid.transpose_one_column(T, p, xs) :
+        {$One{column} == $Grid.add_column(T, 0n, p, $One{x}, _) : $Grid(T, 0n, r)};
       {==}
 
 def $Grid.transpose_add_column(-T: Data, r: Nat, -c: Nat, column: $Row(T, r), grid: $Grid(T, r, c))
@@ -69,7 +71,8 @@ def $Grid.transpose_add_column(-T: Data, r: Nat, -c: Nat, column: $Row(T, r), gr
     case 0n $One{_} $One{_}: {==}
     case 1n+p $More{x, xs} $More{row, rest}:
       %$Grid.transpose_add_column(T, p, c, xs, rest) :
-        {$More{column, $Grid.transpose(T, r, c, grid)} == $Grid.add_column(T, 1n+c, p, $More{x, row}, _) : $Grid(T, 1n+c, r)};
+        {$More{column, $Grid.transpose(T, r, c, grid)}
+          == $Grid.add_column(T, 1n+c, p, $More{x, row}, _) : $Grid(T, 1n+c, r)};
       {==}
 
 def $Grid.transpose_twice(-T: Data, +r: Nat, +c: Nat, grid: $Grid(T, r, c))
@@ -84,11 +87,13 @@ def $Grid.transpose_twice(-T: Data, +r: Nat, +c: Nat, grid: $Grid(T, r, c))
 def $Cells.wrap_fits(last: Nat, i: U32) -> {Nat.is_le($Cells.wrap(last, i), last) == True{} : Bool}:
   $Nat.remainder_le(U32.to_nat(i), last, 0n, 0n)
 
-def $Cells.get_write(-T: Data, f: FrozenSlice<T>, i: U32, -v: T) -> {v == FrozenSlice.get(T, $Cells.write(T, f, i, v), i) : T}:
+def $Cells.get_write(-T: Data, f: FrozenSlice<T>, i: U32, -v: T)
+  -> {v == FrozenSlice.get(T, $Cells.write(T, f, i, v), i) : T}:
   $Cells{last, row} = f
   $Row.read_write(T, last, row, $Cells.wrap(last, i), v)
 
-def $Cells.split_append(-T: Data, left: FrozenSlice<T>, right: FrozenSlice<T>, -at: Nat, e: {$Cells.length(T, left) == at : Nat})
+def $Cells.split_append(-T: Data, left: FrozenSlice<T>, right: FrozenSlice<T>, -at: Nat,
+  e: {$Cells.length(T, left) == at : Nat})
   -> {(left, right) == $Cells.split(T, $Cells.append(T, left, right), at) : FrozenSlice<T> & FrozenSlice<T>}:
   match left right:
     case $Cells{a, xs} $Cells{b, ys}:
@@ -96,13 +101,16 @@ def $Cells.split_append(-T: Data, left: FrozenSlice<T>, right: FrozenSlice<T>, -
       -whole last row = $Cells.append(T, left, right) {1n+Nat.add(a, b) : Nat} $Row.append(T, a, b, xs, ys)
       %e : {(left, right) == $Cells.split(T, whole, _) : Parts};
       %$Nat.sub_add(a, b) :
-        {(left, right) == $Cells.parts(T, whole, a, _, $Nat.cast(n => $Row(T, n), last, 1n+Nat.add(a, _), row)) : Parts};
-      %$Nat.cast_same(n => $Row(T, n), 1n+Nat.add(a, b), row) : {(left, right) == $Cells.parts(T, whole, a, b, _) : Parts};
-      %$Row.front_append(T, a, b, xs, ys) : {(left, right) == ($Cells{a, _}, $Cells{b, $Row.back(T, a, b, row)}) : Parts};
+        {(left, right)
+          == $Cells.parts(T, whole, a, _, $Nat.cast(n => $Row(T, n), last, 1n+Nat.add(a, _), row)) : Parts};
+      %$Nat.cast_same(n => $Row(T, n), 1n+Nat.add(a, b), row) :
+        {(left, right) == $Cells.parts(T, whole, a, b, _) : Parts};
+      %$Row.front_append(T, a, b, xs, ys) :
+        {(left, right) == ($Cells{a, _}, $Cells{b, $Row.back(T, a, b, row)}) : Parts};
       %$Row.back_append(T, a, b, xs, ys) : {(left, right) == (left, $Cells{b, _}) : Parts};
       {==}
 
-# Whether `parts` is a pair that `whole` is the join of.
+# That `whole` is the join of `parts`.
 def $Cells.Rejoins(-T: Data, -whole: FrozenSlice<T>, parts: FrozenSlice<T> & FrozenSlice<T>) -> Data:
   (left, right) = parts
   {whole == $Cells.append(T, left, right) : FrozenSlice<T>}
@@ -118,7 +126,8 @@ def $Cells.append_parts(-T: Data, +a: Nat, +b: Nat, -last: Nat, e: {1n+Nat.add(a
     %$Row.append_parts(T, a, b, row) : {whole == $Cells{1n+Nat.add(a, b), _} : FrozenSlice<T>};
     {==}
 
-def $Cells.append_split(-T: Data, f: FrozenSlice<T>, +at: Nat, inside: {$Nat.is_inside(at, $Cells.length(T, f)) == True{} : Bool})
+def $Cells.append_split(-T: Data, f: FrozenSlice<T>, +at: Nat,
+  inside: {$Nat.is_inside(at, $Cells.length(T, f)) == True{} : Bool})
   -> $Cells.Rejoins(T, f, $Cells.split(T, f, at)):
   match f at:
     case $Cells{last, row} 0n: Bool.absurd($Cells.Rejoins(T, f, $Cells.split(T, f, at)), inside)

@@ -1,4 +1,4 @@
-# Proved laws of slices. `%` replaces the right side of each by the left, its simpler.
+# Proved laws of slices. The simpler side of each is on the left, ready for `%`.
 
 # What `Slice.size` and `Slice.get` answer, for use in statements.
 def Slice.size_of(-T: Data, s: Slice<T>) -> U32:
@@ -13,6 +13,10 @@ def Slice.length(-T: Data, s: Slice<T>) -> Nat:
 
 def $run.Slice.length(-T: Data, s: Slice<T>) -> Nat:
   U32.to_nat(Slice.size_of(T, s))
+
+# Whether it is from 1 to 2^31, as `Slice.new` needs.
+def Slice.is_length(length: U32) -> Bool:
+  Nat.is_lt(0n, $Slice.bounded(length))
 
 # The cell that i names in a slice of this length.
 def Slice.wrap(length: Nat, i: U32) -> Nat:
@@ -30,7 +34,8 @@ def Slice.freeze_thaw(-T: Data, -f: FrozenSlice<T>) -> {f == Slice.freeze(T, Sli
   {==}
 
 # What holds of every thawed slice holds of s. A proof may use a slice once, but a frozen one as often as it likes.
-def Slice.as_thawed(-T: Data, -P: Slice<T> -> Type, s: Slice<T>, proof: @f: FrozenSlice<T> -> P(Slice.thaw(T, f))) -> P(s):
+def Slice.as_thawed(-T: Data, -P: Slice<T> -> Type, s: Slice<T>, proof: @f: FrozenSlice<T> -> P(Slice.thaw(T, f)))
+  -> P(s):
   $Slice{f} = s
   proof(f)
 
@@ -47,7 +52,8 @@ def Slice.size_join(-T: Data, left: Slice<T>, right: Slice<T>)
   -> {U32.add(Slice.size_of(T, left), Slice.size_of(T, right)) == Slice.size_of(T, Slice.join(T, left, right)) : U32}:
   match left right:
     case $Slice{f} $Slice{g}:
-      %$U32.from_nat_add($Cells.length(T, f), $Cells.length(T, g)) : {_ == Slice.size_of(T, Slice.join(T, left, right)) : U32};
+      %$U32.from_nat_add($Cells.length(T, f), $Cells.length(T, g)) :
+        {_ == Slice.size_of(T, Slice.join(T, left, right)) : U32};
       %Slice.length_join(T, left, right) :
         {U32.from_nat(Nat.add($Cells.length(T, f), $Cells.length(T, g))) == U32.from_nat(_) : U32};
       {==}
@@ -58,7 +64,8 @@ def Slice.to_list_join(-T: Data, left: Slice<T>, right: Slice<T>)
   match left right:
     case $Slice{$Cells{a, xs}} $Slice{$Cells{b, ys}}: $Row.list_append(T, a, b, xs, ys)
 
-def Slice.split_join(-T: Data, left: Slice<T>, right: Slice<T>, -at: U32, seam: {Slice.length(T, left) == U32.to_nat(at) : Nat})
+def Slice.split_join(-T: Data, left: Slice<T>, right: Slice<T>, -at: U32,
+  seam: {Slice.length(T, left) == U32.to_nat(at) : Nat})
   -> {(left, right) == Slice.split_at(T, Slice.join(T, left, right), at) : Slice<T> & Slice<T>}:
   match left right:
     case $Slice{f} $Slice{g}:
@@ -83,26 +90,30 @@ def $Slice.get_replicate(-T: Data, +length: Nat, -v: T, i: U32, some: {Nat.is_lt
     case 0n: Bool.absurd({(s, v) == Slice.get(T, s, i) : Slice<T> & T}, some)
     case 1n+last: %$Row.read_replicate(T, last, v, $Cells.wrap(last, i)) : {(s, v) == (s, _) : Slice<T> & T}; {==}
 
-def Slice.get_new(-T: Data, length: U32, -v: T, i: U32, some: {Nat.is_lt(0n, U32.to_nat(length)) == True{} : Bool})
+def Slice.get_new(-T: Data, length: U32, -v: T, i: U32, allowed: {Slice.is_length(length) == True{} : Bool})
   -> {(Slice.new(T, length, v), v) == Slice.get(T, Slice.new(T, length, v), i) : Slice<T> & T}:
-  $Slice.get_replicate(T, U32.to_nat(length), v, i, some)
+  $Slice.get_replicate(T, $Slice.bounded(length), v, i, allowed)
 
-def $Slice.length_replicate(-T: Data, length: Nat, -v: T, some: {Nat.is_lt(0n, length) == True{} : Bool})
-  -> {length == Slice.length(T, $Slice.replicate(T, length, v)) : Nat}:
-  match length:
-    case 0n: Bool.absurd({0n == Slice.length(T, $Slice.replicate(T, 0n, v)) : Nat}, some)
-    case 1n+last: {==}
+def $Slice.length_replicate(-T: Data, fits: Bool, length: Nat, -v: T,
+  some: {Nat.is_lt(0n, Bool.pick(Nat, fits, length, 0n)) == True{} : Bool})
+  -> {length == Slice.length(T, $Slice.replicate(T, Bool.pick(Nat, fits, length, 0n), v)) : Nat}:
+  -stuck = Slice.length(T, $Slice.replicate(T, 0n, v))
+  match fits length:
+    case False{} _: Bool.absurd({length == stuck : Nat}, some)
+    case True{} 0n: Bool.absurd({0n == stuck : Nat}, some)
+    case True{} 1n+last: {==}
 
-def Slice.length_new(-T: Data, length: U32, -v: T, some: {Nat.is_lt(0n, U32.to_nat(length)) == True{} : Bool})
+def Slice.length_new(-T: Data, +length: U32, -v: T, allowed: {Slice.is_length(length) == True{} : Bool})
   -> {U32.to_nat(length) == Slice.length(T, Slice.new(T, length, v)) : Nat}:
-  $Slice.length_replicate(T, U32.to_nat(length), v, some)
+  $Slice.length_replicate(T, U32.is_le(length, 2147483648), U32.to_nat(length), v, allowed)
 
 # A read changes nothing.
 def Slice.get_at(-T: Data, s: Slice<T>, -i: U32) -> {(s, Slice.at(T, s, i)) == Slice.get(T, s, i) : Slice<T> & T}:
   $Slice{_} = s
   {==}
 
-def Slice.length_set(-T: Data, s: Slice<T>, -i: U32, -v: T) -> {Slice.length(T, s) == Slice.length(T, Slice.set(T, s, i, v)) : Nat}:
+def Slice.length_set(-T: Data, s: Slice<T>, -i: U32, -v: T)
+  -> {Slice.length(T, s) == Slice.length(T, Slice.set(T, s, i, v)) : Nat}:
   $Slice{$Cells{_, _}} = s
   {==}
 

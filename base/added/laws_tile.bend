@@ -1,4 +1,4 @@
-# Proved laws of tiles. `%` replaces the right side of each by the left, its simpler.
+# Proved laws of tiles. The simpler side of each is on the left, ready for `%`.
 
 # The numbers of rows and of columns, for use in statements.
 def Tile.height(-T: Data, t: Tile<T>) -> Nat:
@@ -54,14 +54,17 @@ def Tile.split_join_rows(-T: Data, top: Tile<T>, bottom: Tile<T>, -at: U32,
         {==})
       proof(lower)
 
-def $Tile.rejoins(-T: Data, c: Nat, -rows: FrozenSlice<$Row(T, c)>, parts: FrozenSlice<$Row(T, c)> & FrozenSlice<$Row(T, c)>,
-  e: $Cells.Rejoins($Row(T, c), rows, parts)) -> {$Tile{c, rows} == Tile.rejoin_rows(T, $Tile.both(T, c, parts)) : Tile<T>}:
+def $Tile.rejoins(-T: Data, c: Nat, -rows: FrozenSlice<$Row(T, c)>,
+  parts: FrozenSlice<$Row(T, c)> & FrozenSlice<$Row(T, c)>,
+  e: $Cells.Rejoins($Row(T, c), rows, parts))
+  -> {$Tile{c, rows} == Tile.rejoin_rows(T, $Tile.both(T, c, parts)) : Tile<T>}:
   (top, bottom) = parts
   %$Tile.join_fitting(T, c, top, bottom) : {$Tile{c, rows} == _ : Tile<T>};
   %e : {$Tile{c, rows} == $Tile{c, _} : Tile<T>};
   {==}
 
-def Tile.join_split_rows(-T: Data, t: Tile<T>, +at: U32, inside: {U32.is_inside(at, Tile.height(T, t)) == True{} : Bool})
+def Tile.join_split_rows(-T: Data, t: Tile<T>, +at: U32,
+  inside: {U32.is_inside(at, Tile.height(T, t)) == True{} : Bool})
   -> {t == Tile.rejoin_rows(T, Tile.split_rows(T, t, at)) : Tile<T>}:
   $Tile{c, rows} = t
   +cut = U32.to_nat(at)

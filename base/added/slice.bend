@@ -66,9 +66,13 @@ def $Slice.replicate(-T: Data, +length: Nat, v: T) -> Slice<T>:
     case 0n: $Slice.of_no_cells(T, v)
     case 1n+last: $Slice{$Cells{last, $Row.replicate(T, last, v)}}
 
-# `length` copies of v. A length of 0 stops the run.
+# The length, or 0 if it is above 2^31.
+def $Slice.bounded(+length: U32) -> Nat:
+  Bool.pick(Nat, U32.is_le(length, 2147483648), U32.to_nat(length), 0n)
+
+# `length` copies of v. It stops the run unless there are from 1 to 2^31.
 def Slice.new(-T: Data, +length: U32, +v: T) -> Slice<T>:
-  $Slice.replicate(T, U32.to_nat(length), v)
+  $Slice.replicate(T, $Slice.bounded(length), v)
 
 def Slice.size(-T: Data, s: Slice<T>) -> Slice<T> & U32:
   $Slice{f} = s

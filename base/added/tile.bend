@@ -69,7 +69,8 @@ def Tile.split_rows(-T: Data, t: Tile<T>, +at: U32) -> Tile<T> & Tile<T>:
   $Tile{c, rows} = t
   $Tile.both(T, c, $Cells.split($Row(T, c), rows, U32.to_nat(at)))
 
-def $Tile.stack(-T: Data, c: Nat, top: FrozenSlice<$Row(T, c)>, bottom: Tile<T>, cast: Maybe<&2, FrozenSlice<$Row(T, c)>>)
+def $Tile.stack(-T: Data, c: Nat, top: FrozenSlice<$Row(T, c)>, bottom: Tile<T>,
+  cast: Maybe<&2, FrozenSlice<$Row(T, c)>>)
   -> Tile<T>:
   match cast:
     case None{}: $Tile.sides_differ(T, $Tile{c, top}, bottom)
