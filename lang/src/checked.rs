@@ -15,7 +15,7 @@ use crate::lower::{Entry, lower};
 use crate::ownership::{Ownership, Report, Scope, analyse};
 use crate::source::{Sources, Span};
 use crate::stack::roomy;
-use crate::term::{Book, Level, Term, print};
+use crate::term::{Book, Function, Level, Term, print};
 use crate::typed::{Body, Constructor, CtorId, DefId, Program, Signature, Site};
 
 /// Loads the program whose entry file is `path`, and checks it. A program with a `?TODO` or an open law fails,
@@ -104,7 +104,9 @@ impl Checked {
     pub fn normal_form(&self, main: DefId) -> std::result::Result<String, Failure> {
         let book = &self.definitions.book;
         let (span, mut eval) = (book.def(main).span, self.definitions.evaluator(EVERYTHING));
-        let value = Thunk::written(&Term::call(span, main, []), &Env::default());
+        // The body itself, since a def with parameters does not unfold without arguments.
+        let body = book.def(main).function().and_then(Function::body);
+        let value = Thunk::written(body.unwrap_or(&Term::call(span, main, [])), &Env::default());
         roomy(|| eval.quote(&value, Style::Normal, Level(0)).map(|term| print(book, &[], &term)))
             .map_err(|halt| Failure::new(&book.sources, vec![Diagnostic::from(halt).or_at(span)]))
     }

@@ -169,6 +169,7 @@ impl Checker<'_> {
         };
         self.fill(tree, pi.binder.quantity, content);
         let code = self.tree(arm, &goal, mode, &tree.advanced(fields))?;
+        self.fill(tree, pi.binder.quantity, Slot::Pending);
         self.context.columns.slots.truncate(first);
         Ok(code)
     }

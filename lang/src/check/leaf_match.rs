@@ -129,7 +129,8 @@ impl Checker<'_> {
         let code = self.check(leaf, &goal, mode)?;
         self.context.env = outer;
         for (position, ty) in saved {
-            self.context.entries[position].ty = ty;
+            let entry = &mut self.context.entries[position];
+            (entry.ty, entry.is_closed) = (ty, false);
         }
         Ok(code)
     }

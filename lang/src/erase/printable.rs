@@ -2,10 +2,12 @@
 
 use super::shape::{Shapes, is_live};
 use crate::eval::{Definitions, Thunk, Value};
-use crate::term::Quantity;
+use crate::term::{Form, Quantity};
 
 /// A datatype whose arguments change as it recurs has endless instances. The first few are taken to speak for all.
-const MOST_INSTANCES: usize = 256;
+const MOST_UNFOLDINGS: usize = 4;
+/// A type-valued def can make endless ones too.
+const MOST_TYPES: usize = 1000;
 
 /// Whether `ty` is what Base's `IO(A)` unfolds to: `@-R: Type -> (A -> IO.OP<R>) -> IO.OP<R>`.
 pub(crate) fn is_action(definitions: &Definitions, ty: &Thunk) -> bool {
@@ -27,27 +29,28 @@ pub(crate) fn is_action(definitions: &Definitions, ty: &Thunk) -> bool {
 /// Whether no value of `ty` can hold a function, a type, a handle, an erased field or a field of a dependent type.
 pub(crate) fn is_printable(definitions: &Definitions, ty: &Thunk) -> bool {
     let (book, mut shapes) = (&definitions.book, Shapes::new(definitions));
-    let (mut seen, mut pending) = (Vec::new(), std::collections::VecDeque::from([ty.clone()]));
-    while let Some(ty) = pending.pop_front() {
+    // Each type comes with the datatypes whose own declarations led to it, as opposed to their arguments.
+    let (mut seen, mut pending) = (Vec::new(), vec![(ty.clone(), Vec::new())]);
+    while let Some((ty, path)) = pending.pop() {
         let (datatype, params) = match shapes.head(&ty) {
             Some(Value::Equal(_)) => continue,
             Some(Value::Data(datatype, params, _)) if book.base_def("IO.OP") != Some(datatype) => (datatype, params),
             _ => return false,
         };
-        let earlier: Vec<_> = seen.iter().filter(|(other, _)| *other == datatype).map(|(_, ty)| ty).collect();
         if book.number(datatype).is_some()
-            || earlier.len() == MOST_INSTANCES
-            || earlier.into_iter().any(|other| shapes.same(other, &ty))
+            || path.iter().filter(|&&outer| outer == datatype).count() == MOST_UNFOLDINGS
+            || seen.iter().any(|(other, other_ty)| *other == datatype && shapes.same(other_ty, &ty))
         {
             continue;
         }
         seen.push((datatype, ty));
         for &constructor in book.def(datatype).datatype().into_iter().flat_map(|datatype| &datatype.constructors) {
             for (field, ty) in shapes.fields(constructor, &params) {
-                if !is_live(field) {
+                if !is_live(field) || seen.len() > MOST_TYPES {
                     return false;
                 }
-                pending.push_back(ty);
+                let is_argument = matches!(field.ty.spine().0.form(), Form::Var(_));
+                pending.push((ty, path.iter().copied().chain((!is_argument).then_some(datatype)).collect()));
             }
         }
     }
