@@ -7,7 +7,7 @@ use std::rc::Rc;
 use bend_runtime::net;
 
 use crate::check::{Instances, Trust, check_program, incomplete, tainted};
-use crate::diagnostic::{Diagnostic, Failure, Result};
+use crate::diagnostic::{Diagnostic, Failure, Problem, Result};
 use crate::erase::{Elaborator, is_action, is_live, is_printable};
 use crate::eval::{Definitions, EVERYTHING, Env, Style, Thunk};
 use crate::load::{load, load_base};
@@ -28,9 +28,13 @@ pub fn check(path: &Path, sources: &dyn Sources) -> std::result::Result<Checked,
     Ok(checked)
 }
 
-/// Checks all of Base, which [`check`] takes on trust.
+/// Checks all of Base, which [`check`] takes on trust. It may not use `Array.halves` in a way that would taint.
 pub fn check_base() -> std::result::Result<Checked, Failure> {
-    Checked::new(Trust::Nothing, load_base)
+    let base = Checked::new(Trust::Nothing, load_base)?;
+    match base.bad_halves.first() {
+        Some(&(_, site)) => Err(Failure::new(&base.definitions.book.sources, vec![Problem::HalvesNotData.at(site)])),
+        None => Ok(base),
+    }
 }
 
 /// A complete program that checks, and so may run.
@@ -107,7 +111,7 @@ impl Checked {
         // The body itself, since a def with parameters does not unfold without arguments.
         let body = book.def(main).function().and_then(Function::body);
         let value = Thunk::written(body.unwrap_or(&Term::call(span, main, [])), &Env::default());
-        roomy(|| eval.quote(&value, Style::Normal, Level(0)).map(|term| print(book, &[], &term)))
+        roomy(|| eval.quote(&value, Style::Normal, Level(0)).map(|term| print(book, &[], &[], &term)))
             .map_err(|halt| Failure::new(&book.sources, vec![Diagnostic::from(halt).or_at(span)]))
     }
 

@@ -89,8 +89,9 @@ impl Checker<'_> {
     pub(super) fn check_body(&mut self, ty: &Term, body: &Term, arity: u32) -> Result<Code> {
         let active = self.instances.active();
         self.case_tree(ty, body, arity).or_else(|error| {
-            let Some(spelled_out) = body.with_literal_patterns_opened(&self.book.known) else { return Err(error) };
-            self.instances.abandon(active);
+            let is_own_error = self.instances.active() == active;
+            let spelled_out = is_own_error.then(|| body.with_literal_patterns_opened(&self.book.known));
+            let Some(spelled_out) = spelled_out.flatten() else { return Err(error) };
             self.bad_halves.clear();
             self.deferred.clear();
             self.case_tree(ty, &spelled_out, arity).map_err(|_| error)

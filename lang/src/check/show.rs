@@ -12,10 +12,17 @@ const LONGEST: usize = 600;
 impl Checker<'_> {
     pub(super) fn show(&self, thunk: &Thunk) -> Shown {
         let scope: Vec<_> = self.context.entries.iter().map(|entry| entry.binder).collect();
+        let here = scope.last().map_or(self.book.def(self.subject.def).span, |innermost| innermost.name);
+        let aliases = self
+            .book
+            .sources
+            .file(here)
+            .and_then(|file| self.book.aliases.get(&file.start))
+            .map_or(&[][..], Vec::as_slice);
         let text = |style| {
             let mut eval = self.definitions.evaluator(self.subject.horizon).limited(STEPS);
             let term = eval.quote(thunk, style, self.context.depth()).ok()?;
-            let text = print(self.book, &scope, &term);
+            let text = print(self.book, aliases, &scope, &term);
             Some(
                 text.char_indices()
                     .nth(LONGEST)

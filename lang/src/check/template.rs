@@ -75,15 +75,6 @@ impl Instances {
     pub(super) fn active(&self) -> usize {
         self.active.len()
     }
-
-    /// Forgets the instances whose check an error has cut short: all that are active but the first `kept`.
-    pub(super) fn abandon(&mut self, kept: usize) {
-        if let Some(&first) = self.active.get(kept) {
-            self.by_key.retain(|_, number| *number < first);
-            self.list.truncate(first);
-            self.active.truncate(kept);
-        }
-    }
 }
 
 impl Checker<'_> {

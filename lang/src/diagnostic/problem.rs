@@ -124,7 +124,7 @@ pub(crate) enum Problem {
     OutOfSteps(u64),
     #[error("evaluation nested more than {0} calls deep")]
     TooDeep(u32),
-    #[error("this depends on a later declaration that is ill-typed, or whose operators have no `: T`")]
+    #[error("this depends on ill-typed code: a later declaration, or an arm that is never reached")]
     Unchecked,
 
     // Ownership.

@@ -17,6 +17,7 @@ use self::shape::Shapes;
 use crate::check::{Instances, derive};
 use crate::diagnostic::Result;
 use crate::eval::{Definitions, Env, Thunk};
+use crate::stack::roomy;
 use crate::term::{Form, Function, Quantity, Term};
 use crate::typed::{Body, Code, DefId, Signature, Site, Variable};
 
@@ -35,6 +36,13 @@ pub(crate) struct Convention {
     /// Whether its result is a type or a proof, so that it never has to run.
     is_static: bool,
     is_action: bool,
+}
+
+impl Drop for Elaborator {
+    /// A body is as deep as its source, or as a list literal is long.
+    fn drop(&mut self) {
+        roomy(|| self.bodies.clear());
+    }
 }
 
 impl Convention {

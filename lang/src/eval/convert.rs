@@ -188,7 +188,9 @@ impl Evaluator<'_> {
                 self.same_part(a1, b1, depth)? && self.same_part(a2, b2, depth)?
             }
             (Head::Rewrite(xs), Head::Rewrite(ys)) => self.all_same(&**xs, &**ys, depth)?,
-            (Head::Hole(_), Head::Hole(_)) => true,
+            (Head::Hole(x), Head::Hole(y)) => {
+                x == y || [x, y].iter().all(|hole| self.book.todos.binary_search(hole).is_ok())
+            }
             (
                 Head::Cases { cases: x, env: x_env, origin: from },
                 Head::Cases { cases: y, env: y_env, origin: also_from },

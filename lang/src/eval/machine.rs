@@ -6,11 +6,16 @@ use smallvec::SmallVec;
 
 use super::value::Thunks;
 use super::{Closure, Env, Evaluator, Halt, Head, Pi, Result, Stuck, Thunk, Value};
-use crate::term::{Cases, DefKind, Form, Label, Literal, Notation, Quantity, Removed, Term};
+use crate::term::{Cases, DefKind, Form, Label, Literal, Notation, Overloaded, Quantity, Removed, Term};
 use crate::typed::{CtorId, DefId, Number};
 
 /// Pending arguments, the next one last.
 type Args = SmallVec<[Thunk; 6]>;
+
+/// Puts `more` in front of the pending arguments. For so few, a loop is much quicker than `extend`.
+fn push(args: &mut Args, more: impl DoubleEndedIterator<Item = Thunk>) {
+    more.rev().for_each(|arg| args.push(arg));
+}
 
 struct Frame {
     term: Term,
@@ -109,7 +114,7 @@ impl Evaluator<'_> {
             }
             Value::Stuck(stuck) => match stuck.head {
                 Head::Def(def) => {
-                    frame.args.extend(stuck.args.iter().rev().cloned());
+                    push(&mut frame.args, stuck.args.iter().cloned());
                     self.enter(def, frame)?.map_or(Ok(None), |value| self.resume(value, frame))
                 }
                 _ => Ok(Some(Value::Stuck(stuck.applied(&frame.args.drain(..).rev().collect::<Args>())))),
@@ -125,7 +130,7 @@ impl Evaluator<'_> {
             Form::Var(index) => return self.variable(env.get(*index).clone(), frame),
             Form::Global(def) => return self.enter(*def, frame),
             Form::Apply(head, args) => {
-                frame.args.extend(args.iter().rev().map(|arg| Thunk::transient(arg, env)));
+                push(&mut frame.args, args.iter().map(|arg| Thunk::transient(arg, env)));
                 frame.leave_tree();
                 head
             }
@@ -164,18 +169,27 @@ impl Evaluator<'_> {
                 body
             }
             Form::Hole => return Ok(Some(frame.stuck(Head::Hole(term.span())))),
-            // In the type of a later declaration. Until that is checked, an index has its 2.0.32 meaning.
-            Form::Overloaded(overloaded) if overloaded.notation == Notation::Index => {
-                let known = &self.book.known;
-                frame.args.extend(overloaded.operands.iter().rev().map(|operand| Thunk::transient(operand, env)));
-                frame.args.push(Thunk::data(known.number_type(Number::U32)));
-                return self
-                    .enter(if overloaded.operands.len() == 2 { known.array_get } else { known.array_set }, frame);
-            }
+            Form::Overloaded(overloaded) => return self.unresolved(overloaded, frame),
             form => return self.canonical(form, env).map(Some),
         };
         frame.term = next.clone();
         Ok(None)
+    }
+
+    /// Notation that has not been checked: in the type of a later declaration, or in an arm that nothing reaches.
+    /// An index has its 2.0.32 meaning, and an operator is a function of which nothing is known.
+    fn unresolved(
+        &mut self,
+        Overloaded { notation, operands, .. }: &Overloaded,
+        frame: &mut Frame,
+    ) -> Result<Option<Value>> {
+        let known = &self.book.known;
+        push(&mut frame.args, operands.iter().map(|operand| Thunk::transient(operand, &frame.env)));
+        if let Notation::Operator(_, sign) = notation {
+            return Ok(Some(frame.stuck(Head::Hole(*sign))));
+        }
+        frame.args.push(Thunk::data(known.number_type(Number::U32)));
+        self.enter(if operands.len() == 2 { known.array_get } else { known.array_set }, frame)
     }
 
     /// The forms that take no arguments.
@@ -245,7 +259,11 @@ impl Evaluator<'_> {
             frame.args.clear();
             return Ok(Some(value));
         }
-        (frame.call, frame.folds, frame.entered) = (Some((def, frame.args.clone())), true, None);
+        let (called, given) = frame.call.get_or_insert_with(|| (def, Args::new()));
+        *called = def;
+        given.clear();
+        push(given, frame.args.iter().rev().cloned());
+        (frame.folds, frame.entered) = (true, None);
         (frame.term, frame.env) = (body.clone(), Env::default());
         Ok(None)
     }
@@ -262,13 +280,13 @@ impl Evaluator<'_> {
         let chosen = match self.force(scrutinee)? {
             Value::Constructor(constructor, fields) => arm(constructor).inspect(|_| {
                 args.pop();
-                args.extend(fields.iter().rev().cloned());
+                push(args, fields.iter().cloned());
             }),
             Value::Literal(literal) => {
                 let (constructor, parts) = literal.open(&self.book.known);
                 arm(constructor).inspect(|_| {
                     args.pop();
-                    args.extend(parts.into_iter().rev().map(|part| Thunk::known(Value::Literal(part))));
+                    push(args, parts.into_iter().map(|part| Thunk::known(Value::Literal(part))));
                 })
             }
             _ => return Ok(None),

@@ -50,6 +50,7 @@ pub(crate) enum Head {
         env: Env,
         origin: Option<Rc<Stuck>>,
     },
+    /// A `?TODO`, or an operator that has not been checked.
     Hole(Span),
 }
 

@@ -32,25 +32,18 @@ pub(crate) fn load_base(book: &mut Book) -> Result<()> {
 
 /// The source of Base, or of its declarations of `name` and of the names under it. `None` if there are none.
 pub fn base_text(name: Option<&str>) -> Option<String> {
-    let is_wanted = |declared: &str| {
-        name.is_none_or(|name| declared.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
-    };
-    select(|_, declared| is_wanted(declared), name.is_none())
-}
-
-/// The paragraphs that declare something `wanted`, given its keyword and name, with or without those that declare nothing.
-fn select(wanted: impl Fn(&str, &str) -> bool, with_prose: bool) -> Option<String> {
+    let is_under =
+        |declared: &str, name| declared.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
     let is_wanted = |paragraph: &&str| {
-        let mut declared = paragraph.lines().filter_map(declared).peekable();
-        if declared.peek().is_none() { with_prose } else { declared.any(|(keyword, name)| wanted(keyword, name)) }
+        name.is_none_or(|name| paragraph.lines().filter_map(declared).any(|own| is_under(own, name)))
     };
     let paragraphs: Vec<_> =
         FILES.iter().flat_map(|(_, text)| text.trim_end().split("\n\n")).filter(is_wanted).collect();
     (!paragraphs.is_empty()).then(|| paragraphs.join("\n\n") + "\n")
 }
 
-fn declared(line: &str) -> Option<(&str, &str)> {
-    let (keyword, rest) = line.trim_start_matches("@unsafe ").split_once(' ')?;
-    let name = rest.split(['(', '<', ':', '?', ' ']).next()?;
-    matches!(keyword, "def" | "law" | "type").then_some((keyword, name))
+/// The name that a line of Base declares. Base is laid out with each declaration in a paragraph of its own.
+fn declared(line: &str) -> Option<&str> {
+    let mut words = line.split(['(', '<', ':', '?', ' ']).skip_while(|word| word.starts_with('@'));
+    matches!(words.next()?, "def" | "law" | "type").then(|| words.next())?
 }

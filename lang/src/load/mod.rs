@@ -14,11 +14,11 @@ use rustc_hash::FxHashMap;
 
 use self::locate::{Location, Roots};
 use crate::diagnostic::{Problem, Result};
-use crate::resolve::{Alias, declare};
+use crate::resolve::declare;
 use crate::source::{File, Sources, Span};
 use crate::stack::deep;
 use crate::syntax::{Import, imports, parse};
-use crate::term::Book;
+use crate::term::{Alias, Book};
 
 pub(crate) fn load(book: &mut Book, entry: &Path, sources: &dyn Sources) -> Result<()> {
     let real = sources.real_path(entry).map_err(|error| unreadable(entry, &error).at(Span::NOWHERE))?;
@@ -45,22 +45,23 @@ impl Loader<'_> {
         self.files.insert(location.real.clone(), None);
         let file = self.read(location, &namespace).map_err(|problem| problem.at(span))?;
         let (imports, start) = imports(&file)?;
-        let mut aliases: Vec<Alias<'_>> = Vec::new();
+        let mut aliases: Vec<Alias> = Vec::new();
         for import in imports {
             match import {
                 Import::Base => load_base(self.book)?,
-                Import::Module { alias, .. } if aliases.iter().any(|earlier| earlier.name == alias.text) => {
+                Import::Module { alias, .. } if aliases.iter().any(|earlier| &*earlier.name == alias.text) => {
                     return Err(Problem::Duplicate { what: "the alias", name: alias.text.into() }.at(alias.span));
                 }
                 Import::Module { path, span, alias } => {
                     let imported =
                         self.roots.locate(self.sources, location, path).map_err(|problem| problem.at(span))?;
-                    aliases.push(Alias { name: alias.text, namespace: self.module(&imported, span)? });
+                    aliases.push(Alias { name: alias.text.into(), namespace: self.module(&imported, span)? });
                 }
             }
         }
         let arena = Bump::new();
         declare(self.book, &file, &aliases, &parse(&file, start, &arena)?)?;
+        self.book.aliases.insert(file.start, aliases);
         self.files.insert(location.real.clone(), Some(namespace));
         Ok(())
     }

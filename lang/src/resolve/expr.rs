@@ -262,7 +262,7 @@ impl<'s> Resolver<'_, 's> {
         let proof = rewrite.name.unwrap_or(unnamed);
         let motive = self.scoped(|this| {
             let side = this.scope.bind(unnamed);
-            this.scope.names.push(("_", side));
+            this.scope.show("_", side);
             this.scope.bind(proof);
             this.expr(rewrite.motive)
         })?;

@@ -157,6 +157,7 @@ impl<'s> Resolver<'_, 's> {
         open: &[LocalId],
     ) -> Result<Term> {
         self.open_literals(&mut matrix)?;
+        self.scope.locals[matrix.columns[0].local].is_rematched = true;
         let rest = matrix.given(Some(&Label::Constructor(constructor)), fields);
         if rest.rows.is_empty() {
             return Err(Problem::MissingCases(vec![format!("`{}`", self.book.constructor(constructor).name)])
@@ -171,7 +172,9 @@ impl<'s> Resolver<'_, 's> {
             self.open_literals(&mut matrix)?;
         }
         let (keyword, local) = (matrix.keyword, open[0]);
-        let mut arms = Vec::new();
+        let ruled_out = &self.scope.locals[local].ruled_out;
+        matrix.rows.retain(|row| row.label().is_none_or(|label| !ruled_out.contains(&label)));
+        let (mut arms, earlier) = (Vec::new(), ruled_out.len());
         while let Some((top, label)) = matrix.rows.iter().find_map(|row| Some((row, row.label()?))) {
             let arm = self.scoped(|this| {
                 let fields = this.fields(local, &top.patterns[0], &matrix);
@@ -183,9 +186,12 @@ impl<'s> Resolver<'_, 's> {
                 this.assuming(local, state, |this| this.split(matrix.given(Some(&label), fields), &open))
             })?;
             matrix.rows.retain(|row| row.label().as_ref() != Some(&label));
+            let split = &mut self.scope.locals[local];
+            split.ruled_out.extend(std::mem::take(&mut split.is_rematched).then(|| label.clone()));
             arms.push((label, arm));
         }
         let default = if matrix.rows.is_empty() { None } else { Some(self.split(matrix, open)?) };
+        self.scope.locals[local].ruled_out.truncate(earlier);
         Ok(Term::cases(keyword, arms, default))
     }
 

@@ -11,7 +11,7 @@ mod names;
 mod pattern;
 mod scope;
 
-pub(crate) use names::{Alias, reserve_weak_names};
+pub(crate) use names::reserve_weak_names;
 
 use self::monad::Monad;
 use self::names::Names;
@@ -19,15 +19,10 @@ use self::scope::Scope;
 use crate::diagnostic::{Diagnostic, Problem, Result};
 use crate::source::{File, Span};
 use crate::syntax::ast::{Expr, Module};
-use crate::term::Book;
+use crate::term::{Alias, Book};
 
 /// Adds the declarations of one file to the book.
-pub(crate) fn declare<'s>(
-    book: &mut Book,
-    file: &'s File,
-    aliases: &'s [Alias<'s>],
-    module: &Module<'s>,
-) -> Result<()> {
+pub(crate) fn declare<'s>(book: &mut Book, file: &'s File, aliases: &'s [Alias], module: &Module<'s>) -> Result<()> {
     let names = Names::new(book, file, aliases, module);
     let mut resolver =
         Resolver { book, file, names, scope: Scope::default(), monads: Vec::new(), tally: Tally::default() };

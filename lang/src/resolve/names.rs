@@ -1,19 +1,13 @@
 //! Global names: aliases, namespaces, forward references and Base's weak names.
 
 use std::borrow::Cow;
-use std::rc::Rc;
 
 use super::Resolver;
 use crate::diagnostic::{Problem, Result};
 use crate::source::File;
 use crate::syntax::ast::{Module, Name};
-use crate::term::{Book, Entry, Table};
+use crate::term::{Alias, Book, Entry, Table};
 use crate::typed::{CtorId, DefId};
-
-pub(crate) struct Alias<'s> {
-    pub name: &'s str,
-    pub namespace: Rc<str>,
-}
 
 /// Makes every name that `module` declares weak. Called before any of Base is resolved.
 pub(crate) fn reserve_weak_names(book: &mut Book, module: &Module<'_>) {
@@ -33,7 +27,7 @@ pub(super) struct Names<'s> {
 
 struct View<'s> {
     file: &'s File,
-    aliases: &'s [Alias<'s>],
+    aliases: &'s [Alias],
     /// The weak names that the file declares for itself, wherever in it.
     hidden: Vec<&'s str>,
     /// The keys that it mentioned before they were declared.
@@ -41,7 +35,7 @@ struct View<'s> {
 }
 
 impl<'s> Names<'s> {
-    pub fn new(book: &Book, file: &'s File, aliases: &'s [Alias<'s>], module: &Module<'s>) -> Self {
+    pub fn new(book: &Book, file: &'s File, aliases: &'s [Alias], module: &Module<'s>) -> Self {
         let declarations = || module.declarations.iter();
         let constructors = declarations().flat_map(|declaration| declaration.constructors());
         Self {
@@ -57,14 +51,14 @@ impl<'s> Names<'s> {
 }
 
 impl<'s> View<'s> {
-    fn new<T>(table: &Table<T>, file: &'s File, aliases: &'s [Alias<'s>], own: impl Iterator<Item = Name<'s>>) -> Self {
+    fn new<T>(table: &Table<T>, file: &'s File, aliases: &'s [Alias], own: impl Iterator<Item = Name<'s>>) -> Self {
         let hidden = own.map(|name| name.text).filter(|name| !file.in_base && table.weak_names.contains_key(*name));
         Self { file, aliases, hidden: hidden.collect(), forward: Vec::new() }
     }
 
     fn aliased(&self, name: &str) -> Option<String> {
         let (first, rest) = name.split_once('.').filter(|_| !self.aliases.is_empty())?;
-        self.aliases.iter().find(|alias| alias.name == first).map(|alias| format!("{}.{rest}", alias.namespace))
+        self.aliases.iter().find(|alias| &*alias.name == first).map(|alias| format!("{}.{rest}", alias.namespace))
     }
 
     /// The key that this file gives its own declaration of `name`.

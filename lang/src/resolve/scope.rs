@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use super::Resolver;
 use crate::diagnostic::Result;
 use crate::source::Span;
 use crate::stack::deep;
 use crate::syntax::ast::Name;
-use crate::term::{Binder, Form, Level, Literal, Quantity, Term};
+use crate::term::{Binder, Form, Label, Level, Literal, Quantity, Term};
 use crate::typed::CtorId;
 
 /// An index into [`Scope::locals`].
@@ -16,8 +18,10 @@ pub(super) type LocalId = usize;
 #[derive(Default)]
 pub(super) struct Scope<'s> {
     pub locals: Vec<Local>,
-    /// Innermost last. A local may have several names, or none.
-    pub names: Vec<(&'s str, LocalId)>,
+    /// A local may have several names, or none.
+    visible: FxHashMap<&'s str, LocalId>,
+    /// Each name that has been given, innermost last, with the local that it hid.
+    names: Vec<(&'s str, Option<LocalId>)>,
     pub depth: Level,
 }
 
@@ -28,6 +32,10 @@ pub(super) struct Local {
     /// Whether it is a parameter of the def, or a part of one.
     pub is_structural: bool,
     pub state: State,
+    /// Whether a row has matched it again inside the arm at hand.
+    pub is_rematched: bool,
+    /// The constructors in whose arms that happened. In the default, the copy of such a row has no use for them.
+    pub ruled_out: Vec<Label>,
 }
 
 #[derive(Clone)]
@@ -43,22 +51,43 @@ pub(super) enum State {
 impl<'s> Scope<'s> {
     pub fn clear(&mut self) {
         self.locals.clear();
-        self.names.clear();
+        self.forget_names(0);
         self.depth = Level(0);
     }
 
     pub fn lookup(&self, name: &str) -> Option<LocalId> {
-        self.names.iter().rev().find(|(known, _)| *known == name).map(|&(_, local)| local)
+        self.visible.get(name).copied()
     }
 
     pub fn add(&mut self, name: Span, state: State) -> LocalId {
-        self.locals.push(Local { name, mark: None, is_structural: false, state });
+        self.locals.push(Local {
+            name,
+            mark: None,
+            is_structural: false,
+            state,
+            is_rematched: false,
+            ruled_out: Vec::new(),
+        });
         self.locals.len() - 1
     }
 
     pub fn name(&mut self, name: &'s str, local: LocalId) {
         if name != "_" {
-            self.names.push((name, local));
+            self.show(name, local);
+        }
+    }
+
+    /// Like [`Scope::name`], but even `_` counts, as it does in a motive.
+    pub fn show(&mut self, name: &'s str, local: LocalId) {
+        self.names.push((name, self.visible.insert(name, local)));
+    }
+
+    fn forget_names(&mut self, kept: usize) {
+        for (name, hidden) in self.names.drain(kept..).rev() {
+            match hidden {
+                Some(local) => self.visible.insert(name, local),
+                None => self.visible.remove(name),
+            };
         }
     }
 
@@ -90,7 +119,7 @@ impl<'s> Resolver<'_, 's> {
         let (locals, names, depth) = (self.scope.locals.len(), self.scope.names.len(), self.scope.depth);
         let result = inner(self);
         self.scope.locals.truncate(locals);
-        self.scope.names.truncate(names);
+        self.scope.forget_names(names);
         self.scope.depth = depth;
         result
     }

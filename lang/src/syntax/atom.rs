@@ -71,7 +71,7 @@ impl<'s> Grammar<'s> {
     ) -> Parsed<'s, Form<'s>> {
         let domain = delimited(require(":"), self.operand_at(NO_ARROW), require("->"));
         let (rest, (name, domain)) = (cut(|input| self.name(input)), domain).parse(input)?;
-        self.bind(name.span);
+        self.bind(name.text);
         self.operand().map(|result| form(self.arena.alloc(Binder { name, quantity }), domain, result)).parse(rest)
     }
 

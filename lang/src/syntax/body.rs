@@ -85,7 +85,7 @@ impl<'s> Grammar<'s> {
         if let Some(binder) = left.binder() {
             return self.after_let(&[(binder, value)], inner, rest);
         }
-        self.bind(left.span);
+        self.bind_pattern(left);
         let (rest, body) = preceded(opt(symbol(";")), inner).parse(rest)?;
         let cases = self.slice(&[Case { patterns: self.slice(&[left]), body }]);
         Ok((rest, self.arena.alloc(Statement::Match { keyword: left.span, scrutinees: self.slice(&[value]), cases })))
@@ -137,7 +137,7 @@ impl<'s> Grammar<'s> {
         inner: Inner<'_, 's>,
         input: &'s str,
     ) -> Parsed<'s, Body<'s>> {
-        bindings.iter().for_each(|(binder, _)| self.bind(binder.name.span));
+        bindings.iter().for_each(|(binder, _)| self.bind(binder.name.text));
         let (rest, body) = preceded(opt(symbol(";")), inner).parse(input)?;
         Ok((rest, self.arena.alloc(Statement::Let(self.slice(bindings), body))))
     }
@@ -171,7 +171,7 @@ impl<'s> Grammar<'s> {
             self.nested(rest, |rest| {
                 let (after, patterns) = self.terms(rest)?;
                 self.nesting.set(Nesting { margin, ..self.nesting.get() });
-                self.bind(self.span(rest, after));
+                patterns.iter().for_each(|pattern| self.bind_pattern(pattern));
                 inner(after).map(|(rest, body)| (rest, Case { patterns, body }))
             })
         };

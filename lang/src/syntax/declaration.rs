@@ -19,7 +19,7 @@ impl<'s> Grammar<'s> {
         let mut declarations = Vec::new();
         while !blank(input).is_empty() {
             let (rest, declaration) = self.nested(blank(input), |input| self.declaration(input))?;
-            self.bind(declaration.name().span);
+            self.bind(declaration.name().text);
             declarations.push(declaration);
             input = rest;
         }
@@ -45,7 +45,7 @@ impl<'s> Grammar<'s> {
     /// A name that has to come next, and that is in scope from here on.
     fn declared_name(&self, input: &'s str) -> Parsed<'s, Name<'s>> {
         let (rest, name) = cut(|input| self.name(input)).parse(input)?;
-        self.bind(name.span);
+        self.bind(name.text);
         Ok((rest, name))
     }
 
@@ -108,7 +108,7 @@ impl<'s> Grammar<'s> {
             return self
                 .malformed(name.span, "a marked parameter needs a type, and a def that fills a law takes no marks");
         }
-        self.bind(name.span);
+        self.bind(name.text);
         let quantity = if ty.is_some() { quantity } else { Quantity::Erased };
         Ok((rest, Param { binder: Binder { name, quantity }, is_template, ty }))
     }

@@ -92,7 +92,7 @@ impl<'s> Grammar<'s> {
     ) -> Parsed<'s, Body<'s>> {
         let (after, action) = self.operand().parse(input)?;
         if let Some(pattern) = pattern {
-            self.bind(pattern.span);
+            self.bind_pattern(pattern);
         }
         let (after, rest) = preceded(opt(symbol(";")), more).parse(after)?;
         Ok((after, self.arena.alloc(Statement::Bind { pattern, ty, action, rest })))

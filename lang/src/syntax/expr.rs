@@ -188,7 +188,7 @@ impl<'s> Grammar<'s> {
             ));
         };
         let (rest, body) = self.nested(&arrow[2..], |input| {
-            self.bind(binder.name.span);
+            self.bind(binder.name.text);
             self.body(input)
         })?;
         Ok((rest, Form::Lambda(self.arena.alloc(binder), body)))

@@ -112,18 +112,25 @@ impl<'s> Grammar<'s> {
         parsed
     }
 
-    /// Notes the contextual words that the binder or pattern at `span` brings into scope.
-    fn bind(&self, span: Span) {
-        let text = &self.file.text[(span.start - self.file.start) as usize..(span.end - self.file.start) as usize];
-        if !text.contains('f') {
-            return;
-        }
-        let binds = |word| text.split(|c: char| !token::continues_name(c)).any(|written| written == word);
+    /// Notes a name that comes into scope, in case it is one of the contextual words.
+    fn bind(&self, name: &str) {
         let outer = self.nesting.get();
         self.nesting.set(Nesting {
-            binds_if: outer.binds_if || binds("if"),
-            binds_f64: outer.binds_f64 || binds("f64"),
+            binds_if: outer.binds_if || name == "if",
+            binds_f64: outer.binds_f64 || name == "f64",
             ..outer
+        });
+    }
+
+    fn bind_pattern(&self, pattern: Expr<'s>) {
+        deep(|| match pattern.form {
+            Form::Name(name) => self.bind(name),
+            Form::Plus(inner) | Form::Successor(_, inner) => self.bind_pattern(inner),
+            Form::Infix(_, _, head, tail) => [head, tail].into_iter().for_each(|part| self.bind_pattern(part)),
+            Form::Constructor(_, parts) | Form::Tuple(parts) | Form::List(parts) => {
+                parts.iter().for_each(|part| self.bind_pattern(part))
+            }
+            _ => {}
         });
     }
 }

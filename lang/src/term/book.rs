@@ -19,6 +19,14 @@ pub(crate) struct Book {
     /// Sorted.
     pub todos: Vec<Span>,
     pub has_base: bool,
+    /// For the start of each file, the namespaces that it imports and its aliases for them.
+    pub aliases: FxHashMap<u32, Vec<Alias>>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Alias {
+    pub name: Rc<str>,
+    pub namespace: Rc<str>,
 }
 
 /// Entries by number and by name. A name gets its entry when it is first mentioned, which may be before it is declared.
@@ -255,6 +263,7 @@ impl Book {
             known,
             todos: Vec::new(),
             has_base: false,
+            aliases: FxHashMap::default(),
         }
     }
 

@@ -11,7 +11,9 @@ use std::cell::OnceCell;
 use std::mem;
 use std::rc::Rc;
 
-pub(crate) use book::{Book, Datatype, Def, DefKind, Entry, Field, Function, Implementation, Known, Step, Table};
+pub(crate) use book::{
+    Alias, Book, Datatype, Def, DefKind, Entry, Field, Function, Implementation, Known, Step, Table,
+};
 pub(crate) use literal::Literal;
 pub(crate) use print::print;
 pub(crate) use substitute::Substitution;

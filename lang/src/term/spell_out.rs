@@ -1,16 +1,22 @@
 //! Case functions on literals, as the trees of matches on constructors that they stand for.
 
-use super::{Binder, Cases, Form, Index, Known, Label, Literal, Substitution, Term};
+use super::{Binder, Cases, Form, Index, Known, Label, Literal, Notation, Substitution, Term};
 use crate::source::Span;
 use crate::stack::deep;
 use crate::typed::CtorId;
 
 impl Term {
-    /// `None` if the term has no literal patterns, or would grow too large.
+    /// `None` if the term has no literal patterns, or would grow too large. Also if it has an operator whose meaning
+    /// is not known: checking the copy would leave it unknown in the original, which is what the verdict walks.
     pub fn with_literal_patterns_opened(&self, known: &Known) -> Option<Term> {
-        let mut found = false;
-        self.visit(|term, _| found |= matches!(term.form(), Form::Cases(cases) if on_literals(cases)));
-        found.then(|| Speller { known, substitution: Substitution::new(), span: self.span() }.term(self)).flatten()
+        let (mut has_literals, mut has_operators) = (false, false);
+        self.visit(|term, _| match term.form() {
+            Form::Cases(cases) => has_literals |= on_literals(cases),
+            Form::Overloaded(overloaded) => has_operators |= overloaded.notation != Notation::Index,
+            _ => {}
+        });
+        let mut speller = Speller { known, substitution: Substitution::new(), span: self.span() };
+        if has_literals && !has_operators { speller.term(self) } else { None }
     }
 }
 

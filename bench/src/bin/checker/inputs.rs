@@ -22,7 +22,9 @@ pub const KINDS: [Kind; 5] = [
 
 impl Kind {
     pub fn program(&self, groups: usize) -> String {
-        (1..=groups).fold(PRELUDE.to_owned(), |text, number| text + "\n" + &(self.group)(number).replace("$I", &number.to_string()))
+        (1..=groups).fold(PRELUDE.to_owned(), |text, number| {
+            text + "\n" + &(self.group)(number).replace("$I", &number.to_string())
+        })
     }
 }
 
@@ -52,7 +54,11 @@ fn generics(number: usize) -> String {
 
 /// A fresh number, list or tree type, with functions and inductive proofs by rewriting.
 fn proofs(number: usize) -> String {
-    [include_str!("parts/proofs_number.bend"), include_str!("parts/proofs_list.bend"), include_str!("parts/proofs_tree.bend")][number % 3]
+    [
+        include_str!("parts/proofs_number.bend"),
+        include_str!("parts/proofs_list.bend"),
+        include_str!("parts/proofs_tree.bend"),
+    ][number % 3]
         .to_owned()
 }
 
@@ -66,7 +72,10 @@ fn compute(number: usize) -> String {
 
 /// A fold of a full tree of depth 7 to 12, and one of depth 6 to 10 against its mirror image.
 fn trees(number: usize) -> String {
-    fill(include_str!("parts/trees.bend"), &[("$FOLDED", (7 + number % 6).to_string()), ("$MIRRORED", (6 + number % 5).to_string())])
+    fill(
+        include_str!("parts/trees.bend"),
+        &[("$FOLDED", (7 + number % 6).to_string()), ("$MIRRORED", (6 + number % 5).to_string())],
+    )
 }
 
 #[cfg(test)]

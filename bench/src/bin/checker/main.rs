@@ -50,6 +50,10 @@ fn main() -> Result<()> {
         let ([whole, tenth], megabytes) = (times.map(median), fs::metadata(&paths[0].0)?.len() as f64 / 1e6);
         println!("| {}_{groups} | {megabytes:.2} | {whole:.3} | {tenth:.4} | {:.1} |", kind.name, whole / tenth);
     }
+    let empty = folder.join("base.bend");
+    fs::write(&empty, "import Base\n")?;
+    let times = (0..options.runs.get()).map(|_| time_check(&empty)).collect::<Result<_>>()?;
+    println!("\na file that only imports Base: {:.1} ms", median(times) * 1e3);
     Ok(())
 }
 
@@ -57,7 +61,9 @@ fn main() -> Result<()> {
 fn time_check(path: &Path) -> Result<Duration> {
     let now = || Duration::try_from(clock_gettime(ClockId::ProcessCPUTime));
     let start = now()?;
-    bend_lang::check(path, &Disk).and_then(|program| program.verdict()).map_err(|failure| anyhow::anyhow!("{failure}"))?;
+    bend_lang::check(path, &Disk)
+        .and_then(|program| program.verdict())
+        .map_err(|failure| anyhow::anyhow!("{failure}"))?;
     Ok(now()? - start)
 }
 

@@ -2,12 +2,13 @@
 
 mod sugar;
 
-use super::{Binder, Book, Form, Label, Level, Notation, Quantity, Term};
+use super::{Alias, Binder, Book, Form, Label, Level, Notation, Quantity, Term};
 use crate::stack::deep;
 
 /// Prints `term`, whose free variables have the binders in `scope`, outermost first.
-pub(crate) fn print(book: &Book, scope: &[Binder], term: &Term) -> String {
-    let mut printer = Printer { book, scope: Vec::new(), text: String::new() };
+/// An imported name appears under one of `aliases` if it can, and otherwise under its module's path.
+pub(crate) fn print(book: &Book, aliases: &[Alias], scope: &[Binder], term: &Term) -> String {
+    let mut printer = Printer { book, aliases, scope: Vec::new(), text: String::new() };
     scope.iter().for_each(|&binder| printer.enter(binder));
     printer.term(term, Place::Item);
     printer.text
@@ -26,6 +27,7 @@ enum Place {
 
 struct Printer<'b> {
     book: &'b Book,
+    aliases: &'b [Alias],
     scope: Vec<String>,
     text: String,
 }
@@ -33,6 +35,12 @@ struct Printer<'b> {
 impl Printer<'_> {
     fn push(&mut self, text: &str) {
         self.text.push_str(text);
+    }
+
+    fn global(&self, key: &str) -> String {
+        let aliased =
+            |alias: &Alias| Some(format!("{}.{}", alias.name, key.strip_prefix(&*alias.namespace)?.strip_prefix('.')?));
+        self.aliases.iter().find_map(aliased).unwrap_or_else(|| key.to_owned())
     }
 
     fn enter(&mut self, binder: Binder) {
@@ -89,9 +97,9 @@ impl Printer<'_> {
                 self.push(&text);
             }
             Form::Global(def) => {
-                let name = &*book.def(*def).name;
-                self.push(name);
-                self.push(if self.scope.iter().any(|local| local == name) { "^" } else { "" });
+                let name = self.global(&book.def(*def).name);
+                self.push(&name);
+                self.push(if self.scope.contains(&name) { "^" } else { "" });
             }
             Form::Kind(quantity) => match quantity.form() {
                 Form::Quantity(Quantity::Once) => self.push("Type"),
@@ -113,6 +121,12 @@ impl Printer<'_> {
             Form::Lambda(binder, body) => self.group(place, Place::Item, |this| {
                 this.binding(*binder, |this| this.parts(Place::Item, &[(" => ", body)]));
             }),
+            Form::Apply(head, args)
+                if let (Form::Global(def), [a, b]) = (head.form(), &**args)
+                    && book.base_def("Pair") == Some(*def) =>
+            {
+                self.group(place, Place::Inner, |this| this.parts(Place::Operand, &[("", a), (" & ", b)]));
+            }
             Form::Apply(head, args) => {
                 self.term(head, Place::Operand);
                 self.items("(", args, ")");
@@ -124,14 +138,14 @@ impl Printer<'_> {
             Form::Data(datatype, args, removed) => {
                 let bare = if removed.list().is_empty() { Place::Operand } else { Place::Inner };
                 self.group(place, bare, |this| {
-                    this.push(&book.def(*datatype).name);
+                    this.push(&this.global(&book.def(*datatype).name));
                     if !args.is_empty() || !removed.list().is_empty() {
                         this.items("<", args, ">");
                     }
                     removed
                         .list()
                         .iter()
-                        .for_each(|&gone| this.push(&format!(" - {}{{}}", book.constructor(gone).name)));
+                        .for_each(|&gone| this.push(&format!(" - {}{{}}", this.global(&book.constructor(gone).name))));
                 });
             }
             Form::Constructor(constructor, fields) => self.constructor(term, *constructor, fields, place),
@@ -141,7 +155,9 @@ impl Printer<'_> {
                 for (position, (label, arm)) in cases.arms.iter().enumerate() {
                     self.push(if position == 0 { "" } else { "; " });
                     match label {
-                        Label::Constructor(constructor) => self.push(&book.constructor(*constructor).name),
+                        Label::Constructor(constructor) => {
+                            self.push(&self.global(&book.constructor(*constructor).name))
+                        }
                         Label::Literal(literal) => self.literal(literal),
                     }
                     self.parts(Place::Item, &[(": ", arm)]);
@@ -164,7 +180,6 @@ impl Printer<'_> {
                 self.parts(Place::Inner, &[("{", value), (" : ", ty)]);
                 self.push("}");
             }
-            Form::Hole if term.span().is_empty() => self.push("..."),
             Form::Hole => self.push(book.sources.text(term.span())),
             Form::Overloaded(overloaded) => match (overloaded.notation, &*overloaded.operands) {
                 (Notation::Operator(_, sign), [a, b]) => {

@@ -43,7 +43,7 @@ impl Printer<'_> {
         }
         match self.cells(term) {
             Some(cells) => self.items("[", cells, "]"),
-            None => self.items(&format!("{}{{", self.book.constructor(constructor).name), fields, "}"),
+            None => self.items(&format!("{}{{", self.global(&self.book.constructor(constructor).name)), fields, "}"),
         }
     }
 
