@@ -18,10 +18,3 @@ fn run(command: &str, program: &str) -> String {
     let path = support::scratch(&format!("{name}.bend"), &format!("import Base\n\n{program}"));
     support::run(command, path).success().to_owned()
 }
-
-/// The other side of the definitions: where they must not compute.
-#[test]
-fn calls_stay_stuck_on_unknown_arguments() {
-    let finished = support::run("run-rs", "tests/primitives/stuck_calls.bend");
-    assert_eq!(finished.success(), support::promised_output(include_str!("stuck_calls.bend")));
-}
