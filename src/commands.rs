@@ -74,14 +74,16 @@ fn verdict(checked: &Checked) -> Result<u8, Failure> {
 
 fn check_and_report(checked: &Checked, in_full: bool) -> Result<u8, Failure> {
     let report = checked.ownership();
+    let accounts = if in_full { report.to_string() } else { String::new() };
+    let Err(failure) = checked.verdict() else {
+        return print(&format!("{accounts}{}\nALL PROOFS CHECK", report.summary()));
+    };
     if in_full {
-        print(&format!("{report}{}", report.summary()))?;
-    } else if checked.verdict().is_ok() {
-        print(&report.summary())?;
+        print(&(accounts + &report.summary()))?;
     } else {
         let _ = writeln!(io::stderr(), "{}", report.summary());
     }
-    verdict(checked)
+    Err(failure.into())
 }
 
 fn check_for_tools(file: &Path) -> Result<u8, Failure> {

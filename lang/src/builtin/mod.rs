@@ -23,8 +23,13 @@ impl Callee {
         }
         let name = signature.name.trim_start_matches('$');
         let machine = Prim::named(name).map(Callee::Number).or_else(|| ArrayOp::named(name).map(Callee::Array));
-        machine.unwrap_or_else(|| Callee::Def(program.base_def(&format!("$run.{name}")).unwrap_or(def)))
+        machine.unwrap_or_else(|| Callee::Def(program.base_def(&twin_name(name)).unwrap_or(def)))
     }
+}
+
+/// The name of the def that runs in place of this one of Base's, if Base has it.
+pub(crate) fn twin_name(name: &str) -> String {
+    format!("$run.{}", name.trim_start_matches('$'))
 }
 
 /// A primitive that lowering itself needs.

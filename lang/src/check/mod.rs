@@ -12,6 +12,7 @@ mod infer;
 mod kind;
 mod leaf_match;
 mod overload;
+mod reuse;
 mod rules;
 mod show;
 mod template;

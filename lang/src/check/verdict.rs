@@ -32,7 +32,7 @@ pub(crate) fn tainted(book: &Book, bad_halves: &[(DefId, Span)]) -> Vec<Diagnost
     if pending.is_empty() {
         return Vec::new();
     }
-    let mentioned_by = mentions(book);
+    let mentioned_by = mentions(book, |_| None);
     let mut is_tainted = vec![false; book.defs.entries.len()];
     while let Some(DefId(def)) = pending.pop() {
         if !std::mem::replace(&mut is_tainted[def as usize], true) {
@@ -50,7 +50,8 @@ pub(crate) fn tainted(book: &Book, bad_halves: &[(DefId, Span)]) -> Vec<Diagnost
 }
 
 /// For each def, those that mention it in any part, live or dead. Covers all that the program's own defs reach.
-pub(crate) fn mentions(book: &Book) -> Vec<Vec<DefId>> {
+/// A def also counts as mentioning its `twin`.
+pub(crate) fn mentions(book: &Book, twin: impl Fn(DefId) -> Option<DefId>) -> Vec<Vec<DefId>> {
     let mut mentioned_by = vec![Vec::new(); book.defs.entries.len()];
     let mut is_walked = vec![false; book.defs.entries.len()];
     let mut pending: Vec<_> = own_defs(book).collect();
@@ -58,17 +59,18 @@ pub(crate) fn mentions(book: &Book) -> Vec<Vec<DefId>> {
         if std::mem::replace(&mut is_walked[def.0 as usize], true) {
             continue;
         }
+        let mut mention = |other: Option<DefId>| {
+            if let Some(other) = other.filter(|other| mentioned_by[other.0 as usize].last() != Some(&def)) {
+                mentioned_by[other.0 as usize].push(def);
+                pending.push(other);
+            }
+        };
+        mention(twin(def));
         for part in parts(book, def) {
-            part.visit(|term, _| {
-                let mentioned = match *term.form() {
-                    Form::Global(other) | Form::Data(other, ..) => Some(other),
-                    Form::Constructor(constructor, _) => book.constructor(constructor).datatype,
-                    _ => None,
-                };
-                if let Some(other) = mentioned.filter(|other| mentioned_by[other.0 as usize].last() != Some(&def)) {
-                    mentioned_by[other.0 as usize].push(def);
-                    pending.push(other);
-                }
+            part.visit(|term, _| match *term.form() {
+                Form::Global(other) | Form::Data(other, ..) => mention(Some(other)),
+                Form::Constructor(constructor, _) => mention(book.constructor(constructor).datatype),
+                _ => {}
             });
         }
     }

@@ -95,7 +95,7 @@ pub(crate) enum Problem {
 
     // Usage and kinds.
     #[error("`{name}` is used twice")]
-    UsedTwice { name: String, is_data: bool, is_array: bool },
+    UsedTwice { name: String, is_data: bool, cure: Option<String> },
     #[error("`{0}` is erased, so running code cannot use it")]
     ErasedUse(String),
     #[error("running code cannot match an erased value")]
@@ -192,10 +192,7 @@ impl Problem {
             Self::UntypedOperator => "name the type: `(a + b : T)`",
             Self::NoOperator { method: Some(method), .. } => return Some(format!("define `{method}`")),
             Self::MotiveMissesGoal { .. } => "`_` in the motive marks where the goal has the equation's right side",
-            Self::UsedTwice { is_array: true, .. } => {
-                "an array has one owner: go on with the array that each operation hands back, split it with \
-                 `Array.halves`, share it for reading with `Array.lend`, or copy it with `Array.clone`"
-            }
+            Self::UsedTwice { cure: Some(cure), .. } => cure,
             Self::UsedTwice { is_data: true, .. } => "its type is `Data`, so a `+` on its binder makes it reusable",
             Self::UsedTwice { .. } => "only a value whose type is `Data` can be used more than once",
             Self::NoDescent(_) => {

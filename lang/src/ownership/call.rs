@@ -2,7 +2,7 @@
 
 use super::frame::Frame;
 use super::pattern::Pattern;
-use super::region::{Region, Way};
+use super::region::{Cut, Region, Way};
 use super::solve::{Detail, Key, Routine};
 use super::trace::Origin;
 use super::value::{Loans, Tag, Value, Variant};
@@ -12,11 +12,13 @@ use crate::typed::{Call, DefId, Site, Var};
 impl Frame<'_, '_> {
     pub fn call(&mut self, call: &Call, arguments: Vec<Value>) -> Value {
         let is_unsafe = self.solver.program.signature(call.def).is_unsafe;
+        let is_reached = !arguments.contains(&Value::Never);
         let result = match Callee::of(self.solver.program, call.def) {
-            Callee::Number(_) => return Value::Nothing,
+            Callee::Number(_) => Value::Nothing,
             Callee::Array(op) => self.operate(op, call, &arguments),
             Callee::Def(def) => self.call_def(def, arguments, call.site),
         };
+        let result = if is_reached { result } else { Value::Never };
         self.refine(result, &call.shape, if is_unsafe { Origin::Unsafe } else { Origin::Result(call.def) })
     }
 
@@ -34,7 +36,7 @@ impl Frame<'_, '_> {
     }
 
     pub fn apply(&mut self, function: &Value, argument: Value) -> Value {
-        if !matches!(function, Value::Nothing | Value::OneOf(_)) || self.is_unsafe() {
+        if !matches!(function, Value::Never | Value::Nothing | Value::OneOf(_)) || self.is_unsafe() {
             return self.call_unknown(&[function.clone(), argument]);
         }
         let call = |Variant { tag, fields }: &Variant| {
@@ -85,9 +87,10 @@ impl Frame<'_, '_> {
         self.leaks |= binding.loans(summary.leaks);
         let result = binding.import(&summary.result, &mut self.cuts);
         let given: Vec<_> = arguments.iter().flat_map(Value::regions).collect();
-        for region in result.regions() {
+        let made = result.regions();
+        for &region in made.iter().filter(|region| !given.contains(region)) {
             let unrelated = if site.is_some() { Origin::Result(routine.def) } else { Origin::Unknown };
-            self.note(region, origin_among(region, &given).unwrap_or(unrelated));
+            self.note(region, origin_among(region, &given, &made).unwrap_or(unrelated));
         }
         result
     }
@@ -101,16 +104,20 @@ impl Frame<'_, '_> {
     }
 }
 
-/// How a callee made this region from those that it was given. Only the report depends on it.
-fn origin_among(region: Region, given: &[Region]) -> Option<Origin> {
-    let pairs = given.iter().flat_map(|&first| given.iter().map(move |&second| (first, second)));
+/// How a callee made this region, one of `made`, from those that it was given. Only the report depends on it.
+fn origin_among(region: Region, given: &[Region], made: &[Region]) -> Option<Origin> {
+    let mut pairs = given.iter().flat_map(|&first| given.iter().map(move |&second| (first, second)));
     let make_it = |&(first, second): &(Region, Region)| {
         [Way::Along, Way::Rows, Way::Columns].into_iter().any(|way| first.followed_by(way, second) == Some(region))
     };
-    let joined = pairs.clone().find(make_it).map(|(first, second)| Origin::Joined(first, second));
-    let shares_an_end = |whole: &Region| whole.cells[0] == region.cells[0] || whole.cells[1] == region.cells[1];
-    match given {
-        [whole] if shares_an_end(whole) => Some(Origin::Within(*whole)),
-        _ => joined,
+    if let Some((first, second)) = pairs.find(make_it) {
+        return Some(Origin::Joined(first, second));
     }
+    // The starts, and then the ends, of a run of neighbours that goes outwards from it.
+    let [starts, ends] = [0, 1].map(|side| {
+        let beyond = |&cut: &Cut| made.iter().find(|other| other.cells[1 - side] == cut).map(|other| other.cells[side]);
+        std::iter::successors(Some(region.cells[side]), beyond).take(made.len()).collect::<Vec<_>>()
+    });
+    let mut wholes = given.iter().filter(|whole| starts.contains(&whole.cells[0]) && ends.contains(&whole.cells[1]));
+    wholes.next().filter(|_| wholes.next().is_none()).map(|&whole| Origin::Within(whole))
 }

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use super::region::{Misfit, Region, Way};
 use super::solution::Solution;
 use super::solve::ContextId;
@@ -86,19 +88,35 @@ impl<'a> Words<'a> {
             }
             Origin::Within(whole) => format!("a part of {}", named(whole)),
             Origin::Joined(first, second) => format!("{} rejoined with {}", named(first), named(second)),
-            Origin::Either(first, second) => match [told(first), told(second)] {
-                [first, second] if first == second => first,
-                both => both.join(" or "),
-            },
+            Origin::Either(..) => {
+                let mut phrases: Vec<_> = self.alternatives(region).into_iter().map(told).collect();
+                let mut seen = FxHashSet::default();
+                phrases.retain(|phrase| seen.insert(phrase.clone()));
+                format!("{}{}", if phrases.len() > 1 { "either " } else { "" }, phrases.join(" or "))
+            }
+            Origin::Result(def) if def == self.def => "what its own recursion gives back".to_owned(),
             Origin::Result(def) => format!("a view from `{}`", def_name(self.solution.program, def)),
             Origin::New => "a new block".to_owned(),
             Origin::Cloned => "a clone".to_owned(),
             Origin::Thawed => "a thawed view".to_owned(),
-            Origin::Flattened => "a part of a tile, laid end to end".to_owned(),
+            Origin::Flattened => "a flattened part of a tile".to_owned(),
             Origin::Unproved(site) => format!("a possible copy made at {}", self.place(site)),
             Origin::Unsafe => "a view that `@unsafe` code may share".to_owned(),
             Origin::Unknown => "a view of unknown origin".to_owned(),
         }
+    }
+
+    /// The regions, each from one path, that a merged one stands for.
+    fn alternatives(&self, region: Region) -> Vec<Region> {
+        let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![region]);
+        while let Some(region) = pending.pop() {
+            match self.origin(region) {
+                _ if !seen.insert(region) => {}
+                Origin::Either(first, second) => pending.extend([second, first]),
+                _ => found.push(region),
+            }
+        }
+        found
     }
 
     /// By its name alone, if it has one.
@@ -106,9 +124,11 @@ impl<'a> Words<'a> {
         self.written(operand.variable).unwrap_or_else(|| self.region(operand.region))
     }
 
-    /// By its name, and by its origin if that says more.
-    pub fn operand(&self, operand: Operand) -> String {
-        match [self.short(operand), self.region(operand.region)] {
+    /// The views that one variable holds: by its name, and by their origins if those say more.
+    pub fn operands(&self, operands: &[Operand]) -> String {
+        let mut origins: Vec<_> = operands.iter().map(|operand| self.region(operand.region)).collect();
+        origins.dedup();
+        match [self.written(operands[0].variable).unwrap_or_else(|| list(&origins)), list(&origins)] {
             [short, long] if short == long => short,
             [short, long] => format!("{short} ({long})"),
         }
@@ -135,11 +155,11 @@ impl<'a> Words<'a> {
                         format!("in every call, {sides} lie side by side")
                     }
                     Origin::Joined(..) => format!("{sides} lie side by side"),
-                    _ => format!("{sides} make up {}", self.name(whole).unwrap_or_else(|| self.region(whole))),
+                    _ => format!("{sides} are the parts of {}", self.name(whole).unwrap_or_else(|| self.region(whole))),
                 }
             }
             Event::Join(sides, Err(Doubt::Misfit(misfit))) => {
-                let [first, second] = sides.map(|side| self.operand(side));
+                let [first, second] = sides.map(|side| self.operands(&[side]));
                 let why = match misfit {
                     Misfit::Swapped => format!("the sides are swapped: {first} lies after {second}"),
                     Misfit::Apart => format!("{first} is not known to end where {second} starts"),

@@ -1,4 +1,4 @@
-//! One pass of the abstract interpreter over one context. It takes every arm of every match.
+//! One pass of the abstract interpreter over one context. It interprets every arm of every match.
 
 use std::rc::Rc;
 
@@ -94,6 +94,7 @@ impl<'s, 'a> Frame<'s, 'a> {
         let in_cells =
             |cell: &Shape, loans| if matches!(cell, Shape::Number(_) | Shape::Enum) { Loans::NONE } else { loans };
         match (shape, &value) {
+            (_, Value::Never) => Value::Never,
             (Shape::Number(_) | Shape::Enum, _) => Value::Nothing,
             (Shape::Array(cell), &Value::Unknown(loans)) => {
                 Value::View { region: self.root(origin), cells: in_cells(cell, loans) }
@@ -103,7 +104,7 @@ impl<'s, 'a> Frame<'s, 'a> {
             }
             (Shape::Record(constructor, shapes), _) => {
                 let tag = self.tag(*constructor);
-                let fields = fields_of(&value, tag, shapes.len()).into_iter().zip(&**shapes);
+                let fields = value.fields(tag, shapes.len()).into_iter().zip(&**shapes);
                 Value::one(tag, fields.map(|(field, shape)| self.refine(field, shape, origin)).collect())
             }
             _ => value,
@@ -153,8 +154,12 @@ impl<'s, 'a> Frame<'s, 'a> {
             }
             Expr::Match { scrutinee, arms, default } => {
                 let value = self.values[scrutinee].clone();
-                let mut results: Vec<_> = arms.iter().map(|arm| self.arm(arm, &value)).collect();
-                results.extend(self.all(default.as_deref()));
+                let tags: Vec<_> = arms.iter().map(|arm| self.tag(arm.constructor)).collect();
+                let if_taken = |result, is_taken| if is_taken { result } else { Value::Never };
+                let arm = |(arm, &tag)| if_taken(self.arm(arm, &value), value.may_be(|held| held == tag));
+                let mut results: Vec<_> = arms.iter().zip(&tags).map(arm).collect();
+                let has_other = value.may_be(|held| !tags.contains(&held));
+                results.extend(default.iter().map(|body| if_taken(self.expr(body), has_other)));
                 self.merge_all(results)
             }
             Expr::Select { cases, default, .. } => {
@@ -172,7 +177,7 @@ impl<'s, 'a> Frame<'s, 'a> {
         let fields = match Meaning::of(self.solver.program, arm.constructor) {
             Meaning::Leaf(_) => vec![Self::cell(value)],
             Meaning::Node(ty) => self.halves(ty, value).into(),
-            Meaning::Step | Meaning::Data => fields_of(value, self.tag(arm.constructor), arm.fields.len()),
+            Meaning::Step | Meaning::Data => value.fields(self.tag(arm.constructor), arm.fields.len()),
             Meaning::Zero | Meaning::Succ | Meaning::Char | Meaning::Word { .. } => {
                 vec![Value::Nothing; arm.fields.len()]
             }
@@ -195,14 +200,5 @@ impl<'s, 'a> Frame<'s, 'a> {
         };
         let branches = bindings.iter().map(branch).collect();
         self.trace.events.push((site, Event::Fork(branches)));
-    }
-}
-
-/// The fields of a value, if it has this tag.
-fn fields_of(value: &Value, tag: Tag, count: usize) -> Vec<Value> {
-    match value.variants().iter().find(|variant| variant.tag == tag) {
-        Some(variant) => variant.fields.clone(),
-        None if matches!(value, Value::Nothing | Value::OneOf(_)) => vec![Value::Nothing; count],
-        None => vec![Value::Unknown(value.loans()); count],
     }
 }

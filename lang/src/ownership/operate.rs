@@ -7,7 +7,7 @@ use super::region::Way;
 use super::trace::{Doubt, Event, Operand, Origin};
 use super::value::{Loans, Value};
 use crate::builtin::ArrayOp;
-use crate::typed::{Call, Expr, Site, Var};
+use crate::typed::{Call, Expr, Shape, Site, Var};
 
 impl Frame<'_, '_> {
     pub fn operate(&mut self, op: ArrayOp, call: &Call, arguments: &[Value]) -> Value {
@@ -49,7 +49,7 @@ impl Frame<'_, '_> {
 
     /// What is in a cell is not followed, except for its readers.
     pub fn cell(view: &Value) -> Value {
-        if *view == Value::Nothing { Value::Nothing } else { Value::Unknown(view.cell_loans()) }
+        if view.is_empty() { Value::Nothing } else { Value::Unknown(view.cell_loans()) }
     }
 
     /// A new view, frozen if `ty` says so, whose cells hold this value.
@@ -77,7 +77,7 @@ impl Frame<'_, '_> {
     /// Nothing if no view can get here.
     fn operand(&mut self, view: &Value, written: Option<&Expr>) -> Option<Operand> {
         let region = match view {
-            Value::Nothing => return None,
+            Value::Never | Value::Nothing => return None,
             Value::View { region, .. } => *region,
             _ => self.root(Origin::Unknown),
         };
@@ -86,7 +86,7 @@ impl Frame<'_, '_> {
 
     /// The same cells, perhaps in another place.
     fn moved(&mut self, view: &Value, origin: Origin) -> Value {
-        if *view == Value::Nothing {
+        if view.is_empty() {
             Value::Nothing
         } else {
             Value::View { region: self.root(origin), cells: view.cell_loans() }
@@ -127,6 +127,8 @@ impl Frame<'_, '_> {
         // The borrower is a context of its own, so this one has at most one loan open that it was not given.
         let loan = Loans::of(&self.key.arguments.values).another().expect("a context is made with a loan to spare");
         let answer = self.apply(borrower, Value::Frozen { reads: loan, cells: view.cell_loans() });
+        let shape = if let Shape::Record(_, parts) = &call.shape { &parts[1] } else { &Shape::Any };
+        let answer = self.refine(answer, shape, Origin::Unknown);
         let doubts = [
             (self.is_unsafe(), Doubt::Unsafe),
             (answer.loans().meets(loan), Doubt::ReaderInResult),

@@ -35,7 +35,9 @@ pub(super) fn broken(solution: &Solution<'_>) -> Vec<Diagnostic> {
             }
         }
     }
-    errors.into_values().collect()
+    let mut errors: Vec<_> = errors.into_values().collect();
+    errors.sort_by_key(Diagnostic::span);
+    errors
 }
 
 fn error(

@@ -181,13 +181,13 @@ impl Report {
             writeln!(f, "  {variable} is used more than once, and its uses alias")?;
         }
         for (&site, finding) in &account.findings {
-            let head = format!("  line {:<4} {}  ", position(site).1, finding.kind());
+            let head = format!("  line {:<4} {:<5} ", position(site).1, finding.kind());
             for (index, line) in finding.lines().iter().enumerate() {
                 writeln!(f, "{:width$}{line}", if index == 0 { &head } else { "" }, width = head.len())?;
             }
         }
         for (index, views) in account.gives_back.iter().enumerate() {
-            writeln!(f, "  {}gives back {}", if index == 0 { "" } else { "in other calls, " }, views.join("; and "))?;
+            writeln!(f, "  {}gives back {}", if index == 0 { "" } else { "in other calls, " }, list(views))?;
         }
         writeln!(f)
     }

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::builtin::twin_name;
 use crate::check::mentions;
 use crate::term::Book;
 use crate::typed::DefId;
@@ -20,19 +21,15 @@ pub(crate) struct Scope {
 
 impl Scope {
     pub fn of(book: &Book) -> Scope {
-        let mentioned_by = mentions(book);
+        let twin =
+            |def| Some(book.def(def)).filter(|def| def.in_base).and_then(|def| book.base_def(&twin_name(&def.name)));
+        let mentioned_by = mentions(book, twin);
         let is_reached = |def: &DefId| !book.def(*def).in_base || !mentioned_by[def.0 as usize].is_empty();
         let mut without_views: FxHashSet<_> = (0..mentioned_by.len() as u32).map(DefId).filter(is_reached).collect();
         let has_unsafe =
             without_views.iter().any(|&def| book.def(def).function().is_some_and(|function| function.is_unsafe));
 
         let mut pending: Vec<_> = VIEW_TYPES.iter().filter_map(|name| book.base_def(name)).collect();
-        // What runs in place of one of Base's defs may use views that the def does not mention.
-        let is_replaced = |def: &&DefId| {
-            let entry = book.def(**def);
-            entry.in_base && book.base_def(&format!("$run.{}", entry.name.trim_start_matches('$'))).is_some()
-        };
-        pending.extend(without_views.iter().filter(is_replaced));
         while let Some(def) = pending.pop() {
             if without_views.remove(&def) {
                 pending.extend(&mentioned_by[def.0 as usize]);

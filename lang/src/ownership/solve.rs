@@ -1,9 +1,10 @@
 //! The fixed point.
 //!
 //! A *context* is a def or a lambda with a pattern of arguments, and its *summary* is the pattern of its result. A
-//! summary starts at "nothing" and only grows; when it does, the contexts that read it are interpreted again. At the
+//! summary starts at "never returns" and only grows; when it does, the contexts that read it are interpreted again. At the
 //! end each summary covers its context's code, so by induction on the calls of a run it covers every run.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -16,6 +17,7 @@ use super::scope::Scope;
 use super::trace::Trace;
 use super::uses::Uses;
 use super::value::{Loans, Tag, Value};
+use crate::stack::deep;
 use crate::typed::{Body, Code, DefId, Expr, Program, Signature, Var};
 
 /// Contexts of one routine, given the same lambdas, before lists and chains of closures in its arguments are cut short.
@@ -78,6 +80,13 @@ pub(super) struct Source<'a> {
     pub uses: Uses<'a>,
 }
 
+/// How many contexts a routine has. One such as `IO.bind` rightly has some for each lambda that it is given.
+#[derive(Default)]
+struct Counts {
+    all: usize,
+    by_lambdas: FxHashMap<BTreeSet<Tag>, usize>,
+}
+
 pub(super) struct Solver<'a> {
     pub program: &'a dyn Program,
     pub scope: &'a Scope,
@@ -85,8 +94,7 @@ pub(super) struct Solver<'a> {
     bodies: &'a Arena<Rc<Body>>,
     sources: FxHashMap<DefId, Option<Rc<Source<'a>>>>,
     ids: FxHashMap<Rc<Key>, ContextId>,
-    /// How many contexts each routine has for each list of lambdas in its arguments.
-    counts: FxHashMap<Routine, FxHashMap<Vec<Tag>, usize>>,
+    counts: FxHashMap<Routine, Counts>,
     stale: Vec<ContextId>,
 }
 
@@ -124,11 +132,12 @@ impl<'a> Solver<'a> {
 
     /// How much of these arguments the routine has room for.
     pub fn room_for(&self, key: &Key) -> Detail {
-        let count =
-            self.counts.get(&key.routine).and_then(|counts| counts.get(&lambdas(key))).map_or(0, |&count| count);
-        match count {
-            _ if self.ids.contains_key(key) => Detail::Exact,
-            _ if self.contexts.len() > MOST_CONTEXTS * (self.counts.len() + 1) => Detail::Forgotten,
+        let Some(counts) = self.counts.get(&key.routine).filter(|_| !self.ids.contains_key(key)) else {
+            return Detail::Exact;
+        };
+        let is_crowded = self.contexts.len() > MOST_CONTEXTS * self.counts.len();
+        match counts.by_lambdas.get(&lambdas(key)).map_or(0, |&count| count) {
+            _ if is_crowded && counts.all >= MOST_CONTEXTS => Detail::Forgotten,
             ..EXACT_CONTEXTS => Detail::Exact,
             EXACT_CONTEXTS..MOST_CONTEXTS => Detail::NoRecursion,
             _ => Detail::Forgotten,
@@ -151,9 +160,11 @@ impl<'a> Solver<'a> {
 
     fn add(&mut self, key: Rc<Key>) -> ContextId {
         let id = ContextId(self.contexts.len());
-        *self.counts.entry(key.routine).or_default().entry(lambdas(&key)).or_default() += 1;
+        let counts = self.counts.entry(key.routine).or_default();
+        counts.all += 1;
+        *counts.by_lambdas.entry(lambdas(&key)).or_default() += 1;
         self.ids.insert(key.clone(), id);
-        let result = key.arguments.of_result(&Value::Nothing, &key.arguments.cuts);
+        let result = key.arguments.of_result(&Value::Never, &key.arguments.cuts);
         let summary = Rc::new(Summary { result, leaks: Loans::NONE });
         let (trace, readers) = Default::default();
         self.contexts.push(Context { key, trace, summary, readers, rounds: 0, is_stale: true, is_active: false });
@@ -170,7 +181,7 @@ impl<'a> Solver<'a> {
                 EXACT_ROUNDS..MOST_ROUNDS => Detail::NoRecursion,
                 _ => Detail::Forgotten,
             };
-            let (summary, trace) = Frame::interpret(self, id, &key, &before, detail);
+            let (summary, trace) = deep(|| Frame::interpret(self, id, &key, &before, detail));
             let context = &mut self.contexts[id.0];
             (context.trace, context.is_active) = (trace, false);
             if summary != *before {
@@ -184,6 +195,6 @@ impl<'a> Solver<'a> {
     }
 }
 
-fn lambdas(key: &Key) -> Vec<Tag> {
+fn lambdas(key: &Key) -> BTreeSet<Tag> {
     key.arguments.values.iter().flat_map(Value::lambdas).collect()
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::describe::{Words, def_name};
 use super::report::{Account, Finding, Holdings, Report};
 use super::solution::Solution;
-use super::trace::{Branch, Event};
+use super::trace::{Branch, Event, Operand};
 use crate::typed::Site;
 
 pub(super) fn report(solution: &Solution<'_>) -> Report {
@@ -50,7 +50,7 @@ pub(super) fn report(solution: &Solution<'_>) -> Report {
 fn says_more(words: &Words<'_>, event: &Event, known: &Finding) -> bool {
     match (event, known) {
         (Event::Fork(branches), Finding::Fork { branches: told, is_disjoint, .. }) => {
-            let views: usize = branches.iter().map(|branch| branch.owns.len()).sum();
+            let views: usize = branches.iter().map(|branch| by_variable(branch).count()).sum();
             (may_overlap(words, branches), views) > (!is_disjoint, told.iter().map(|told| told.owns.len()).sum())
         }
         _ => event.doubt().is_some() && known.is_proved() != Some(false),
@@ -74,7 +74,7 @@ fn fork(words: &Words<'_>, branches: &[Branch]) -> Finding {
     }
     let holdings = |branch: &Branch| Holdings {
         result: words.variable(branch.result),
-        owns: branch.owns.iter().map(|&view| words.operand(view)).collect(),
+        owns: by_variable(branch).map(|views| words.operands(views)).collect(),
         reads: branch
             .reads
             .iter()
@@ -88,6 +88,10 @@ fn fork(words: &Words<'_>, branches: &[Branch]) -> Finding {
         shared: shared.collect(),
         is_disjoint: !may_overlap(words, branches),
     }
+}
+
+fn by_variable(branch: &Branch) -> impl Iterator<Item = &[Operand]> {
+    branch.owns.chunk_by(|first, second| first.variable == second.variable)
 }
 
 /// Affinity keeps the branches apart, unless two of them have handles that `@unsafe` code may have duplicated.

@@ -9,7 +9,9 @@ use crate::typed::{CtorId, DefId, Var};
 /// Each claim is conditional: *if* the value has a view in this place, it has this region.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Value {
-    /// It holds no view, reader or closure. That is also true of a value that is never computed.
+    /// No run computes it.
+    Never,
+    /// It holds no view, reader or closure.
     Nothing,
     /// `cells` are the loans whose readers its cells may hold.
     View {
@@ -20,7 +22,7 @@ pub(super) enum Value {
         reads: Loans,
         cells: Loans,
     },
-    /// One of these, sorted by tag, or else a constructor that holds nothing.
+    /// One of these, sorted by tag.
     OneOf(Rc<[Variant]>),
     /// Anything that holds readers of no other loans. Its closures have been analysed for every argument.
     Unknown(Loans),
@@ -39,12 +41,17 @@ pub(super) enum Tag {
     Constructor(CtorId),
     /// The lambda of this def that binds this variable.
     Lambda(DefId, Var),
+    /// Stands for [`Value::Nothing`], whatever its constructor.
+    Empty,
 }
 
 impl Value {
     pub const UNKNOWN: Value = Value::Unknown(Loans::NONE);
 
     pub fn one(tag: Tag, fields: Vec<Value>) -> Value {
+        if fields.contains(&Value::Never) {
+            return Value::Never;
+        }
         if !matches!(tag, Tag::Lambda(..)) && fields.iter().all(|field| *field == Value::Nothing) {
             return Value::Nothing;
         }
@@ -53,6 +60,46 @@ impl Value {
 
     pub fn pair(first: Value, second: Value) -> Value {
         Value::one(Tag::Pair, vec![first, second])
+    }
+
+    pub fn is_empty(&self) -> bool {
+        matches!(self, Value::Never | Value::Nothing)
+    }
+
+    /// This value, or one that holds nothing.
+    pub fn or_nothing(&self) -> Value {
+        match self {
+            Value::Never => Value::Nothing,
+            Value::OneOf(variants) if self.variant(Tag::Empty).is_none() => Value::OneOf(
+                variants.iter().cloned().chain([Variant { tag: Tag::Empty, fields: Vec::new() }]).collect(),
+            ),
+            _ => self.clone(),
+        }
+    }
+
+    /// Whether it may have a constructor that is `wanted`.
+    pub fn may_be(&self, wanted: impl Fn(Tag) -> bool) -> bool {
+        match self {
+            Value::Never => false,
+            Value::OneOf(variants) => variants.iter().any(|variant| variant.tag == Tag::Empty || wanted(variant.tag)),
+            _ => true,
+        }
+    }
+
+    /// Its `count` fields, if it has this tag.
+    pub fn fields(&self, tag: Tag, count: usize) -> Vec<Value> {
+        let fields = match self {
+            Value::Never | Value::OneOf(_) => {
+                self.variant(tag).map_or(vec![Value::Never; count], |variant| variant.fields.clone())
+            }
+            Value::Nothing => vec![Value::Nothing; count],
+            _ => vec![Value::Unknown(self.loans()); count],
+        };
+        if self.variant(Tag::Empty).is_some() { fields.iter().map(Value::or_nothing).collect() } else { fields }
+    }
+
+    fn variant(&self, tag: Tag) -> Option<&Variant> {
+        self.variants().iter().find(|variant| variant.tag == tag)
     }
 
     pub fn variants(&self) -> &[Variant] {
@@ -77,7 +124,7 @@ impl Value {
         self.visit(&mut |part| match *part {
             Value::View { cells: loans, .. } | Value::Unknown(loans) => all |= loans,
             Value::Frozen { reads, cells } => all |= reads | cells,
-            Value::Nothing | Value::OneOf(_) => {}
+            Value::Never | Value::Nothing | Value::OneOf(_) => {}
         });
         all
     }
@@ -144,7 +191,7 @@ impl Value {
             Value::View { region: old, cells } => Value::View { region: region(old), cells: loans(cells) },
             Value::Frozen { reads, cells } => Value::Frozen { reads: loans(reads), cells: loans(cells) },
             Value::Unknown(held) => Value::Unknown(loans(held)),
-            Value::Nothing | Value::OneOf(_) => self.map_fields(|_, field| field.rename(region, loans)),
+            Value::Never | Value::Nothing | Value::OneOf(_) => self.map_fields(|_, field| field.rename(region, loans)),
         }
     }
 }

@@ -33,7 +33,7 @@ impl Frame<'_, '_> {
                 self.release(def, param, fields);
             }
         }
-        if *value == Value::Nothing { Value::Nothing } else { Value::Unknown(value.loans()) }
+        if value.is_empty() { value.clone() } else { Value::Unknown(value.loans()) }
     }
 
     pub fn forget_all(&mut self, values: &[Value]) -> Vec<Value> {
@@ -75,7 +75,7 @@ impl Frame<'_, '_> {
     }
 
     pub fn merge_all(&mut self, values: Vec<Value>) -> Value {
-        values.into_iter().reduce(|all, value| self.merge(&all, &value)).unwrap_or(Value::Nothing)
+        values.into_iter().reduce(|all, value| self.merge(&all, &value)).unwrap_or(Value::Never)
     }
 
     /// What is true of both. Views that touch on both paths still touch, even if they were cut in different places.
@@ -93,7 +93,8 @@ impl Frame<'_, '_> {
 
     fn generalise(&mut self, first: &Value, second: &Value, pairs: &mut Pairs) -> Value {
         match (first, second) {
-            (Value::Nothing, only) | (only, Value::Nothing) => only.clone(),
+            (Value::Never, only) | (only, Value::Never) => only.clone(),
+            (Value::Nothing, only) | (only, Value::Nothing) => only.or_nothing(),
             (&Value::View { region: a, cells }, &Value::View { region: b, cells: more }) => {
                 let region = Region::from_cuts(std::array::from_fn(|index| match [a.cuts()[index], b.cuts()[index]] {
                     [a, b] if a == b => a,

@@ -1,0 +1,119 @@
+//! What to tell a program that uses a view twice, going by what the first use did with it.
+
+use crate::source::Span;
+use crate::term::{Book, Form, Term};
+use crate::typed::DefId;
+
+/// One of Base's types of view, and its operations that a message recommends.
+#[derive(Clone, Copy)]
+pub(super) struct Family {
+    name: &'static str,
+    split: &'static str,
+    join: &'static str,
+}
+
+const FAMILIES: [Family; 3] = [
+    Family { name: "Array", split: "`Array.halves`", join: "`Array.node`" },
+    Family { name: "Slice", split: "`Slice.split_at`", join: "`Slice.join`" },
+    Family {
+        name: "Tile",
+        split: "`Tile.split_rows` or `Tile.split_cols`",
+        join: "`Tile.join_rows` or `Tile.join_cols`",
+    },
+];
+
+/// What became of a view at its first use.
+pub(super) enum Fate {
+    Split,
+    Lent,
+    Frozen,
+    /// It went to one branch of a parallel let, and the second use is in another.
+    Forked,
+    Passed(DefId),
+    Moved,
+}
+
+impl Fate {
+    pub fn of(book: &Book, body: &Term, [first, second]: [Span; 2]) -> Fate {
+        let mut fate = Fate::Moved;
+        let mut is_forked = false;
+        body.visit(|term, _| match term.form() {
+            Form::Let(bindings, _) if bindings.len() > 1 => {
+                let branches = [first, second].map(|used| bindings.iter().position(|(_, value)| contains(value, used)));
+                is_forked |= matches!(branches, [Some(one), Some(other)] if one != other);
+            }
+            Form::Apply(head, args) if args.iter().any(|arg| arg.span() == first) => {
+                if let Form::Global(def) = *head.form() {
+                    fate = Fate::in_call_of(book, def);
+                }
+            }
+            _ => {}
+        });
+        if is_forked { Fate::Forked } else { fate }
+    }
+
+    fn in_call_of(book: &Book, def: DefId) -> Fate {
+        match &*book.def(def).name {
+            _ if !book.def(def).in_base => Fate::Passed(def),
+            "Array.halves" | "Slice.split_at" | "Tile.split_rows" | "Tile.split_cols" => Fate::Split,
+            "Array.lend" | "Slice.lend" => Fate::Lent,
+            "Array.freeze" | "Slice.freeze" => Fate::Frozen,
+            _ => Fate::Passed(def),
+        }
+    }
+
+    /// What is written under the first use.
+    pub fn label(&self, book: &Book) -> String {
+        match *self {
+            Fate::Split => "split here".to_owned(),
+            Fate::Lent => "lent here".to_owned(),
+            Fate::Frozen => "frozen here".to_owned(),
+            Fate::Forked => "given to one branch here".to_owned(),
+            Fate::Passed(def) => format!("given to `{}` here", book.def(def).name),
+            Fate::Moved => "first used here".to_owned(),
+        }
+    }
+}
+
+impl Family {
+    pub fn of(book: &Book, datatype: DefId) -> Option<Family> {
+        FAMILIES.into_iter().find(|family| book.base_def(family.name) == Some(datatype))
+    }
+
+    pub fn cure(self, view: &str, fate: &Fate) -> String {
+        let Family { name, split, join } = self;
+        // A tile is lent and cloned as a slice.
+        let (whole, how) = if name == "Tile" { ("Slice", " (after `Tile.to_slice`)") } else { (name, "") };
+        let (lend, clone) =
+            (format!("lend it with `{whole}.lend`{how}"), format!("clone it with `{whole}.clone`{how}"));
+        match fate {
+            Fate::Split => format!(
+                "the cells of `{view}` now belong to its parts: use those, or rejoin them with {join}; to keep the whole \
+                 as well, first {clone}"
+            ),
+            Fate::Lent => format!(
+                "the borrower reads `{view}` through its argument, and `{whole}.lend` then gives it back beside the \
+                 result: use that; to write while it is read, split it with {split} and lend one part, or {clone}"
+            ),
+            Fate::Frozen => {
+                format!(
+                    "read the frozen view, or get the cells back with `{whole}.thaw`; to read for a while only, {lend}"
+                )
+            }
+            Fate::Forked => format!(
+                "each branch owns what it writes: split it with {split} and give each a part; if they only read, {lend}; \
+                 if each needs all of it, {clone}"
+            ),
+            Fate::Passed(_) | Fate::Moved => format!(
+                "a view has one owner: go on with the one that its first use gives back; or split it with {split}, \
+                 {lend} to share it for reading, or {clone}"
+            ),
+        }
+    }
+}
+
+fn contains(term: &Term, used: Span) -> bool {
+    let mut found = false;
+    term.visit(|part, _| found |= part.span() == used);
+    found
+}
