@@ -98,6 +98,18 @@ fn json_for_tools() {
     assert_eq!((&missing["verdict"], &missing["diagnostics"][0]["line"]), (&json!("SOME PROOFS FAIL"), &Json::Null));
 }
 
+/// There are 20^n chains of n of these lambdas.
+#[test]
+fn growing_closures_are_cut_short() {
+    let arms: String = (0..20).map(|i| format!("        case {i}: go(p, x => k(x + {i}), a)\n")).collect();
+    let source = format!(
+        "import Base\n\ndef go(+n: Nat, k: U32 -> U32, a: Array<U32>) -> Array<U32>:\n  match n:\n    \
+         case 0n: a[0] <- k(0)\n    case 1n+p:\n      match U32.from_nat(p):\n{arms}        case other: a\n\n\
+         def main() -> Array<U32>:\n  (lo, hi) = Array.halves(U32, [0 : U32 ^ 1n])\n  Array.node(U32, go(3n, x => x, lo), hi)\n"
+    );
+    assert!(run("check", scratch("growing_closures.bend", &source)).success().contains("1 of 1 join in place"));
+}
+
 /// Each step is a different closure given to `IO.bind`, and none may use up the room for the next.
 #[test]
 fn a_long_action_keeps_its_regions() {

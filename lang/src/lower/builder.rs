@@ -13,7 +13,7 @@ pub(super) struct Builder<'a, 'program> {
     pub values: FxHashMap<Var, Value>,
     pub def: Def,
     /// Arrays of one cell that a pattern has emptied on this path. A new leaf takes the place of one, so a map by
-    /// matching and rebuilding works in place.
+    /// matching and rebuilding works in place. The ownership pass relies on its being the last one.
     pub emptied_leaves: Vec<Port>,
     /// The agents of the innermost arm so far.
     agents: Vec<Agent>,

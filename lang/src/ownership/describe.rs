@@ -94,7 +94,7 @@ impl<'a> Words<'a> {
                 phrases.retain(|phrase| seen.insert(phrase.clone()));
                 format!("{}{}", if phrases.len() > 1 { "either " } else { "" }, phrases.join(" or "))
             }
-            Origin::Result(def) if def == self.def => "what its own recursion gives back".to_owned(),
+            Origin::Result(def) if def == self.def => "a view from the recursive call".to_owned(),
             Origin::Result(def) => format!("a view from `{}`", def_name(self.solution.program, def)),
             Origin::New => "a new block".to_owned(),
             Origin::Cloned => "a clone".to_owned(),

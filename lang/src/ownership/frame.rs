@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use bend_runtime::net::Type;
 use rustc_hash::FxHashMap;
 
 use super::pattern::Binding;
@@ -11,7 +12,7 @@ use super::trace::{Branch, Event, Operand, Origin, Trace};
 use super::value::{Loans, Tag, Value};
 use crate::builtin::Meaning;
 use crate::stack::deep;
-use crate::typed::{Arm, CtorId, Expr, Shape, Site, Var};
+use crate::typed::{Arm, CtorId, Expr, Number, Shape, Site, Var};
 
 pub(super) struct Frame<'s, 'a> {
     pub solver: &'s mut Solver<'a>,
@@ -22,6 +23,9 @@ pub(super) struct Frame<'s, 'a> {
     pub leaks: Loans,
     pub trace: Trace,
     values: FxHashMap<Var, Value>,
+    /// The leaf that a pattern emptied last on this path, if it is known and held a number. Lowering puts the next new
+    /// leaf in its place, where it stays if it holds the same kind of number.
+    emptied: Option<(Region, Number)>,
 }
 
 impl<'s, 'a> Frame<'s, 'a> {
@@ -41,8 +45,17 @@ impl<'s, 'a> Frame<'s, 'a> {
             None => ((0..).map(Var).take(source.signature.params.len()).collect(), source.expr),
         };
         let (trace, values) = Default::default();
-        let mut frame =
-            Frame { solver, id, key, source, cuts: key.arguments.cuts.clone(), leaks: before.leaks, trace, values };
+        let mut frame = Frame {
+            solver,
+            id,
+            key,
+            source,
+            cuts: key.arguments.cuts.clone(),
+            leaks: before.leaks,
+            trace,
+            values,
+            emptied: None,
+        };
         for (&param, argument) in params.iter().zip(&key.arguments.values) {
             frame.bind(param, argument.clone());
             let given = frame.values[&param].regions();
@@ -136,46 +149,85 @@ impl<'s, 'a> Frame<'s, 'a> {
             Expr::Construct(constructor, parts, site) => {
                 let fields = self.all(parts);
                 match Meaning::of(self.solver.program, *constructor) {
-                    Meaning::Leaf(ty) => self.leaf(ty, &fields[0]),
+                    Meaning::Leaf(ty) => match self.emptied.take() {
+                        Some((region, number)) if ty == Type::Array && self.number_in(&parts[0]) == Some(number) => {
+                            Value::View { region, cells: Loans::NONE }
+                        }
+                        _ => self.leaf(ty, &fields[0]),
+                    },
                     Meaning::Node(ty) => self.node(ty, &fields, parts, *site),
                     Meaning::Step | Meaning::Data => self.build(self.tag(*constructor), fields),
                     Meaning::Zero | Meaning::Succ | Meaning::Char | Meaning::Word { .. } => Value::Nothing,
                 }
             }
             Expr::Let(bindings, body, site) => {
-                if bindings.len() > 1 {
-                    self.fork(bindings, *site);
-                }
-                for (variable, value) in bindings {
+                if let [(variable, value)] = &bindings[..] {
                     let value = self.expr(value);
                     self.bind(*variable, value);
+                } else {
+                    self.fork(bindings, *site);
                 }
                 self.expr(body)
             }
-            Expr::Match { scrutinee, arms, default } => {
-                let value = self.values[scrutinee].clone();
-                let tags: Vec<_> = arms.iter().map(|arm| self.tag(arm.constructor)).collect();
-                let if_taken = |result, is_taken| if is_taken { result } else { Value::Never };
-                let arm = |(arm, &tag)| if_taken(self.arm(arm, &value), value.may_be(|held| held == tag));
-                let mut results: Vec<_> = arms.iter().zip(&tags).map(arm).collect();
-                let has_other = value.may_be(|held| !tags.contains(&held));
-                results.extend(default.iter().map(|body| if_taken(self.expr(body), has_other)));
-                self.merge_all(results)
-            }
+            Expr::Match { scrutinee, arms, default } => self.match_(*scrutinee, arms, default.as_deref()),
             Expr::Select { cases, default, .. } => {
-                let results = self.all(cases.iter().map(|(_, body)| body).chain([&**default]));
-                self.merge_all(results)
+                self.any_of(cases.iter().map(|(_, body)| body).chain([&**default]), Self::expr)
             }
         })
     }
 
-    fn all<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>) -> Vec<Value> {
-        exprs.into_iter().map(|expr| self.expr(expr)).collect()
+    /// The kind of number that an expression plainly gives.
+    fn number_in(&self, mut expr: &Expr) -> Option<Number> {
+        while let Expr::Let(_, body, _) = expr {
+            expr = body;
+        }
+        let shape = match expr {
+            Expr::Number(number, _) => return Some(*number),
+            Expr::Var(variable) => &self.source.body.variables[variable.0 as usize].shape,
+            Expr::Call(call) => &call.shape,
+            _ => return None,
+        };
+        if let Shape::Number(number) = *shape { Some(number) } else { None }
     }
 
-    fn arm(&mut self, arm: &Arm, value: &Value) -> Value {
+    /// Follows each path from the same state.
+    fn any_of<Path>(&mut self, paths: impl Iterator<Item = Path>, follow: impl Fn(&mut Self, Path) -> Value) -> Value {
+        let (before, mut after) = (self.emptied, self.emptied);
+        let mut results = Vec::new();
+        for path in paths {
+            self.emptied = before;
+            results.push(follow(self, path));
+            after = after.filter(|_| self.emptied == before);
+        }
+        self.emptied = after;
+        self.merge_all(results)
+    }
+
+    /// An arm that cannot be taken is still interpreted, for the report, but adds nothing to the result.
+    fn match_(&mut self, scrutinee: Var, arms: &[Arm], default: Option<&Expr>) -> Value {
+        let value = self.values[&scrutinee].clone();
+        let tags: Vec<_> = arms.iter().map(|arm| self.tag(arm.constructor)).collect();
+        let paths = arms.iter().zip(&tags).map(|(arm, &tag)| (Some(arm), &arm.body, value.may_be(|held| held == tag)));
+        let otherwise = default.map(|body| (None, body, value.may_be(|held| !tags.contains(&held))));
+        self.any_of(paths.chain(otherwise), |frame, (arm, body, may_be_taken)| {
+            arm.into_iter().for_each(|arm| frame.destructure(arm, &value));
+            let result = frame.expr(body);
+            if may_be_taken { result } else { Value::Never }
+        })
+    }
+
+    fn all(&mut self, exprs: &[Expr]) -> Vec<Value> {
+        exprs.iter().map(|expr| self.expr(expr)).collect()
+    }
+
+    fn destructure(&mut self, arm: &Arm, value: &Value) {
         let fields = match Meaning::of(self.solver.program, arm.constructor) {
-            Meaning::Leaf(_) => vec![Self::cell(value)],
+            Meaning::Leaf(Type::Frozen) => vec![Self::cell(value)],
+            Meaning::Leaf(_) => {
+                let region = if let Value::View { region, .. } = *value { Some(region) } else { None };
+                self.emptied = region.zip(self.number_in(&Expr::Var(arm.fields[0])));
+                vec![Self::cell(value)]
+            }
             Meaning::Node(ty) => self.halves(ty, value).into(),
             Meaning::Step | Meaning::Data => value.fields(self.tag(arm.constructor), arm.fields.len()),
             Meaning::Zero | Meaning::Succ | Meaning::Char | Meaning::Word { .. } => {
@@ -183,7 +235,6 @@ impl<'s, 'a> Frame<'s, 'a> {
             }
         };
         arm.fields.iter().zip(fields).for_each(|(&variable, field)| self.bind(variable, field));
-        self.expr(&arm.body)
     }
 
     fn fork(&mut self, bindings: &[(Var, Expr)], site: Site) {
@@ -200,5 +251,14 @@ impl<'s, 'a> Frame<'s, 'a> {
         };
         let branches = bindings.iter().map(branch).collect();
         self.trace.events.push((site, Event::Fork(branches)));
+
+        // Each branch is lowered as a def of its own.
+        let emptied = self.emptied.take();
+        for (variable, value) in bindings {
+            let value = self.expr(value);
+            self.bind(*variable, value);
+            self.emptied = None;
+        }
+        self.emptied = emptied;
     }
 }

@@ -85,6 +85,14 @@ pub(super) struct Source<'a> {
 struct Counts {
     all: usize,
     by_lambdas: FxHashMap<BTreeSet<Tag>, usize>,
+    /// The lambdas of the outermost call of a def that is under way. Its recursion is counted with it.
+    under_way: Option<BTreeSet<Tag>>,
+}
+
+impl Counts {
+    fn group(&self, key: &Key) -> BTreeSet<Tag> {
+        self.under_way.clone().unwrap_or_else(|| key.arguments.values.iter().flat_map(Value::lambdas).collect())
+    }
 }
 
 pub(super) struct Solver<'a> {
@@ -136,7 +144,7 @@ impl<'a> Solver<'a> {
             return Detail::Exact;
         };
         let is_crowded = self.contexts.len() > MOST_CONTEXTS * self.counts.len();
-        match counts.by_lambdas.get(&lambdas(key)).map_or(0, |&count| count) {
+        match counts.by_lambdas.get(&counts.group(key)).map_or(0, |&count| count) {
             _ if is_crowded && counts.all >= MOST_CONTEXTS => Detail::Forgotten,
             ..EXACT_CONTEXTS => Detail::Exact,
             EXACT_CONTEXTS..MOST_CONTEXTS => Detail::NoRecursion,
@@ -162,7 +170,7 @@ impl<'a> Solver<'a> {
         let id = ContextId(self.contexts.len());
         let counts = self.counts.entry(key.routine).or_default();
         counts.all += 1;
-        *counts.by_lambdas.entry(lambdas(&key)).or_default() += 1;
+        *counts.by_lambdas.entry(counts.group(&key)).or_default() += 1;
         self.ids.insert(key.clone(), id);
         let result = key.arguments.of_result(&Value::Never, &key.arguments.cuts);
         let summary = Rc::new(Summary { result, leaks: Loans::NONE });
@@ -181,7 +189,11 @@ impl<'a> Solver<'a> {
                 EXACT_ROUNDS..MOST_ROUNDS => Detail::NoRecursion,
                 _ => Detail::Forgotten,
             };
+            let counts = self.counts.entry(key.routine).or_default();
+            let group = key.routine.lambda.is_none().then(|| counts.group(&key));
+            let outer = std::mem::replace(&mut counts.under_way, group);
             let (summary, trace) = deep(|| Frame::interpret(self, id, &key, &before, detail));
+            self.counts.entry(key.routine).or_default().under_way = outer;
             let context = &mut self.contexts[id.0];
             (context.trace, context.is_active) = (trace, false);
             if summary != *before {
@@ -193,8 +205,4 @@ impl<'a> Solver<'a> {
             }
         }
     }
-}
-
-fn lambdas(key: &Key) -> BTreeSet<Tag> {
-    key.arguments.values.iter().flat_map(Value::lambdas).collect()
 }

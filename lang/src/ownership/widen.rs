@@ -61,9 +61,13 @@ impl Frame<'_, '_> {
         }
     }
 
-    /// Forgets each constructor or lambda that is inside itself. Pairs nest with no recursion.
+    /// Forgets each constructor that is inside itself, and each closure inside another. Pairs nest with no recursion.
     fn cut_recursion(&mut self, value: &Value, around: &mut Vec<Tag>) -> Value {
-        if value.variants().iter().any(|variant| variant.tag != Tag::Pair && around.contains(&variant.tag)) {
+        let recurs = |inner: Tag, outer: Tag| match (inner, outer) {
+            (Tag::Constructor(inner), Tag::Constructor(outer)) => inner == outer,
+            pair => matches!(pair, (Tag::Lambda(..), Tag::Lambda(..))),
+        };
+        if value.variants().iter().any(|variant| around.iter().any(|&outer| recurs(variant.tag, outer))) {
             return self.forget(value);
         }
         value.map_fields(|tag, field| {

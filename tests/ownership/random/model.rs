@@ -122,6 +122,15 @@ impl Model<'_> {
                 *view.cell(next(k)) = old;
                 view
             }
+            Code::Map if view.extent(Way::Halves) == 1 => {
+                *view.cell(0) = view.cell(0).wrapping_add(if flag(k) { k } else { 0 });
+                view
+            }
+            Code::Map => {
+                let (lo, hi) = view.split_by(Way::Halves, k);
+                let (lo, hi) = (self.single(id, k, lo), self.single(id, next(k), hi));
+                self.join((id, 0), Way::Halves, lo, hi)
+            }
             Code::Then(f, g) => {
                 let view = self.single(f, k, view);
                 self.single(g, next(k), view)

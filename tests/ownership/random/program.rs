@@ -35,6 +35,8 @@ pub type Id = usize;
 pub enum Code {
     // From a view to a view.
     Exchange,
+    /// Matches an array down to its leaves, and rebuilds it.
+    Map,
     Then(Id, Id),
     Choose(Id, Id),
     /// Splits, and hands the parts to a def that joins them.
@@ -169,6 +171,10 @@ impl Program {
             };
         }
         let Some(less) = depth.checked_sub(1) else {
+            // A rebuilt leaf is known to stay in place only if it holds a number.
+            if kind == Kind::Array && !(self.is_tame && self.is_boxed) && self.rng.u32(0..3) == 0 {
+                return Code::Map;
+            }
             let lends = kind != Kind::Tile && self.rng.bool();
             return if lends {
                 Code::Lend { carrier: self.carrier(false), keeps_reader: false }

@@ -83,6 +83,12 @@ fn def(program: &Program, id: Id) -> String {
             index("k"),
             index("next(k)")
         )),
+        Code::Map => {
+            let leaf = "if flag(k): ALeaf{cell(weight(x) + k)}\n    else: ALeaf{x}";
+            let node = format!("ANode{{f{id}.go(lo, k), f{id}.go(hi, next(k))}}");
+            let body = format!("match a:\n  case ALeaf{{x}}:\n    {leaf}\n  case ANode{{lo, hi}}: {node}");
+            define(".go", &format!("a: {view}, +k: U32"), &view, &body) + &single(&format!("f{id}.go(a, k)"))
+        }
         Code::Then(f, g) => single(&format!("f{g}(next(k), f{f}(k, a))")),
         Code::Choose(f, g) => single(&format!("if flag(k): f{f}(next(k), a)\nelse: f{g}(next(k), a)")),
         Code::Split(way, glue) => {
