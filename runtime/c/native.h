@@ -87,6 +87,18 @@ HOT Term settle(Machine *m, Term result) {
   return result;
 }
 
+// Fires a definition that the reducer has entered through a closure.
+COLD bool fire_closure(Machine *m, u32 def, Addr slots) {
+  if (!closure_rule(def)) return false;
+  u32 captures = u32_saturating_sub(Machine_head(m, def, Head_Params), 1);
+  Term closure = Machine_object(m, Tag_CLOSURE, def, captures);
+  for (u32 index = 0; index < captures; index++) {
+    Machine_set_field(m, closure, index, Machine_term_at(m, Addr_word(slots, index)));
+  }
+  Machine_store(m, slots, settle(m, enter(m, closure, Machine_term_at(m, Addr_word(slots, captures)))));
+  return true;
+}
+
 // Shortens a strip of iterations so that `position`, moving by `stride` (signed) each time, stays from 0 to `last`.
 HOT u64 keep_within(u64 strip, u32 position, u32 last, u32 stride) {
   if (stride == 0) return strip;

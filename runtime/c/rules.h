@@ -33,7 +33,18 @@ NUMBER_TYPE(f64, f64, Scalar_F64, f64_to_bits, f64_from_bits)
 #define unbox_array Machine_unbox_view
 #define unbox_frozen Machine_unbox_view
 
-COLD Term object_out_of_line(Machine *m, Tag tag, u32 id, u32 fields) { return Machine_object(m, tag, id, fields); }
+// For rules that run once.
+COLD Term small_object(Machine *m, Tag tag, u32 id, u32 fields, Term a, Term b, Term c) {
+  Term object = Machine_object(m, tag, id, fields);
+  if (fields > 0) Machine_set_field(m, object, 0, a);
+  if (fields > 1) Machine_set_field(m, object, 1, b);
+  if (fields > 2) Machine_set_field(m, object, 2, c);
+  return object;
+}
+
+COLD void release(Machine *m, Term value) { Machine_release(m, value); }
+
+COLD void dissolve(Machine *m, Term object, u32 fields) { Machine_dissolve(m, object, fields); }
 
 COLD Term text(Machine *m, const u32 *code_points, u32 length) {
   Term rest = enum_term(Known_SNil);

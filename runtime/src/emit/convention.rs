@@ -13,6 +13,8 @@ pub struct Conventions<'a> {
     bounces: Vec<bool>,
     /// Whether the rule can reach itself other than by looping.
     recurses: Vec<bool>,
+    /// Whether a loop or a recursion can reach the rule.
+    repeats: Vec<bool>,
 }
 
 impl<'a> Conventions<'a> {
@@ -30,7 +32,14 @@ impl<'a> Conventions<'a> {
         let ends_in_apply = |id| book.def(id).net.any(|agent, is_tail| is_tail && agent.op == Op::Apply);
         let bounces = Calls::new(book, |call| call.is_tail_call && gives_term(call.from))
             .reaching(|id| is_mutual[id.index()] || ends_in_apply(id));
-        Conventions { book, target, is_fused, is_mutual, bounces, recurses }
+
+        let references = Calls::new(book, |_| true);
+        let on_cycle = references.on_cycle();
+        let mut repeats = vec![false; book.defs.len()];
+        for id in references.callees_first(book.ids().filter(|id| on_cycle[id.index()])) {
+            repeats[id.index()] = true;
+        }
+        Conventions { book, target, is_fused, is_mutual, bounces, recurses, repeats }
     }
 
     pub fn fused(&self) -> impl Iterator<Item = DefId> {
@@ -50,6 +59,13 @@ impl<'a> Conventions<'a> {
         self.book.ids().filter(|id| is_target[id.index()]).collect()
     }
 
+    /// Whether the rule's speed matters more than the time it takes to compile. Most of a program runs once.
+    pub fn is_hot(&self, id: DefId) -> bool {
+        /// In wires. A longer definition is mostly literal data.
+        const LONGEST: usize = 4000;
+        self.repeats[id.index()] && self.book.def(id).wires.len() <= LONGEST
+    }
+
     /// Every cycle of frames has one of these on it.
     pub fn checks_stack(&self, id: DefId) -> bool {
         let enters_closure = |agent: &Agent, _| {
@@ -67,7 +83,8 @@ impl<'a> Conventions<'a> {
     pub fn prototype(&self, id: DefId) -> String {
         let def = self.book.def(id);
         let params = def.param_wires().map(|wire| format!("{} {wire}", c_type(def.wires[wire.index()])));
-        format!("FN {} {}(Machine *m{})", results_type(&def.results), self.name(id), after_machine(params))
+        let linkage = if self.is_hot(id) { "FN" } else { "COLD" };
+        format!("{linkage} {} {}(Machine *m{})", results_type(&def.results), self.name(id), after_machine(params))
     }
 
     /// A call whose bounce, if it makes one, is for the caller to return.

@@ -19,7 +19,7 @@ pub fn define_all(out: &mut Lines, conventions: &Conventions) {
         out.line(format!("case {0}: fire{0}(m, slots); return true;", id.0));
     }
     out.close();
-    out.line("return false;");
+    out.line(if conventions.target == Target::Cpu { "return fire_closure(m, def, slots);" } else { "return false;" });
     out.close();
 }
 
@@ -30,7 +30,8 @@ fn entered_by_reducer(conventions: &Conventions) -> Vec<DefId> {
     conventions.fused().for_each(|id| is_fused[id.index()] = true);
     let mut is_entered = vec![false; book.defs.len()];
     book.roots().for_each(|root| is_entered[root.index()] = true);
-    for reference in book.references() {
+    // On the CPU a closure's own entry serves the reducer too.
+    for reference in book.references().into_iter().filter(|_| conventions.target == Target::Device) {
         is_entered[reference.to.index()] |= reference.is_closure || !is_fused[reference.from.index()];
     }
     conventions.fused().filter(|id| is_entered[id.index()]).collect()
@@ -55,7 +56,8 @@ fn closure_entries(out: &mut Lines, conventions: &Conventions) {
         let captures = types.len().saturating_sub(1);
         out.open(format!("static Term enter{}(Machine *m, Term closure, Term t{captures})", id.0));
         (0..captures).for_each(|index| out.line(format!("Term t{index} = Machine_field(m, closure, {index});")));
-        out.line(format!("Machine_dissolve(m, closure, {captures});"));
+        let dissolve = if conventions.is_hot(id) { "Machine_dissolve" } else { "dissolve" };
+        out.line(format!("{dissolve}(m, closure, {captures});"));
         let arguments = types.iter().enumerate().map(|(index, &ty)| convert(&format!("t{index}"), Type::Any, ty));
         out.line(format!("return {};", conventions.tail_call(id, &arguments.collect::<Vec<_>>())));
         out.close();

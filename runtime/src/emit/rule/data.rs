@@ -4,9 +4,6 @@ use super::Rule;
 use crate::emit::text::{bits_of, c_type, convert, measure, number_list};
 use crate::net::{Agent, Axis, Index, Op, Port, Scalar, Type, ViewOp, Wire};
 
-/// In wires. A longer definition is mostly literal data, and inlining the allocator there costs the compiler dearly.
-const LONGEST_INLINED: usize = 400;
-
 impl Rule<'_> {
     pub(super) fn data(&mut self, agent: &Agent) {
         let (inputs, outputs) = (&agent.inputs[..], &agent.outputs[..]);
@@ -19,7 +16,8 @@ impl Rule<'_> {
             }
             Op::Dup => self.out.line(format!("Machine_retain(m, {first}, 1);")),
             Op::Era if first_type.is_view() => self.out.line(format!("Machine_release_view(m, {first});")),
-            Op::Era => self.out.line(format!("Machine_release(m, {first});")),
+            Op::Era if self.conventions.is_hot(self.id) => self.out.line(format!("Machine_release(m, {first});")),
+            Op::Era => self.out.line(format!("release(m, {first});")),
             Op::Cast => self.bind(outputs[0], self.value_as(inputs[0], self.def.wires[outputs[0].index()])),
             Op::Operate(prim) => {
                 let operands: Vec<_> = inputs.iter().map(|&port| self.value(port)).collect();
@@ -57,9 +55,15 @@ impl Rule<'_> {
     }
 
     pub(super) fn object(&mut self, wire: Wire, tag: &str, id: u32, fields: &[Port]) {
-        let allocate = if self.def.wires.len() > LONGEST_INLINED { "object_out_of_line" } else { "Machine_object" };
-        self.bind(wire, format!("{allocate}(m, Tag_{tag}, {id}, {})", fields.len()));
-        for (index, &field) in fields.iter().enumerate() {
+        // `small_object` takes the first fields as arguments, since stores are what slows a compiler down most.
+        let (head, set) = if self.conventions.is_hot(self.id) {
+            (format!("Machine_object(m, Tag_{tag}, {id}, {})", fields.len()), 0)
+        } else {
+            let first = [0, 1, 2].map(|index| fields.get(index).map_or("0".into(), |&field| self.term(field)));
+            (format!("small_object(m, Tag_{tag}, {id}, {}, {})", fields.len(), first.join(", ")), first.len())
+        };
+        self.bind(wire, head);
+        for (index, &field) in fields.iter().enumerate().skip(set) {
             self.out.line(format!("Machine_set_field(m, {wire}, {index}, {});", self.term(field)));
         }
     }
