@@ -112,6 +112,12 @@ HOT u64 keep_within(u64 strip, u32 position, u32 last, u32 stride) {
 // After several iterations in a row that started no strip, a loop looks for one only now and then.
 HOT bool seeks_strip(u32 misses) { return misses < 8 || misses % 64 == 0; }
 
+#ifdef __clang__
+#define UNOPTIMISED COLD __attribute__((optnone))
+#else
+#define UNOPTIMISED COLD __attribute__((optimize("O0", "fp-contract=off")))
+#endif
+
 // No iteration of the loop that follows touches a cell that another writes.
 #ifdef __clang__
 #define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")

@@ -44,6 +44,11 @@ pub(crate) fn is_printable(definitions: &Definitions, ty: &Thunk) -> bool {
             continue;
         }
         seen.push((datatype, ty));
+        // These run as views, whatever their models hold.
+        if ["Slice", "FrozenSlice", "Tile"].into_iter().any(|view| book.base_def(view) == Some(datatype)) {
+            pending.push_back(params[0].clone());
+            continue;
+        }
         for &constructor in book.def(datatype).datatype().into_iter().flat_map(|datatype| &datatype.constructors) {
             for (field, ty) in shapes.fields(constructor, &params) {
                 if !is_live(field) || seen.len() > MOST_TYPES {

@@ -4,6 +4,10 @@ use super::Target;
 use super::text::{after_machine, c_type, results_type};
 use crate::net::{Agent, Book, Calls, DefId, Op, Type};
 
+/// Optimising the code that runs once carries its constants into the loops. With more of it than this, that takes the
+/// compiler seconds.
+const MOST_COLD_WIRES: usize = 1000;
+
 pub struct Conventions<'a> {
     pub book: &'a Book,
     pub target: Target,
@@ -15,6 +19,8 @@ pub struct Conventions<'a> {
     recurses: Vec<bool>,
     /// Whether a loop or a recursion can reach the rule.
     repeats: Vec<bool>,
+    /// What to put before a rule that is not hot.
+    cold_linkage: &'static str,
 }
 
 impl<'a> Conventions<'a> {
@@ -39,7 +45,14 @@ impl<'a> Conventions<'a> {
         for id in references.callees_first(book.ids().filter(|id| on_cycle[id.index()])) {
             repeats[id.index()] = true;
         }
-        Conventions { book, target, is_fused, is_mutual, bounces, recurses, repeats }
+        let mut conventions =
+            Conventions { book, target, is_fused, is_mutual, bounces, recurses, repeats, cold_linkage: "COLD" };
+        let cold_wires: usize =
+            book.ids().filter(|&id| !conventions.is_hot(id)).map(|id| book.def(id).wires.len()).sum();
+        if target == Target::Cpu && cold_wires > MOST_COLD_WIRES {
+            conventions.cold_linkage = "UNOPTIMISED";
+        }
+        conventions
     }
 
     pub fn fused(&self) -> impl Iterator<Item = DefId> {
@@ -80,11 +93,20 @@ impl<'a> Conventions<'a> {
         format!("rule{}_{}", id.0, hint.collect::<String>())
     }
 
+    pub fn linkage(&self, id: DefId) -> &'static str {
+        if self.is_hot(id) { "FN" } else { self.cold_linkage }
+    }
+
     pub fn prototype(&self, id: DefId) -> String {
         let def = self.book.def(id);
         let params = def.param_wires().map(|wire| format!("{} {wire}", c_type(def.wires[wire.index()])));
-        let linkage = if self.is_hot(id) { "FN" } else { "COLD" };
-        format!("{linkage} {} {}(Machine *m{})", results_type(&def.results), self.name(id), after_machine(params))
+        format!(
+            "{} {} {}(Machine *m{})",
+            self.linkage(id),
+            results_type(&def.results),
+            self.name(id),
+            after_machine(params)
+        )
     }
 
     /// A call whose bounce, if it makes one, is for the caller to return.

@@ -54,7 +54,7 @@ fn closure_entries(out: &mut Lines, conventions: &Conventions) {
     for &id in &targets {
         let types = conventions.book.def(id).param_types();
         let captures = types.len().saturating_sub(1);
-        out.open(format!("static Term enter{}(Machine *m, Term closure, Term t{captures})", id.0));
+        out.open(format!("{} Term enter{}(Machine *m, Term closure, Term t{captures})", conventions.linkage(id), id.0));
         (0..captures).for_each(|index| out.line(format!("Term t{index} = Machine_field(m, closure, {index});")));
         let dissolve = if conventions.is_hot(id) { "Machine_dissolve" } else { "dissolve" };
         out.line(format!("{dissolve}(m, closure, {captures});"));
