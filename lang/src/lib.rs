@@ -21,6 +21,8 @@ mod source;
 mod stack;
 mod syntax;
 mod term;
+// Public for the tests alone: it changes as the compiler does.
+#[doc(hidden)]
 pub mod typed;
 
 pub use checked::{Checked, Main, check, check_base};

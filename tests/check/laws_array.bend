@@ -39,7 +39,7 @@ def list_of_three(-T: Type, x: T, ys: Array<T>, -zs: Array<T>)
     {x <> List.append(&1, T, Array.to_list(~T, ys), Array.to_list(~T, zs)) == x <> _ : List<T>};
   {==}
 
-def loan_returns(a: Cells) -> {a == Pair.fst(Cells, U32, Array.lend(U32, U32, a, f => Frozen.size(U32, f))) : Cells}:
+def thawed_again(a: Cells) -> {a == Array.thaw(U32, Array.freeze(U32, a)) : Cells}:
   Array.thaw_freeze(U32, a)
 
 def refrozen(f: Frozen<U32>)

@@ -25,7 +25,7 @@ pub(crate) fn incomplete(book: &Book) -> Option<Diagnostic> {
 pub(crate) fn tainted(book: &Book, bad_halves: &[(DefId, Span)]) -> Vec<Diagnostic> {
     let is_source = |def: DefId| {
         let is_foreign = |implementation| matches!(implementation, &Implementation::Foreign) && !book.def(def).in_base;
-        book.def(def).function().is_some_and(|function| function.is_unsafe || is_foreign(&function.implementation))
+        book.def(def).taints() || book.def(def).function().is_some_and(|function| is_foreign(&function.implementation))
     };
     let mut pending: Vec<_> = book.order.iter().map(|step| step.def).filter(|&def| is_source(def)).collect();
     pending.extend(bad_halves.iter().map(|&(def, _)| def));

@@ -26,8 +26,7 @@ impl Scope {
         let mentioned_by = mentions(book, twin);
         let is_reached = |def: &DefId| !book.def(*def).in_base || !mentioned_by[def.0 as usize].is_empty();
         let mut without_views: FxHashSet<_> = (0..mentioned_by.len() as u32).map(DefId).filter(is_reached).collect();
-        let has_unsafe =
-            without_views.iter().any(|&def| book.def(def).function().is_some_and(|function| function.is_unsafe));
+        let has_unsafe = without_views.iter().any(|&def| book.def(def).taints());
 
         let mut pending: Vec<_> = VIEW_TYPES.iter().filter_map(|name| book.base_def(name)).collect();
         while let Some(def) = pending.pop() {

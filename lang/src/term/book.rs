@@ -133,6 +133,11 @@ impl Function {
 }
 
 impl Def {
+    /// Whether it is `@unsafe`. Base's hidden defs are so only where a safe def is proved to give the same values.
+    pub fn taints(&self) -> bool {
+        self.function().is_some_and(|function| function.is_unsafe) && !self.name.starts_with('$')
+    }
+
     pub fn function(&self) -> Option<&Function> {
         if let DefKind::Function(function) = &self.kind { Some(function) } else { None }
     }

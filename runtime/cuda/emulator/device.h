@@ -24,7 +24,9 @@ extern "C" int printf(const char *, ...);
 
 namespace emulator {
 
-template <class T> struct Exactly { typedef T Type; };
+template <class T> struct Exactly {
+  typedef T Type;
+};
 
 // The low bytes of `from`, with zeros above them.
 template <class To, class From> To reinterpret(From from) {
