@@ -46,7 +46,7 @@ pub(crate) fn is_printable(definitions: &Definitions, ty: &Thunk) -> bool {
         seen.push((datatype, ty));
         // These run as views, whatever their models hold.
         if ["Slice", "FrozenSlice", "Tile"].into_iter().any(|view| book.base_def(view) == Some(datatype)) {
-            pending.push_back(params[0].clone());
+            pending.push((params[0].clone(), path));
             continue;
         }
         for &constructor in book.def(datatype).datatype().into_iter().flat_map(|datatype| &datatype.constructors) {
