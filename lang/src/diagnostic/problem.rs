@@ -124,6 +124,8 @@ pub(crate) enum Problem {
     OutOfSteps(u64),
     #[error("evaluation nested more than {0} calls deep")]
     TooDeep(u32),
+    #[error("evaluation holds more than {0} terms at once")]
+    TooManyTerms(u64),
     #[error("this depends on ill-typed code: a later declaration, or an arm that is never reached")]
     Unchecked,
 
@@ -201,7 +203,9 @@ impl Problem {
             }
             Self::UsedEarly(_) => "a def may call only earlier defs and itself",
             Self::OpenArgument(_) => "pass the variable as an ordinary argument",
-            Self::OutOfSteps(_) | Self::TooDeep(_) => "a term that the checker has to compute here may not terminate",
+            Self::OutOfSteps(_) | Self::TooDeep(_) | Self::TooManyTerms(_) => {
+                "a term that the checker has to compute here may not terminate"
+            }
             Self::Incomplete(_) => "a program is complete once it has no `?TODO` and a def fills each law",
             Self::MayCopy { cure, .. } => cure,
             Self::HalvesNotData => {

@@ -19,9 +19,11 @@ use crate::source::Span;
 use crate::stack::deep;
 use crate::term::Book;
 
-/// For one declaration: a few seconds, and at worst a few gigabytes of thunks.
+/// For one declaration: a few seconds.
 const STEPS: u64 = 30_000_000;
-const DEEPEST: u32 = 2_000_000;
+/// Each of these two is between one and two gigabytes.
+const DEEPEST: u32 = 1_000_000;
+const MOST_THUNKS: u64 = 10_000_000;
 
 /// A horizon past every declaration.
 pub(crate) const EVERYTHING: u32 = u32::MAX;
@@ -31,6 +33,7 @@ pub(crate) const EVERYTHING: u32 = u32::MAX;
 pub(crate) enum Halt {
     OutOfSteps,
     TooDeep,
+    TooLarge,
     /// It met a term that has not been checked, and that makes no sense as it stands.
     Unchecked,
 }
@@ -42,6 +45,7 @@ impl From<Halt> for Diagnostic {
         let problem = match halt {
             Halt::OutOfSteps => Problem::OutOfSteps(STEPS),
             Halt::TooDeep => Problem::TooDeep(DEEPEST),
+            Halt::TooLarge => Problem::TooManyTerms(MOST_THUNKS),
             Halt::Unchecked => Problem::Unchecked,
         };
         problem.at(Span::NOWHERE)
@@ -92,7 +96,7 @@ impl Evaluator<'_> {
 
     pub fn spend(&mut self) -> Result<()> {
         self.steps = self.steps.checked_sub(1).ok_or(Halt::OutOfSteps)?;
-        Ok(())
+        if Thunk::alive() > MOST_THUNKS { Err(Halt::TooLarge) } else { Ok(()) }
     }
 
     #[inline]

@@ -101,8 +101,18 @@ struct Suspension {
     is_costly: Cell<bool>,
 }
 
+thread_local! {
+    /// How many thunks exist. Every structure that evaluation can grow is made of them, so this measures its memory.
+    static ALIVE: Cell<u64> = const { Cell::new(0) };
+}
+
 impl Thunk {
+    pub(super) fn alive() -> u64 {
+        ALIVE.get()
+    }
+
     fn new(source: Option<(Term, Env)>, value: Option<Value>, keeps_source: bool) -> Self {
+        ALIVE.set(ALIVE.get() + 1);
         Self(Rc::new(Suspension { source: source.into(), value: value.into(), keeps_source, is_costly: false.into() }))
     }
 
@@ -180,6 +190,7 @@ impl Thunk {
 
 impl Drop for Suspension {
     fn drop(&mut self) {
+        ALIVE.set(ALIVE.get() - 1);
         drop_deep(|| (self.source.take(), self.value.take()));
     }
 }

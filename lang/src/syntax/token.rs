@@ -82,7 +82,13 @@ pub(super) fn absent<'s, T>(input: &'s str, what: &'static str) -> Parsed<'s, T>
 }
 
 /// Skips blanks and comments.
-pub(super) fn blank(mut input: &str) -> &str {
+#[inline]
+pub(super) fn blank(input: &str) -> &str {
+    // Several parsers look at each token, and most find that there is nothing left to skip.
+    if input.as_bytes().first().is_some_and(|&byte| byte > b'#') { input } else { skip_blanks(input) }
+}
+
+fn skip_blanks(mut input: &str) -> &str {
     loop {
         let blanks = input.bytes().take_while(|byte| matches!(byte, b' ' | b'\n' | b'\t' | b'\r')).count();
         input = &input[blanks..];

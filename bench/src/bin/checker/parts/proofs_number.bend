@@ -61,6 +61,15 @@ def plus_assoc$I(a, b, c):
       %plus_assoc$I(p, b, c) : {S$I{plus$I(plus$I(p, b), c)} == S$I{_} : N$I}
       {==}
 
+law plus_one$I:
+  for +a: N$I
+  {S$I{a} == plus$I(a, S$I{Z$I{}}) : N$I}
+
+def plus_one$I(a):
+  %plus_succ$I(a, Z$I{}) : {S$I{a} == _ : N$I}
+  %plus_zero$I(a) : {S$I{a} == S$I{_} : N$I}
+  {==}
+
 law plus_swap$I:
   for +a: N$I
   for +b: N$I
