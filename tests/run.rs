@@ -16,6 +16,9 @@ use std::path::Path;
 use libtest_mimic::{Arguments, Trial};
 use support::{CPU_MODES, EMULATOR, Finished, bend, marked, promised_output, repository, run, scratch};
 
+/// Runs a program, given its path and its text.
+type Way = fn(&Path, &str);
+
 fn main() {
     let entries = fs::read_dir(repository().join("tests/run")).expect("tests/run exists");
     let mut programs: Vec<_> = entries.map(|entry| entry.expect("tests/run is readable").path()).collect();
@@ -26,8 +29,7 @@ fn main() {
     for path in programs {
         let source = fs::read_to_string(&path).expect("a test program is UTF-8");
         let is_heavy = source.lines().any(|line| line == "# heavy");
-        let ways: [(_, fn(&Path, &str)); 3] =
-            [("cpu", on_the_cpu), ("text", through_text), ("emulator", on_the_emulator)];
+        let ways: [(_, Way); 3] = [("cpu", on_the_cpu), ("text", through_text), ("emulator", on_the_emulator)];
         for (way, test) in ways.into_iter().filter(|&(way, _)| !(is_heavy && way == "emulator")) {
             let name = format!("{}::{way}", path.file_stem().unwrap_or_default().display());
             let (path, source) = (path.clone(), source.clone());
