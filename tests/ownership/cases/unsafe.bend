@@ -46,3 +46,11 @@ def left_in_shared_cell(a: Array<U32>, cells: Array<Frozen<U32>>) -> Array<U32> 
   (mine, theirs) = Array.fork(Frozen<U32>, cells)
   (a, zero) = Array.lend(U32, U32, a, v => drop(Array.set(Frozen<U32>, mine, 0, v)))
   (a, theirs)
+
+def main() -> (Array<U32> & Array<U32>) & (Array<U32> & Array<U32>) & U32:
+  (a, cells) = left_in_shared_cell([5 : U32 ^ 0n], ALeaf{Array.freeze(U32, [0 : U32 ^ 0n])})
+  (a, old) = Array.swap(U32, a, 0, 6)
+  (cells, reader) = Array.get(Frozen<U32>, cells, old)
+  (duplicated_closure([1 : U32 ^ 1n]), duplicated_by_type([2 : U32 ^ 1n]), Frozen.get(U32, reader, 0))
+
+#|(([1, 1], [1, 1]), ([2, 2], [2]), 5)
