@@ -21,7 +21,7 @@ use crate::term::Book;
 
 /// For one declaration: a few seconds.
 const STEPS: u64 = 30_000_000;
-/// Each of these two is between one and two gigabytes.
+/// Reaching either of these two takes two or three gigabytes.
 const DEEPEST: u32 = 1_000_000;
 const MOST_THUNKS: u64 = 10_000_000;
 
