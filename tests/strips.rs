@@ -161,3 +161,25 @@ fn strips_give_what_plain_loops_give() {
         assert_eq!(run(mode, &path).success(), format!("{output:?}\n"), "{mode}, seed {seed}");
     }
 }
+
+/// The C compiler is told that iterations are independent only when it can make no wrong use of that.
+#[test]
+fn float_sums_and_wrapping_writes_are_not_called_independent() {
+    let is_independent = |index: &str, sum: &str| {
+        let source = format!(
+            "import Base
+def go(n: Nat, +i: U32, +from: Frozen<F32>, a: Array<F32>, +sum: F32) -> Array<F32> & F32:
+  match n:
+    case 0n: (a, sum)
+    case 1n+p:
+      +x = Frozen.get(F32, from, i)
+      go(p, i + 1, from, a[{index}] <- x, {sum})
+def main() -> Array<F32> & F32:
+  go(99n, 0, Array.freeze(F32, [0.1 : F32 ^ 6n]), [0.0 : F32 ^ 1n], 0.0)"
+        );
+        run("gen-c", scratch("independent.bend", &source)).success().lines().any(|line| line.trim() == "INDEPENDENT")
+    };
+    assert!(is_independent("i", "sum"));
+    assert!(!is_independent("i", "sum + x"));
+    assert!(!is_independent("i * 2654435761", "sum"));
+}

@@ -9,6 +9,7 @@ typedef struct Note {
 // The scheduler, as `schedule/fused.rs` declares it.
 typedef struct {
   void (*new_chunk)(Machine *);
+  Addr (*adopt)(Machine *, u32);
   Addr (*claim)(Machine *, u64, bool);
   void (*give_back)(Machine *, Addr, u64);
   void (*fail)(Machine *, Cause, u64, u64);
@@ -50,6 +51,8 @@ FN void Machine_copy_bytes(Machine *self, Addr to, Addr from, u64 bytes) {
 HOT u32 Machine_code_word(Machine *self, u32 position) { return ((const u32 *)heap_at(self->code))[position]; }
 
 COLD void Machine_new_chunk(Machine *self) { scheduler->new_chunk(self); }
+
+COLD Addr Machine_adopt(Machine *self, u32 size_class) { return scheduler->adopt(self, size_class); }
 
 COLD Addr Machine_claim(Machine *self, u64 words, bool zeroed) { return scheduler->claim(self, words, zeroed); }
 

@@ -76,6 +76,9 @@ COLD void Machine_new_chunk(Machine *self) {
   self->fresh_end = self->fresh + CHUNK_WORDS * 8;
 }
 
+// A device thread keeps the small objects that it frees.
+COLD Addr Machine_adopt(Machine *self, u32 size_class) { return 0; }
+
 // Free large objects lie on one list for each size, shared by all threads. A thread pushes a chain with a
 // compare-and-swap, and pops by taking the whole list and pushing back the rest, so no address is ever mistaken for
 // an earlier use of itself. One that finds the list taken meanwhile just uses new memory.

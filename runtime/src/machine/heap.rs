@@ -76,6 +76,12 @@ impl Machine {
     #[inline(never)]
     fn carve(&mut self, words: u64) -> Addr {
         if self.fresh.0 + words * 8 > self.fresh_end.0 {
+            let class = size_class(words);
+            let adopted = self.adopt(class);
+            if adopted != Addr::NULL {
+                self.free_lists[class as usize] = Addr(self.load(adopted));
+                return adopted;
+            }
             self.new_chunk();
         }
         let addr = self.fresh;

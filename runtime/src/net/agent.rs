@@ -34,6 +34,11 @@ impl Type {
         matches!(self, Type::Scalar(_))
     }
 
+    /// Whether every value of the same source type is a scalar too. `None{}` is an enum, but `Some{x}` is not.
+    pub(crate) fn is_number(self) -> bool {
+        self.is_scalar() && self != Type::ENUM
+    }
+
     pub(crate) fn is_view(self) -> bool {
         matches!(self, Type::Array | Type::Frozen)
     }

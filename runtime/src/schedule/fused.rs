@@ -70,6 +70,7 @@ impl Note {
 #[repr(C)]
 pub struct Callbacks {
     new_chunk: extern "C" fn(&mut Machine),
+    adopt: extern "C" fn(&mut Machine, u32) -> Addr,
     claim: extern "C" fn(&mut Machine, u64, bool) -> Addr,
     give_back: extern "C" fn(&mut Machine, Addr, u64),
     fail: extern "C" fn(&mut Machine, Cause, u64, u64) -> !,
@@ -77,7 +78,7 @@ pub struct Callbacks {
     join: extern "C" fn(&mut Machine, Note) -> bool,
 }
 
-pub static CALLBACKS: Callbacks = Callbacks { new_chunk, claim, give_back, fail, offer, join };
+pub static CALLBACKS: Callbacks = Callbacks { new_chunk, adopt, claim, give_back, fail, offer, join };
 
 fn worker_of<'worker>(machine: &Machine) -> &'worker Worker {
     // SAFETY: `Worker::start` makes every machine, with itself as the services, and outlives it.
@@ -86,6 +87,10 @@ fn worker_of<'worker>(machine: &Machine) -> &'worker Worker {
 
 extern "C" fn new_chunk(machine: &mut Machine) {
     machine.new_chunk();
+}
+
+extern "C" fn adopt(machine: &mut Machine, class: u32) -> Addr {
+    machine.adopt(class)
 }
 
 extern "C" fn claim(machine: &mut Machine, words: u64, zeroed: bool) -> Addr {
@@ -102,12 +107,13 @@ extern "C" fn fail(machine: &mut Machine, cause: Cause, first: u64, second: u64)
 
 extern "C" fn offer(machine: &mut Machine, note: Note) {
     let worker = worker_of(machine);
-    worker.offer(Task::Branch(note, worker.kit.index));
+    worker.offer(machine, Task::Branch(note, worker.kit.index));
 }
 
 /// Answers true if no thief took the note, so that the caller must run the branch itself.
 extern "C" fn join(machine: &mut Machine, note: Note) -> bool {
     let worker = worker_of(machine);
+    worker.shed_surplus(machine);
     while !note.is_done() {
         match worker.retract() {
             Some(Task::Branch(newest, _)) if newest == note => return true,

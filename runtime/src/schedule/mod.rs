@@ -9,6 +9,7 @@ mod fused;
 mod memory;
 mod pool;
 mod sleep;
+mod surplus;
 mod worker;
 
 pub use evaluator::evaluate_with;

@@ -13,6 +13,7 @@ use parking_lot::Mutex;
 use super::fused::{FusedRules, Note};
 use super::memory::{Memory, stack_size};
 use super::sleep::Sleepers;
+use super::surplus::Surplus;
 use crate::Error;
 use crate::machine::state::Counts;
 use crate::machine::wire::Redex;
@@ -54,6 +55,7 @@ pub struct Pool {
     pub fused: Option<FusedRules>,
     pub sites: Vec<String>,
     pub memory: Memory,
+    pub surplus: Surplus,
     pub seats: Vec<CachePadded<Seat>>,
     pub sleepers: Sleepers,
     pub stack_size: usize,
@@ -87,6 +89,7 @@ impl Pool {
             fused,
             sites,
             memory: Memory::new(max_memory),
+            surplus: Surplus::new(),
             seats,
             sleepers: Sleepers::default(),
             stack_size: stack_size(threads),

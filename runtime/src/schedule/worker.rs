@@ -21,6 +21,8 @@ use crate::machine::term::{Addr, Term};
 const MOST_OFFERS: usize = 3;
 /// Calls that the reducer enters directly before it looks at the gate again.
 const FUEL: u32 = 1024;
+/// In objects: enough that giving them up and adopting some again costs little for each.
+const MOST_SURPLUS: i64 = 4096;
 /// Room below a fused rule's stack limit, for its largest frame and for calls back into the scheduler.
 const STACK_RESERVE: usize = 512 << 10;
 
@@ -28,6 +30,8 @@ pub struct Worker {
     pub pool: Arc<Pool>,
     pub kit: Kit,
     has_offered: Cell<bool>,
+    /// The highest that the machine's count of live objects has been seen since it last shed its free lists.
+    most_live: Cell<i64>,
 }
 
 fn address<T>(place: *const T) -> Addr {
@@ -37,7 +41,7 @@ fn address<T>(place: *const T) -> Addr {
 impl Worker {
     /// Makes this thread a worker, with a machine that cannot outlive it.
     pub fn start(pool: Arc<Pool>, kit: Kit, work: impl FnOnce(&Worker, &mut Machine)) {
-        let worker = Worker { pool, kit, has_offered: Cell::new(false) };
+        let worker = Worker { pool, kit, has_offered: Cell::new(false), most_live: Cell::new(0) };
         let services: &dyn Services = &worker;
         let mut machine = Machine {
             free_lists: [Addr::NULL; SMALL_CLASSES],
@@ -73,7 +77,8 @@ impl Worker {
         }
     }
 
-    pub fn offer(&self, task: Task) {
+    pub fn offer(&self, machine: &mut Machine, task: Task) {
+        self.shed_surplus(machine);
         if !self.has_offered.replace(true) {
             for kit in self.pool.take_unstarted() {
                 let serve =
@@ -85,6 +90,16 @@ impl Worker {
         self.kit.deque.push(task);
         self.set_gate();
         self.pool.sleepers.wake_one();
+    }
+
+    /// Gives up the free lists once they have grown. The count of live objects tells, so freeing pays nothing for this.
+    pub fn shed_surplus(&self, machine: &mut Machine) {
+        let live = machine.counts.live.cast_signed();
+        if live < self.most_live.get() - MOST_SURPLUS {
+            self.pool.surplus.give(machine);
+            self.most_live.set(live);
+        }
+        self.most_live.set(self.most_live.get().max(live));
     }
 
     /// Takes back the newest task that no thief has taken.
@@ -115,7 +130,8 @@ impl Worker {
     pub fn drain(&self, machine: &mut Machine) {
         loop {
             while machine.redexes > 1 && self.seat().gate.load(Relaxed) != 0 {
-                self.offer(Task::Redex(machine.pop_oldest()));
+                let oldest = machine.pop_oldest();
+                self.offer(machine, Task::Redex(oldest));
             }
             let own = (machine.redexes > 0).then(|| Task::Redex(machine.pop_newest()));
             let Some(task) = own.or_else(|| self.retract()) else { break };
@@ -134,6 +150,7 @@ impl Worker {
                 machine.counts.steals += 1;
                 self.run(machine, task);
                 self.drain(machine);
+                self.shed_surplus(machine);
                 self.pool.end_steal();
                 if let Some(rest) = pace.rest_after(start.elapsed()).filter(|_| !is_done()) {
                     self.kit.parker.park_timeout(rest);
@@ -159,6 +176,10 @@ impl Services for Worker {
 
     fn keep(&self, addr: Addr, bytes: usize) {
         self.pool.memory.keep(addr, bytes);
+    }
+
+    fn adopt(&self, machine: &mut Machine, class: u32) -> Addr {
+        self.pool.surplus.adopt(machine, class)
     }
 
     fn fail(&self, cause: Cause, details: [u64; 2], site: u32) -> ! {

@@ -164,7 +164,7 @@ impl Rule<'_> {
         };
         match old {
             Some(old) => self.bind(old, convert(&replaced, stored, self.def.wires[old.index()])),
-            None if ty.is_scalar() => {}
+            None if ty.is_number() => {}
             None => self.out.line(format!("Machine_release(m, {replaced});")),
         }
         if ty.is_scalar() {

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use set_up::SetUp;
 
 use super::rule::Origins;
-use crate::net::{Agent, Book, Def, DefId, Index, Op, Port, Type, ViewOp, Wire};
+use crate::net::{Agent, Book, Def, DefId, Index, Op, Port, Scalar, Type, ViewOp, Wire};
 
 pub struct Strip<'a> {
     /// The `Nat` parameter that counts down to zero.
@@ -60,13 +60,20 @@ impl<'a> Strip<'a> {
         let mut motions = Motions::new(def, origins, &agents, counter, &call.inputs)?;
 
         let accesses: Vec<_> = agents.iter().filter_map(|agent| access(agent, origins)).collect();
-        let is_independent = !book.aliases_arrays && are_independent(&accesses, &mut motions);
+        // Told that a loop is independent, clang also feels free to reorder the sums that it carries.
+        let carries_float = def.param_wires().zip(&call.inputs).any(|(param, &next)| {
+            matches!(def.type_of(next), Type::Scalar(Scalar::F32 | Scalar::F64))
+                && origins.of(next) != Port::Wire(param)
+        });
+        let mut is_independent = !book.aliases_arrays && !carries_float && are_independent(&accesses, &mut motions);
         let mut set_up = SetUp::new(motions);
         let mut indices = FxHashMap::default();
-        for Access { view, index, mode, .. } in accesses {
+        for Access { view, index, mode, writes } in accesses {
             if !indices.contains_key(&(view, index)) {
                 indices.extend(set_up.index(view, index, mode).map(|expression| ((view, index), expression)));
             }
+            // An index that may wrap within the strip comes back to the same cell.
+            is_independent &= !writes || indices.contains_key(&(view, index));
         }
         let strip = Strip { counter, body, next: &call.inputs, set_up: set_up.finish(), indices, is_independent };
         Some(strip).filter(|strip| !strip.indices.is_empty())
@@ -80,7 +87,7 @@ fn is_arithmetic(def: &Def, agent: &Agent) -> bool {
         Op::View(op) if op.measures() => true,
         Op::Dup | Op::Era => def.type_of(agent.inputs[0]).is_scalar(),
         Op::View(ViewOp::Get(_)) => def.wires[agent.outputs[0].index()].is_scalar(),
-        Op::View(ViewOp::Set(_) | ViewOp::Swap(_)) => def.type_of(agent.inputs[2]).is_scalar(),
+        Op::View(ViewOp::Set(_) | ViewOp::Swap(_)) => def.type_of(agent.inputs[2]).is_number(),
         _ => false,
     }
 }

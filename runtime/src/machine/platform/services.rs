@@ -12,6 +12,7 @@ pub trait Services {
     fn give_back(&self, addr: Addr, bytes: usize);
     /// Records claimed memory that nothing will give back before the run ends.
     fn keep(&self, addr: Addr, bytes: usize);
+    fn adopt(&self, machine: &mut Machine, class: u32) -> Addr;
     fn fail(&self, cause: Cause, details: [u64; 2], site: u32) -> !;
     fn fire_fused(&self, machine: &mut Machine, def: u32, slots: Addr) -> bool;
 }
@@ -31,6 +32,12 @@ impl Machine {
         self.fresh = self.claim(CHUNK_WORDS, false);
         self.fresh_end = self.fresh.byte(CHUNK_WORDS * 8);
         self.services().keep(self.fresh, CHUNK_WORDS as usize * 8);
+    }
+
+    /// A chain of free objects that other threads have given up, or null.
+    #[inline(never)]
+    pub fn adopt(&mut self, class: u32) -> Addr {
+        self.services().adopt(self, class)
     }
 
     /// A large object.
