@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use libtest_mimic::{Arguments, Failed, Trial};
 
 fn main() -> ExitCode {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/check/cases");
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/check/cases");
     let files =
         fs::read_dir(folder).expect("the cases are there").map(|entry| entry.expect("the folder is readable").path());
     let topics = files.map(|path| {
