@@ -121,6 +121,14 @@ HOT bool seeks_strip(u32 misses) { return misses < 8 || misses % 64 == 0; }
 #define UNOPTIMISED COLD __attribute__((optimize("O0", "fp-contract=off")))
 #endif
 
+// A rule that is compiled once. Left to itself, gcc unrolls a recursion several levels deep, with a copy of the
+// vectorised leaf in each, and then does so again for each constant depth and in each caller.
+#ifdef __clang__
+#define SINGLE COLD
+#else
+#define SINGLE COLD __attribute__((noclone))
+#endif
+
 // No iteration of the loop that follows touches a cell that another writes.
 #ifdef __clang__
 #define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")

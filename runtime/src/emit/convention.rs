@@ -19,6 +19,8 @@ pub struct Conventions<'a> {
     recurses: Vec<bool>,
     /// Whether a loop or a recursion can reach the rule.
     repeats: Vec<bool>,
+    /// Whether the rule is a loop, or calls one. The call itself is then a small part of its cost.
+    reaches_loop: Vec<bool>,
     /// What to put before a rule that is not hot.
     cold_linkage: &'static str,
 }
@@ -45,8 +47,11 @@ impl<'a> Conventions<'a> {
         for id in references.callees_first(book.ids().filter(|id| on_cycle[id.index()])) {
             repeats[id.index()] = true;
         }
+        let loops = |id| book.def(id).net.any(|agent, is_tail| is_tail && agent.op == Op::Call(id));
+        let reaches_loop = calls.reaching(|id| !recurses[id.index()] && loops(id));
+        let cold_linkage = "COLD";
         let mut conventions =
-            Conventions { book, target, is_fused, is_mutual, bounces, recurses, repeats, cold_linkage: "COLD" };
+            Conventions { book, target, is_fused, is_mutual, bounces, recurses, repeats, reaches_loop, cold_linkage };
         let cold_wires: usize =
             book.ids().filter(|&id| !conventions.is_hot(id)).map(|id| book.def(id).wires.len()).sum();
         if target == Target::Cpu && cold_wires > MOST_COLD_WIRES {
@@ -94,7 +99,11 @@ impl<'a> Conventions<'a> {
     }
 
     pub fn linkage(&self, id: DefId) -> &'static str {
-        if self.is_hot(id) { "FN" } else { self.cold_linkage }
+        match self.is_hot(id) {
+            true if self.recurses[id.index()] && self.reaches_loop[id.index()] => "SINGLE",
+            true => "FN",
+            false => self.cold_linkage,
+        }
     }
 
     pub fn prototype(&self, id: DefId) -> String {
