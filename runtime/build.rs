@@ -88,9 +88,9 @@ const fn operand(name: &'static str, scalar: &'static str, rust: [&'static str; 
 }
 
 const OPERANDS: &[Operand] = &[
-    operand("bool", "Enum", ["# != 0", "u64::from(#)"], ["# != 0", "#"]),
+    operand("bool", "Enum", ["# as u32 != 0", "u64::from(#)"], ["(u32)# != 0", "#"]),
     operand("Cmp", "Enum", ["compile_error!(\"no primitive takes a Cmp\")", "# as u64"], ["(Cmp)#", "#"]),
-    operand("Nat", "Nat", ["#", "#"], ["#", "#"]),
+    operand("Nat", "Nat", ["# & NAT_MAX", "#"], ["# & NAT_MAX", "#"]),
     operand("Unchecked", "Nat", ["#", "#"], ["#", "#"]),
     operand("Char", "Char", ["# as u32", "u64::from(#)"], ["(u32)#", "#"]),
     operand("u8", "U8", ["# as u8", "u64::from(#)"], ["(u8)#", "#"]),
@@ -158,14 +158,15 @@ fn table(primitives: &[Primitive]) -> String {
     format!("/// Every number primitive.\npub static PRIMITIVES: &[Primitive] = &[\n{rows}];\n")
 }
 
-const EVALUATE_DOCS: &str = "Applies the primitive with this index. Operands and result are bits, extended by zeros.";
+const EVALUATE_DOCS: &str =
+    "Applies a primitive to bits, above which may be a term's tag. The result has only zeros there.";
 
 fn evaluate_in_rust(primitives: &[Primitive]) -> String {
     let arms = lines(primitives, |index, it| {
         format!("        {index} => {},", it.apply(&format!("primitives::{}::r#{}", it.module, it.name), |t| t.rust))
     });
     format!(
-        "/// {EVALUATE_DOCS}\npub fn evaluate(primitive: u32, a: u64, b: u64) -> u64 {{\n    match primitive {{\n\
+        "/// {EVALUATE_DOCS}\n#[inline(always)]\npub fn evaluate(primitive: u32, a: u64, b: u64) -> u64 {{\n    match primitive {{\n\
          {arms}        _ => unreachable!(\"there is no primitive {{primitive}}\"),\n    }}\n}}\n"
     )
 }

@@ -48,7 +48,9 @@ FN void Machine_copy_bytes(Machine *self, Addr to, Addr from, u64 bytes) {
   __builtin_memcpy(heap_at(to), heap_at(from), bytes);
 }
 
-HOT u32 Machine_code_word(Machine *self, u32 position) { return ((const u32 *)heap_at(self->code))[position]; }
+HOT u32 Machine_code_word(Machine *self, u32 position, u32 offset) {
+  return ((const u32 *)heap_at(self->code))[position + offset];
+}
 
 COLD void Machine_new_chunk(Machine *self) { scheduler->new_chunk(self); }
 
@@ -65,6 +67,8 @@ COLD NORETURN void Machine_fail(Machine *self, Cause cause, u64 first, u64 secon
 
 // The whole cost of a fork that no other worker needs.
 HOT bool gate_is_open(const Machine *m) { return __atomic_load_n((u32 *)heap_at(m->gate), __ATOMIC_RELAXED); }
+
+HOT bool Machine_wants_work(Machine *self) { return gate_is_open(self); }
 
 HOT void check_stack(Machine *m) {
   char here;

@@ -43,7 +43,9 @@ FN void Machine_copy_bytes(Machine *self, Addr to, Addr from, u64 bytes) {
   }
 }
 
-HOT u32 Machine_code_word(Machine *self, u32 position) { return CODE[position]; }
+HOT u32 Machine_code_word(Machine *self, u32 position, u32 offset) { return CODE[position + offset]; }
+
+HOT bool Machine_wants_work(Machine *self) { return true; }
 
 // A rule cannot be unwound, so the thread ends where it is. PTX counts an exited thread as having arrived at every
 // later `__syncthreads`, and the other blocks watch `cause` while they wait at the grid barrier.

@@ -1,129 +1,49 @@
-//! Assembles a typed definition. A wire has one consumer, so its slot is free again as soon as that has fired.
+//! The instructions for each agent.
 
-use super::{Code, Constant, Input, Slot};
-use crate::machine::code::{FRAME_SLOTS, Head, Opcode};
+use super::def::{Assembler, bare};
+use super::{Input, Slot};
+use crate::machine::code::Opcode;
 use crate::machine::term::{Tag, is_wide};
-use crate::net::{Agent, Book, Def, DefId, Net, Op, Port, Scalar, Switch, Type, ViewOp, Wire};
-
-pub fn assemble(code: &mut Code, book: &Book, id: DefId) {
-    let def = book.def(id);
-    code.begin_def(id.index(), def.params as u32);
-    let slots = (0..def.wires.len() as u32).map(Slot).collect();
-    let frame = Frame { free: Vec::new(), size: def.params as u32 };
-    let most_slots = def.params.max(def.results.len()) as u32;
-    let mut assembler = Assembler { code, book, def, slots, frame, most_slots };
-    assembler.net(&def.net, None);
-
-    let frame_words = FRAME_SLOTS + assembler.most_slots;
-    code.set_head(id.index(), Head::FrameWords, frame_words);
-    code.set_head(id.index(), Head::AfterFused, code.position());
-    code.op(Opcode::RETURN, &[]);
-    code.counted_outputs(&(0..def.results.len() as u32).map(Slot).collect::<Vec<_>>());
-}
-
-#[derive(Clone)]
-struct Frame {
-    free: Vec<Slot>,
-    size: u32,
-}
-
-struct Assembler<'a> {
-    code: &'a mut Code,
-    book: &'a Book,
-    def: &'a Def,
-    slots: Vec<Slot>,
-    frame: Frame,
-    most_slots: u32,
-}
+use crate::net::{Agent, Op, Port, Prim, Type, ViewOp};
 
 impl Assembler<'_> {
-    fn inputs(&self, ports: &[Port]) -> Vec<Input> {
-        let input = |port: &Port| match *port {
-            Port::Wire(wire) => Input::Slot(self.slots[wire.index()]),
-            Port::Number(scalar, bits) => Input::Constant(Constant::number(scalar, bits)),
-        };
-        ports.iter().map(input).collect()
-    }
-
-    fn place(&mut self, wires: &[Wire]) -> Vec<Slot> {
-        for wire in wires {
-            self.slots[wire.index()] = self.frame.free.pop().unwrap_or_else(|| {
-                self.frame.size += 1;
-                Slot(self.frame.size - 1)
-            });
-        }
-        self.most_slots = self.most_slots.max(self.frame.size);
-        wires.iter().map(|wire| self.slots[wire.index()]).collect()
-    }
-
-    fn vacate(&mut self, port: Port) {
-        self.frame.free.extend(port.wire().map(|wire| self.slots[wire.index()]));
-    }
-
-    /// Leaves the results in `outputs`, or else returns them.
-    fn net(&mut self, net: &Net, outputs: Option<&[Slot]>) {
-        let has_tail = outputs.is_none() && net.ends_in_tail();
-        for (index, agent) in net.agents.iter().enumerate() {
-            if has_tail && index + 1 == net.agents.len() && matches!(agent.op, Op::Call(_) | Op::Apply | Op::Switch(_))
-            {
-                return self.agent(agent, None);
-            }
-            let outputs = self.place(&agent.outputs);
-            self.agent(agent, Some(&outputs));
-        }
-        let results = self.inputs(&net.results);
-        match outputs {
-            Some(outputs) => {
-                for (&result, &output) in results.iter().zip(outputs) {
-                    self.simple(Opcode::MOVE, &[], &[result], &[output]);
-                }
-            }
-            None => {
-                self.code.op(Opcode::RETURN, &[]);
-                self.code.counted_inputs(&results);
-            }
-        }
-        net.results.iter().for_each(|&port| self.vacate(port));
-    }
-
-    fn simple(&mut self, opcode: Opcode, arguments: &[u32], inputs: &[Input], outputs: &[Slot]) {
-        self.code.op(opcode, arguments);
-        self.code.inputs(inputs);
-        self.code.outputs(outputs);
-    }
-
-    fn make(&mut self, tag: Tag, id: u32, fields: &[Input], outputs: &[Slot]) {
-        self.simple(Opcode::MAKE, &[tag.0, id, fields.len() as u32], fields, outputs);
-    }
-
-    fn await_all(&mut self, outputs: &[Slot]) {
-        outputs.iter().for_each(|output| self.code.op(Opcode::AWAIT, &[output.offset()]));
-    }
-
-    /// An agent in tail position has no slots for its outputs.
-    fn agent(&mut self, agent: &Agent, placed: Option<&[Slot]>) {
-        let inputs = &self.inputs(&agent.inputs)[..];
-        let (outputs, is_tail) = (placed.unwrap_or_default(), u32::from(placed.is_none()));
-        // An agent's outputs were placed first, so none shares a slot with an input that it has yet to read.
-        for (&port, is_read) in agent.inputs.iter().zip(agent.reads(self.book)) {
-            if !is_read {
-                self.vacate(port);
-            }
-        }
+    pub fn agent(&mut self, agent: &Agent) {
         match &agent.op {
-            Op::Dup => self.simple(Opcode::DUP, &[], inputs, outputs),
-            Op::Era => match self.def.type_of(agent.inputs[0]) {
-                Type::Scalar(scalar) if !is_wide(scalar as u32) => {}
-                _ => self.simple(Opcode::ERA, &[], inputs, outputs),
-            },
-            Op::Cast => match top_bits(self.def.wires[agent.outputs[0].index()]) {
-                Some(bits) => self.simple(Opcode::CHECK, &[bits], inputs, outputs),
-                None => self.simple(Opcode::MOVE, &[], inputs, outputs),
-            },
-            Op::Operate(prim) => {
-                let second = inputs.get(1).copied().unwrap_or(Input::Constant(Constant::number(Scalar::Nat, 0)));
-                self.simple(Opcode::OPERATE, &[prim.0, prim.output() as u32], &[inputs[0], second], outputs);
+            Op::Dup => {
+                let value = self.value(agent.inputs[0]);
+                if !self.def.type_of(agent.inputs[0]).is_scalar() {
+                    self.simple(Opcode::DUP, &[], &[value], &[]);
+                }
+                self.alias(agent.outputs[0], value);
             }
+            Op::Era if self.def.type_of(agent.inputs[0]).is_scalar() => self.consume_inputs(agent),
+            Op::Cast => self.cast(agent),
+            Op::Operate(prim) => self.operate(*prim, agent),
+            Op::Switch(switch) => {
+                let slots = self.place(&agent.outputs);
+                self.switch(switch, agent.inputs[0], Some((&agent.outputs, &slots)));
+            }
+            Op::Watch => {
+                let (site, watched) = agent.inputs.split_at(1);
+                let watched = watched.iter().filter(|&&port| !self.def.type_of(port).is_scalar());
+                let inputs: Vec<_> = site.iter().chain(watched).map(|&port| self.value(port)).collect();
+                self.simple(Opcode::WATCH, &[inputs.len() as u32], &inputs, &[]);
+            }
+            _ => {
+                let inputs = self.terms(&agent.inputs);
+                // The outputs are placed first, so none shares a slot with an input that the agent has yet to read.
+                let outputs = self.place(&agent.outputs);
+                self.on_terms(agent, &inputs, &outputs);
+                self.consume_inputs(agent);
+                self.unbox(&agent.outputs);
+            }
+        }
+    }
+
+    /// An agent that takes and gives only terms.
+    fn on_terms(&mut self, agent: &Agent, inputs: &[Input], outputs: &[Slot]) {
+        match &agent.op {
+            Op::Era => self.simple(Opcode::ERA, &[], inputs, outputs),
             Op::Make(id) => self.make(Tag::CTOR, id.0, inputs, outputs),
             Op::Closure(def) => self.make(Tag::CLOSURE, def.0, inputs, outputs),
             Op::Which => self.simple(Opcode::WHICH, &[], inputs, outputs),
@@ -133,25 +53,10 @@ impl Assembler<'_> {
             }
             Op::Text(text) => self.simple(Opcode::TEXT, &[&[text.len() as u32], &text[..]].concat(), &[], outputs),
             Op::Apply => {
-                self.simple(Opcode::APPLY, &[is_tail], inputs, &[]);
-                self.await_all(outputs);
+                self.simple(Opcode::APPLY, &[0], inputs, &[]);
+                self.code.counted_outputs(outputs);
             }
-            Op::Call(def) if outputs.len() <= 1 => {
-                self.simple(Opcode::CALL, &[is_tail, def.0, inputs.len() as u32], inputs, &[]);
-                self.await_all(outputs);
-            }
-            Op::Call(_) | Op::Fork(_) => {
-                // The last redex made is the first reduced.
-                for branch in agent.branches(self.book).iter().rev() {
-                    self.code.op(Opcode::SPAWN, &[branch.def.0]);
-                    self.code.counted_inputs(&self.inputs(branch.inputs));
-                    self.code.counted_outputs(
-                        &branch.outputs.iter().map(|wire| self.slots[wire.index()]).collect::<Vec<_>>(),
-                    );
-                }
-                self.await_all(outputs);
-            }
-            Op::Switch(switch) => self.switch(switch, inputs, placed),
+            Op::Call(_) | Op::Fork(_) => self.calls(agent, inputs, outputs),
             Op::View(op) => {
                 self.simple(view_opcode(*op), &[], inputs, outputs);
                 match *op {
@@ -159,39 +64,51 @@ impl Assembler<'_> {
                     ViewOp::Split(axis) => self.code.words.push(axis as u32),
                     ViewOp::Join(axis) => self.code.words.extend([axis as u32, 0]),
                     ViewOp::Rejoin(axis) => self.code.words.extend([axis as u32, 1]),
+                    ViewOp::Get(_) | ViewOp::Swap(_) => {
+                        let cell = Port::Wire(agent.outputs[outputs.len() - 1]);
+                        self.check(self.value(cell), self.def.type_of(cell));
+                    }
                     _ => {}
                 }
             }
-            Op::Watch => {
-                self.code.op(Opcode::WATCH, &[]);
-                self.code.counted_inputs(inputs);
-            }
             Op::Fail => self.code.op(Opcode::FAIL, &[]),
+            Op::Dup | Op::Cast | Op::Operate(_) | Op::Switch(_) | Op::Watch => unreachable!("it sees bare numbers"),
         }
     }
 
-    fn switch(&mut self, switch: &Switch, number: &[Input], outputs: Option<&[Slot]>) {
-        let mut cases: Vec<_> = switch.cases.iter().collect();
-        cases.sort_by_key(|case| case.0);
-        self.simple(Opcode::SWITCH, &[], number, &[]);
-        self.code.words.push(cases.len() as u32);
-        let table = self.code.words.len();
-        self.code.words.extend(cases.iter().flat_map(|case| [case.0 as u32, (case.0 >> 32) as u32, 0]));
+    fn make(&mut self, tag: Tag, id: u32, fields: &[Input], outputs: &[Slot]) {
+        self.simple(Opcode::MAKE, &[tag.0, id, fields.len() as u32], fields, outputs);
+    }
 
-        let frame = self.frame.clone();
-        let mut jumps = Vec::new();
-        self.net(&switch.default, outputs);
-        for (index, (_, arm)) in cases.into_iter().enumerate() {
-            if outputs.is_some() {
-                self.code.op(Opcode::JUMP, &[0]);
-                jumps.push(self.code.words.len() - 1);
-            }
-            self.code.words[table + 3 * index + 2] = self.code.position();
-            self.frame = frame.clone();
-            self.net(arm, outputs);
+    fn check(&mut self, term: Input, ty: Type) {
+        if let Some(bits) = top_bits(ty).filter(|_| self.checks_types) {
+            self.simple(Opcode::CHECK, &[bits], &[term], &[]);
         }
-        let end = self.code.position();
-        jumps.into_iter().for_each(|jump| self.code.words[jump] = end);
+    }
+
+    fn cast(&mut self, agent: &Agent) {
+        let (term, ty) = (self.term(agent.inputs[0]), self.def.wires[agent.outputs[0].index()]);
+        self.check(term, ty);
+        if bare(ty).is_some() {
+            let outputs = self.place(&agent.outputs);
+            self.simple(Opcode::UNBOX, &[], &[term], &outputs);
+        } else {
+            self.alias(agent.outputs[0], term);
+        }
+        self.consume_inputs(agent);
+    }
+
+    fn operate(&mut self, prim: Prim, agent: &Agent) {
+        let operands = [agent.inputs[0], agent.inputs[agent.inputs.len() - 1]].map(|port| self.value(port));
+        // The result may take an operand's slot, which is how a loop's counter stays in place.
+        self.consume_inputs(agent);
+        let result = self.place(&agent.outputs);
+        let ty = Type::Scalar(prim.output());
+        let top = top_bits(ty).filter(|_| bare(ty).is_none() && !prim.entry().checked);
+        self.simple(Opcode(Opcode::OPERATE.0 + prim.0), &[top.unwrap_or(0)], &operands, &result);
+        if prim.entry().checked {
+            self.simple(Opcode::LIMIT, &[], &[Input::Slot(result[0])], &result);
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Assembles a net of combinators: its wires, then its trees from the leaves up.
 
-use super::{Code, Constant, Input, Slot};
+use super::{Code, Input, Slot};
 use crate::machine::code::{FRAME_SLOTS, Head, NO_PARAMS, Opcode};
 use crate::machine::term::{Tag, Term};
 use crate::net::{Graph, Scalar, Symbol, Tree};
@@ -23,7 +23,7 @@ pub fn assemble(code: &mut Code, def: usize, graph: &Graph) {
 }
 
 fn tree(code: &mut Code, tree: &Tree, slots: &mut u32) -> Input {
-    let term = |term: Term| Input::Constant(Constant::Term(term.0));
+    let term = |term: Term| Input::Constant(term.0);
     let mut built = Vec::new();
     for &symbol in tree.0.iter().rev() {
         let mut input = match symbol {
@@ -32,7 +32,7 @@ fn tree(code: &mut Code, tree: &Tree, slots: &mut u32) -> Input {
             Symbol::Era => term(Term::era()),
             Symbol::Wire(wire) => Input::Slot(Slot(wire as u32)),
             Symbol::Reference(def) => term(Term::reference(def as u32)),
-            Symbol::Number(number) => Input::Constant(Constant::number(Scalar::U32, number.into())),
+            Symbol::Number(number) => Input::number(Scalar::U32, number.into()),
         };
         if symbol.is_binary() {
             let children = built.split_off(built.len() - 2);

@@ -1,11 +1,14 @@
 //! Lays a program out as the words that [`machine::code`](crate::machine::code) describes.
 
 mod agents;
+mod control;
+mod def;
 mod graphs;
+mod slots;
 
 use rustc_hash::FxHashMap;
 
-use crate::machine::code::{CONSTANT_TERM, CONSTANT_WIDE, FRAME_SLOTS, Head, Opcode};
+use crate::machine::code::{CONSTANT, FRAME_SLOTS, Head, Opcode};
 use crate::machine::term::{Tag, Term, is_wide};
 use crate::net::{Program, Scalar};
 
@@ -14,7 +17,8 @@ pub fn assemble(program: &Program) -> Vec<u32> {
     match program {
         Program::Compiled(book) | Program::Written(book) => {
             code.words.resize(book.defs.len(), 0);
-            book.ids().for_each(|def| agents::assemble(&mut code, book, def));
+            let checks_types = book.checks_facts || matches!(program, Program::Written(_));
+            book.ids().for_each(|id| def::assemble(&mut code, book, id, checks_types));
         }
         Program::Combinators(nets) => {
             code.words.resize(nets.defs.len(), 0);
@@ -25,7 +29,7 @@ pub fn assemble(program: &Program) -> Vec<u32> {
 }
 
 /// A place in a frame.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Slot(u32);
 
 impl Slot {
@@ -34,33 +38,24 @@ impl Slot {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Constant {
-    Term(u64),
-    Wide(Scalar, u64),
-}
-
-impl Constant {
-    fn number(scalar: Scalar, bits: u64) -> Constant {
-        if is_wide(scalar as u32) {
-            Constant::Wide(scalar, bits)
-        } else {
-            Constant::Term(Term::pack(Tag::SCALAR, scalar as u32, bits).0)
-        }
-    }
-}
-
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Input {
     Slot(Slot),
-    Constant(Constant),
+    Constant(u64),
+}
+
+impl Input {
+    /// A number as a slot would hold it.
+    fn number(scalar: Scalar, bits: u64) -> Input {
+        Input::Constant(if is_wide(scalar as u32) { bits } else { Term::pack(Tag::SCALAR, scalar as u32, bits).0 })
+    }
 }
 
 #[derive(Default)]
 struct Code {
     words: Vec<u32>,
     /// The inputs that will point at a constant, once those have been placed after the agents.
-    constant_inputs: Vec<(usize, Constant)>,
+    constant_inputs: Vec<(usize, u64)>,
 }
 
 impl Code {
@@ -96,6 +91,17 @@ impl Code {
         self.outputs(outputs);
     }
 
+    /// Leaves a word for a position that is not known yet, and answers where it is.
+    fn blank(&mut self) -> usize {
+        self.words.push(0);
+        self.words.len() - 1
+    }
+
+    /// Fills a blank with the position of whatever comes next.
+    fn arrive(&mut self, blank: usize) {
+        self.words[blank] = self.position();
+    }
+
     fn begin_def(&mut self, def: usize, params: u32) {
         self.words[def] = self.position();
         self.words.resize(self.words.len() + Head::FirstAgent as usize, 0);
@@ -111,12 +117,9 @@ impl Code {
         let mut placed = FxHashMap::default();
         for (position, constant) in self.constant_inputs {
             self.words[position] = *placed.entry(constant).or_insert_with(|| {
-                let (Constant::Term(bits) | Constant::Wide(_, bits)) = constant;
-                let input = self.words.len() as u32 * 4;
-                self.words.extend([bits as u32, (bits >> 32) as u32]);
-                let Constant::Wide(scalar, _) = constant else { return input + CONSTANT_TERM };
-                self.words.push(scalar as u32);
-                input + CONSTANT_WIDE
+                let input = self.words.len() as u32 * 2 + CONSTANT;
+                self.words.extend([constant as u32, (constant >> 32) as u32]);
+                input
             });
         }
         self.words

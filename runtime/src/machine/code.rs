@@ -2,6 +2,9 @@
 //!
 //! Word `n` is the position of definition `n`. A definition is a [`Head`] and then its agents, each an [`Opcode`]
 //! and its arguments. An *output* is the offset of a slot in the frame; an *input* is that, or a constant.
+//!
+//! A slot holds a term, except that a wire typed as a 64-bit number has its bare bits there. Only primitives, switches
+//! and moves see those: the assembler boxes them for every other agent, and for a call or a return.
 
 use super::state::Machine;
 use super::term::{Addr, Term};
@@ -10,10 +13,8 @@ use super::term::{Addr, Term};
 pub const FRAME_RESULT: u32 = 1;
 pub const FRAME_SLOTS: u32 = 2;
 
-/// Added to four times the position of a term's two words, it makes an input.
-pub const CONSTANT_TERM: u32 = 1;
-/// Added to four times the position of a number's two words and its `Scalar`, it makes an input.
-pub const CONSTANT_WIDE: u32 = 2;
+/// Added to twice the position of a constant's two words, it makes an input.
+pub const CONSTANT: u32 = 1;
 
 /// The `params` of a definition made of combinators, which takes whatever its root meets.
 pub const NO_PARAMS: u32 = 0xFFFF_FFFF;
@@ -35,33 +36,33 @@ pub enum Head {
 pub struct Opcode(pub u32);
 
 impl Opcode {
-    /// in, out
+    /// in; both auxiliary ports are the same slot
     pub const DUP: Opcode = Opcode(0);
     /// in
     pub const ERA: Opcode = Opcode(1);
     /// in, out
     pub const MOVE: Opcode = Opcode(2);
-    /// the top 16 bits that the term must have, in, out
+    /// the top 16 bits that the term must have, in
     pub const CHECK: Opcode = Opcode(3);
-    /// primitive, the result's `Scalar`, in, in, out
-    pub const OPERATE: Opcode = Opcode(4);
+    /// in, out: makes a `Nat` of the bare result of a primitive that may overflow
+    pub const LIMIT: Opcode = Opcode(4);
     /// tag, id, in.., out
     pub const MAKE: Opcode = Opcode(5);
     /// in, out
     pub const WHICH: Opcode = Opcode(6);
     /// id, in, out..
     pub const OPEN: Opcode = Opcode(7);
-    /// in, (low word, high word, position).., and then the agents of the default
+    /// in, a mask for its high word, (low word, high word, position).., and then the agents of the default
     pub const SWITCH: Opcode = Opcode(8);
     /// position
     pub const JUMP: Opcode = Opcode(9);
-    /// whether it is a tail call, definition, in..; one that is not is followed by `AWAIT`
+    /// whether it is a tail call, definition, in..; and out.. if it is not
     pub const CALL: Opcode = Opcode(10);
     /// whether it is a tail call, in, in; likewise
     pub const APPLY: Opcode = Opcode(11);
-    /// definition, in.., out..: makes a redex, and leaves a wire in each output
+    /// definition, in.., out: makes a redex, and leaves in the output the wire on which its results will come
     pub const SPAWN: Opcode = Opcode(12);
-    /// out: waits for a value to arrive
+    /// in, out..: waits for results to arrive on a wire
     pub const AWAIT: Opcode = Opcode(13);
     /// in..
     pub const RETURN: Opcode = Opcode(14);
@@ -79,32 +80,48 @@ impl Opcode {
     /// in.., of which the first is a site
     pub const WATCH: Opcode = Opcode(20);
 
+    /// in, the two words of a payload, position: a `SWITCH` with one case
+    pub const IF_EQUAL: Opcode = Opcode(21);
+    /// position, (in, out)..: a tail call that keeps its frame. Without fuel it goes on, to the call in full.
+    pub const LOOP: Opcode = Opcode(22);
+    /// position, of the same branches as plain calls, which serve unless the scheduler wants work
+    pub const FORK: Opcode = Opcode(23);
+    /// definition, in.., out..: a call that becomes a redex, so that the scheduler has a turn
+    pub const YIELD: Opcode = Opcode(24);
+    /// a `Scalar`, in, out
+    pub const BOX: Opcode = Opcode(25);
+    /// in, out
+    pub const UNBOX: Opcode = Opcode(26);
+
     // From here on, the agents on views. Each has the inputs and then the outputs of its `ViewOp`.
-    pub const NEW: Opcode = Opcode(21);
-    pub const NEW_SLICE: Opcode = Opcode(22);
-    pub const SIZE: Opcode = Opcode(23);
-    pub const ROWS: Opcode = Opcode(24);
-    pub const STRIDE: Opcode = Opcode(25);
-    pub const GET: Opcode = Opcode(26);
-    pub const SET: Opcode = Opcode(27);
-    pub const SWAP: Opcode = Opcode(28);
-    pub const CLONE: Opcode = Opcode(29);
-    pub const HALVES: Opcode = Opcode(30);
+    pub const NEW: Opcode = Opcode(40);
+    pub const NEW_SLICE: Opcode = Opcode(41);
+    pub const SIZE: Opcode = Opcode(42);
+    pub const ROWS: Opcode = Opcode(43);
+    pub const STRIDE: Opcode = Opcode(44);
+    pub const GET: Opcode = Opcode(45);
+    pub const SET: Opcode = Opcode(46);
+    pub const SWAP: Opcode = Opcode(47);
+    pub const CLONE: Opcode = Opcode(48);
+    pub const HALVES: Opcode = Opcode(49);
     /// followed by an `Axis`
-    pub const SPLIT: Opcode = Opcode(31);
+    pub const SPLIT: Opcode = Opcode(50);
     /// followed by an `Axis`, and whether the join is proved
-    pub const JOIN: Opcode = Opcode(32);
-    pub const AS_TILE: Opcode = Opcode(33);
-    pub const AS_SLICE: Opcode = Opcode(34);
-    pub const AS_ARRAY: Opcode = Opcode(35);
-    pub const LEAF: Opcode = Opcode(36);
-    pub const REFILL: Opcode = Opcode(37);
-    pub const FREEZE: Opcode = Opcode(38);
-    pub const THAW: Opcode = Opcode(39);
-    pub const RECLAIM: Opcode = Opcode(40);
-    pub const COMPARE_SWAP: Opcode = Opcode(41);
+    pub const JOIN: Opcode = Opcode(51);
+    pub const AS_TILE: Opcode = Opcode(52);
+    pub const AS_SLICE: Opcode = Opcode(53);
+    pub const AS_ARRAY: Opcode = Opcode(54);
+    pub const LEAF: Opcode = Opcode(55);
+    pub const REFILL: Opcode = Opcode(56);
+    pub const FREEZE: Opcode = Opcode(57);
+    pub const THAW: Opcode = Opcode(58);
+    pub const RECLAIM: Opcode = Opcode(59);
+    pub const COMPARE_SWAP: Opcode = Opcode(60);
     /// followed by a primitive
-    pub const UPDATE: Opcode = Opcode(42);
+    pub const UPDATE: Opcode = Opcode(61);
+
+    /// Each primitive has an opcode of its own, this plus its index: the top 16 bits of the result, in, in, out
+    pub const OPERATE: Opcode = Opcode(256);
 }
 
 /// A place in one instance of a definition.
@@ -115,34 +132,41 @@ pub struct Cursor {
     pub position: u32,
 }
 
+impl Cursor {
+    #[inline]
+    pub fn advanced(self, words: u32) -> Cursor {
+        Cursor { frame: self.frame, position: self.position + words }
+    }
+}
+
 impl Machine {
     #[inline]
     pub fn head(&self, def: u32, word: Head) -> u32 {
-        self.code_word(self.code_word(def) + word as u32)
+        self.code_word(self.code_word(def, 0), word as u32)
     }
 
     /// The word that lies `offset` after the cursor's opcode.
-    #[inline]
+    #[inline(always)]
     pub fn argument(&self, at: Cursor, offset: u32) -> u32 {
-        self.code_word(at.position + offset)
+        self.code_word(at.position, offset)
     }
 
-    #[inline]
-    pub fn two_words(&self, position: u32) -> u64 {
-        u64::from(self.code_word(position)) | (u64::from(self.code_word(position + 1)) << 32)
+    #[inline(always)]
+    pub fn two_words(&self, position: u32, offset: u32) -> u64 {
+        u64::from(self.code_word(position, offset)) | (u64::from(self.code_word(position, offset + 1)) << 32)
     }
 
-    #[inline]
-    pub fn input(&mut self, at: Cursor, offset: u32) -> Term {
+    #[inline(always)]
+    pub fn input(&self, at: Cursor, offset: u32) -> Term {
         let word = self.argument(at, offset);
-        if word & 3 == 0 {
-            return self.term_at(at.frame.byte(u64::from(word)));
+        if word & CONSTANT == 0 {
+            self.term_at(at.frame.byte(u64::from(word)))
+        } else {
+            Term(self.two_words(word >> 1, 0))
         }
-        let bits = self.two_words(word >> 2);
-        if word & 3 == CONSTANT_TERM { Term(bits) } else { self.box_number(self.code_word((word >> 2) + 2), bits) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn output(&mut self, at: Cursor, offset: u32, value: Term) {
         self.store(at.frame.byte(u64::from(self.argument(at, offset))), value.0);
     }

@@ -1,4 +1,6 @@
 //! The rules of the agents that never wait. Each answers the number of words that it takes up in the code.
+//!
+//! Wiring, checking and boxing are not interactions.
 
 use super::code::{Cursor, Opcode};
 use super::known::Known;
@@ -8,20 +10,84 @@ use super::state::Machine;
 use super::term::{Tag, Term};
 
 impl Machine {
-    #[inline]
+    #[inline(always)]
+    pub fn operate(&mut self, opcode: Opcode, at: Cursor) -> u32 {
+        self.counts.interactions += 1;
+        let bits = evaluate(opcode.0 - Opcode::OPERATE.0, self.input(at, 2).0, self.input(at, 3).0);
+        self.output(at, 4, Term((u64::from(self.argument(at, 1)) << 48) | bits));
+        5
+    }
+
+    /// The common agents, whose rules are short enough to be part of the walk's own loop.
+    #[inline(always)]
     pub fn fire(&mut self, opcode: Opcode, at: Cursor) -> u32 {
-        // Wiring is not an interaction.
         match opcode {
             Opcode::MOVE => {
-                let value = self.input(at, 1);
-                self.output(at, 2, value);
+                self.output(at, 2, self.input(at, 1));
                 3
             }
+            Opcode::LIMIT => {
+                let nat = self.checked_nat(self.input(at, 1).0);
+                self.number_output(at, 2, Scalar::Nat as u32, nat);
+                3
+            }
+            Opcode::DUP => {
+                self.counts.interactions += 1;
+                self.retain(self.input(at, 1), 1);
+                2
+            }
+            Opcode::ERA => {
+                self.counts.interactions += 1;
+                self.release(self.input(at, 1));
+                2
+            }
+            Opcode::MAKE => {
+                self.counts.interactions += 1;
+                let fields = self.argument(at, 3);
+                let object = self.object(Tag(self.argument(at, 1)), self.argument(at, 2), fields);
+                for index in 0..fields {
+                    self.set_field(object, index, self.input(at.advanced(4), index));
+                }
+                self.output(at, 4 + fields, object);
+                5 + fields
+            }
+            Opcode::WHICH => {
+                self.counts.interactions += 1;
+                let value = self.input(at, 1);
+                self.expect_rule(value.tag() == Tag::CTOR || value.tag() == Tag::SCALAR);
+                self.output(at, 2, enum_term(self.id_of(value)));
+                3
+            }
+            Opcode::OPEN => {
+                self.counts.interactions += 1;
+                let object = self.input(at, 2);
+                self.expect_rule(object.tag() == Tag::CTOR && self.id_of(object) == self.argument(at, 1));
+                let fields = self.argument(at, 3);
+                for index in 0..fields {
+                    self.output(at.advanced(4), index, self.field(object, index));
+                }
+                self.dissolve(object, fields);
+                4 + fields
+            }
+            _ => self.fire_on_wires(opcode, at),
+        }
+    }
+
+    #[inline(never)]
+    fn fire_on_wires(&mut self, opcode: Opcode, at: Cursor) -> u32 {
+        match opcode {
             Opcode::CHECK => {
-                let value = self.input(at, 2);
-                self.expect_rule((value.0 >> 48) as u32 == self.argument(at, 1));
-                self.output(at, 3, value);
+                self.expect_rule((self.input(at, 2).0 >> 48) as u32 == self.argument(at, 1));
+                3
+            }
+            Opcode::BOX => {
+                self.number_output(at, 3, self.argument(at, 1), self.input(at, 2).0);
                 4
+            }
+            Opcode::UNBOX => {
+                let bits = self.number_input(at, 1);
+                self.output(at, 2, Term(bits));
+                3
             }
             Opcode::WIRE => {
                 let wire = self.wire();
@@ -29,17 +95,12 @@ impl Machine {
                 2
             }
             Opcode::NODE => {
-                let kind = self.input(at, 1);
-                let left = self.input(at, 2);
-                let right = self.input(at, 3);
-                let node = self.node(kind, left, right);
+                let node = self.node(self.input(at, 1), self.input(at, 2), self.input(at, 3));
                 self.output(at, 4, node);
                 5
             }
             Opcode::LINK => {
-                let a = self.input(at, 1);
-                let b = self.input(at, 2);
-                self.link(a, b);
+                self.link(self.input(at, 1), self.input(at, 2));
                 3
             }
             _ => {
@@ -52,38 +113,6 @@ impl Machine {
     #[inline]
     fn fire_on_data(&mut self, opcode: Opcode, at: Cursor) -> u32 {
         match opcode {
-            Opcode::DUP => {
-                let value = self.input(at, 1);
-                self.retain(value, 1);
-                self.output(at, 2, value);
-                3
-            }
-            Opcode::ERA => {
-                let value = self.input(at, 1);
-                self.release(value);
-                2
-            }
-            Opcode::OPERATE => {
-                let a = self.number_input(at, 3);
-                let b = self.number_input(at, 4);
-                let bits = evaluate(self.argument(at, 1), a, b);
-                let scalar = self.argument(at, 2);
-                if scalar == Scalar::Nat as u32 {
-                    self.checked_nat(bits);
-                }
-                self.number_output(at, 5, scalar, bits);
-                6
-            }
-            Opcode::MAKE => {
-                let fields = self.argument(at, 3);
-                let object = self.object(Tag(self.argument(at, 1)), self.argument(at, 2), fields);
-                for index in 0..fields {
-                    let value = self.input(at, 4 + index);
-                    self.set_field(object, index, value);
-                }
-                self.output(at, 4 + fields, object);
-                5 + fields
-            }
             Opcode::TEXT => {
                 let length = self.argument(at, 1);
                 let mut text = enum_term(Known::SNil as u32);
@@ -93,29 +122,12 @@ impl Machine {
                 self.output(at, 2 + length, text);
                 3 + length
             }
-            Opcode::WHICH => {
-                let value = self.input(at, 1);
-                self.expect_rule(value.tag() == Tag::CTOR || value.tag() == Tag::SCALAR);
-                self.output(at, 2, enum_term(self.id_of(value)));
-                3
-            }
-            Opcode::OPEN => {
-                let object = self.input(at, 2);
-                self.expect_rule(object.tag() == Tag::CTOR && self.id_of(object) == self.argument(at, 1));
-                let fields = self.argument(at, 3);
-                for index in 0..fields {
-                    self.output(at, 4 + index, self.field(object, index));
-                }
-                self.dissolve(object, fields);
-                4 + fields
-            }
             Opcode::WATCH => {
                 let count = self.argument(at, 1);
                 let site = self.u32_input(at, 2);
                 let mut seen = Term::era();
                 for index in 1..count {
-                    let value = self.input(at, 2 + index);
-                    seen = self.watch(seen, value, site);
+                    seen = self.watch(seen, self.input(at, 2 + index), site);
                 }
                 self.end_watch(seen);
                 2 + count
@@ -137,7 +149,7 @@ impl Machine {
     }
 
     #[inline]
-    pub fn u32_input(&mut self, at: Cursor, offset: u32) -> u32 {
-        self.number_input(at, offset) as u32
+    pub fn u32_input(&self, at: Cursor, offset: u32) -> u32 {
+        self.input(at, offset).0 as u32
     }
 }

@@ -18,6 +18,8 @@ impl Machine {
         let b = Term(redex.a.0.max(redex.b.0));
         let start = if a.tag() == Tag::REST {
             self.resume(a, b)
+        } else if b.tag() == Tag::REST {
+            self.resume(b, a)
         } else if a.tag() == Tag::REF {
             self.expand(a, b)
         } else if a.tag() == Tag::VAR && b.tag() == Tag::REF {

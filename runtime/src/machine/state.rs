@@ -30,6 +30,8 @@ pub struct Machine {
     pub services: Addr,
     /// CPU only: a 32-bit word that is not zero while the scheduler wants work to offer to other workers.
     pub gate: Addr,
+    /// CPU only: whether it is worth asking the worker for a definition's fused rule.
+    pub has_fused_rules: bool,
     /// CPU only: a fused rule whose frame is below this address has run out of stack.
     pub stack_limit: u64,
     /// CPU only: the tail call that a [`Tag::BOUNCE`](super::term::Tag::BOUNCE) stands for.

@@ -56,6 +56,7 @@ impl Worker {
             code: address(worker.pool.code.as_ptr()),
             services: address(&services),
             gate: address(&worker.seat().gate),
+            has_fused_rules: worker.pool.fused.is_some(),
             stack_limit: address(&worker).0 - (worker.pool.stack_size - STACK_RESERVE) as u64,
             bounce_closure: Term::EMPTY,
             bounce_argument: Term::EMPTY,

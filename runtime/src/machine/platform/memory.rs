@@ -85,8 +85,11 @@ impl Machine {
         unsafe { from.copy_to_nonoverlapping(ptr::with_exposed_provenance_mut(to.0 as usize), bytes as usize) }
     }
 
+    /// The sum of the two is the word's position. Kept apart, they cost no addition.
     #[inline(always)]
-    pub fn code_word(&self, position: u32) -> u32 {
-        self.load32(self.code.byte(u64::from(position) * 4))
+    pub fn code_word(&self, position: u32, offset: u32) -> u32 {
+        let code = ptr::with_exposed_provenance::<u32>(self.code.0 as usize);
+        // SAFETY: the machine reads only the positions that the assembler wrote, and the code never changes.
+        unsafe { code.add(position as usize).add(offset as usize).read() }
     }
 }

@@ -62,6 +62,12 @@ impl Machine {
     /// Runs the definition's fused rule, if it has one, on the arguments in `slots`, and leaves its results there.
     #[inline]
     pub fn fire_fused(&mut self, def: u32, slots: Addr) -> bool {
-        self.services().fire_fused(self, def, slots)
+        self.has_fused_rules && self.services().fire_fused(self, def, slots)
+    }
+
+    /// Whether the branches of a fork should become redexes, which other threads can take.
+    #[inline]
+    pub fn wants_work(&self) -> bool {
+        self.load32(self.gate) != 0
     }
 }
