@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use libtest_mimic::{Arguments, Trial};
-use support::{marked, promised_output, repository, run, scratch};
+use support::{Finished, bend, marked, promised_output, repository, run, scratch};
 
 fn main() -> ExitCode {
     let trials: Vec<Trial> = pages().iter().flat_map(|page| trials_of(page)).collect();
@@ -55,7 +55,8 @@ fn try_example(file_name: &str, program: &str) {
     } else if promised.is_empty() {
         run("check", &path).success();
     } else {
-        let finished = run("run-rs --stats", &path);
+        let folder = tempfile::tempdir().unwrap();
+        let finished = Finished::of(bend("run-rs --stats").arg(&path).current_dir(&folder));
         assert_eq!(finished.success(), promised);
         for figure in marked(program, "#= ") {
             assert!(finished.stderr.lines().any(|line| line == figure), "no `{figure}` in:\n{}", finished.stderr);

@@ -3,6 +3,8 @@
 //! A term that a method takes or gives is a reference that its holder must use or erase, unless the method says that
 //! it only reads.
 
+use std::borrow::Cow;
+
 use super::Evaluator;
 use crate::machine::cell::{TERM_CELL, cell_shift};
 use crate::machine::known::Known;
@@ -68,6 +70,12 @@ impl<'a> Heap<'a> {
         if value.is_counted() {
             self.evaluator.erase(value);
         }
+    }
+
+    /// Has given the reference up by the time it returns, so that what runs next finds a count that it can rely on.
+    pub fn erase_now(&mut self, value: Term) -> Result<(), Error> {
+        self.erase(value);
+        self.evaluator.reduce()
     }
 
     /// The number of a value's constructor. Only reads.
@@ -150,6 +158,36 @@ impl<'a> Heap<'a> {
         Ok(Content::Number(view.cell, word >> (addr.0 % 8 * 8) & mask))
     }
 
+    /// The view of a slice, or a frozen one, of bare numbers. Only reads.
+    pub fn slice(&mut self, boxed: Term) -> Result<View, Error> {
+        expect(boxed.tag() == Tag::VIEW)?;
+        let view = self.view(boxed)?;
+        expect(view.rows == 1 && view.cell != TERM_CELL).map(|()| view)
+    }
+
+    /// The cells of a [`Heap::slice`].
+    pub fn cell_bytes(&mut self, slice: View) -> Result<Cow<'_, [u8]>, Error> {
+        self.evaluator.inspect(slice.first, slice.row_bytes() as usize)
+    }
+
+    /// Lets `fill` write every cell of a [`Heap::slice`] that is the whole of its block.
+    pub fn overwrite_cells(&mut self, slice: View, fill: &mut dyn FnMut(&mut [u8])) -> Result<(), Error> {
+        expect(slice.first.0.is_multiple_of(8))?;
+        self.evaluator.overwrite(slice.first, slice.row_bytes() as usize, fill)
+    }
+
+    /// Only reads.
+    pub fn read_u64(&mut self, value: Term) -> Result<u64, Error> {
+        match self.content(value)? {
+            Content::Number(scalar, bits) if scalar == Scalar::U64 as u32 => Ok(bits),
+            _ => Err(wrong_type()),
+        }
+    }
+
+    pub fn make_u64(&mut self, bits: u64) -> Result<Term, Error> {
+        Ok(Term::pack(Tag::WIDE, Scalar::U64 as u32, self.object(Tag::WIDE, 0, &[Term(bits)])?.payload()))
+    }
+
     pub fn make(&mut self, constructor: Known, fields: &[Term]) -> Result<Term, Error> {
         if fields.is_empty() {
             Ok(enum_term(constructor as u32))
@@ -171,6 +209,10 @@ impl<'a> Heap<'a> {
 }
 
 /// Only a net written by hand can give the host a value of the wrong type.
+pub fn wrong_type() -> Error {
+    Error::from_cause(Cause::NoRule, [0, 0])
+}
+
 pub fn expect(is_well_typed: bool) -> Result<(), Error> {
-    if is_well_typed { Ok(()) } else { Err(Error::from_cause(Cause::NoRule, [0, 0])) }
+    if is_well_typed { Ok(()) } else { Err(wrong_type()) }
 }

@@ -4,12 +4,14 @@
 //! request: a constructor named after an effect, whose fields are the effect's arguments and then a continuation.
 //!
 //! [`effects`] says what each request does. A computation that cannot go on leaves its continuation with [`channels`]
-//! or the [`reactor`]. [`system`] makes the system calls and never sees the heap; [`value`] translates for it.
+//! or the [`reactor`]. [`system`] makes the system calls and [`data`] knows the file formats. Neither sees the heap;
+//! [`value`] translates for them.
 
 #![forbid(unsafe_code)]
 
 mod channels;
 mod console;
+mod data;
 mod effects;
 mod reactor;
 mod system;
@@ -23,6 +25,7 @@ use std::ffi::OsString;
 pub use console::Console;
 
 use self::channels::Channels;
+use self::effects::Sources;
 use self::reactor::Reactor;
 use self::system::Files;
 use self::value::Encode;
@@ -41,8 +44,9 @@ pub struct World {
 
 /// Runs an action, and all that it spawns, to the end. Gives the exit status.
 pub fn run(heap: &mut Heap, book: &Book, world: &World, action: Term, finish: DefId) -> Result<u8, Error> {
-    let (ready, channels, files) = Default::default();
-    let mut event_loop = EventLoop { heap, book, world, finish, ready, channels, files, reactor: Reactor::new()? };
+    let (ready, channels, files, sources) = Default::default();
+    let reactor = Reactor::new()?;
+    let mut event_loop = EventLoop { heap, book, world, finish, ready, channels, files, sources, reactor };
     event_loop.spawn(action)?;
     event_loop.run()
 }
@@ -73,6 +77,7 @@ struct EventLoop<'a, 'heap> {
     ready: VecDeque<Task>,
     channels: Channels<Continuation, Term>,
     files: Files,
+    sources: Sources,
     reactor: Reactor<Continuation>,
 }
 
@@ -127,6 +132,11 @@ impl EventLoop<'_, '_> {
         Ok(Next::Run(Task { closure, argument: answer.encode(self.heap)? }))
     }
 
+    /// Whether the running computation is the only one that anything can wake.
+    fn is_alone(&self) -> bool {
+        self.ready.is_empty() && !self.reactor.has_waiters()
+    }
+
     /// Answers with the result of work that may block its thread, and lets other computations run meanwhile.
     fn offload<T: Encode + Send + 'static>(
         &mut self,
@@ -135,7 +145,7 @@ impl EventLoop<'_, '_> {
     ) -> Result<Next, Error> {
         self.world.console.flush()?;
         // With nobody else to run, handing the work to another thread would only add two context switches.
-        if self.ready.is_empty() && !self.reactor.has_waiters() {
+        if self.is_alone() {
             return self.resume(continuation, &work());
         }
         self.reactor.await_work(continuation, Box::new(|| Box::new(work())))?;

@@ -1,12 +1,18 @@
 //! Translates the arguments of a request into Rust values, and Rust values into answers.
 
+use std::ffi::OsString;
 use std::io;
+use std::os::unix::ffi::OsStringExt;
+use std::path::PathBuf;
 
 use rustix::io::Errno;
 
+use super::data::{self, Dtype};
+use super::system::strerror;
 use super::table::Handle;
 use crate::Error;
-use crate::host::{Heap, expect};
+use crate::host::{Heap, expect, wrong_type};
+use crate::machine::cell::cell_of;
 use crate::machine::known::Known;
 use crate::machine::state::Cause;
 use crate::machine::term::{MOST_PAYLOAD, Tag, Term};
@@ -17,6 +23,9 @@ pub struct Text(pub Vec<u8>);
 
 /// A list of `U32`, one for each byte.
 pub struct Bytes(pub Vec<u8>);
+
+/// A `U64`.
+pub struct Wide(pub u64);
 
 /// An answer that was made away from the heap.
 pub type Answer = Box<dyn Encode + Send>;
@@ -85,6 +94,31 @@ impl Decode for Term {
 impl Decode for u32 {
     fn read(_: &mut Heap, term: Term) -> Result<u32, Error> {
         Ok(payload(Scalar::U32, term)? as u32)
+    }
+}
+
+impl Decode for Wide {
+    fn read(heap: &mut Heap, term: Term) -> Result<Wide, Error> {
+        heap.read_u64(term).map(Wide)
+    }
+}
+
+/// Any number of the type stands for it.
+impl Decode for Dtype {
+    fn read(_: &mut Heap, term: Term) -> Result<Dtype, Error> {
+        Dtype::of(cell_of(term)).ok_or_else(wrong_type)
+    }
+}
+
+impl Decode for PathBuf {
+    fn read(heap: &mut Heap, term: Term) -> Result<PathBuf, Error> {
+        Ok(OsString::from_vec(Text::read(heap, term)?.0).into())
+    }
+}
+
+impl<T: Decode> Decode for Option<T> {
+    fn read(heap: &mut Heap, term: Term) -> Result<Option<T>, Error> {
+        heap.fields(term)?.first().map(|&value| T::read(heap, value)).transpose()
     }
 }
 
@@ -213,6 +247,12 @@ impl Encode for u64 {
     }
 }
 
+impl Encode for Wide {
+    fn encode(&self, heap: &mut Heap) -> Result<Term, Error> {
+        heap.make_u64(self.0)
+    }
+}
+
 impl Encode for Handle {
     fn encode(&self, heap: &mut Heap) -> Result<Term, Error> {
         self.0.encode(heap)
@@ -256,19 +296,27 @@ impl<T: Encode> Encode for Option<T> {
     }
 }
 
+fn failure(heap: &mut Heap, errno: Errno, text: String) -> Result<Term, Error> {
+    wrap(heap, Known::Fail, &(errno.raw_os_error() as u32, Text(text.into())))
+}
+
 impl<T: Encode> Encode for io::Result<T> {
     fn encode(&self, heap: &mut Heap) -> Result<Term, Error> {
         match self {
             Ok(value) => wrap(heap, Known::Done, value),
             Err(error) => {
-                let code = Errno::from_io_error(error).unwrap_or(Errno::IO).raw_os_error();
-                wrap(heap, Known::Fail, &(code as u32, strerror(code)))
+                let errno = Errno::from_io_error(error).unwrap_or(Errno::IO);
+                failure(heap, errno, strerror(errno))
             }
         }
     }
 }
 
-fn strerror(code: i32) -> Text {
-    let message = io::Error::from_raw_os_error(code).to_string();
-    Text(message.trim_end_matches(&format!(" (os error {code})")).into())
+impl<T: Encode> Encode for data::Result<T> {
+    fn encode(&self, heap: &mut Heap) -> Result<Term, Error> {
+        match self {
+            Ok(value) => wrap(heap, Known::Done, value),
+            Err(data::Failure { errno, text }) => failure(heap, *errno, text.clone()),
+        }
+    }
 }

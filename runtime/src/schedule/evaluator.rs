@@ -1,5 +1,8 @@
 //! The CPU as an [`Evaluator`].
 
+use std::borrow::Cow;
+use std::{ptr, slice};
+
 use crossbeam::channel;
 
 use super::pool::{Pool, Settings};
@@ -43,6 +46,17 @@ impl Evaluator for Cpu<'_> {
 
     fn write(&mut self, addr: Addr, word: u64) -> Result<(), Error> {
         self.machine.store(addr, word);
+        Ok(())
+    }
+
+    fn inspect(&mut self, addr: Addr, bytes: usize) -> Result<Cow<'_, [u8]>, Error> {
+        // SAFETY: the bytes lie in a live object, and no rule fires while the evaluator is borrowed.
+        Ok(Cow::Borrowed(unsafe { slice::from_raw_parts(ptr::with_exposed_provenance(addr.0 as usize), bytes) }))
+    }
+
+    fn overwrite(&mut self, addr: Addr, bytes: usize, fill: &mut dyn FnMut(&mut [u8])) -> Result<(), Error> {
+        // SAFETY: as for `inspect`, and the same borrow keeps the host from reaching them in any other way.
+        fill(unsafe { slice::from_raw_parts_mut(ptr::with_exposed_provenance_mut(addr.0 as usize), bytes) });
         Ok(())
     }
 

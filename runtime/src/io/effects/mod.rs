@@ -1,11 +1,14 @@
 //! What each request does. An effect is a function of the loop, its arguments and its continuation.
 
 mod computations;
+mod data;
 mod files;
 mod network;
 mod process;
 
 use std::time::Duration;
+
+pub(super) use data::Sources;
 
 use super::value::{Arguments, Bytes, Text};
 use super::{Continuation, EventLoop, Next};
@@ -55,6 +58,18 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
         "File.write" => effect!(files::write::<Text>),
         "File.write_bytes" => effect!(files::write::<Bytes>),
         "File.close" => effect!(files::close),
+
+        "$Npy.open" => effect!(data::open_npy),
+        "$Npy.save" => effect!(data::save_npy),
+        "$Raw.open" => effect!(data::open_raw),
+        "$Raw.open_range" => effect!(data::open_range),
+        "$Raw.open_input" => effect!(data::open_input),
+        "$Raw.save" => effect!(data::save_raw),
+        "$Raw.save_range" => effect!(data::save_range),
+        "$Raw.write_output" => effect!(data::write_output),
+        "$Source.fill" => effect!(data::fill),
+        "Raw.size" => effect!(data::length),
+        "Png.save" => effect!(data::save_png),
 
         "TCP.listen" => effect!(network::listen),
         "TCP.accept" => effect!(network::accept),

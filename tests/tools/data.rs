@@ -1,0 +1,128 @@
+//! Slices to and from files. Real NumPy wrote those in `numpy/`.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::Path;
+use std::process::Command;
+
+use crate::support::{EMULATOR, Finished, bend, promised_output, repository};
+use crate::{copy_of, picture, with_numpy};
+
+const NUMPY: &str = "tests/tools/numpy";
+
+/// What follows the header of a `.npy` file of version 1.
+fn cells(file: &[u8]) -> &[u8] {
+    &file[10 + usize::from(u16::from_le_bytes([file[8], file[9]]))..]
+}
+
+fn copy(folder: &Path, from: &str, to: &str) -> Command {
+    let mut command = bend("run-rs");
+    command.arg(repository().join("tests/tools/copy.bend")).args([from, to]).current_dir(folder);
+    command
+}
+
+#[test]
+fn every_back_end_loads_and_saves() {
+    let program = repository().join("tests/tools/data.bend");
+    for mode in ["run-rs", "run-c", EMULATOR] {
+        let folder = copy_of(NUMPY);
+        let path = |name: &str| folder.path().join(name);
+        let read = |name: &str| fs::read(path(name)).unwrap();
+        fs::write(path("input"), "0123456789").unwrap();
+        let mut command = bend(&format!("{mode} --stats"));
+        let finished =
+            Finished::of(command.arg(&program).current_dir(&folder).stdin(File::open(path("input")).unwrap()));
+        assert_eq!(finished.success(), promised_output(&fs::read_to_string(&program).unwrap()), "{mode}");
+        assert_eq!((finished.stat("live_at_exit"), finished.stat("cells_copied")), (0, 0), "{mode}");
+
+        let counting: Vec<_> = (0..35 * 2 * 3 * 37).map(|index| (index % 251) as u8).collect();
+        assert!(read("wide.raw") == counting && picture(&path("colour.png")) == (35, 74, counting), "{mode}");
+        assert_eq!(picture(&path("grey.png")), (2, 3, b"ABCDEF".into()));
+        for name in ["i4.npy", "u8.npy", "f8_scalar.npy", "f4.npy"] {
+            assert_eq!(cells(&read(&format!("out_{name}"))), cells(&read(name)), "{mode}: {name}");
+        }
+        let script = "for name in ['i4.npy', 'u8.npy', 'f8_scalar.npy', 'f4.npy']:
+            np.testing.assert_array_equal(np.load('out_' + name), np.load(name), strict=True)";
+        with_numpy(folder.path(), script);
+    }
+}
+
+#[test]
+fn a_bad_file_is_a_failure_that_says_what_was_expected_and_found() {
+    let folder = copy_of(NUMPY);
+    let good = fs::read(folder.path().join("f4.npy")).unwrap();
+    let with_header =
+        |text: &str| [b"\x93NUMPY\x01\0", &(text.len() as u16).to_le_bytes()[..], text.as_bytes()].concat();
+    let with_shape = |shape| with_header(&format!("{{'descr': '<f4', 'fortran_order': False, 'shape': {shape}}}"));
+    let damaged = [
+        ("blank", Vec::new()),
+        ("text", b"1.0, 2.0\n".into()),
+        ("cut_cells", good[..good.len() - 1].into()),
+        ("cut_header", good[..40].into()),
+        ("long_header", b"\x93NUMPY\x02\0\xff\xff\xff\xff".into()),
+        ("no_shape", with_header("{'descr': '<f4', 'fortran_order': False}")),
+        ("nested", with_header(&"(".repeat(100))),
+        ("negative", with_shape("(-1,)")),
+        ("vast", with_shape("(4294967296, 4294967296, 4294967296)")),
+        ("claims", with_shape("(2147483648,)")),
+    ];
+    for (name, bytes) in damaged {
+        fs::write(folder.path().join(name), bytes).unwrap();
+    }
+    let failures = [
+        ("absent", 2, "No such file or directory"),
+        (".", 21, "Is a directory"),
+        ("i4.npy", 22, "expected cells of F32 (NumPy's f4), found I32 (NumPy's i4)"),
+        ("f2.npy", 22, "found NumPy's f2, which Bend lacks"),
+        ("records.npy", 22, "found records"),
+        ("empty.npy", 61, "expected at least one cell"),
+        ("archive.npz", 74, "found a zip archive"),
+        ("blank", 74, "found an empty file"),
+        ("text", 74, "expected a .npy file, found one that starts with \"1.0, 2.0\""),
+        ("cut_cells", 61, "expected 24 bytes from offset 128, for 6 cells of F32, found 23"),
+        ("cut_header", 61, "expected 128 bytes of header, found 40"),
+        ("long_header", 74, "found 4294967295"),
+        ("no_shape", 74, "found `{'descr': '<f4', 'fortran_order': False}`"),
+        ("nested", 22, "a damaged header"),
+        ("negative", 74, "'shape': (-1,)"),
+        ("vast", 27, "expected at most 2^31 cells"),
+        ("claims", 61, "expected 8589934592 bytes"),
+    ];
+    for (name, errno, words) in failures {
+        let Finished { status, stderr, .. } = Finished::of(&mut copy(folder.path(), name, "out"));
+        assert!(status == Some(errno) && stderr.starts_with(name) && stderr.contains(words), "{status:?} {stderr}");
+    }
+}
+
+#[test]
+fn arrays_go_through_pipes() {
+    let file = fs::read(repository().join(NUMPY).join("f4.npy")).unwrap();
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    writer.write_all(&file).unwrap();
+    drop(writer);
+    let output = copy(repository(), "/dev/stdin", "/dev/stdout").stdin(reader).output().unwrap();
+    assert_eq!(cells(&output.stdout), cells(&file));
+}
+
+#[test]
+fn a_file_is_replaced_whole_or_not_at_all() {
+    let folder = copy_of(NUMPY);
+    let path = |name| folder.path().join(name);
+    fs::write(path("old"), "precious").unwrap();
+    fs::set_permissions(path("old"), PermissionsExt::from_mode(0o600)).unwrap();
+    symlink("old", path("link")).unwrap();
+    let files = || fs::read_dir(&folder).unwrap().count();
+    let before = files();
+
+    let save = copy(folder.path(), "f4.npy", "link");
+    let mut limited = Command::new("sh");
+    limited.args(["-c", "trap '' XFSZ; ulimit -f 0; exec \"$@\"", "sh"]).arg(save.get_program()).args(save.get_args());
+    assert_eq!(Finished::of(limited.current_dir(&folder)).stderr, "link: File too large\n");
+    assert_eq!((fs::read(path("old")).unwrap(), files()), (b"precious".into(), before));
+
+    Finished::of(&mut { save }).success();
+    assert_eq!(cells(&fs::read(path("old")).unwrap()), cells(&fs::read(path("f4.npy")).unwrap()));
+    assert_eq!((path("old").metadata().unwrap().permissions().mode() & 0o777, files()), (0o600, before));
+    assert_eq!(Finished::of(&mut copy(folder.path(), "f4.npy", "absent/new")).status, Some(2));
+}
