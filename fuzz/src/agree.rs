@@ -1,0 +1,151 @@
+//! Holds each way of running a generated program to the model's result.
+
+use std::ops::Range;
+use std::process::Command;
+use std::time::Duration;
+
+use crate::bend::Bend;
+use crate::generate::{Program, output, proofs, source};
+use crate::shrink::shrink;
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Way {
+    /// The checker's evaluator, on the programs that it can compute
+    Checker,
+    /// run-rs
+    Reducer,
+    /// gen-net, and then run-net
+    Text,
+    /// run-c with gcc
+    Gcc,
+    /// run-c with clang
+    Clang,
+    /// run-c with gcc, AddressSanitizer and UBSan
+    Asan,
+    /// run-cu on the emulator
+    Emulator,
+}
+
+/// A program on which a way disagrees with the model.
+pub struct Fault {
+    pub seed: u64,
+    /// A file that shows it, with what must be printed in `#|` lines.
+    pub source: String,
+    pub complaint: String,
+}
+
+#[derive(Default)]
+pub struct Tally {
+    pub agreed: usize,
+    pub faults: Vec<Fault>,
+}
+
+enum Verdict {
+    Agrees,
+    /// The checker met one of its limits.
+    Undecided,
+    Differs(String),
+}
+
+pub struct Trial<'a> {
+    pub bend: &'a Bend,
+    pub way: Way,
+    /// Whether to pass `--sanitize`. Without it, compiled code trusts the ownership facts.
+    pub sanitize: bool,
+    /// How long to spend shrinking a fault.
+    pub patience: Duration,
+}
+
+impl Trial<'_> {
+    /// Runs the programs of these seeds, as one file.
+    pub fn run(&self, seeds: Range<u64>) -> Tally {
+        let suits = |program: &Program| self.way != Way::Checker || program.suits_the_checker;
+        let mut tally = Tally::default();
+        self.search(&seeds.map(Program::random).filter(suits).collect::<Vec<_>>(), &mut tally);
+        tally
+    }
+
+    /// Halves a file that fails, down to the first program at fault.
+    fn search(&self, programs: &[Program], tally: &mut Tally) {
+        if programs.is_empty() || !tally.faults.is_empty() {
+            return;
+        }
+        match (self.judge(programs), programs) {
+            (Verdict::Agrees, _) => tally.agreed += programs.len(),
+            (Verdict::Undecided, [_]) => {}
+            (Verdict::Differs(complaint), [program]) => tally.faults.push(self.shrunk(program, complaint)),
+            (verdict, _) => {
+                let (first, second) = programs.split_at(programs.len() / 2);
+                self.search(first, tally);
+                self.search(second, tally);
+                if let (Verdict::Differs(complaint), []) = (verdict, &tally.faults[..]) {
+                    tally.faults.push(self.fault(programs, format!("only together, or only sometimes: {complaint}")));
+                }
+            }
+        }
+    }
+
+    fn shrunk(&self, program: &Program, mut complaint: String) -> Fault {
+        let kind = |complaint: &str| complaint.lines().next().map(str::to_owned);
+        let program =
+            shrink(program.clone(), self.patience, |candidate| match self.judge(std::slice::from_ref(candidate)) {
+                Verdict::Differs(new) if kind(&new) == kind(&complaint) => {
+                    complaint = new;
+                    true
+                }
+                _ => false,
+            });
+        self.fault(&[program], complaint)
+    }
+
+    fn fault(&self, programs: &[Program], complaint: String) -> Fault {
+        let promises: String = output(programs).lines().map(|line| format!("#|{line}\n")).collect();
+        let source = if self.way == Way::Checker { proofs(programs) } else { source(programs) + "\n" + &promises };
+        Fault { seed: programs[0].seed, source, complaint }
+    }
+
+    fn judge(&self, programs: &[Program]) -> Verdict {
+        if self.way == Way::Checker {
+            let finished = self.bend.finish(&mut self.bend.command("check", proofs(programs)));
+            return match finished.code() {
+                Some(0) => Verdict::Agrees,
+                Some(1) if finished.stderr.contains("limit") => Verdict::Undecided,
+                _ => Verdict::Differs(finished.summary()),
+            };
+        }
+        let finished = self.bend.finish(&mut self.command(source(programs)));
+        if finished.code() != Some(0) {
+            Verdict::Differs(finished.summary())
+        } else if finished.stdout != output(programs) {
+            Verdict::Differs(format!("the output is wrong\n{}", finished.stdout.replace('\n', " ")))
+        } else if !finished.stderr.lines().any(|line| line == "live_at_exit: 0") {
+            Verdict::Differs(format!("something is live at exit\n{}", finished.stderr))
+        } else {
+            Verdict::Agrees
+        }
+    }
+
+    fn command(&self, mut text: String) -> Command {
+        let (words, compiler) = match self.way {
+            Way::Checker | Way::Reducer => ("run-rs", None),
+            Way::Text => ("run-net", None),
+            Way::Gcc => ("run-c", Some("gcc")),
+            Way::Clang => ("run-c", Some("clang")),
+            Way::Asan => ("run-c", Some("gcc -fsanitize=address,undefined -fno-sanitize-recover=all")),
+            Way::Emulator => ("run-cu --device emulator", None),
+        };
+        if self.way == Way::Text {
+            text = self.bend.finish(&mut self.bend.command("gen-net", text)).stdout;
+        }
+        let sanitize = if self.sanitize { "--sanitize" } else { "" };
+        let mut command = self.bend.command(&format!("{words} --stats --threads 3 {sanitize}"), text);
+        command.envs(compiler.map(|compiler| ("CC", compiler)));
+        if self.way == Way::Asan {
+            // Its run-time library must be loaded before any other.
+            let library = Command::new("gcc").arg("-print-file-name=libasan.so").output().expect("gcc is installed");
+            command.env("LD_PRELOAD", String::from_utf8_lossy(&library.stdout).trim());
+            command.env("ASAN_OPTIONS", "detect_leaks=0:handle_segv=0");
+        }
+        command
+    }
+}

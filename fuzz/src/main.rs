@@ -1,0 +1,105 @@
+//! The campaigns, which are too long for the tests.
+
+use std::fs;
+use std::io;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use bend_fuzz::agree::{Trial, Way};
+use bend_fuzz::bend::Bend;
+use bend_fuzz::generate::{Program, source};
+use clap::{Args, Parser};
+
+/// Finds faults in Bend.
+#[derive(Parser)]
+enum Command {
+    /// Run generated programs, and compare each result with the model's
+    Generate {
+        #[command(flatten)]
+        campaign: Campaign,
+        #[arg(long, value_enum, value_delimiter = ',', default_value = "reducer")]
+        ways: Vec<Way>,
+        /// How many programs share one file
+        #[arg(long, default_value_t = 20, value_parser = clap::value_parser!(u64).range(1..))]
+        batch: u64,
+        /// How many seconds to spend shrinking a fault
+        #[arg(long, default_value_t = 60)]
+        shrink: u64,
+    },
+    /// Print the file of these seeds' programs
+    Show {
+        #[arg(value_parser = seeds)]
+        seeds: Range<u64>,
+    },
+}
+
+#[derive(Args)]
+struct Campaign {
+    /// The binary to test
+    bend: PathBuf,
+    /// Such as 0..1000, or 7
+    #[arg(value_parser = seeds)]
+    seeds: Range<u64>,
+    /// The folder for the programs that show faults
+    #[arg(long, default_value = "target/faults")]
+    faults: PathBuf,
+    /// Stop after this many faults
+    #[arg(long, default_value_t = 3)]
+    most_faults: usize,
+}
+
+impl Campaign {
+    fn record(&self, name: &str, text: &[u8], complaint: &str) -> io::Result<()> {
+        fs::create_dir_all(&self.faults)?;
+        let path = self.faults.join(name);
+        println!("{}: {}", path.display(), complaint.trim_end());
+        fs::write(path, text)
+    }
+}
+
+fn seeds(text: &str) -> Result<Range<u64>, std::num::ParseIntError> {
+    match text.split_once("..") {
+        Some((first, end)) => Ok(first.parse()?..end.parse()?),
+        None => text.parse().map(|seed| seed..seed + 1),
+    }
+}
+
+/// Gives the number of faults.
+fn generate(campaign: &Campaign, ways: &[Way], batch: u64, patience: Duration) -> io::Result<usize> {
+    let (bend, seeds, mut faults) = (Bend::new(&campaign.bend)?, &campaign.seeds, 0);
+    for &way in ways {
+        let (name, mut agreed) = (format!("{way:?}").to_lowercase(), 0);
+        for first in seeds.clone().step_by(batch as usize) {
+            if faults >= campaign.most_faults {
+                break;
+            }
+            // Every other file has `--sanitize`, except in the reducer, where it costs nothing.
+            let sanitize = way == Way::Reducer || first / batch % 2 == 1;
+            let tally = Trial { bend: &bend, way, sanitize, patience }.run(first..seeds.end.min(first + batch));
+            agreed += tally.agreed;
+            for fault in tally.faults {
+                let name = format!("{name}{}_{}.bend", if sanitize { "_sanitize" } else { "" }, fault.seed);
+                campaign.record(&name, fault.source.as_bytes(), &fault.complaint)?;
+                faults += 1;
+            }
+        }
+        println!("{name}: {agreed} programs agree");
+    }
+    Ok(faults)
+}
+
+fn main() -> ExitCode {
+    let faults = bend_fuzz::with_a_large_stack(|| match Command::parse() {
+        Command::Generate { campaign, ways, batch, shrink } => {
+            generate(&campaign, &ways, batch, Duration::from_secs(shrink))
+        }
+        Command::Show { seeds } => {
+            print!("{}", source(&seeds.map(Program::random).collect::<Vec<_>>()));
+            Ok(0)
+        }
+    });
+    let is_clean = faults.inspect_err(|error| eprintln!("fuzz: {error}")).is_ok_and(|faults| faults == 0);
+    if is_clean { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

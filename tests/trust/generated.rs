@@ -1,0 +1,72 @@
+//! A quick slice of the campaign of generated programs.
+
+use std::ops::Range;
+use std::path::Path;
+use std::time::Duration;
+
+use bend_fuzz::agree::{Trial, Way};
+use bend_fuzz::bend::Bend;
+use bend_fuzz::generate::{Program, source};
+use bend_fuzz::shrink::shrink;
+use bend_fuzz::with_a_large_stack;
+
+/// Gives the number of programs that were compared.
+fn agree(way: Way, sanitize: bool, seeds: Range<u64>) -> usize {
+    let bend = Bend::new(Path::new(env!("CARGO_BIN_EXE_bend"))).unwrap();
+    let tally =
+        with_a_large_stack(|| Trial { bend: &bend, way, sanitize, patience: Duration::from_secs(30) }.run(seeds));
+    if let Some(fault) = tally.faults.first() {
+        panic!("seed {}: {}\n{}", fault.seed, fault.complaint, fault.source);
+    }
+    tally.agreed
+}
+
+#[test]
+fn in_the_checker() {
+    assert!(agree(Way::Checker, false, 0..40) >= 5);
+}
+
+#[test]
+fn in_the_reducer() {
+    for first in (0..200).step_by(20) {
+        assert_eq!(agree(Way::Reducer, true, first..first + 20), 20);
+    }
+}
+
+#[test]
+fn as_text() {
+    assert_eq!(agree(Way::Text, false, 200..220), 20);
+}
+
+#[test]
+fn with_gcc() {
+    assert_eq!(agree(Way::Gcc, false, 300..316), 16);
+}
+
+#[test]
+fn with_clang() {
+    if std::process::Command::new("clang").arg("--version").output().is_ok() {
+        assert_eq!(agree(Way::Clang, true, 400..408), 8);
+    }
+}
+
+#[test]
+fn with_the_c_sanitizers() {
+    assert_eq!(agree(Way::Asan, false, 500..503), 3);
+}
+
+#[test]
+fn on_the_emulator() {
+    assert_eq!(agree(Way::Emulator, true, 600..610), 10);
+}
+
+#[test]
+fn a_fault_shrinks_to_a_small_program() {
+    let text = |program: &Program| source(std::slice::from_ref(program));
+    let fails = |program: &Program| text(program).contains("Slice.split_at");
+    let shrunk = with_a_large_stack(|| {
+        let large = (0..).map(Program::random).find(|program| fails(program) && text(program).lines().count() > 150);
+        text(&shrink(large.unwrap(), Duration::from_secs(600), fails))
+    });
+    assert!(shrunk.contains("Slice.split_at") && shrunk.lines().count() < 75, "{shrunk}");
+}

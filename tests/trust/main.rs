@@ -1,0 +1,3 @@
+//! What `docs/trust.md` promises.
+
+mod generated;
