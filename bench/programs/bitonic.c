@@ -1,12 +1,9 @@
 // The job of bitonic.bend: a tree of pointers from one pool, sorted in place, with tasks down to a cut-off.
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include "twin.h"
 #ifndef SIZE
 #define SIZE 20
 #endif
 enum { CUT_OFF = 12 };
-typedef uint32_t u32;
 
 // A leaf has no left child.
 typedef struct Tree {
@@ -28,11 +25,6 @@ typedef struct Tree {
       second;                                                                                                          \
     }                                                                                                                  \
   } while (0)
-
-static u32 noise(u32 i) {
-  u32 a = i * 2654435761u;
-  return (a ^ a >> 15) * 2246822519u;
-}
 
 static void grow(Tree *tree, int depth, u32 i) {
   if (depth == 0) {
@@ -84,7 +76,7 @@ static void sort(int depth, Tree *tree, int descends) {
 static u32 digest(const Tree *tree) { return tree->left ? noise(digest(tree->left)) + digest(tree->right) : tree->key; }
 
 int main(void) {
-  Tree *tree = malloc(sizeof(Tree) << (SIZE + 1));
+  Tree *tree = allocate(sizeof(Tree) << (SIZE + 1));
 #pragma omp parallel
 #pragma omp single
   {

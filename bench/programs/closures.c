@@ -1,12 +1,9 @@
 // The job of closures.bend. A closure is a code pointer and its captures, from a free list. A call frees it.
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include "twin.h"
 #ifndef SIZE
 #define SIZE 1500
 #endif
 enum { BATCHES = 64, DEPTH = 8 };
-typedef uint32_t u32;
 
 // A step takes a number and a continuation. A continuation ignores its last argument.
 typedef struct Closure Closure;
@@ -34,11 +31,6 @@ static Closure take(Closure *closure) {
 }
 
 static u32 call(Closure *closure, u32 x, Closure *next) { return closure->code(closure, x, next); }
-
-static u32 noise(u32 i) {
-  u32 a = i * 2654435761u;
-  return (a ^ a >> 15) * 2246822519u;
-}
 
 static u32 add(Closure *self, u32 x, Closure *next) { return call(next, x + take(self).seed, NULL); }
 

@@ -1,11 +1,9 @@
 // The job of queens.bend: bit masks, with the first two rows shared among the threads.
-#include <stdint.h>
-#include <stdio.h>
+#include "twin.h"
 #ifndef SIZE
 #define SIZE 15
 #endif
 enum { BOARD = (1 << SIZE) - 1 };
-typedef uint32_t u32;
 
 static u32 solutions(u32 columns, u32 rising, u32 falling) {
   if (columns == BOARD) return 1;

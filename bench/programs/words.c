@@ -1,13 +1,9 @@
 // The job of words.bend, with the same kind of map: a crit-bit tree, here over C strings and changed in place.
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include "twin.h"
 #ifndef SIZE
 #define SIZE 100000
 #endif
 enum { TEXTS = 8, LONGEST = 12 };
-typedef uint32_t u32;
 
 // A leaf has no children. A node holds the first bit at which its keys differ.
 typedef struct Map {
@@ -15,11 +11,6 @@ typedef struct Map {
   u32 bit, count;
   char key[];
 } Map;
-
-static u32 noise(u32 i) {
-  u32 a = i * 2654435761u;
-  return (a ^ a >> 15) * 2246822519u;
-}
 
 static size_t word(u32 i, char *key) {
   char digits[LONGEST];

@@ -18,5 +18,6 @@ def main() -> U32:
 
 #: tiny 6
 #: larger 27
+#: again 27
 #: reducer 24
 #|8388608

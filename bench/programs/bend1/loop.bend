@@ -24,5 +24,6 @@ def main() -> U32:
 
 #: tiny 1
 #: larger 50
+#: again 50
 #: reducer 5
 #|8880513

@@ -72,5 +72,6 @@ def main() -> U32:
 
 #: tiny 5
 #: larger 19
+#: again 19
 #: reducer 16
 #|5747774

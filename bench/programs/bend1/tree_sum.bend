@@ -29,5 +29,6 @@ def main() -> U32:
 
 #: tiny 6
 #: larger 25
+#: again 25
 #: reducer 22
 #|14680064
