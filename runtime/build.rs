@@ -90,6 +90,7 @@ const fn operand(name: &'static str, scalar: &'static str, rust: [&'static str; 
 const OPERANDS: &[Operand] = &[
     operand("bool", "Enum", ["# as u32 != 0", "u64::from(#)"], ["(u32)# != 0", "#"]),
     operand("Cmp", "Enum", ["compile_error!(\"no primitive takes a Cmp\")", "# as u64"], ["(Cmp)#", "#"]),
+    operand("Constructor", "Enum", ["# as u32", "u64::from(#)"], ["(u32)#", "#"]),
     operand("Nat", "Nat", ["# & NAT_MAX", "#"], ["# & NAT_MAX", "#"]),
     operand("Unchecked", "Nat", ["#", "#"], ["#", "#"]),
     operand("Char", "Char", ["# as u32", "u64::from(#)"], ["(u32)#", "#"]),

@@ -1,10 +1,12 @@
 //! What runs when a def is called. The body of one of Base's may be only a model of it.
 
 mod array;
+mod bulk;
 mod constructor;
 
 pub(crate) use array::{ArrayOp, Indexing};
 use bend_runtime::net::Prim;
+pub(crate) use bulk::BulkCall;
 pub(crate) use constructor::Meaning;
 
 use crate::typed::{DefId, Program};

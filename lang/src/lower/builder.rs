@@ -92,6 +92,13 @@ impl<'a, 'program> Builder<'a, 'program> {
         self.agent_of_shape(Op::Fail, Vec::new(), shape)
     }
 
+    /// An arm of a switch: the agents that `build` adds, and its results.
+    pub fn arm(&mut self, build: impl FnOnce(&mut Self) -> Vec<Port>) -> Net {
+        let outer = std::mem::take(&mut self.agents);
+        let results = build(self);
+        Net { agents: std::mem::replace(&mut self.agents, outer), results }
+    }
+
     /// Chooses by a number among `cases` and `default`, each of which `lower` turns into a value.
     pub fn switch<Arm>(
         &mut self,
@@ -106,12 +113,12 @@ impl<'a, 'program> Builder<'a, 'program> {
         let emptied = self.emptied_leaves.clone();
         let mut untaken = emptied.clone();
         let mut net = |arm| {
-            let outer = std::mem::take(&mut self.agents);
-            self.emptied_leaves.clone_from(&emptied);
-            let value = lower(self, arm);
-            untaken.retain(|leaf| self.emptied_leaves.contains(leaf));
-            let results = self.flatten(&value, shape);
-            Net { agents: std::mem::replace(&mut self.agents, outer), results }
+            self.arm(|builder| {
+                builder.emptied_leaves.clone_from(&emptied);
+                let value = lower(builder, arm);
+                untaken.retain(|leaf| builder.emptied_leaves.contains(leaf));
+                builder.flatten(&value, shape)
+            })
         };
         let cases = cases.into_iter().map(|(bits, arm)| (bits, net(arm))).collect();
         let switch = Switch { cases, default: net(default) };

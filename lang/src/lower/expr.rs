@@ -4,7 +4,7 @@ use bend_runtime::net::{Known, Op, Port, Type};
 
 use super::builder::Builder;
 use super::value::{Value, scalar};
-use crate::builtin::Callee;
+use crate::builtin::{BulkCall, Callee};
 use crate::stack::deep;
 use crate::typed::{Call, DefId, Expr, Shape};
 
@@ -17,6 +17,7 @@ impl Builder<'_, '_> {
             Expr::Number(number, bits) => Value::Port(Port::Number(scalar(*number), *bits)),
             Expr::String(text) if text.is_empty() => Value::Port(Port::constructor(Known::SNil.into())),
             Expr::String(text) => Value::Port(self.agent(Op::Text(text[..].into()), Vec::new(), Type::Any)),
+            Expr::Call(call) if let Some(bulk) = BulkCall::of(self.lowering.program, call) => self.bulk(&bulk),
             Expr::Call(call) => self.saturated(call),
             Expr::Apply(function, argument) => {
                 let (function, argument) = (self.expr(function, &Shape::Any), self.expr(argument, &Shape::Any));

@@ -6,6 +6,7 @@
 
 mod array;
 mod builder;
+mod bulk;
 mod constructor;
 mod expr;
 mod lift;

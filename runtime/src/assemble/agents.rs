@@ -56,7 +56,7 @@ impl Assembler<'_> {
                 self.simple(Opcode::APPLY, &[0], inputs, &[]);
                 self.code.counted_outputs(outputs);
             }
-            Op::Call(_) | Op::Fork(_) => self.calls(agent, inputs, outputs),
+            Op::Call(_) | Op::Fork(_) | Op::Bulk(_) => self.calls(agent, inputs, outputs),
             Op::View(op) => {
                 self.simple(view_opcode(*op), &[], inputs, outputs);
                 match *op {

@@ -30,7 +30,8 @@ impl<'a> Conventions<'a> {
         let calls = Calls::new(book, |call| !(call.is_closure || call.is_tail_call && call.from == call.to));
         let recurses = calls.on_cycle();
         let needs_net = calls.reaching(|id| {
-            recurses[id.index()] || book.def(id).net.any(|agent, _| matches!(agent.op, Op::Apply | Op::Fork(_)))
+            recurses[id.index()]
+                || book.def(id).net.any(|agent, _| matches!(agent.op, Op::Apply | Op::Fork(_) | Op::Bulk(_)))
         });
         let is_fused = needs_net.iter().map(|&needs_net| target == Target::Cpu || !needs_net).collect();
 
@@ -43,7 +44,7 @@ impl<'a> Conventions<'a> {
 
         let references = Calls::new(book, |_| true);
         let on_cycle = references.on_cycle();
-        let mut repeats = vec![false; book.defs.len()];
+        let mut repeats = Calls::serving_kernels(book);
         for id in references.callees_first(book.ids().filter(|id| on_cycle[id.index()])) {
             repeats[id.index()] = true;
         }

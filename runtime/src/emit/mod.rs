@@ -2,6 +2,7 @@
 //!
 //! Reduction is confluent, so that order gives what any other would. The same text is CUDA.
 
+mod bulk;
 mod convention;
 mod entries;
 mod fork;
@@ -43,6 +44,7 @@ pub fn rules(book: &Book, target: Target) -> String {
     out.line("// The program's fused rules.");
     records.into_iter().for_each(|record| out.line(record));
     conventions.fused().for_each(|id| out.line(format!("{};", conventions.prototype(id))));
+    bulk::define_all(&mut out, &conventions);
     fork::define_all(&mut out, &conventions, &forks);
     conventions.fused().for_each(|id| rule::define(&mut out, &conventions, id));
     entries::define_all(&mut out, &conventions);

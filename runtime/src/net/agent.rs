@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::book::{Book, CtorId, DefId, Net};
-use super::{Axis, Scalar};
+use super::{Axis, Bulk, Scalar};
 use crate::machine::number::{PRIMITIVES, Primitive};
 
 /// An index into [`Def::wires`](super::Def::wires).
@@ -95,6 +95,7 @@ pub enum Op {
     Call(DefId),
     /// Calls that may run at once. The inputs and the outputs are those of each, in order.
     Fork(Vec<DefId>),
+    Bulk(Box<Bulk>),
     Switch(Box<Switch>),
     View(ViewOp),
     /// Reads a site and any values, and stops the run if two of the views in them overlap.
@@ -241,6 +242,7 @@ impl Agent {
         match &self.op {
             Op::Call(def) => std::slice::from_ref(def),
             Op::Fork(defs) => defs,
+            Op::Bulk(bulk) => std::slice::from_ref(&bulk.model),
             _ => &[],
         }
     }

@@ -5,7 +5,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
 
-use super::{Book, DefId, Op};
+use super::{Book, Def, DefId, Op};
 
 /// How one definition mentions another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +14,8 @@ pub struct Reference {
     pub to: DefId,
     pub is_closure: bool,
     pub is_tail_call: bool,
+    /// Whether a bulk agent names it. A kernel may then call it, so it must keep its parameters and results.
+    pub is_bulk: bool,
 }
 
 /// A graph of some of a Book's references.
@@ -33,14 +35,16 @@ impl Book {
         for from in self.ids() {
             self.def(from).net.visit(&mut |agent, is_tail| {
                 if let Op::Closure(to) = agent.op {
-                    references.push(Reference { from, to, is_closure: true, is_tail_call: false });
+                    references.push(Reference { from, to, is_closure: true, is_tail_call: false, is_bulk: false });
                 }
+                let parts = if let Op::Bulk(bulk) = &agent.op { &bulk.parts[..] } else { &[] };
                 let is_tail_call = is_tail && matches!(agent.op, Op::Call(_));
-                references.extend(agent.callees().iter().map(|&to| Reference {
+                references.extend(agent.callees().iter().chain(parts).map(|&to| Reference {
                     from,
                     to,
                     is_closure: false,
                     is_tail_call,
+                    is_bulk: !parts.is_empty(),
                 }));
             });
         }
@@ -49,6 +53,14 @@ impl Book {
 }
 
 impl Calls {
+    /// For each definition, whether a part of a bulk operation's kernel reaches it. It then runs as if in a loop.
+    pub fn serving_kernels(book: &Book) -> Vec<bool> {
+        let parts = book.defs.iter().filter_map(Def::bulk).flat_map(|bulk| bulk.parts.iter().copied());
+        let mut serves = vec![false; book.defs.len()];
+        Calls::new(book, |_| true).callees_first(parts).iter().for_each(|id| serves[id.index()] = true);
+        serves
+    }
+
     pub fn new(book: &Book, keep: impl Fn(&Reference) -> bool) -> Calls {
         let mut graph = DiGraph::new();
         for _ in &book.defs {

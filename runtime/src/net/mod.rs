@@ -2,6 +2,7 @@
 
 mod agent;
 mod book;
+mod bulk;
 mod calls;
 mod combinators;
 mod text;
@@ -9,6 +10,7 @@ mod validate;
 
 pub use agent::{Agent, Index, Op, Port, Prim, Switch, Type, ViewOp, Wire};
 pub use book::{Book, Constructor, CtorId, Def, DefId, Net};
+pub use bulk::{Bulk, BulkKind, BulkRole};
 pub(crate) use calls::Calls;
 pub use combinators::Combinators;
 pub(crate) use combinators::{Graph, Symbol, Tree};

@@ -205,7 +205,10 @@ impl Checker<'_> {
                 }
             }
             Op::Apply => (vec![Any, Any], vec![Any]),
-            Op::Call(_) | Op::Fork(_) => {
+            Op::Call(_) | Op::Fork(_) | Op::Bulk(_) => {
+                if let Op::Bulk(bulk) = &agent.op {
+                    bulk.check(self.book)?;
+                }
                 let callees = || agent.callees().iter().map(|&def| self.book.def(def));
                 let params = callees().flat_map(|def| def.param_types().to_vec()).collect();
                 (params, callees().flat_map(|def| def.results.clone()).collect())

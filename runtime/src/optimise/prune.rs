@@ -49,6 +49,7 @@ pub fn drop_unreachable_defs(book: &mut Book) {
         def.net.visit_mut(&mut |agent| match &mut agent.op {
             Op::Call(def) | Op::Closure(def) => rename(def),
             Op::Fork(defs) => defs.iter_mut().for_each(rename),
+            Op::Bulk(bulk) => bulk.parts.iter_mut().chain([&mut bulk.model]).for_each(rename),
             _ => {}
         });
     }

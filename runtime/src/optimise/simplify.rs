@@ -30,10 +30,11 @@ pub fn simplify(book: &mut Book) {
     let mut mentions = vec![0; book.defs.len()];
     book.references().iter().for_each(|reference| mentions[reference.to.index()] += 1);
     let mut summaries = vec![None; book.defs.len()];
+    let serves_kernel = Calls::serving_kernels(book);
     for id in Calls::new(book, |_| true).callees_first(book.roots()) {
         let old = book.def(id);
         let def = Def { wires: old.param_types().to_vec(), net: Net::default(), borrowed: vec![], ..old.clone() };
-        let in_loop = calls_itself(book, id);
+        let in_loop = calls_itself(book, id) || serves_kernel[id.index()];
         let makers = FxHashMap::default();
         let mut builder = Builder {
             book,
@@ -62,7 +63,7 @@ fn calls_itself(book: &Book, id: DefId) -> bool {
 /// Whether an agent can take more than constant time, so that it is worth running beside another.
 fn is_costly(agent: &Agent) -> bool {
     match agent.op {
-        Op::Call(_) | Op::Fork(_) | Op::Apply => true,
+        Op::Call(_) | Op::Fork(_) | Op::Apply | Op::Bulk(_) => true,
         Op::View(op) => {
             use ViewOp::{AsSlice, Clone, EndLoan, Join, New, NewSlice, Thaw};
             matches!(op, New | NewSlice | Clone | Join(_) | AsSlice | Thaw | EndLoan)
@@ -189,7 +190,8 @@ impl<'a> Builder<'a> {
 
     /// The summary of a definition that may be copied here.
     fn expandable(&self, def: DefId) -> Option<Summary> {
-        self.summaries[def.index()].filter(|summary| !summary.is_recursive && self.depth < DEEPEST_INLINE)
+        let may_expand = self.depth < DEEPEST_INLINE && self.book.def(def).bulk().is_none();
+        self.summaries[def.index()].filter(|summary| may_expand && !summary.is_recursive)
     }
 
     fn call(&mut self, def: DefId, arguments: Vec<Port>, out: &mut Vec<Agent>) -> Vec<Port> {

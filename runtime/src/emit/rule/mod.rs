@@ -11,7 +11,7 @@ use super::strip::Strip;
 use super::text::{
     Lines, after_machine, bits_of, c_type, convert, literal, pack_results, results_type, unpack_results,
 };
-use super::{Target, fork};
+use super::{Target, bulk, fork};
 use crate::net::{Agent, Def, DefId, Net, Op, Port, Switch, Type, Wire};
 
 pub fn define(out: &mut Lines, conventions: &Conventions, id: DefId) {
@@ -193,6 +193,11 @@ impl Rule<'_> {
                     outputs[0],
                     format!("settle(m, enter(m, {}, {}))", self.term(inputs[0]), self.term(inputs[1])),
                 );
+            }
+            Op::Bulk(bulk) => {
+                let call = bulk::call(self.conventions, self.id, bulk.model, &self.arguments(bulk.model, inputs));
+                self.declare(outputs);
+                self.assign(outputs, &call);
             }
             Op::Call(_) => {
                 self.declare(outputs);

@@ -6,7 +6,7 @@ mod scalar;
 #[cfg(test)]
 mod tests;
 
-pub use scalar::{Char, Cmp, NAT_MAX, Nat, Scalar, Unchecked};
+pub use scalar::{Char, Cmp, Constructor, NAT_MAX, Nat, Scalar, Unchecked};
 
 /// An operation of the machine on one or two numbers.
 #[derive(Debug)]

@@ -101,6 +101,15 @@ pub mod Char {
     }
 }
 
+pub mod Enum {
+    use crate::machine::number::Constructor;
+
+    /// Lets a bulk operation keep a constructor without fields in four bytes.
+    pub fn number(a: Constructor) -> u32 {
+        a
+    }
+}
+
 pub mod Bool {
     pub fn not(a: bool) -> bool {
         !a

@@ -35,4 +35,7 @@ pub type Unchecked = u64;
 /// Any 32 bits: Bend does not require a code point.
 pub type Char = u32;
 
+/// The number of any constructor without fields.
+pub type Constructor = u32;
+
 pub const NAT_MAX: Nat = (1 << 48) - 1;

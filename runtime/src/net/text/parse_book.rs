@@ -12,7 +12,7 @@ use super::{HOMONYM, SIMPLE_OPS, TYPES, meaning};
 use crate::machine::number::NAT_MAX;
 use crate::machine::term::is_wide;
 use crate::net::{
-    Agent, Book, Constructor, CtorId, Def, DefId, Net, Op, Port, Prim, Scalar, Switch, Type, ViewOp, Wire,
+    Agent, Book, Bulk, Constructor, CtorId, Def, DefId, Net, Op, Port, Prim, Scalar, Switch, Type, ViewOp, Wire,
 };
 
 /// Far above what a compiled match needs, and far below what the stack holds.
@@ -171,6 +171,7 @@ impl<'a> Reader<'a> {
                 return Ok((rest, (Op::Text(text.into()), Vec::new())));
             }
             "fork" => return self.fork(rest),
+            "bulk" => self.bulk(rest)?,
             "switch" => return self.switch(rest),
             "make" | "open" | "closure" | "call" | "update" => {
                 let (rest, target) = word(rest)?;
@@ -192,6 +193,14 @@ impl<'a> Reader<'a> {
         let (rest, calls) = separated_list1(symbol(","), (word, |input| self.ports(input))).parse(input)?;
         let defs = calls.iter().map(|(name, _)| self.def_id(name)).collect();
         Ok((rest, (Op::Fork(defs), calls.into_iter().flat_map(|(_, inputs)| inputs).collect())))
+    }
+
+    fn bulk(&mut self, input: &'a str) -> Parsed<'a, Op> {
+        let parts = delimited(symbol("("), separated_list1(symbol(","), word), symbol(")"));
+        let (rest, (kind, parts, model)) = (word, parts, word).parse(input)?;
+        let kind = kind.parse().map_err(|_| refuse(kind, format!("`{kind}` is not a bulk operation")))?;
+        let parts = parts.into_iter().map(|part| self.def_id(part)).collect();
+        Ok((rest, Op::Bulk(Box::new(Bulk { kind, model: self.def_id(model), parts }))))
     }
 
     fn switch(&mut self, input: &'a str) -> Parsed<'a, (Op, Vec<Port>)> {

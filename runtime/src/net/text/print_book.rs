@@ -117,6 +117,10 @@ impl Printer<'_> {
             Op::Text(text) => write!(f, "text({})", commas(text.iter().map(u32::to_string))),
             Op::Closure(def) => write!(f, "closure {}({inputs})", self.defs[def.index()]),
             Op::Call(def) => write!(f, "call {}({inputs})", self.defs[def.index()]),
+            Op::Bulk(bulk) => {
+                let parts = commas(bulk.parts.iter().map(|part| self.defs[part.index()].clone()));
+                write!(f, "bulk {}({parts}) {}({inputs})", <&str>::from(bulk.kind), self.defs[bulk.model.index()])
+            }
             Op::Fork(_) => {
                 let branches = agent.branches(self.book).into_iter();
                 let calls =

@@ -1,0 +1,34 @@
+//! Base's bulk operations, as `base/added/bulk_models.bend` shows them to the compiler.
+
+use bend_runtime::net::BulkKind;
+
+use crate::typed::{Call, DefId, Expr, Program};
+
+pub(crate) struct BulkCall<'a> {
+    pub kind: BulkKind,
+    pub model: &'a Call,
+    /// Takes the environment, an index and a cell.
+    pub element: DefId,
+    pub combine: Option<DefId>,
+}
+
+impl<'a> BulkCall<'a> {
+    pub fn of(program: &dyn Program, call: &'a Call) -> Option<BulkCall<'a>> {
+        if !matches!(&*program.signature(call.def).name, "$Bulk.mapping" | "$Bulk.combining") {
+            return None;
+        }
+        let [functions @ .., Expr::Call(model)] = &call.args[..] else { return None };
+        let functions: Vec<_> = functions.iter().map(partly_applied).collect::<Option<_>>()?;
+        let kind = program.signature(model.def).name.strip_prefix("$Bulk.")?.split('~').next()?.parse().ok()?;
+        Some(BulkCall { kind, model, element: functions[0], combine: functions.get(1).copied() })
+    }
+}
+
+/// The def that a closure waits to call. There is none if its result carries no data.
+fn partly_applied(closure: &Expr) -> Option<DefId> {
+    match closure {
+        Expr::Lambda(_, body) => partly_applied(body),
+        Expr::Call(call) => Some(call.def),
+        _ => None,
+    }
+}

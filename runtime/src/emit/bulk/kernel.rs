@@ -1,0 +1,173 @@
+//! Which bulk agents get a kernel, and what both targets need to know of one.
+
+use rustc_hash::FxHashSet;
+
+use crate::emit::convention::Conventions;
+use crate::emit::text::{c_type, convert, unpack_results};
+use crate::net::{Book, Bulk, BulkKind, BulkRole, Def, DefId, Op, Port, Prim, Scalar, Type, ViewOp, Wire};
+
+pub struct Kernel<'a> {
+    pub conventions: &'a Conventions<'a>,
+    /// The definition that holds the agent.
+    pub id: DefId,
+    pub bulk: &'a Bulk,
+    pub kind: BulkKind,
+    /// The wires of a value, and of the environment.
+    pub value: &'a [Type],
+    pub env: &'a [Type],
+    /// The operator, if any order and bracketing gives its result.
+    pub reorders: Option<Reordering>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Reordering {
+    pub prim: Prim,
+    /// The bits of the value that leaves the other operand as it is.
+    pub neutral: u64,
+}
+
+impl<'a> Kernel<'a> {
+    pub fn of(conventions: &'a Conventions<'a>, id: DefId) -> Option<Kernel<'a>> {
+        let book = conventions.book;
+        let bulk = book.def(id).bulk()?;
+        let (kind, model) = (bulk.kind, book.def(bulk.model));
+        let value = &book.def(bulk.part(BulkRole::Element)?).results[..];
+        let env = &model.param_types()[kind.operands().len()..];
+        let reorders = bulk.part(BulkRole::Combine).and_then(|combine| reordering(book.def(combine)));
+        let kernel = Kernel { conventions, id, bulk, kind, value, env, reorders };
+
+        let gives_value = matches!(kind, BulkKind::Reduce | BulkKind::ReduceRange);
+        let mut parts = bulk.kind.roles().iter().zip(&bulk.parts).filter(|(role, _)| **role != BulkRole::Strip);
+        let suits = parts.all(|(_, &part)| is_straight(book, part, &mut Vec::new(), &mut FxHashSet::default()))
+            && model.results == if gives_value { value } else { &[Type::Array] }
+            && (kind == BulkKind::Update || value.iter().all(|ty| ty.is_scalar()))
+            && (kind != BulkKind::Histogram || reorders.is_some())
+            // Its strip reads the array as if it were frozen, which it can only do as a borrower.
+            && (kind != BulkKind::ScanInPlace || kernel.def(BulkRole::Strip).borrowed.contains(&Wire(3)));
+        suits.then_some(kernel)
+    }
+
+    fn part(&self, role: BulkRole) -> DefId {
+        self.bulk.part(role).expect("the kind has this role")
+    }
+
+    pub fn def(&self, role: BulkRole) -> &'a Def {
+        self.conventions.book.def(self.part(role))
+    }
+
+    /// The type on which a cell is read, if the operation reads one.
+    pub fn cell_read(&self) -> Option<Type> {
+        self.kind.reads_cells().then(|| self.def(BulkRole::Element).wires[1])
+    }
+
+    /// The type on which a cell is written, if the operation gives an array.
+    pub fn cell_written(&self) -> Option<Type> {
+        match self.kind {
+            BulkKind::Reduce | BulkKind::ReduceRange => None,
+            _ if self.bulk.part(BulkRole::Pack).is_some() => Some(self.def(BulkRole::Pack).results[0]),
+            _ => self.value.last().copied(),
+        }
+    }
+
+    /// Whether the value at an index is just the number that the cell there holds.
+    pub fn maps_nothing(&self) -> bool {
+        let element = self.def(BulkRole::Element);
+        self.cell_read().is_some_and(|cell| stored(cell) != Type::Any)
+            && element.net.results == [Port::Wire(Wire(1))]
+            && element.net.agents.iter().all(|agent| agent.op == Op::Era)
+    }
+
+    /// The names of a value's wires in a variable that holds one.
+    pub fn wires(&self, variable: &str) -> Vec<String> {
+        (0..self.value.len()).map(|index| format!("{variable}.r{index}")).collect()
+    }
+
+    /// The fields of a record that holds the environment.
+    pub fn env_fields(&self) -> String {
+        self.env.iter().enumerate().map(|(index, &ty)| format!("{} e{index}; ", c_type(ty))).collect()
+    }
+
+    pub fn env_wires(&self) -> impl Iterator<Item = String> + use<> {
+        (0..self.env.len()).map(|index| format!("env->e{index}"))
+    }
+
+    /// A call of a part, which leaves the caller its references. An `array` is the exception: the part hands it back.
+    pub fn call(&self, role: BulkRole, arguments: impl IntoIterator<Item = String>) -> String {
+        let def = self.def(role);
+        let lend = |((argument, &ty), is_borrowed): ((String, &Type), bool)| match ty {
+            Type::Any if !is_borrowed => format!("retained(m, {argument})"),
+            Type::Frozen if !is_borrowed => format!("Machine_share_view(m, {argument})"),
+            _ => argument,
+        };
+        let arguments = arguments.into_iter().zip(def.param_types()).zip(def.borrowed_params()).map(lend);
+        self.conventions.call(self.part(role), &arguments.collect::<Vec<_>>())
+    }
+
+    /// Statements that return, as this record, the value that a part gives.
+    pub fn give_value(&self, record: &str, role: BulkRole, arguments: Vec<String>) -> String {
+        let wires = unpack_results("results", self.value.len()).join(", ");
+        let results = crate::emit::text::results_type(self.value);
+        format!("{results} results = {}; return STRUCT({record}, {wires});", self.call(role, arguments))
+    }
+
+    /// What a cell stores for the variable `value`.
+    pub fn packed(&self, written: Type) -> String {
+        let cell = match self.bulk.part(BulkRole::Pack) {
+            Some(_) => self.call(BulkRole::Pack, self.wires("value")),
+            None => format!("value.r{}", self.value.len() - 1),
+        };
+        convert(&cell, written, stored(written))
+    }
+}
+
+/// The type that a cell stores for a wire of this one.
+pub fn stored(ty: Type) -> Type {
+    if matches!(ty, Type::ENUM | Type::NAT) { Type::Any } else { ty }
+}
+
+/// The machine's name for the layout of such cells.
+pub fn layout(ty: Type) -> String {
+    if let Type::Scalar(scalar) = stored(ty) { format!("Scalar_{scalar:?}") } else { "TERM_CELL".into() }
+}
+
+/// Whether a definition takes a short and bounded time, and no more memory than a few small objects.
+fn is_straight(book: &Book, id: DefId, callers: &mut Vec<DefId>, known: &mut FxHashSet<DefId>) -> bool {
+    if known.contains(&id) || callers.contains(&id) {
+        return known.contains(&id);
+    }
+    callers.push(id);
+    let straight = !book.def(id).net.any(|agent, _| match agent.op {
+        Op::Call(callee) => !is_straight(book, callee, callers, known),
+        Op::View(op) => !op.only_reads() || op == ViewOp::Clone,
+        Op::Apply | Op::Closure(_) | Op::Fork(_) | Op::Bulk(_) | Op::Text(_) => true,
+        _ => false,
+    });
+    callers.pop();
+    known.extend(straight.then_some(id));
+    straight
+}
+
+/// Recognises one integer primitive that is associative and commutative, applied to the two parameters.
+fn reordering(combine: &Def) -> Option<Reordering> {
+    let [agent] = &combine.net.agents[..] else { return None };
+    let Op::Operate(prim) = agent.op else { return None };
+    let takes_both = combine.params == 2 && combine.param_wires().all(|wire| agent.inputs.contains(&Port::Wire(wire)));
+    let (ones, least) = match prim.output() {
+        Scalar::U8 => (u8::MAX.into(), 0),
+        Scalar::U32 => (u32::MAX.into(), 0),
+        Scalar::I32 => (u32::MAX.into(), 1 << 31),
+        Scalar::U64 => (u64::MAX, 0),
+        Scalar::I64 => (u64::MAX, 1 << 63),
+        _ => return None,
+    };
+    let verb = prim.entry().name.split_once('.')?.1;
+    let neutral = match verb {
+        "add" | "or" | "xor" => 0,
+        "mul" => 1,
+        "and" => ones,
+        "min" => ones ^ least,
+        "max" => least,
+        _ => return None,
+    };
+    (takes_both && combine.net.ends_in_tail()).then_some(Reordering { prim, neutral })
+}
