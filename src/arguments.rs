@@ -7,6 +7,8 @@ use std::path::PathBuf;
 use bend_runtime::{Backend, DeviceChoice, Options};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+const BUILDER: &str = "__builder";
+
 /// The Bend 2 language, with fork trees that write one array in place.
 ///
 /// `bend FILE` is short for `bend run FILE`.
@@ -69,6 +71,9 @@ pub enum Command {
     },
     /// Print the Base library, or one name and those under it
     Base { name: Option<String> },
+    /// Build the fused rules for a `bend run` that has started this process
+    #[command(name = BUILDER, hide = true)]
+    Builder,
     /// Print the version
     Version,
 }
@@ -101,6 +106,7 @@ impl Run {
         options.max_memory = self.max_memory;
         options.sanitize = self.sanitize;
         options.arguments = [self.file.clone().into()].into_iter().chain(self.arguments.clone()).collect();
+        options.builder = std::env::current_exe().ok().map(|bend| vec![bend.into(), BUILDER.into()]);
         options
     }
 }

@@ -20,7 +20,7 @@ mod toolchain;
 pub use cuda::driver::DeviceChoice;
 pub use cuda::{compiler_report as nvrtc_report, source as cuda_source};
 pub use error::Error;
-pub use native::source as c_source;
+pub use native::{serve_as_builder, source as c_source};
 pub use optimise::optimise;
 pub use run::{Backend, Options, Outcome, run};
 pub use stats::Stats;

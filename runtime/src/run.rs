@@ -1,23 +1,27 @@
 //! Runs a program on a back end.
 
 use std::ffi::OsString;
+use std::sync::Arc;
+
+use crossbeam::channel::{self, Receiver, select_biased};
 
 use crate::assemble::assemble;
 use crate::cuda::DeviceEvaluator;
 use crate::cuda::driver::{Device, DeviceChoice};
 use crate::host::{Evaluator, Heap, normal_form, show};
 use crate::io::{self, Console, World};
+use crate::native::{self, Tiered};
 use crate::net::{Book, Program};
 use crate::optimise::sanitize;
-use crate::schedule::{Settings, evaluate_with};
-use crate::{Error, Stats, native};
+use crate::schedule::{RuleSource, Settings, evaluate_with};
+use crate::{Error, Stats};
 
 const MOST_THREADS: usize = 128;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Backend {
-    /// Fused rules if there is a C compiler, and otherwise the reducer.
+    /// Fused rules if they can be built, and otherwise the reducer. See [`Options::builder`].
     #[default]
     Fastest,
     /// Every rule, one at a time.
@@ -39,6 +43,9 @@ pub struct Options {
     pub sanitize: bool,
     /// The program's name, and then its arguments.
     pub arguments: Vec<OsString>,
+    /// A program that calls [`serve_as_builder`](crate::serve_as_builder), and its arguments. With one,
+    /// [`Backend::Fastest`] never waits for the C compiler: it runs in the reducer until the rules are built.
+    pub builder: Option<Vec<OsString>>,
 }
 
 /// How a run ended, short of a fail-stop.
@@ -60,32 +67,46 @@ pub fn run(mut program: Program, options: &Options, note: impl Fn(&str)) -> Resu
     }
     let console = Console::new();
     let world = World { console: console.clone(), arguments: options.arguments.clone(), threads };
-    let fused = match (options.backend, &program) {
-        (Backend::Fastest | Backend::Native, Program::Compiled(book)) => match native::build(book) {
-            Err(Error::NoCompiler(reason)) if options.backend == Backend::Fastest => {
-                note(&format!("using the reducer, which is slower: {reason}"));
-                None
-            }
-            built => Some(built?),
-        },
-        _ => None,
-    };
     let outcome = if let Backend::Cuda(choice) = options.backend {
         let device = Device::open(choice)?;
         device.fallback_reason().inspect(|reason| note(&format!("emulating a GPU: {reason}")));
         evaluate(&mut DeviceEvaluator::new(device, &program, options.max_memory)?, &program, &world)
     } else {
-        let settings = Settings {
-            code: assemble(&program),
-            fused,
-            sites: program.sites(),
-            threads,
-            max_memory: options.max_memory,
-        };
-        evaluate_with(settings, move |evaluator| evaluate(evaluator, &program, &world))
+        on_the_cpu(program, options, world, &note)
     };
     let flushed = console.flush();
     outcome.and_then(|outcome| flushed.map(|()| outcome))
+}
+
+fn on_the_cpu(program: Program, options: &Options, world: World, note: &dyn Fn(&str)) -> Result<Outcome, Error> {
+    let fall_back = |error: Error| {
+        let reason = error.to_string();
+        note(&format!("using the reducer, which is slower: {}", reason.lines().take(2).collect::<Vec<_>>().join(" ")));
+    };
+    let (failed, failures) = channel::unbounded();
+    let mut tiered = None;
+    let fused: Option<Arc<dyn RuleSource>> = match (options.backend, &program, &options.builder) {
+        (Backend::Native, Program::Compiled(book), _) => Some(Arc::new(native::build(book)?)),
+        (Backend::Fastest, Program::Compiled(book), None) => {
+            native::build(book).map_err(fall_back).ok().map(|rules| Arc::new(rules) as _)
+        }
+        (Backend::Fastest, Program::Compiled(book), Some(builder)) => {
+            tiered = Tiered::new(book, builder, failed.clone()).map_err(fall_back).ok().map(Arc::new);
+            tiered.clone().map(|tiered| tiered as _)
+        }
+        _ => None,
+    };
+    let (threads, max_memory) = (world.threads, options.max_memory);
+    let settings = Settings { code: assemble(&program), fused, sites: program.sites(), threads, max_memory };
+    let wait = |outcome: &Receiver<_>| loop {
+        select_biased! {
+            recv(failures) -> failure => failure.into_iter().for_each(fall_back),
+            recv(outcome) -> outcome => break outcome.ok(),
+        }
+    };
+    let outcome = evaluate_with(settings, move |evaluator| evaluate(evaluator, &program, &world), wait);
+    tiered.inspect(|tiered| tiered.end(outcome.is_ok()));
+    outcome
 }
 
 fn evaluate(evaluator: &mut dyn Evaluator, program: &Program, world: &World) -> Result<Outcome, Error> {

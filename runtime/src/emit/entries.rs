@@ -3,7 +3,7 @@
 use super::Target;
 use super::convention::Conventions;
 use super::text::{Lines, convert, results_type, unpack_results};
-use crate::net::{DefId, Type};
+use crate::net::{Calls, DefId, Type};
 
 pub const FIRE_FUSED: &str = "HOT bool Machine_fire_fused(Machine *m, u32 def, Addr slots)";
 
@@ -23,12 +23,13 @@ pub fn define_all(out: &mut Lines, conventions: &Conventions) {
     out.close();
 }
 
-/// The rest are called only by other fused rules, and an entry for each would double the compiler's work.
+/// The rest are called only by other fused rules, and an entry for each would double the compiler's work. A run that is
+/// still in the reducer when the rules arrive cannot go on for long without a closure, a loop or a recursion.
 fn entered_by_reducer(conventions: &Conventions) -> Vec<DefId> {
     let book = conventions.book;
     let mut is_fused = vec![false; book.defs.len()];
     conventions.fused().for_each(|id| is_fused[id.index()] = true);
-    let mut is_entered = vec![false; book.defs.len()];
+    let mut is_entered = Calls::new(book, |call| conventions.target == Target::Cpu && !call.is_closure).on_cycle();
     book.roots().for_each(|root| is_entered[root.index()] = true);
     // On the CPU a closure's own entry serves the reducer too.
     for reference in book.references().into_iter().filter(|_| conventions.target == Target::Device) {

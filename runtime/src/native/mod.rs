@@ -1,5 +1,10 @@
 //! Fused rules for the CPU: emitted as C, built by the system's compiler, and loaded beside the reducer.
 
+mod tiered;
+
+use libloading::Library;
+pub use tiered::Tiered;
+
 use crate::emit::{self, Target};
 use crate::net::Book;
 use crate::schedule::{CALLBACKS, Callbacks, FusedRules, Rule};
@@ -28,14 +33,35 @@ pub fn source(book: &Book) -> String {
     [machine::HEADER, base, emit::SUPPORT, platform, &emit::rules(book, Target::Cpu)].join("\n")
 }
 
-pub fn build(book: &Book) -> Result<FusedRules, Error> {
+fn with_flags<T>(work: impl FnOnce(&[&str]) -> T) -> T {
     let no_folding = INEXACT_FUNCTIONS.map(|function| format!("-fno-builtin-{function}"));
-    let flags: Vec<_> = FLAGS.iter().copied().chain(no_folding.iter().map(String::as_str)).collect();
-    let library = toolchain::shared_library(Language::C, &source(book), &flags).map_err(|error| match error {
+    work(&FLAGS.iter().copied().chain(no_folding.iter().map(String::as_str)).collect::<Vec<_>>())
+}
+
+fn explain(error: toolchain::Error) -> Error {
+    match error {
         toolchain::Error::NoCompiler { .. } => Error::NoCompiler(error.to_string()),
         _ => Error::platform(error),
-    })?;
-    // SAFETY: `native.h` defines both symbols with these types, and the rules come from `book`.
+    }
+}
+
+/// Waits for the compiler, unless the cache has the rules.
+pub fn build(book: &Book) -> Result<FusedRules, Error> {
+    connect(with_flags(|flags| toolchain::shared_library(Language::C, &source(book), flags)).map_err(explain)?)
+}
+
+fn cached(source: &str) -> Result<Option<FusedRules>, Error> {
+    with_flags(|flags| toolchain::cached_library(Language::C, source, flags)).map_err(explain)?.map(connect).transpose()
+}
+
+/// All that the program of [`Options::builder`](crate::Options::builder) must do, and first of all. Gives its exit status.
+pub fn serve_as_builder() -> u8 {
+    with_flags(|flags| (!toolchain::serve(Language::C, flags)).into())
+}
+
+/// `library` was built from the [`source`] of the Book that is to run.
+fn connect(library: Library) -> Result<FusedRules, Error> {
+    // SAFETY: `native.h` defines both symbols with these types.
     unsafe {
         library.get::<unsafe extern "C" fn(&'static Callbacks)>(b"bend_connect").map_err(Error::platform)?(&CALLBACKS);
         let fire = *library.get::<Rule>(b"bend_fire").map_err(Error::platform)?;

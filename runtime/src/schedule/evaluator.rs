@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::{ptr, slice};
 
-use crossbeam::channel;
+use crossbeam::channel::{self, Receiver};
 
 use super::pool::{Pool, Settings};
 use super::worker::Worker;
@@ -15,10 +15,13 @@ use crate::{Error, Stats};
 
 /// Runs `host` on the first worker's thread, so that a call needs no hand-over.
 ///
+/// The calling thread is given to `wait`, which returns what it receives.
+///
 /// After a fail-stop the other workers may be deep in fused rules. They are left there, and so is the heap.
 pub fn evaluate_with<T: Send + 'static>(
     settings: Settings,
     host: impl FnOnce(&mut dyn Evaluator) -> Result<T, Error> + Send + 'static,
+    wait: impl FnOnce(&Receiver<Result<T, Error>>) -> Option<Result<T, Error>>,
 ) -> Result<T, Error> {
     let (outcomes, outcome) = channel::unbounded();
     let failures = outcomes.clone();
@@ -26,7 +29,7 @@ pub fn evaluate_with<T: Send + 'static>(
     pool.spawn(first, move |pool, kit| {
         Worker::start(pool, kit, |worker, machine| drop(outcomes.send(host(&mut Cpu { worker, machine }))));
     })?;
-    let outcome = outcome.recv().expect("the pool holds a sender");
+    let outcome = wait(&outcome).expect("the pool holds a sender");
     pool.close();
     if outcome.is_ok() {
         pool.join_threads();

@@ -35,6 +35,18 @@ impl FusedRules {
     }
 }
 
+/// Where a run gets its fused rules, which need not exist when it starts.
+pub trait RuleSource: Send + Sync {
+    /// Workers ask between redexes, each saying how much it has done. Once there are rules, there always are.
+    fn rules(&self, interactions: u64) -> Option<&FusedRules>;
+}
+
+impl RuleSource for FusedRules {
+    fn rules(&self, _: u64) -> Option<&FusedRules> {
+        Some(self)
+    }
+}
+
 /// The start of a record in a fused rule's frame, which goes on with one branch's arguments and results.
 #[repr(C)]
 struct NoteHead {

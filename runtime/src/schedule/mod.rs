@@ -13,5 +13,5 @@ mod surplus;
 mod worker;
 
 pub use evaluator::evaluate_with;
-pub use fused::{CALLBACKS, Callbacks, FusedRules, Rule};
+pub use fused::{CALLBACKS, Callbacks, FusedRules, Rule, RuleSource};
 pub use pool::Settings;

@@ -10,7 +10,7 @@ use crossbeam::sync::{Parker, Unparker};
 use crossbeam::utils::CachePadded;
 use parking_lot::Mutex;
 
-use super::fused::{FusedRules, Note};
+use super::fused::{Note, RuleSource};
 use super::memory::{Memory, stack_size};
 use super::sleep::Sleepers;
 use super::surplus::Surplus;
@@ -20,7 +20,7 @@ use crate::machine::wire::Redex;
 
 pub struct Settings {
     pub code: Vec<u32>,
-    pub fused: Option<FusedRules>,
+    pub fused: Option<Arc<dyn RuleSource>>,
     pub sites: Vec<String>,
     pub threads: usize,
     pub max_memory: Option<u64>,
@@ -52,7 +52,7 @@ pub struct Kit {
 
 pub struct Pool {
     pub code: Vec<u32>,
-    pub fused: Option<FusedRules>,
+    pub fused: Option<Arc<dyn RuleSource>>,
     pub sites: Vec<String>,
     pub memory: Memory,
     pub surplus: Surplus,

@@ -8,6 +8,7 @@ use std::time::Instant;
 
 use crossbeam::utils::Backoff;
 
+use super::fused::FusedRules;
 use super::pool::{Kit, Pool, Seat, Task};
 use super::sleep::Pace;
 use crate::Error;
@@ -56,7 +57,7 @@ impl Worker {
             code: address(worker.pool.code.as_ptr()),
             services: address(&services),
             gate: address(&worker.seat().gate),
-            has_fused_rules: worker.pool.fused.is_some(),
+            has_fused_rules: false,
             stack_limit: address(&worker).0 - (worker.pool.stack_size - STACK_RESERVE) as u64,
             bounce_closure: Term::EMPTY,
             bounce_argument: Term::EMPTY,
@@ -114,10 +115,15 @@ impl Worker {
         self.seat().gate.store((self.kit.deque.len() < MOST_OFFERS).into(), Relaxed);
     }
 
+    fn fused_rules(&self, machine: &Machine) -> Option<&FusedRules> {
+        self.pool.fused.as_ref()?.rules(machine.counts.interactions)
+    }
+
     pub fn run(&self, machine: &mut Machine, task: Task) {
         match task {
             Task::Redex(redex) => {
                 machine.fuel = FUEL;
+                machine.has_fused_rules = machine.has_fused_rules || self.fused_rules(machine).is_some();
                 machine.interact(redex);
             }
             Task::Branch(note, owner) => {
@@ -188,6 +194,6 @@ impl Services for Worker {
     }
 
     fn fire_fused(&self, machine: &mut Machine, def: u32, slots: Addr) -> bool {
-        self.pool.fused.as_ref().is_some_and(|rules| rules.fire(machine, def, slots))
+        self.fused_rules(machine).is_some_and(|rules| rules.fire(machine, def, slots))
     }
 }

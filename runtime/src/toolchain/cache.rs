@@ -90,6 +90,11 @@ impl Cache {
         Some(Artifact { path, contents, _scratch: None })
     }
 
+    /// A file through which processes may agree on who makes an entry.
+    pub(super) fn lock_path(&self, key: &Key) -> Option<PathBuf> {
+        Some(self.folder.as_ref()?.join(entry_name(key) + ".lock"))
+    }
+
     pub(crate) fn insert(&self, key: Key, make: impl Fn(&Path) -> Result<(), Error>) -> Result<Artifact, Error> {
         let folder = self.folder.as_ref().ok_or_else(|| io::Error::other("there is no cache folder"))?;
         let scratch = scratch_in(folder)?;

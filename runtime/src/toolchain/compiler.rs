@@ -85,7 +85,7 @@ impl Compiler {
         flags: &[&str],
     ) -> Result<Artifact, Error> {
         let arguments = self.arguments(product, flags);
-        cache.get_or_make(self.key(&arguments, source), |output| self.run(&arguments, source, output))
+        cache.get_or_make(self.key_of(product, source, flags), |output| self.run(&arguments, source, output))
     }
 
     fn arguments<'a>(&'a self, product: Product, flags: &[&'a str]) -> Vec<&'a OsStr> {
@@ -101,7 +101,8 @@ impl Compiler {
         self.leading_arguments.iter().map(OsString::as_os_str).chain(ours.into_iter().map(OsStr::new)).collect()
     }
 
-    fn key(&self, arguments: &[&OsStr], source: &str) -> Key {
+    pub(super) fn key_of(&self, product: Product, source: &str, flags: &[&str]) -> Key {
+        let arguments = self.arguments(product, flags);
         let wrapped = self.leading_arguments.iter().filter_map(|word| find_program(word));
         let search_paths = SEARCH_VARIABLES.iter().map(|name| env::var_os(name).unwrap_or_default());
         wrapped

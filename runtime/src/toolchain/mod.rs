@@ -1,17 +1,22 @@
 //! The system's C and C++ compilers, behind a cache of what they have built.
 
+mod background;
 mod cache;
 mod compiler;
 mod key;
 #[cfg(test)]
 mod tests;
 
-use std::io;
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::fd::AsRawFd;
 use std::path::PathBuf;
 use std::process::ExitStatus;
 
 use libloading::Library;
+use rustix::fs::{MemfdFlags, memfd_create};
 
+pub(crate) use background::{Builder, Leash, serve};
 pub(crate) use cache::{Artifact, Cache};
 use compiler::Compiler;
 pub use compiler::Language;
@@ -44,6 +49,26 @@ pub(crate) enum Product {
 /// The source is trusted like the runtime itself. Two loads of one source may share their global variables.
 pub(crate) fn shared_library(language: Language, source: &str, flags: &[&str]) -> Result<Library, Error> {
     load(&build(language, Product::SharedLibrary, source, flags)?)
+}
+
+/// What [`shared_library`] would give, if that needs no compiler to run.
+pub(crate) fn cached_library(language: Language, source: &str, flags: &[&str]) -> Result<Option<Library>, Error> {
+    let key = Compiler::find(language)?.key_of(Product::SharedLibrary, source, flags);
+    Cache::of_user().get(key).map(|artifact| load(&artifact)).transpose()
+}
+
+/// Loads a library that was built from the runtime's own source, and that is in no file.
+pub(crate) fn load_from_memory(contents: &[u8]) -> Result<Library, Error> {
+    // The loader knows a library by its path, so the descriptor's number must never be used again.
+    let file = std::mem::ManuallyDrop::new(memory_file(contents)?);
+    // SAFETY: loading runs the library's initialisers, which are the runtime's own.
+    unsafe { Library::new(format!("/proc/self/fd/{}", file.as_raw_fd())) }
+        .map_err(|error| Error::Load(loader_message(&error)))
+}
+
+fn memory_file(contents: &[u8]) -> io::Result<File> {
+    let mut file = File::from(memfd_create("bend", MemfdFlags::CLOEXEC)?);
+    file.write_all(contents).map(|()| file)
 }
 
 /// Compiles `source`, or finds it compiled, and gives the file.

@@ -1,0 +1,149 @@
+//! A build in a process of its own, so that it can end after the run that wanted it, and leave a warm cache.
+//!
+//! The *builder* has the source as its standard input, and a socket, the *line*, as its standard output. It holds
+//! nothing else of the run's. It answers with the library and succeeds, or with the reason and fails.
+//!
+//! A run that ends well says so on the line, and the builder then has [`GRACE`] to finish. If the line closes without
+//! that, the run was interrupted or killed: the builder stops the compiler at once, and removes what it had written.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+use std::net::Shutdown;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, Stdio};
+use std::thread;
+use std::time::Duration;
+
+use rustix::process::{Signal, getpid, kill_process_group};
+
+use super::{Cache, Compiler, Error, Language, Product, memory_file};
+
+const GRACE: Duration = Duration::from_secs(60);
+const TICK: Duration = Duration::from_millis(20);
+
+pub(crate) struct Builder {
+    process: Child,
+    line: UnixStream,
+}
+
+/// Stops a builder when it is dropped.
+pub(crate) struct Leash(UnixStream);
+
+impl Builder {
+    /// `command` is a program that calls [`serve`], and its arguments.
+    pub(crate) fn start(command: &[OsString], source: &str) -> io::Result<(Builder, Leash)> {
+        let (program, arguments) = command.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+        let mut input = memory_file(source.as_bytes())?;
+        input.rewind()?;
+        let (line, far_end) = UnixStream::pair()?;
+        let leash = Leash(line.try_clone()?);
+        let mut command = Command::new(program);
+        // In a process group of its own, it can signal every part of the compiler and nothing else.
+        command.args(arguments).stdin(input).stdout(OwnedFd::from(far_end)).stderr(Stdio::null()).process_group(0);
+        Ok((Builder { process: command.spawn()?, line }, leash))
+    }
+
+    /// The library's contents, or why there are none.
+    pub(crate) fn wait(mut self) -> Result<Vec<u8>, String> {
+        let mut answer = Vec::new();
+        let read = self.line.read_to_end(&mut answer);
+        match self.process.wait().and_then(|status| read.map(|_| status)) {
+            Ok(status) if status.success() => Ok(answer),
+            Ok(status) if answer.is_empty() => Err(format!("the build was stopped ({status})")),
+            Ok(_) => Err(String::from_utf8_lossy(&answer).into_owned()),
+            Err(error) => Err(format!("the build was lost: {error}")),
+        }
+    }
+}
+
+impl Leash {
+    /// Lets the builder outlive this process.
+    pub(crate) fn release(mut self) {
+        _ = self.0.write_all(&[0]);
+    }
+}
+
+impl Drop for Leash {
+    fn drop(&mut self) {
+        _ = self.0.shutdown(Shutdown::Write);
+    }
+}
+
+/// The whole life of a builder. Says whether it built the library.
+pub(crate) fn serve(language: Language, flags: &[&str]) -> bool {
+    extern "C" fn carry_on(_: libc::c_int) {}
+    // SAFETY: the process has only just started, so nothing in it owns these descriptors; and the handler does nothing.
+    // Unlike an ignored signal, a handled one is not inherited, so it ends the compiler and leaves us to clear up.
+    unsafe {
+        libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0);
+        libc::signal(libc::SIGHUP, carry_on as *const () as libc::sighandler_t);
+    }
+    let (answer, is_built) = match build(language, flags) {
+        Ok(library) => (library, true),
+        Err(error) => (error.to_string().into_bytes(), false),
+    };
+    line().and_then(|mut line| line.write_all(&answer)).is_ok() && is_built
+}
+
+fn line() -> io::Result<UnixStream> {
+    Ok(io::stdout().as_fd().try_clone_to_owned()?.into())
+}
+
+fn build(language: Language, flags: &[&str]) -> Result<Vec<u8>, Error> {
+    let source = io::read_to_string(io::stdin())?;
+    let (compiler, cache, mut line) = (Compiler::find(language)?, Cache::of_user(), line()?);
+    let turn = wait_for_turn(&cache, &compiler, &source, flags, &mut line)?;
+    // With no cache to fill, there is nothing to stay for.
+    let grace = if turn.is_some() { GRACE } else { Duration::ZERO };
+    thread::Builder::new().spawn(move || stop_when_unwanted(line, grace))?;
+    Ok(compiler.build(&cache, Product::SharedLibrary, &source, flags)?.contents().to_vec())
+}
+
+/// Holds a lock file, and removes it.
+struct Turn {
+    path: std::path::PathBuf,
+    _file: File,
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        _ = std::fs::remove_file(&self.path);
+    }
+}
+
+/// A script that runs one program many times must not start as many compilers. The cache is sound without this lock.
+fn wait_for_turn(
+    cache: &Cache,
+    compiler: &Compiler,
+    source: &str,
+    flags: &[&str],
+    line: &mut UnixStream,
+) -> io::Result<Option<Turn>> {
+    let Some(path) = cache.lock_path(&compiler.key_of(Product::SharedLibrary, source, flags)) else { return Ok(None) };
+    line.set_read_timeout(Some(TICK))?;
+    let turn = loop {
+        let Ok(file) = File::create(&path) else { break None };
+        if !matches!(file.try_lock(), Err(std::fs::TryLockError::WouldBlock)) {
+            break Some(Turn { path, _file: file });
+        }
+        if line.read(&mut [0]).is_ok() {
+            return Err(io::Error::other("the run has ended"));
+        }
+    };
+    line.set_read_timeout(None)?;
+    Ok(turn)
+}
+
+/// The signal is repeated, since the compiler may not have started yet. The process ends when the build has failed.
+fn stop_when_unwanted(mut line: UnixStream, grace: Duration) {
+    if line.read_exact(&mut [0]).is_ok() {
+        thread::sleep(grace);
+    }
+    for signal in [Signal::HUP; 100].into_iter().chain([Signal::KILL]) {
+        _ = kill_process_group(getpid(), signal);
+        thread::sleep(TICK);
+    }
+}
