@@ -70,6 +70,12 @@ HOT bool gate_is_open(const Machine *m) { return __atomic_load_n((u32 *)heap_at(
 
 HOT bool Machine_wants_work(Machine *self) { return gate_is_open(self); }
 
+HOT bool Machine_holds_back(Machine *self, Opcode opcode, Cursor at) { return false; }
+
+HOT bool Machine_delegates_fill(Machine *self, Addr first, u64 words, u64 word) { return false; }
+
+HOT bool Machine_delegates_copy(Machine *self, View to, View from, bool moves) { return false; }
+
 HOT void check_stack(Machine *m) {
   char here;
   if (UNLIKELY((u64)&here < m->stack_limit)) Machine_fail(m, Cause_StackOverflow, 0, 0);

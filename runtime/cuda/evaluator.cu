@@ -1,105 +1,190 @@
 // The net evaluator: one cooperative kernel that runs in phases. A phase has three steps.
 //
-// 1. Each thread reduces its own redexes, up to a budget. One that runs out takes a rank by counting itself idle.
+// 1. Each thread reduces its own redexes, until it has none, has burnt its fuel or must hold. It then adds to the
+//    tally, which gives it ranks: among the idle, the spare redexes, the chores and the jobs. It writes its chores and
+//    its job to the desks of those ranks.
 //    Grid barrier.
-// 2. A thread with redexes to spare reserves ranks and writes its oldest ones to the queue, one for each idle thread.
+// 2. Warps share the chores, and then teams of blocks run the jobs. Each spare redex whose rank an idle thread has goes
+//    to the desk of that rank. The first thread decides whether the launch ends.
 //    Grid barrier.
-// 3. An idle thread takes the redex at its rank, if there is one.
+// 3. An idle thread takes the redex at its rank. One that left chores or a job finishes them off.
 //
-// So the queue and both counters are written on one side of a barrier and read on the other, and every thread decides
-// to stop on the same value. Even and odd phases have their own counters: one pair is cleared between the barriers of
-// a phase that uses the other.
+// So each queue, the tally and `ending` are written on one side of a barrier and read on the other, with a barrier more
+// before they are written again, and every thread branches and leaves on the same values. Even and odd phases have
+// their own tallies: one is cleared in step 2 of a phase that uses the other.
 
-// The most redexes and calls that a thread goes through in one phase.
-#define BUDGET 1024u
+// The most calls, returns and redexes that a thread goes through in one phase.
+#define FUEL 1024u
+// Even with no thread idle, each keeps a few redexes, of which the oldest can be handed over later.
+#define LEAST_APPETITE 8u
+// The phases after which every thread gives all its free objects to the depot.
+#define SWEEP_PERIOD 1024u
 
-// Waits for every block, and answers false after a fail-stop. `goal` is this thread's count of the arrivals so far.
-FN bool grid_barrier(u64 *goal) {
-  *goal += gridDim.x;
-  __syncthreads();
-  if (threadIdx.x == 0) {
-    __threadfence();
-    atomicAdd(&control->arrivals, 1ull);
-    while (load_acquire(&control->arrivals) < *goal && load_relaxed(&control->cause) == 0) __nanosleep(40);
-  }
-  __syncthreads();
-  return load_relaxed(&control->cause) == 0;
+HOT u64 nanoseconds() {
+#ifdef BEND_EMULATOR
+  return emulator_clock();
+#else
+  u64 now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
+#endif
 }
 
-// A thread stops early once it has had a redex to spare for `patience` steps.
-FN void work(Machine *m, u32 patience) {
-  m->fuel = BUDGET;
-  while (m->redexes > 0 && m->fuel > 0) {
-    m->fuel--;
+HOT bool is_held(Machine *m) { return thread_of(m)->held.frame != 0; }
+
+HOT Addr held_slots(Machine *m) { return Addr_word(thread_of(m)->held.frame, FRAME_SLOTS); }
+
+// Step 1. A thread stops early once it has had a redex to spare for `patience` steps.
+COLD void work(Machine *m, u32 patience) {
+  Thread *t = thread_of(m);
+  t->must_hold = false;
+  m->fuel = t->job_bytes == 0 ? FUEL : 0;
+  if (is_held(m) && m->fuel > 0) {
+    const Cursor at = t->held;
+    t->held.frame = 0;
+    Machine_walk(m, at);
+  }
+  if (t->received.a != 0) Machine_push_redex(m, t->received);
+  t->received.a = 0;
+  while (m->redexes > 0 && !is_out_of_fuel(m)) {
     Machine_interact(m, Machine_pop_newest(m));
     if (m->redexes > 1 && patience-- == 0) break;
   }
-}
 
-// While hand-overs put more threads to work, a fork tree spreads one level a phase, before any thread starts on a
-// leaf. While they do not, as in a one-sided chain of forks, they become rarer, since each costs two barriers.
-FN u32 next_patience(u32 patience, u64 idle, u64 idle_before, bool handed_over) {
-  if (idle == 0) return BUDGET;
-  if (idle < idle_before) return 0;
-  return handed_over ? u32_min(2 * patience + 1, BUDGET) : patience / 4;
-}
-
-FN void offer(Machine *m, Redex *queue, u64 *offered, u64 idle) {
-  if (m->redexes < 2 || idle == 0) return;
-  for (u64 rank = atomicAdd(offered, m->redexes - 1); rank < idle && m->redexes > 1; rank++) {
-    queue[rank] = Machine_pop_oldest(m);
+  lower_pledge(m, t->pledge);
+  if (is_yielding(m)) {
+    Machine_call_instead(m, t->held, t->resumption - 1, t->arguments);
+    t->held.frame = 0;
+    t->resumption = 0;
+  } else if (HAS_JOBS && t->job_bytes != 0 && pledge(m, t->job_bytes)) {
+    t->job_bytes = 0;
+    t->job.record = begin_job(m, t->job.def, held_slots(m));
   }
 }
 
-FN void report(u64 *total, u64 *share) {
+// With fewer chains than warps, several warps share each.
+HOT void share_all_chores(Machine *m, u32 chains) {
+  const u32 warps = grid_threads() / WARP_SIZE, lanes = u32_max(warps / chains, 1) * WARP_SIZE;
+  const u32 groups = grid_threads() / lanes, group = grid_thread() / lanes;
+  for (u32 rank = group; group < groups && rank < chains; rank += groups)
+    share_chores(m, desks[rank].chores, Share{grid_thread() % lanes, lanes});
+}
+
+// Likewise, with blocks. A team's barrier is in the first desk of its first block.
+HOT void run_all_jobs(Machine *m, u32 jobs) {
+  const u32 blocks = u32_max(gridDim.x / jobs, 1), teams = gridDim.x / blocks, number = blockIdx.x / blocks;
+  const Team team = {blockIdx.x % blocks, blocks, &desks[number * blocks * BLOCK_SIZE].barrier};
+  for (u32 rank = number; number < teams && rank < jobs; rank += teams) {
+    run_job(m, desks[rank].job, team);
+    block_barrier();
+  }
+}
+
+// Step 3, for a thread that left chores or a job.
+COLD void finish_off(Machine *m) {
+  Thread *t = thread_of(m);
+  while (t->chores != 0) retire_chore(m);
+  if (HAS_JOBS && t->job.record != 0) {
+    end_job(m, t->job, held_slots(m));
+    t->job.record = 0;
+    lower_pledge(m, t->pledge);
+  }
+}
+
+// While hand-overs multiply the busy threads, a fork tree spreads one level a phase, before any thread starts on a
+// leaf. While they do not, as in a one-sided chain of forks, a thread makes twice as many redexes before each.
+HOT u32 next_patience(u32 patience, u32 busy, u32 busy_before, u32 handed) {
+  if (busy == grid_threads()) return FUEL;
+  if (handed == 0) return busy == 1 ? 0 : patience / 4;
+  return 2 * busy >= 3 * busy_before ? patience : u32_min(2 * patience + 1, FUEL);
+}
+
+HOT u64 reserve_for(u64 busy) { return busy * control->step_bytes + control->job_bytes; }
+
+HOT bool must_grow(u32 busy) {
+  return load_relaxed(&control->wanted) != 0 || load_relaxed(&control->top) + reserve_for(busy) > control->limit;
+}
+
+// Runs one phase, and says whether the launch goes on.
+HOT bool run_phase(Machine *m, u64 phase, u32 *busy, u32 *patience, u64 deadline) {
+  Thread *t = thread_of(m);
+  Tally *tally = &control->tallies[phase % 2];
+  const bool leads = grid_thread() == 0;
+
+  t->appetite = LEAST_APPETITE + grid_threads() - *busy;
+  if (m->redexes > 0 || is_held(m) || t->received.a != 0) work(m, *patience);
+  const bool is_idle = m->redexes == 0 && !is_held(m);
+  const u64 spare = is_idle ? 0 : m->redexes - !is_held(m);
+  u64 rank = is_idle ? atomicAdd(&tally->idle, 1ull) : spare > 0 ? atomicAdd(&tally->spare_redexes, spare) : 0;
+  if (t->chores != 0) desks[atomicAdd(&tally->chores, 1ull)].chores = t->chores;
+  if (t->job.record != 0) desks[atomicAdd(&tally->jobs, 1ull)].job = t->job;
+  grid_barrier();
+
+  const u32 idle = (u32)load_relaxed(&tally->idle), handed = (u32)u64_min(idle, load_relaxed(&tally->spare_redexes));
+  const u32 chores = (u32)load_relaxed(&tally->chores), jobs = (u32)load_relaxed(&tally->jobs);
+  if (chores > 0) share_all_chores(m, chores);
+  if (HAS_JOBS && jobs > 0) {
+    // A job may use what a chore has filled, and may allocate.
+    if (chores > 0) grid_barrier();
+    run_all_jobs(m, jobs);
+    grid_barrier();
+  }
+  const u32 busy_before = *busy;
+  *busy = grid_threads() - idle + handed;
+  *patience = next_patience(*patience, *busy, busy_before, handed);
+  for (const u64 end = u64_min(rank + spare, handed); !is_idle && rank < end; rank++)
+    desks[rank].redex = Machine_pop_oldest(m);
+  give_surplus(m, phase % SWEEP_PERIOD == SWEEP_PERIOD - 1);
+  if (leads) {
+    control->tallies[1 - phase % 2] = Tally{};
+    control->ending = *busy == 0 || must_grow(*busy) || nanoseconds() >= deadline;
+  }
+  grid_barrier();
+
+  t->reserve = reserve_for(*busy);
+  if (is_idle && rank < handed) {
+    t->received = desks[rank].redex;
+    m->counts.steals++;
+  }
+  if (t->chores != 0 || t->job.record != 0) finish_off(m);
+  return load_relaxed(&control->ending) == 0;
+}
+
+HOT void report(u64 *total, u64 *share) {
   if (*share != 0) atomicAdd(total, *share);
   *share = 0;
 }
 
-// The queue has room for a redex a thread, and starts with `from_host` of them. The host clears the barrier and the
-// counters before each launch, and launches again if `phases` were not enough.
-extern "C" __global__ void __launch_bounds__(BLOCK_SIZE)
-    reduce(u8 *heap, Machine *machines, Redex *queue, u32 from_host, u32 phases) {
-  if (threadIdx.x == 0) heap_base = heap;
-  __syncthreads();
-  const u64 threads = (u64)gridDim.x * blockDim.x;
-  const u64 thread = (u64)blockIdx.x * blockDim.x + threadIdx.x;
-  Machine m = machines[thread];
-  for (u32 index = 0; thread == 0 && index < from_host; index++) Machine_push_redex(&m, queue[index]);
+// The mail starts with `stores` pairs and then `redexes` redexes. The launch ends when no work is left, when the heap
+// must grow, or with the first phase after `budget` nanoseconds. Every thread's state is then in its desk.
+extern "C" __global__ void __launch_bounds__(BLOCK_SIZE, 4) reduce(u64 stores, u64 redexes, u64 budget) {
+  if (threadIdx.x == 0) barriers_passed = 0;
+  const u64 deadline = u64_saturating_add(nanoseconds(), budget), first_phase = control->phases;
+  const u64 *mail = (const u64 *)global_at(buffers.mail);
+  Thread thread = desks[grid_thread()].thread;
+  Machine *m = &thread.machine;
+  u32 busy = (u32)control->busy, patience = 0;
+  thread.reserve = reserve_for(busy);
 
-  u64 goal = 0;
-  u64 idle_before = threads;
-  u32 patience = 0;
-  bool handed_over = false;
-  for (u32 phase = 0; phase < phases; phase++) {
-    const u32 side = phase % 2;
-    work(&m, patience);
-    const u64 rank = m.redexes == 0 ? atomicAdd(&control->idle[side], 1ull) : threads;
-    if (!grid_barrier(&goal)) return;
+  for (u64 index = grid_thread(); index < stores; index += grid_threads())
+    Machine_store(m, mail[2 * index], mail[2 * index + 1]);
+  grid_barrier();
+  for (u64 index = 0; grid_thread() == 0 && index < redexes; index++)
+    Machine_push_redex(m, ((const Redex *)mail)[stores + index]);
 
-    const u64 idle = load_relaxed(&control->idle[side]);
-    if (idle == threads) {
-      if (thread == 0) control->finished = 1;
-      break;
-    }
-    if (thread == 0) control->idle[1 - side] = control->offered[1 - side] = 0;
-    offer(&m, queue, &control->offered[side], idle);
-    if (!grid_barrier(&goal)) return;
+  u64 phase = first_phase;
+  while (run_phase(m, phase++, &busy, &patience, deadline)) continue;
 
-    const u64 offered = load_relaxed(&control->offered[side]);
-    if (rank < idle && rank < offered) {
-      Machine_push_redex(&m, queue[rank]);
-      m.counts.steals++;
-    }
-    patience = next_patience(patience, idle, idle_before, handed_over);
-    handed_over = offered > 0;
-    idle_before = idle;
+  if (grid_thread() == 0) {
+    control->busy = busy;
+    control->phases = phase;
+    if (busy == 0) fill_orders(m);
   }
-
-  report(&control->counts.interactions, &m.counts.interactions);
-  report(&control->counts.steals, &m.counts.steals);
-  report(&control->counts.cells_copied, &m.counts.cells_copied);
-  report(&control->counts.live, &m.counts.live);
-  if (threadIdx.x == 0) atomicAdd(&control->block_barriers, 1 + 2 * goal / gridDim.x);
-  machines[thread] = m;
+  thread.high_water -= m->counts.live;
+  report(&control->counts.interactions, &m->counts.interactions);
+  report(&control->counts.steals, &m->counts.steals);
+  report(&control->counts.cells_copied, &m->counts.cells_copied);
+  report(&control->counts.live, &m->counts.live);
+  if (threadIdx.x == 0) atomicAdd(&control->block_barriers, barriers_passed);
+  desks[grid_thread()].thread = thread;
 }

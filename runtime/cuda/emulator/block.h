@@ -41,8 +41,8 @@ static void poison_shared_memory(const emulator::Kernel &kernel) {
   dl_iterate_phdr(visit, kernel.shared_memory());
 }
 
-// A live thread is running, or in one of three lists: `ready`, `napping` or `at_barrier`. A round ends when `ready`
-// is empty. The nappers then run again, after a wait for other blocks if the round changed nothing.
+// A live thread is running, waiting in its warp, or in one of three lists: `ready`, `napping` or `at_barrier`. A round
+// ends when `ready` is empty. The nappers then run again, after a wait for other blocks if the round changed nothing.
 class Block {
 public:
   static inline thread_local Block *current;
@@ -58,6 +58,7 @@ public:
     poison_shared_memory(*launch.kernel);
     stacks.reserve(launch.threads);
     suspended.resize(launch.threads);
+    warps.resize((launch.threads + Warp::LANES - 1) / Warp::LANES);
     for (live = 0; live < launch.threads; live++) {
       suspended[live] = stacks.start(live, thread_main);
       ready.push_back(live);
@@ -66,20 +67,25 @@ public:
     switch_stack(&home, suspended[threadIdx.x]);
   }
 
-  [[noreturn]] void exit_thread() {
-    if (--live == 0) switch_stack(&suspended[threadIdx.x], home);
-    open_barrier_if_full();
-    run_another();
-    __builtin_unreachable();
-  }
-
   void sync_threads(int line) {
     if (at_barrier.empty()) barrier_line = line;
     if (line != barrier_line)
       fault(LAUNCH_FAILED, "threads of a block wait at different __syncthreads, lines %d and %d", barrier_line, line);
     at_barrier.push_back(threadIdx.x);
-    open_barrier_if_full();
+    if (at_barrier.size() == blockDim.x) {
+      ready.swap(at_barrier);
+      clock += BARRIER_NANOSECONDS;
+    }
     run_another();
+  }
+
+  Word collective(Warp::Arrival arrival) {
+    unsigned lane = threadIdx.x % Warp::LANES, first = threadIdx.x - lane;
+    Warp &warp = warps[first / Warp::LANES];
+    for (unsigned freed = warp.arrive(lane, arrival); freed; freed &= freed - 1)
+      ready.push_back(first + __builtin_ctz(freed));
+    run_another();
+    return warp.answers[lane];
   }
 
   void nap() {
@@ -104,20 +110,26 @@ public:
   }
 
   Stacks stacks;
+  Word clock = 0;
 
 private:
   // The most chances to switch that a thread passes up in a row. Each atomic gives two.
   static constexpr unsigned LONGEST_RUN = 32;
   // Switches after which nappers run again even though others are ready, who may be spinning on them.
   static constexpr unsigned ALARM = 4096;
+  static constexpr Word BARRIER_NANOSECONDS = 1000;
 
   static void thread_main() {
     current->launch->kernel->call(current->launch->arguments.data());
-    current->exit_thread();
+    if (--current->live == 0) switch_stack(&current->suspended[threadIdx.x], current->home);
+    current->run_another();
   }
 
-  void open_barrier_if_full() {
-    if (at_barrier.size() == live) ready.swap(at_barrier);
+  // No thread of the block can run, whatever the other blocks do.
+  [[noreturn]] void report_standstill() const {
+    for (const Warp &warp : warps)
+      if (warp.waiting) fault(LAUNCH_FAILED, "lanes %#x of a warp wait for others of their mask", warp.waiting);
+    fault(LAUNCH_FAILED, "some threads have ended, and others wait at the __syncthreads of line %d", barrier_line);
   }
 
   void maybe_preempt() {
@@ -135,6 +147,7 @@ private:
 
   unsigned choose() {
     if (ready.empty()) {
+      if (napping.empty()) report_standstill();
       if (!std::exchange(round_wrote, false)) waiting_room.wait(waiter);
       waiter.polls.clear();
       wake_nappers();
@@ -156,6 +169,7 @@ private:
   // The stack pointers of the GPU threads, and of the OS thread.
   std::vector<void *> suspended;
   void *home;
+  std::vector<Warp> warps;
   std::vector<unsigned> ready, napping, at_barrier;
   unsigned live, until_preemption, until_alarm;
   int barrier_line;
@@ -164,8 +178,11 @@ private:
   Waiter waiter;
 };
 
-void emulator_exit_thread() { Block::current->exit_thread(); }
 void emulator_sync_threads(int line) { Block::current->sync_threads(line); }
+Word emulator_collective(emulator::Collective kind, unsigned mask, Word value, unsigned source) {
+  return Block::current->collective({kind, mask, source, value});
+}
+Word emulator_clock() { return Block::current->clock; }
 void emulator_nap() { Block::current->nap(); }
 void emulator_before_atomic(const volatile void *address, unsigned size) {
   Block::current->before_atomic(address, size);

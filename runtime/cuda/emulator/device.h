@@ -10,14 +10,18 @@
 #define __align__(bytes) __attribute__((aligned(bytes)))
 // A block is one OS thread.
 #define __shared__ thread_local
+// The runner finds such a variable by its name, and sets it before each launch.
+#define __constant__ __attribute__((visibility("default")))
 
 #define __syncthreads() emulator_sync_threads(__LINE__)
 inline void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+inline void __threadfence_system() { __threadfence(); }
 inline void __threadfence_block() { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
 inline void __nanosleep(unsigned) { emulator_nap(); }
 [[noreturn]] inline void __trap() { emulator_trap(); }
 
 typedef __SIZE_TYPE__ size_t;
+inline void *__cvta_global_to_generic(size_t address) { return reinterpret_cast<void *>(address); }
 extern "C" void *memcpy(void *, const void *, size_t) noexcept;
 extern "C" void *memset(void *, int, size_t) noexcept;
 extern "C" int printf(const char *, ...);
@@ -130,6 +134,51 @@ template <class T>
 void __nv_atomic_store_n(T *address, typename emulator::Exactly<T>::Type value, int /* order */, int /* scope */ = 0) {
   emulator::update(address, [=](T) { return value; });
 }
+
+// Warp collectives.
+
+constexpr int warpSize = 32;
+
+namespace emulator {
+
+// `pick` gives a position in the caller's group of `width` lanes. A lane that picks none keeps its own value.
+template <class T, class Pick> T shuffle(unsigned mask, T value, int width, Pick pick) {
+  static_assert(sizeof(T) <= sizeof(Word), "a shuffle moves at most 8 bytes");
+  int lane = threadIdx.x % warpSize, position = lane % width, picked = pick(position);
+  int source = picked < 0 || picked >= width ? lane : lane - position + picked;
+  return reinterpret<T>(emulator_collective(SHUFFLE, mask, reinterpret<Word>(value), source));
+}
+
+} // namespace emulator
+
+#define EMULATOR_SHUFFLE(name, picked)                                                                                 \
+  template <class T> T name(unsigned mask, T value, int by, int width = warpSize) {                                    \
+    return emulator::shuffle(mask, value, width, [=](int position) { return picked; });                                \
+  }
+EMULATOR_SHUFFLE(__shfl_sync, (by & (width - 1)))
+EMULATOR_SHUFFLE(__shfl_up_sync, position - by)
+EMULATOR_SHUFFLE(__shfl_down_sync, position + by)
+EMULATOR_SHUFFLE(__shfl_xor_sync, position ^ by)
+
+inline void __syncwarp(unsigned mask = ~0u) { emulator_collective(emulator::SYNC, mask, 0, 0); }
+inline unsigned __ballot_sync(unsigned mask, int vote) { return emulator_collective(emulator::BALLOT, mask, vote, 0); }
+inline int __any_sync(unsigned mask, int vote) { return __ballot_sync(mask, vote) != 0; }
+inline int __all_sync(unsigned mask, int vote) { return __ballot_sync(mask, vote) == mask; }
+template <class T> unsigned __match_any_sync(unsigned mask, T value) {
+  return emulator_collective(emulator::MATCH, mask, emulator::reinterpret<emulator::Word>(value), 0);
+}
+
+// Vectors, for wide loads and stores.
+
+struct __align__(8) uint2 {
+  unsigned x, y;
+};
+struct __align__(16) uint4 {
+  unsigned x, y, z, w;
+};
+struct __align__(16) ulonglong2 {
+  unsigned long long x, y;
+};
 
 // Bits.
 

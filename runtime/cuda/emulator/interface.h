@@ -16,6 +16,17 @@ struct Kernel {
   void *(*shared_memory)();
 };
 
+// What the lanes of a warp do together. Each brings a value, and gets an answer.
+enum Collective {
+  SYNC,
+  // The value of the lane that it names.
+  SHUFFLE,
+  // The lanes whose value is not zero.
+  BALLOT,
+  // The lanes whose value is the same as its own.
+  MATCH,
+};
+
 } // namespace emulator
 
 extern "C" {
@@ -25,10 +36,11 @@ extern __thread dim3 blockIdx __attribute__((tls_model("initial-exec")));
 extern __thread dim3 blockDim __attribute__((tls_model("initial-exec")));
 extern __thread dim3 gridDim __attribute__((tls_model("initial-exec")));
 
-// Ends the calling GPU thread, like PTX's `exit`: from now on it counts as arrived at each `__syncthreads`.
-[[noreturn]] void emulator_exit_thread();
 [[noreturn]] void emulator_trap();
 void emulator_sync_threads(int line);
+emulator::Word emulator_collective(emulator::Collective kind, unsigned mask, emulator::Word value, unsigned source);
+// Nanoseconds on a clock that each `__syncthreads` of the calling block advances, so that runs can be repeated.
+emulator::Word emulator_clock();
 // Lets every other thread run. A spin loop that calls this costs no processor time, and is watched for deadlock.
 void emulator_nap();
 // These two surround each atomic access, and either may switch threads. `seen` is the value that it found.

@@ -5,6 +5,7 @@
 //   unmap ADDRESS SIZE
 //   load PATH                                        replies with a module
 //   find MODULE NAME                                 replies with a kernel
+//   constant MODULE ADDRESS NAME                     makes launches copy a variable from there; replies with its size
 //   launch KERNEL BLOCKS THREADS SEED ARGUMENT...    replies when the last block has finished
 //
 // The main thread is always reading, even during a launch, so the process ends as soon as the host does.
@@ -71,6 +72,7 @@ public:
     if (verb == "unmap") return unmap();
     if (verb == "load") return load();
     if (verb == "find") return find();
+    if (verb == "constant") return constant();
     if (verb == "launch") return launch();
     reply(INVALID_VALUE, "unknown request");
   }
@@ -99,7 +101,18 @@ private:
     reply_with_handle(dlsym(module, ("emulator_kernel_" + rest()).c_str()), NOT_FOUND);
   }
 
+  void constant() {
+    void *module = pointer(), *from = pointer(), *variable = dlsym(module, rest().c_str());
+    Dl_info place;
+    ElfW(Sym) *symbol = nullptr;
+    if (!variable || !dladdr1(variable, &place, reinterpret_cast<void **>(&symbol), RTLD_DL_SYMENT) || !symbol)
+      return reply(NOT_FOUND, "the module has no such constant");
+    constants.push_back({variable, from, symbol->st_size});
+    reply(SUCCESS, std::to_string(symbol->st_size).c_str());
+  }
+
   void launch() {
+    for (const Constant &constant : constants) memcpy(constant.variable, constant.from, constant.size);
     auto launch = std::make_shared<Launch>();
     launch->kernel = static_cast<const emulator::Kernel *>(pointer());
     request >> launch->blocks >> launch->threads >> launch->seed;
@@ -127,6 +140,12 @@ private:
     return text;
   }
 
+  struct Constant {
+    void *variable, *from;
+    size_t size;
+  };
+
+  std::vector<Constant> constants;
   int memory;
   std::istringstream request;
   Grid grid;

@@ -53,5 +53,20 @@ extern "C" __global__ void fault(u32 which, u64 *data, u64 one) {
     }
     __syncthreads();
     break;
+  case 11:
+    if (threadIdx.x >= one) __syncthreads();
+    break;
+  case 12:
+    __syncwarp(0xFE);
+    break;
+  case 13:
+    *data = __shfl_down_sync(0xFF, one, 1);
+    break;
+  case 14:
+    __syncwarp(threadIdx.x < one ? 0x0F : 0xFF);
+    break;
+  case 15:
+    *data = threadIdx.x < one ? __ballot_sync(0xFF, 1) : __shfl_sync(0xFF, one, 0);
+    break;
   }
 }

@@ -3,7 +3,7 @@
 typedef unsigned u32;
 typedef unsigned long long u64;
 
-enum Test { ROTATE, ATOMICS, EXIT, LOCK, ORDER, NUMBERS, UNINITIALISED, STORE };
+enum Test { ROTATE, ATOMICS, COLLECTIVES, LOCK, ORDER, NUMBERS, UNINITIALISED, STORE };
 
 __device__ const u32 PRIMES[4] = {2, 3, 5, 7};
 
@@ -46,26 +46,29 @@ __device__ void atomics(u64 *data) {
   for (u64 seen = 0, found; (found = atomicCAS(data + 7, seen, seen + 2)) != seen;) seen = found;
 }
 
-__device__ __noinline__ void exit_if(bool condition) {
-  if (!condition) return;
-#ifdef BEND_EMULATOR
-  emulator_exit_thread();
-#else
-  asm volatile("exit;");
-#endif
-}
-
-// One thread in four leaves before each of three barriers.
-__device__ void exit_by_turns(u64 *data) {
-  __shared__ u32 arrivals;
-  if (threadIdx.x == 0) arrivals = 0;
+// Each thread gives eight answers. The odd and the even lanes part ways for the last of the collectives.
+__device__ void collectives(u64 *data) {
+  __shared__ u32 total;
+  const u32 ALL = ~0u, lane = threadIdx.x % 32;
+  const u64 own = (u64)rank() << 32 | 1;
+  u64 *answers = data + 8 * rank();
+  if (threadIdx.x == 0) total = 0;
   __syncthreads();
-  for (u32 turn = 0; turn < 3; turn++) {
-    exit_if(threadIdx.x % 4 == turn);
-    atomicAdd(&arrivals, 1u);
-    __syncthreads();
-  }
-  data[rank()] = arrivals;
+  answers[0] = __shfl_sync(ALL, own, 5);
+  answers[1] = __shfl_up_sync(ALL, rank(), 3);
+  answers[2] = __shfl_down_sync(ALL, rank(), 3, 8);
+  answers[3] = __shfl_xor_sync(ALL, rank(), 17);
+  answers[4] = __match_any_sync(ALL, lane / 4);
+  const u32 odd = __ballot_sync(ALL, lane % 2);
+  if (lane % 2)
+    answers[5] = __ballot_sync(odd, lane < 8);
+  else
+    answers[5] = __shfl_xor_sync(~odd, lane, 2);
+  __syncwarp();
+  answers[6] = 2 * __any_sync(ALL, lane == 9) + __all_sync(ALL, lane != 9);
+  atomicAdd(&total, threadIdx.x);
+  __syncthreads();
+  answers[7] = total;
 }
 
 // The holder naps, and half of the others spin without napping.
@@ -98,8 +101,8 @@ extern "C" __global__ void __launch_bounds__(256) test(u32 which, u64 *data, u64
     return rotate(data, argument);
   case ATOMICS:
     return atomics(data);
-  case EXIT:
-    return exit_by_turns(data);
+  case COLLECTIVES:
+    return collectives(data);
   case LOCK:
     return count_under_lock(data);
   case ORDER:

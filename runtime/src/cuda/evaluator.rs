@@ -1,131 +1,199 @@
-//! A device as an [`Evaluator`]. The heap stays on the device; the host fetches only the pages that it reads.
+//! A device as an [`Evaluator`]. The host only launches the kernel, and grows the heap between launches.
 
-use rustc_hash::FxHashMap;
+use std::borrow::Cow;
 
-use super::control::{HEAP_START, Mirror};
-use super::driver::{self, Buffer, Device, Kernel};
-use super::source::{BLOCK_SIZE, KERNEL, source};
+use super::control::{HEAP_START, Mirror, word};
+use super::driver::{self, Buffer, Device, Kernel, Pinned};
+use super::heap::{DeviceHeap, PAGE};
+use super::source::{Image, KERNEL};
+use super::stock::Stock;
 use crate::host::Evaluator;
-use crate::machine::heap::class_words;
-use crate::machine::state::{Cause, Machine};
+use crate::machine::grid::{ALL_CLASSES, BLOCK_SIZE, Buffers, CHUNK_BYTES, Desk, Report, STALLED};
+use crate::machine::heap::{MOST_SMALL, class_words, size_class};
+use crate::machine::state::Cause;
 use crate::machine::term::{Addr, Term};
-use crate::machine::wire::Redex;
 use crate::net::Program;
 use crate::{Error, Stats};
 
-const PAGE: u64 = 16 << 10;
-
-/// The phases in one launch. A card that drives a display kills a launch after a few seconds.
-const PHASES: u64 = 1 << 16;
-const PHASES_UNDER_WATCHDOG: u64 = 32;
+const DESK_BYTES: u64 = size_of::<Desk>() as u64;
+const FIRST_HEAP: u64 = 16 << 20;
+const FIRST_MAIL: u64 = 64 << 10;
+/// What a redex from the host takes on a thread's stack, with room for waste.
+const REDEX_BYTES: u64 = 64;
+/// Large objects start on a cache line.
+const LINE: u64 = 64;
 
 impl From<driver::Error> for Error {
     fn from(error: driver::Error) -> Error {
-        Error::platform(error)
+        match error {
+            driver::Error::OutOfMemory { bytes } => Error::from_cause(Cause::OutOfMemory, [bytes, 0]),
+            _ => Error::platform(error),
+        }
     }
 }
 
 pub struct DeviceEvaluator {
     device: Device,
     kernel: Kernel,
-    heap: Buffer,
-    machines: Buffer,
-    queue: Buffer,
+    blocks: u32,
+    /// In nanoseconds.
+    launch_budget: u64,
+    /// These are as [`Buffers`] has them.
+    heap: DeviceHeap,
+    code: Buffer,
+    desks: Buffer,
+    depot: Buffer,
+    mail: Buffer,
+    report: Pinned<{ size_of::<Report>() / 8 }>,
+    /// What the kernel was last told of them.
+    addresses: [u64; size_of::<Buffers>() / 8],
+
     control: Mirror,
-    sites: Vec<String>,
-    /// The objects that the host has made since the last launch. They will lie at the heap's top.
-    staged: Vec<u64>,
+    most_bytes: u64,
+    stock: Stock,
     objects_made: u64,
     redexes: Vec<[u64; 2]>,
-    pages: FxHashMap<u64, Vec<u64>>,
+    sites: Vec<String>,
 }
 
 impl DeviceEvaluator {
-    /// Without a limit, the heap takes half of the device's free memory.
+    /// The heap may grow to `max_memory`, or to nearly all of the device's free memory.
     pub fn new(device: Device, program: &Program, max_memory: Option<u64>) -> Result<DeviceEvaluator, Error> {
-        let kernel = device.load(&source(program), KERNEL, BLOCK_SIZE)?;
-        let threads = u64::from(kernel.resident_blocks() * BLOCK_SIZE);
-        let machines = device.allocate(threads * size_of::<Machine>() as u64)?;
-        machines.zero(0, machines.size())?;
-        let queue = device.allocate(threads * size_of::<Redex>() as u64)?;
-        let free = device.free_memory()?;
-        let size = max_memory.map_or(free / 2, |limit| limit.min(free / 8 * 7)).max(HEAP_START).next_multiple_of(PAGE);
-        let heap = device.allocate(size)?;
-        heap.zero(0, HEAP_START)?;
-        let (control, pages) = (Mirror::new(size), FxHashMap::default());
-        let (staged, redexes) = (Vec::new(), Vec::new());
+        let launch_budget = driver::launch_budget()?;
+        let image = Image::new(program);
+        let kernel = device.load(&image.source, KERNEL, BLOCK_SIZE)?;
+        // The rest is for the other buffers, and for the threads' stacks, which the driver maps at the first launch.
+        let room = device.free_memory()? / 8 * 7;
+        let most_bytes = max_memory.map_or(room, |limit| limit.min(room)).max(HEAP_START).next_multiple_of(PAGE);
+        // In a small heap, the threads' chunks must leave room for the program.
+        let affordable = most_bytes / (4 * CHUNK_BYTES * u64::from(BLOCK_SIZE));
+        let blocks = affordable.clamp(1, kernel.resident_blocks().into());
+        let threads = blocks * u64::from(BLOCK_SIZE);
+
+        let (code, desks) = (device.allocate(4 * image.code.len() as u64)?, device.allocate(threads * DESK_BYTES)?);
+        code.write(0, &image.code)?;
+        desks.zero(0, desks.size())?;
+        let mut control = Mirror::new();
+        control[word!(step_bytes)] = image.step_bytes;
+        control[word!(job_bytes)] = if image.has_jobs { threads * CHUNK_BYTES } else { 0 };
         Ok(DeviceEvaluator {
-            device,
             kernel,
-            heap,
-            machines,
-            queue,
+            blocks: blocks as u32,
+            launch_budget,
+            heap: DeviceHeap::new(&device, FIRST_HEAP.min(most_bytes))?,
+            code,
+            desks,
+            depot: device.allocate(threads * 8 * ALL_CLASSES as u64)?,
+            mail: device.allocate(FIRST_MAIL)?,
+            report: device.allocate_pinned()?,
+            addresses: Default::default(),
             control,
-            sites: program.sites(),
-            staged,
+            most_bytes,
+            stock: Stock::new(),
             objects_made: 0,
-            redexes,
-            pages,
+            redexes: Vec::new(),
+            sites: program.sites(),
+            device,
         })
     }
 
-    fn staged_word(&mut self, addr: Addr) -> Option<&mut u64> {
-        self.staged.get_mut((addr.0.checked_sub(self.control.top())? / 8) as usize)
+    /// Gives the next phase its reserve, and what threads were refused in the last one: see `cuda/memory.cuh`.
+    fn make_room(&mut self, redexes: u64) -> Result<(), Error> {
+        let control = &mut self.control;
+        let (top, size) = (control[word!(top)], self.heap.buffer().size());
+        let reserve = control[word!(busy)] * control[word!(step_bytes)] + control[word!(job_bytes)];
+        let needed = top + control[word!(wanted)] + redexes * REDEX_BYTES + reserve;
+        if (needed > size || control[word!(wanted)] > 0) && size < self.most_bytes {
+            let larger = (needed + needed / 4).max(2 * size).next_multiple_of(PAGE).min(self.most_bytes);
+            self.heap.resize(&self.device, larger, top)?;
+        }
+        control[word!(limit)] = self.heap.buffer().size();
+        if control[word!(limit)] == self.most_bytes {
+            (control[word!(step_bytes)], control[word!(job_bytes)]) = (0, 0);
+        }
+        Ok(())
+    }
+
+    /// Sends the host's stores, its redexes and its orders, and gives the number of stores.
+    fn post(&mut self, redexes: &[[u64; 2]]) -> Result<u64, Error> {
+        let mut mail = self.heap.take_stores();
+        let (stores, orders) = (mail.len() as u64, self.stock.orders());
+        mail.extend(redexes);
+        let bytes = (size_of_val(&mail[..]) as u64).max(8 * orders.iter().sum::<u64>());
+        if bytes > self.mail.size() {
+            self.mail = self.device.allocate(bytes.next_power_of_two())?;
+        }
+        self.mail.write(0, mail.as_flattened())?;
+        self.control.orders().copy_from_slice(&orders);
+        self.control.send(self.heap.buffer())?;
+
+        let [heap, code, desks, depot, mail] =
+            [self.heap.buffer(), &self.code, &self.desks, &self.depot, &self.mail].map(Buffer::address);
+        let addresses = [heap, code, desks, depot, mail, self.report.address()];
+        if std::mem::replace(&mut self.addresses, addresses) != addresses {
+            self.kernel.set_constant(c"buffers", addresses)?;
+        }
+        Ok(stores)
     }
 
     fn launch(&mut self, redexes: &[[u64; 2]]) -> Result<(), Error> {
-        let top = self.control.top();
-        self.heap.write(top, &self.staged)?;
-        self.control.send(&self.heap, (top + self.staged.len() as u64 * 8).next_multiple_of(64))?;
-        self.queue.write(0, redexes.as_flattened())?;
-        self.staged.clear();
-        self.pages.clear();
+        self.control[word!(top)] = self.control[word!(top)].next_multiple_of(LINE);
+        self.control[word!(busy)] = self.control[word!(busy)].max(1);
+        self.make_room(redexes.len() as u64)?;
+        let arguments = [self.post(redexes)?, redexes.len() as u64, self.launch_budget];
+        // SAFETY: these are the parameters of `reduce` in `evaluator.cu`, and every pointer it has is the device's.
+        let outcome = unsafe { self.kernel.launch(self.blocks, &arguments) };
+        outcome.map_err(|fault| self.fail_stop().unwrap_or_else(|| fault.into()))?;
+        Ok(self.control.receive(self.heap.buffer())?)
+    }
 
-        let phases = if self.device.has_watchdog() { PHASES_UNDER_WATCHDOG } else { PHASES };
-        let arguments =
-            [self.heap.address(), self.machines.address(), self.queue.address(), redexes.len() as u64, phases];
-        // SAFETY: these are the five parameters of `reduce` in `evaluator.cu`, and every pointer is the device's.
-        unsafe { self.kernel.launch(self.kernel.resident_blocks(), &arguments) }?;
-
-        self.control.receive(&self.heap)?;
-        let (code, details) = self.control.failure();
-        Error::from_code(code, details).map_or(Ok(()), |error| Err(error.at(&self.sites, self.control.site())))
+    /// Why the kernel trapped, if it meant to.
+    fn fail_stop(&self) -> Option<Error> {
+        let [cause, first, second, site] = self.report.read();
+        if cause == STALLED {
+            return Some(Error::platform("the device has stalled: a block waited at a barrier for minutes"));
+        }
+        Error::from_code(cause, [first, second]).map(|error| error.at(&self.sites, site))
     }
 }
 
 impl Evaluator for DeviceEvaluator {
     fn read(&mut self, addr: Addr) -> Result<u64, Error> {
-        if let Some(word) = self.staged_word(addr) {
-            return Ok(*word);
-        }
-        let number = addr.0 / PAGE;
-        if !self.pages.contains_key(&number) {
-            let mut page = vec![0; PAGE as usize / 8];
-            self.heap.read(number * PAGE, &mut page)?;
-            self.pages.insert(number, page);
-        }
-        Ok(self.pages[&number][(addr.0 % PAGE / 8) as usize])
+        Ok(self.heap.read(addr)?)
     }
 
     fn write(&mut self, addr: Addr, word: u64) -> Result<(), Error> {
-        if let Some(staged) = self.staged_word(addr) {
-            *staged = word;
-            return Ok(());
-        }
-        if let Some(page) = self.pages.get_mut(&(addr.0 / PAGE)) {
-            page[(addr.0 % PAGE / 8) as usize] = word;
-        }
-        Ok(self.heap.write(addr.0, &[word])?)
+        self.heap.write(addr, word);
+        Ok(())
+    }
+
+    fn inspect(&mut self, addr: Addr, bytes: usize) -> Result<Cow<'_, [u8]>, Error> {
+        let mut cells = vec![0; bytes];
+        self.heap.read_cells(addr, &mut cells)?;
+        Ok(cells.into())
+    }
+
+    fn overwrite(&mut self, addr: Addr, bytes: usize, fill: &mut dyn FnMut(&mut [u8])) -> Result<(), Error> {
+        let mut cells = vec![0; bytes];
+        fill(&mut cells);
+        Ok(self.heap.write_cells(addr, &cells)?)
     }
 
     fn allocate(&mut self, words: &[u64]) -> Result<Addr, Error> {
-        let start = self.staged.len();
-        let (addr, size) = (Addr(self.control.top() + start as u64 * 8), class_words(words.len() as u64));
-        if addr.0 + size * 8 > self.heap.size() {
-            return Err(Error::from_cause(Cause::OutOfMemory, [size * 8, 0]));
-        }
-        self.staged.extend(words);
-        self.staged.resize(start + size as usize, 0);
+        let length = words.len() as u64;
+        let addr = match self.stock.take(size_class(length) as usize) {
+            Some(addr) => addr,
+            None => {
+                let start = self.control[word!(top)].next_multiple_of(if length > MOST_SMALL { LINE } else { 8 });
+                let bytes = 8 * class_words(length);
+                if start + bytes > self.most_bytes {
+                    return Err(Error::from_cause(Cause::OutOfMemory, [bytes, 0]));
+                }
+                self.control[word!(top)] = start + bytes;
+                Addr(start)
+            }
+        };
+        (0..).zip(words).for_each(|(index, &word)| self.heap.write(addr.word(index), word));
         self.objects_made += 1;
         Ok(addr)
     }
@@ -136,12 +204,16 @@ impl Evaluator for DeviceEvaluator {
 
     fn reduce(&mut self) -> Result<(), Error> {
         let redexes = std::mem::take(&mut self.redexes);
-        for batch in redexes.chunks(self.queue.size() as usize / size_of::<Redex>()) {
-            self.launch(batch)?;
-            while !self.control.is_finished() {
-                self.launch(&[])?;
-            }
+        if redexes.is_empty() {
+            return Ok(());
         }
+        self.launch(&redexes)?;
+        while self.control[word!(busy)] > 0 {
+            self.launch(&[])?;
+        }
+        let mut delivered = vec![0; self.control.orders().iter().sum::<u64>() as usize];
+        self.mail.read(0, &mut delivered)?;
+        self.stock.receive(self.control.orders(), &delivered);
         Ok(())
     }
 
@@ -152,9 +224,13 @@ impl Evaluator for DeviceEvaluator {
         let extra = vec![
             ("launches", traffic.launches),
             ("host_waits", traffic.host_waits),
-            ("block_barriers", self.control.block_barriers()),
             ("bytes_to_device", traffic.bytes_to_device),
             ("bytes_to_host", traffic.bytes_to_host),
+            ("device_heap_bytes", self.heap.buffer().size()),
+            ("phases", self.control[word!(phases)]),
+            ("block_barriers", self.control[word!(block_barriers)]),
+            ("shared_copies", self.control[word!(shared_copies)]),
+            ("shared_iterations", self.control[word!(shared_iterations)]),
         ];
         Ok(Stats { counts, extra })
     }

@@ -4,8 +4,11 @@ mod control;
 pub mod driver;
 mod emulator;
 mod evaluator;
+mod heap;
 pub mod nvrtc;
+mod reserve;
 mod source;
+mod stock;
 
 pub use evaluator::DeviceEvaluator;
 pub use source::source;

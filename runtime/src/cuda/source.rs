@@ -1,41 +1,75 @@
-//! Puts together the device code of one program.
+//! What a device is given to run one program: its source, and its nets as words.
 
 use std::collections::BTreeSet;
 
+use super::reserve::step_bytes;
 use crate::assemble::assemble;
-use crate::emit::{self, Target};
+use crate::emit::{self, Plan};
 use crate::machine;
 use crate::net::{Op, Program, ViewOp};
 
-/// Small enough that a register-hungry kernel still fills an SM evenly.
-pub const BLOCK_SIZE: u32 = 128;
 pub const KERNEL: &str = "reduce";
 
-/// The CUDA that `run-cu` compiles: the machine, the program's nets and fused rules, and the evaluator.
-pub fn source(program: &Program) -> String {
-    let code: Vec<_> = assemble(program).chunks(20).map(emit::number_list).collect();
-    let fusable = if let Program::Compiled(book) = program { Some(book) } else { None };
-    [
-        &format!("#define BLOCK_SIZE {BLOCK_SIZE}\n#define USES_PRIMITIVE(index) (0{})\n", primitives(program)),
-        machine::HEADER,
-        &format!("// The program's nets.\nTABLE u32 CODE[] = {{\n  {}\n}};\n", code.join(",\n  ")),
-        include_str!("../../cuda/device_base.cuh"),
-        emit::SUPPORT,
-        include_str!("../../cuda/device.cuh"),
-        &fusable.map_or_else(emit::no_rules, |book| emit::rules(book, Target::Device)),
-        include_str!("../../cuda/evaluator.cu"),
-    ]
-    .join("\n")
+/// The machine's functions that the CPU inlines but a device does not. NVRTC's time grows faster than its input, and
+/// these are long and have many callers.
+const OUTLINED: &[&str] = &["allocate", "deallocate", "release", "follow", "push_redex", "box_view", "dissolve"];
+
+pub struct Image {
+    pub source: String,
+    pub code: Vec<u32>,
+    /// The most that a thread allocates between two chances to stop, apart from what it has been pledged.
+    pub step_bytes: u64,
+    pub has_jobs: bool,
 }
 
-/// NVRTC's time grows faster than its input, so the evaluator keeps only the primitives that the nets use.
-fn primitives(program: &Program) -> String {
+impl Image {
+    pub fn new(program: &Program) -> Image {
+        let plan = if let Program::Compiled(book) = program { Plan::new(book) } else { Plan::empty() };
+        let (rules, has_jobs) = (plan.rules(), !plan.jobs.is_empty());
+        let resumable = Program::Compiled(plan.book);
+        let program = if let Program::Compiled(_) = program { &resumable } else { program };
+        let source = [
+            &format!("#define USES_PRIMITIVE(index) (0{})\n", primitives(program, &plan.is_fused)),
+            &header(),
+            include_str!("../../cuda/device_base.cuh"),
+            emit::SUPPORT,
+            include_str!("../../cuda/device.cuh"),
+            include_str!("../../cuda/team.cuh"),
+            include_str!("../../cuda/memory.cuh"),
+            include_str!("../../cuda/chores.cuh"),
+            include_str!("../../cuda/suspend.cuh"),
+            &rules,
+            include_str!("../../cuda/evaluator.cu"),
+        ];
+        let code = assemble(program);
+        Image { source: source.join("\n"), step_bytes: step_bytes(program, &plan.is_fused, &code), code, has_jobs }
+    }
+}
+
+/// The CUDA that `run-cu` compiles: the machine, the program's fused rules, and the evaluator.
+pub fn source(program: &Program) -> String {
+    Image::new(program).source
+}
+
+/// The machine, inlined only where it asks to be.
+fn header() -> String {
+    let outline = |line: &str| {
+        let name = line.split_once(" Machine_").and_then(|(_, rest)| rest.split_once('('));
+        let is_listed = name.is_some_and(|(name, _)| OUTLINED.contains(&name));
+        let rest = line.strip_prefix("FN ").or(line.strip_prefix("HOT ").filter(|_| is_listed));
+        rest.filter(|_| name.is_some()).map_or_else(|| format!("{line}\n"), |rest| format!("COLD {rest}\n"))
+    };
+    machine::HEADER.lines().map(outline).collect()
+}
+
+/// The reducer keeps only the primitives that it will meet.
+fn primitives(program: &Program, is_fused: &[bool]) -> String {
     let mut used = BTreeSet::new();
-    for def in program.book().iter().flat_map(|book| &book.defs) {
-        def.net.visit(&mut |agent, _| {
-            if let Op::Operate(prim) | Op::View(ViewOp::Update(prim)) = agent.op {
-                used.insert(prim.0);
-            }
+    for (index, def) in program.book().iter().flat_map(|book| &book.defs).enumerate() {
+        def.net.visit(&mut |agent, _| match agent.op {
+            Op::Operate(prim) if is_fused.get(index) != Some(&true) => _ = used.insert(prim.0),
+            Op::View(ViewOp::Update(prim)) => _ = used.insert(prim.0),
+            _ => {}
         });
     }
     used.into_iter().map(|prim| format!(" || (index) == {prim}")).collect()

@@ -1,6 +1,7 @@
 //! Which definitions get a fused rule, and how each is called.
 
 use super::Target;
+use super::device::{Plan, Yields};
 use super::text::{after_machine, c_type, results_type};
 use crate::net::{Agent, Book, Calls, DefId, Op, Type};
 
@@ -11,7 +12,8 @@ const MOST_COLD_WIRES: usize = 1000;
 pub struct Conventions<'a> {
     pub book: &'a Book,
     pub target: Target,
-    is_fused: Vec<bool>,
+    /// On a device.
+    pub plan: Option<&'a Plan>,
     is_mutual: Vec<bool>,
     /// Whether the rule may return a bounce in place of its result.
     bounces: Vec<bool>,
@@ -29,11 +31,6 @@ impl<'a> Conventions<'a> {
     pub fn new(book: &'a Book, target: Target) -> Conventions<'a> {
         let calls = Calls::new(book, |call| !(call.is_closure || call.is_tail_call && call.from == call.to));
         let recurses = calls.on_cycle();
-        let needs_net = calls.reaching(|id| {
-            recurses[id.index()]
-                || book.def(id).net.any(|agent, _| matches!(agent.op, Op::Apply | Op::Fork(_) | Op::Bulk(_)))
-        });
-        let is_fused = needs_net.iter().map(|&needs_net| target == Target::Cpu || !needs_net).collect();
 
         let gives_term = |id: DefId| book.def(id).results == [Type::Any];
         let mut is_mutual = Calls::mutual_tail_callers(book);
@@ -52,7 +49,7 @@ impl<'a> Conventions<'a> {
         let reaches_loop = calls.reaching(|id| !recurses[id.index()] && loops(id));
         let cold_linkage = "COLD";
         let mut conventions =
-            Conventions { book, target, is_fused, is_mutual, bounces, recurses, repeats, reaches_loop, cold_linkage };
+            Conventions { book, target, plan: None, is_mutual, bounces, recurses, repeats, reaches_loop, cold_linkage };
         let cold_wires: usize =
             book.ids().filter(|&id| !conventions.is_hot(id)).map(|id| book.def(id).wires.len()).sum();
         if target == Target::Cpu && cold_wires > MOST_COLD_WIRES {
@@ -61,8 +58,17 @@ impl<'a> Conventions<'a> {
         conventions
     }
 
+    pub fn for_device(plan: &'a Plan) -> Conventions<'a> {
+        Conventions { plan: Some(plan), ..Conventions::new(&plan.book, Target::Device) }
+    }
+
     pub fn fused(&self) -> impl Iterator<Item = DefId> {
-        self.book.ids().filter(|id| self.is_fused[id.index()])
+        self.book.ids().filter(|id| self.plan.is_none_or(|plan| plan.is_fused[id.index()]))
+    }
+
+    /// How a fused rule may yield, on a device.
+    pub(super) fn yields(&self, id: DefId) -> Option<&'a Yields> {
+        self.plan.map(|plan| &plan.yields[id.index()])
     }
 
     /// Whether a tail call must go by way of a closure, so that a cycle of them uses no stack.

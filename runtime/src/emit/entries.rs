@@ -2,10 +2,10 @@
 
 use super::Target;
 use super::convention::Conventions;
-use super::text::{Lines, convert, results_type, unpack_results};
+use super::text::{Lines, convert, number_list, results_type, unpack_results};
 use crate::net::{Calls, DefId, Type};
 
-pub const FIRE_FUSED: &str = "HOT bool Machine_fire_fused(Machine *m, u32 def, Addr slots)";
+const FIRE_FUSED: &str = "HOT bool Machine_fire_fused(Machine *m, u32 def, Addr slots)";
 
 pub fn define_all(out: &mut Lines, conventions: &Conventions) {
     if conventions.target == Target::Cpu {
@@ -18,6 +18,9 @@ pub fn define_all(out: &mut Lines, conventions: &Conventions) {
     for id in entered {
         out.line(format!("case {0}: fire{0}(m, slots); return true;", id.0));
     }
+    for id in conventions.plan.iter().flat_map(|plan| &plan.jobs) {
+        out.line(format!("case {0}: return ask_for_job(m, {0}, job_needs{0}(m, slots));", id.0));
+    }
     out.close();
     out.line(if conventions.target == Target::Cpu { "return fire_closure(m, def, slots);" } else { "return false;" });
     out.close();
@@ -27,6 +30,9 @@ pub fn define_all(out: &mut Lines, conventions: &Conventions) {
 /// still in the reducer when the rules arrive cannot go on for long without a closure, a loop or a recursion.
 fn entered_by_reducer(conventions: &Conventions) -> Vec<DefId> {
     let book = conventions.book;
+    if book.defs.is_empty() {
+        return Vec::new();
+    }
     let mut is_fused = vec![false; book.defs.len()];
     conventions.fused().for_each(|id| is_fused[id.index()] = true);
     let mut is_entered = Calls::new(book, |call| conventions.target == Target::Cpu && !call.is_closure).on_cycle();
@@ -44,6 +50,11 @@ fn reducer_entry(out: &mut Lines, conventions: &Conventions, id: DefId) {
     let arguments: Vec<_> = def.param_types().iter().enumerate().map(argument).collect();
     out.open(format!("COLD void fire{}(Machine *m, Addr slots)", id.0));
     out.line(format!("{} results = {};", results_type(&def.results), conventions.call(id, &arguments)));
+    if let Some(yields) = conventions.yields(id).filter(|yields| !yields.resumptions.is_empty()) {
+        let resumptions: Vec<_> = yields.resumptions.iter().map(|def| def.0).collect();
+        out.line(format!("static const u32 resumptions[] = {{{}}};", number_list(&resumptions)));
+        out.line("if (is_yielding(m)) return end_yield(m, resumptions);");
+    }
     for (index, (result, &ty)) in unpack_results("results", def.results.len()).iter().zip(&def.results).enumerate() {
         out.line(format!("Machine_store(m, Addr_word(slots, {index}), {});", convert(result, ty, Type::Any)));
     }

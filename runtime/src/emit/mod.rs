@@ -4,6 +4,7 @@
 
 mod bulk;
 mod convention;
+mod device;
 mod entries;
 mod fork;
 mod rule;
@@ -11,7 +12,7 @@ mod strip;
 mod text;
 
 use convention::Conventions;
-pub use text::number_list;
+pub use device::Plan;
 use text::{Lines, results_declaration};
 
 use crate::net::{Book, Op};
@@ -22,13 +23,21 @@ pub const SUPPORT: &str = include_str!("../../c/rules.h");
 #[derive(Clone, Copy, PartialEq)]
 pub enum Target {
     Cpu,
-    /// Has no stack to recurse on, so only leaves and their loops are fused. The net does the rest.
+    /// See [`Plan`].
     Device,
 }
 
 /// The rules, and the `Machine_fire_fused` through which the reducer fires them.
 pub fn rules(book: &Book, target: Target) -> String {
     let conventions = Conventions::new(book, target);
+    let mut out = Lines::default();
+    define_rules(&mut out, &conventions);
+    entries::define_all(&mut out, &conventions);
+    out.finish()
+}
+
+fn define_rules(out: &mut Lines, conventions: &Conventions) {
+    let book = conventions.book;
     let mut forks = Vec::new();
     for id in conventions.fused() {
         book.def(id).net.visit(&mut |agent, _| forks.extend(matches!(agent.op, Op::Fork(_)).then(|| agent.callees())));
@@ -40,18 +49,10 @@ pub fn rules(book: &Book, target: Target) -> String {
     let records: std::collections::BTreeSet<_> =
         results.iter().filter_map(|types| results_declaration(types)).collect();
 
-    let mut out = Lines::default();
     out.line("// The program's fused rules.");
     records.into_iter().for_each(|record| out.line(record));
     conventions.fused().for_each(|id| out.line(format!("{};", conventions.prototype(id))));
-    bulk::define_all(&mut out, &conventions);
-    fork::define_all(&mut out, &conventions, &forks);
-    conventions.fused().for_each(|id| rule::define(&mut out, &conventions, id));
-    entries::define_all(&mut out, &conventions);
-    out.finish()
-}
-
-/// The same interface, for a program that has no fused rule.
-pub fn no_rules() -> String {
-    format!("{} {{ return false; }}\n", entries::FIRE_FUSED)
+    bulk::define_all(out, conventions);
+    fork::define_all(out, conventions, &forks);
+    conventions.fused().for_each(|id| rule::define(out, conventions, id));
 }

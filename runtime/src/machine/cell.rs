@@ -76,7 +76,11 @@ impl Machine {
             2 => bits * 0x1_0000_0001,
             _ => bits,
         };
-        for index in 0..view.row_bytes().div_ceil(8) as u32 {
+        let words = view.row_bytes().div_ceil(8);
+        if self.delegates_fill(view.first, words, word) {
+            return;
+        }
+        for index in 0..words as u32 {
             self.store(view.first.word(index), word);
         }
     }

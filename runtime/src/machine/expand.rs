@@ -64,6 +64,9 @@ impl Machine {
                 at.position += words;
                 continue;
             }
+            if self.holds_back(opcode, at) {
+                return;
+            }
             match opcode {
                 Opcode::IF_EQUAL => at.position = self.choose_of_two(at),
                 Opcode::SWITCH => at.position = self.choose_arm(at),
@@ -166,6 +169,13 @@ impl Machine {
     fn link_call(&mut self, def: u32, arguments: Term, result: Term) {
         let root = self.con(result, arguments);
         self.link(Term::reference(def), root);
+    }
+
+    /// Ends a frame whose fused rule has yielded, with a tail call that does what the rule left undone.
+    #[expect(dead_code, reason = "only the device, in C, uses it")]
+    pub fn call_instead(&mut self, at: Cursor, def: u32, arguments: Term) {
+        let result = self.result_port(at, true);
+        self.link_call(def, arguments, result);
     }
 
     /// Makes a redex of the call whose definition is at the cursor, and waits for it.

@@ -118,7 +118,7 @@ impl Machine {
         }
     }
 
-    fn axis_argument(&self, at: Cursor, offset: u32) -> Axis {
+    pub fn axis_argument(&self, at: Cursor, offset: u32) -> Axis {
         match self.argument(at, offset) {
             0 => Axis::Halves,
             1 => Axis::Columns,

@@ -5,6 +5,7 @@
 
 pub mod cell;
 pub mod code;
+mod demand;
 mod expand;
 mod fire;
 mod fire_view;

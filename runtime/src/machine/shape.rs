@@ -62,7 +62,7 @@ impl View {
 
     /// Whether `next`, which fits, goes on where this exclusive view ends.
     #[inline]
-    fn touches(self, axis: Axis, next: View) -> bool {
+    pub fn touches(self, axis: Axis, next: View) -> bool {
         self.owner == next.owner
             && self.stride == next.stride
             && self.after(axis, self.extent(axis)).first == next.first
@@ -122,9 +122,11 @@ impl Machine {
     /// Ends an exclusive view, whose cells go to the top left corner of a new one.
     fn move_cells(&mut self, to: View, from: View) {
         debug_assert!(from.owner.tag() == Tag::BLOCK);
-        self.copy_cells(to, from);
         self.counts.cells_copied += from.cells();
-        self.leave_block(from);
+        if !self.delegates_copy(to, from, true) {
+            self.copy_cells(to, from);
+            self.leave_block(from);
+        }
     }
 
     /// A slice's cells, row by row.

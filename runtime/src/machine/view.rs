@@ -159,7 +159,7 @@ impl Machine {
         if self.is_unique(boxed) {
             return self.take_contents(boxed);
         }
-        let view = self.contents(boxed);
+        let view = self.unbox_view(boxed);
         self.counts.cells_copied += view.cells();
         let copy = self.clone_view(view);
         self.release(boxed);
@@ -199,6 +199,9 @@ impl Machine {
     #[inline(never)]
     pub fn clone_view(&mut self, view: View) -> View {
         let copy = self.new_block(view, false);
+        if self.delegates_copy(copy, view, false) {
+            return copy;
+        }
         self.copy_cells(copy, view);
         for index in 0..copy.rows_of_terms() * copy.length {
             self.retain(self.term_at(copy.first.word(index)), 1);

@@ -1,6 +1,6 @@
 use std::rc::Rc;
 
-use cust::memory::bytemuck::{cast_slice, cast_slice_mut};
+use cust::memory::bytemuck::{Pod, cast_slice, cast_slice_mut};
 use cust::memory::{CopyDestination, DeviceBuffer, DevicePointer, DeviceSlice};
 use cust::sys::CUresult;
 
@@ -33,7 +33,7 @@ impl Buffer {
         self.size
     }
 
-    pub fn read(&self, offset: u64, words: &mut [u64]) -> Result<(), Error> {
+    pub fn read<T: Pod>(&self, offset: u64, words: &mut [T]) -> Result<(), Error> {
         let bytes = size_of_val(words) as u64;
         let part = self.part(offset, bytes)?;
         self.connection.count(|counters| {
@@ -43,7 +43,7 @@ impl Buffer {
         self.connection.driver.call("read device memory", || part.copy_to(cast_slice_mut::<_, u8>(words)))
     }
 
-    pub fn write(&self, offset: u64, words: &[u64]) -> Result<(), Error> {
+    pub fn write<T: Pod>(&self, offset: u64, words: &[T]) -> Result<(), Error> {
         let bytes = size_of_val(words) as u64;
         let mut part = self.part(offset, bytes)?;
         self.connection.count(|counters| {
@@ -57,6 +57,12 @@ impl Buffer {
     pub fn zero(&self, offset: u64, bytes: u64) -> Result<(), Error> {
         let mut part = self.part(offset, bytes)?;
         self.connection.driver.call("clear device memory", || part.set_8(0))
+    }
+
+    /// Copies the start of another buffer to the start of this one. As for `zero`, the host does not wait.
+    pub fn copy_start(&self, from: &Buffer, bytes: u64) -> Result<(), Error> {
+        let (mut to, from) = (self.part(0, bytes)?, from.part(0, bytes)?);
+        self.connection.driver.call("copy device memory", || to.copy_from(&from))
     }
 
     fn part(&self, offset: u64, bytes: u64) -> Result<DeviceSlice<u8>, Error> {

@@ -123,6 +123,10 @@ forward! {
     cuMemGetInfo_v2(free: *mut usize, total: *mut usize);
     cuMemAlloc_v2(address: *mut u64, size: usize);
     cuMemFree_v2(address: u64);
+    cuMemHostAlloc(host: *mut *mut c_void, size: usize, flags: u32);
+    cuMemHostGetDevicePointer_v2(address: *mut u64, host: *mut c_void, flags: u32);
+    cuMemFreeHost(host: *mut c_void);
+    cuMemcpyDtoD_v2(to: u64, from: u64, size: usize);
     cuMemcpyHtoD_v2(to: u64, from: *const c_void, size: usize);
     cuMemcpyDtoH_v2(to: *mut c_void, from: u64, size: usize);
     cuMemsetD8_v2(address: u64, byte: u8, size: usize);
@@ -131,6 +135,7 @@ forward! {
     );
     cuModuleUnload(module: CUmodule);
     cuModuleGetFunction(function: *mut CUfunction, module: CUmodule, name: *const c_char);
+    cuModuleGetGlobal_v2(address: *mut u64, size: *mut usize, module: CUmodule, name: *const c_char);
     cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks: *mut i32, function: CUfunction, threads: i32, shared: usize);
     cuLaunchCooperativeKernel(
         function: CUfunction, grid_x: u32, grid_y: u32, grid_z: u32, block_x: u32, block_y: u32, block_z: u32,

@@ -1,7 +1,8 @@
-use std::ffi::c_void;
+use std::ffi::{CStr, c_void};
 use std::ptr;
 use std::rc::Rc;
 
+use cust::memory::CopyDestination;
 use cust::module::Module;
 use cust::sys::CUfunction;
 
@@ -12,7 +13,7 @@ use super::{Connection, Device, Error};
 pub struct Kernel {
     /// Valid as long as the module.
     function: CUfunction,
-    _module: Module,
+    module: Module,
     block_size: u32,
     resident_blocks: u32,
     connection: Rc<Connection>,
@@ -28,13 +29,22 @@ impl Kernel {
         })?;
         match occupancy * device.multiprocessors {
             0 => Err(Error::BlockSize(block_size)),
-            resident_blocks => Ok(Self { function, _module: module, block_size, resident_blocks, connection }),
+            resident_blocks => Ok(Self { function, module, block_size, resident_blocks, connection }),
         }
     }
 
     /// The most blocks that run at once, and so the largest grid that `launch` accepts.
     pub fn resident_blocks(&self) -> u32 {
         self.resident_blocks
+    }
+
+    /// Sets a `__constant__` variable of exactly this size, for all later launches.
+    pub fn set_constant<const WORDS: usize>(&self, name: &CStr, words: [u64; WORDS]) -> Result<(), Error> {
+        self.connection.count(|counters| {
+            counters.host_waits += 1;
+            counters.bytes_to_device += size_of_val(&words) as u64;
+        });
+        self.connection.driver.call("set a constant", || self.module.get_global(name)?.copy_from(&words))
     }
 
     /// Runs `blocks` blocks, all resident at once, and waits for them. A narrow parameter gets its argument's low bytes.

@@ -7,6 +7,7 @@ mod card;
 mod error;
 mod forward;
 mod kernel;
+mod pinned;
 #[cfg(test)]
 mod tests;
 
@@ -26,6 +27,7 @@ use card::Card;
 pub use error::Error;
 use forward::Driver;
 pub use kernel::Kernel;
+pub use pinned::Pinned;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum DeviceChoice {
@@ -50,7 +52,6 @@ pub struct Counters {
 pub struct Device {
     connection: Rc<Connection>,
     multiprocessors: u32,
-    has_watchdog: bool,
     /// The `sm_` number that NVRTC compiles for. The emulator has none.
     architecture: Option<u32>,
     fallback_reason: Option<String>,
@@ -68,7 +69,7 @@ struct Connection {
 impl Device {
     /// Opens the first GPU, or an emulator shaped by `BEND_EMULATOR_BLOCKS` and `BEND_EMULATOR_SEED`.
     pub fn open(choice: DeviceChoice) -> Result<Self, Error> {
-        let emulated = || Self::emulated(settings_from(|name| std::env::var(name).ok())?);
+        let emulated = || Self::emulated(settings_from(environment)?);
         match choice {
             DeviceChoice::Gpu => Self::gpu(),
             DeviceChoice::Emulator => emulated(),
@@ -95,26 +96,20 @@ impl Device {
     }
 
     fn connect(driver: Driver, architecture: Option<u32>) -> Result<Self, Error> {
-        let (multiprocessors, has_watchdog, stream, context) = driver.call("open the device", || {
+        let (multiprocessors, stream, context) = driver.call("open the device", || {
             cust::init(cust::CudaFlags::empty())?;
             let device = cust::device::Device::get_device(0)?;
             let multiprocessors = device.get_attribute(DeviceAttribute::MultiprocessorCount)?.cast_unsigned();
-            let has_watchdog = device.get_attribute(DeviceAttribute::KernelExecTimeout)? != 0;
             let context = Context::new(device)?;
-            Ok((multiprocessors, has_watchdog, Stream::new(StreamFlags::DEFAULT, None)?, context))
+            Ok((multiprocessors, Stream::new(StreamFlags::DEFAULT, None)?, context))
         })?;
         let connection = Rc::new(Connection { stream, _context: context, driver, counters: Cell::default() });
-        Ok(Self { connection, multiprocessors, has_watchdog, architecture, fallback_reason: None })
+        Ok(Self { connection, multiprocessors, architecture, fallback_reason: None })
     }
 
     /// Why `DeviceChoice::Auto` found no GPU, if it found none.
     pub fn fallback_reason(&self) -> Option<&str> {
         self.fallback_reason.as_deref()
-    }
-
-    /// Whether a launch that lasts more than a few seconds is killed, as on a card that drives a display.
-    pub fn has_watchdog(&self) -> bool {
-        self.has_watchdog
     }
 
     pub fn counters(&self) -> Counters {
@@ -130,6 +125,10 @@ impl Device {
     /// The contents are undefined.
     pub fn allocate(&self, bytes: u64) -> Result<Buffer, Error> {
         Buffer::allocate(&self.connection, bytes)
+    }
+
+    pub fn allocate_pinned<const WORDS: usize>(&self) -> Result<Pinned<WORDS>, Error> {
+        Pinned::allocate(&self.connection)
     }
 
     /// Compiles `source`, or finds it compiled, and loads its `extern "C"` kernel `name` for blocks of one size.
@@ -156,15 +155,31 @@ impl Drop for Connection {
     }
 }
 
+/// The nanoseconds after which a launch ends with its current phase, from `BEND_LAUNCH_MS`. Zero there is no limit.
+pub fn launch_budget() -> Result<u64, Error> {
+    /// Far below the seconds after which a card that drives a display kills a launch, and far above a launch's cost.
+    const DEFAULT_MS: u64 = 200;
+    let milliseconds = setting(environment, "BEND_LAUNCH_MS", 0..=u32::MAX.into(), DEFAULT_MS)?;
+    Ok(if milliseconds == 0 { u64::MAX } else { milliseconds * 1_000_000 })
+}
+
+fn environment(name: &str) -> Option<String> {
+    std::env::var(name).ok()
+}
+
+fn setting(
+    variable: impl Fn(&str) -> Option<String>,
+    name: &'static str,
+    range: RangeInclusive<u64>,
+    default: u64,
+) -> Result<u64, Error> {
+    let Some(value) = variable(name).filter(|value| !value.is_empty()) else { return Ok(default) };
+    let parsed = value.parse().ok().filter(|number| range.contains(number));
+    parsed.ok_or(Error::Setting { name, value, least: *range.start(), most: *range.end() })
+}
+
 fn settings_from(variable: impl Fn(&str) -> Option<String>) -> Result<EmulatorSettings, Error> {
-    let number = |name, range: RangeInclusive<u64>, default| match variable(name).filter(|value| !value.is_empty()) {
-        None => Ok(default),
-        Some(value) => {
-            let parsed = value.parse().ok().filter(|number| range.contains(number));
-            parsed.ok_or(Error::Setting { name, value, least: *range.start(), most: *range.end() })
-        }
-    };
-    let default = EmulatorSettings::default();
-    let blocks = number("BEND_EMULATOR_BLOCKS", 1..=EmulatorSettings::MAX_BLOCKS.into(), default.blocks.into())?;
-    Ok(EmulatorSettings { blocks: blocks as u32, seed: number("BEND_EMULATOR_SEED", 0..=u64::MAX, default.seed)? })
+    let EmulatorSettings { blocks, seed } = EmulatorSettings::default();
+    let blocks = setting(&variable, "BEND_EMULATOR_BLOCKS", 1..=EmulatorSettings::MAX_BLOCKS.into(), blocks.into())?;
+    Ok(EmulatorSettings { blocks: blocks as u32, seed: setting(&variable, "BEND_EMULATOR_SEED", 0..=u64::MAX, seed)? })
 }

@@ -10,7 +10,7 @@ const POISON: u64 = 0xA5A5_A5A5_A5A5_A5A5;
 enum Test {
     Rotate,
     Atomics,
-    Exit,
+    Collectives,
     Lock,
     Order,
     Numbers,
@@ -90,10 +90,23 @@ fn atomics_lose_no_update() {
 }
 
 #[test]
-fn a_thread_that_has_exited_counts_as_arrived() {
-    let expected: Vec<u64> = (0..128).map(|rank| if rank % 4 == 3 { 48 + 32 + 16 } else { 0 }).collect();
+fn the_lanes_of_a_warp_shuffle_and_vote() {
+    let answers = |rank: u64| {
+        let lane = rank % 32;
+        [
+            (rank - lane + 5) << 32 | 1,
+            if lane < 3 { rank } else { rank - 3 },
+            if lane % 8 < 5 { rank + 3 } else { rank },
+            rank ^ 17,
+            0xF << (lane / 4 * 4),
+            if lane % 2 == 1 { 0xAA } else { lane ^ 2 },
+            2,
+            63 * 64 / 2,
+        ]
+    };
+    let expected: Vec<u64> = (0..128).flat_map(answers).collect();
     for seed in 0..4 {
-        assert_eq!(run(&emulator(2, seed), Test::Exit, (2, 64), 128, 0), expected);
+        assert_eq!(run(&emulator(2, seed), Test::Collectives, (2, 64), 8 * 128, 0), expected);
     }
 }
 
@@ -153,6 +166,11 @@ fn each_fault_is_a_driver_error_that_ends_the_context() {
         (717, "local variable".into()),
         (719, "different __syncthreads".into()),
         (702, "deadlock".into()),
+        (719, "some threads have ended".into()),
+        (715, "lane 0 is not in its own mask".into()),
+        (719, "reads lane 8, which is outside".into()),
+        (719, "lanes 0xff of a warp wait".into()),
+        (719, "different collectives".into()),
     ];
     for (which, (status, text)) in (0..).zip(expected) {
         let device = emulator(3, which);

@@ -13,6 +13,8 @@ use cust::sys::{CUcontext, CUdevice_attribute, CUfunction, CUjit_option, CUmodul
 use super::{Emulator, Failure, Outcome, memory};
 
 const MAX_BLOCK_SIZE: u32 = 1024;
+/// All the constant memory that a GPU has.
+const CONSTANT_BYTES: u64 = 64 << 10;
 
 fn invalid<T>(detail: impl Into<String>) -> Outcome<T> {
     Err(Failure::new(CUresult::CUDA_ERROR_INVALID_VALUE, detail))
@@ -58,7 +60,6 @@ impl Emulator {
     ) -> Outcome {
         let found = match attribute {
             CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT => self.settings.blocks,
-            CUdevice_attribute::CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT => 0,
             _ => return invalid(format!("the emulator lacks {attribute:?}")),
         };
         // SAFETY: `value` is for the result.
@@ -111,6 +112,34 @@ impl Emulator {
         self.memory.free(address, &mut self.runner)
     }
 
+    pub(in crate::cuda) unsafe fn cuMemHostAlloc(&mut self, host: *mut *mut c_void, size: usize, _: u32) -> Outcome {
+        let mapped = self.memory.allocate_for_host(size as u64, &mut self.runner)?;
+        // SAFETY: `host` is for the result.
+        unsafe { answer(host, mapped) }
+    }
+
+    pub(in crate::cuda) unsafe fn cuMemHostGetDevicePointer_v2(
+        &mut self,
+        address: *mut u64,
+        host: *mut c_void,
+        _flags: u32,
+    ) -> Outcome {
+        // SAFETY: `address` is for the result.
+        unsafe { answer(address, self.memory.address_of(host)?) }
+    }
+
+    /// # Safety
+    /// Nothing uses the memory afterwards.
+    pub(in crate::cuda) unsafe fn cuMemFreeHost(&mut self, host: *mut c_void) -> Outcome {
+        // SAFETY: by the caller's promise.
+        unsafe { self.memory.free_for_host(host, &mut self.runner) }
+    }
+
+    pub(in crate::cuda) fn cuMemcpyDtoD_v2(&mut self, to: u64, from: u64, size: usize) -> Outcome {
+        self.runner.check_alive()?;
+        self.memory.copy(to, from, size as u64)
+    }
+
     pub(in crate::cuda) unsafe fn cuMemcpyHtoD_v2(&mut self, to: u64, from: *const c_void, size: usize) -> Outcome {
         self.runner.check_alive()?;
         // SAFETY: `from` has `size` bytes, and ours are always initialised.
@@ -153,6 +182,23 @@ impl Emulator {
     ) -> Outcome {
         // SAFETY: `name` is a C string, and `function` is for the result.
         unsafe { answer(function, self.ask_for_handle(&format!("find {} ", module.addr()), CStr::from_ptr(name))?) }
+    }
+
+    /// The variable gets a buffer of its own, which the runner copies to it before each launch.
+    pub(in crate::cuda) unsafe fn cuModuleGetGlobal_v2(
+        &mut self,
+        address: *mut u64,
+        size: *mut usize,
+        module: CUmodule,
+        name: *const c_char,
+    ) -> Outcome {
+        let buffer = self.memory.allocate(CONSTANT_BYTES, &mut self.runner)?;
+        // SAFETY: `name` is a C string, and the other two are for the results.
+        unsafe {
+            let request = format!("constant {} {buffer} ", module.addr());
+            answer(size, self.ask_for_handle::<u8>(&request, CStr::from_ptr(name))?.addr())?;
+            answer(address, buffer)
+        }
     }
 
     pub(in crate::cuda) unsafe fn cuOccupancyMaxActiveBlocksPerMultiprocessor(

@@ -10,14 +10,15 @@ macro_rules! sources {
     };
 }
 
-const RUNNER: &str = sources!("interface.h", "reply.h", "fiber.h", "waiting.h", "block.h", "faults.h", "runner.cpp");
+const RUNNER: &str =
+    sources!("interface.h", "reply.h", "fiber.h", "waiting.h", "warp.h", "block.h", "faults.h", "runner.cpp");
 const RUNNER_FLAGS: &[&str] = &["-std=c++17", "-O2", "-pthread", "-rdynamic", "-ldl"];
 
 const MODULE_HEADER: &str = sources!("interface.h", "device.h");
 const MODULE_FLAGS: &[&str] = &[
     "-std=c++17",
     // A module is usually run once, briefly, so its compile time matters more than its speed.
-    "-O1",
+    "-Og",
     "-w",
     "-ffp-contract=off",
     "-fno-math-errno",

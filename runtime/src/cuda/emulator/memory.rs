@@ -1,9 +1,11 @@
 //! Emulated device memory: a sparse file in RAM that only the runner maps. The host reads and writes the file.
 
 use std::collections::BTreeMap;
+use std::ffi::c_void;
 use std::fs::File;
 use std::io;
 use std::ops::Range;
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileExt;
 
 use cust::sys::CUresult;
@@ -29,6 +31,8 @@ pub(super) struct Memory {
     file: File,
     /// Sizes by address.
     allocations: BTreeMap<u64, u64>,
+    /// The allocations that the host maps too, by its own addresses.
+    for_host: BTreeMap<*mut c_void, u64>,
     /// Addresses are reused as late as possible, so that a stale pointer faults.
     next: u64,
 }
@@ -37,7 +41,7 @@ impl Memory {
     pub(super) fn new() -> io::Result<Self> {
         let file = os::file_in_memory()?;
         file.set_len(WINDOW.end - WINDOW.start)?;
-        Ok(Self { file, allocations: BTreeMap::new(), next: WINDOW.start })
+        Ok(Self { file, allocations: BTreeMap::new(), for_host: BTreeMap::new(), next: WINDOW.start })
     }
 
     pub(super) fn file(&self) -> &File {
@@ -70,6 +74,44 @@ impl Memory {
         let Range { start, end } = mapping(address, size);
         _ = os::discard(&self.file, start - WINDOW.start, end - start);
         runner.ask(format!("unmap {start} {}", end - start)).map(drop)
+    }
+
+    /// Memory that both sides can reach, and which outlives a fault.
+    pub(super) fn allocate_for_host(&mut self, size: u64, runner: &mut Runner) -> Outcome<*mut c_void> {
+        let size = size.next_multiple_of(GRANULE);
+        let address = self.allocate(size, runner)?;
+        let (access, offset) = (libc::PROT_READ | libc::PROT_WRITE, (address - WINDOW.start).cast_signed());
+        // SAFETY: the system chooses the place, so the mapping replaces nothing.
+        let host = unsafe {
+            libc::mmap(std::ptr::null_mut(), size as usize, access, libc::MAP_SHARED, self.file.as_raw_fd(), offset)
+        };
+        if host == libc::MAP_FAILED {
+            return Err(io::Error::last_os_error().into());
+        }
+        self.for_host.insert(host, address);
+        Ok(host)
+    }
+
+    pub(super) fn address_of(&self, host: *mut c_void) -> Outcome<u64> {
+        self.for_host.get(&host).copied().ok_or_else(|| outside(host.addr() as u64))
+    }
+
+    /// # Safety
+    /// Nothing uses the memory afterwards.
+    pub(super) unsafe fn free_for_host(&mut self, host: *mut c_void, runner: &mut Runner) -> Outcome {
+        let address = self.address_of(host)?;
+        self.for_host.remove(&host);
+        // SAFETY: this is a whole mapping of ours, which is unused by the caller's promise.
+        unsafe { libc::munmap(host, self.allocations[&address] as usize) };
+        self.free(address, runner)
+    }
+
+    pub(super) fn copy(&self, to: u64, from: u64, size: u64) -> Outcome {
+        let mut piece = vec![0; size.min(CHUNK) as usize];
+        chunks(size).try_for_each(|(at, length)| {
+            self.read(from + at, &mut piece[..length])?;
+            self.write(to + at, &piece[..length])
+        })
     }
 
     pub(super) fn read(&self, address: u64, bytes: &mut [u8]) -> Outcome {

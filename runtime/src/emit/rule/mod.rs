@@ -2,6 +2,7 @@
 
 mod data;
 mod origin;
+mod yields;
 
 pub use origin::Origins;
 use rustc_hash::FxHashMap;
@@ -92,8 +93,10 @@ impl Rule<'_> {
 
     /// A definition that tail-calls itself is a loop.
     fn repeat(&mut self) {
-        let strip = Strip::plan(self.conventions.book, self.id, self.origins);
-        match strip.filter(|_| self.conventions.target == Target::Cpu) {
+        if self.conventions.target == Target::Device {
+            return self.repeat_on_device();
+        }
+        match Strip::plan(self.conventions.book, self.id, self.origins) {
             Some(strip) => {
                 self.out.open("for (u32 misses = 0;; misses++)");
                 self.strip(strip);
@@ -176,7 +179,7 @@ impl Rule<'_> {
                 self.object(agent.outputs[0], "CLOSURE", callee.0, captures);
                 self.out.line(format!("return bounce(m, {}, {last});", agent.outputs[0]));
             }
-            &Op::Call(callee) if self.types(&agent.outputs) == self.def.results => {
+            &Op::Call(callee) if self.types(&agent.outputs) == self.def.results && !self.may_yield(agent) => {
                 self.out
                     .line(format!("return {};", self.conventions.tail_call(callee, &self.arguments(callee, inputs))));
             }
@@ -202,6 +205,7 @@ impl Rule<'_> {
             Op::Call(_) => {
                 self.declare(outputs);
                 self.calls(agent);
+                self.pass_on_yield(agent);
             }
             Op::Fork(defs) => {
                 let branches = agent.branches(self.conventions.book);

@@ -1,0 +1,149 @@
+// Chores: loops over cells with independent iterations, which a thread leaves for whole warps to share. Neighbouring
+// lanes take neighbouring iterations, so their accesses coalesce. A chore needs no barrier, and allocates nothing.
+//
+// The protocol: a thread chains a record to its `chores`, and holds. The chain is shared between the two barriers of
+// the phase, and nothing that depends on it runs until after the second. Then the same thread retires it.
+
+// Any other kind is the number of a definition whose loop is shared.
+#define CHORE_FILL 0xFFFFFFFFu
+#define CHORE_CLONE 0xFFFFFFFEu
+#define CHORE_MOVE 0xFFFFFFFDu
+
+// A thread does less than this by itself. A block that is shared is thus a large object.
+#define LEAST_CHORE_BYTES 4096u
+
+typedef struct {
+  Addr next;
+  u32 kind, words;
+  // The words of a fill, or the iterations of a loop.
+  u64 count;
+} Chore;
+
+typedef struct {
+  Chore head;
+  Addr first;
+  u64 word;
+} Fill;
+
+typedef struct {
+  Chore head;
+  View to, from;
+} Copy;
+
+// Iterations `rank`, `rank + size` and so on are this thread's.
+typedef struct {
+  u32 rank, size;
+} Share;
+
+// The emitter writes this.
+COLD void share_loop(Machine *m, const Chore *chore, Share share);
+
+COLD Addr leave_chore(Machine *m, u32 kind, u32 bytes, u64 count) {
+  const u32 words = u32_div_ceil(bytes, 8);
+  const Addr addr = Machine_allocate(m, words);
+  *(Chore *)heap_at(addr) = Chore{thread_of(m)->chores, kind, words, count};
+  thread_of(m)->chores = addr;
+  hold(m);
+  return addr;
+}
+
+COLD void share_fill(Addr first, u64 words, u64 word, Share share) {
+  for (u64 index = share.rank; index < words; index += share.size) ((u64 *)heap_at(first))[index] = word;
+}
+
+// Moves whole words where every row allows that, and otherwise cells.
+COLD void share_copy(Machine *m, const Copy *copy, Share share) {
+  const View to = copy->to, from = copy->from;
+  const u64 strides = View_row_start(to, 1) | View_row_start(from, 1);
+  const u32 shift = (to.first | from.first | strides | View_row_bytes(from)) % 8 == 0 ? 3 : cell_shift(from.cell);
+  const u32 length = (u32)(View_row_bytes(from) >> shift);
+  const bool retains = copy->head.kind == CHORE_CLONE && from.cell == TERM_CELL;
+  for (u32 index = share.rank; index < length * from.rows; index += share.size) {
+    const u32 row = from.rows == 1 ? 0 : index / length;
+    const u64 offset = (u64)(index - row * length) << shift;
+    const Addr target = View_row_start(to, row) + offset, source = View_row_start(from, row) + offset;
+    if (shift == 3) {
+      const u64 word = Machine_load(m, source);
+      Machine_store(m, target, word);
+      if (retains) Machine_retain(m, word, 1);
+    } else if (shift == 2) {
+      Machine_store32(m, target, Machine_load32(m, source));
+    } else {
+      Machine_store8(m, target, Machine_load8(m, source));
+    }
+  }
+}
+
+HOT void share_chores(Machine *m, Addr chain, Share share) {
+  while (chain != 0) {
+    const Chore *chore = (const Chore *)heap_at(chain);
+    if (chore->kind == CHORE_FILL) {
+      share_fill(((const Fill *)chore)->first, chore->count, ((const Fill *)chore)->word, share);
+    } else if (chore->kind >= CHORE_MOVE) {
+      share_copy(m, (const Copy *)chore, share);
+    } else {
+      share_loop(m, chore, share);
+    }
+    chain = chore->next;
+  }
+}
+
+// Retires the newest of the thread's chores, which has been done.
+COLD void retire_chore(Machine *m) {
+  const Addr addr = thread_of(m)->chores;
+  const Chore chore = *(const Chore *)heap_at(addr);
+  if (chore.kind == CHORE_CLONE || chore.kind == CHORE_MOVE) {
+    const View from = ((const Copy *)heap_at(addr))->from;
+    if (chore.kind == CHORE_MOVE) Machine_leave_block(m, from);
+    if (chore.kind == CHORE_CLONE) Machine_release(m, from.owner);
+  }
+  if (chore.kind >= CHORE_MOVE)
+    atomicAdd(&control->shared_copies, 1ull);
+  else
+    atomicAdd(&control->shared_iterations, chore.count);
+  thread_of(m)->chores = chore.next;
+  Machine_deallocate(m, addr, chore.words);
+}
+
+HOT bool Machine_delegates_fill(Machine *self, Addr first, u64 words, u64 word) {
+  if (words * 8 < LEAST_CHORE_BYTES) return false;
+  Fill *fill = (Fill *)heap_at(leave_chore(self, CHORE_FILL, sizeof(Fill), words));
+  fill->first = first;
+  fill->word = word;
+  return true;
+}
+
+// A source stays as it is until its chore is retired: a move keeps the view, and a clone a reference to its box.
+HOT bool Machine_delegates_copy(Machine *self, View to, View from, bool moves) {
+  if (View_row_bytes(from) * from.rows < LEAST_CHORE_BYTES) return false;
+  // Chores have no order, and the source of a move may be a clone that this agent has just asked for.
+  for (Addr newest; moves && (newest = thread_of(self)->chores) != 0; retire_chore(self)) {
+    if (((const Chore *)heap_at(newest))->kind != CHORE_CLONE) break;
+    share_copy(self, (const Copy *)heap_at(newest), Share{0, 1});
+  }
+  if (!moves) Machine_retain(self, from.owner, 1);
+  Copy *copy = (Copy *)heap_at(leave_chore(self, moves ? CHORE_MOVE : CHORE_CLONE, sizeof(Copy), 0));
+  copy->to = to;
+  copy->from = from;
+  return true;
+}
+
+// A block's head is written as soon as this returns, so only what lies after it may be cleared later.
+COLD Addr Machine_claim(Machine *self, u64 words, bool zeroed) {
+  const u64 HEAD_WORDS = 8;
+  const Addr addr = claim_large(self, words);
+  if (zeroed) {
+    const bool is_left = Machine_delegates_fill(self, addr + HEAD_WORDS * 8, words - HEAD_WORDS, 0);
+    share_fill(addr, is_left ? HEAD_WORDS : words, 0, Share{0, 1});
+  }
+  return addr;
+}
+
+COLD void Machine_copy_bytes(Machine *self, Addr to, Addr from, u64 bytes) {
+  u64 done = 0;
+#pragma unroll 1
+  for (; (to | from) % 8 == 0 && done + 8 <= bytes; done += 8)
+    Machine_store(self, to + done, Machine_load(self, from + done));
+#pragma unroll 1
+  for (; done < bytes; done++) Machine_store8(self, to + done, Machine_load8(self, from + done));
+}

@@ -1,0 +1,156 @@
+// The device's heap: its top, the room kept below its limit, and the depot through which free objects change hands.
+//
+// Only the host can raise the limit, between launches, and a rule cannot wait half done. So while the heap can grow,
+// `top + pledged + reserve` stays below the limit, or else the launch ends with the phase:
+//
+// - The reserve holds, for each busy thread, the most that one agent, or one turn of a fused loop, can allocate. A
+//   thread that finds it broken into finishes that much, and holds.
+// - An agent whose need depends on its inputs gets a pledge first, or holds without firing.
+//
+// A pledge is drawn on by raising `top` and then lowering `pledged`, and is tested in the opposite order, with fences
+// between. So a test may count some bytes twice, but never misses any.
+
+HOT bool heap_can_grow() { return control->step_bytes != 0; }
+
+HOT bool has_room(Machine *m, u64 top, u64 pledged) { return top + pledged + thread_of(m)->reserve <= control->limit; }
+
+COLD void ask_for_growth(Machine *m, u64 bytes) {
+  atomicAdd(&control->wanted, bytes);
+  hold(m);
+}
+
+COLD void lower_pledge(Machine *m, u64 bytes) {
+  if (bytes == 0) return;
+  thread_of(m)->pledge -= bytes;
+  __threadfence();
+  atomicAdd(&control->pledged, 0 - bytes);
+}
+
+// Replaces the thread's pledge with one of this size, or else holds.
+COLD bool pledge(Machine *m, u64 bytes) {
+  lower_pledge(m, thread_of(m)->pledge);
+  if (!heap_can_grow()) return true;
+  thread_of(m)->pledge = bytes;
+  const u64 pledged = atomicAdd(&control->pledged, bytes) + bytes;
+  __threadfence();
+  if (has_room(m, load_relaxed(&control->top), pledged)) return true;
+  lower_pledge(m, bytes);
+  ask_for_growth(m, bytes);
+  return false;
+}
+
+COLD Addr extend_heap(Machine *m, u64 bytes) {
+  const Addr addr = atomicAdd(&control->top, bytes);
+  if (addr + bytes > control->limit) Machine_fail(m, Cause_OutOfMemory, bytes, 0);
+  if (bytes <= thread_of(m)->pledge) {
+    lower_pledge(m, bytes);
+  } else if (heap_can_grow()) {
+    __threadfence();
+    const u64 pledged = load_acquire(&control->pledged);
+    if (!has_room(m, load_relaxed(&control->top), pledged)) ask_for_growth(m, bytes);
+  }
+  return addr;
+}
+
+COLD void Machine_new_chunk(Machine *self) {
+  self->fresh = extend_heap(self, CHUNK_BYTES);
+  self->fresh_end = self->fresh + CHUNK_BYTES;
+}
+
+// The depot has a stack of chains for each size class, of which `stocked` is the height.
+//
+// The protocol: threads push only just before a phase's last barrier, when nobody allocates, and pop only at other
+// times. So a barrier lies between a chain's writer and its reader, and in each period the height moves one way. One
+// atomic addition reserves a slot; a thread that overshoots either end takes its addition back.
+
+HOT Addr *depot_slot(u32 size_class, u64 index) {
+  return (Addr *)global_at(buffers.depot) + (u64)size_class * grid_threads() + index;
+}
+
+COLD Addr Machine_adopt(Machine *self, u32 size_class) {
+  u64 *stocked = &control->stocked[size_class];
+  if ((i64)load_relaxed(stocked) <= 0) return 0;
+  const u64 height = atomicAdd(stocked, ~0ull);
+  if ((i64)height > 0) return *depot_slot(size_class, height - 1);
+  atomicAdd(stocked, 1ull);
+  return 0;
+}
+
+// Moves up to `most` objects from the front of a list to the depot, if it has a slot for them.
+COLD bool deposit(Machine *m, u32 size_class, Addr *list, u64 most) {
+  const u64 height = atomicAdd(&control->stocked[size_class], 1ull);
+  if (height >= grid_threads()) {
+    atomicAdd(&control->stocked[size_class], ~0ull);
+    return false;
+  }
+  Addr last = *depot_slot(size_class, height) = *list;
+  for (u64 count = 1; count < most && Machine_load(m, last) != 0; count++) last = Machine_load(m, last);
+  *list = Machine_load(m, last);
+  Machine_store(m, last, 0);
+  return true;
+}
+
+// An object goes to the free list of whoever frees it, so one that frees more than it makes must pass them on. Drift
+// in one class can hide behind drift in another, so now and then every thread is told to give all that it has.
+COLD void give_surplus(Machine *m, bool all) {
+  const i64 MOST_KEPT = 256;
+  Thread *t = thread_of(m);
+  while (t->large != 0 && deposit(m, (u32)Machine_load(m, t->large + 8), &t->large, 1)) continue;
+
+  const i64 surplus = (i64)(t->high_water - m->counts.live);
+  if (surplus >= 0 && surplus <= MOST_KEPT && !all) return;
+  t->high_water = m->counts.live;
+  if (surplus < 0 && !all) return;
+  // Short chains serve many adopters, but all of them must fit.
+  const u64 chain = 64 + (u64)i64_max(surplus, 0) * 2 / grid_threads();
+#pragma unroll 1
+  for (u32 size_class = 1; size_class < SMALL_CLASSES; size_class++) {
+    Addr *list = &m->free_lists[size_class];
+    while (*list != 0 && deposit(m, size_class, list, chain)) continue;
+  }
+}
+
+// A free large object holds the next one, and then its size class.
+COLD void Machine_give_back(Machine *self, Addr addr, u64 words) {
+  Machine_store(self, addr, thread_of(self)->large);
+  Machine_store(self, addr + 8, size_class(words));
+  thread_of(self)->large = addr;
+}
+
+COLD Addr claim_large(Machine *m, u64 words) {
+  const u32 MOST_TRIED = 16, wanted = size_class(words);
+  Addr before = 0, addr = thread_of(m)->large;
+#pragma unroll 1
+  for (u32 searched = 0; addr != 0 && searched < MOST_TRIED; searched++) {
+    const Addr next = Machine_load(m, addr);
+    if (Machine_load(m, addr + 8) == wanted) {
+      if (before == 0)
+        thread_of(m)->large = next;
+      else
+        Machine_store(m, before, next);
+      return addr;
+    }
+    before = addr;
+    addr = next;
+  }
+  addr = Machine_adopt(m, wanted);
+  return addr != 0 ? addr : extend_heap(m, class_words(words) * 8);
+}
+
+// The host makes its objects in memory that the device has freed, so a loop of effects runs in constant space. This
+// writes the addresses of as many as it has ordered and can be had, class by class.
+COLD void fill_orders(Machine *m) {
+  Addr *delivery = (Addr *)global_at(buffers.mail);
+#pragma unroll 1
+  for (u32 size_class = 1; size_class < SMALL_CLASSES; size_class++) {
+    Addr *list = &m->free_lists[size_class];
+    u64 count = 0;
+    for (; count < control->orders[size_class]; count++) {
+      if (*list == 0) *list = Machine_adopt(m, size_class);
+      if (*list == 0) break;
+      *delivery++ = *list;
+      *list = Machine_load(m, *list);
+    }
+    control->orders[size_class] = count;
+  }
+}

@@ -1,0 +1,51 @@
+// How a thread stops in the middle of a definition, to go on in a later phase or launch.
+
+// The reducer asks this before each agent. A walk that stops here goes on from `held`.
+HOT bool Machine_holds_back(Machine *self, Opcode opcode, Cursor at) {
+  Thread *t = thread_of(self);
+  if (!t->must_hold && (opcode >= Opcode_NEW || opcode == Opcode_TEXT)) {
+    const u64 bytes = Machine_demand(self, opcode, at);
+    if (bytes > MOST_SMALL * 8) pledge(self, bytes);
+  }
+  if (t->must_hold) t->held = at;
+  return t->must_hold;
+}
+
+HOT bool Machine_wants_work(Machine *self) { return self->redexes < thread_of(self)->appetite; }
+
+// A fused loop that has no fuel left yields. Its arguments are kept, then the live wires of each rule that it returns
+// through, and together they are the arguments of a definition that does all that was left: see `emit/device`.
+
+HOT bool is_out_of_fuel(Machine *m) {
+  if (m->fuel == 0) return true;
+  m->fuel--;
+  return false;
+}
+
+// A loop that only computes burns fuel once in so many turns.
+#define TURNS_A_BURN 128u
+
+HOT bool is_yielding(Machine *m) { return thread_of(m)->resumption != 0; }
+
+COLD void begin_yield(Machine *m) {
+  thread_of(m)->resumption = 1;
+  thread_of(m)->arguments = Term_era();
+  hold(m);
+}
+
+// The last argument is kept first.
+COLD void keep(Machine *m, Term value) { thread_of(m)->arguments = Machine_con(m, value, thread_of(m)->arguments); }
+
+// The rule that the reducer entered turns the number of its own resumption into that of a definition.
+HOT void end_yield(Machine *m, const u32 *resumptions) {
+  thread_of(m)->resumption = 1 + resumptions[thread_of(m)->resumption - 1];
+}
+
+// In place of a fused rule: the definition will run as a job, unless it needs no bytes.
+HOT bool ask_for_job(Machine *m, u32 def, u64 bytes) {
+  if (bytes == 0) return false;
+  thread_of(m)->job.def = def;
+  thread_of(m)->job_bytes = bytes;
+  hold(m);
+  return true;
+}

@@ -1,0 +1,45 @@
+// Teams of whole blocks, and their barriers. The grid is one team, and jobs divide it into others.
+
+static __shared__ u64 barriers_passed;
+
+// A `__syncthreads` that `--stats` counts. It is a macro so that the emulator can tell its call sites apart.
+#define block_barrier() (__syncthreads(), (void)(threadIdx.x == 0 && barriers_passed++))
+
+typedef struct {
+  // This block's place among the team's.
+  u32 block, blocks;
+  u32 *barrier;
+} Team;
+
+HOT u32 team_thread(Team team) { return team.block * BLOCK_SIZE + threadIdx.x; }
+
+HOT u32 team_threads(Team team) { return team.blocks * BLOCK_SIZE; }
+
+// The protocol: one thread of each block adds to the barrier's word, and the amounts come to 2^31. Only the last of
+// them can carry into the top bit, so that bit turns over when all have arrived, and the rest are zero again for the
+// next use by any team. It cannot turn back before this block arrives again. The fence releases what the block wrote
+// before its first `block_barrier`, and the load acquires, for all who pass the second, what the others wrote.
+COLD void await_blocks(Team team) {
+  const u32 TOP_BIT = 0x80000000u;
+  __threadfence();
+  const u32 before = atomicAdd(team.barrier, team.block == 0 ? TOP_BIT - (team.blocks - 1) : 1u);
+  for (u32 naps = 0; ((before ^ load_acquire(team.barrier)) & TOP_BIT) == 0; naps++) {
+    if (naps == LONGEST_SPIN) abort_grid(STALLED, 0, 0, 0);
+    __nanosleep(40);
+  }
+}
+
+// Every thread of the team calls this equally often. What any wrote before it, all may read after it.
+HOT void team_barrier(Team team) {
+  block_barrier();
+  if (team.blocks == 1) return;
+  if (threadIdx.x == 0) await_blocks(team);
+  block_barrier();
+}
+
+HOT void grid_barrier() { team_barrier(Team{blockIdx.x, gridDim.x, &desks[1].barrier}); }
+
+// The shared memory of whichever job the block is running. It starts undefined.
+#define JOB_SHARED_BYTES (16u << 10)
+#define JOB_SHARED(T) ((T *)job_shared)
+[[maybe_unused]] static __shared__ __align__(16) u8 job_shared[JOB_SHARED_BYTES];

@@ -1,0 +1,85 @@
+//! A device's heap, as the host sees it between launches.
+//!
+//! The host fetches only the pages that it reads. What it writes goes with the next launch, as mail.
+
+use rustc_hash::FxHashMap;
+
+use super::control::HEAP_START;
+use super::driver::{Buffer, Device, Error};
+use crate::machine::term::Addr;
+
+pub const PAGE: u64 = 16 << 10;
+
+pub struct DeviceHeap {
+    buffer: Buffer,
+    pages: FxHashMap<u64, Vec<u64>>,
+    unsent: FxHashMap<u64, u64>,
+}
+
+impl DeviceHeap {
+    pub fn new(device: &Device, size: u64) -> Result<DeviceHeap, Error> {
+        let buffer = device.allocate(size)?;
+        buffer.zero(0, HEAP_START)?;
+        Ok(DeviceHeap { buffer, pages: FxHashMap::default(), unsent: FxHashMap::default() })
+    }
+
+    pub fn buffer(&self) -> &Buffer {
+        &self.buffer
+    }
+
+    /// Moves to a buffer of another size, with the first `used` bytes.
+    pub fn resize(&mut self, device: &Device, size: u64, used: u64) -> Result<(), Error> {
+        let used = used.min(self.buffer.size());
+        match device.allocate(size) {
+            Ok(larger) => {
+                larger.copy_start(&self.buffer, used)?;
+                self.buffer = larger;
+                Ok(())
+            }
+            // The device cannot hold both, so the contents wait on the host.
+            Err(error @ Error::OutOfMemory { .. }) => {
+                let mut contents = Vec::<u8>::new();
+                contents.try_reserve_exact(used as usize).map_err(|_| error)?;
+                contents.resize(used as usize, 0);
+                self.buffer.read(0, &mut contents)?;
+                self.buffer = device.allocate(PAGE)?;
+                self.buffer = device.allocate(size)?;
+                self.buffer.write(0, &contents)
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    pub fn read(&mut self, addr: Addr) -> Result<u64, Error> {
+        if let Some(&word) = self.unsent.get(&addr.0) {
+            return Ok(word);
+        }
+        let number = addr.0 / PAGE;
+        if !self.pages.contains_key(&number) {
+            let mut page = vec![0; PAGE as usize / 8];
+            self.buffer.read(number * PAGE, &mut page)?;
+            self.pages.insert(number, page);
+        }
+        Ok(self.pages[&number][(addr.0 % PAGE / 8) as usize])
+    }
+
+    pub fn write(&mut self, addr: Addr, word: u64) {
+        self.unsent.insert(addr.0, word);
+    }
+
+    /// Reads cells, which the host never writes word by word.
+    pub fn read_cells(&self, addr: Addr, bytes: &mut [u8]) -> Result<(), Error> {
+        self.buffer.read(addr.0, bytes)
+    }
+
+    pub fn write_cells(&mut self, addr: Addr, bytes: &[u8]) -> Result<(), Error> {
+        self.pages.clear();
+        self.buffer.write(addr.0, bytes)
+    }
+
+    /// The stores that the next launch must begin with. What has been fetched is stale after it.
+    pub fn take_stores(&mut self) -> Vec<[u64; 2]> {
+        self.pages.clear();
+        std::mem::take(&mut self.unsent).into_iter().map(Into::into).collect()
+    }
+}
