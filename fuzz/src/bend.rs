@@ -1,14 +1,16 @@
 //! Runs the `bend` binary under test, and ends it if it goes on too long.
 
 use std::fs::{self, File};
+use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
+use rustix::process::{Pid, Resource, Rlimit, Signal, prlimit};
 use tempfile::TempDir;
 
 /// Long enough for a compiler on a busy machine.
-const PATIENCE: Duration = Duration::from_secs(600);
+const PATIENCE: Duration = Duration::from_secs(400);
 
 pub struct Bend {
     binary: PathBuf,
@@ -27,6 +29,10 @@ impl Finished {
         self.status?.code()
     }
 
+    pub fn ran_out_of_time(&self) -> bool {
+        self.status.and_then(|status| status.signal()) == Some(Signal::XCPU.as_raw())
+    }
+
     /// How it ended, and the start of what it said.
     pub fn summary(&self) -> String {
         let status = self.status.map_or("it did not end".to_owned(), |status| status.to_string());
@@ -40,9 +46,13 @@ impl Bend {
         Ok(Bend { binary: fs::canonicalize(binary)?, scratch: tempfile::tempdir()? })
     }
 
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.scratch.path().join(name), contents).expect("the scratch folder is writable");
+    }
+
     /// The command `bend WORDS FILE`, for a file that holds `text`.
     pub fn command(&self, words: &str, text: impl AsRef<[u8]>) -> Command {
-        fs::write(self.scratch.path().join("main.bend"), text).expect("the scratch folder is writable");
+        self.write("main.bend", text);
         let mut command = Command::new(&self.binary);
         command.args(words.split_whitespace()).arg("main.bend").current_dir(&self.scratch);
         command.env("BEND_CACHE", "cache").env("NO_COLOR", "1").env("RUST_BACKTRACE", "0").stdin(Stdio::null());
@@ -50,14 +60,29 @@ impl Bend {
     }
 
     pub fn finish(&self, command: &mut Command) -> Finished {
+        self.finish_within(command, None)
+    }
+
+    /// Seconds of CPU, unlike those of the clock, do not depend on what else the machine is doing.
+    pub fn finish_within(&self, command: &mut Command, seconds: Option<u64>) -> Finished {
         let paths = ["stdout", "stderr"].map(|name| self.scratch.path().join(name));
         let [stdout, stderr] = paths.each_ref().map(|path| File::create(path).expect("the scratch folder is writable"));
         let mut child = command.stdout(stdout).stderr(stderr).spawn().expect("bend starts");
+        for (resource, current) in
+            [(Resource::Cpu, seconds), (Resource::Core, Some(0)), (Resource::Fsize, Some(1 << 28))]
+        {
+            // It fails only if the process has ended already.
+            let _ = prlimit(
+                Some(Pid::from_child(&child)),
+                resource,
+                Rlimit { current, maximum: current.map(|most| most + 5) },
+            );
+        }
         let start = Instant::now();
         let status = loop {
             match child.try_wait().expect("bend can be waited for") {
                 None if start.elapsed() < PATIENCE => {
-                    std::thread::sleep(Duration::from_millis(2).max(start.elapsed() / 20))
+                    std::thread::sleep(Duration::from_millis(1).max(start.elapsed() / 20))
                 }
                 None => break child.kill().and_then(|()| child.wait()).ok().and(None),
                 status => break status,

@@ -4,6 +4,7 @@
 pub mod agree;
 pub mod bend;
 pub mod generate;
+pub mod mutate;
 pub mod shrink;
 
 /// The model recurs as deeply as the programs do.

@@ -5,11 +5,12 @@ use std::io;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use bend_fuzz::agree::{Trial, Way};
 use bend_fuzz::bend::Bend;
 use bend_fuzz::generate::{Program, source};
+use bend_fuzz::mutate::{Format, Mutator, Outcome};
 use clap::{Args, Parser};
 
 /// Finds faults in Bend.
@@ -24,9 +25,19 @@ enum Command {
         /// How many programs share one file
         #[arg(long, default_value_t = 20, value_parser = clap::value_parser!(u64).range(1..))]
         batch: u64,
-        /// How many seconds to spend shrinking a fault
-        #[arg(long, default_value_t = 60)]
-        shrink: u64,
+    },
+    /// Damage files, and see that each is refused in good order or runs safely
+    Mutate {
+        #[command(flatten)]
+        campaign: Campaign,
+        #[arg(long, value_enum, default_value = "bend")]
+        format: Format,
+        /// Where the samples are
+        #[arg(long, default_value = "tests")]
+        samples: Vec<PathBuf>,
+        /// Stop after this many seconds
+        #[arg(long)]
+        seconds: Option<u64>,
     },
     /// Print the file of these seeds' programs
     Show {
@@ -48,6 +59,9 @@ struct Campaign {
     /// Stop after this many faults
     #[arg(long, default_value_t = 3)]
     most_faults: usize,
+    /// How many seconds to spend shrinking a fault
+    #[arg(long, default_value_t = 60)]
+    shrink: u64,
 }
 
 impl Campaign {
@@ -67,7 +81,8 @@ fn seeds(text: &str) -> Result<Range<u64>, std::num::ParseIntError> {
 }
 
 /// Gives the number of faults.
-fn generate(campaign: &Campaign, ways: &[Way], batch: u64, patience: Duration) -> io::Result<usize> {
+fn generate(campaign: &Campaign, ways: &[Way], batch: u64) -> io::Result<usize> {
+    let patience = Duration::from_secs(campaign.shrink);
     let (bend, seeds, mut faults) = (Bend::new(&campaign.bend)?, &campaign.seeds, 0);
     for &way in ways {
         let (name, mut agreed) = (format!("{way:?}").to_lowercase(), 0);
@@ -90,11 +105,34 @@ fn generate(campaign: &Campaign, ways: &[Way], batch: u64, patience: Duration) -
     Ok(faults)
 }
 
+/// Gives the number of faults.
+fn mutate(campaign: &Campaign, format: Format, samples: &[PathBuf], seconds: Option<u64>) -> io::Result<usize> {
+    let (bend, start) = (Bend::new(&campaign.bend)?, Instant::now());
+    let (mutator, extension) = (Mutator::new(&bend, format, samples)?, format!("{format:?}").to_lowercase());
+    let (mut refused, mut accepted, mut faults) = (0, 0, 0);
+    for seed in campaign.seeds.clone() {
+        if faults >= campaign.most_faults || seconds.is_some_and(|most| start.elapsed().as_secs() >= most) {
+            break;
+        }
+        let (text, compiles) = (mutator.mutant(seed), seed % 20 == 0);
+        match mutator.judge(&text, compiles) {
+            Outcome::Refused => refused += 1,
+            Outcome::Accepted => accepted += 1,
+            Outcome::Fault(complaint) => {
+                let text = mutator.shrink(&text, &complaint, compiles, Duration::from_secs(campaign.shrink));
+                campaign.record(&format!("mutant_{seed}.{extension}"), &text, &complaint)?;
+                faults += 1;
+            }
+        }
+    }
+    println!("{extension}: {refused} mutants refused, {accepted} accepted, {faults} faults");
+    Ok(faults)
+}
+
 fn main() -> ExitCode {
     let faults = bend_fuzz::with_a_large_stack(|| match Command::parse() {
-        Command::Generate { campaign, ways, batch, shrink } => {
-            generate(&campaign, &ways, batch, Duration::from_secs(shrink))
-        }
+        Command::Generate { campaign, ways, batch } => generate(&campaign, &ways, batch),
+        Command::Mutate { campaign, format, samples, seconds } => mutate(&campaign, format, &samples, seconds),
         Command::Show { seeds } => {
             print!("{}", source(&seeds.map(Program::random).collect::<Vec<_>>()));
             Ok(0)

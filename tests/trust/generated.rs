@@ -1,18 +1,16 @@
 //! A quick slice of the campaign of generated programs.
 
 use std::ops::Range;
-use std::path::Path;
 use std::time::Duration;
 
 use bend_fuzz::agree::{Trial, Way};
-use bend_fuzz::bend::Bend;
 use bend_fuzz::generate::{Program, source};
 use bend_fuzz::shrink::shrink;
 use bend_fuzz::with_a_large_stack;
 
 /// Gives the number of programs that were compared.
 fn agree(way: Way, sanitize: bool, seeds: Range<u64>) -> usize {
-    let bend = Bend::new(Path::new(env!("CARGO_BIN_EXE_bend"))).unwrap();
+    let bend = crate::bend_to_fuzz();
     let tally =
         with_a_large_stack(|| Trial { bend: &bend, way, sanitize, patience: Duration::from_secs(30) }.run(seeds));
     if let Some(fault) = tally.faults.first() {

@@ -1,3 +1,33 @@
 //! What `docs/trust.md` promises.
 
 mod generated;
+mod mutated;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::path::Path;
+use std::process::Command;
+
+use bend_fuzz::bend::Bend;
+use support::Finished;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_bend");
+
+fn bend_to_fuzz() -> Bend {
+    Bend::new(Path::new(BINARY)).unwrap()
+}
+
+/// The same command, under a limit such as `-v 2000000`.
+fn under_ulimit(limit: &str, command: &Command) -> Command {
+    let mut limited = Command::new("sh");
+    limited.arg("-c").arg(format!("ulimit {limit} && exec \"$@\"")).arg("sh").arg(command.get_program());
+    limited.args(command.get_args()).envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    limited.current_dir(support::repository());
+    limited
+}
+
+/// It must fail with status 1, and its message must have each of the `words`.
+#[track_caller]
+fn assert_refused(finished: &Finished, words: &[&str]) {
+    assert!(finished.status == Some(1) && words.iter().all(|words| finished.stderr.contains(words)), "{finished:?}");
+}

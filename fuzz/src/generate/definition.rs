@@ -225,12 +225,21 @@ impl Generator {
 
     /// The argument of a template, which takes its own arguments one at a time. The types must be closed.
     pub(super) fn closed_function(&mut self, from: &[Type], to: &Type) -> Code {
-        let mark = |this: &mut Self, ty| if this.may_share(ty) { Mark::Reusable } else { Mark::Once };
-        let parameters = from.iter().map(|ty| (mark(self, ty), ty.clone())).collect();
-        let def = self.define(parameters, to, |this, _| {
+        self.closed_function_by(from, to, |this| {
             this.scope.is_plain = !this.choose.chance(30);
             if this.scope.is_plain { this.introduction(to, 2) } else { this.body(to, 2) }
-        });
+        })
+    }
+
+    pub(super) fn closed_function_by(
+        &mut self,
+        from: &[Type],
+        to: &Type,
+        body: impl FnOnce(&mut Self) -> Code,
+    ) -> Code {
+        let mark = |this: &mut Self, ty| if this.may_share(ty) { Mark::Reusable } else { Mark::Once };
+        let parameters = from.iter().map(|ty| (mark(self, ty), ty.clone())).collect();
+        let def = self.define(parameters, to, |this, _| body(this));
         Code::template(from.len(), def.applied(&Type::Variable, (0..from.len()).map(Code::variable).collect()))
     }
 }

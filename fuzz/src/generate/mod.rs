@@ -4,6 +4,7 @@
 //! piece is made together with its meaning ([`code`]), so the expected result owes nothing to the compiler.
 
 mod body;
+mod bulk;
 mod choices;
 mod code;
 mod definition;

@@ -195,6 +195,10 @@ impl Generator {
     pub(super) fn view_statement(&mut self, slot: usize, depth: usize) -> Let {
         let ty = self.scope.type_of(slot);
         let ((kind, cell), view) = (parts_of(&ty), self.scope.take(slot));
+        let has_bulk = kind != View::Tile && cell.is_data() && cell.is_closed() && self.has_room_for_loops();
+        if has_bulk && self.choose.chance(30) {
+            return self.bulk_statement(&ty, view);
+        }
         if kind.is_frozen() {
             let value = get(&ty, view, self.indices(kind, depth));
             return self.bind(&[cell], value);
