@@ -2,6 +2,7 @@
 
 mod arguments;
 mod commands;
+mod memory;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -9,12 +10,13 @@ use std::process::ExitCode;
 use clap::error::ErrorKind;
 
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: memory::Allocator = memory::Allocator;
 
 /// The passes over nets recurse once for each nested match, and a pattern such as a long string nests many.
 const STACK: usize = 128 << 20;
 
 fn main() -> ExitCode {
+    memory::stop_if_refused();
     let outcome = match arguments::parse(std::env::args_os().skip(1).collect()) {
         Ok(command) => stacker::grow(STACK, || commands::execute(command)),
         Err(error) => usage(&error),

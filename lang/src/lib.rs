@@ -13,6 +13,7 @@ mod checked;
 mod diagnostic;
 mod erase;
 mod eval;
+mod limits;
 mod load;
 mod lower;
 mod ownership;

@@ -1,8 +1,11 @@
 //! Source text: where it comes from, and positions in it.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::{env, fs, io};
+
+use crate::limits::{Limit, Limits};
 
 /// The front end's only access to the outside world.
 pub trait Sources {
@@ -11,6 +14,10 @@ pub trait Sources {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
     /// The folder that holds hub packages.
     fn library(&self) -> Option<PathBuf>;
+    /// The value of a setting that moves a limit, such as `BEND_MAX_STEPS`. By default, the environment has it.
+    fn setting(&self, name: &str) -> Option<String> {
+        env::var_os(name).map(|value| value.to_string_lossy().into_owned())
+    }
 }
 
 /// The file system, with packages under `$BEND_LIB` or `~/.bend/lib`.
@@ -28,7 +35,10 @@ impl Sources for Disk {
         if !kind.is_file() && !kind.is_dir() {
             return Err(io::Error::other("it is not a regular file"));
         }
-        fs::read(path)
+        // One byte too many is enough for the loader to refuse it.
+        let (most, mut bytes) = (Limits::read(self).unwrap_or_default().most(Limit::Source), Vec::new());
+        fs::File::open(path)?.take(most.saturating_add(1)).read_to_end(&mut bytes)?;
+        Ok(bytes)
     }
 
     fn library(&self) -> Option<PathBuf> {

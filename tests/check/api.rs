@@ -64,7 +64,7 @@ fn unreadable_files_name_the_cause() {
     let folder = tempfile::tempdir().unwrap();
     let latin = folder.path().join("latin.bend");
     fs::write(&latin, b"import Base\n# caf\xe9\n").unwrap();
-    assert!(message(check(&latin, &Disk)).contains("line 2 is not valid UTF-8"));
+    assert!(message(check(&latin, &Disk)).contains("latin.bend:2:6"));
     assert!(message(check(folder.path(), &Disk)).contains("it is a folder"));
     assert!(message(check(&folder.path().join("gone.bend"), &Disk)).contains("gone.bend`: there is no such file"));
 }

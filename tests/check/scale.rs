@@ -29,7 +29,7 @@ fn a_long_body_checks() {
 fn deep_nesting_checks_up_to_a_limit() {
     let nested = |open: &str, depth| format!("def f() -> U32: {}1{}", open.repeat(depth), ")".repeat(depth));
     check_text(&nested("U32.inc(", 50_000)).unwrap();
-    assert!(check_text(&nested("(", 300_000)).err().unwrap().to_string().contains("nested too deeply"));
+    assert!(check_text(&nested("(", 300_000)).err().unwrap().to_string().contains("more than 200000 levels deep"));
 }
 
 fn a_large_unary_number_computes() {

@@ -1,7 +1,9 @@
 //! What `docs/trust.md` promises.
 
 mod generated;
+mod limits;
 mod mutated;
+mod sources;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -4,6 +4,8 @@ use std::fmt;
 
 use thiserror::Error;
 
+use crate::limits::Limit;
+
 /// A term as the program wrote it and, where that reads differently, as it computes.
 #[derive(Clone, Debug)]
 pub(crate) struct Shown {
@@ -22,6 +24,14 @@ pub(crate) enum Problem {
     // Files and imports.
     #[error("cannot read `{path}`: {reason}")]
     Unreadable { path: String, reason: String },
+    #[error("this file is saved as {0}, not as UTF-8")]
+    WideEncoding(&'static str),
+    #[error("this is not valid UTF-8: the byte {0:#04X} suggests Latin-1, Windows-1252 or a file that is not text")]
+    NotUtf8(u8),
+    #[error("this comment goes on past a carriage return, which some editors show as a new line")]
+    ReturnInComment,
+    #[error("the files of a program may have 4 GiB in all")]
+    TooMuchText,
     #[error("the package `{package}` is not on disk: looked for `{path}`")]
     MissingPackage { package: String, path: String },
     #[error("`{0}` imports itself, directly or through other files")]
@@ -119,13 +129,11 @@ pub(crate) enum Problem {
     #[error("instances of `{0}` keep making further instances")]
     EndlessInstances(String),
 
-    // Limits of the evaluator.
-    #[error("evaluation did not end within {0} steps")]
-    OutOfSteps(u64),
-    #[error("evaluation nested more than {0} calls deep")]
-    TooDeep(u32),
-    #[error("evaluation holds more than {0} terms at once")]
-    TooManyTerms(u64),
+    // Limits.
+    #[error("{}", .0.exceeded(*.1))]
+    PastLimit(Limit, u64),
+    #[error("{name} is `{text}`, which is not a count such as 500000 or 300M")]
+    BadSetting { name: &'static str, text: String },
     #[error("this depends on ill-typed code: a later declaration, or an arm that is never reached")]
     Unchecked,
 
@@ -203,9 +211,10 @@ impl Problem {
             }
             Self::UsedEarly(_) => "a def may call only earlier defs and itself",
             Self::OpenArgument(_) => "pass the variable as an ordinary argument",
-            Self::OutOfSteps(_) | Self::TooDeep(_) | Self::TooManyTerms(_) => {
-                "a term that the checker has to compute here may not terminate"
-            }
+            Self::PastLimit(limit, most) => return Some(limit.advice(*most)),
+            Self::TooLarge(_) => "this limit is fixed; give the part that is repeated a def of its own",
+            Self::WideEncoding(_) | Self::NotUtf8(_) => "save the file as UTF-8",
+            Self::ReturnInComment => "end every line with LF or with CRLF",
             Self::Incomplete(_) => "a program is complete once it has no `?TODO` and a def fills each law",
             Self::MayCopy { cure, .. } => cure,
             Self::HalvesNotData => {

@@ -15,15 +15,10 @@ pub(crate) use value::{Closure, Env, Head, Pi, Stuck, Thunk, Value};
 
 use self::shortcut::Shortcuts;
 use crate::diagnostic::{Diagnostic, Problem};
+use crate::limits::Limit;
 use crate::source::Span;
 use crate::stack::deep;
 use crate::term::Book;
-
-/// For one declaration: a few seconds.
-const STEPS: u64 = 30_000_000;
-/// Reaching either of these two takes two or three gigabytes.
-const DEEPEST: u32 = 1_000_000;
-const MOST_THUNKS: u64 = 10_000_000;
 
 /// A horizon past every declaration.
 pub(crate) const EVERYTHING: u32 = u32::MAX;
@@ -31,8 +26,8 @@ pub(crate) const EVERYTHING: u32 = u32::MAX;
 /// Why evaluation stopped without a value.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Halt {
-    OutOfSteps,
-    TooDeep,
+    PastLimit(Limit, u64),
+    /// A term that is to be printed has outgrown a substitution's budget.
     TooLarge,
     /// It met a term that has not been checked, and that makes no sense as it stands.
     Unchecked,
@@ -43,9 +38,8 @@ pub(crate) type Result<T> = std::result::Result<T, Halt>;
 impl From<Halt> for Diagnostic {
     fn from(halt: Halt) -> Self {
         let problem = match halt {
-            Halt::OutOfSteps => Problem::OutOfSteps(STEPS),
-            Halt::TooDeep => Problem::TooDeep(DEEPEST),
-            Halt::TooLarge => Problem::TooManyTerms(MOST_THUNKS),
+            Halt::PastLimit(limit, most) => Problem::PastLimit(limit, most),
+            Halt::TooLarge => Problem::TooLarge("this term"),
             Halt::Unchecked => Problem::Unchecked,
         };
         problem.at(Span::NOWHERE)
@@ -69,7 +63,7 @@ impl Definitions {
             book: &self.book,
             shortcuts: &self.shortcuts,
             horizon,
-            steps: STEPS,
+            steps: self.book.limits.most(Limit::Steps),
             depth: 0,
             binders_opened: 0,
             open_matches: 0,
@@ -82,7 +76,7 @@ pub(crate) struct Evaluator<'b> {
     shortcuts: &'b Shortcuts,
     horizon: u32,
     steps: u64,
-    depth: u32,
+    depth: u64,
     /// How many times conversion has gone under a binder.
     binders_opened: u64,
     /// How many stuck matches conversion is inside the arms of.
@@ -95,14 +89,19 @@ impl Evaluator<'_> {
     }
 
     pub fn spend(&mut self) -> Result<()> {
-        self.steps = self.steps.checked_sub(1).ok_or(Halt::OutOfSteps)?;
-        if Thunk::alive() > MOST_THUNKS { Err(Halt::TooLarge) } else { Ok(()) }
+        self.steps = self.steps.checked_sub(1).ok_or_else(|| self.past(Limit::Steps))?;
+        if Thunk::alive() > self.book.limits.most(Limit::Terms) { Err(self.past(Limit::Terms)) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn past(&self, limit: Limit) -> Halt {
+        Halt::PastLimit(limit, self.book.limits.most(limit))
     }
 
     #[inline]
     fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if self.depth == DEEPEST {
-            return Err(Halt::TooDeep);
+        if self.depth == self.book.limits.most(Limit::Depth) {
+            return Err(self.past(Limit::Depth));
         }
         self.depth += 1;
         let result = deep(|| work(self));

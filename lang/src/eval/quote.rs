@@ -71,7 +71,7 @@ impl Quoter<'_, '_> {
     fn substituted(&mut self, term: &Term, env: &Env, depth: Level) -> Result<Term> {
         let mut replace =
             |_: &mut Substitution, index, binders, _| self.thunk(env.get(index), depth.plus(binders)).ok();
-        Substitution::new().replace_free(term, &mut replace).ok_or(Halt::OutOfSteps)
+        Substitution::new().replace_free(term, &mut replace).ok_or(Halt::TooLarge)
     }
 
     fn value(&mut self, value: &Value, depth: Level) -> Result<Term> {

@@ -3,6 +3,7 @@
 use bumpalo::Bump;
 
 use crate::diagnostic::{Problem, Result};
+use crate::limits::Limits;
 use crate::resolve::{declare, reserve_weak_names};
 use crate::source::Span;
 use crate::syntax::parse;
@@ -20,10 +21,9 @@ pub(crate) fn load_base(book: &mut Book) -> Result<()> {
         return Ok(());
     }
     let files = FILES.iter().map(|(path, text)| book.sources.add(&format!("base/{path}"), "", text, true));
-    let files: Vec<_> =
-        files.collect::<Option<_>>().ok_or_else(|| Problem::TooLarge("the program's text").at(Span::NOWHERE))?;
+    let files: Vec<_> = files.collect::<Option<_>>().ok_or_else(|| Problem::TooMuchText.at(Span::NOWHERE))?;
     let arena = Bump::new();
-    let modules = files.iter().map(|file| parse(file, 0, &arena)).collect::<Result<Vec<_>>>()?;
+    let modules = files.iter().map(|file| parse(file, 0, Limits::default(), &arena)).collect::<Result<Vec<_>>>()?;
     for (_, module) in files.iter().zip(&modules).filter(|(file, _)| file.name.starts_with(WEAK)) {
         reserve_weak_names(book, module);
     }

@@ -2,6 +2,7 @@
 
 mod base;
 mod locate;
+mod text;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -13,14 +14,19 @@ use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 
 use self::locate::{Location, Roots};
-use crate::diagnostic::{Problem, Result};
+use self::text::{decode, looks_like_bend_1};
+use crate::diagnostic::{Diagnostic, Problem, Result};
+use crate::limits::{Limit, Limits};
 use crate::resolve::declare;
 use crate::source::{File, Sources, Span};
 use crate::stack::deep;
 use crate::syntax::{Import, imports, parse};
 use crate::term::{Alias, Book};
 
+const BEND_1: &str = "this looks like a Bend 1 program; Bend 2 is a different, typed language, so it must be rewritten";
+
 pub(crate) fn load(book: &mut Book, entry: &Path, sources: &dyn Sources) -> Result<()> {
+    book.limits = Limits::read(sources).map_err(|problem| problem.at(Span::NOWHERE))?;
     let real = sources.real_path(entry).map_err(|error| unreadable(entry, &error).at(Span::NOWHERE))?;
     let mut loader = Loader { book, sources, roots: Roots::new(sources, &real), files: FxHashMap::default() };
     loader.file(&Location { shown: entry.to_owned(), real }, "".into(), Span::NOWHERE)?;
@@ -43,8 +49,9 @@ impl Loader<'_> {
     /// Loads a file that the import at `span` asks for.
     fn file(&mut self, location: &Location, namespace: Rc<str>, span: Span) -> Result<()> {
         self.files.insert(location.real.clone(), None);
-        let file = self.read(location, &namespace).map_err(|problem| problem.at(span))?;
-        let (imports, start) = imports(&file)?;
+        let file = self.read(location, &namespace, span)?;
+        let explained = |error: Diagnostic| if looks_like_bend_1(&file.text) { error.note(BEND_1) } else { error };
+        let (imports, start) = imports(&file).map_err(explained)?;
         let mut aliases: Vec<Alias> = Vec::new();
         for import in imports {
             match import {
@@ -60,7 +67,8 @@ impl Loader<'_> {
             }
         }
         let arena = Bump::new();
-        declare(self.book, &file, &aliases, &parse(&file, start, &arena)?)?;
+        let module = parse(&file, start, self.book.limits, &arena).map_err(explained)?;
+        declare(self.book, &file, &aliases, &module).map_err(explained)?;
         self.book.aliases.insert(file.start, aliases);
         self.files.insert(location.real.clone(), Some(namespace));
         Ok(())
@@ -76,15 +84,20 @@ impl Loader<'_> {
         Ok(namespace)
     }
 
-    fn read(&mut self, location: &Location, namespace: &str) -> std::result::Result<File, Problem> {
+    /// Reads a file that the import at `span` asks for.
+    fn read(&mut self, location: &Location, namespace: &str, span: Span) -> Result<File> {
         let path = location.shown.display().to_string();
-        let bytes = self.sources.read(&location.real).map_err(|error| unreadable(&location.shown, &error))?;
-        let text = str::from_utf8(&bytes).map_err(|error| {
-            let line = 1 + bytes[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
-            Problem::Unreadable { path: path.clone(), reason: format!("line {line} is not valid UTF-8") }
-        })?;
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        self.book.sources.add(&path, namespace, text, false).ok_or(Problem::TooLarge("the program's text"))
+        let bytes = self.sources.read(&location.real).map_err(|error| unreadable(&location.shown, &error).at(span))?;
+        if bytes.len() as u64 > self.book.limits.most(Limit::Source) {
+            return Err(self.book.limits.exceeded(Limit::Source).at(span).note(format!("the file is `{path}`")));
+        }
+        let (text, flaw) = decode(&bytes);
+        let file = self.book.sources.add(&path, namespace, &text, false);
+        let file = file.ok_or_else(|| Problem::TooMuchText.at(span))?;
+        match flaw.map(|(problem, offset)| (problem, file.start + offset as u32)) {
+            Some((problem, start)) => Err(problem.at(Span { start, end: start })),
+            None => Ok(file),
+        }
     }
 }
 

@@ -9,13 +9,13 @@ use super::pattern::Pattern;
 use super::scope::{LocalId, State};
 use super::{Place, Resolver};
 use crate::diagnostic::{Problem, Result};
+use crate::limits::Limit;
 use crate::source::Span;
 use crate::stack::deep;
 use crate::syntax::ast::{Body, Name};
 use crate::term::{Binder, Form, Label, Literal, Quantity, Term};
 use crate::typed::{CtorId, Number};
 
-const MOST_BRANCHES: u32 = 400_000;
 /// Smaller `Nat` literals are matched one `Succ` at a time, since proofs and descent rely on that.
 const LARGE_NAT: u64 = 64;
 
@@ -88,8 +88,8 @@ impl<'s> Matrix<'s> {
 impl<'s> Resolver<'_, 's> {
     pub(super) fn split(&mut self, matrix: Matrix<'s>, open: &[LocalId]) -> Result<Term> {
         self.tally.branches += 1;
-        if self.tally.branches > MOST_BRANCHES {
-            return Err(Problem::TooLarge("the tree of cases for this match").at(matrix.keyword));
+        if !self.file.in_base && u64::from(self.tally.branches) > self.book.limits.most(Limit::Cases) {
+            return Err(self.book.limits.exceeded(Limit::Cases).at(matrix.keyword));
         }
         let Some(&Column { local, span }) = matrix.columns.first() else { return self.leaf(&matrix, open) };
         if !matrix.rows.is_empty() && matrix.rows.iter().all(|row| row.label().is_none()) {

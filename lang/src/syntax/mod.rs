@@ -24,15 +24,13 @@ pub(crate) use import::{Import, ImportPath, imports, is_segment};
 use self::ast::{Expr, Form, Module, Node};
 use self::token::{Fault, Parsed, blank, fail};
 use crate::diagnostic::Result;
+use crate::limits::{Limit, Limits};
 use crate::source::{File, Span};
 use crate::stack::deep;
 
-/// Bounds the memory that the recursive passes need.
-const DEEPEST: u32 = 200_000;
-
 /// Parses the declarations of `file`, which start at byte `from`.
-pub(crate) fn parse<'s>(file: &'s File, from: usize, arena: &'s Bump) -> Result<Module<'s>> {
-    let grammar = Grammar::new(file, arena);
+pub(crate) fn parse<'s>(file: &'s File, from: usize, limits: Limits, arena: &'s Bump) -> Result<Module<'s>> {
+    let grammar = Grammar::new(file, limits.most(Limit::Nesting), arena);
     let (_, declarations) = grammar.declarations(&file.text[from..]).finish().map_err(|fault| fault.diagnose(file))?;
     Ok(Module { declarations, todos: grammar.todos.take().into_iter().collect() })
 }
@@ -41,6 +39,8 @@ pub(crate) fn parse<'s>(file: &'s File, from: usize, arena: &'s Bump) -> Result<
 struct Grammar<'s> {
     file: &'s File,
     arena: &'s Bump,
+    /// Bounds the memory that the recursive passes need.
+    deepest: u64,
     nesting: Cell<Nesting>,
     /// The last column that was asked for and its offset, so that a long line is walked only once.
     last_column: Cell<(usize, usize)>,
@@ -53,7 +53,7 @@ struct Grammar<'s> {
 /// What the enclosing constructs mean for the text inside them.
 #[derive(Clone, Copy, Default)]
 struct Nesting {
-    depth: u32,
+    depth: u64,
     /// The column of the enclosing `case`. A match owns only cases to the right of it.
     margin: usize,
     /// Whether an `else` is still to come.
@@ -64,9 +64,9 @@ struct Nesting {
 }
 
 impl<'s> Grammar<'s> {
-    fn new(file: &'s File, arena: &'s Bump) -> Self {
+    fn new(file: &'s File, deepest: u64, arena: &'s Bump) -> Self {
         let (nesting, last_column) = (Cell::default(), Cell::new((0, 1)));
-        Self { file, arena, nesting, last_column, todos: RefCell::default(), comparisons: RefCell::default() }
+        Self { file, arena, deepest, nesting, last_column, todos: RefCell::default(), comparisons: RefCell::default() }
     }
 
     fn offset(&self, rest: &str) -> usize {
@@ -103,8 +103,8 @@ impl<'s> Grammar<'s> {
     /// Runs `parser` one level further in. What it changes in the nesting ends with it.
     fn nested<T>(&self, input: &'s str, parser: impl FnOnce(&'s str) -> Parsed<'s, T>) -> Parsed<'s, T> {
         let outer = self.nesting.get();
-        if outer.depth == DEEPEST {
-            return fail(Fault::malformed(blank(input), "this is nested too deeply"));
+        if outer.depth == self.deepest {
+            return fail(Fault::too_deep(blank(input), self.deepest));
         }
         self.nesting.set(Nesting { depth: outer.depth + 1, ..outer });
         let parsed = deep(|| parser(input));

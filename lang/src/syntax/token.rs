@@ -10,6 +10,7 @@ use nom::{Err, IResult, Parser};
 use super::Grammar;
 use super::ast::Name;
 use crate::diagnostic::{Diagnostic, Problem};
+use crate::limits::Limit;
 use crate::source::{File, Span};
 
 pub(super) type Parsed<'s, T> = IResult<&'s str, T, Fault>;
@@ -27,6 +28,7 @@ enum Reason {
     Token(&'static str),
     Expected(&'static str),
     Malformed(&'static str),
+    TooDeep(u64),
 }
 
 impl Fault {
@@ -36,6 +38,10 @@ impl Fault {
 
     pub fn malformed(at: &str, why: &'static str) -> Self {
         Self { remaining: at.len(), reason: Reason::Malformed(why) }
+    }
+
+    pub fn too_deep(at: &str, deepest: u64) -> Self {
+        Self { remaining: at.len(), reason: Reason::TooDeep(deepest) }
     }
 
     pub fn diagnose(self, file: &File) -> Diagnostic {
@@ -54,6 +60,7 @@ impl Fault {
             Reason::Token(token) => Problem::Expected { wanted: format!("`{token}`"), found },
             Reason::Expected(what) => Problem::Expected { wanted: what.to_owned(), found },
             Reason::Malformed(why) => Problem::Malformed(why),
+            Reason::TooDeep(deepest) => Problem::PastLimit(Limit::Nesting, deepest),
         };
         let offset = if rest.is_empty() { file.text.trim_end().len() } else { file.text.len() - rest.len() };
         let start = file.start + offset as u32;

@@ -6,11 +6,13 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::{Binder, Term};
+use crate::limits::Limits;
 use crate::source::{SourceMap, Span};
 use crate::typed::{CtorId, DefId, Number};
 
 pub(crate) struct Book {
     pub sources: SourceMap,
+    pub limits: Limits,
     pub defs: Table<Def>,
     pub constructors: Table<Constructor>,
     /// What is to be checked, each import ahead of its importer.
@@ -260,6 +262,7 @@ impl Book {
         };
         Self {
             sources: SourceMap::default(),
+            limits: Limits::default(),
             defs,
             constructors,
             order: Vec::new(),

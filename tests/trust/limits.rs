@@ -1,0 +1,66 @@
+//! The limits of the front end.
+
+use crate::support::{Finished, bend, scratch};
+use crate::{assert_refused, under_ulimit};
+
+const DOUBLE: &str = "import Base
+
+def double(n: Nat) -> Nat:
+  match n:
+    case 0n: 0n
+    case 1n+p: 2n+double(p)
+
+def is_even(n: Nat) -> Bool:
+  match n:
+    case 0n: True{}
+    case 1n+p: Bool.not(is_even(p))
+";
+
+#[test]
+fn each_limit_names_the_setting_that_raises_it() {
+    let nested = format!("{}1{}", "(".repeat(60), ")".repeat(60));
+    let cases: String = (0..60).map(|case| format!("    case {case}: 0\n")).collect();
+    let text = format!(
+        "{DOUBLE}def f(n: U32) -> U32:\n  match n:\n{cases}    case _: {nested}\n\
+         def even() -> {{is_even(double(2000n)) == True{{}} : Bool}}: {{==}}\n"
+    );
+    let path = scratch("limits.bend", &text);
+    for (limit, low) in
+        [("SOURCE", 500), ("NESTING", 50), ("CASES", 50), ("STEPS", 1000), ("DEPTH", 1000), ("TERMS", 1000)]
+    {
+        let setting = format!("BEND_MAX_{limit}");
+        let check = |value: &str| Finished::of(bend("check").arg(&path).env(&setting, value));
+        assert_refused(&check(&low.to_string()), &[&format!(" {low} "), &format!("set {setting}={}", 4 * low)]);
+        assert!(check("1M").success().ends_with("ALL PROOFS CHECK\n"));
+        assert_refused(&check("lots"), &[&setting, "not a count"]);
+    }
+}
+
+/// Wherever the evaluator is stopped, the stop is not taken for an answer.
+#[test]
+fn running_out_proves_nothing() {
+    let claim = "def odd() -> {is_even(Nat.add(double(3n), Nat.mul(2n, double(2n)))) == False{} : Bool}: {==}\n";
+    let path = scratch("running_out.bend", &format!("{DOUBLE}{claim}"));
+    for setting in ["BEND_MAX_STEPS", "BEND_MAX_DEPTH", "BEND_MAX_TERMS"] {
+        for most in [1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144] {
+            assert_refused(
+                &Finished::of(bend("check").arg(&path).env(setting, most.to_string())),
+                &["SOME PROOFS FAIL"],
+            );
+        }
+    }
+}
+
+#[test]
+fn a_checker_that_the_system_starves_stops_with_one_line() {
+    let endless = [("stack", "Nat.sub(sink(n), 1n)"), ("heap", "sink(1n+n)")];
+    for (name, body) in endless {
+        let text = format!(
+            "import Base\n@unsafe\ndef sink(n: Nat) -> Nat: {body}\ndef p() -> {{sink(0n) == 0n : Nat}}: {{==}}\n"
+        );
+        let path = scratch(&format!("starved_{name}.bend"), &text);
+        let finished = Finished::of(&mut under_ulimit("-v 500000", bend("check").arg(path)));
+        assert_refused(&finished, &["bend: out of memory"]);
+        assert_eq!(finished.stderr.lines().count(), 1);
+    }
+}
