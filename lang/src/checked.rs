@@ -8,7 +8,7 @@ use bend_runtime::net;
 
 use crate::check::{Instances, Trust, check_program, incomplete, tainted};
 use crate::diagnostic::{Diagnostic, Failure, Problem, Result};
-use crate::erase::{Elaborator, is_action, is_live, is_printable};
+use crate::erase::{Elaborator, declared_shapes, is_action, is_live, is_printable};
 use crate::eval::{Definitions, EVERYTHING, Env, Style, Thunk};
 use crate::load::{load, load_base};
 use crate::lower::{Entry, lower};
@@ -16,7 +16,7 @@ use crate::ownership::{Ownership, Report, Scope, analyse};
 use crate::source::{Sources, Span};
 use crate::stack::roomy;
 use crate::term::{Book, Function, Level, Term, print};
-use crate::typed::{Body, Constructor, CtorId, DefId, Program, Signature, Site};
+use crate::typed::{Body, Constructor, CtorId, DefId, Program, Shape, Signature, Site};
 
 /// Loads the program whose entry file is `path`, and checks it. A program with a `?TODO` or an open law fails,
 /// and so does one with an `@in_place` def that may copy.
@@ -153,6 +153,10 @@ impl Program for Checked {
         let in_base = declared.datatype.is_some_and(|datatype| book.def(datatype).in_base);
         let fields = declared.fields.iter().filter(|field| is_live(field)).count();
         Rc::new(Constructor { name: declared.name.to_string(), in_base, fields })
+    }
+
+    fn field_shapes(&self, constructor: CtorId) -> Vec<Shape> {
+        roomy(|| declared_shapes(&self.definitions, constructor))
     }
 
     fn base_def(&self, name: &str) -> Option<DefId> {

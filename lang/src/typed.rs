@@ -12,6 +12,8 @@ pub trait Program {
     fn signature(&self, def: DefId) -> Rc<Signature>;
     fn body(&self, def: DefId) -> Rc<Body>;
     fn constructor(&self, constructor: CtorId) -> Rc<Constructor>;
+    /// The fields that are not erased, with the shapes that they have whatever the datatype's parameters are.
+    fn field_shapes(&self, constructor: CtorId) -> Vec<Shape>;
     /// The def that Base declares under this name, whatever the program's own declarations hide.
     fn base_def(&self, name: &str) -> Option<DefId>;
     /// `FILE:LINE:COLUMN`, for a site in the program's own files.

@@ -76,14 +76,35 @@ HOT bool Machine_delegates_fill(Machine *self, Addr first, u64 words, u64 word) 
 
 HOT bool Machine_delegates_copy(Machine *self, View to, View from, bool moves) { return false; }
 
-HOT void check_stack(Machine *m) {
-  char here;
-  if (UNLIKELY((u64)&here < m->stack_limit)) Machine_fail(m, Cause_StackOverflow, 0, 0);
+// The address of a local would do, but it keeps the compiler from turning calls into jumps.
+HOT u64 stack_pointer(void) {
+#if defined(__x86_64__) || defined(__aarch64__)
+  u64 pointer;
+#ifdef __x86_64__
+  __asm__("mov %%rsp, %0" : "=r"(pointer));
+#else
+  __asm__("mov %0, sp" : "=r"(pointer));
+#endif
+  return pointer;
+#else
+  return (u64)__builtin_frame_address(0);
+#endif
 }
 
-// C promises no tail calls. So a rule that ends by applying a closure returns `bounce`, and its caller settles that.
+HOT void check_stack(Machine *m) {
+  if (UNLIKELY(stack_pointer() < m->stack_limit)) Machine_fail(m, Cause_StackOverflow, 0, 0);
+}
+
+// C promises no tail calls. So a rule makes one only while the stack is shallow, as it stays if the compiler does jump.
+// Otherwise the rule returns `bounce`, and its caller settles that.
+HOT bool is_shallow(const Machine *m) { return !UNLIKELY(stack_pointer() < m->shallow_limit); }
+
 typedef Term (*ClosureRule)(Machine *, Term closure, Term argument);
 static inline ClosureRule closure_rule(u32 def);
+
+// Only a definition that gives another closure has one of these.
+typedef Term (*CurriedRule)(Machine *, Term closure, Term argument, Term second);
+static inline CurriedRule curried_rule(u32 def);
 
 HOT Term bounce(Machine *m, Term closure, Term argument) {
   m->bounce_closure = closure;
@@ -91,13 +112,33 @@ HOT Term bounce(Machine *m, Term closure, Term argument) {
   return Term_pack(Tag_BOUNCE, 0, 0);
 }
 
+HOT u32 closure_id(Machine *m, Term closure) { return header_id(Machine_load(m, Term_addr(closure))); }
+
 HOT Term enter(Machine *m, Term closure, Term argument) {
-  return closure_rule(Machine_id_of(m, closure))(m, closure, argument);
+  return closure_rule(closure_id(m, closure))(m, closure, argument);
 }
 
 HOT Term settle(Machine *m, Term result) {
   while (Term_tag(result) == Tag_BOUNCE) result = enter(m, m->bounce_closure, m->bounce_argument);
   return result;
+}
+
+HOT Term tail_enter(Machine *m, Term closure, Term argument) {
+  return is_shallow(m) ? enter(m, closure, argument) : bounce(m, closure, argument);
+}
+
+COLD Term bounce_twice(Machine *m, Term closure, Term argument, Term second) {
+  check_stack(m);
+  return bounce(m, settle(m, enter(m, closure, argument)), second);
+}
+
+HOT Term enter_twice(Machine *m, Term closure, Term argument, Term second) {
+  CurriedRule rule = curried_rule(closure_id(m, closure));
+  return (rule ? rule : bounce_twice)(m, closure, argument, second);
+}
+
+HOT Term tail_enter_twice(Machine *m, Term closure, Term argument, Term second) {
+  return is_shallow(m) ? enter_twice(m, closure, argument, second) : bounce_twice(m, closure, argument, second);
 }
 
 // Fires a definition that the reducer has entered through a closure.

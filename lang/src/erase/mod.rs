@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 pub(crate) use printable::{is_action, is_printable};
 use rustc_hash::FxHashMap;
-pub(crate) use shape::is_live;
+pub(crate) use shape::{declared_shapes, is_live};
 
 use self::body::Eraser;
 use self::shape::Shapes;

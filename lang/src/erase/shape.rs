@@ -120,6 +120,15 @@ impl<'p> Shapes<'p> {
     }
 }
 
+/// The shapes of a constructor's run-time fields, for any parameters of its datatype.
+pub(crate) fn declared_shapes(definitions: &Definitions, constructor: CtorId) -> Vec<Shape> {
+    let (book, mut shapes) = (&definitions.book, Shapes::new(definitions));
+    let datatype = book.constructor(constructor).datatype.and_then(|datatype| book.def(datatype).datatype());
+    let params: Vec<_> = (0..datatype.map_or(0, |datatype| datatype.params)).map(|_| shapes.unknown()).collect();
+    let fields = shapes.fields(constructor, &params);
+    fields.iter().filter(|(field, _)| is_live(field)).map(|(_, ty)| shapes.of(ty)).collect()
+}
+
 pub(crate) fn is_live(field: &Field) -> bool {
     field.binder.quantity != Quantity::Erased
 }

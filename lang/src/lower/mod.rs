@@ -88,7 +88,15 @@ impl Lowering<'_> {
         }
         let declared = self.program.constructor(constructor);
         let known = Book::known(&declared.name).filter(|_| declared.in_base);
-        let id = known.unwrap_or_else(|| self.declare(declared.name.clone(), declared.fields));
+        let id = known.unwrap_or_else(|| {
+            // The event loop reads and makes some of Base's constructors, and knows only their plain form.
+            let shapes = (declared.fields == 1 && !declared.in_base).then(|| self.program.field_shapes(constructor));
+            let only_field = match shapes.map(|shapes| value::wire_type(&shapes[0])) {
+                Some(Type::Scalar(scalar)) => Some(scalar),
+                _ => None,
+            };
+            self.book.declare(declared.name.clone(), declared.fields, only_field)
+        });
         self.constructors.insert(constructor, id);
         id
     }
@@ -101,11 +109,6 @@ impl Lowering<'_> {
             self.book.sites.len() as u64
         });
         net::Port::Number(net::Scalar::U32, number)
-    }
-
-    fn declare(&mut self, name: String, fields: usize) -> net::CtorId {
-        self.book.constructors.push(net::Constructor { name, fields });
-        net::CtorId(self.book.constructors.len() as u32 - 1)
     }
 
     fn add(&mut self, def: net::Def) -> net::DefId {

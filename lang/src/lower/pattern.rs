@@ -63,6 +63,11 @@ impl Builder<'_, '_> {
     fn by_constructor<'a>(&mut self, arms: &'a [Arm], is_exhaustive: bool) -> (Vec<(u64, Branch<'a>)>, Branch<'a>) {
         let case = |arm: &'a Arm| (self.lowering.constructor_id(arm.constructor).0.into(), Branch::Arm(arm));
         let mut cases: Vec<_> = arms.iter().map(case).collect();
+        // A constructor with no fields is told by one comparison, so those come first.
+        cases.sort_by_key(|(_, branch)| match branch {
+            Branch::Arm(arm) => arm.fields.len().min(2),
+            Branch::Otherwise => 0,
+        });
         let last = cases.pop_if(|_| is_exhaustive).map_or(Branch::Otherwise, |(_, branch)| branch);
         (cases, last)
     }

@@ -4,7 +4,7 @@ use super::def::{Assembler, bare};
 use super::{Input, Slot};
 use crate::machine::code::Opcode;
 use crate::machine::term::{Tag, is_wide};
-use crate::net::{Agent, Op, Port, Prim, Type, ViewOp};
+use crate::net::{Agent, Op, Port, Prim, Type, ViewOp, Wire};
 
 impl Assembler<'_> {
     pub fn agent(&mut self, agent: &Agent) {
@@ -14,7 +14,12 @@ impl Assembler<'_> {
                 if !self.def.type_of(agent.inputs[0]).is_scalar() {
                     self.simple(Opcode::DUP, &[], &[value], &[]);
                 }
-                self.alias(agent.outputs[0], value);
+                let ty = self.def.wires[agent.outputs[0].index()];
+                if ty == self.def.type_of(agent.inputs[0]) {
+                    self.alias(agent.outputs[0], value);
+                } else {
+                    self.narrow(value, agent.outputs[0]);
+                }
             }
             Op::Era if self.def.type_of(agent.inputs[0]).is_scalar() => self.consume_inputs(agent),
             Op::Cast => self.cast(agent),
@@ -44,11 +49,17 @@ impl Assembler<'_> {
     fn on_terms(&mut self, agent: &Agent, inputs: &[Input], outputs: &[Slot]) {
         match &agent.op {
             Op::Era => self.simple(Opcode::ERA, &[], inputs, outputs),
+            Op::Make(id) | Op::Open(id) | Op::Peek(id) if let Some(scalar) = self.book.constructor(*id).packs => {
+                let (number, packed) = (Tag::SCALAR.0 << 12 | scalar as u32, Tag::PACKED.0 << 12 | id.0);
+                let bits = if matches!(agent.op, Op::Make(_)) { [number, packed] } else { [packed, number] };
+                self.simple(Opcode::RETAG, &bits, inputs, outputs);
+            }
             Op::Make(id) => self.make(Tag::CTOR, id.0, inputs, outputs),
             Op::Closure(def) => self.make(Tag::CLOSURE, def.0, inputs, outputs),
             Op::Which => self.simple(Opcode::WHICH, &[], inputs, outputs),
-            Op::Open(id) => {
-                self.simple(Opcode::OPEN, &[id.0], inputs, &[]);
+            Op::Open(id) | Op::Peek(id) => {
+                let opcode = if matches!(agent.op, Op::Open(_)) { Opcode::OPEN } else { Opcode::PEEK };
+                self.simple(opcode, &[id.0], inputs, &[]);
                 self.code.counted_outputs(outputs);
             }
             Op::Text(text) => self.simple(Opcode::TEXT, &[&[text.len() as u32], &text[..]].concat(), &[], outputs),
@@ -87,15 +98,21 @@ impl Assembler<'_> {
     }
 
     fn cast(&mut self, agent: &Agent) {
-        let (term, ty) = (self.term(agent.inputs[0]), self.def.wires[agent.outputs[0].index()]);
+        let term = self.term(agent.inputs[0]);
+        self.narrow(term, agent.outputs[0]);
+        self.consume_inputs(agent);
+    }
+
+    /// Gives a term to a wire of the type that it is known to have.
+    fn narrow(&mut self, term: Input, wire: Wire) {
+        let ty = self.def.wires[wire.index()];
         self.check(term, ty);
         if bare(ty).is_some() {
-            let outputs = self.place(&agent.outputs);
+            let outputs = self.place(&[wire]);
             self.simple(Opcode::UNBOX, &[], &[term], &outputs);
         } else {
-            self.alias(agent.outputs[0], term);
+            self.alias(wire, term);
         }
-        self.consume_inputs(agent);
     }
 
     fn operate(&mut self, prim: Prim, agent: &Agent) {

@@ -76,6 +76,10 @@ impl<'a> Conventions<'a> {
         caller != callee && self.is_mutual[caller.index()] && self.is_mutual[callee.index()]
     }
 
+    pub fn bounces(&self, id: DefId) -> bool {
+        self.bounces[id.index()]
+    }
+
     /// The definitions that a closure may hold.
     pub fn closure_targets(&self) -> Vec<DefId> {
         let mut is_target = self.is_mutual.clone();

@@ -1,8 +1,8 @@
 //! The ways into a fused rule from untyped terms: the reducer's slots, and a closure.
 
-use super::Target;
+use super::{Target, rule};
 use super::convention::Conventions;
-use super::text::{Lines, convert, number_list, results_type, unpack_results};
+use super::text::{Lines, c_type, convert, number_list, results_type, unpack_results};
 use crate::net::{Calls, DefId, Type};
 
 const FIRE_FUSED: &str = "HOT bool Machine_fire_fused(Machine *m, u32 def, Addr slots)";
@@ -62,21 +62,38 @@ fn reducer_entry(out: &mut Lines, conventions: &Conventions, id: DefId) {
 }
 
 fn closure_entries(out: &mut Lines, conventions: &Conventions) {
-    let targets = conventions.closure_targets();
-    for &id in &targets {
-        let types = conventions.book.def(id).param_types();
-        let captures = types.len().saturating_sub(1);
-        out.open(format!("{} Term enter{}(Machine *m, Term closure, Term t{captures})", conventions.linkage(id), id.0));
-        (0..captures).for_each(|index| out.line(format!("Term t{index} = Machine_field(m, closure, {index});")));
-        let dissolve = if conventions.is_hot(id) { "Machine_dissolve" } else { "dissolve" };
-        out.line(format!("{dissolve}(m, closure, {captures});"));
-        let arguments = types.iter().enumerate().map(|(index, &ty)| convert(&format!("t{index}"), Type::Any, ty));
-        out.line(format!("return {};", conventions.tail_call(id, &arguments.collect::<Vec<_>>())));
+    let (mut once, mut twice) = (String::new(), String::new());
+    for id in conventions.closure_targets() {
+        let def = conventions.book.def(id);
+        let arguments = open_entry(out, conventions, id, &format!("enter{}", id.0), "");
+        out.line(format!("return {};", conventions.tail_call(id, &arguments)));
+        out.close();
+        once += &format!("[{0}] = enter{0}, ", id.0);
+        if conventions.is_hot(id) && rule::is_curried(def) {
+            let arguments = open_entry(out, conventions, id, &format!("enter{}_twice", id.0), ", Term second");
+            for (wire, argument) in def.param_wires().zip(arguments) {
+                out.line(format!("{} {wire} = {argument};", c_type(def.wires[wire.index()])));
+            }
+            rule::apply_curried(out, conventions, id);
+            out.close();
+            twice += &format!("[{0}] = enter{0}_twice, ", id.0);
+        }
+    }
+    for (ty, name, table) in [("ClosureRule", "closure_rule", once), ("CurriedRule", "curried_rule", twice)] {
+        out.open(format!("static inline {ty} {name}(u32 def)"));
+        out.line(format!("static const {ty} rules[{}] = {{{table}}};", conventions.book.defs.len()));
+        out.line("return rules[def];");
         out.close();
     }
-    out.open("static inline ClosureRule closure_rule(u32 def)");
-    let table: String = targets.iter().map(|id| format!("[{0}] = enter{0}, ", id.0)).collect();
-    out.line(format!("static const ClosureRule rules[{}] = {{{table}}};", conventions.book.defs.len()));
-    out.line("return rules[def];");
-    out.close();
+}
+
+/// Starts a function that takes a closure apart, and answers the arguments that its definition then has.
+fn open_entry(out: &mut Lines, conventions: &Conventions, id: DefId, name: &str, more: &str) -> Vec<String> {
+    let types = conventions.book.def(id).param_types();
+    let captures = types.len().saturating_sub(1);
+    out.open(format!("{} Term {name}(Machine *m, Term closure, Term t{captures}{more})", conventions.linkage(id)));
+    (0..captures).for_each(|index| out.line(format!("Term t{index} = Machine_field(m, closure, {index});")));
+    let dissolve = if conventions.is_hot(id) { "Machine_dissolve" } else { "dissolve" };
+    out.line(format!("{dissolve}(m, closure, {captures});"));
+    types.iter().enumerate().map(|(index, &ty)| convert(&format!("t{index}"), Type::Any, ty)).collect()
 }

@@ -83,6 +83,9 @@ impl<'a> Heap<'a> {
         if value.tag() == Tag::SCALAR && value.label() == Scalar::Enum as u32 {
             return Ok(CtorId(value.payload() as u32));
         }
+        if value.tag() == Tag::PACKED {
+            return Ok(CtorId(value.label()));
+        }
         expect(value.tag() == Tag::CTOR)?;
         Ok(CtorId(header_id(self.evaluator.read(value.addr())?)))
     }

@@ -88,7 +88,10 @@ impl Printer<'_, '_> {
             self.sequence("(", parts, ")");
         } else {
             self.text += &self.book.constructor(id).name;
-            let fields = self.heap.fields(term)?;
+            let fields = match self.book.constructor(id).packs {
+                Some(scalar) => vec![Term::pack(Tag::SCALAR, scalar as u32, term.payload())],
+                None => self.heap.fields(term)?,
+            };
             self.sequence("{", fields, "}");
         }
         Ok(())

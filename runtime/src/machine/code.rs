@@ -92,6 +92,10 @@ impl Opcode {
     pub const BOX: Opcode = Opcode(25);
     /// in, out
     pub const UNBOX: Opcode = Opcode(26);
+    /// id, in, out..
+    pub const PEEK: Opcode = Opcode(27);
+    /// the top 16 bits that the term must have, those to give it, in, out: packs or unpacks a constructor
+    pub const RETAG: Opcode = Opcode(28);
 
     // From here on, the agents on views. Each has the inputs and then the outputs of its `ViewOp`.
     pub const NEW: Opcode = Opcode(40);

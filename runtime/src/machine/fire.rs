@@ -54,11 +54,11 @@ impl Machine {
             Opcode::WHICH => {
                 self.counts.interactions += 1;
                 let value = self.input(at, 1);
-                self.expect_rule(value.tag() == Tag::CTOR || value.tag() == Tag::SCALAR);
+                self.expect_rule(value.tag() >= Tag::SCALAR);
                 self.output(at, 2, enum_term(self.id_of(value)));
                 3
             }
-            Opcode::OPEN => {
+            Opcode::OPEN | Opcode::PEEK => {
                 self.counts.interactions += 1;
                 let object = self.input(at, 2);
                 self.expect_rule(object.tag() == Tag::CTOR && self.id_of(object) == self.argument(at, 1));
@@ -66,8 +66,17 @@ impl Machine {
                 for index in 0..fields {
                     self.output(at.advanced(4), index, self.field(object, index));
                 }
-                self.dissolve(object, fields);
+                if opcode == Opcode::OPEN {
+                    self.dissolve(object, fields);
+                }
                 4 + fields
+            }
+            Opcode::RETAG => {
+                self.counts.interactions += 1;
+                let value = self.input(at, 3);
+                self.expect_rule((value.0 >> 48) as u32 == self.argument(at, 1));
+                self.output(at, 4, Term((u64::from(self.argument(at, 2)) << 48) | value.payload()));
+                5
             }
             _ => self.fire_on_wires(opcode, at),
         }

@@ -58,7 +58,13 @@ impl Machine {
     /// The number of a value's constructor, or of a closure's definition.
     #[inline]
     pub fn id_of(&self, value: Term) -> u32 {
-        if value.tag() == Tag::SCALAR { value.payload() as u32 } else { header_id(self.load(value.addr())) }
+        if value.is_counted() {
+            header_id(self.load(value.addr()))
+        } else if value.tag() == Tag::SCALAR {
+            value.payload() as u32
+        } else {
+            value.label()
+        }
     }
 
     #[inline]
@@ -104,6 +110,23 @@ impl Machine {
             self.retain(self.field(object, index), 1);
         }
         self.release(object);
+    }
+
+    /// Like `dissolve`, but leaves the caller a node of its own with those fields in it, to rebuild or to free.
+    #[inline]
+    #[expect(dead_code, reason = "only fused rules, in C, use it")]
+    pub fn unshare(&mut self, object: Term, fields: u32) -> Term {
+        if self.is_unique(object) { object } else { self.copy_node(object, fields) }
+    }
+
+    #[cold]
+    fn copy_node(&mut self, object: Term, fields: u32) -> Term {
+        let copy = self.object(object.tag(), self.id_of(object), fields);
+        for index in 0..fields {
+            self.set_field(copy, index, self.field(object, index));
+        }
+        self.share_fields(object, fields);
+        copy
     }
 
     /// Frees a dead object and all that dies with it, in constant space.

@@ -34,6 +34,8 @@ pub struct Machine {
     pub has_fused_rules: bool,
     /// CPU only: a fused rule whose frame is below this address has run out of stack.
     pub stack_limit: u64,
+    /// CPU only: a fused rule whose frame is above this address makes its tail calls as plain calls.
+    pub shallow_limit: u64,
     /// CPU only: the tail call that a [`Tag::BOUNCE`](super::term::Tag::BOUNCE) stands for.
     pub bounce_closure: Term,
     pub bounce_argument: Term,

@@ -43,12 +43,14 @@ impl Tag {
     pub const BOUNCE: Tag = Tag(7);
     /// A number of at most 48 bits, or a constructor without fields; the label is its [`Scalar`].
     pub const SCALAR: Tag = Tag(8);
+    /// A constructor whose one field is such a number, and is the payload; the label numbers the constructor.
+    pub const PACKED: Tag = Tag(9);
     /// A boxed 64-bit number; the label is its [`Scalar`].
-    pub const WIDE: Tag = Tag(9);
-    pub const CTOR: Tag = Tag(10);
-    pub const CLOSURE: Tag = Tag(11);
+    pub const WIDE: Tag = Tag(10);
+    pub const CTOR: Tag = Tag(11);
+    pub const CLOSURE: Tag = Tag(12);
     /// A boxed view: an array or a frozen array.
-    pub const VIEW: Tag = Tag(12);
+    pub const VIEW: Tag = Tag(13);
 }
 
 pub const MOST_LABEL: u32 = 4095;

@@ -74,7 +74,8 @@ pub struct Agent {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Op {
-    /// DUP. The input's wire goes on from one auxiliary port, and the output is the other.
+    /// DUP. The input's wire goes on from one auxiliary port, and the output is the other. The copy of a term that is
+    /// known to be a number may have that number's type.
     Dup,
     /// ERA.
     Era,
@@ -87,6 +88,8 @@ pub enum Op {
     Which,
     /// The fields of a value that is known to have this constructor.
     Open(CtorId),
+    /// The same, of a value that is only read. The fields are borrowed from it.
+    Peek(CtorId),
     /// A string, from its code points.
     Text(Arc<[u32]>),
     /// A definition with all of its arguments but the last.
@@ -115,6 +118,10 @@ pub struct Switch {
 impl Switch {
     pub(crate) fn arms(&self) -> impl Iterator<Item = &Net> {
         self.cases.iter().map(|(_, arm)| arm).chain([&self.default])
+    }
+
+    pub(crate) fn arm_for(&self, bits: u64) -> &Net {
+        self.cases.iter().find(|case| case.0 == bits).map_or(&self.default, |case| &case.1)
     }
 
     pub(crate) fn arms_mut(&mut self) -> impl Iterator<Item = &mut Net> {
@@ -227,6 +234,16 @@ pub(crate) struct Branch<'a> {
 }
 
 impl Agent {
+    /// Puts a value on a wire whose type it fits. The simplifier leaves nothing of this.
+    pub(crate) fn connect(port: Port, wire: Wire) -> Agent {
+        Agent { op: Op::Cast, inputs: vec![port], outputs: vec![wire] }
+    }
+
+    /// The number of agents, with those in its arms.
+    pub(crate) fn size(&self) -> usize {
+        if let Op::Switch(switch) = &self.op { 1 + switch.arms().map(Net::size).sum::<usize>() } else { 1 }
+    }
+
     /// The calls that this agent makes, in order.
     pub(crate) fn branches<'a>(&'a self, book: &Book) -> Vec<Branch<'a>> {
         let (mut inputs, mut outputs) = (&self.inputs[..], &self.outputs[..]);
@@ -250,7 +267,7 @@ impl Agent {
     /// For each input, whether the agent only reads it. Such a wire passes through the agent and keeps its name.
     pub(crate) fn reads(&self, book: &Book) -> Vec<bool> {
         let mut reads = match self.op {
-            Op::Dup | Op::Which => vec![true],
+            Op::Dup | Op::Which | Op::Peek(_) => vec![true],
             Op::View(op) => vec![op.only_reads()],
             Op::Watch => vec![true; self.inputs.len()],
             _ => self.callees().iter().flat_map(|&def| book.def(def).borrowed_params()).collect(),

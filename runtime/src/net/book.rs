@@ -1,7 +1,8 @@
 //! Definitions and the Book that holds them.
 
-use super::Known;
+use super::{Known, Scalar};
 use super::agent::{Agent, Op, Port, Type, Wire};
+use crate::machine::term::{MOST_LABEL, is_wide};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct DefId(pub u32);
@@ -46,6 +47,8 @@ pub struct Book {
 pub struct Constructor {
     pub name: String,
     pub fields: usize,
+    /// The type of its only field, if that is a number which the term itself holds, so that nothing is allocated.
+    pub packs: Option<Scalar>,
 }
 
 /// The names and field counts of [`Known`], in its order.
@@ -73,7 +76,7 @@ const KNOWN: [(&str, usize); Known::Halt as usize + 1] = [
 impl Default for Book {
     /// A Book with the [`Known`] constructors and no definitions.
     fn default() -> Book {
-        let constructors = KNOWN.iter().map(|&(name, fields)| Constructor { name: name.to_owned(), fields }).collect();
+        let constructors = KNOWN.iter().map(|&(name, fields)| Constructor { name: name.to_owned(), fields, packs: None }).collect();
         Book {
             constructors,
             defs: Vec::new(),
@@ -90,6 +93,14 @@ impl Book {
     /// The number that every Book gives to this constructor of Base, if it is [`Known`].
     pub fn known(name: &str) -> Option<CtorId> {
         KNOWN.iter().position(|&(known, _)| known == name).map(|index| CtorId(index as u32))
+    }
+
+    /// Adds a constructor. `only_field` is the type that its one field always has, if the runtime never makes it.
+    pub fn declare(&mut self, name: String, fields: usize, only_field: Option<Scalar>) -> CtorId {
+        let id = self.constructors.len() as u32;
+        let packs = only_field.filter(|&scalar| !is_wide(scalar as u32) && id <= MOST_LABEL);
+        self.constructors.push(Constructor { name, fields, packs });
+        CtorId(id)
     }
 
     pub(crate) fn def(&self, def: DefId) -> &Def {
@@ -195,8 +206,20 @@ impl Net {
 
     /// The number of agents.
     pub(crate) fn size(&self) -> usize {
-        let mut size = 0;
-        self.visit(&mut |_, _| size += 1);
-        size
+        self.agents.iter().map(Agent::size).sum()
+    }
+
+    pub(crate) fn rename(&mut self, new_name: &impl Fn(Wire) -> Wire) {
+        let rename = |ports: &mut [Port]| {
+            ports.iter_mut().for_each(|port| *port = port.wire().map_or(*port, |wire| Port::Wire(new_name(wire))));
+        };
+        for agent in &mut self.agents {
+            rename(&mut agent.inputs);
+            agent.outputs.iter_mut().for_each(|wire| *wire = new_name(*wire));
+            if let Op::Switch(switch) = &mut agent.op {
+                switch.arms_mut().for_each(|arm| arm.rename(new_name));
+            }
+        }
+        rename(&mut self.results);
     }
 }

@@ -18,6 +18,13 @@ pub struct Reference {
     pub is_bulk: bool,
 }
 
+impl Reference {
+    /// Whether something other than a call agent depends on the parameters and results of its target.
+    pub fn fixes_signature(&self) -> bool {
+        self.is_closure || self.is_bulk
+    }
+}
+
 /// A graph of some of a Book's references.
 pub struct Calls(DiGraph<(), ()>);
 

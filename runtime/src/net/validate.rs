@@ -1,5 +1,7 @@
 //! Checks that a Book is well typed and, once it is linear, that each wire has one producer and one consumer.
 
+use rustc_hash::FxHashMap;
+
 use super::{Agent, Book, CtorId, Def, Net, Op, Port, Scalar, Switch, Type, ViewOp, Wire};
 use crate::machine::object::{MOST_FIELDS, MOST_ID};
 
@@ -37,8 +39,8 @@ impl Book {
             }
         }
         for def in &self.defs {
-            let mut checker =
-                Checker { book: self, def, linear, states: vec![State::Unborn; def.wires.len()], log: vec![] };
+            let states = vec![State::Unborn; def.wires.len()];
+            let mut checker = Checker { book: self, def, linear, states, log: vec![], lenders: FxHashMap::default() };
             checker.def().map_err(|problem| Invalid(format!("in `{}`: {problem}", def.name)))?;
         }
         Ok(())
@@ -59,6 +61,8 @@ struct Checker<'a> {
     states: Vec<State>,
     /// The wires produced or consumed so far, with their new states.
     log: Vec<(Wire, State)>,
+    /// For a field that has been peeked at, the outermost value that holds it.
+    lenders: FxHashMap<Wire, Wire>,
 }
 
 impl Checker<'_> {
@@ -67,8 +71,8 @@ impl Checker<'_> {
         for wire in self.def.param_wires() {
             self.produce(wire)?;
         }
-        let frozen = |wire: &Wire| self.def.wires[wire.index()] == Type::Frozen;
-        require(self.def.borrowed.iter().all(frozen), || "only a frozen array can be borrowed".into())?;
+        let is_data = |wire: &Wire| matches!(self.def.wires[wire.index()], Type::Any | Type::Frozen);
+        require(self.def.borrowed.iter().all(is_data), || "only `any` and `frozen` can be borrowed".into())?;
         self.net(&self.def.net, &self.def.results)?;
         self.close_scope(0).map(drop)
     }
@@ -86,7 +90,7 @@ impl Checker<'_> {
         let (born, mut consumed): (Vec<_>, Vec<_>) = self.log.drain(start..).partition(|entry| entry.1 == State::Live);
         consumed.iter().for_each(|(wire, _)| self.states[wire.index()] = State::Unborn);
         for (wire, _) in born {
-            let unused = self.states[wire.index()] == State::Live && !self.def.borrowed.contains(&wire);
+            let unused = self.states[wire.index()] == State::Live && !self.is_borrowed(wire);
             require(!(self.linear && unused), || format!("{wire} has no consumer"))?;
             self.states[wire.index()] = State::Gone;
         }
@@ -95,6 +99,10 @@ impl Checker<'_> {
         let mut consumed: Vec<_> = consumed.into_iter().map(|(wire, _)| wire).collect();
         consumed.sort();
         Ok(consumed)
+    }
+
+    fn is_borrowed(&self, wire: Wire) -> bool {
+        self.def.borrowed.contains(&wire) || self.lenders.contains_key(&wire)
     }
 
     fn set(&mut self, wire: Wire, state: State) {
@@ -111,7 +119,12 @@ impl Checker<'_> {
     fn read(&self, port: Port) -> Checked {
         let Some(wire) = port.wire() else { return Ok(()) };
         match self.states[wire.index()] {
-            State::Live => Ok(()),
+            State::Live => match self.lenders.get(&wire) {
+                Some(lender) if self.states[lender.index()] != State::Live => {
+                    Err(format!("{wire} is used after {lender}, from which it is borrowed, has been consumed"))
+                }
+                _ => Ok(()),
+            },
             State::Unborn => Err(format!("{wire} is used before it is produced")),
             State::Gone => Err(format!("{wire} is used after it has been consumed, or outside its arm")),
         }
@@ -120,7 +133,7 @@ impl Checker<'_> {
     fn consume(&mut self, port: Port) -> Checked {
         self.read(port)?;
         if let Some(wire) = port.wire().filter(|_| self.linear) {
-            require(!self.def.borrowed.contains(&wire), || format!("{wire} is borrowed, so it cannot be consumed"))?;
+            require(!self.is_borrowed(wire), || format!("{wire} is borrowed, so it cannot be consumed"))?;
             self.set(wire, State::Gone);
         }
         Ok(())
@@ -144,6 +157,10 @@ impl Checker<'_> {
         read.into_iter().try_for_each(|(&port, _)| self.read(port))?;
         if let Op::Switch(switch) = &agent.op {
             self.switch(switch, &outputs)?;
+        }
+        if let (Op::Peek(_), Some(&Port::Wire(value))) = (&agent.op, agent.inputs.first()) {
+            let lender = self.lenders.get(&value).copied().unwrap_or(value);
+            self.lenders.extend(agent.outputs.iter().map(|&field| (field, lender)));
         }
         agent.outputs.iter().try_for_each(|&wire| self.produce(wire))
     }
@@ -180,7 +197,7 @@ impl Checker<'_> {
         let cell = if last_output.is_scalar() { last_output } else { Any };
         let (index, site) = (Type::U32, Type::U32);
         Ok(match &agent.op {
-            Op::Dup => (vec![first], vec![first]),
+            Op::Dup => (vec![first], vec![if first == Any { cell } else { first }]),
             Op::Era => (vec![Any], vec![]),
             Op::Cast => (vec![Any], vec![last_output]),
             Op::Operate(prim) => {
@@ -188,7 +205,7 @@ impl Checker<'_> {
             }
             Op::Make(id) => (self.fields(*id)?, vec![Any]),
             Op::Which => (vec![Any], vec![Type::ENUM]),
-            Op::Open(id) => (vec![Any], self.fields(*id)?),
+            Op::Open(id) | Op::Peek(id) => (vec![Any], self.fields(*id)?),
             Op::Text(_) => (vec![], vec![Any]),
             Op::Closure(def) => {
                 let def = self.book.def(*def);

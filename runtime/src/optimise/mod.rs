@@ -2,10 +2,15 @@
 
 mod borrow;
 mod computed;
+mod given_back;
 mod prune;
+mod raise;
+mod rebuilt;
 mod sanitize;
 mod share;
 mod simplify;
+mod thread;
+mod uses;
 
 pub(crate) use sanitize::sanitize;
 
@@ -19,10 +24,11 @@ struct Pass {
     linear: bool,
 }
 
-const PASSES: [Pass; 5] = [
-    Pass { name: "simplify", run: simplify::simplify, linear: false },
+const PASSES: [Pass; 6] = [
+    Pass { name: "simplify", run: simplify_in_rounds, linear: false },
     Pass { name: "prune", run: prune::drop_unreachable_defs, linear: false },
     Pass { name: "borrow", run: borrow::borrow_readers, linear: false },
+    Pass { name: "prune copies", run: prune::drop_unreachable_defs, linear: false },
     Pass { name: "share", run: share::add_dups_and_erasers, linear: true },
     Pass { name: "renumber", run: prune::renumber_wires, linear: true },
 ];
@@ -36,6 +42,20 @@ pub fn optimise(mut book: Book) -> Result<Program, Error> {
         assert_valid(&book, pass.name, pass.linear);
     }
     Ok(Program::Compiled(book))
+}
+
+/// What changes a definition's parameters or results gives the simplifier more to do, and the other way round.
+fn simplify_in_rounds(book: &mut Book) {
+    /// A loop of actions takes three: for its caller, for its own call, and for the lambda between them.
+    const MOST_ROUNDS: usize = 4;
+    let mut raised = raise::Raised::default();
+    simplify::simplify(book);
+    for _ in 0..MOST_ROUNDS {
+        if !(given_back::drop_results_given_back(book) | raised.raise_calls(book)) {
+            break;
+        }
+        simplify::simplify(book);
+    }
 }
 
 fn assert_valid(book: &Book, after: &str, linear: bool) {

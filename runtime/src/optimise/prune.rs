@@ -3,10 +3,10 @@
 use crate::net::{Book, Calls, Def, DefId, Net, Op, Port, Wire};
 
 /// Whether an agent can neither fail, loop nor write. The others fire even if nothing uses their outputs.
-fn is_inert(op: &Op) -> bool {
+pub fn is_inert(op: &Op) -> bool {
     match op {
         Op::Operate(prim) => !prim.entry().checked,
-        Op::Cast | Op::Make(_) | Op::Which | Op::Open(_) | Op::Text(_) | Op::Closure(_) => true,
+        Op::Dup | Op::Cast | Op::Make(_) | Op::Which | Op::Open(_) | Op::Peek(_) | Op::Text(_) | Op::Closure(_) => true,
         Op::View(op) => op.only_reads(),
         _ => false,
     }
@@ -26,13 +26,29 @@ fn sweep(net: &mut Net, used: &mut [bool]) {
         if is_inert(&agent.op) && !agent.outputs.iter().any(|wire| used[wire.index()]) {
             return false;
         }
-        mark(&agent.inputs, used);
         if let Op::Switch(switch) = &mut agent.op {
-            switch.arms_mut().for_each(|arm| sweep(arm, used));
+            let is_used: Vec<_> = agent.outputs.iter().map(|wire| used[wire.index()]).collect();
+            let is_wanted = is_used.contains(&true);
+            if !is_wanted && switch.arms().all(|arm| arm.agents.iter().all(|agent| is_inert(&agent.op))) {
+                return false;
+            }
+            // A switch has at least one output.
+            let keeps = |index: usize| is_used[index] || (!is_wanted && index == 0);
+            retain_at(&mut agent.outputs, keeps);
+            for arm in switch.arms_mut() {
+                retain_at(&mut arm.results, keeps);
+                sweep(arm, used);
+            }
         }
+        mark(&agent.inputs, used);
         true
     });
     net.agents.reverse();
+}
+
+fn retain_at<T>(items: &mut Vec<T>, keeps: impl Fn(usize) -> bool) {
+    let mut indices = 0..;
+    items.retain(|_| indices.next().is_some_and(&keeps));
 }
 
 /// Also puts each definition after those that it refers to.

@@ -11,6 +11,11 @@ pub fn add_dups_and_erasers(book: &mut Book) {
         let mut sharer = Sharer { book, wires: def.wires.clone(), needed: vec![false; def.wires.len()], found: vec![] };
         // The caller needs these after the last agent.
         def.borrowed.iter().for_each(|wire| sharer.needed[wire.index()] = true);
+        // A borrowed field has no consumer, and its holder outlives its uses.
+        net.visit(&mut |agent, _| {
+            let fields = agent.outputs.iter().filter(|_| matches!(agent.op, Op::Peek(_)));
+            fields.for_each(|wire| sharer.needed[wire.index()] = true);
+        });
         sharer.net(&mut net);
         net.agents.splice(..0, def.param_wires().filter(|wire| !sharer.needed[wire.index()]).map(eraser));
         let wires = sharer.wires;

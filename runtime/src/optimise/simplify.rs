@@ -6,6 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::computed::Computed;
 use super::prune::drop_unused_agents;
+use super::rebuilt::Fields;
+use super::thread::thread_switches;
 use crate::machine::number::{NAT_MAX, evaluate};
 use crate::net::{Agent, Book, Calls, Def, DefId, Net, Op, Port, Prim, Scalar, Switch, Type, ViewOp, Wire};
 
@@ -17,6 +19,8 @@ const INLINE_IF_IT_PAYS: usize = 300;
 const LARGEST_CALLER: usize = 2000;
 /// Expanded bodies were simplified already, so only a closure that turns into a call goes deep.
 const DEEPEST_INLINE: usize = 8;
+/// Each may uncover another, one level of nested matches down.
+const MOST_THREADINGS: usize = 3;
 
 /// What the choice to inline a definition depends on.
 #[derive(Clone, Copy)]
@@ -27,37 +31,53 @@ struct Summary {
 }
 
 pub fn simplify(book: &mut Book) {
+    let order = Calls::new(book, |_| true).callees_first(book.roots());
+    let mut is_reached = vec![false; book.defs.len()];
+    order.iter().for_each(|id| is_reached[id.index()] = true);
     let mut mentions = vec![0; book.defs.len()];
-    book.references().iter().for_each(|reference| mentions[reference.to.index()] += 1);
+    for reference in book.references().iter().filter(|reference| is_reached[reference.from.index()]) {
+        mentions[reference.to.index()] += 1;
+    }
     let mut summaries = vec![None; book.defs.len()];
     let serves_kernel = Calls::serving_kernels(book);
-    for id in Calls::new(book, |_| true).callees_first(book.roots()) {
-        let old = book.def(id);
-        let def = Def { wires: old.param_types().to_vec(), net: Net::default(), borrowed: vec![], ..old.clone() };
-        let in_loop = calls_itself(book, id) || serves_kernel[id.index()];
-        let makers = FxHashMap::default();
-        let mut builder = Builder {
-            book,
-            summaries: &summaries,
-            mentions: &mentions,
-            in_loop,
-            def,
-            makers,
-            computed: Computed::default(),
-            depth: 0,
-        };
-        let mut net = Net::default();
-        net.results = builder.expand(old, &old.param_wires().map(Port::Wire).collect::<Vec<_>>(), &mut net.agents);
-        let mut def = Def { net, ..builder.def };
-        drop_unused_agents(&mut def);
+    for id in order {
+        let in_loop = calls(book, id, id) || serves_kernel[id.index()];
+        let mut def = rebuild(book, id, book.def(id), in_loop, &summaries, &mentions);
+        for _ in 0..MOST_THREADINGS {
+            if !thread_switches(&mut def) {
+                break;
+            }
+            def = rebuild(book, id, &def, in_loop, &summaries, &mentions);
+        }
         let (size, is_straight) = (def.net.size(), !def.net.any(|agent, _| is_costly(agent)));
         book.defs[id.index()] = def;
-        summaries[id.index()] = Some(Summary { size, is_recursive: calls_itself(book, id), is_straight });
+        summaries[id.index()] = Some(Summary { size, is_recursive: calls(book, id, id), is_straight });
     }
 }
 
-fn calls_itself(book: &Book, id: DefId) -> bool {
-    book.def(id).net.any(|agent, _| agent.callees().contains(&id))
+fn rebuild(book: &Book, id: DefId, old: &Def, in_loop: bool, summaries: &[Option<Summary>], mentions: &[usize]) -> Def {
+    let (name, wires, results) = (old.name.clone(), old.param_types().to_vec(), old.results.clone());
+    let mut builder = Builder {
+        book,
+        summaries,
+        mentions,
+        id,
+        in_loop,
+        def: Def { name, wires, params: old.params, results, ..Def::default() },
+        makers: FxHashMap::default(),
+        fields: Fields::default(),
+        computed: Computed::default(),
+        depth: 0,
+    };
+    let mut net = Net::default();
+    net.results = builder.expand(old, &old.param_wires().map(Port::Wire).collect::<Vec<_>>(), &mut net.agents);
+    let mut def = Def { net, ..builder.def };
+    drop_unused_agents(&mut def);
+    def
+}
+
+fn calls(book: &Book, caller: DefId, callee: DefId) -> bool {
+    book.def(caller).net.any(|agent, _| agent.callees().contains(&callee))
 }
 
 /// Whether an agent can take more than constant time, so that it is worth running beside another.
@@ -88,10 +108,12 @@ struct Builder<'a> {
     book: &'a Book,
     summaries: &'a [Option<Summary>],
     mentions: &'a [usize],
+    id: DefId,
     in_loop: bool,
     def: Def,
     /// The constructor or closure that each wire is known to carry, with its inputs.
     makers: FxHashMap<Wire, (Op, Vec<Port>)>,
+    fields: Fields,
     computed: Computed,
     depth: usize,
 }
@@ -136,15 +158,19 @@ impl<'a> Builder<'a> {
     }
 
     fn push(&mut self, op: Op, inputs: Vec<Port>, types: &[Type], out: &mut Vec<Agent>) -> Vec<Port> {
-        if let Some(earlier) = self.computed.find(&op, &inputs) {
-            return vec![earlier];
+        if let Some(earlier) = self.computed.find(&op, &inputs, types) {
+            return earlier;
         }
         let outputs: Vec<_> = types.iter().map(|&ty| self.def.new_wire(ty)).collect();
-        self.computed.record(&op, &inputs, &outputs);
+        let ports: Vec<_> = outputs.iter().map(|&wire| Port::Wire(wire)).collect();
+        self.computed.record(&op, &inputs, types, &ports);
+        self.fields.record(&op, &inputs, &outputs);
+        if op == Op::Cast && types[0].is_scalar() {
+            self.fields.alias(inputs[0], ports[0]);
+        }
         if matches!(op, Op::Make(_) | Op::Closure(_)) {
             self.makers.insert(outputs[0], (op.clone(), inputs.clone()));
         }
-        let ports = outputs.iter().map(|&wire| Port::Wire(wire)).collect();
         out.push(Agent { op, inputs, outputs });
         ports
     }
@@ -157,6 +183,8 @@ impl<'a> Builder<'a> {
     fn fire(&self, op: &Op, inputs: &[Port], types: &[Type]) -> Option<Vec<Port>> {
         let &first = inputs.first()?;
         match (op, self.maker(first)) {
+            (Op::Cast, _) if types[0] == Type::Any => Some(vec![first]),
+            (Op::Make(_), _) => self.fields.rebuilt(op, inputs).map(|value| vec![value]),
             (Op::Cast | Op::Which, _) if self.def.type_of(first) == types[0] => Some(vec![first]),
             (Op::Which, Some((Op::Make(id), _))) => Some(vec![Port::constructor(*id)]),
             (Op::Open(wanted), Some((Op::Make(id), fields))) if wanted == id => Some(fields.to_vec()),
@@ -173,18 +201,17 @@ impl<'a> Builder<'a> {
         copy: &mut Copy<'a>,
         out: &mut Vec<Agent>,
     ) -> Vec<Port> {
-        if let Port::Number(_, bits) = number {
-            let arm = switch.cases.iter().find(|case| case.0 == bits).map_or(&switch.default, |case| &case.1);
-            return self.net(arm, copy, out);
+        if let Some(bits) = self.computed.bits(number) {
+            return self.net(switch.arm_for(bits), copy, out);
         }
-        let mut arm = |arm| {
-            let (mut agents, outside) = (Vec::new(), self.computed.mark());
+        let mut arm = |case, arm| {
+            let (mut agents, outside) = (Vec::new(), self.computed.enter_arm(switch, number, case));
             let results = self.net(arm, copy, &mut agents);
-            self.computed.forget_since(outside);
+            self.computed.leave_arm(outside);
             Net { agents, results }
         };
-        let cases = switch.cases.iter().map(|(bits, net)| (*bits, arm(net))).collect();
-        let default = arm(&switch.default);
+        let cases = switch.cases.iter().map(|(bits, net)| (*bits, arm(Some(*bits), net))).collect();
+        let default = arm(None, &switch.default);
         self.push(Op::Switch(Box::new(Switch { cases, default })), vec![number], types, out)
     }
 
@@ -197,7 +224,8 @@ impl<'a> Builder<'a> {
     fn call(&mut self, def: DefId, arguments: Vec<Port>, out: &mut Vec<Agent>) -> Vec<Port> {
         let callee = self.book.def(def);
         let pays = |summary: Summary| {
-            let favoured = self.mentions[def.index()] == 1 || (self.in_loop && summary.is_straight);
+            let closes_loop = || summary.size <= INLINE_IF_IT_PAYS && calls(self.book, def, self.id);
+            let favoured = self.mentions[def.index()] == 1 || (self.in_loop && summary.is_straight) || closes_loop();
             let most = if favoured { INLINE_IF_IT_PAYS } else { ALWAYS_INLINE };
             summary.size <= 1 || (summary.size <= most && self.def.wires.len() < LARGEST_CALLER)
         };

@@ -26,6 +26,8 @@ const FUEL: u32 = 1024;
 const MOST_SURPLUS: i64 = 4096;
 /// Room below a fused rule's stack limit, for its largest frame and for calls back into the scheduler.
 const STACK_RESERVE: usize = 512 << 10;
+/// How far a loop of tail calls may grow the stack, where the C compiler has not made them jumps.
+const SHALLOW_STACK: u64 = 256 << 10;
 
 pub struct Worker {
     pub pool: Arc<Pool>,
@@ -59,6 +61,7 @@ impl Worker {
             gate: address(&worker.seat().gate),
             has_fused_rules: false,
             stack_limit: address(&worker).0 - (worker.pool.stack_size - STACK_RESERVE) as u64,
+            shallow_limit: address(&worker).0 - SHALLOW_STACK,
             bounce_closure: Term::EMPTY,
             bounce_argument: Term::EMPTY,
         };

@@ -14,6 +14,9 @@ impl Rule<'_> {
             Op::Dup if first_type.is_view() => {
                 self.bind(outputs[0], format!("{first} = Machine_share_view(m, {first})"))
             }
+            Op::Dup if self.origins.is_own(outputs[0]) => {
+                self.bind(outputs[0], format!("peek_{}(m, {first})", self.def.wires[outputs[0].index()]));
+            }
             Op::Dup => self.out.line(format!("Machine_retain(m, {first}, 1);")),
             Op::Era if first_type.is_view() => self.out.line(format!("Machine_release_view(m, {first});")),
             Op::Era if self.conventions.is_hot(self.id) => self.out.line(format!("Machine_release(m, {first});")),
@@ -27,16 +30,9 @@ impl Rule<'_> {
                     if prim.entry().checked { format!("Machine_checked_nat(m, {call})") } else { call },
                 );
             }
-            Op::Make(id) => self.object(outputs[0], "CTOR", id.0, inputs),
+            Op::Make(id) | Op::Open(id) | Op::Peek(id) => self.constructor(agent, *id),
             Op::Closure(def) => self.object(outputs[0], "CLOSURE", def.0, inputs),
             Op::Which => self.bind(outputs[0], format!("Machine_id_of(m, {})", self.term(inputs[0]))),
-            Op::Open(_) => {
-                let object = self.term(inputs[0]);
-                for (index, &field) in outputs.iter().enumerate() {
-                    self.bind(field, format!("Machine_field(m, {object}, {index})"));
-                }
-                self.out.line(format!("Machine_dissolve(m, {object}, {});", outputs.len()));
-            }
             Op::Text(text) => {
                 // The last number only keeps the array from being empty.
                 self.out.line(format!(
@@ -51,20 +47,6 @@ impl Rule<'_> {
             Op::Apply | Op::Call(_) | Op::Fork(_) | Op::Bulk(_) | Op::Switch(_) | Op::Fail => {
                 unreachable!("control flow is not data")
             }
-        }
-    }
-
-    pub(super) fn object(&mut self, wire: Wire, tag: &str, id: u32, fields: &[Port]) {
-        // `small_object` takes the first fields as arguments, since stores are what slows a compiler down most.
-        let (head, set) = if self.conventions.is_hot(self.id) {
-            (format!("Machine_object(m, Tag_{tag}, {id}, {})", fields.len()), 0)
-        } else {
-            let first = [0, 1, 2].map(|index| fields.get(index).map_or("0".into(), |&field| self.term(field)));
-            (format!("small_object(m, Tag_{tag}, {id}, {}, {})", fields.len(), first.join(", ")), first.len())
-        };
-        self.bind(wire, head);
-        for (index, &field) in fields.iter().enumerate().skip(set) {
-            self.out.line(format!("Machine_set_field(m, {wire}, {index}, {});", self.term(field)));
         }
     }
 

@@ -1,10 +1,17 @@
 //! One definition as a C function: its control flow.
 
+mod apply;
 mod data;
+mod holes;
+mod objects;
 mod origin;
+mod reuse;
 mod yields;
 
+pub use apply::is_curried;
+use holes::Wrapping;
 pub use origin::Origins;
+use reuse::Shell;
 use rustc_hash::FxHashMap;
 
 use super::convention::Conventions;
@@ -13,22 +20,28 @@ use super::text::{
     Lines, after_machine, bits_of, c_type, convert, literal, pack_results, results_type, unpack_results,
 };
 use super::{Target, bulk, fork};
-use crate::net::{Agent, Def, DefId, Net, Op, Port, Switch, Type, Wire};
+use crate::net::{Agent, Branch, Def, DefId, Net, Op, Port, Switch, Type, Wire};
 
 pub fn define(out: &mut Lines, conventions: &Conventions, id: DefId) {
     let def = conventions.book.def(id);
     let origins = &Origins::new(def);
     out.open(conventions.prototype(id));
-    if conventions.checks_stack(id) {
-        out.line("check_stack(m);");
-    }
-    let mut rule = Rule { out, conventions, id, def, origins, indices: FxHashMap::default() };
-    if def.net.any(|agent, is_tail| is_tail && agent.op == Op::Call(id)) {
+    let mut rule = Rule::new(out, conventions, id, origins);
+    rule.is_wrapped = Wrapping::wrapped_results(conventions, id);
+    rule.declare_holes();
+    if rule.has_holes() || def.net.any(|agent, is_tail| is_tail && agent.op == Op::Call(id)) {
         rule.repeat();
     } else {
         rule.net(&def.net, None);
     }
     out.close();
+}
+
+/// The statements of a curried definition, with its closure applied to the variable `second` rather than made.
+pub fn apply_curried(out: &mut Lines, conventions: &Conventions, id: DefId) {
+    let def = conventions.book.def(id);
+    let origins = &Origins::new(def);
+    Rule { has_second: true, ..Rule::new(out, conventions, id, origins) }.net(&def.net, None);
 }
 
 struct Rule<'a> {
@@ -39,9 +52,41 @@ struct Rule<'a> {
     origins: &'a Origins,
     /// Inside a strip: for a view and an index, an expression that needs no wrapping.
     indices: FxHashMap<(Port, Port), String>,
+    /// The agents that follow the current one in its net.
+    ahead: &'a [Agent],
+    /// Whether a call on this path must first check that the stack has room.
+    must_check_stack: bool,
+    /// The nodes that wait to be rebuilt.
+    shells: Vec<Shell>,
+    /// For each result, whether it is built from the outside in, through a hole.
+    is_wrapped: Vec<bool>,
+    /// The results of a call that has yet to be made, which leave holes.
+    missing: Vec<Wire>,
+    /// A closure and its argument, which wait for a second argument.
+    first_application: Option<String>,
+    has_second: bool,
 }
 
-impl Rule<'_> {
+impl<'a> Rule<'a> {
+    fn new(out: &'a mut Lines, conventions: &'a Conventions<'a>, id: DefId, origins: &'a Origins) -> Rule<'a> {
+        let def = conventions.book.def(id);
+        Rule {
+            out,
+            conventions,
+            id,
+            def,
+            origins,
+            indices: FxHashMap::default(),
+            ahead: &[],
+            must_check_stack: conventions.checks_stack(id),
+            shells: Vec::new(),
+            is_wrapped: vec![false; def.results.len()],
+            missing: Vec::new(),
+            first_application: None,
+            has_second: false,
+        }
+    }
+
     fn value(&self, port: Port) -> String {
         match self.origins.of(port) {
             Port::Wire(wire) => wire.to_string(),
@@ -108,7 +153,7 @@ impl Rule<'_> {
     }
 
     /// Runs many iterations as one counted loop in which no index wraps, which is what the C compiler vectorises.
-    fn strip(&mut self, strip: Strip) {
+    fn strip(&mut self, strip: Strip<'a>) {
         let counter = strip.counter;
         self.out.open(format!("if ({counter} >= SHORTEST_STRIP && seeks_strip(misses))"));
         self.out.line(format!("u64 left = {counter}, strip = left;"));
@@ -144,42 +189,67 @@ impl Rule<'_> {
     }
 
     /// Stores the results in `outputs`, or else returns them.
-    fn net(&mut self, net: &Net, outputs: Option<&[Wire]>) {
-        if let Some((last, before)) = net.agents.split_last() {
-            before.iter().for_each(|agent| self.agent(agent));
+    fn net(&mut self, net: &'a Net, outputs: Option<&[Wire]>) {
+        self.free_spare_shells(&net.agents);
+        let is_wrapping = outputs.is_none() && self.has_holes();
+        if let Some(wrapping) = is_wrapping.then(|| Wrapping::find(self.conventions, self.id, net)).flatten() {
+            self.agents(&net.agents, wrapping.call);
+            return self.wrap_next_iteration(net, &wrapping);
+        }
+        if let Some(last) = net.agents.last() {
+            self.agents(&net.agents, net.agents.len() - 1);
+            self.ahead = &[];
+            self.free_spare_shells(std::slice::from_ref(last));
             if outputs.is_none() && net.ends_in_tail() && self.tail(last) {
                 return;
             }
             self.agent(last);
         }
-        let Some(outputs) = outputs else {
-            let results = self.values_as(&net.results, &self.def.results);
-            return self.out.line(format!("return {};", pack_results(&self.def.results, &results)));
-        };
+        let Some(outputs) = outputs else { return self.give(&net.results) };
+        self.free_spare_shells(&[]);
         for (&output, &result) in outputs.iter().zip(&net.results).filter(|&(&wire, _)| self.origins.is_own(wire)) {
             self.out.line(format!("{output} = {};", self.value_as(result, self.def.wires[output.index()])));
         }
     }
 
+    /// The first `count` of some agents.
+    fn agents(&mut self, agents: &'a [Agent], count: usize) {
+        for (index, agent) in agents[..count].iter().enumerate() {
+            self.ahead = &agents[index + 1..];
+            self.agent(agent);
+        }
+    }
+
+    fn give(&mut self, results: &[Port]) {
+        self.free_spare_shells(&[]);
+        let results = self.fill_holes(self.values_as(results, &self.def.results));
+        self.out.line(format!("return {};", pack_results(&self.def.results, &results)));
+    }
+
     /// Ends the rule with an agent that needs no frame after it, if this is one.
-    fn tail(&mut self, agent: &Agent) -> bool {
+    fn tail(&mut self, agent: &'a Agent) -> bool {
         let inputs = &agent.inputs[..];
         match &agent.op {
             Op::Switch(switch) => self.switch(switch, inputs[0], None),
-            Op::Apply => {
-                self.out.line(format!("return bounce(m, {}, {});", self.term(inputs[0]), self.term(inputs[1])))
+            Op::Apply => self.tail_apply(agent),
+            &Op::Closure(inner) if self.has_second => {
+                let arguments = [self.arguments(inner, inputs), vec!["second".into()]].concat();
+                self.out.line(format!("return {};", self.conventions.tail_call(inner, &arguments)));
             }
             &Op::Call(callee) if callee == self.id => {
                 self.next_iteration(inputs, None);
                 self.out.line("continue;");
             }
             &Op::Call(callee) if self.conventions.must_bounce(self.id, callee) => {
+                let call = self.conventions.tail_call(callee, &self.arguments(callee, inputs));
+                self.out.line(format!("if (is_shallow(m)) return {call};"));
                 let (last, captures) =
                     inputs.split_last().map_or(("0".into(), inputs), |(&last, rest)| (self.term(last), rest));
                 self.object(agent.outputs[0], "CLOSURE", callee.0, captures);
                 self.out.line(format!("return bounce(m, {}, {last});", agent.outputs[0]));
             }
-            &Op::Call(callee) if self.types(&agent.outputs) == self.def.results && !self.may_yield(agent) => {
+            &Op::Call(callee) if self.types(&agent.outputs) == self.def.results && !self.has_holes() && !self.may_yield(agent) => {
+                self.check_stack();
                 self.out
                     .line(format!("return {};", self.conventions.tail_call(callee, &self.arguments(callee, inputs))));
             }
@@ -188,17 +258,13 @@ impl Rule<'_> {
         true
     }
 
-    fn agent(&mut self, agent: &Agent) {
+    fn agent(&mut self, agent: &'a Agent) {
         let (inputs, outputs) = (&agent.inputs[..], &agent.outputs[..]);
         match &agent.op {
-            Op::Apply => {
-                self.bind(
-                    outputs[0],
-                    format!("settle(m, enter(m, {}, {}))", self.term(inputs[0]), self.term(inputs[1])),
-                );
-            }
+            Op::Apply => self.apply(agent),
             Op::Bulk(bulk) => {
                 let call = bulk::call(self.conventions, self.id, bulk.model, &self.arguments(bulk.model, inputs));
+                self.check_stack();
                 self.declare(outputs);
                 self.assign(outputs, &call);
             }
@@ -207,12 +273,9 @@ impl Rule<'_> {
                 self.calls(agent);
                 self.pass_on_yield(agent);
             }
-            Op::Fork(defs) => {
-                let branches = agent.branches(self.conventions.book);
-                let arguments = after_machine(branches.iter().flat_map(|call| self.arguments(call.def, call.inputs)));
+            Op::Fork(_) => {
                 self.declare(outputs);
-                self.out.open("if (UNLIKELY(gate_is_open(m)))");
-                self.assign(outputs, &format!("{}(m{arguments})", fork::name(defs)));
+                self.open_offer(agent);
                 self.out.reopen("else");
                 self.calls(agent);
                 self.out.close();
@@ -229,31 +292,66 @@ impl Rule<'_> {
         }
     }
 
-    fn calls(&mut self, agent: &Agent) {
-        for call in agent.branches(self.conventions.book) {
-            self.assign(call.outputs, &self.conventions.call(call.def, &self.arguments(call.def, call.inputs)));
+    /// A path that calls nothing, as a recursion's last level does, has no need to ask.
+    fn check_stack(&mut self) {
+        if std::mem::take(&mut self.must_check_stack) {
+            self.out.line("check_stack(m);");
         }
     }
 
-    fn switch(&mut self, switch: &Switch, number: Port, outputs: Option<&[Wire]>) {
+    fn call(&mut self, call: &Branch) {
+        self.check_stack();
+        self.assign(call.outputs, &self.conventions.call(call.def, &self.arguments(call.def, call.inputs)));
+    }
+
+    fn calls(&mut self, agent: &Agent) {
+        agent.branches(self.conventions.book).iter().for_each(|call| self.call(call));
+    }
+
+    /// Opens the block in which a fork has offered its branches to other workers, and has their results.
+    fn open_offer(&mut self, agent: &Agent) {
+        let branches = agent.branches(self.conventions.book);
+        let arguments = after_machine(branches.iter().flat_map(|call| self.arguments(call.def, call.inputs)));
+        self.check_stack();
+        self.out.open("if (UNLIKELY(gate_is_open(m)))");
+        self.assign(&agent.outputs, &format!("{}(m{arguments})", fork::name(agent.callees())));
+    }
+
+    fn switch(&mut self, switch: &'a Switch, number: Port, outputs: Option<&[Wire]>) {
+        /// More are told apart by a table.
+        const MOST_TESTS: usize = 3;
+        let for_later = self.reserve_shells(self.ahead);
+        let (shells, must_check_stack) = (self.shells.clone(), self.must_check_stack);
+        let arm = |rule: &mut Self, arm| {
+            rule.shells.clone_from(&shells);
+            rule.net(arm, outputs);
+            rule.must_check_stack = must_check_stack;
+        };
         let bits = bits_of(self.def.type_of(number), &self.value(number));
-        if let [(key, arm)] = &switch.cases[..] {
-            self.out.open(format!("if ({bits} == {key}ull)"));
-            self.net(arm, outputs);
-            self.out.reopen("else");
-            self.net(&switch.default, outputs);
-            return self.out.close();
-        }
-        self.out.open(format!("switch ((u64){bits})"));
-        let labels = switch.cases.iter().map(|(key, _)| format!("case {key}ull:")).chain(["default:".into()]);
-        for (label, arm) in labels.zip(switch.arms()) {
-            self.out.open(label);
-            self.net(arm, outputs);
-            if outputs.is_some() {
-                self.out.line("break;");
+        if (1..=MOST_TESTS).contains(&switch.cases.len()) {
+            for (index, (key, net)) in switch.cases.iter().enumerate() {
+                let test = self.test_by_term(number, *key).unwrap_or_else(|| format!("{bits} == {key}ull"));
+                match index {
+                    0 => self.out.open(format!("if ({test})")),
+                    _ => self.out.reopen(&format!("else if ({test})")),
+                }
+                arm(self, net);
             }
-            self.out.close();
+            self.out.reopen("else");
+            arm(self, &switch.default);
+        } else {
+            self.out.open(format!("switch ((u64){bits})"));
+            let labels = switch.cases.iter().map(|(key, _)| format!("case {key}ull:")).chain(["default:".into()]);
+            for (label, net) in labels.zip(switch.arms()) {
+                self.out.open(label);
+                arm(self, net);
+                if outputs.is_some() {
+                    self.out.line("break;");
+                }
+                self.out.close();
+            }
         }
         self.out.close();
+        self.shells = for_later;
     }
 }

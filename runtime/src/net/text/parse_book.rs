@@ -12,14 +12,14 @@ use super::{HOMONYM, SIMPLE_OPS, TYPES, meaning};
 use crate::machine::number::NAT_MAX;
 use crate::machine::term::is_wide;
 use crate::net::{
-    Agent, Book, Bulk, Constructor, CtorId, Def, DefId, Net, Op, Port, Prim, Scalar, Switch, Type, ViewOp, Wire,
+    Agent, Book, Bulk, CtorId, Def, DefId, Net, Op, Port, Prim, Scalar, Switch, Type, ViewOp, Wire,
 };
 
 /// Far above what a compiled match needs, and far below what the stack holds.
 const DEEPEST_SWITCH: usize = 10_000;
 
 pub fn parse(text: &str) -> Result<Book, Problem<'_>> {
-    let declaration = preceded(keyword("constructor"), cut((word, number)));
+    let declaration = preceded(keyword("constructor"), cut((word, fields)));
     let (mut input, (main, finish, aliases, declared, sites)) = (
         preceded(keyword("main"), word),
         opt(preceded(keyword("finish"), word)),
@@ -31,13 +31,13 @@ pub fn parse(text: &str) -> Result<Book, Problem<'_>> {
 
     let mut book = Book { aliases_arrays: aliases.is_some(), sites, ..Book::default() };
     let mut reader = Reader::default();
-    for (name, fields) in declared {
+    for (name, (fields, packed)) in declared {
         if Book::known(name).is_some()
             || reader.constructors.insert(name, CtorId(book.constructors.len() as u32)).is_some()
         {
             return Err(Problem { at: name, message: format!("`{name}` is declared twice") });
         }
-        book.constructors.push(Constructor { name: plain(name), fields: fields as usize });
+        book.declare(plain(name), fields, packed);
     }
     let mut defs = FxHashMap::default();
     while !input.is_empty() {
@@ -57,6 +57,14 @@ pub fn parse(text: &str) -> Result<Book, Problem<'_>> {
     let checked = book.check_limits().and_then(|()| book.validate(true));
     checked.map_err(|invalid| Problem { at: text, message: invalid.to_string() })?;
     Ok(book)
+}
+
+/// How many fields a constructor has, or the type of its only one.
+fn fields(input: &str) -> Parsed<'_, (usize, Option<Scalar>)> {
+    match word(input).ok().and_then(|(rest, name)| Some((rest, meaning(&TYPES, name)?))) {
+        Some((rest, Type::Scalar(scalar))) => Ok((rest, (1, Some(scalar)))),
+        _ => number.map(|count| (count as usize, None)).parse(input),
+    }
 }
 
 fn plain(name: &str) -> String {
@@ -173,11 +181,12 @@ impl<'a> Reader<'a> {
             "fork" => return self.fork(rest),
             "bulk" => self.bulk(rest)?,
             "switch" => return self.switch(rest),
-            "make" | "open" | "closure" | "call" | "update" => {
+            "make" | "open" | "peek" | "closure" | "call" | "update" => {
                 let (rest, target) = word(rest)?;
                 let op = match name {
                     "make" => Op::Make(self.constructor(target)?),
                     "open" => Op::Open(self.constructor(target)?),
+                    "peek" => Op::Peek(self.constructor(target)?),
                     "closure" => Op::Closure(self.def_id(target)),
                     "call" => Op::Call(self.def_id(target)),
                     _ => Op::View(ViewOp::Update(prim(target)?)),

@@ -47,7 +47,10 @@ impl Display for Book {
         }
         for (name, constructor) in constructors.iter().zip(&self.constructors).skip(Book::default().constructors.len())
         {
-            writeln!(f, "constructor {name} {}", constructor.fields)?;
+            match constructor.packs {
+                Some(scalar) => writeln!(f, "constructor {name} {}", Type::Scalar(scalar))?,
+                None => writeln!(f, "constructor {name} {}", constructor.fields)?,
+            }
         }
         for site in &self.sites {
             writeln!(f, "site {}", site.replace(char::is_control, " "))?;
@@ -114,6 +117,7 @@ impl Printer<'_> {
             Op::View(ViewOp::Update(prim)) => write!(f, "update {}({inputs})", prim.entry().name),
             Op::Make(id) => write!(f, "make {}({inputs})", self.constructors[id.0 as usize]),
             Op::Open(id) => write!(f, "open {}({inputs})", self.constructors[id.0 as usize]),
+            Op::Peek(id) => write!(f, "peek {}({inputs})", self.constructors[id.0 as usize]),
             Op::Text(text) => write!(f, "text({})", commas(text.iter().map(u32::to_string))),
             Op::Closure(def) => write!(f, "closure {}({inputs})", self.defs[def.index()]),
             Op::Call(def) => write!(f, "call {}({inputs})", self.defs[def.index()]),

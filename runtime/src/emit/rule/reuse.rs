@@ -1,0 +1,96 @@
+//! A node that is matched is rebuilt in place, if the rule goes on to make one of its size.
+//!
+//! Only the fields that change are stored. A node that proves to be shared is copied first, which costs what making a
+//! new one would have.
+
+use super::Rule;
+use crate::net::{Agent, Book, CtorId, Op, Port, Wire};
+
+/// How many agents are searched for one that can use a node. It keeps the work linear.
+const HORIZON: usize = 300;
+
+/// A node whose fields have been taken out. It must be rebuilt or freed.
+#[derive(Clone)]
+pub struct Shell {
+    constructor: CtorId,
+    /// The wires that carry what is still written in it.
+    fields: Vec<Wire>,
+}
+
+impl Shell {
+    fn name(&self) -> String {
+        format!("shell_{}", self.fields[0])
+    }
+}
+
+/// The most nodes of this size that one path through these agents makes.
+fn demand(book: &Book, agents: &[Agent], fields: usize, horizon: &mut usize) -> usize {
+    let mut nodes = 0;
+    for agent in agents {
+        let Some(nearer) = horizon.checked_sub(1) else { break };
+        *horizon = nearer;
+        nodes += match &agent.op {
+            &Op::Make(id) => usize::from(agent.inputs.len() == fields && book.constructor(id).packs.is_none()),
+            Op::Switch(switch) => switch.arms().map(|arm| demand(book, &arm.agents, fields, horizon)).max().unwrap_or(0),
+            _ => 0,
+        };
+    }
+    nodes
+}
+
+impl Rule<'_> {
+    fn has_use_for_another(&self, held: &[Shell], fields: usize, ahead: &[Agent]) -> bool {
+        let held = held.iter().filter(|shell| shell.fields.len() == fields).count();
+        demand(self.conventions.book, ahead, fields, &mut { HORIZON }) > held
+    }
+
+    /// Takes a node apart, and keeps it if that will pay.
+    pub(super) fn open(&mut self, constructor: CtorId, mut object: String, fields: &[Wire]) {
+        let count = fields.len();
+        if !(self.conventions.is_hot(self.id) && self.has_use_for_another(&self.shells, count, self.ahead)) {
+            self.read_fields(&object, fields);
+            return self.out.line(format!("Machine_dissolve(m, {object}, {count});"));
+        }
+        let shell = Shell { constructor, fields: fields.to_vec() };
+        self.out.line(format!("Term {} = Machine_unshare(m, {object}, {count});", shell.name()));
+        object = shell.name();
+        self.read_fields(&object, fields);
+        self.shells.push(shell);
+    }
+
+    /// Makes a node in the shell that needs the fewest stores, and says whether there was one.
+    pub(super) fn rebuild(&mut self, wire: Wire, constructor: CtorId, fields: &[Port]) -> bool {
+        let changes = |shell: &Shell| -> Vec<_> {
+            (0..fields.len()).filter(|&index| self.origins.term_of(fields[index]) != Port::Wire(shell.fields[index])).collect()
+        };
+        let fitting = self.shells.iter().enumerate().filter(|(_, shell)| shell.fields.len() == fields.len());
+        let Some((index, changes)) = fitting.map(|(at, shell)| (at, changes(shell))).min_by_key(|best| best.1.len()) else {
+            return false;
+        };
+        let shell = self.shells.remove(index);
+        self.bind(wire, shell.name());
+        if shell.constructor != constructor {
+            self.out.line(format!("Machine_store(m, Term_addr({wire}), header({}, {}));", constructor.0, fields.len()));
+        }
+        changes.into_iter().for_each(|index| self.set_field(wire, index, fields[index]));
+        true
+    }
+
+    /// Sets aside, and answers, the shells that these agents can use.
+    pub(super) fn reserve_shells(&mut self, agents: &[Agent]) -> Vec<Shell> {
+        let mut reserved = Vec::new();
+        for shell in std::mem::take(&mut self.shells) {
+            let is_wanted = self.has_use_for_another(&reserved, shell.fields.len(), agents);
+            if is_wanted { &mut reserved } else { &mut self.shells }.push(shell);
+        }
+        reserved
+    }
+
+    /// Frees the shells for which these agents have no use.
+    pub(super) fn free_spare_shells(&mut self, agents: &[Agent]) {
+        let reserved = self.reserve_shells(agents);
+        for shell in std::mem::replace(&mut self.shells, reserved) {
+            self.out.line(format!("Machine_deallocate(m, Term_addr({}), {});", shell.name(), shell.fields.len() + 1));
+        }
+    }
+}
