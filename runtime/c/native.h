@@ -4,6 +4,10 @@
 typedef struct Note {
   void (*run)(Machine *, struct Note *);
   u32 done;
+  u32 site;
+  // The stack pointer of the rule that forked.
+  u64 level;
+  u64 offered_at;
 } Note;
 
 // The scheduler, as `schedule/fused.rs` declares it.
@@ -65,7 +69,6 @@ COLD NORETURN void Machine_fail(Machine *self, Cause cause, u64 first, u64 secon
   UNREACHABLE();
 }
 
-// The whole cost of a fork that no other worker needs.
 HOT bool gate_is_open(const Machine *m) { return __atomic_load_n((u32 *)heap_at(m->gate), __ATOMIC_RELAXED); }
 
 HOT bool Machine_wants_work(Machine *self) { return gate_is_open(self); }
@@ -89,6 +92,11 @@ HOT u64 stack_pointer(void) {
 #else
   return (u64)__builtin_frame_address(0);
 #endif
+}
+
+// The whole cost of a fork that no other worker needs. `schedule/gate.rs` keeps the floors.
+HOT bool offers_fork(const Machine *m, u32 site) {
+  return stack_pointer() > __atomic_load_n((u64 *)heap_at(m->gate) + 1 + site, __ATOMIC_RELAXED);
 }
 
 HOT void check_stack(Machine *m) {

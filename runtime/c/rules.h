@@ -14,9 +14,13 @@ HEAP_ACCESS(load8, store8, u8)
 #define CELLS(T, view) ((T *)heap_at((view).first))
 #define WRAP(view, index) ((index) & ((view).length - 1))
 
-// Between a typed wire and a term. Each but `peek` consumes its argument.
+// Between a typed wire and a term, or a field of that type. `unbox` consumes its term, and `peek` does not.
 #define NUMBER_TYPE(name, T, scalar, to_bits, from_bits)                                                               \
   HOT Term box_##name(Machine *m, T value) { return Machine_box_number(m, scalar, to_bits(value)); }                   \
+  HOT Term field_of_##name(T value) {                                                                                  \
+    return is_wide(scalar) ? (u64)to_bits(value) : Term_pack(Tag_SCALAR, scalar, to_bits(value));                      \
+  }                                                                                                                    \
+  HOT T name##_of_field(Term word) { return from_bits(is_wide(scalar) ? word : Term_payload(word)); }                  \
   HOT T peek_##name(Machine *m, Term term) {                                                                           \
     return from_bits(is_wide(scalar) ? Machine_field(m, term, 0) : Term_payload(term));                                \
   }                                                                                                                    \
@@ -36,10 +40,7 @@ NUMBER_TYPE(f64, f64, Scalar_F64, f64_to_bits, f64_from_bits)
 #define unbox_array Machine_unbox_view
 #define unbox_frozen Machine_unbox_view
 
-// Packs a small number as a constructor's only field, or unpacks it.
-HOT Term retag(Tag tag, u32 label, Term term) { return Term_pack(tag, label, Term_payload(term)); }
-
-HOT bool is_packed(Term term, u32 id) { return term >> 48 == Term_pack(Tag_PACKED, id, 0) >> 48; }
+HOT bool has_top(Term term, Tag tag, u32 label) { return term >> 48 == Term_pack(tag, label, 0) >> 48; }
 
 // For rules that run once.
 COLD Term small_object(Machine *m, Tag tag, u32 id, u32 fields, Term a, Term b, Term c) {

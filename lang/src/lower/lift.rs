@@ -42,7 +42,7 @@ impl Builder<'_, '_> {
     pub fn effect(&mut self, signature: &Signature, arguments: &[Value]) -> Value {
         let name = if signature.in_base { signature.name.clone() } else { format!("foreign.{}", signature.name) };
         let fields = arguments.len() + 1;
-        let request = self.lowering.book.declare(name.clone(), fields, None);
+        let request = self.lowering.book.declare(name.clone(), vec![Type::Any; fields]);
         let make = |builder: &mut Builder, params| vec![builder.agent(Op::Make(request), params, Type::Any)];
         let action = self.lowering.define(format!("{name}$request"), &vec![Type::Any; fields], make);
         let captures = arguments.iter().map(|argument| self.port(argument, Type::Any)).collect();

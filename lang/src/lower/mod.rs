@@ -90,12 +90,12 @@ impl Lowering<'_> {
         let known = Book::known(&declared.name).filter(|_| declared.in_base);
         let id = known.unwrap_or_else(|| {
             // The event loop reads and makes some of Base's constructors, and knows only their plain form.
-            let shapes = (declared.fields == 1 && !declared.in_base).then(|| self.program.field_shapes(constructor));
-            let only_field = match shapes.map(|shapes| value::wire_type(&shapes[0])) {
-                Some(Type::Scalar(scalar)) => Some(scalar),
-                _ => None,
+            let shapes = if declared.in_base {
+                vec![Shape::Any; declared.fields]
+            } else {
+                self.program.field_shapes(constructor)
             };
-            self.book.declare(declared.name.clone(), declared.fields, only_field)
+            self.book.declare(declared.name.clone(), shapes.iter().map(value::wire_type).collect())
         });
         self.constructors.insert(constructor, id);
         id

@@ -66,11 +66,15 @@ impl Builder<'_, '_> {
         if ty == Type::Any || ty == self.def.type_of(port) { port } else { self.agent(Op::Cast, vec![port], ty) }
     }
 
+    fn field_types(&self, id: net::CtorId) -> Vec<Type> {
+        self.lowering.book.constructors[id.0 as usize].fields.clone()
+    }
+
     pub fn make(&mut self, id: net::CtorId, fields: &[Value]) -> Port {
         if fields.is_empty() {
             return Port::constructor(id);
         }
-        let inputs = fields.iter().map(|field| self.port(field, Type::Any)).collect();
+        let inputs = fields.iter().zip(self.field_types(id)).map(|(field, ty)| self.port(field, ty)).collect();
         self.agent(Op::Make(id), inputs, Type::Any)
     }
 
@@ -81,10 +85,7 @@ impl Builder<'_, '_> {
             Value::Record(built, fields) if *built == id => fields.to_vec(),
             _ => {
                 let whole = self.port(value, Type::Any);
-                self.agent_with(Op::Open(id), vec![whole], &vec![Type::Any; count])
-                    .into_iter()
-                    .map(Value::Port)
-                    .collect()
+                self.agent_with(Op::Open(id), vec![whole], &self.field_types(id)).into_iter().map(Value::Port).collect()
             }
         }
     }

@@ -4,7 +4,7 @@ use super::def::{Assembler, bare};
 use super::{Input, Slot};
 use crate::machine::code::Opcode;
 use crate::machine::term::{Tag, is_wide};
-use crate::net::{Agent, Op, Port, Prim, Type, ViewOp, Wire};
+use crate::net::{Agent, CtorId, Op, Port, Prim, Type, ViewOp, Wire};
 
 impl Assembler<'_> {
     pub fn agent(&mut self, agent: &Agent) {
@@ -23,6 +23,7 @@ impl Assembler<'_> {
             }
             Op::Era if self.def.type_of(agent.inputs[0]).is_scalar() => self.consume_inputs(agent),
             Op::Cast => self.cast(agent),
+            Op::Make(id) | Op::Open(id) | Op::Peek(id) => self.constructor(*id, agent),
             Op::Operate(prim) => self.operate(*prim, agent),
             Op::Switch(switch) => {
                 let slots = self.place(&agent.outputs);
@@ -49,19 +50,8 @@ impl Assembler<'_> {
     fn on_terms(&mut self, agent: &Agent, inputs: &[Input], outputs: &[Slot]) {
         match &agent.op {
             Op::Era => self.simple(Opcode::ERA, &[], inputs, outputs),
-            Op::Make(id) | Op::Open(id) | Op::Peek(id) if let Some(scalar) = self.book.constructor(*id).packs => {
-                let (number, packed) = (Tag::SCALAR.0 << 12 | scalar as u32, Tag::PACKED.0 << 12 | id.0);
-                let bits = if matches!(agent.op, Op::Make(_)) { [number, packed] } else { [packed, number] };
-                self.simple(Opcode::RETAG, &bits, inputs, outputs);
-            }
-            Op::Make(id) => self.make(Tag::CTOR, id.0, inputs, outputs),
             Op::Closure(def) => self.make(Tag::CLOSURE, def.0, inputs, outputs),
             Op::Which => self.simple(Opcode::WHICH, &[], inputs, outputs),
-            Op::Open(id) | Op::Peek(id) => {
-                let opcode = if matches!(agent.op, Op::Open(_)) { Opcode::OPEN } else { Opcode::PEEK };
-                self.simple(opcode, &[id.0], inputs, &[]);
-                self.code.counted_outputs(outputs);
-            }
             Op::Text(text) => self.simple(Opcode::TEXT, &[&[text.len() as u32], &text[..]].concat(), &[], outputs),
             Op::Apply => {
                 self.simple(Opcode::APPLY, &[0], inputs, &[]);
@@ -83,8 +73,35 @@ impl Assembler<'_> {
                 }
             }
             Op::Fail => self.code.op(Opcode::FAIL, &[]),
-            Op::Dup | Op::Cast | Op::Operate(_) | Op::Switch(_) | Op::Watch => unreachable!("it sees bare numbers"),
+            Op::Make(_)
+            | Op::Open(_)
+            | Op::Peek(_)
+            | Op::Dup
+            | Op::Cast
+            | Op::Operate(_)
+            | Op::Switch(_)
+            | Op::Watch => unreachable!("it sees bare numbers"),
         }
+    }
+
+    fn constructor(&mut self, id: CtorId, agent: &Agent) {
+        let (constructor, makes) = (self.book.constructor(id), matches!(agent.op, Op::Make(_)));
+        let types = if makes { &constructor.fields[..] } else { &[Type::Any] };
+        let inputs: Vec<_> = agent.inputs.iter().zip(types).map(|(&port, &ty)| self.value_as(port, ty)).collect();
+        let outputs = self.place(&agent.outputs);
+        if let Some(scalar) = constructor.packs() {
+            let (number, packed) = (Tag::SCALAR.0 << 12 | scalar as u32, Tag::PACKED.0 << 12 | id.0);
+            self.simple(Opcode::RETAG, &if makes { [number, packed] } else { [packed, number] }, &inputs, &outputs);
+        } else if makes {
+            self.make(Tag::CTOR, id.0, &inputs, &outputs);
+            if let mask @ 1.. = constructor.bare_fields() {
+                self.simple(Opcode::MARK_BARE, &[mask, inputs.len() as u32], &[Input::Slot(outputs[0])], &[]);
+            }
+        } else {
+            self.simple(if agent.peeks() { Opcode::PEEK } else { Opcode::OPEN }, &[id.0], &inputs, &[]);
+            self.code.counted_outputs(&outputs);
+        }
+        self.consume_inputs(agent);
     }
 
     fn make(&mut self, tag: Tag, id: u32, fields: &[Input], outputs: &[Slot]) {
@@ -148,6 +165,7 @@ fn view_opcode(op: ViewOp) -> Opcode {
         ViewOp::Rows => Opcode::ROWS,
         ViewOp::Stride => Opcode::STRIDE,
         ViewOp::Get(_) => Opcode::GET,
+        ViewOp::Peek(_) => Opcode::PEEK_CELL,
         ViewOp::Set(_) => Opcode::SET,
         ViewOp::Swap(_) => Opcode::SWAP,
         ViewOp::Clone => Opcode::CLONE,

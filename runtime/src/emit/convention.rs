@@ -2,6 +2,7 @@
 
 use super::Target;
 use super::device::{Plan, Yields};
+use super::rule::Recursion;
 use super::text::{after_machine, c_type, results_type};
 use crate::net::{Agent, Book, Calls, DefId, Op, Type};
 
@@ -23,6 +24,7 @@ pub struct Conventions<'a> {
     repeats: Vec<bool>,
     /// Whether the rule is a loop, or calls one. The call itself is then a small part of its cost.
     reaches_loop: Vec<bool>,
+    recursions: Vec<Recursion>,
     /// What to put before a rule that is not hot.
     cold_linkage: &'static str,
 }
@@ -48,8 +50,21 @@ impl<'a> Conventions<'a> {
         let loops = |id| book.def(id).net.any(|agent, is_tail| is_tail && agent.op == Op::Call(id));
         let reaches_loop = calls.reaching(|id| !recurses[id.index()] && loops(id));
         let cold_linkage = "COLD";
-        let mut conventions =
-            Conventions { book, target, plan: None, is_mutual, bounces, recurses, repeats, reaches_loop, cold_linkage };
+        let mut conventions = Conventions {
+            book,
+            target,
+            plan: None,
+            is_mutual,
+            bounces,
+            recurses,
+            repeats,
+            reaches_loop,
+            recursions: Vec::new(),
+            cold_linkage,
+        };
+        let is_plain = |id| target == Target::Cpu && conventions.is_hot(id) && !conventions.bounces(id);
+        let recursion = |id| if is_plain(id) { Recursion::of(book.def(id), id) } else { Recursion::default() };
+        conventions.recursions = book.ids().map(recursion).collect();
         let cold_wires: usize =
             book.ids().filter(|&id| !conventions.is_hot(id)).map(|id| book.def(id).wires.len()).sum();
         if target == Target::Cpu && cold_wires > MOST_COLD_WIRES {
@@ -74,6 +89,10 @@ impl<'a> Conventions<'a> {
     /// Whether a tail call must go by way of a closure, so that a cycle of them uses no stack.
     pub fn must_bounce(&self, caller: DefId, callee: DefId) -> bool {
         caller != callee && self.is_mutual[caller.index()] && self.is_mutual[callee.index()]
+    }
+
+    pub fn recursion(&self, id: DefId) -> Recursion {
+        self.recursions[id.index()]
     }
 
     pub fn bounces(&self, id: DefId) -> bool {
@@ -112,21 +131,20 @@ impl<'a> Conventions<'a> {
     pub fn linkage(&self, id: DefId) -> &'static str {
         match self.is_hot(id) {
             true if self.recurses[id.index()] && self.reaches_loop[id.index()] => "SINGLE",
+            true if self.recursion(id).is_tree => "SINGLE",
             true => "FN",
             false => self.cold_linkage,
         }
     }
 
     pub fn prototype(&self, id: DefId) -> String {
+        self.signature(id, self.linkage(id), &self.name(id))
+    }
+
+    pub fn signature(&self, id: DefId, linkage: &str, name: &str) -> String {
         let def = self.book.def(id);
         let params = def.param_wires().map(|wire| format!("{} {wire}", c_type(def.wires[wire.index()])));
-        format!(
-            "{} {} {}(Machine *m{})",
-            self.linkage(id),
-            results_type(&def.results),
-            self.name(id),
-            after_machine(params)
-        )
+        format!("{linkage} {} {name}(Machine *m{})", results_type(&def.results), after_machine(params))
     }
 
     /// A call whose bounce, if it makes one, is for the caller to return.

@@ -1,8 +1,8 @@
 //! The ways into a fused rule from untyped terms: the reducer's slots, and a closure.
 
-use super::{Target, rule};
 use super::convention::Conventions;
 use super::text::{Lines, c_type, convert, number_list, results_type, unpack_results};
+use super::{Target, rule};
 use crate::net::{Calls, DefId, Type};
 
 const FIRE_FUSED: &str = "HOT bool Machine_fire_fused(Machine *m, u32 def, Addr slots)";

@@ -7,10 +7,16 @@ use std::collections::BTreeSet;
 
 use super::convention::Conventions;
 use super::text::{Lines, after_machine, c_type, pack_results, results_type, unpack_results};
+use crate::machine::state::FORK_SITES;
 use crate::net::{Book, DefId, Type};
 
 pub fn name(defs: &[DefId]) -> String {
     defs.iter().fold("fork".to_owned(), |name, def| format!("{name}_{}", def.0))
+}
+
+/// Which of a worker's floors a fork goes by. Definitions that call each other have near numbers, so they differ.
+pub fn site(defs: &[DefId]) -> usize {
+    defs.last().map_or(0, |def| def.index() % FORK_SITES)
 }
 
 pub fn results(book: &Book, defs: &[DefId]) -> Vec<Type> {
@@ -46,9 +52,10 @@ fn define(out: &mut Lines, conventions: &Conventions, defs: &[DefId]) {
     let params = types.zip((0..defs.len()).flat_map(arguments)).map(|(&ty, name)| format!("{} {name}", c_type(ty)));
     let results = results(book, defs);
 
-    out.open(format!("COLD {} {}(Machine *m{})", results_type(&results), name(defs), after_machine(params)));
+    out.open(format!("COLD {} {}(Machine *m, u64 level{})", results_type(&results), name(defs), after_machine(params)));
     for (branch, def) in defs.iter().enumerate().skip(1).rev() {
-        out.line(format!("Note{0} note{branch} = {{{{run_note{0}, 0}}{1}}};", def.0, after_machine(arguments(branch))));
+        let head = format!("{{run_note{}, 0, {}, level}}", def.0, site(defs));
+        out.line(format!("Note{} note{branch} = {{{head}{}}};", def.0, after_machine(arguments(branch))));
         out.line(format!("scheduler->offer(m, &note{branch}.head);"));
     }
     let first = &book.def(defs[0]).results;

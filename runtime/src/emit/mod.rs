@@ -52,6 +52,7 @@ fn define_rules(out: &mut Lines, conventions: &Conventions) {
     out.line("// The program's fused rules.");
     records.into_iter().for_each(|record| out.line(record));
     conventions.fused().for_each(|id| out.line(format!("{};", conventions.prototype(id))));
+    conventions.fused().for_each(|id| rule::declare_versions(out, conventions, id));
     bulk::define_all(out, conventions);
     fork::define_all(out, conventions, &forks);
     conventions.fused().for_each(|id| rule::define(out, conventions, id));

@@ -8,9 +8,9 @@ use std::borrow::Cow;
 use super::Evaluator;
 use crate::machine::cell::{TERM_CELL, cell_shift};
 use crate::machine::known::Known;
-use crate::machine::object::{enum_term, header, header_fields, header_id};
+use crate::machine::object::{enum_term, header, header_fields, header_id, object_term};
 use crate::machine::state::Cause;
-use crate::machine::term::{Addr, Tag, Term};
+use crate::machine::term::{Addr, MOST_LABEL, Tag, Term};
 use crate::machine::view::View;
 use crate::net::{CtorId, DefId, Scalar};
 use crate::{Error, Stats};
@@ -83,7 +83,7 @@ impl<'a> Heap<'a> {
         if value.tag() == Tag::SCALAR && value.label() == Scalar::Enum as u32 {
             return Ok(CtorId(value.payload() as u32));
         }
-        if value.tag() == Tag::PACKED {
+        if matches!(value.tag(), Tag::PACKED | Tag::CTOR) && value.label() < MOST_LABEL {
             return Ok(CtorId(value.label()));
         }
         expect(value.tag() == Tag::CTOR)?;
@@ -207,7 +207,7 @@ impl<'a> Heap<'a> {
     fn object(&mut self, tag: Tag, id: u32, fields: &[Term]) -> Result<Term, Error> {
         let words: Vec<_> =
             [header(id, fields.len() as u32)].into_iter().chain(fields.iter().map(|field| field.0)).collect();
-        Ok(Term::at(tag, self.evaluator.allocate(&words)?))
+        Ok(object_term(tag, id, self.evaluator.allocate(&words)?))
     }
 }
 

@@ -6,12 +6,13 @@ use crate::Error;
 use crate::machine::known::Known;
 use crate::machine::term::{Tag, Term};
 use crate::machine::view::View;
-use crate::net::{Axis, Book, CtorId};
+use crate::net::{Axis, Book, CtorId, Scalar, Type};
 
 /// What is left to print, last first. A value may be far deeper than any stack.
 enum Step {
     Text(&'static str),
     Value(Term),
+    Number(Scalar, u64),
     /// The cells of one row from an index on.
     Cells(View, u32),
     /// The rows of a tile, each in its own brackets.
@@ -28,6 +29,7 @@ pub fn show(heap: &mut Heap, book: &Book, value: Term) -> Result<String, Error> 
                 continue;
             }
             Step::Value(value) => printer.heap.content(value)?,
+            Step::Number(scalar, bits) => Content::Number(scalar as u32, bits),
             Step::Rows(tile) => {
                 if tile.rows > 1 {
                     printer.steps.extend([Step::Rows(tile.after(Axis::Rows, 1)), Step::Text(", ")]);
@@ -88,20 +90,27 @@ impl Printer<'_, '_> {
             self.sequence("(", parts, ")");
         } else {
             self.text += &self.book.constructor(id).name;
-            let fields = match self.book.constructor(id).packs {
-                Some(scalar) => vec![Term::pack(Tag::SCALAR, scalar as u32, term.payload())],
-                None => self.heap.fields(term)?,
+            let constructor = self.book.constructor(id);
+            let fields = if term.tag() == Tag::PACKED { vec![term] } else { self.heap.fields(term)? };
+            let step = |(field, &ty): (Term, &Type)| match ty {
+                Type::Scalar(scalar) if ty.is_wide() => Step::Number(scalar, field.0),
+                Type::Scalar(scalar) => Step::Value(Term::pack(Tag::SCALAR, scalar as u32, field.payload())),
+                _ => Step::Value(field),
             };
-            self.sequence("{", fields, "}");
+            self.steps_between("{", fields.into_iter().zip(&constructor.fields).map(step).collect(), "}");
         }
         Ok(())
     }
 
     fn sequence(&mut self, open: &str, values: Vec<Term>, close: &'static str) {
+        self.steps_between(open, values.into_iter().map(Step::Value).collect(), close);
+    }
+
+    fn steps_between(&mut self, open: &str, values: Vec<Step>, close: &'static str) {
         self.text += open;
         self.steps.push(Step::Text(close));
         for (index, value) in values.into_iter().enumerate().rev() {
-            self.steps.push(Step::Value(value));
+            self.steps.push(value);
             self.steps.extend((index > 0).then_some(Step::Text(", ")));
         }
     }

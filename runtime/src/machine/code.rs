@@ -96,6 +96,10 @@ impl Opcode {
     pub const PEEK: Opcode = Opcode(27);
     /// the top 16 bits that the term must have, those to give it, in, out: packs or unpacks a constructor
     pub const RETAG: Opcode = Opcode(28);
+    /// mask, fields, in: marks the bare fields of a constructor that has just been made
+    pub const MARK_BARE: Opcode = Opcode(29);
+    /// in, in, out: a `GET` that counts no reference
+    pub const PEEK_CELL: Opcode = Opcode(30);
 
     // From here on, the agents on views. Each has the inputs and then the outputs of its `ViewOp`.
     pub const NEW: Opcode = Opcode(40);

@@ -5,7 +5,7 @@
 use super::code::{Cursor, Opcode};
 use super::known::Known;
 use super::number::{Scalar, evaluate};
-use super::object::enum_term;
+use super::object::{bare_header, enum_term};
 use super::state::Machine;
 use super::term::{Tag, Term};
 
@@ -88,6 +88,10 @@ impl Machine {
             Opcode::CHECK => {
                 self.expect_rule((self.input(at, 2).0 >> 48) as u32 == self.argument(at, 1));
                 3
+            }
+            Opcode::MARK_BARE => {
+                self.store(self.input(at, 3).addr(), bare_header(self.argument(at, 1), self.argument(at, 2)));
+                4
             }
             Opcode::BOX => {
                 self.number_output(at, 3, self.argument(at, 1), self.input(at, 2).0);

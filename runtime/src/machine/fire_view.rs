@@ -1,9 +1,11 @@
 //! The rules of the agents on views. In the reducer every view is boxed.
 
+use super::cell::TERM_CELL;
 use super::code::{Cursor, Opcode};
 use super::number::Scalar;
 use super::shape::{Axis, Fact};
 use super::state::Machine;
+use super::term::Term;
 use super::view::View;
 
 impl Machine {
@@ -43,6 +45,11 @@ impl Machine {
                 let index = self.u32_input(at, 2);
                 let value = self.get_cell(view, index);
                 self.output(at, 3, value);
+                4
+            }
+            Opcode::PEEK_CELL => {
+                self.expect_rule(view.cell == TERM_CELL);
+                self.output(at, 3, Term(self.load_cell(view, self.u32_input(at, 2))));
                 4
             }
             Opcode::SET | Opcode::SWAP => {

@@ -8,11 +8,15 @@
 
 use super::number::Scalar;
 use super::state::Machine;
-use super::term::{Addr, Tag, Term, is_wide};
+use super::term::{Addr, MOST_LABEL, Tag, Term, is_wide};
 
 /// A header is, from the top: 33 bits of count, 19 that number the constructor or definition, 12 that count fields.
 const ONE_REFERENCE: u64 = 0x8000_0000;
-pub const MOST_ID: u32 = 0x7_FFFF;
+pub const MOST_ID: u32 = 0x3_FFFF;
+/// Above a number's bits, this says that they mark a constructor's bare fields instead. Its term has its number.
+const HAS_BARE: u32 = 0x4_0000;
+/// How many of the first fields can be bare: the 64 bits of a number, and no term.
+pub const BARE_FIELDS: u32 = 18;
 pub const MOST_FIELDS: u32 = 4095;
 
 /// The header of an object that has one reference.
@@ -23,7 +27,24 @@ pub fn header(id: u32, fields: u32) -> u64 {
 
 #[inline]
 pub fn header_id(bits: u64) -> u32 {
-    (bits >> 12) as u32 & MOST_ID
+    (bits >> 12) as u32 & (MOST_ID | HAS_BARE)
+}
+
+/// The header of a constructor with a bit of `mask` for each bare field.
+#[inline]
+pub fn bare_header(mask: u32, fields: u32) -> u64 {
+    header(HAS_BARE | mask, fields)
+}
+
+#[inline]
+pub fn is_bare(bits: u64, field: u32) -> bool {
+    header_id(bits) >= HAS_BARE && field < BARE_FIELDS && (header_id(bits) >> field) & 1 != 0
+}
+
+/// An object's term carries its number too, if that fits, so that a match loads nothing.
+#[inline]
+pub fn object_term(tag: Tag, id: u32, addr: Addr) -> Term {
+    Term::pack(tag, id.min(MOST_LABEL), addr.0)
 }
 
 #[inline]
@@ -42,7 +63,7 @@ impl Machine {
     pub fn object(&mut self, tag: Tag, id: u32, fields: u32) -> Term {
         let addr = self.allocate(u64::from(fields) + 1);
         self.store(addr, header(id, fields));
-        Term::at(tag, addr)
+        object_term(tag, id, addr)
     }
 
     #[inline]
@@ -58,12 +79,12 @@ impl Machine {
     /// The number of a value's constructor, or of a closure's definition.
     #[inline]
     pub fn id_of(&self, value: Term) -> u32 {
-        if value.is_counted() {
-            header_id(self.load(value.addr()))
-        } else if value.tag() == Tag::SCALAR {
+        if value.tag() == Tag::SCALAR {
             value.payload() as u32
-        } else {
+        } else if value.label() < MOST_LABEL {
             value.label()
+        } else {
+            header_id(self.load(value.addr()))
         }
     }
 
@@ -106,8 +127,11 @@ impl Machine {
 
     #[inline(never)]
     fn share_fields(&mut self, object: Term, fields: u32) {
+        let bits = self.load(object.addr());
         for index in 0..fields {
-            self.retain(self.field(object, index), 1);
+            if !is_bare(bits, index) {
+                self.retain(self.field(object, index), 1);
+            }
         }
         self.release(object);
     }
@@ -121,7 +145,8 @@ impl Machine {
 
     #[cold]
     fn copy_node(&mut self, object: Term, fields: u32) -> Term {
-        let copy = self.object(object.tag(), self.id_of(object), fields);
+        let copy = self.object(object.tag(), object.label(), fields);
+        self.store(copy.addr(), header(header_id(self.load(object.addr())), fields));
         for index in 0..fields {
             self.set_field(copy, index, self.field(object, index));
         }
@@ -151,7 +176,15 @@ impl Machine {
 
     /// Puts a dead object on a list. The link takes the header's place, so the field count moves to the label.
     fn bury(&mut self, object: Term, dead: Term) -> Term {
-        let fields = header_fields(self.load(object.addr()));
+        let bits = self.load(object.addr());
+        let fields = header_fields(bits);
+        if header_id(bits) >= HAS_BARE {
+            for index in 0..fields {
+                if is_bare(bits, index) {
+                    self.set_field(object, index, Term::EMPTY);
+                }
+            }
+        }
         self.store(object.addr(), dead.0);
         Term::pack(object.tag(), fields, object.payload())
     }

@@ -4,6 +4,9 @@ use super::heap::SMALL_CLASSES;
 use super::number::NAT_MAX;
 use super::term::{Addr, Term};
 
+/// The forks of a program share this many of a worker's floors. With the gate's first word, they fill two cache lines.
+pub const FORK_SITES: usize = 15;
+
 /// The state of one CPU worker or one GPU thread.
 #[repr(C)]
 pub struct Machine {
@@ -28,7 +31,7 @@ pub struct Machine {
     pub code: Addr,
     /// CPU only: a reference to the worker that this machine belongs to.
     pub services: Addr,
-    /// CPU only: a 32-bit word that is not zero while the scheduler wants work to offer to other workers.
+    /// CPU only: the worker's gate, whose first 32 bits are not zero while it wants work to offer to the others.
     pub gate: Addr,
     /// CPU only: whether it is worth asking the worker for a definition's fused rule.
     pub has_fused_rules: bool,

@@ -2,7 +2,7 @@
 //!
 //! References to one box are one view, which they only read, unless `@unsafe` code made them.
 
-use super::object::header_fields;
+use super::object::{header_fields, is_bare};
 use super::state::{Cause, Machine};
 use super::term::{Addr, Tag, Term};
 use super::view::View;
@@ -63,8 +63,11 @@ impl Machine {
                 seen = self.watch_view(seen, self.unbox_view(part), site);
             } else if part.tag() >= Tag::CTOR && searched < MOST_SEARCHED && self.is_unique(part) {
                 searched += 1;
-                for index in 0..header_fields(self.load(part.addr())) {
-                    pending = self.con(self.field(part, index), pending);
+                let bits = self.load(part.addr());
+                for index in 0..header_fields(bits) {
+                    if !is_bare(bits, index) {
+                        pending = self.con(self.field(part, index), pending);
+                    }
                 }
             }
         }

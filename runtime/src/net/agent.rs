@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::book::{Book, CtorId, DefId, Net};
 use super::{Axis, Bulk, Scalar};
 use crate::machine::number::{PRIMITIVES, Primitive};
+use crate::machine::term::is_wide;
 
 /// An index into [`Def::wires`](super::Def::wires).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -37,6 +38,11 @@ impl Type {
     /// Whether every value of the same source type is a scalar too. `None{}` is an enum, but `Some{x}` is not.
     pub(crate) fn is_number(self) -> bool {
         self.is_scalar() && self != Type::ENUM
+    }
+
+    /// Whether it is a number that needs a box to be a term.
+    pub(crate) fn is_wide(self) -> bool {
+        matches!(self, Type::Scalar(scalar) if is_wide(scalar as u32))
     }
 
     pub(crate) fn is_view(self) -> bool {
@@ -88,7 +94,7 @@ pub enum Op {
     Which,
     /// The fields of a value that is known to have this constructor.
     Open(CtorId),
-    /// The same, of a value that is only read. The fields are borrowed from it.
+    /// The same, of a value that is only read. The fields that are terms are borrowed from it.
     Peek(CtorId),
     /// A string, from its code points.
     Text(Arc<[u32]>),
@@ -145,6 +151,8 @@ pub enum ViewOp {
     Stride,
     /// &view, index -> cell
     Get(Index),
+    /// &view, index -> a cell that is a term, borrowed from the view
+    Peek(Index),
     /// array, index, cell -> array
     Set(Index),
     /// array, index, cell -> array, old cell
@@ -199,7 +207,7 @@ impl ViewOp {
     }
 
     pub(crate) fn only_reads(self) -> bool {
-        self.measures() || matches!(self, ViewOp::Get(_) | ViewOp::Clone)
+        self.measures() || matches!(self, ViewOp::Get(_) | ViewOp::Peek(_) | ViewOp::Clone)
     }
 }
 
@@ -237,6 +245,21 @@ impl Agent {
     /// Puts a value on a wire whose type it fits. The simplifier leaves nothing of this.
     pub(crate) fn connect(port: Port, wire: Wire) -> Agent {
         Agent { op: Op::Cast, inputs: vec![port], outputs: vec![wire] }
+    }
+
+    /// Whether the outputs that are terms are borrowed from the first input.
+    pub(crate) fn peeks(&self) -> bool {
+        matches!(self.op, Op::Peek(_) | Op::View(ViewOp::Peek(_)))
+    }
+
+    /// Whether it can take more than constant time, so that it is worth running beside another.
+    pub(crate) fn is_costly(&self) -> bool {
+        use ViewOp::{AsSlice, Clone, EndLoan, Join, New, NewSlice, Thaw};
+        match self.op {
+            Op::Call(_) | Op::Fork(_) | Op::Apply | Op::Bulk(_) => true,
+            Op::View(op) => matches!(op, New | NewSlice | Clone | Join(_) | AsSlice | Thaw | EndLoan),
+            _ => false,
+        }
     }
 
     /// The number of agents, with those in its arms.

@@ -1,8 +1,9 @@
 //! Definitions and the Book that holds them.
 
-use super::{Known, Scalar};
 use super::agent::{Agent, Op, Port, Type, Wire};
-use crate::machine::term::{MOST_LABEL, is_wide};
+use super::{Known, Scalar};
+use crate::machine::object::BARE_FIELDS;
+use crate::machine::term::MOST_LABEL;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct DefId(pub u32);
@@ -46,9 +47,24 @@ pub struct Book {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Constructor {
     pub name: String,
-    pub fields: usize,
+    /// Each is a term, or a number of one type. Such a number has no box, however wide it is.
+    pub fields: Vec<Type>,
+}
+
+impl Constructor {
     /// The type of its only field, if that is a number which the term itself holds, so that nothing is allocated.
-    pub packs: Option<Scalar>,
+    pub(crate) fn packs(&self) -> Option<Scalar> {
+        if let [Type::Scalar(scalar)] = self.fields[..] {
+            Some(scalar).filter(|_| self.bare_fields() == 0)
+        } else {
+            None
+        }
+    }
+
+    /// A bit for each field that holds 64 bits of a number, and so is no term.
+    pub(crate) fn bare_fields(&self) -> u32 {
+        self.fields.iter().rfold(0, |mask, ty| mask << 1 | u32::from(ty.is_wide()))
+    }
 }
 
 /// The names and field counts of [`Known`], in its order.
@@ -76,7 +92,10 @@ const KNOWN: [(&str, usize); Known::Halt as usize + 1] = [
 impl Default for Book {
     /// A Book with the [`Known`] constructors and no definitions.
     fn default() -> Book {
-        let constructors = KNOWN.iter().map(|&(name, fields)| Constructor { name: name.to_owned(), fields, packs: None }).collect();
+        let constructors = KNOWN
+            .iter()
+            .map(|&(name, fields)| Constructor { name: name.to_owned(), fields: vec![Type::Any; fields] })
+            .collect();
         Book {
             constructors,
             defs: Vec::new(),
@@ -95,11 +114,15 @@ impl Book {
         KNOWN.iter().position(|&(known, _)| known == name).map(|index| CtorId(index as u32))
     }
 
-    /// Adds a constructor. `only_field` is the type that its one field always has, if the runtime never makes it.
-    pub fn declare(&mut self, name: String, fields: usize, only_field: Option<Scalar>) -> CtorId {
+    /// Adds a constructor. A field whose type the heap's layout has no room to record becomes a term.
+    pub fn declare(&mut self, name: String, mut fields: Vec<Type>) -> CtorId {
         let id = self.constructors.len() as u32;
-        let packs = only_field.filter(|&scalar| !is_wide(scalar as u32) && id <= MOST_LABEL);
-        self.constructors.push(Constructor { name, fields, packs });
+        for (index, ty) in (0..).zip(&mut fields) {
+            if !ty.is_scalar() || id >= MOST_LABEL || (ty.is_wide() && index >= BARE_FIELDS) {
+                *ty = Type::Any;
+            }
+        }
+        self.constructors.push(Constructor { name, fields });
         CtorId(id)
     }
 

@@ -21,7 +21,7 @@ impl Book {
         if self.defs.len().max(self.constructors.len()) > MOST_ID as usize {
             return Err(Invalid(format!("a program may use at most {MOST_ID} definitions and as many constructors")));
         }
-        let constructors = self.constructors.iter().map(|constructor| (&constructor.name, constructor.fields));
+        let constructors = self.constructors.iter().map(|constructor| (&constructor.name, constructor.fields.len()));
         let defs = self.defs.iter().map(|def| (&def.name, def.params));
         match constructors.chain(defs).find(|&(_, count)| count > MOST_FIELDS as usize) {
             Some((name, count)) => {
@@ -158,9 +158,10 @@ impl Checker<'_> {
         if let Op::Switch(switch) = &agent.op {
             self.switch(switch, &outputs)?;
         }
-        if let (Op::Peek(_), Some(&Port::Wire(value))) = (&agent.op, agent.inputs.first()) {
+        if let (true, Some(&Port::Wire(value))) = (agent.peeks(), agent.inputs.first()) {
             let lender = self.lenders.get(&value).copied().unwrap_or(value);
-            self.lenders.extend(agent.outputs.iter().map(|&field| (field, lender)));
+            let terms = agent.outputs.iter().filter(|field| self.def.wires[field.index()] == Type::Any);
+            self.lenders.extend(terms.map(|&field| (field, lender)));
         }
         agent.outputs.iter().try_for_each(|&wire| self.produce(wire))
     }
@@ -184,8 +185,8 @@ impl Checker<'_> {
 
     fn fields(&self, id: CtorId) -> Checked<Vec<Type>> {
         let constructor = self.book.constructor(id);
-        require(constructor.fields > 0, || format!("`{}` has no fields, so it is a number", constructor.name))?;
-        Ok(vec![Type::Any; constructor.fields])
+        require(!constructor.fields.is_empty(), || format!("`{}` has no fields, so it is a number", constructor.name))?;
+        Ok(constructor.fields.clone())
     }
 
     /// The types that the agent takes and gives. Where it allows several, those that it was written with.
@@ -243,6 +244,7 @@ impl Checker<'_> {
                 ViewOp::NewSlice => (vec![index, Any, site], vec![Array]),
                 ViewOp::Size | ViewOp::Rows | ViewOp::Stride => (vec![view], vec![index]),
                 ViewOp::Get(_) => (vec![view, index], vec![cell]),
+                ViewOp::Peek(_) => (vec![view, index], vec![Any]),
                 ViewOp::Set(_) => (vec![Array, index, Any], vec![Array]),
                 ViewOp::Swap(_) => (vec![Array, index, Any], vec![Array, cell]),
                 ViewOp::Clone | ViewOp::AsSlice => (vec![Array], vec![Array]),

@@ -31,7 +31,10 @@ impl Raised {
                     wanted.push(callee);
                     DefId((known + wanted.len() - 1) as u32)
                 };
-                let raised = gives_closure.get(callee.index()).is_some_and(|&gives| gives).then(|| *self.0.entry(callee).or_insert_with(add));
+                let raised = gives_closure
+                    .get(callee.index())
+                    .is_some_and(|&gives| gives)
+                    .then(|| *self.0.entry(callee).or_insert_with(add));
                 changed |= raised.is_some();
                 raised
             };

@@ -13,7 +13,7 @@ pub fn add_dups_and_erasers(book: &mut Book) {
         def.borrowed.iter().for_each(|wire| sharer.needed[wire.index()] = true);
         // A borrowed field has no consumer, and its holder outlives its uses.
         net.visit(&mut |agent, _| {
-            let fields = agent.outputs.iter().filter(|_| matches!(agent.op, Op::Peek(_)));
+            let fields = agent.outputs.iter().filter(|wire| agent.peeks() && def.wires[wire.index()] == Type::Any);
             fields.for_each(|wire| sharer.needed[wire.index()] = true);
         });
         sharer.net(&mut net);

@@ -9,7 +9,7 @@ use super::prune::drop_unused_agents;
 use super::rebuilt::Fields;
 use super::thread::thread_switches;
 use crate::machine::number::{NAT_MAX, evaluate};
-use crate::net::{Agent, Book, Calls, Def, DefId, Net, Op, Port, Prim, Scalar, Switch, Type, ViewOp, Wire};
+use crate::net::{Agent, Book, Calls, Def, DefId, Net, Op, Port, Prim, Scalar, Switch, Type, Wire};
 
 /// In agents: about the cost of a call and its frame.
 const ALWAYS_INLINE: usize = 24;
@@ -49,7 +49,7 @@ pub fn simplify(book: &mut Book) {
             }
             def = rebuild(book, id, &def, in_loop, &summaries, &mentions);
         }
-        let (size, is_straight) = (def.net.size(), !def.net.any(|agent, _| is_costly(agent)));
+        let (size, is_straight) = (def.net.size(), !def.net.any(|agent, _| agent.is_costly()));
         book.defs[id.index()] = def;
         summaries[id.index()] = Some(Summary { size, is_recursive: calls(book, id, id), is_straight });
     }
@@ -78,18 +78,6 @@ fn rebuild(book: &Book, id: DefId, old: &Def, in_loop: bool, summaries: &[Option
 
 fn calls(book: &Book, caller: DefId, callee: DefId) -> bool {
     book.def(caller).net.any(|agent, _| agent.callees().contains(&callee))
-}
-
-/// Whether an agent can take more than constant time, so that it is worth running beside another.
-fn is_costly(agent: &Agent) -> bool {
-    match agent.op {
-        Op::Call(_) | Op::Fork(_) | Op::Apply | Op::Bulk(_) => true,
-        Op::View(op) => {
-            use ViewOp::{AsSlice, Clone, EndLoan, Join, New, NewSlice, Thaw};
-            matches!(op, New | NewSlice | Clone | Join(_) | AsSlice | Thaw | EndLoan)
-        }
-        _ => false,
-    }
 }
 
 /// What the wires of the definition being copied have become.
@@ -278,7 +266,7 @@ impl<'a> Builder<'a> {
         let (call, before) = def.net.agents.split_last().filter(|_| def.net.ends_in_tail())?;
         let Op::Call(inner) = call.op else { return None };
         let mut costly = 0;
-        def.net.visit(&mut |agent, _| costly += usize::from(is_costly(agent)));
+        def.net.visit(&mut |agent, _| costly += usize::from(agent.is_costly()));
         (costly == 1).then_some((before, inner, call))
     }
 }

@@ -6,6 +6,7 @@
 use std::ptr::{self, NonNull};
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Release};
+use std::time::Duration;
 
 use libloading::Library;
 
@@ -53,6 +54,10 @@ struct NoteHead {
     run: unsafe extern "C" fn(*mut Machine, Note),
     /// A thief releases the results by setting this, and then leaves the note alone.
     done: AtomicU32,
+    /// These are the owner's, for its [`Keeper`](super::gate::Keeper).
+    site: u32,
+    level: u64,
+    offered_at: u64,
 }
 
 /// A latent branch that has been offered to other workers.
@@ -71,6 +76,11 @@ impl Note {
             ((*head).run)(machine, self);
             (*head).done.store(1, Release);
         }
+    }
+
+    pub fn site(self) -> usize {
+        // SAFETY: only the owner asks, from the frame that holds the note, and nobody writes the field.
+        unsafe { (*self.0.as_ptr()).site as usize }
     }
 
     fn is_done(self) -> bool {
@@ -120,12 +130,20 @@ extern "C" fn fail(machine: &mut Machine, cause: Cause, first: u64, second: u64)
 extern "C" fn offer(machine: &mut Machine, note: Note) {
     let worker = worker_of(machine);
     worker.offer(machine, Task::Branch(note, worker.kit.index));
+    // SAFETY: the caller's frame holds the note, and a thief never touches this field.
+    unsafe { (*note.0.as_ptr()).offered_at = worker.started.elapsed().as_nanos() as u64 };
 }
 
 /// Answers true if no thief took the note, so that the caller must run the branch itself.
 extern "C" fn join(machine: &mut Machine, note: Note) -> bool {
     let worker = worker_of(machine);
     worker.shed_surplus(machine);
+    // SAFETY: the caller's frame holds the note, and a thief never touches these fields.
+    let (level, offered_at) = unsafe { ((*note.0.as_ptr()).level, (*note.0.as_ptr()).offered_at) };
+    let first_branch = worker.started.elapsed().saturating_sub(Duration::from_nanos(offered_at));
+    if worker.keeper.judge(&worker.seat().gate, note.site(), level, first_branch) {
+        worker.pool.sleepers.wake_one();
+    }
     while !note.is_done() {
         match worker.retract() {
             Some(Task::Branch(newest, _)) if newest == note => return true,

@@ -6,6 +6,7 @@
 
 mod evaluator;
 mod fused;
+mod gate;
 mod memory;
 mod pool;
 mod sleep;

@@ -1,8 +1,8 @@
 //! What the workers of one run share.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::thread::{self, JoinHandle};
 
 use crossbeam::deque::{Stealer, Worker as Deque};
@@ -11,6 +11,7 @@ use crossbeam::utils::CachePadded;
 use parking_lot::Mutex;
 
 use super::fused::{Note, RuleSource};
+use super::gate::Gate;
 use super::memory::{Memory, stack_size};
 use super::sleep::Sleepers;
 use super::surplus::Surplus;
@@ -36,8 +37,7 @@ pub enum Task {
 /// The side of a worker that the others see.
 pub struct Seat {
     pub stealer: Stealer<Task>,
-    /// Only a hint, so its accesses are relaxed: a stale value costs one offer too many or too few.
-    pub gate: AtomicU32,
+    pub gate: CachePadded<Gate>,
     pub unparker: Unparker,
     /// Up to date whenever the worker is idle.
     pub counts: Mutex<Counts>,
@@ -78,7 +78,7 @@ impl Pool {
         let mut kits: Vec<_> = (0..threads).map(kit).collect();
         let seat = |kit: &Kit| Seat {
             stealer: kit.deque.stealer(),
-            gate: AtomicU32::new((threads > 1).into()),
+            gate: Gate::new(threads > 1).into(),
             unparker: kit.parker.unparker().clone(),
             counts: Mutex::default(),
         };
@@ -114,8 +114,9 @@ impl Pool {
         std::mem::take(&mut self.unstarted.lock())
     }
 
-    pub fn has_tasks(&self) -> bool {
-        self.seats.iter().any(|seat| !seat.stealer.is_empty())
+    /// Whether an idle worker has anything to do.
+    pub fn needs_thief(&self) -> bool {
+        self.seats.iter().any(|seat| !seat.stealer.is_empty() || seat.gate.is_throttled())
     }
 
     /// Takes another worker's oldest task. On success the caller must call [`Pool::end_steal`] later.
@@ -125,7 +126,7 @@ impl Pool {
         self.thieves.fetch_add(1, AcqRel);
         let task = victim.stealer.steal().success();
         match task {
-            Some(_) => victim.gate.store(1, Relaxed),
+            Some(_) => victim.gate.open_wide(),
             None => self.end_steal(),
         }
         task

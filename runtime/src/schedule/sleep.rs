@@ -21,11 +21,17 @@ pub struct Sleepers {
 
 impl Sleepers {
     /// Parks the worker, unless `has_reason_to_stay_up` once it is on the list.
-    pub fn sleep(&self, worker: usize, parker: &Parker, has_reason_to_stay_up: impl Fn() -> bool) {
+    pub fn sleep(
+        &self,
+        worker: usize,
+        parker: &Parker,
+        most: Option<Duration>,
+        has_reason_to_stay_up: impl Fn() -> bool,
+    ) {
         self.edit(|list| list.push((worker, parker.unparker().clone())));
         fence(SeqCst);
         if !has_reason_to_stay_up() {
-            parker.park();
+            most.map_or_else(|| parker.park(), |time| parker.park_timeout(time));
         }
         self.edit(|list| list.retain(|&(sleeper, _)| sleeper != worker));
     }
@@ -59,6 +65,11 @@ impl Pace {
     const WORTH_STEALING: Duration = Duration::from_micros(20);
     /// The end of every fork tree has a few small tasks, and those are no reason to slow down.
     const TOLERATED: u32 = 8;
+
+    /// How long to rest when a worker has found its forks too short to offer.
+    pub fn rest_in_vain(&mut self) -> Duration {
+        self.rest_after(Duration::ZERO).unwrap_or(Self::WORTH_STEALING)
+    }
 
     /// How long to rest after a stolen task that took `time`. It doubles up to about a millisecond.
     pub fn rest_after(&mut self, time: Duration) -> Option<Duration> {

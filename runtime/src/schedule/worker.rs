@@ -3,12 +3,12 @@
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use crossbeam::utils::Backoff;
 
 use super::fused::FusedRules;
+use super::gate::Keeper;
 use super::pool::{Kit, Pool, Seat, Task};
 use super::sleep::Pace;
 use crate::Error;
@@ -17,9 +17,6 @@ use crate::machine::platform::Services;
 use crate::machine::state::{Cause, Counts, Machine};
 use crate::machine::term::{Addr, Term};
 
-/// The gate is open while the deque is shorter than this. In a fork tree of depth d, about d to this power forks then
-/// pay for an offer.
-const MOST_OFFERS: usize = 3;
 /// Calls that the reducer enters directly before it looks at the gate again.
 const FUEL: u32 = 1024;
 /// In objects: enough that giving them up and adopting some again costs little for each.
@@ -32,6 +29,9 @@ const SHALLOW_STACK: u64 = 256 << 10;
 pub struct Worker {
     pub pool: Arc<Pool>,
     pub kit: Kit,
+    pub keeper: Keeper,
+    /// What the times in its notes count from.
+    pub started: Instant,
     has_offered: Cell<bool>,
     /// The highest that the machine's count of live objects has been seen since it last shed its free lists.
     most_live: Cell<i64>,
@@ -44,7 +44,14 @@ fn address<T>(place: *const T) -> Addr {
 impl Worker {
     /// Makes this thread a worker, with a machine that cannot outlive it.
     pub fn start(pool: Arc<Pool>, kit: Kit, work: impl FnOnce(&Worker, &mut Machine)) {
-        let worker = Worker { pool, kit, has_offered: Cell::new(false), most_live: Cell::new(0) };
+        let worker = Worker {
+            pool,
+            kit,
+            keeper: Keeper::default(),
+            started: Instant::now(),
+            has_offered: Cell::new(false),
+            most_live: Cell::new(0),
+        };
         let services: &dyn Services = &worker;
         let mut machine = Machine {
             free_lists: [Addr::NULL; SMALL_CLASSES],
@@ -58,7 +65,7 @@ impl Worker {
             counts: Counts::default(),
             code: address(worker.pool.code.as_ptr()),
             services: address(&services),
-            gate: address(&worker.seat().gate),
+            gate: address(&*worker.seat().gate),
             has_fused_rules: false,
             stack_limit: address(&worker).0 - (worker.pool.stack_size - STACK_RESERVE) as u64,
             shallow_limit: address(&worker).0 - SHALLOW_STACK,
@@ -92,8 +99,9 @@ impl Worker {
                 let _ = self.pool.spawn(kit, move |pool, kit| Worker::start(pool, kit, serve));
             }
         }
+        let site = if let Task::Branch(note, _) = &task { Some(note.site()) } else { None };
         self.kit.deque.push(task);
-        self.set_gate();
+        self.keeper.pushed(&self.seat().gate, self.kit.deque.len(), site);
         self.pool.sleepers.wake_one();
     }
 
@@ -110,12 +118,8 @@ impl Worker {
     /// Takes back the newest task that no thief has taken.
     pub fn retract(&self) -> Option<Task> {
         let task = self.kit.deque.pop()?;
-        self.set_gate();
+        self.keeper.popped(&self.seat().gate, self.kit.deque.len());
         Some(task)
-    }
-
-    fn set_gate(&self) {
-        self.seat().gate.store((self.kit.deque.len() < MOST_OFFERS).into(), Relaxed);
     }
 
     fn fused_rules(&self, machine: &Machine) -> Option<&FusedRules> {
@@ -139,7 +143,7 @@ impl Worker {
     /// Reduces until this worker has nothing of its own left.
     pub fn drain(&self, machine: &mut Machine) {
         loop {
-            while machine.redexes > 1 && self.seat().gate.load(Relaxed) != 0 {
+            while machine.redexes > 1 && self.seat().gate.is_open() {
                 let oldest = machine.pop_oldest();
                 self.offer(machine, Task::Redex(oldest));
             }
@@ -166,10 +170,17 @@ impl Worker {
                     self.kit.parker.park_timeout(rest);
                 }
                 backoff.reset();
-            } else if backoff.is_completed() {
-                self.pool.sleepers.sleep(self.kit.index, &self.kit.parker, || is_done() || self.pool.has_tasks());
-            } else {
+            } else if !backoff.is_completed() {
                 backoff.snooze();
+            } else if let Some(throttled) = self.pool.seats.iter().find(|seat| seat.gate.undertake()) {
+                let has_task = || is_done() || self.pool.seats.iter().any(|seat| !seat.stealer.is_empty());
+                self.pool.sleepers.sleep(self.kit.index, &self.kit.parker, Some(pace.rest_in_vain()), has_task);
+                throttled.gate.open_wide();
+                backoff.reset();
+            } else {
+                self.pool
+                    .sleepers
+                    .sleep(self.kit.index, &self.kit.parker, None, || is_done() || self.pool.needs_thief());
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::net::{Agent, Def, DefId, Net, Op, Port, Scalar, Switch, Wire};
+use crate::net::{Agent, Def, DefId, Net, Op, Port, Scalar, Switch, Type, Wire};
 
 /// A definition from one of its calls onwards.
 pub struct Rest<'a> {
@@ -34,7 +34,12 @@ impl<'a> Rest<'a> {
         call.inputs = (live..params as u32).map(|wire| Port::Wire(Wire(wire))).collect();
 
         let types = self.live.iter().map(|wire| &self.def.wires[wire.index()]);
-        let own = self.def.borrowed.iter().filter(|wire| self.live.contains(wire)).map(|&wire| rename(wire));
+        let mut borrowed = self.def.borrowed.clone();
+        self.def.net.visit(&mut |agent, _| {
+            borrowed
+                .extend(agent.outputs.iter().filter(|wire| agent.peeks() && self.def.wires[wire.index()] == Type::Any));
+        });
+        let own = borrowed.iter().filter(|wire| self.live.contains(wire)).map(|&wire| rename(wire));
         Def {
             name: format!("{}$resume", self.def.name),
             wires: types.chain(inner.param_types()).chain(&self.def.wires).copied().collect(),

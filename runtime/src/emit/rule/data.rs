@@ -31,7 +31,7 @@ impl Rule<'_> {
                 );
             }
             Op::Make(id) | Op::Open(id) | Op::Peek(id) => self.constructor(agent, *id),
-            Op::Closure(def) => self.object(outputs[0], "CLOSURE", def.0, inputs),
+            Op::Closure(def) => self.closure(outputs[0], def.0, inputs),
             Op::Which => self.bind(outputs[0], format!("Machine_id_of(m, {})", self.term(inputs[0]))),
             Op::Text(text) => {
                 // The last number only keeps the array from being empty.
@@ -78,6 +78,7 @@ impl Rule<'_> {
                 let (cell, stored) = self.cell(inputs[0], inputs[1], mode, last_type);
                 self.bind(last, convert(&cell, stored, last_type));
             }
+            ViewOp::Peek(mode) => self.bind(last, self.cell(inputs[0], inputs[1], mode, Type::Any).0),
             ViewOp::Get(_) => self.bind(last, call("get_cell")),
             ViewOp::Set(mode) | ViewOp::Swap(mode) => self.write(inputs, mode, outputs.get(1).copied()),
             ViewOp::Clone => self.bind(last, call("clone_view")),

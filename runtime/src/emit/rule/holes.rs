@@ -27,7 +27,7 @@ impl Wrapping {
             let position = |port| outermost.iter().position(|outer| outer == port);
             let mut held = agent.inputs.iter().enumerate().filter_map(|(field, port)| Some((field, position(port)?)));
             let Some((field, result)) = held.next() else { continue };
-            if held.next().is_some() || !matches!(agent.op, Op::Make(id) if book.constructor(id).packs.is_none()) {
+            if held.next().is_some() || !matches!(agent.op, Op::Make(id) if book.constructor(id).packs().is_none()) {
                 return None;
             }
             holes[result].get_or_insert((agent.outputs[0], field));
@@ -41,7 +41,8 @@ impl Wrapping {
         let def = conventions.book.def(id);
         let mut is_wrapped = vec![false; def.results.len()];
         // Whatever else ends the rule is then no tail call, and a bounce must be one.
-        let mut paths = if conventions.is_hot(id) && !conventions.bounces(id) { vec![&def.net] } else { Vec::new() };
+        let is_list = conventions.is_hot(id) && !conventions.recursion(id).is_tree;
+        let mut paths = if is_list && !conventions.bounces(id) { vec![&def.net] } else { Vec::new() };
         while let Some(net) = paths.pop() {
             if let Some(Op::Switch(switch)) = net.agents.last().filter(|_| net.ends_in_tail()).map(|last| &last.op) {
                 paths.extend(switch.arms());

@@ -5,12 +5,15 @@ mod data;
 mod holes;
 mod objects;
 mod origin;
+mod recursion;
 mod reuse;
 mod yields;
 
 pub use apply::is_curried;
 use holes::Wrapping;
 pub use origin::Origins;
+use recursion::Version;
+pub use recursion::{Recursion, declare_versions};
 use reuse::Shell;
 use rustc_hash::FxHashMap;
 
@@ -25,11 +28,22 @@ use crate::net::{Agent, Branch, Def, DefId, Net, Op, Port, Switch, Type, Wire};
 pub fn define(out: &mut Lines, conventions: &Conventions, id: DefId) {
     let def = conventions.book.def(id);
     let origins = &Origins::new(def);
+    let loops = def.net.any(|agent, is_tail| is_tail && agent.op == Op::Call(id));
+    for version in conventions.recursion(id).versions() {
+        out.open(conventions.signature(id, "HOT", &version.name(conventions, id)));
+        let mut rule = Rule { version, must_check_stack: false, ..Rule::new(out, conventions, id, origins) };
+        if loops && version != Version::Peel {
+            rule.repeat()
+        } else {
+            rule.net(&def.net, None)
+        }
+        out.close();
+    }
     out.open(conventions.prototype(id));
     let mut rule = Rule::new(out, conventions, id, origins);
     rule.is_wrapped = Wrapping::wrapped_results(conventions, id);
     rule.declare_holes();
-    if rule.has_holes() || def.net.any(|agent, is_tail| is_tail && agent.op == Op::Call(id)) {
+    if rule.has_holes() || loops {
         rule.repeat();
     } else {
         rule.net(&def.net, None);
@@ -50,6 +64,7 @@ struct Rule<'a> {
     id: DefId,
     def: &'a Def,
     origins: &'a Origins,
+    version: Version,
     /// Inside a strip: for a view and an index, an expression that needs no wrapping.
     indices: FxHashMap<(Port, Port), String>,
     /// The agents that follow the current one in its net.
@@ -76,6 +91,7 @@ impl<'a> Rule<'a> {
             id,
             def,
             origins,
+            version: Version::Whole,
             indices: FxHashMap::default(),
             ahead: &[],
             must_check_stack: conventions.checks_stack(id),
@@ -190,6 +206,9 @@ impl<'a> Rule<'a> {
 
     /// Stores the results in `outputs`, or else returns them.
     fn net(&mut self, net: &'a Net, outputs: Option<&[Wire]>) {
+        if self.defers_to_whole(net) {
+            return;
+        }
         self.free_spare_shells(&net.agents);
         let is_wrapping = outputs.is_none() && self.has_holes();
         if let Some(wrapping) = is_wrapping.then(|| Wrapping::find(self.conventions, self.id, net)).flatten() {
@@ -245,10 +264,12 @@ impl<'a> Rule<'a> {
                 self.out.line(format!("if (is_shallow(m)) return {call};"));
                 let (last, captures) =
                     inputs.split_last().map_or(("0".into(), inputs), |(&last, rest)| (self.term(last), rest));
-                self.object(agent.outputs[0], "CLOSURE", callee.0, captures);
+                self.closure(agent.outputs[0], callee.0, captures);
                 self.out.line(format!("return bounce(m, {}, {last});", agent.outputs[0]));
             }
-            &Op::Call(callee) if self.types(&agent.outputs) == self.def.results && !self.has_holes() && !self.may_yield(agent) => {
+            &Op::Call(callee)
+                if self.types(&agent.outputs) == self.def.results && !self.has_holes() && !self.may_yield(agent) =>
+            {
                 self.check_stack();
                 self.out
                     .line(format!("return {};", self.conventions.tail_call(callee, &self.arguments(callee, inputs))));
@@ -272,6 +293,10 @@ impl<'a> Rule<'a> {
                 self.declare(outputs);
                 self.calls(agent);
                 self.pass_on_yield(agent);
+            }
+            Op::Fork(_) if self.version != Version::Whole => {
+                self.declare(outputs);
+                self.calls(agent);
             }
             Op::Fork(_) => {
                 self.declare(outputs);
@@ -301,7 +326,12 @@ impl<'a> Rule<'a> {
 
     fn call(&mut self, call: &Branch) {
         self.check_stack();
-        self.assign(call.outputs, &self.conventions.call(call.def, &self.arguments(call.def, call.inputs)));
+        let arguments = self.arguments(call.def, call.inputs);
+        let text = match self.version_of(call.def) {
+            Version::Whole => self.conventions.call(call.def, &arguments),
+            version => format!("{}(m{})", version.name(self.conventions, call.def), after_machine(arguments)),
+        };
+        self.assign(call.outputs, &text);
     }
 
     fn calls(&mut self, agent: &Agent) {
@@ -313,8 +343,8 @@ impl<'a> Rule<'a> {
         let branches = agent.branches(self.conventions.book);
         let arguments = after_machine(branches.iter().flat_map(|call| self.arguments(call.def, call.inputs)));
         self.check_stack();
-        self.out.open("if (UNLIKELY(gate_is_open(m)))");
-        self.assign(&agent.outputs, &format!("{}(m{arguments})", fork::name(agent.callees())));
+        self.out.open(format!("if (UNLIKELY(offers_fork(m, {})))", fork::site(agent.callees())));
+        self.assign(&agent.outputs, &format!("{}(m, stack_pointer(){arguments})", fork::name(agent.callees())));
     }
 
     fn switch(&mut self, switch: &'a Switch, number: Port, outputs: Option<&[Wire]>) {

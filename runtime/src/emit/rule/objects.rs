@@ -1,54 +1,86 @@
 //! The agents that make, examine and take apart constructors and closures.
 
 use super::Rule;
+use crate::machine::term::MOST_LABEL;
 use crate::net::{Agent, CtorId, Op, Port, Type, Wire};
 
 impl Rule<'_> {
     pub(super) fn constructor(&mut self, agent: &Agent, id: CtorId) {
         let (inputs, outputs) = (&agent.inputs[..], &agent.outputs[..]);
-        let first = self.term(inputs[0]);
-        match (&agent.op, self.conventions.book.constructor(id).packs) {
-            (Op::Make(_), Some(_)) => self.bind(outputs[0], format!("retag(Tag_PACKED, {}, {first})", id.0)),
-            (_, Some(scalar)) => self.bind(outputs[0], format!("retag(Tag_SCALAR, Scalar_{scalar:?}, {first})")),
+        let constructor = self.conventions.book.constructor(id);
+        match (&agent.op, constructor.packs()) {
+            (Op::Make(_), Some(_)) => {
+                let number = self.field(inputs[0], constructor.fields[0]);
+                self.bind(outputs[0], format!("Term_pack(Tag_PACKED, {}, Term_payload({number}))", id.0));
+            }
+            (_, Some(_)) => self.bind_field(outputs[0], self.term(inputs[0])),
             (Op::Make(_), None) if self.rebuild(outputs[0], id, inputs) => {}
-            (Op::Make(_), None) => self.object(outputs[0], "CTOR", id.0, inputs),
-            (Op::Open(_), None) => self.open(id, first, outputs),
-            (_, None) => self.read_fields(&first, outputs),
+            (Op::Make(_), None) => {
+                self.object(outputs[0], "CTOR", id.0, inputs, &constructor.fields);
+                if constructor.bare_fields() != 0 {
+                    self.write_header(outputs[0], id);
+                }
+            }
+            (Op::Open(_), None) => self.open(id, self.term(inputs[0]), outputs),
+            (_, None) => self.read_fields(&self.term(inputs[0]), outputs),
         }
+    }
+
+    pub(super) fn closure(&mut self, wire: Wire, def: u32, captures: &[Port]) {
+        self.object(wire, "CLOSURE", def, captures, &vec![Type::Any; captures.len()]);
+    }
+
+    pub(super) fn write_header(&mut self, object: Wire, id: CtorId) {
+        let constructor = self.conventions.book.constructor(id);
+        let header = match constructor.bare_fields() {
+            0 => format!("header({}, {})", id.0, constructor.fields.len()),
+            mask => format!("bare_header({mask}, {})", constructor.fields.len()),
+        };
+        self.out.line(format!("Machine_store(m, Term_addr({object}), {header});"));
+    }
+
+    /// The word that a field of this type holds.
+    fn field(&self, value: Port, ty: Type) -> String {
+        if ty == Type::Any { self.term(value) } else { format!("field_of_{ty}({})", self.value(value)) }
+    }
+
+    fn bind_field(&mut self, wire: Wire, word: String) {
+        let ty = self.def.wires[wire.index()];
+        self.bind(wire, if ty == Type::Any { word } else { format!("{ty}_of_field({word})") });
     }
 
     pub(super) fn read_fields(&mut self, object: &str, fields: &[Wire]) {
         for (index, &field) in fields.iter().enumerate() {
-            self.bind(field, format!("Machine_field(m, {object}, {index})"));
+            self.bind_field(field, format!("Machine_field(m, {object}, {index})"));
         }
     }
 
-    pub(super) fn set_field(&mut self, object: Wire, index: usize, value: Port) {
+    pub(super) fn set_field(&mut self, object: Wire, index: usize, value: Port, ty: Type) {
         if !value.wire().is_some_and(|wire| self.missing.contains(&wire)) {
-            self.out.line(format!("Machine_set_field(m, {object}, {index}, {});", self.term(value)));
+            self.out.line(format!("Machine_set_field(m, {object}, {index}, {});", self.field(value, ty)));
         }
     }
 
-    pub(super) fn object(&mut self, wire: Wire, tag: &str, id: u32, fields: &[Port]) {
+    fn object(&mut self, wire: Wire, tag: &str, id: u32, fields: &[Port], types: &[Type]) {
         // `small_object` takes the first fields as arguments, since stores are what slows a compiler down most.
         let (head, set) = if self.conventions.is_hot(self.id) {
             (format!("Machine_object(m, Tag_{tag}, {id}, {})", fields.len()), 0)
         } else {
-            let first = [0, 1, 2].map(|index| fields.get(index).map_or("0".into(), |&field| self.term(field)));
+            let first = [0, 1, 2].map(|at| fields.get(at).map_or("0".into(), |&field| self.field(field, types[at])));
             (format!("small_object(m, Tag_{tag}, {id}, {}, {})", fields.len(), first.join(", ")), first.len())
         };
         self.bind(wire, head);
-        fields.iter().enumerate().skip(set).for_each(|(index, &field)| self.set_field(wire, index, field));
+        (set..fields.len()).for_each(|index| self.set_field(wire, index, fields[index], types[index]));
     }
 
-    /// If the number is a value's constructor: a test for this one that loads nothing, if there is such a test.
+    /// If the number is a value's constructor: a test for this one that looks at the term alone, if there is one.
     pub(super) fn test_by_term(&self, number: Port, key: u64) -> Option<String> {
         let value = self.origins.examined(number).filter(|&value| self.def.type_of(value) == Type::Any)?;
         let constructor = self.conventions.book.constructor(CtorId(key as u32));
-        match (constructor.fields, constructor.packs) {
-            (0, _) => Some(format!("{} == enum_term({key})", self.value(value))),
-            (_, Some(_)) => Some(format!("is_packed({}, {key})", self.value(value))),
-            _ => None,
+        if constructor.fields.is_empty() {
+            return Some(format!("{} == enum_term({key})", self.value(value)));
         }
+        let tag = if constructor.packs().is_some() { "PACKED" } else { "CTOR" };
+        (key < MOST_LABEL.into()).then(|| format!("has_top({}, Tag_{tag}, {key})", self.value(value)))
     }
 }

@@ -5,7 +5,6 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::machine::term::is_wide;
 use crate::net::{Def, Net, Op, Port, Type, ViewOp, Wire};
 
 pub struct Origins {
@@ -50,10 +49,10 @@ impl Origins {
         for agent in &net.agents {
             match &agent.op {
                 Op::Dup | Op::Cast
-                    if let (Type::Any, Type::Scalar(scalar)) =
+                    if let (Type::Any, ty @ Type::Scalar(_)) =
                         (def.type_of(agent.inputs[0]), def.wires[agent.outputs[0].index()]) =>
                 {
-                    if !is_wide(scalar as u32) {
+                    if !ty.is_wide() {
                         self.terms.insert(Port::Wire(agent.outputs[0]), self.of(agent.inputs[0]));
                     }
                 }

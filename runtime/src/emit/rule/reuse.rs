@@ -30,8 +30,10 @@ fn demand(book: &Book, agents: &[Agent], fields: usize, horizon: &mut usize) -> 
         let Some(nearer) = horizon.checked_sub(1) else { break };
         *horizon = nearer;
         nodes += match &agent.op {
-            &Op::Make(id) => usize::from(agent.inputs.len() == fields && book.constructor(id).packs.is_none()),
-            Op::Switch(switch) => switch.arms().map(|arm| demand(book, &arm.agents, fields, horizon)).max().unwrap_or(0),
+            &Op::Make(id) => usize::from(agent.inputs.len() == fields && book.constructor(id).packs().is_none()),
+            Op::Switch(switch) => {
+                switch.arms().map(|arm| demand(book, &arm.agents, fields, horizon)).max().unwrap_or(0)
+            }
             _ => 0,
         };
     }
@@ -47,7 +49,9 @@ impl Rule<'_> {
     /// Takes a node apart, and keeps it if that will pay.
     pub(super) fn open(&mut self, constructor: CtorId, mut object: String, fields: &[Wire]) {
         let count = fields.len();
-        if !(self.conventions.is_hot(self.id) && self.has_use_for_another(&self.shells, count, self.ahead)) {
+        // A rule that yields keeps only its wires.
+        let stays = self.conventions.yields(self.id).is_none_or(|yields| yields.calls.is_empty());
+        if !(stays && self.conventions.is_hot(self.id) && self.has_use_for_another(&self.shells, count, self.ahead)) {
             self.read_fields(&object, fields);
             return self.out.line(format!("Machine_dissolve(m, {object}, {count});"));
         }
@@ -60,19 +64,27 @@ impl Rule<'_> {
 
     /// Makes a node in the shell that needs the fewest stores, and says whether there was one.
     pub(super) fn rebuild(&mut self, wire: Wire, constructor: CtorId, fields: &[Port]) -> bool {
+        let types = &self.conventions.book.constructor(constructor).fields;
         let changes = |shell: &Shell| -> Vec<_> {
-            (0..fields.len()).filter(|&index| self.origins.term_of(fields[index]) != Port::Wire(shell.fields[index])).collect()
+            let is_kept = |index: usize| {
+                let old = Port::Wire(shell.fields[index]);
+                self.origins.term_of(fields[index]) == old && self.def.type_of(old) == types[index]
+            };
+            (0..fields.len()).filter(|&index| !is_kept(index)).collect()
         };
         let fitting = self.shells.iter().enumerate().filter(|(_, shell)| shell.fields.len() == fields.len());
-        let Some((index, changes)) = fitting.map(|(at, shell)| (at, changes(shell))).min_by_key(|best| best.1.len()) else {
+        let Some((index, changes)) = fitting.map(|(at, shell)| (at, changes(shell))).min_by_key(|best| best.1.len())
+        else {
             return false;
         };
         let shell = self.shells.remove(index);
-        self.bind(wire, shell.name());
-        if shell.constructor != constructor {
-            self.out.line(format!("Machine_store(m, Term_addr({wire}), header({}, {}));", constructor.0, fields.len()));
+        if shell.constructor == constructor {
+            self.bind(wire, shell.name());
+        } else {
+            self.bind(wire, format!("object_term(Tag_CTOR, {}, Term_addr({}))", constructor.0, shell.name()));
+            self.write_header(wire, constructor);
         }
-        changes.into_iter().for_each(|index| self.set_field(wire, index, fields[index]));
+        changes.into_iter().for_each(|index| self.set_field(wire, index, fields[index], types[index]));
         true
     }
 

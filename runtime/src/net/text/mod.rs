@@ -65,6 +65,8 @@ const SIMPLE_OPS: &[(&str, Op)] = &[
     ("stride", Op::View(ViewOp::Stride)),
     ("get", Op::View(ViewOp::Get(Index::Masked))),
     ("get_exact", Op::View(ViewOp::Get(Index::Exact))),
+    ("peek_cell", Op::View(ViewOp::Peek(Index::Masked))),
+    ("peek_cell_exact", Op::View(ViewOp::Peek(Index::Exact))),
     ("set", Op::View(ViewOp::Set(Index::Masked))),
     ("set_exact", Op::View(ViewOp::Set(Index::Exact))),
     ("swap", Op::View(ViewOp::Swap(Index::Masked))),

@@ -10,10 +10,9 @@ use rustc_hash::FxHashMap;
 use super::token::{Parsed, Problem, keyword, number, refuse, rest_of_line, symbol, word};
 use super::{HOMONYM, SIMPLE_OPS, TYPES, meaning};
 use crate::machine::number::NAT_MAX;
+use crate::machine::object::MOST_FIELDS;
 use crate::machine::term::is_wide;
-use crate::net::{
-    Agent, Book, Bulk, CtorId, Def, DefId, Net, Op, Port, Prim, Scalar, Switch, Type, ViewOp, Wire,
-};
+use crate::net::{Agent, Book, Bulk, CtorId, Def, DefId, Net, Op, Port, Prim, Scalar, Switch, Type, ViewOp, Wire};
 
 /// Far above what a compiled match needs, and far below what the stack holds.
 const DEEPEST_SWITCH: usize = 10_000;
@@ -31,13 +30,13 @@ pub fn parse(text: &str) -> Result<Book, Problem<'_>> {
 
     let mut book = Book { aliases_arrays: aliases.is_some(), sites, ..Book::default() };
     let mut reader = Reader::default();
-    for (name, (fields, packed)) in declared {
+    for (name, fields) in declared {
         if Book::known(name).is_some()
             || reader.constructors.insert(name, CtorId(book.constructors.len() as u32)).is_some()
         {
             return Err(Problem { at: name, message: format!("`{name}` is declared twice") });
         }
-        book.declare(plain(name), fields, packed);
+        book.declare(plain(name), fields);
     }
     let mut defs = FxHashMap::default();
     while !input.is_empty() {
@@ -59,11 +58,12 @@ pub fn parse(text: &str) -> Result<Book, Problem<'_>> {
     Ok(book)
 }
 
-/// How many fields a constructor has, or the type of its only one.
-fn fields(input: &str) -> Parsed<'_, (usize, Option<Scalar>)> {
-    match word(input).ok().and_then(|(rest, name)| Some((rest, meaning(&TYPES, name)?))) {
-        Some((rest, Type::Scalar(scalar))) => Ok((rest, (1, Some(scalar)))),
-        _ => number.map(|count| (count as usize, None)).parse(input),
+/// The types of a constructor's fields, or how many terms they are.
+fn fields(input: &str) -> Parsed<'_, Vec<Type>> {
+    match number(input) {
+        Ok((_, count)) if count > MOST_FIELDS => Err(refuse(input, format!("the limit is {MOST_FIELDS} fields"))),
+        Ok((rest, count)) => Ok((rest, vec![Type::Any; count as usize])),
+        Err(_) => delimited(symbol("("), separated_list1(symbol(","), ty), symbol(")")).parse(input),
     }
 }
 

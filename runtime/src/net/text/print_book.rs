@@ -47,9 +47,9 @@ impl Display for Book {
         }
         for (name, constructor) in constructors.iter().zip(&self.constructors).skip(Book::default().constructors.len())
         {
-            match constructor.packs {
-                Some(scalar) => writeln!(f, "constructor {name} {}", Type::Scalar(scalar))?,
-                None => writeln!(f, "constructor {name} {}", constructor.fields)?,
+            match &constructor.fields[..] {
+                terms if terms.iter().all(|&ty| ty == Type::Any) => writeln!(f, "constructor {name} {}", terms.len())?,
+                types => writeln!(f, "constructor {name}({})", commas(types.iter().map(Type::to_string)))?,
             }
         }
         for site in &self.sites {

@@ -8,7 +8,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::copies::Copies;
-use crate::net::{Agent, Book, CtorId, Def, DefId, Net, Op, Port, Type, Wire};
+use crate::net::{Agent, Book, CtorId, Def, DefId, Net, Op, Port, Type, ViewOp, Wire};
 use crate::optimise::prune::drop_unused_agents;
 use crate::optimise::uses::Uses;
 
@@ -30,7 +30,8 @@ pub fn lend_values(book: &mut Book, copies: &mut Copies, id: DefId) {
 #[derive(Clone)]
 struct Peek {
     value: Wire,
-    constructor: CtorId,
+    /// `None` if the value is a view, and its one field a cell.
+    constructor: Option<CtorId>,
     fields: Vec<Wire>,
 }
 
@@ -61,8 +62,12 @@ impl Lender<'_> {
         self.ahead.iter().any(|range| self.uses.is_within(wire, range))
     }
 
+    fn is_term(&self, wire: Wire) -> bool {
+        self.def.wires[wire.index()] == Type::Any
+    }
+
     fn holder(&self, field: Wire) -> Option<Wire> {
-        self.path.peeks.iter().find(|peek| peek.fields.contains(&field)).map(|peek| peek.value)
+        self.path.peeks.iter().find(|peek| peek.fields.contains(&field) && self.is_term(field)).map(|peek| peek.value)
     }
 
     /// Whether something keeps the wire's value alive past the current agent.
@@ -76,7 +81,7 @@ impl Lender<'_> {
         let mut parts = Vec::new();
         for peek in &self.path.peeks {
             if peek.value == value || parts.contains(&peek.value) {
-                parts.extend(&peek.fields);
+                parts.extend(peek.fields.iter().filter(|&&field| self.is_term(field)));
             }
         }
         parts
@@ -95,7 +100,7 @@ impl Lender<'_> {
     /// An agent whose outputs take over from these wires.
     fn redefine(&mut self, op: Op, value: Wire, wires: &[Wire], out: &mut Vec<Agent>) {
         let inputs = vec![self.port(Port::Wire(value))];
-        let outputs: Vec<_> = wires.iter().map(|_| self.def.new_wire(Type::Any)).collect();
+        let outputs: Vec<_> = wires.iter().map(|wire| self.def.new_wire(self.def.wires[wire.index()])).collect();
         self.path.renamed.extend(wires.iter().copied().zip(outputs.iter().copied()));
         out.push(Agent { op, inputs, outputs });
     }
@@ -105,12 +110,12 @@ impl Lender<'_> {
         while let Some(index) = self.dying(|_| true) {
             let parts = self.parts(self.path.peeks[index].value);
             let Peek { value, constructor, fields } = self.path.peeks.remove(index);
-            if !parts.iter().any(|&part| self.is_used_ahead(part)) {
+            let Some(constructor) = constructor.filter(|_| parts.iter().any(|&part| self.is_used_ahead(part))) else {
                 continue;
-            }
+            };
             self.redefine(Op::Open(constructor), value, &fields, out);
             for peek in self.path.peeks.clone().iter().filter(|peek| parts.contains(&peek.value)) {
-                self.redefine(Op::Peek(peek.constructor), peek.value, &peek.fields, out);
+                peek.constructor.inspect(|&id| self.redefine(Op::Peek(id), peek.value, &peek.fields, out));
             }
         }
     }
@@ -133,7 +138,17 @@ impl Lender<'_> {
         let (has_tail, count) = (net.ends_in_tail(), net.agents.len());
         self.ahead.push(self.place..self.uses.end_of_net(self.place));
         let mut agents = Vec::new();
-        for (index, agent) in net.agents.into_iter().enumerate() {
+        let examined = |agent: &Agent| matches!(agent.op, Op::Open(_) | Op::Which).then(|| agent.inputs[0]);
+        let examined: FxHashSet<_> = net.agents.iter().filter_map(examined).collect();
+        for (index, mut agent) in net.agents.into_iter().enumerate() {
+            // A cell that is matched is a term, so it has no box to be made. Through an alias it could be replaced.
+            if let Op::View(ViewOp::Get(mode)) = agent.op
+                && self.is_term(agent.outputs[0])
+                && examined.contains(&Port::Wire(agent.outputs[0]))
+                && !(self.book.aliases_arrays && self.def.type_of(agent.inputs[0]) == Type::Array)
+            {
+                agent.op = Op::View(ViewOp::Peek(mode));
+            }
             self.open_the_dead(&mut agents);
             let is_last = has_tail && index + 1 == count;
             self.agent(agent, is_last, is_tail && is_last, &mut agents);
@@ -155,12 +170,17 @@ impl Lender<'_> {
 
         let kept = agent.inputs.first().and_then(|port| port.wire()).filter(|&wire| self.outlives_agent(wire));
         match (&agent.op, kept) {
+            (Op::View(ViewOp::Peek(_)), Some(view)) if self.lent.contains(&view) => self.lent.extend(&agent.outputs),
+            (Op::View(ViewOp::Peek(_)), Some(value)) if self.path.peeks.len() < MOST_PEEKS => {
+                self.path.peeks.push(Peek { value, constructor: None, fields: agent.outputs.clone() });
+            }
+            (&Op::View(ViewOp::Peek(mode)), _) => agent.op = Op::View(ViewOp::Get(mode)),
             (&Op::Open(constructor), Some(value)) if self.lent.contains(&value) => {
-                self.lent.extend(&agent.outputs);
+                self.lent.extend(agent.outputs.iter().filter(|field| self.def.wires[field.index()] == Type::Any));
                 agent.op = Op::Peek(constructor);
             }
             (&Op::Open(constructor), Some(value)) if self.path.peeks.len() < MOST_PEEKS => {
-                self.path.peeks.push(Peek { value, constructor, fields: agent.outputs.clone() });
+                self.path.peeks.push(Peek { value, constructor: Some(constructor), fields: agent.outputs.clone() });
                 agent.op = Op::Peek(constructor);
             }
             (Op::Cast, Some(value))
@@ -174,8 +194,10 @@ impl Lender<'_> {
         }
 
         if let Op::Switch(switch) = &mut agent.op {
-            // What an arm opens is not in scope after it.
-            let escapes = |this: &Self, value| this.parts(value).iter().any(|&part| this.is_used_ahead(part));
+            // What an arm opens is not in scope after it, and a view cannot be opened.
+            let escapes = |this: &Self, value| {
+                !this.is_term(value) || this.parts(value).iter().any(|&part| this.is_used_ahead(part))
+            };
             self.detach(escapes, start..end, out);
             // Only the switch's outputs are used after it, so a long chain of such arms needs no long search.
             let rest = self.ahead.pop_if(|_| is_last);
@@ -188,8 +210,10 @@ impl Lender<'_> {
         } else if !self.path.peeks.is_empty() {
             let reads = agent.reads(self.book);
             let inputs = || agent.inputs.iter().zip(&reads);
-            let is_consumed = |_: &Self, value| inputs().any(|(&port, is_read)| port == Port::Wire(value) && !is_read);
-            self.detach(is_consumed, start..end, out);
+            let is_lost = |this: &Self, value| {
+                inputs().any(|(&port, &is_read)| port == Port::Wire(value) && !(is_read && this.is_term(value)))
+            };
+            self.detach(is_lost, start..end, out);
         }
         agent.inputs.iter_mut().for_each(|port| *port = self.port(*port));
         out.push(agent);
