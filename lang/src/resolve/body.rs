@@ -86,7 +86,7 @@ impl<'s> Resolver<'_, 's> {
                     };
                     columns.push(Column { local, span: expr.span });
                 }
-                let tree = this.split(Matrix { keyword, place, columns, rows }, open)?;
+                let tree = this.split(Matrix { keyword, place, columns: columns.into(), rows }, open)?;
                 Ok(values.into_iter().rfold(tree, |rest, value| {
                     Term::new(keyword, Form::Let(Box::new([(Binder::plain(value.span().point()), value)]), rest))
                 }))

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use super::scope::State;
 use super::{Place, Resolver, Tally};
 use crate::diagnostic::{Problem, Result};
@@ -193,9 +195,9 @@ fn fits_law(def: &ast::Def<'_>, templates: usize) -> Result<()> {
 }
 
 fn distinct(what: &'static str, params: &[Param<'_>]) -> Result<()> {
-    let names = || params.iter().map(|param| param.binder.name);
-    for (position, name) in names().enumerate() {
-        if let Some(first) = names().take(position).find(|first| first.text == name.text) {
+    let mut seen = FxHashMap::default();
+    for name in params.iter().map(|param| param.binder.name) {
+        if let Some(first) = seen.insert(name.text, name) {
             return Err(Problem::Duplicate { what, name: name.text.into() }
                 .at(name.span)
                 .related(first.span, "first declared here"));

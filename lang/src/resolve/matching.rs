@@ -3,7 +3,10 @@
 //! A variable that the tree has not bound yet is split in place, which is all that Bend 2.0.32 allows. Any other
 //! becomes the scrutinee of a [`Form::Match`], inside which it is open again.
 
+use std::collections::VecDeque;
 use std::ops::Range;
+
+use rustc_hash::FxHashMap;
 
 use super::pattern::Pattern;
 use super::scope::{LocalId, State};
@@ -22,7 +25,7 @@ const LARGE_NAT: u64 = 64;
 pub(super) struct Matrix<'s> {
     pub keyword: Span,
     pub place: Place<'s>,
-    pub columns: Vec<Column>,
+    pub columns: VecDeque<Column>,
     pub rows: Vec<Row<'s>>,
 }
 
@@ -32,8 +35,9 @@ pub(super) struct Column {
     pub span: Span,
 }
 
+#[derive(Clone)]
 pub(super) struct Row<'s> {
-    patterns: Vec<Pattern<'s>>,
+    patterns: VecDeque<Pattern<'s>>,
     /// The names that the columns already consumed have given.
     names: Vec<(&'s str, LocalId)>,
     body: Body<'s>,
@@ -41,7 +45,7 @@ pub(super) struct Row<'s> {
 
 impl<'s> Row<'s> {
     pub fn new(patterns: Vec<Pattern<'s>>, body: Body<'s>) -> Self {
-        Self { patterns, names: Vec::new(), body }
+        Self { patterns: patterns.into(), names: Vec::new(), body }
     }
 
     fn label(&self) -> Option<Label> {
@@ -59,29 +63,53 @@ impl<'s> Row<'s> {
         }
     }
 
-    /// This row with the patterns for `arity` fields in place of its first, which matched `local`.
-    fn advanced(&self, local: LocalId, arity: usize) -> Row<'s> {
-        let mut names = self.names.clone();
-        let mut patterns = match &self.patterns[0] {
-            Pattern::Constructor(_, fields) => fields.to_vec(),
+    /// Puts the patterns for `arity` fields in place of the first, which matched `local`.
+    fn advance(&mut self, local: LocalId, arity: usize) {
+        let fields = match self.patterns.pop_front() {
+            Some(Pattern::Constructor(_, fields)) => fields.to_vec(),
+            Some(Pattern::Binder(binder)) => {
+                self.names.push((binder.name.text, local));
+                vec![Pattern::Anything; arity]
+            }
             _ => vec![Pattern::Anything; arity],
         };
-        if let Pattern::Binder(binder) = self.patterns[0] {
-            names.push((binder.name.text, local));
-        }
-        patterns.extend_from_slice(&self.patterns[1..]);
-        Row { patterns, names, body: self.body }
+        fields.into_iter().rev().for_each(|field| self.patterns.push_front(field));
     }
 }
 
 impl<'s> Matrix<'s> {
     /// What is left to match once the first column is known to have `label`, with these `fields`.
-    fn given(&self, label: Option<&Label>, fields: Range<LocalId>) -> Matrix<'s> {
-        let Column { local, span } = self.columns[0];
-        let fitting = self.rows.iter().filter(|row| row.label().is_none_or(|own| Some(&own) == label));
-        let rows = fitting.map(|row| row.advanced(local, fields.len())).collect();
-        let columns = fields.map(|local| Column { local, span }).chain(self.columns[1..].iter().copied()).collect();
-        Matrix { columns, rows, ..*self }
+    fn given(mut self, label: Option<&Label>, fields: Range<LocalId>) -> Matrix<'s> {
+        let Column { local, span } = self.columns.pop_front().expect("there is a first column");
+        self.rows.retain(|row| row.label().is_none_or(|own| Some(&own) == label));
+        self.rows.iter_mut().for_each(|row| row.advance(local, fields.len()));
+        fields.rev().for_each(|local| self.columns.push_front(Column { local, span }));
+        self
+    }
+}
+
+/// Rows with their positions, by what their first patterns test for.
+struct Sorted<'s> {
+    /// In the order in which the labels first appear.
+    labelled: Vec<(Label, Vec<(usize, Row<'s>)>)>,
+    others: Vec<(usize, Row<'s>)>,
+}
+
+impl<'s> Sorted<'s> {
+    fn new(rows: Vec<Row<'s>>) -> Self {
+        let (mut labelled, mut others, mut groups) = (Vec::new(), Vec::new(), FxHashMap::default());
+        for (position, row) in rows.into_iter().enumerate() {
+            let Some(label) = row.label() else {
+                others.push((position, row));
+                continue;
+            };
+            let group = *groups.entry(label.clone()).or_insert_with(|| {
+                labelled.push((label, Vec::new()));
+                labelled.len() - 1
+            });
+            labelled[group].1.push((position, row));
+        }
+        Sorted { labelled, others }
     }
 }
 
@@ -91,7 +119,7 @@ impl<'s> Resolver<'_, 's> {
         if !self.file.in_base && u64::from(self.tally.branches) > self.book.limits.most(Limit::Cases) {
             return Err(self.book.limits.exceeded(Limit::Cases).at(matrix.keyword));
         }
-        let Some(&Column { local, span }) = matrix.columns.first() else { return self.leaf(&matrix, open) };
+        let Some(&Column { local, span }) = matrix.columns.front() else { return self.leaf(&matrix, open) };
         if !matrix.rows.is_empty() && matrix.rows.iter().all(|row| row.label().is_none()) {
             return deep(|| self.rename(matrix, open));
         }
@@ -126,9 +154,9 @@ impl<'s> Resolver<'_, 's> {
 
     /// A column of binders only gives its variable more names, and perhaps a `+`.
     fn rename(&mut self, matrix: Matrix<'s>, open: &[LocalId]) -> Result<Term> {
-        let local = matrix.columns[0].local;
+        let (Column { local, span }, mark) = (matrix.columns[0], matrix.rows.iter().find_map(Row::mark));
         let rest = matrix.given(None, 0..0);
-        match (matrix.rows.iter().find_map(Row::mark), &self.scope.locals[local].state) {
+        match (mark, &self.scope.locals[local].state) {
             (Some(mark), State::Open) => {
                 let before = self.scope.locals[local].mark.replace(mark);
                 let tree = self.split(rest, open);
@@ -136,8 +164,7 @@ impl<'s> Resolver<'_, 's> {
                 tree
             }
             (Some(mark), State::Bound(_)) => self.close(open, |this| {
-                let binding =
-                    (Binder { name: mark, quantity: Quantity::Many }, this.scope.term(local, matrix.columns[0].span));
+                let binding = (Binder { name: mark, quantity: Quantity::Many }, this.scope.term(local, span));
                 let copy = State::Bound(this.scope.depth);
                 let tree = this.under(Name { text: "_", span: mark }, |this| {
                     this.assuming(local, copy, |this| this.split(rest, &[]))
@@ -160,8 +187,9 @@ impl<'s> Resolver<'_, 's> {
         self.scope.locals[matrix.columns[0].local].is_rematched = true;
         let rest = matrix.given(Some(&Label::Constructor(constructor)), fields);
         if rest.rows.is_empty() {
-            return Err(Problem::MissingCases(vec![format!("`{}`", self.book.constructor(constructor).name)])
-                .at(matrix.keyword));
+            return Err(
+                Problem::MissingCases(vec![format!("`{}`", self.book.constructor(constructor).name)]).at(rest.keyword)
+            );
         }
         self.split(rest, open)
     }
@@ -175,34 +203,40 @@ impl<'s> Resolver<'_, 's> {
         let ruled_out = &self.scope.locals[local].ruled_out;
         matrix.rows.retain(|row| row.label().is_none_or(|label| !ruled_out.contains(&label)));
         let (mut arms, earlier) = (Vec::new(), ruled_out.len());
-        while let Some((top, label)) = matrix.rows.iter().find_map(|row| Some((row, row.label()?))) {
+        let mark = matrix.rows.iter().find_map(Row::mark);
+        let Sorted { labelled, others } = Sorted::new(std::mem::take(&mut matrix.rows));
+        for (label, mut rows) in labelled {
             let arm = self.scoped(|this| {
-                let fields = this.fields(local, &top.patterns[0], &matrix);
+                let fields = this.fields(local, &rows[0].1.patterns[0], mark, keyword);
                 let open: Vec<_> = fields.clone().chain(open[1..].iter().copied()).collect();
                 let state = match label.clone() {
                     Label::Constructor(constructor) => State::Split(constructor, fields.clone()),
                     Label::Literal(literal) => State::Equal(literal),
                 };
-                this.assuming(local, state, |this| this.split(matrix.given(Some(&label), fields), &open))
+                rows.extend(others.iter().cloned());
+                rows.sort_by_key(|&(position, _)| position);
+                let rows = rows.into_iter().map(|(_, row)| row).collect();
+                let fitting = Matrix { columns: matrix.columns.clone(), rows, ..matrix };
+                this.assuming(local, state, |this| this.split(fitting.given(Some(&label), fields), &open))
             })?;
-            matrix.rows.retain(|row| row.label().as_ref() != Some(&label));
             let split = &mut self.scope.locals[local];
             split.ruled_out.extend(std::mem::take(&mut split.is_rematched).then(|| label.clone()));
             arms.push((label, arm));
         }
+        matrix.rows = others.into_iter().map(|(_, row)| row).collect();
         let default = if matrix.rows.is_empty() { None } else { Some(self.split(matrix, open)?) };
         self.scope.locals[local].ruled_out.truncate(earlier);
         Ok(Term::cases(keyword, arms, default))
     }
 
     /// New locals for the fields of `parent`, named after those of `pattern`.
-    fn fields(&mut self, parent: LocalId, pattern: &Pattern<'s>, matrix: &Matrix<'s>) -> Range<LocalId> {
+    fn fields(&mut self, parent: LocalId, pattern: &Pattern<'s>, mark: Option<Span>, keyword: Span) -> Range<LocalId> {
         let first = self.scope.locals.len();
         let Pattern::Constructor(_, fields) = pattern else { return first..first };
-        let mark = self.scope.locals[parent].mark.or_else(|| matrix.rows.iter().find_map(Row::mark));
+        let mark = self.scope.locals[parent].mark.or(mark);
         let is_structural = self.scope.locals[parent].is_structural;
         for field in fields.iter() {
-            let name = if let Pattern::Binder(binder) = field { binder.name.span } else { matrix.keyword.point() };
+            let name = if let Pattern::Binder(binder) = field { binder.name.span } else { keyword.point() };
             let local = self.scope.add(name, State::Open);
             (self.scope.locals[local].mark, self.scope.locals[local].is_structural) = (mark, is_structural);
         }

@@ -90,7 +90,7 @@ impl<'s> Resolver<'_, 's> {
                 return this.body(rest, &[], Place::default());
             };
             let rows = vec![Row::new(vec![this.pattern(pattern)?], rest)];
-            let columns = vec![Column { local, span: pattern.span }];
+            let columns = [Column { local, span: pattern.span }].into();
             this.split(Matrix { keyword: pattern.span, place: Place::default(), columns, rows }, &[])
         })?;
         self.sequence(span, ty, action, binder.as_ref().map_or(Binder::plain(name.span), core), rest)
