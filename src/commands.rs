@@ -109,7 +109,7 @@ fn compile(checked: &Checked) -> Result<Program, Failure> {
 }
 
 fn run_file(run: &Run, backend: Backend) -> Result<u8, Failure> {
-    let checked = check(&run.file)?;
+    let checked = Box::leak(Box::new(bend_lang::check_to_run(&run.file, &Disk)?));
     match checked.main() {
         Main::Absent => verdict(checked),
         Main::Symbolic(main) => print(&checked.normal_form(main)?),

@@ -10,7 +10,7 @@ use crate::check::{Instances, Trust, check_program, incomplete, tainted};
 use crate::diagnostic::{Diagnostic, Failure, Problem, Result};
 use crate::erase::{Elaborator, declared_shapes, is_action, is_live, is_printable};
 use crate::eval::{Definitions, EVERYTHING, Env, Style, Thunk};
-use crate::load::{load, load_base};
+use crate::load::{Excerpt, load, load_base};
 use crate::lower::{Entry, lower};
 use crate::ownership::{Ownership, Report, Scope, analyse};
 use crate::source::{Sources, Span};
@@ -21,7 +21,22 @@ use crate::typed::{Body, Constructor, CtorId, DefId, Program, Shape, Signature, 
 /// Loads the program whose entry file is `path`, and checks it. A program with a `?TODO` or an open law fails,
 /// and so does one with an `@in_place` def that may copy.
 pub fn check(path: &Path, sources: &dyn Sources) -> std::result::Result<Checked, Failure> {
-    let mut checked = Checked::new(Trust::Base, |book| load(book, path, sources))?;
+    check_loaded(|book| load(book, path, sources))
+}
+
+/// As [`check`], but sooner, since the result may lack the defs of Base that the program cannot reach.
+pub fn check_to_run(path: &Path, sources: &dyn Sources) -> std::result::Result<Checked, Failure> {
+    // The advice in a diagnostic draws on all of Base.
+    check_with_excerpt(path, sources).map_or_else(|| check(path, sources), Ok)
+}
+
+fn check_with_excerpt(path: &Path, sources: &dyn Sources) -> Option<Checked> {
+    let excerpt = Excerpt::of(path, sources)?;
+    check_loaded(|book| excerpt.load(book).and_then(|()| load(book, path, sources))).ok()
+}
+
+fn check_loaded(load: impl FnOnce(&mut Book) -> Result<()>) -> std::result::Result<Checked, Failure> {
+    let mut checked = Checked::new(Trust::Base, load)?;
     let book = &checked.definitions.book;
     let ownership = roomy(|| analyse(&checked, &Scope::of(book), &book.sources));
     checked.ownership = ownership.map_err(|broken| Failure::new(&book.sources, broken))?;
@@ -167,5 +182,26 @@ impl Program for Checked {
     fn locate(&self, site: Site) -> Option<String> {
         let (file, line, column) = self.definitions.book.sources.position(site.0)?;
         (!file.in_base).then(|| format!("{}:{line}:{column}", file.name))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Disk;
+
+    #[test]
+    fn an_excerpt_of_base_gives_the_nets_that_all_of_it_does() {
+        let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+        let entries = ["tests/run", "tests/effects"].map(|folder| repository.join(folder).read_dir().unwrap());
+        let paths = entries.into_iter().flatten().map(|entry| entry.unwrap().path());
+        let paths: Vec<_> = paths.filter(|path| Excerpt::of(path, &Disk).is_some()).collect();
+        assert!(paths.len() > 30);
+        for path in paths {
+            let (part, whole) = (check_with_excerpt(&path, &Disk), check(&path, &Disk).unwrap());
+            let part = part.unwrap_or_else(|| panic!("the excerpt is too small for {}", path.display()));
+            assert!(part.defs().count() < whole.defs().count());
+            assert!(part.lower() == whole.lower(), "{}", path.display());
+        }
     }
 }

@@ -26,7 +26,7 @@ mod term;
 #[doc(hidden)]
 pub mod typed;
 
-pub use checked::{Checked, Main, check, check_base};
+pub use checked::{Checked, Main, check, check_base, check_to_run};
 pub use diagnostic::{Colour, Failure};
 pub use load::base_text;
 pub use ownership::Report;

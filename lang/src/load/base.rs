@@ -10,17 +10,23 @@ use crate::syntax::parse;
 use crate::term::Book;
 
 /// Each file's path under `base/` and its text, in load order.
-const FILES: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/base_files.rs"));
+pub(super) const FILES: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/base_files.rs"));
 
 /// The folder whose names give way to a program's own.
 const WEAK: &str = "base/added/";
 
 /// Does nothing the second time.
 pub(crate) fn load_base(book: &mut Book) -> Result<()> {
+    load_texts(book, FILES.iter().map(|&(_, text)| text))
+}
+
+/// Loads these texts in the place of Base's files.
+pub(super) fn load_texts<'t>(book: &mut Book, texts: impl Iterator<Item = &'t str>) -> Result<()> {
     if std::mem::replace(&mut book.has_base, true) {
         return Ok(());
     }
-    let files = FILES.iter().map(|(path, text)| book.sources.add(&format!("base/{path}"), "", text, true));
+    let files =
+        FILES.iter().zip(texts).map(|((path, _), text)| book.sources.add(&format!("base/{path}"), "", text, true));
     let files: Vec<_> = files.collect::<Option<_>>().ok_or_else(|| Problem::TooMuchText.at(Span::NOWHERE))?;
     let arena = Bump::new();
     let modules = files.iter().map(|file| parse(file, 0, Limits::default(), &arena)).collect::<Result<Vec<_>>>()?;
@@ -43,7 +49,7 @@ pub fn base_text(name: Option<&str>) -> Option<String> {
 }
 
 /// The name that a line of Base declares. Base is laid out with each declaration in a paragraph of its own.
-fn declared(line: &str) -> Option<&str> {
+pub(super) fn declared(line: &str) -> Option<&str> {
     let mut words = line.split(['(', '<', ':', '?', ' ']).skip_while(|word| word.starts_with('@'));
     matches!(words.next()?, "def" | "law" | "type").then(|| words.next())?
 }

@@ -1,6 +1,7 @@
 //! Finds the files of a program and adds them to one book, each import ahead of its importer.
 
 mod base;
+mod excerpt;
 mod locate;
 mod text;
 
@@ -11,6 +12,7 @@ use std::rc::Rc;
 pub use base::base_text;
 pub(crate) use base::load_base;
 use bumpalo::Bump;
+pub(crate) use excerpt::Excerpt;
 use rustc_hash::FxHashMap;
 
 use self::locate::{Location, Roots};
