@@ -110,7 +110,7 @@ HOT bool is_shallow(const Machine *m) { return !UNLIKELY(stack_pointer() < m->sh
 typedef Term (*ClosureRule)(Machine *, Term closure, Term argument);
 static inline ClosureRule closure_rule(u32 def);
 
-// Only a definition that gives another closure has one of these.
+// A definition that gives another closure has one of its own. The others have `bounce_twice`.
 typedef Term (*CurriedRule)(Machine *, Term closure, Term argument, Term second);
 static inline CurriedRule curried_rule(u32 def);
 
@@ -120,7 +120,11 @@ HOT Term bounce(Machine *m, Term closure, Term argument) {
   return Term_pack(Tag_BOUNCE, 0, 0);
 }
 
-HOT u32 closure_id(Machine *m, Term closure) { return header_id(Machine_load(m, Term_addr(closure))); }
+HOT u32 closure_id(Machine *m, Term closure);
+
+HOT void dissolve_unique(Machine *m, Term closure, u32 captures) {
+  Machine_deallocate(m, Term_addr(closure), captures + 1);
+}
 
 HOT Term enter(Machine *m, Term closure, Term argument) {
   return closure_rule(closure_id(m, closure))(m, closure, argument);
@@ -141,8 +145,7 @@ COLD Term bounce_twice(Machine *m, Term closure, Term argument, Term second) {
 }
 
 HOT Term enter_twice(Machine *m, Term closure, Term argument, Term second) {
-  CurriedRule rule = curried_rule(closure_id(m, closure));
-  return (rule ? rule : bounce_twice)(m, closure, argument, second);
+  return curried_rule(closure_id(m, closure))(m, closure, argument, second);
 }
 
 HOT Term tail_enter_twice(Machine *m, Term closure, Term argument, Term second) {

@@ -10,7 +10,7 @@ def tree(+depth: Nat, +x: U32) -> U32:
     case 0n: (x .^. (x >> 15n)) * 2246822519
     case 1n+p:
       l r = tree(p, 2 * x) tree(p, 2 * x + 1)
-      l * 31 + r
+      l * 30 + r
 
 def trees(left: Nat, seed: U32) -> U32:
   match left:
@@ -22,4 +22,4 @@ def main() -> U32:
 
 #: tiny 10
 #: threads
-#|0
+#|787114057

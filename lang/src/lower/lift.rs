@@ -1,7 +1,5 @@
 //! Code that runs later or elsewhere becomes a definition of its own, so that nothing reduces in it too early.
 
-use std::collections::BTreeSet;
-
 use bend_runtime::net::{self, Op, Port, Type};
 
 use super::builder::Builder;
@@ -51,8 +49,8 @@ impl Builder<'_, '_> {
 
     /// A definition that takes the wires which `body` uses from here, and then `param`; and those wires.
     fn lift(&mut self, role: &str, param: Option<Var>, body: &Expr, shape: &Shape) -> (net::DefId, Vec<Port>) {
-        let free: Vec<_> =
-            mentioned(body).into_iter().filter_map(|name| Some((name, self.values.get(&name)?))).collect();
+        let free = self.lowering.free_variables.of(body);
+        let free: Vec<_> = free.into_iter().filter_map(|name| Some((name, self.values.get(&name)?))).collect();
         let source_name = self.def.name.trim_end_matches("$lambda").trim_end_matches("$branch");
         let mut inner = Builder::new(self.lowering, format!("{source_name}${role}"), self.variables);
         let mut captures = Vec::new();
@@ -75,20 +73,4 @@ impl Builder<'_, '_> {
         let def = inner.finish(results, shape);
         (self.lowering.add(def), captures)
     }
-}
-
-/// The variables that an expression uses. Each is bound in one place, so those already in scope are the free ones.
-fn mentioned(expr: &Expr) -> BTreeSet<Var> {
-    let mut variables = BTreeSet::new();
-    let mut parts = vec![expr];
-    while let Some(part) = parts.pop() {
-        if let Expr::Var(variable)
-        | Expr::Match { scrutinee: variable, .. }
-        | Expr::Select { scrutinee: variable, .. } = part
-        {
-            variables.insert(*variable);
-        }
-        part.each_part(&mut |inner, _| parts.push(inner));
-    }
-    variables
 }

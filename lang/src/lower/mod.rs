@@ -9,6 +9,7 @@ mod builder;
 mod bulk;
 mod constructor;
 mod expr;
+mod free;
 mod lift;
 mod pattern;
 mod tail_calls;
@@ -20,6 +21,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::ownership::Facts;
 use crate::typed::{Code, CtorId, DefId, Program, Shape, Site};
 use builder::Builder;
+use free::FreeVariables;
 
 /// What `main` gives.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,6 +36,7 @@ pub(crate) fn lower(program: &dyn Program, facts: &Facts, main: DefId, entry: En
         program,
         facts,
         current: None,
+        free_variables: FreeVariables::default(),
         book: Book::default(),
         defs: FxHashMap::default(),
         pending: Vec::new(),
@@ -60,6 +63,7 @@ struct Lowering<'a> {
     facts: &'a Facts,
     /// The def whose code is being lowered.
     current: Option<DefId>,
+    free_variables: FreeVariables,
     book: Book,
     defs: FxHashMap<DefId, net::DefId>,
     pending: Vec<DefId>,
@@ -133,6 +137,7 @@ impl Lowering<'_> {
     fn lower_def(&mut self, def: DefId) {
         let (signature, body, shape) = (self.program.signature(def), self.program.body(def), self.result_shape(def));
         self.current = Some(def);
+        self.free_variables = FreeVariables::default();
         self.book.aliases_arrays |= signature.is_unsafe;
         let mut builder = Builder::new(self, signature.name.clone(), &body.variables);
         let params: Vec<_> = signature.params.iter().map(|shape| builder.params(shape)).collect();

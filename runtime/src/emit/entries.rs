@@ -3,6 +3,7 @@
 use super::convention::Conventions;
 use super::text::{Lines, c_type, convert, number_list, results_type, unpack_results};
 use super::{Target, rule};
+use crate::machine::term::MOST_LABEL;
 use crate::net::{Calls, DefId, Type};
 
 const FIRE_FUSED: &str = "HOT bool Machine_fire_fused(Machine *m, u32 def, Addr slots)";
@@ -62,7 +63,10 @@ fn reducer_entry(out: &mut Lines, conventions: &Conventions, id: DefId) {
 }
 
 fn closure_entries(out: &mut Lines, conventions: &Conventions) {
-    let (mut once, mut twice) = (String::new(), String::new());
+    let last = conventions.book.defs.len() - 1;
+    let (mut once, mut twice) = (String::new(), format!("[0 ... {last}] = bounce_twice, "));
+    let id = if last < MOST_LABEL as usize { "Term_label(closure)" } else { "Machine_id_of(m, closure)" };
+    out.line(format!("\nHOT u32 closure_id(Machine *m, Term closure) {{ return {id}; }}"));
     for id in conventions.closure_targets() {
         let def = conventions.book.def(id);
         let arguments = open_entry(out, conventions, id, &format!("enter{}", id.0), "");
@@ -93,7 +97,13 @@ fn open_entry(out: &mut Lines, conventions: &Conventions, id: DefId, name: &str,
     let captures = types.len().saturating_sub(1);
     out.open(format!("{} Term {name}(Machine *m, Term closure, Term t{captures}{more})", conventions.linkage(id)));
     (0..captures).for_each(|index| out.line(format!("Term t{index} = Machine_field(m, closure, {index});")));
-    let dissolve = if conventions.is_hot(id) { "Machine_dissolve" } else { "dissolve" };
+    // Only `@unsafe` code can share a closure.
+    let book = conventions.book;
+    let dissolve = match conventions.is_hot(id) {
+        true if book.aliases_arrays || book.checks_facts => "Machine_dissolve",
+        true => "dissolve_unique",
+        false => "dissolve",
+    };
     out.line(format!("{dissolve}(m, closure, {captures});"));
     types.iter().enumerate().map(|(index, &ty)| convert(&format!("t{index}"), Type::Any, ty)).collect()
 }

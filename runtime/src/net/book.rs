@@ -232,17 +232,17 @@ impl Net {
         self.agents.iter().map(Agent::size).sum()
     }
 
-    pub(crate) fn rename(&mut self, new_name: &impl Fn(Wire) -> Wire) {
-        let rename = |ports: &mut [Port]| {
-            ports.iter_mut().for_each(|port| *port = port.wire().map_or(*port, |wire| Port::Wire(new_name(wire))));
-        };
+    /// Replaces every mention of each wire. One that an agent produces must be replaced by a wire.
+    pub(crate) fn substitute(&mut self, replacement: &impl Fn(Wire) -> Port) {
+        let replace =
+            |ports: &mut [Port]| ports.iter_mut().for_each(|port| *port = port.wire().map_or(*port, replacement));
         for agent in &mut self.agents {
-            rename(&mut agent.inputs);
-            agent.outputs.iter_mut().for_each(|wire| *wire = new_name(*wire));
+            replace(&mut agent.inputs);
+            agent.outputs.iter_mut().for_each(|wire| *wire = replacement(*wire).wire().unwrap_or(*wire));
             if let Op::Switch(switch) = &mut agent.op {
-                switch.arms_mut().for_each(|arm| arm.rename(new_name));
+                switch.arms_mut().for_each(|arm| arm.substitute(replacement));
             }
         }
-        rename(&mut self.results);
+        replace(&mut self.results);
     }
 }

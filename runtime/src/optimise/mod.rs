@@ -2,6 +2,7 @@
 
 mod borrow;
 mod computed;
+mod constants;
 mod given_back;
 mod prune;
 mod raise;
@@ -52,6 +53,13 @@ fn simplify_in_rounds(book: &mut Book) {
     simplify::simplify(book);
     for _ in 0..MOST_ROUNDS {
         if !(given_back::drop_results_given_back(book) | raised.raise_calls(book)) {
+            break;
+        }
+        simplify::simplify(book);
+    }
+    // Each round may fold constants into new ones, which the next passes on.
+    for _ in 0..MOST_ROUNDS {
+        if !constants::drop_constant_params(book) {
             break;
         }
         simplify::simplify(book);

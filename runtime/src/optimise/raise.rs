@@ -74,7 +74,7 @@ fn applied(mut def: Def) -> Def {
     // The parameters are the first wires, so the wire after them changes its name.
     let (argument, displaced) = (Wire(def.params as u32), def.new_wire(Type::Any));
     def.wires.swap(argument.index(), displaced.index());
-    def.net.rename(&|wire| if wire == argument { displaced } else { wire });
+    def.net.substitute(&|wire| Port::Wire(if wire == argument { displaced } else { wire }));
     def.params += 1;
     let (closure, result) = (def.new_wire(Type::Any), def.new_wire(Type::Any));
     let apply = Agent { op: Op::Apply, inputs: vec![Port::Wire(closure), Port::Wire(argument)], outputs: vec![result] };

@@ -235,6 +235,7 @@ impl<'a> Rule<'a> {
     fn agents(&mut self, agents: &'a [Agent], count: usize) {
         for (index, agent) in agents[..count].iter().enumerate() {
             self.ahead = &agents[index + 1..];
+            self.allocate_parents(agent);
             self.agent(agent);
         }
     }
@@ -249,6 +250,9 @@ impl<'a> Rule<'a> {
     fn tail(&mut self, agent: &'a Agent) -> bool {
         let inputs = &agent.inputs[..];
         match &agent.op {
+            Op::Switch(switch) if self.chooses_closure(switch, inputs[0], &agent.outputs) => {
+                self.give(&[Port::Wire(agent.outputs[0])])
+            }
             Op::Switch(switch) => self.switch(switch, inputs[0], None),
             Op::Apply => self.tail_apply(agent),
             &Op::Closure(inner) if self.has_second => {
@@ -305,6 +309,7 @@ impl<'a> Rule<'a> {
                 self.calls(agent);
                 self.out.close();
             }
+            Op::Switch(switch) if self.chooses_closure(switch, inputs[0], outputs) => {}
             Op::Switch(switch) => {
                 self.declare(outputs);
                 self.switch(switch, inputs[0], Some(outputs));

@@ -1,8 +1,11 @@
 //! The agents that make, examine and take apart constructors and closures.
 
+use std::fmt::Display;
+
 use super::Rule;
+use crate::emit::text::bits_of;
 use crate::machine::term::MOST_LABEL;
-use crate::net::{Agent, CtorId, Op, Port, Type, Wire};
+use crate::net::{Agent, CtorId, Net, Op, Port, Switch, Type, Wire};
 
 impl Rule<'_> {
     pub(super) fn constructor(&mut self, agent: &Agent, id: CtorId) {
@@ -26,8 +29,25 @@ impl Rule<'_> {
         }
     }
 
-    pub(super) fn closure(&mut self, wire: Wire, def: u32, captures: &[Port]) {
+    pub(super) fn closure(&mut self, wire: Wire, def: impl Display, captures: &[Port]) {
         self.object(wire, "CLOSURE", def, captures, &vec![Type::Any; captures.len()]);
+    }
+
+    /// Emits a switch whose arms differ only in the code of the closure that they make, and says whether it is one.
+    /// Whoever applies the closure must branch on that code anyway, so this does not.
+    pub(super) fn chooses_closure(&mut self, switch: &Switch, number: Port, outputs: &[Wire]) -> bool {
+        let closure = |arm: &Net| match &arm.agents[..] {
+            [Agent { op: Op::Closure(def), inputs, .. }] if arm.ends_in_tail() => Some((def.0, inputs.clone())),
+            _ => None,
+        };
+        let Some((default, captures)) = closure(&switch.default).filter(|_| !self.has_second) else { return false };
+        let bits = bits_of(self.def.type_of(number), &self.value(number));
+        let offset = |(key, arm): &(u64, Net)| {
+            let (def, _) = closure(arm).filter(|(_, inputs)| *inputs == captures)?;
+            Some(format!(" + ({bits} == {key}ull) * {}u", def.wrapping_sub(default)))
+        };
+        let offsets = switch.cases.iter().map(offset).collect::<Option<String>>().filter(|_| switch.cases.len() < 8);
+        offsets.map(|offsets| self.closure(outputs[0], format!("{default}u{offsets}"), &captures)).is_some()
     }
 
     pub(super) fn write_header(&mut self, object: Wire, id: CtorId) {
@@ -61,7 +81,7 @@ impl Rule<'_> {
         }
     }
 
-    fn object(&mut self, wire: Wire, tag: &str, id: u32, fields: &[Port], types: &[Type]) {
+    fn object(&mut self, wire: Wire, tag: &str, id: impl Display, fields: &[Port], types: &[Type]) {
         // `small_object` takes the first fields as arguments, since stores are what slows a compiler down most.
         let (head, set) = if self.conventions.is_hot(self.id) {
             (format!("Machine_object(m, Tag_{tag}, {id}, {})", fields.len()), 0)

@@ -2,6 +2,9 @@
 //!
 //! Only the fields that change are stored. A node that proves to be shared is copied first, which costs what making a
 //! new one would have.
+//!
+//! A recursive tree allocates a new node before the calls that make its children. The nodes then lie in the order in
+//! which they will be visited, which halves the time of a pass over a tree that is larger than the caches.
 
 use super::Rule;
 use crate::net::{Agent, Book, CtorId, Op, Port, Wire};
@@ -9,18 +12,13 @@ use crate::net::{Agent, Book, CtorId, Op, Port, Wire};
 /// How many agents are searched for one that can use a node. It keeps the work linear.
 const HORIZON: usize = 300;
 
-/// A node whose fields have been taken out. It must be rebuilt or freed.
+/// A node whose fields have been taken out, or never put in. It must be built or freed.
 #[derive(Clone)]
 pub struct Shell {
-    constructor: CtorId,
-    /// The wires that carry what is still written in it.
-    fields: Vec<Wire>,
-}
-
-impl Shell {
-    fn name(&self) -> String {
-        format!("shell_{}", self.fields[0])
-    }
+    name: String,
+    size: usize,
+    /// The constructor and the fields that are still written in it.
+    was: Option<(CtorId, Vec<Wire>)>,
 }
 
 /// The most nodes of this size that one path through these agents makes.
@@ -42,12 +40,12 @@ fn demand(book: &Book, agents: &[Agent], fields: usize, horizon: &mut usize) -> 
 
 impl Rule<'_> {
     fn has_use_for_another(&self, held: &[Shell], fields: usize, ahead: &[Agent]) -> bool {
-        let held = held.iter().filter(|shell| shell.fields.len() == fields).count();
+        let held = held.iter().filter(|shell| shell.size == fields).count();
         demand(self.conventions.book, ahead, fields, &mut { HORIZON }) > held
     }
 
     /// Takes a node apart, and keeps it if that will pay.
-    pub(super) fn open(&mut self, constructor: CtorId, mut object: String, fields: &[Wire]) {
+    pub(super) fn open(&mut self, constructor: CtorId, object: String, fields: &[Wire]) {
         let count = fields.len();
         // A rule that yields keeps only its wires.
         let stays = self.conventions.yields(self.id).is_none_or(|yields| yields.calls.is_empty());
@@ -55,11 +53,26 @@ impl Rule<'_> {
             self.read_fields(&object, fields);
             return self.out.line(format!("Machine_dissolve(m, {object}, {count});"));
         }
-        let shell = Shell { constructor, fields: fields.to_vec() };
-        self.out.line(format!("Term {} = Machine_unshare(m, {object}, {count});", shell.name()));
-        object = shell.name();
-        self.read_fields(&object, fields);
-        self.shells.push(shell);
+        let name = format!("shell_{}", fields[0]);
+        self.out.line(format!("Term {name} = Machine_unshare(m, {object}, {count});"));
+        self.read_fields(&name, fields);
+        self.shells.push(Shell { name, size: count, was: Some((constructor, fields.to_vec())) });
+    }
+
+    /// To precede a call.
+    pub(super) fn allocate_parents(&mut self, call: &Agent) {
+        if !(self.conventions.recursion(self.id).is_tree && call.callees().contains(&self.id)) {
+            return;
+        }
+        let is_child = |port: &Port| port.wire().is_some_and(|wire| call.outputs.contains(&wire));
+        for parent in self.ahead.iter().take(HORIZON).filter(|agent| matches!(agent.op, Op::Make(_))) {
+            let size = parent.inputs.len();
+            if parent.inputs.iter().any(is_child) && self.has_use_for_another(&self.shells, size, self.ahead) {
+                let name = format!("shell_{}_{}", call.outputs[0], parent.outputs[0]);
+                self.out.line(format!("Term {name} = Machine_allocate(m, {});", size + 1));
+                self.shells.push(Shell { name, size, was: None });
+            }
+        }
     }
 
     /// Makes a node in the shell that needs the fewest stores, and says whether there was one.
@@ -67,21 +80,23 @@ impl Rule<'_> {
         let types = &self.conventions.book.constructor(constructor).fields;
         let changes = |shell: &Shell| -> Vec<_> {
             let is_kept = |index: usize| {
-                let old = Port::Wire(shell.fields[index]);
-                self.origins.term_of(fields[index]) == old && self.def.type_of(old) == types[index]
+                let old = shell.was.as_ref().map(|(_, old)| Port::Wire(old[index]));
+                old.is_some_and(|old| {
+                    self.origins.term_of(fields[index]) == old && self.def.type_of(old) == types[index]
+                })
             };
             (0..fields.len()).filter(|&index| !is_kept(index)).collect()
         };
-        let fitting = self.shells.iter().enumerate().filter(|(_, shell)| shell.fields.len() == fields.len());
+        let fitting = self.shells.iter().enumerate().filter(|(_, shell)| shell.size == fields.len());
         let Some((index, changes)) = fitting.map(|(at, shell)| (at, changes(shell))).min_by_key(|best| best.1.len())
         else {
             return false;
         };
         let shell = self.shells.remove(index);
-        if shell.constructor == constructor {
-            self.bind(wire, shell.name());
+        if shell.was.is_some_and(|(old, _)| old == constructor) {
+            self.bind(wire, shell.name);
         } else {
-            self.bind(wire, format!("object_term(Tag_CTOR, {}, Term_addr({}))", constructor.0, shell.name()));
+            self.bind(wire, format!("object_term(Tag_CTOR, {}, Term_addr({}))", constructor.0, shell.name));
             self.write_header(wire, constructor);
         }
         changes.into_iter().for_each(|index| self.set_field(wire, index, fields[index], types[index]));
@@ -92,7 +107,7 @@ impl Rule<'_> {
     pub(super) fn reserve_shells(&mut self, agents: &[Agent]) -> Vec<Shell> {
         let mut reserved = Vec::new();
         for shell in std::mem::take(&mut self.shells) {
-            let is_wanted = self.has_use_for_another(&reserved, shell.fields.len(), agents);
+            let is_wanted = self.has_use_for_another(&reserved, shell.size, agents);
             if is_wanted { &mut reserved } else { &mut self.shells }.push(shell);
         }
         reserved
@@ -102,7 +117,7 @@ impl Rule<'_> {
     pub(super) fn free_spare_shells(&mut self, agents: &[Agent]) {
         let reserved = self.reserve_shells(agents);
         for shell in std::mem::replace(&mut self.shells, reserved) {
-            self.out.line(format!("Machine_deallocate(m, Term_addr({}), {});", shell.name(), shell.fields.len() + 1));
+            self.out.line(format!("Machine_deallocate(m, Term_addr({}), {});", shell.name, shell.size + 1));
         }
     }
 }
