@@ -4,6 +4,7 @@
 
 mod assemble;
 mod cuda;
+mod doctor;
 mod emit;
 mod error;
 mod host;
@@ -19,6 +20,7 @@ mod toolchain;
 
 pub use cuda::driver::DeviceChoice;
 pub use cuda::{compiler_report as nvrtc_report, source as cuda_source};
+pub use doctor::doctor;
 pub use error::Error;
 pub use native::{serve_as_builder, source as c_source};
 pub use optimise::optimise;

@@ -117,7 +117,7 @@ private:
   static constexpr unsigned LONGEST_RUN = 32;
   // Switches after which nappers run again even though others are ready, who may be spinning on them.
   static constexpr unsigned ALARM = 4096;
-  static constexpr Word BARRIER_NANOSECONDS = 1000;
+  static constexpr Word BARRIER_NANOSECONDS = 2500;
 
   static void thread_main() {
     current->launch->kernel->call(current->launch->arguments.data());

@@ -83,3 +83,22 @@ impl DeviceHeap {
         std::mem::take(&mut self.unsent).into_iter().map(Into::into).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cuda::driver::EmulatorSettings;
+
+    #[test]
+    fn a_heap_grows_by_way_of_the_host_if_the_device_cannot_hold_it_twice() {
+        let device = Device::emulated(EmulatorSettings::default()).unwrap();
+        let _others = device.allocate(device.free_memory().unwrap() - 12 * PAGE).unwrap();
+        let mut heap = DeviceHeap::new(&device, 4 * PAGE).unwrap();
+        heap.write_cells(Addr(4 * PAGE - 8), &77u64.to_le_bytes()).unwrap();
+        for (pages, through_host) in [(6, 0), (11, 4 * PAGE)] {
+            heap.resize(&device, pages * PAGE, 4 * PAGE).unwrap();
+            assert_eq!((heap.buffer().size(), device.counters().bytes_to_host), (pages * PAGE, through_host));
+        }
+        assert_eq!(heap.read(Addr(4 * PAGE - 8)).unwrap(), 77);
+    }
+}

@@ -4,6 +4,7 @@ mod control;
 pub mod driver;
 mod emulator;
 mod evaluator;
+mod header;
 mod heap;
 pub mod nvrtc;
 mod reserve;

@@ -2,17 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use super::header::header;
 use super::reserve::step_bytes;
 use crate::assemble::assemble;
 use crate::emit::{self, Plan};
-use crate::machine;
 use crate::net::{Op, Program, ViewOp};
 
 pub const KERNEL: &str = "reduce";
-
-/// The machine's functions that the CPU inlines but a device does not. NVRTC's time grows faster than its input, and
-/// these are long and have many callers.
-const OUTLINED: &[&str] = &["allocate", "deallocate", "release", "follow", "push_redex", "box_view", "dissolve"];
 
 pub struct Image {
     pub source: String,
@@ -30,7 +26,7 @@ impl Image {
         let program = if let Program::Compiled(_) = program { &resumable } else { program };
         let source = [
             &format!("#define USES_PRIMITIVE(index) (0{})\n", primitives(program, &plan.is_fused)),
-            &header(),
+            &header(program),
             include_str!("../../cuda/device_base.cuh"),
             emit::SUPPORT,
             include_str!("../../cuda/device.cuh"),
@@ -49,17 +45,6 @@ impl Image {
 /// The CUDA that `run-cu` compiles: the machine, the program's fused rules, and the evaluator.
 pub fn source(program: &Program) -> String {
     Image::new(program).source
-}
-
-/// The machine, inlined only where it asks to be.
-fn header() -> String {
-    let outline = |line: &str| {
-        let name = line.split_once(" Machine_").and_then(|(_, rest)| rest.split_once('('));
-        let is_listed = name.is_some_and(|(name, _)| OUTLINED.contains(&name));
-        let rest = line.strip_prefix("FN ").or(line.strip_prefix("HOT ").filter(|_| is_listed));
-        rest.filter(|_| name.is_some()).map_or_else(|| format!("{line}\n"), |rest| format!("COLD {rest}\n"))
-    };
-    machine::HEADER.lines().map(outline).collect()
 }
 
 /// The reducer keeps only the primitives that it will meet.

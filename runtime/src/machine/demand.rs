@@ -18,11 +18,17 @@ fn block_bytes(cells: u64, cell: u32) -> u64 {
 
 impl Machine {
     /// At least the bytes of the blocks, or of the text, that the agent at the cursor will make. Only reads.
+    #[inline]
     pub fn demand(&self, opcode: Opcode, at: Cursor) -> u64 {
         if opcode == Opcode::TEXT {
             // Three words a character, and what is lost at the ends of chunks.
             return 32 * u64::from(self.argument(at, 1));
         }
+        self.block_demand(opcode, at)
+    }
+
+    #[inline(never)]
+    fn block_demand(&self, opcode: Opcode, at: Cursor) -> u64 {
         let first = self.input(at, 1);
         match opcode {
             Opcode::NEW => block_bytes(1u64 << first.payload().min(32), cell_of(self.input(at, 2))),

@@ -62,6 +62,10 @@ impl Cache {
         Self { folder: root.and_then(|root| private_folder(&root.join("compiled"))), capacity }
     }
 
+    pub(crate) fn folder(&self) -> Option<&Path> {
+        self.folder.as_deref()
+    }
+
     /// Finds the entry for `key`, or has `make` write it to the path that it is given.
     ///
     /// If the cache cannot be written, `make` is called (perhaps again) for a temporary file.

@@ -77,6 +77,10 @@ impl Compiler {
         Ok(Self { language, program, leading_arguments: words.map(OsStr::to_owned).collect() })
     }
 
+    pub(super) fn program(&self) -> &Path {
+        &self.program
+    }
+
     pub(super) fn build(
         &self,
         cache: &Cache,

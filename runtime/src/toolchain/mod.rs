@@ -76,6 +76,11 @@ pub(crate) fn build(language: Language, product: Product, source: &str, flags: &
     Compiler::find(language)?.build(&Cache::of_user(), product, source, flags)
 }
 
+/// The program that [`build`] would run.
+pub(crate) fn compiler_path(language: Language) -> Result<PathBuf, Error> {
+    Ok(Compiler::find(language)?.program().to_owned())
+}
+
 fn load(artifact: &Artifact) -> Result<Library, Error> {
     // SAFETY: loading runs the library's initialisers. It was built from the runtime's own source, lies in a
     // folder that only this user can write, and has just been built or had its digest checked.

@@ -163,6 +163,18 @@ pub fn launch_budget() -> Result<u64, Error> {
     Ok(if milliseconds == 0 { u64::MAX } else { milliseconds * 1_000_000 })
 }
 
+/// The first GPU and its driver, if they suit the kernels.
+pub fn describe_card() -> Result<String, Error> {
+    let card = Card::query(&Driver::nvidia()?)?;
+    card.check()?;
+    Ok(format!("{} (sm_{}), with a driver for CUDA {}", card.name, card.architecture, card.cuda))
+}
+
+/// Whether NVIDIA's driver can be loaded.
+pub fn find_driver() -> Result<(), Error> {
+    Driver::nvidia().map(drop)
+}
+
 fn environment(name: &str) -> Option<String> {
     std::env::var(name).ok()
 }

@@ -7,6 +7,7 @@ use std::ptr;
 
 use libloading::Library;
 
+use super::calls::recursive_function;
 use super::{Compiled, OLDEST, Version};
 use crate::toolchain::loader_message;
 
@@ -25,6 +26,7 @@ pub struct Nvrtc {
     destroy: unsafe extern "C" fn(*mut Program) -> Status,
     describe: unsafe extern "C" fn(Status) -> Text,
     log: Output,
+    ptx: Output,
     cubin: Output,
     /// The functions above are valid while this is open.
     _library: Library,
@@ -63,6 +65,7 @@ impl Nvrtc {
                 destroy: symbol(&library, "nvrtcDestroyProgram")?,
                 describe: symbol(&library, "nvrtcGetErrorString")?,
                 log: (symbol(&library, "nvrtcGetProgramLogSize")?, symbol(&library, "nvrtcGetProgramLog")?),
+                ptx: (symbol(&library, "nvrtcGetPTXSize")?, symbol(&library, "nvrtcGetPTX")?),
                 cubin: (symbol(&library, "nvrtcGetCUBINSize")?, symbol(&library, "nvrtcGetCUBIN")?),
                 _library: library,
             })
@@ -94,7 +97,11 @@ impl Nvrtc {
             let name = c"device.cu".as_ptr();
             self.check((self.create)(&mut program, source.as_ptr(), name, 0, ptr::null(), ptr::null()))?;
             let outcome = self.check((self.compile)(program, options.len() as i32, options.as_ptr()));
-            let cubin = outcome.and_then(|()| self.fetch(program, self.cubin));
+            let ptx = outcome.and_then(|()| self.fetch(program, self.ptx));
+            let cubin = ptx.and_then(|ptx| match recursive_function(&String::from_utf8_lossy(&ptx)) {
+                Some(name) => Err(format!("{name} is recursive, which device code must not be")),
+                None => self.fetch(program, self.cubin),
+            });
             let log = self.fetch(program, self.log).unwrap_or_default();
             (self.destroy)(&mut program);
             let log = String::from_utf8_lossy(&log).replace('\0', "");

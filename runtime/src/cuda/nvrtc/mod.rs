@@ -1,5 +1,6 @@
 //! NVIDIA's run-time compiler, opened on first use. It needs no driver or GPU.
 
+mod calls;
 mod library;
 mod locate;
 #[cfg(test)]

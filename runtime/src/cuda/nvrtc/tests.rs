@@ -46,6 +46,23 @@ fn a_mistake_is_reported_with_its_line() {
 }
 
 #[test]
+fn recursion_is_refused() {
+    let Some(_) = nvrtc() else { return };
+    let verdict = |callee| {
+        let source = format!(
+            "__noinline__ int leaf(int n) {{ return n * n; }}\n__noinline__ int even(int);\n\
+             __noinline__ int odd(int n) {{ return n < 2 ? n : {callee}(n - 1) * leaf(n - 2); }}\n\
+             __noinline__ int even(int n) {{ return odd(n / 2) ^ odd(n - 3); }}\n\
+             extern \"C\" __global__ void run(int *n) {{ *n = even(*n); }}\n"
+        );
+        compile(&source, 90).err().map(|error| error.to_string())
+    };
+    assert_eq!(verdict("leaf"), None);
+    assert!(verdict("even").unwrap().contains("is recursive"));
+    assert!(verdict("(*(int (**)(int))(long long)n)").unwrap().contains("is recursive"));
+}
+
+#[test]
 fn a_folder_without_a_usable_library_is_named() {
     let folder = tempfile::tempdir().unwrap();
     let problem = || locate::in_folder(folder.path()).err().unwrap();

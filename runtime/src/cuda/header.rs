@@ -1,0 +1,75 @@
+//! The machine's header, made quick for a device's compiler.
+//!
+//! The header is tuned for the CPU, where it inlines freely. Each program compiles the reducer anew, and NVRTC's time
+//! grows faster than its input. So here a function with several callers is compiled once, no loop of the machine is
+//! unrolled, and the parts that the program cannot reach are left empty.
+
+use crate::machine::HEADER;
+use crate::net::{Op, Program, ViewOp};
+
+/// Long functions with several callers, which ask to be inlined or are called from outside the header.
+const OUTLINED: &[&str] = &[
+    "Machine_walk",
+    "Machine_allocate",
+    "Machine_deallocate",
+    "Machine_release",
+    "Machine_let_go",
+    "Machine_dissolve",
+    "Machine_follow",
+    "Machine_push_redex",
+    "Machine_con",
+    "Machine_open_node",
+    "Machine_new_frame",
+    "Machine_input",
+    "Machine_number_input",
+    "Machine_box_view",
+    "View_cell_at",
+];
+
+/// Functions that only some agents lead to.
+const OPTIONAL: &[(&[&str], fn(&Op) -> bool)] = &[
+    (&["Machine_fire_on_view", "Machine_block_demand"], |op| matches!(op, Op::View(_))),
+    (&["Machine_watch", "Machine_end_watch"], |op| *op == Op::Watch),
+    (&["Machine_update_cell"], |op| matches!(op, Op::View(ViewOp::Update(_)))),
+    (&["Machine_join_by_copy", "Machine_join_demand"], |op| matches!(op, Op::View(ViewOp::Join(_) | ViewOp::Rejoin(_)))),
+];
+
+pub fn header(program: &Program) -> String {
+    let defs = || program.book().into_iter().flat_map(|book| &book.defs);
+    let unused = OPTIONAL.iter().filter(|(_, leads_there)| !defs().any(|def| def.net.any(|it, _| leads_there(&it.op))));
+    let unreachable: Vec<&str> = unused.flat_map(|(names, _)| names.iter().copied()).collect();
+    HEADER.lines().map(|line| adapt(line, &unreachable) + "\n").collect()
+}
+
+fn adapt(line: &str, unreachable: &[&str]) -> String {
+    if line.starts_with(' ') && ["for (", "while ("].iter().any(|start| line.trim_start().starts_with(start)) {
+        return format!("#pragma unroll 1\n{line}");
+    }
+    let Some((linkage, rest, name)) = declaration(line) else { return line.to_owned() };
+    if unreachable.contains(&name) {
+        return format!("HOT {rest}{}", if line.ends_with('{') { " UNREACHABLE();" } else { "" });
+    }
+    // A name appears in its prototype, its definition and its calls.
+    let is_shared = linkage == "FN" && HEADER.matches(&format!("{name}(")).count() > 3;
+    if is_shared || OUTLINED.contains(&name) { format!("COLD {rest}") } else { line.to_owned() }
+}
+
+/// The linkage, the rest of the line and the name, if it starts a function of the machine or of a view.
+fn declaration(line: &str) -> Option<(&str, &str, &str)> {
+    let (linkage, rest) = line.split_once(' ').filter(|(word, _)| ["FN", "HOT", "COLD"].contains(word))?;
+    let name = rest.split_once('(')?.0.rsplit(' ').next()?;
+    (name.starts_with("Machine_") || name.starts_with("View_")).then_some((linkage, rest, name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_listed_function_exists() {
+        let declared: Vec<_> = HEADER.lines().filter_map(declaration).map(|(_, _, name)| name).collect();
+        for name in OUTLINED.iter().chain(OPTIONAL.iter().flat_map(|(names, _)| *names)) {
+            assert!(declared.contains(name), "{name}");
+        }
+    }
+}
