@@ -74,6 +74,8 @@ pub enum Command {
     /// Build the fused rules for a `bend run` that has started this process
     #[command(name = BUILDER, hide = true)]
     Builder,
+    /// Report the compilers, the cache and the GPU that were found, and what to do about any that are missing
+    Doctor,
     /// Print the version
     Version,
 }

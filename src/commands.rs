@@ -48,15 +48,16 @@ pub fn execute(command: Command) -> Result<u8, Failure> {
         Command::Check { file, ownership, .. } => check_and_report(check(&file)?, ownership),
         Command::GenNet { file } => print(&compile(check(&file)?)?.book().map(Book::to_string).unwrap_or_default()),
         Command::GenC { file } => print(&compile(check(&file)?)?.book().map(c_source).unwrap_or_default()),
-        Command::GenCu { file, compile: None } => print(&cuda_source(&compile(check(&file)?)?)),
+        Command::GenCu { file, compile: None } => print(&cuda_source(&compile_for_device(check(&file)?)?)),
         Command::GenCu { file, compile: Some(architecture) } => {
-            print(&nvrtc_report(&compile(check(&file)?)?, architecture)?)
+            print(&nvrtc_report(&compile_for_device(check(&file)?)?, architecture)?)
         }
         Command::Base { name } => match bend_lang::base_text(name.as_deref()) {
             Some(text) => print(&text),
             None => Err(Failure::new(format!("Base has no `{}`", name.unwrap_or_default()))),
         },
         Command::Builder => Ok(bend_runtime::serve_as_builder()),
+        Command::Doctor => print(&bend_runtime::doctor()),
         Command::Version => {
             print(concat!("bend ", env!("CARGO_PKG_VERSION"), " (the Bend 2.0.32 language, with additions)"))
         }
@@ -99,13 +100,21 @@ fn check_for_tools(file: &Path) -> Result<u8, Failure> {
 }
 
 fn compile(checked: &Checked) -> Result<Program, Failure> {
+    optimised(checked, checked.lower())
+}
+
+fn compile_for_device(checked: &Checked) -> Result<Program, Failure> {
+    optimised(checked, checked.lower_for_device())
+}
+
+fn optimised(checked: &Checked, lowered: Option<Book>) -> Result<Program, Failure> {
     let reason = || match checked.main() {
         Main::Absent => "there is no `main` to compile",
         _ => {
             "`main` cannot be compiled: it needs `import Base`, and a value that holds no function, type, or erased or dependent field"
         }
     };
-    Ok(optimise(checked.lower().ok_or_else(|| Failure::new(reason()))?)?)
+    Ok(optimise(lowered.ok_or_else(|| Failure::new(reason()))?)?)
 }
 
 fn run_file(run: &Run, backend: Backend) -> Result<u8, Failure> {
@@ -113,6 +122,7 @@ fn run_file(run: &Run, backend: Backend) -> Result<u8, Failure> {
     match checked.main() {
         Main::Absent => verdict(checked),
         Main::Symbolic(main) => print(&checked.normal_form(main)?),
+        _ if matches!(backend, Backend::Cuda(_)) => launch(compile_for_device(checked)?, run, backend),
         Main::Action(_) | Main::Value(_) => launch(compile(checked)?, run, backend),
     }
 }

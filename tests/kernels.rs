@@ -3,7 +3,7 @@
 
 mod support;
 
-use support::{promised_output, repository, run};
+use support::{nvrtc_report, promised_output, repository, run};
 
 const KERNELS: [&str; 3] = ["tests/run/stencil.bend", "tests/run/histogram.bend", "tests/run/matmul.bend"];
 
@@ -61,16 +61,10 @@ fn the_kernels_spread_over_the_device() {
     }
 }
 
-/// CI sets `BEND_NVRTC`, and then a missing NVRTC is a failure.
+/// `tests/run.rs` compiles every program for sm_90.
 #[test]
-fn nvrtc_compiles_the_kernels() {
-    for kernel in KERNELS {
-        for architecture in ["sm_75", "sm_90"] {
-            let compiled = run(&format!("gen-cu --compile {architecture}"), kernel);
-            if compiled.stderr.contains("no NVRTC") && std::env::var_os("BEND_NVRTC").is_none() {
-                return eprintln!("skipped: {}", compiled.stderr);
-            }
-            assert!(compiled.success().contains(&format!("Compiling entry function 'reduce' for '{architecture}'")));
-        }
+fn nvrtc_compiles_a_kernel_for_its_oldest_and_a_newer_architecture() {
+    for architecture in ["sm_75", "sm_120"] {
+        nvrtc_report(KERNELS[0], architecture);
     }
 }

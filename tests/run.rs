@@ -14,7 +14,7 @@ use std::fs;
 use std::path::Path;
 
 use libtest_mimic::{Arguments, Trial};
-use support::{CPU_MODES, EMULATOR, Finished, bend, marked, promised_output, repository, run, scratch};
+use support::{CPU_MODES, EMULATOR, Finished, bend, marked, nvrtc_report, promised_output, repository, run, scratch};
 
 /// Runs a program, given its path and its text.
 type Way = fn(&Path, &str);
@@ -29,7 +29,8 @@ fn main() {
     for path in programs {
         let source = fs::read_to_string(&path).expect("a test program is UTF-8");
         let is_heavy = source.lines().any(|line| line == "# heavy");
-        let ways: [(_, Way); 3] = [("cpu", on_the_cpu), ("text", through_text), ("emulator", on_the_emulator)];
+        let ways: [(_, Way); 4] =
+            [("cpu", on_the_cpu), ("text", through_text), ("emulator", on_the_emulator), ("nvrtc", through_nvrtc)];
         for (way, test) in ways.into_iter().filter(|&(way, _)| !(is_heavy && way == "emulator")) {
             let name = format!("{}::{way}", path.file_stem().unwrap_or_default().display());
             let (path, source) = (path.clone(), source.clone());
@@ -72,7 +73,17 @@ fn through_text(path: &Path, source: &str) {
 }
 
 fn on_the_emulator(path: &Path, source: &str) {
-    for (blocks, seed) in [("1", "1"), ("4", "2")] {
+    for (blocks, seed) in [("1", "1"), ("4", "2"), ("7", "3")] {
         judge(EMULATOR, path, source, &[("BEND_EMULATOR_BLOCKS", blocks), ("BEND_EMULATOR_SEED", seed)]);
+    }
+}
+
+/// NVRTC's own step refuses recursion. A spill would slow the inner loop of a bulk kernel.
+fn through_nvrtc(path: &Path, _source: &str) {
+    let Some(report) = nvrtc_report(path, "sm_90") else { return };
+    for function in report.split("Function properties for ").skip(1) {
+        let (name, figures) = function.split_once('\n').expect("figures follow the name");
+        let spills = !figures.lines().take(1).any(|line| line.ends_with(" 0 bytes spill stores, 0 bytes spill loads"));
+        assert!(!(spills && (name.contains("job_run") || name.contains("bulk_"))), "{function}");
     }
 }

@@ -133,9 +133,18 @@ impl Checked {
     /// The nets of `main` and all that it reaches, ready for `bend_runtime::optimise`.
     /// Nothing, unless it is an action or a value.
     pub fn lower(&self) -> Option<net::Book> {
+        self.lower_with(false)
+    }
+
+    /// The same for the CUDA back end, which alone can run it: each call written `f!(..)` goes to the device.
+    pub fn lower_for_device(&self) -> Option<net::Book> {
+        self.lower_with(true)
+    }
+
+    fn lower_with(&self, offloads: bool) -> Option<net::Book> {
         match self.main() {
-            Main::Action(main) => Some(roomy(|| lower(self, &self.ownership.facts, main, Entry::Action))),
-            Main::Value(main) => Some(roomy(|| lower(self, &self.ownership.facts, main, Entry::Value))),
+            Main::Action(main) => Some(roomy(|| lower(self, &self.ownership.facts, main, Entry::Action, offloads))),
+            Main::Value(main) => Some(roomy(|| lower(self, &self.ownership.facts, main, Entry::Value, offloads))),
             Main::Absent | Main::Symbolic(_) => None,
         }
     }
@@ -177,6 +186,10 @@ impl Program for Checked {
     fn base_def(&self, name: &str) -> Option<DefId> {
         let book = &self.definitions.book;
         book.base_def(name).filter(|&def| book.def(def).function().is_some())
+    }
+
+    fn has_bang(&self, call: Site) -> bool {
+        self.definitions.book.bangs.contains(&call.0)
     }
 
     fn locate(&self, site: Site) -> Option<String> {

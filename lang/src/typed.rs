@@ -18,6 +18,8 @@ pub trait Program {
     fn base_def(&self, name: &str) -> Option<DefId>;
     /// `FILE:LINE:COLUMN`, for a site in the program's own files.
     fn locate(&self, site: Site) -> Option<String>;
+    /// Whether the call there is written `f!(..)`.
+    fn has_bang(&self, call: Site) -> bool;
 }
 
 /// Where an expression is written. The default is nowhere. Code may be copied, so several may share one.

@@ -19,6 +19,7 @@ typedef struct {
   void (*fail)(Machine *, Cause, u64, u64);
   void (*offer)(Machine *, Note *);
   bool (*join)(Machine *, Note *);
+  Term (*offload)(Machine *, Term);
 } Callbacks;
 
 static const Callbacks *scheduler;
@@ -63,6 +64,8 @@ COLD Addr Machine_adopt(Machine *self, u32 size_class) { return scheduler->adopt
 COLD Addr Machine_claim(Machine *self, u64 words, bool zeroed) { return scheduler->claim(self, words, zeroed); }
 
 COLD void Machine_give_back(Machine *self, Addr addr, u64 words) { scheduler->give_back(self, addr, words); }
+
+COLD Term Machine_offload(Machine *self, Term closure) { return scheduler->offload(self, closure); }
 
 COLD NORETURN void Machine_fail(Machine *self, Cause cause, u64 first, u64 second) {
   scheduler->fail(self, cause, first, second);

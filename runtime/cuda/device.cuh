@@ -56,3 +56,6 @@ COLD NORETURN void abort_grid(u64 cause, u64 first, u64 second, u32 site) {
 COLD NORETURN void Machine_fail(Machine *self, Cause cause, u64 first, u64 second) {
   abort_grid(cause, first, second, self->site);
 }
+
+// In the device's Book, each of these has become an application.
+COLD Term Machine_offload(Machine *self, Term closure) { Machine_fail(self, Cause_NoRule, 0, 0); }

@@ -15,7 +15,9 @@ pub fn doctor() -> String {
     let (driver, nvrtc) = (driver::find_driver().map(|()| "libcuda.so.1".into()).map_err(Box::from), find_nvrtc());
     let gpu = match (&driver, &nvrtc) {
         (Err(_), _) => Err("none can be found without a driver".into()),
-        (_, Err(_)) => driver::describe_card().map_err(Box::from).and_then(|it| Err(format!("{it} needs NVRTC").into())),
+        (_, Err(_)) => {
+            driver::describe_card().map_err(Box::from).and_then(|it| Err(format!("{it} needs NVRTC").into()))
+        }
         _ => gpu(),
     };
     let run = if compiler.is_ok() { "native code" } else { "the reducer, which is slower" };
@@ -65,7 +67,10 @@ fn gpu() -> Finding {
 
 fn emulator() -> Finding {
     let blocks = probe(&Device::open(DeviceChoice::Emulator)?)?;
-    Ok(format!("{blocks} blocks of {BLOCK_SIZE} threads, built by {}", toolchain::compiler_path(Language::Cxx)?.display()))
+    Ok(format!(
+        "{blocks} blocks of {BLOCK_SIZE} threads, built by {}",
+        toolchain::compiler_path(Language::Cxx)?.display()
+    ))
 }
 
 /// Runs a kernel on the largest grid, and gives its blocks.

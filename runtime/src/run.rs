@@ -13,7 +13,7 @@ use crate::io::{self, Console, World};
 use crate::native::{self, Tiered};
 use crate::net::{Book, Program};
 use crate::optimise::sanitize;
-use crate::schedule::{RuleSource, Settings, evaluate_with};
+use crate::schedule::{Errand, RuleSource, Settings, evaluate_with};
 use crate::{Error, Stats};
 
 const MOST_THREADS: usize = 128;
@@ -70,15 +70,43 @@ pub fn run(mut program: Program, options: &Options, note: impl Fn(&str)) -> Resu
     let outcome = if let Backend::Cuda(choice) = options.backend {
         let device = Device::open(choice)?;
         device.fallback_reason().inspect(|reason| note(&format!("emulating a GPU: {reason}")));
-        evaluate(&mut DeviceEvaluator::new(device, &program, options.max_memory)?, &program, &world)
+        let mut evaluator = DeviceEvaluator::new(device, &program, options.max_memory)?;
+        if matches!(&program, Program::Compiled(book) if book.offloads()) {
+            on_both(program, options, world, Heap::new(&mut evaluator)?, &note)
+        } else {
+            evaluate(&mut evaluator, &program, &world)
+        }
     } else {
-        on_the_cpu(program, options, world, &note)
+        on_the_cpu(program, options, world, None, &note)
     };
     let flushed = console.flush();
     outcome.and_then(|outcome| flushed.map(|()| outcome))
 }
 
-fn on_the_cpu(program: Program, options: &Options, world: World, note: &dyn Fn(&str)) -> Result<Outcome, Error> {
+/// The calls written `f!(..)` run on the device, and the rest in the fastest way on the CPU.
+fn on_both(
+    program: Program,
+    options: &Options,
+    world: World,
+    mut device: Heap,
+    note: &dyn Fn(&str),
+) -> Result<Outcome, Error> {
+    let options = Options { backend: Backend::Fastest, ..options.clone() };
+    let mut outcome = on_the_cpu(program, &options, world, Some(&mut device), note)?;
+    let Stats { counts, extra } = device.finish()?;
+    outcome.stats.counts = [outcome.stats.counts, counts].into_iter().sum();
+    outcome.stats.extra.extend(extra);
+    Ok(outcome)
+}
+
+/// This thread waits for the workers, and drives the device for them.
+fn on_the_cpu(
+    program: Program,
+    options: &Options,
+    world: World,
+    mut device: Option<&mut Heap>,
+    note: &dyn Fn(&str),
+) -> Result<Outcome, Error> {
     let fall_back = |error: Error| {
         let reason = error.to_string();
         note(&format!("using the reducer, which is slower: {}", reason.lines().take(2).collect::<Vec<_>>().join(" ")));
@@ -97,11 +125,17 @@ fn on_the_cpu(program: Program, options: &Options, world: World, note: &dyn Fn(&
         _ => None,
     };
     let (threads, max_memory) = (world.threads, options.max_memory);
-    let settings = Settings { code: assemble(&program), fused, sites: program.sites(), threads, max_memory };
+    let (to_device, errands) = channel::unbounded::<Errand>();
+    let (code, sites) = (assemble(&program), program.sites());
+    let settings =
+        Settings { code, fused, sites, threads, max_memory, device: device.is_some().then(|| to_device.clone()) };
     let wait = |outcome: &Receiver<_>| loop {
         select_biased! {
             recv(failures) -> failure => failure.into_iter().for_each(fall_back),
             recv(outcome) -> outcome => break outcome.ok(),
+            recv(errands) -> errand => if let (Ok((closure, reply)), Some(device)) = (errand, &mut device) {
+                _ = reply.send(device.run_errand(closure));
+            },
         }
     };
     let outcome = evaluate_with(settings, move |evaluator| evaluate(evaluator, &program, &world), wait);

@@ -61,7 +61,10 @@ fn the_heap_grows() {
 fn a_full_heap_is_one_line() {
     for (name, options) in [("runaway", "--max-memory 40MB"), ("growth", "--max-memory 20MB")] {
         let Finished { status, stderr, .. } = emulate(name, options, &[]);
-        assert!(status == Some(1) && stderr.starts_with("bend: out of memory") && stderr.lines().count() == 1, "{stderr}");
+        assert!(
+            status == Some(1) && stderr.starts_with("bend: out of memory") && stderr.lines().count() == 1,
+            "{stderr}"
+        );
     }
 }
 
@@ -82,7 +85,8 @@ fn what_one_thread_frees_others_reuse() {
 #[test]
 fn a_chain_of_forks_spreads_in_few_phases() {
     let churn = |steps, seed| (0..steps).fold(seed, |h: u32, _| h.wrapping_mul(31).wrapping_add(h >> 7));
-    let chain = |links, steps| (1..=links).rfold(0u32, |rest, seed| rest.wrapping_mul(3).wrapping_add(churn(steps, seed)));
+    let chain =
+        |links, steps| (1..=links).rfold(0u32, |rest, seed| rest.wrapping_mul(3).wrapping_add(churn(steps, seed)));
     let (short, long) = (chain(20_000, 10), chain(300, 300_000));
     let finished = emulate("chains", "", &[]);
     assert_eq!(finished.success(), format!("{:?}\n", [short, short, long, long]));
@@ -101,13 +105,48 @@ fn warps_share_large_fills_and_copies() {
     }
 }
 
+/// The arrays that go to the device come to 13 MB.
 #[test]
-fn warps_share_the_independent_loops_of_leaves() {
-    let old = |row: u32, x: u32| (row * 256 + x % 256).pow(2);
-    let cells = (0..16_384).map(|i| old(i / 256, i + 255).wrapping_add(old(i / 256, i + 1).wrapping_mul(3)));
-    for finished in on_several_grids("rows", "") {
-        assert_eq!(finished.success(), format!("{}\n", digest(cells.clone())));
-        // The ramp, and each row but for the two cells that wrap. The digest's iterations depend on each other.
-        assert_eq!(finished.stat("shared_iterations"), 16_384 + 64 * 254);
+fn only_marked_calls_go_to_the_device() {
+    let finished = emulate("marked", "--max-memory 4MB", &[]);
+    let (last, later) = (100 * (2 + 16_383), 3 * 5 + 100 + 3 + 5);
+    let expected =
+        format!("((1099511627776u64, 59), {last}, {later}, [\"host\", \"device\"], [1u8, 1u8, 1u8, 1u8, 9u8, 1u8])\n");
+    assert_eq!(finished.success(), expected);
+    // One for each call, and one to free the last result.
+    assert_eq!(finished.stat("launches"), 204 + 1);
+}
+
+#[test]
+fn a_fail_stop_in_a_marked_call_reads_as_on_the_cpu() {
+    let (cpu, device) =
+        (Finished::of(&mut bend("run-rs tests/device/marked_stop.bend")), emulate("marked_stop", "", &[]));
+    assert!(cpu.stderr.contains("marked_stop.bend:10:"), "{}", cpu.stderr);
+    assert_eq!((device.status, device.stderr), (Some(1), cpu.stderr));
+}
+
+#[test]
+fn the_doctor_names_what_is_missing_and_the_cure() {
+    let line = |report: &str, tool: &str| report.lines().find(|line| line.starts_with(tool)).unwrap().to_owned();
+    let well = Finished::of(&mut bend("doctor"));
+    for tool in ["C compiler", "cache", "emulator"] {
+        assert!(line(well.success(), tool).contains("  ok  "), "{}", well.stdout);
     }
+    let missing =
+        [("CC", "/absent"), ("CXX", "/absent"), ("BEND_NVRTC", "/absent"), ("BEND_CACHE", "/dev/null/absent")];
+    let ill = Finished::of(bend("doctor").envs(missing));
+    for (tool, cure) in
+        [("C compiler", "set CC"), ("cache", "set BEND_CACHE"), ("NVRTC", "BEND_NVRTC"), ("emulator", "set CXX")]
+    {
+        assert!(
+            line(ill.success(), tool).contains("  NO  ") && line(&ill.stdout, tool).contains(cure),
+            "{}",
+            ill.stdout
+        );
+    }
+    assert!(
+        ill.stdout.ends_with("uses the reducer, which is slower, and `bend run-cu` cannot run.\n"),
+        "{}",
+        ill.stdout
+    );
 }

@@ -79,3 +79,16 @@ pub fn marked<'a>(source: &'a str, mark: &'a str) -> impl Iterator<Item = &'a st
 pub fn promised_output(source: &str) -> String {
     marked(source, "#|").flat_map(|line| [line, "\n"]).collect()
 }
+
+/// What NVRTC says of a program's kernel, or nothing without NVRTC. CI sets `BEND_NVRTC`, and then that is a failure.
+pub fn nvrtc_report(program: impl AsRef<OsStr>, architecture: &str) -> Option<String> {
+    let compiled = run(&format!("gen-cu --compile {architecture}"), program);
+    if compiled.stderr.contains("no NVRTC") && std::env::var_os("BEND_NVRTC").is_none() {
+        eprintln!("skipped: {}", compiled.stderr);
+        return None;
+    }
+    let report = compiled.success();
+    assert!(report.contains(&format!("Compiling entry function 'reduce' for '{architecture}'")), "{report}");
+    assert!(!report.contains("warning"), "{report}");
+    Some(compiled.stdout)
+}

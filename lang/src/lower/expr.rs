@@ -56,6 +56,9 @@ impl Builder<'_, '_> {
         match Callee::of(program, call.def) {
             Callee::Number(prim) => self.operate(prim, &arguments),
             Callee::Array(op) => self.array(op, &arguments, call),
+            Callee::Def(def) if self.lowering.offloads && program.has_bang(call.site) => {
+                self.call_on_device(def, &arguments)
+            }
             Callee::Def(def) => self.call(def, arguments),
         }
     }

@@ -11,6 +11,7 @@ mod constructor;
 mod expr;
 mod free;
 mod lift;
+mod offload;
 mod pattern;
 mod tail_calls;
 mod value;
@@ -30,11 +31,12 @@ pub(crate) enum Entry {
     Action,
 }
 
-/// A Book in which a wire may still have any number of consumers.
-pub(crate) fn lower(program: &dyn Program, facts: &Facts, main: DefId, entry: Entry) -> Book {
+/// A Book in which a wire may still have any number of consumers. Unless it `offloads`, `f!(..)` is a plain call.
+pub(crate) fn lower(program: &dyn Program, facts: &Facts, main: DefId, entry: Entry, offloads: bool) -> Book {
     let mut lowering = Lowering {
         program,
         facts,
+        offloads,
         current: None,
         free_variables: FreeVariables::default(),
         book: Book::default(),
@@ -61,6 +63,7 @@ pub(crate) fn lower(program: &dyn Program, facts: &Facts, main: DefId, entry: En
 struct Lowering<'a> {
     program: &'a dyn Program,
     facts: &'a Facts,
+    offloads: bool,
     /// The def whose code is being lowered.
     current: Option<DefId>,
     free_variables: FreeVariables,

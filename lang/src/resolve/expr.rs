@@ -209,6 +209,10 @@ impl<'s> Resolver<'_, 's> {
         }
         let is_connective = |name: &str| matches!(name, "Bool.and" | "Bool.or" | "String.append");
         let namespace = place.namespace.filter(|_| def.is_some_and(|def| is_connective(&def.name)));
+        // `f!(a)(b)` becomes one call.
+        if has_bang || self.book.bangs.contains(&head.span()) {
+            self.book.bangs.insert(span);
+        }
         let args = self.exprs(args, Place::within(namespace))?;
         Substitution::new().apply(span, head, args).ok_or_else(|| too_large(span))
     }

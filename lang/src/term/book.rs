@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Binder, Term};
 use crate::limits::Limits;
@@ -20,6 +20,8 @@ pub(crate) struct Book {
     pub known: Known,
     /// Sorted.
     pub todos: Vec<Span>,
+    /// The calls written `f!(..)`.
+    pub bangs: FxHashSet<Span>,
     pub has_base: bool,
     /// For the start of each file, the namespaces that it imports and its aliases for them.
     pub aliases: FxHashMap<u32, Vec<Alias>>,
@@ -268,6 +270,7 @@ impl Book {
             order: Vec::new(),
             known,
             todos: Vec::new(),
+            bangs: FxHashSet::default(),
             has_base: false,
             aliases: FxHashMap::default(),
         }

@@ -102,8 +102,9 @@ impl DeviceEvaluator {
         let control = &mut self.control;
         let (top, size) = (control[word!(top)], self.heap.buffer().size());
         let reserve = control[word!(busy)] * control[word!(step_bytes)] + control[word!(job_bytes)];
-        let needed = top + control[word!(wanted)] + redexes * REDEX_BYTES + reserve;
-        if (needed > size || control[word!(wanted)] > 0) && size < self.most_bytes {
+        let wanted = std::mem::take(&mut control[word!(wanted)]);
+        let needed = top + wanted + redexes * REDEX_BYTES + reserve;
+        if (needed > size || wanted > 0) && size < self.most_bytes {
             let larger = (needed + needed / 4).max(2 * size).next_multiple_of(PAGE).min(self.most_bytes);
             self.heap.resize(&self.device, larger, top)?;
         }
@@ -147,6 +148,16 @@ impl DeviceEvaluator {
         Ok(self.control.receive(self.heap.buffer())?)
     }
 
+    /// Takes a large object from the depot, as a thread would. The new height goes with the next launch.
+    fn adopt_large(&mut self, class: usize) -> Result<Option<Addr>, Error> {
+        let stocked = Addr(8 * (word!(stocked) + class) as u64);
+        let Some(height) = self.heap.read(stocked)?.checked_sub(1) else { return Ok(None) };
+        let mut slot = [0];
+        self.depot.read(8 * (class as u64 * u64::from(self.blocks * BLOCK_SIZE) + height), &mut slot)?;
+        self.heap.write(stocked, height);
+        Ok(Some(Addr(slot[0])))
+    }
+
     /// Why the kernel trapped, if it meant to.
     fn fail_stop(&self) -> Option<Error> {
         let [cause, first, second, site] = self.report.read();
@@ -168,34 +179,29 @@ impl Evaluator for DeviceEvaluator {
     }
 
     fn inspect(&mut self, addr: Addr, bytes: usize) -> Result<Cow<'_, [u8]>, Error> {
-        let mut cells = vec![0; bytes];
-        self.heap.read_cells(addr, &mut cells)?;
-        Ok(cells.into())
+        Ok(self.heap.read_bytes(addr, bytes)?.into())
     }
 
     fn overwrite(&mut self, addr: Addr, bytes: usize, fill: &mut dyn FnMut(&mut [u8])) -> Result<(), Error> {
-        let mut cells = vec![0; bytes];
-        fill(&mut cells);
-        Ok(self.heap.write_cells(addr, &cells)?)
+        let mut words = vec![[0; 8]; bytes.div_ceil(8)];
+        fill(&mut words.as_flattened_mut()[..bytes]);
+        self.make_room(0)?;
+        Ok(self.heap.write_words(addr, &words)?)
     }
 
-    fn allocate(&mut self, words: &[u64]) -> Result<Addr, Error> {
-        let length = words.len() as u64;
-        let addr = match self.stock.take(size_class(length) as usize) {
-            Some(addr) => addr,
-            None => {
-                let start = self.control[word!(top)].next_multiple_of(if length > MOST_SMALL { LINE } else { 8 });
-                let bytes = 8 * class_words(length);
-                if start + bytes > self.most_bytes {
-                    return Err(Error::from_cause(Cause::OutOfMemory, [bytes, 0]));
-                }
-                self.control[word!(top)] = start + bytes;
-                Addr(start)
-            }
-        };
-        (0..).zip(words).for_each(|(index, &word)| self.heap.write(addr.word(index), word));
+    fn reserve(&mut self, words: u64) -> Result<Addr, Error> {
+        let class = size_class(words) as usize;
         self.objects_made += 1;
-        Ok(addr)
+        if let Some(addr) = if words > MOST_SMALL { self.adopt_large(class)? } else { self.stock.take(class) } {
+            return Ok(addr);
+        }
+        let start = self.control[word!(top)].next_multiple_of(if words > MOST_SMALL { LINE } else { 8 });
+        let bytes = 8 * class_words(words);
+        if start + bytes > self.most_bytes {
+            return Err(Error::from_cause(Cause::OutOfMemory, [bytes, 0]));
+        }
+        self.control[word!(top)] = start + bytes;
+        Ok(Addr(start))
     }
 
     fn push(&mut self, a: Term, b: Term) {

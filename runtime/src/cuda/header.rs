@@ -26,12 +26,16 @@ const OUTLINED: &[&str] = &[
     "View_cell_at",
 ];
 
-/// Functions that only some agents lead to.
-const OPTIONAL: &[(&[&str], fn(&Op) -> bool)] = &[
+/// Functions, and the only agents that lead to them.
+type Part = (&'static [&'static str], fn(&Op) -> bool);
+
+const OPTIONAL: &[Part] = &[
     (&["Machine_fire_on_view", "Machine_block_demand"], |op| matches!(op, Op::View(_))),
     (&["Machine_watch", "Machine_end_watch"], |op| *op == Op::Watch),
     (&["Machine_update_cell"], |op| matches!(op, Op::View(ViewOp::Update(_)))),
-    (&["Machine_join_by_copy", "Machine_join_demand"], |op| matches!(op, Op::View(ViewOp::Join(_) | ViewOp::Rejoin(_)))),
+    (&["Machine_join_by_copy", "Machine_join_demand"], |op| {
+        matches!(op, Op::View(ViewOp::Join(_) | ViewOp::Rejoin(_)))
+    }),
 ];
 
 pub fn header(program: &Program) -> String {

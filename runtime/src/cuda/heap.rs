@@ -9,6 +9,8 @@ use super::driver::{Buffer, Device, Error};
 use crate::machine::term::Addr;
 
 pub const PAGE: u64 = 16 << 10;
+/// In bytes.
+const LONG_RUN: usize = 4 << 10;
 
 pub struct DeviceHeap {
     buffer: Buffer,
@@ -67,14 +69,25 @@ impl DeviceHeap {
         self.unsent.insert(addr.0, word);
     }
 
-    /// Reads cells, which the host never writes word by word.
-    pub fn read_cells(&self, addr: Addr, bytes: &mut [u8]) -> Result<(), Error> {
-        self.buffer.read(addr.0, bytes)
+    /// A long run is a copy of its own. It must hold no word that was written singly since the last launch.
+    pub fn read_bytes(&mut self, addr: Addr, length: usize) -> Result<Vec<u8>, Error> {
+        if length >= LONG_RUN {
+            let mut bytes = vec![0; length];
+            return self.buffer.read(addr.0, &mut bytes).map(|()| bytes);
+        }
+        let words = (addr.0 & !7..addr.0 + length as u64).step_by(8).map(|word| self.read(Addr(word)));
+        let words = words.collect::<Result<Vec<_>, _>>()?;
+        Ok(words.into_iter().flat_map(u64::to_le_bytes).skip(addr.0 as usize % 8).take(length).collect())
     }
 
-    pub fn write_cells(&mut self, addr: Addr, bytes: &[u8]) -> Result<(), Error> {
-        self.pages.clear();
-        self.buffer.write(addr.0, bytes)
+    /// Likewise.
+    pub fn write_words(&mut self, addr: Addr, words: &[[u8; 8]]) -> Result<(), Error> {
+        if size_of_val(words) >= LONG_RUN {
+            self.pages.clear();
+            return self.buffer.write(addr.0, words.as_flattened());
+        }
+        (0..).zip(words).for_each(|(index, &word)| self.write(addr.word(index), u64::from_le_bytes(word)));
+        Ok(())
     }
 
     /// The stores that the next launch must begin with. What has been fetched is stale after it.
@@ -94,7 +107,7 @@ mod tests {
         let device = Device::emulated(EmulatorSettings::default()).unwrap();
         let _others = device.allocate(device.free_memory().unwrap() - 12 * PAGE).unwrap();
         let mut heap = DeviceHeap::new(&device, 4 * PAGE).unwrap();
-        heap.write_cells(Addr(4 * PAGE - 8), &77u64.to_le_bytes()).unwrap();
+        heap.buffer().write(4 * PAGE - 8, &[77u64]).unwrap();
         for (pages, through_host) in [(6, 0), (11, 4 * PAGE)] {
             heap.resize(&device, pages * PAGE, 4 * PAGE).unwrap();
             assert_eq!((heap.buffer().size(), device.counters().bytes_to_host), (pages * PAGE, through_host));

@@ -19,9 +19,8 @@ impl Stock {
     }
 
     pub fn take(&mut self, class: usize) -> Option<Addr> {
-        let used = self.used.get_mut(class)?;
-        *used += 1;
-        self.peak[class] = self.peak[class].max(*used);
+        self.used[class] += 1;
+        self.peak[class] = self.peak[class].max(self.used[class]);
         self.free[class].pop()
     }
 

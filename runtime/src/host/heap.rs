@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use super::Evaluator;
+use super::{Evaluator, Parcel};
 use crate::machine::cell::{TERM_CELL, cell_shift};
 use crate::machine::known::Known;
 use crate::machine::object::{enum_term, header, header_fields, header_id, object_term};
@@ -64,6 +64,13 @@ impl<'a> Heap<'a> {
     pub fn apply(&mut self, closure: Term, argument: Term) -> Result<Term, Error> {
         expect(closure.tag() == Tag::CLOSURE)?;
         self.evaluate(closure, argument)
+    }
+
+    /// Applies, to nothing, a closure from another heap.
+    pub fn run_errand(&mut self, closure: Parcel) -> Result<Parcel, Error> {
+        let closure = closure.unpack(self.evaluator)?;
+        let result = self.apply(closure, enum_term(Known::Erased as u32))?;
+        Parcel::pack(self.evaluator, result)
     }
 
     pub fn erase(&mut self, value: Term) {

@@ -3,12 +3,14 @@
 mod heap;
 mod normal_form;
 mod number_text;
+mod parcel;
 mod show;
 
 use std::borrow::Cow;
 
 pub use heap::{Heap, expect, wrong_type};
 pub use normal_form::normal_form;
+pub use parcel::Parcel;
 pub use show::show;
 
 use crate::machine::term::{Addr, Term};
@@ -30,8 +32,13 @@ pub trait Evaluator {
         fill(&mut words.as_flattened_mut()[..bytes]);
         (0..).zip(words).try_for_each(|(index, word)| self.write(addr.word(index), u64::from_le_bytes(word)))
     }
-    /// A small object with these words, which the machine may free.
-    fn allocate(&mut self, words: &[u64]) -> Result<Addr, Error>;
+    /// An object whose words the caller must set, and which the machine may free.
+    fn reserve(&mut self, words: u64) -> Result<Addr, Error>;
+    /// A small object with these words.
+    fn allocate(&mut self, words: &[u64]) -> Result<Addr, Error> {
+        let addr = self.reserve(words.len() as u64)?;
+        (0..).zip(words).try_for_each(|(index, &word)| self.write(addr.word(index), word)).map(|()| addr)
+    }
     /// Adds a redex for the next `reduce`.
     fn push(&mut self, a: Term, b: Term);
     /// Gives up a reference to a value, at the latest in the next `reduce`.

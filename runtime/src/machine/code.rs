@@ -100,6 +100,8 @@ impl Opcode {
     pub const MARK_BARE: Opcode = Opcode(29);
     /// in, in, out: a `GET` that counts no reference
     pub const PEEK_CELL: Opcode = Opcode(30);
+    /// in, out
+    pub const OFFLOAD: Opcode = Opcode(39);
 
     // From here on, the agents on views. Each has the inputs and then the outputs of its `ViewOp`.
     pub const NEW: Opcode = Opcode(40);

@@ -135,6 +135,11 @@ impl Machine {
                 self.output(at, 2 + length, text);
                 3 + length
             }
+            Opcode::OFFLOAD => {
+                let result = self.offload(self.input(at, 1));
+                self.output(at, 2, result);
+                3
+            }
             Opcode::WATCH => {
                 let count = self.argument(at, 1);
                 let site = self.u32_input(at, 2);

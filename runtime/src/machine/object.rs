@@ -11,7 +11,7 @@ use super::state::Machine;
 use super::term::{Addr, MOST_LABEL, Tag, Term, is_wide};
 
 /// A header is, from the top: 33 bits of count, 19 that number the constructor or definition, 12 that count fields.
-const ONE_REFERENCE: u64 = 0x8000_0000;
+pub const ONE_REFERENCE: u64 = 0x8000_0000;
 pub const MOST_ID: u32 = 0x3_FFFF;
 /// Above a number's bits, this says that they mark a constructor's bare fields instead. Its term has its number.
 const HAS_BARE: u32 = 0x4_0000;

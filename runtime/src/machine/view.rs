@@ -53,6 +53,12 @@ impl View {
         (u64::from(self.rows) << 32) | u64::from(self.length)
     }
 
+    /// The way that cells are stored, above the stride.
+    #[inline]
+    pub fn layout(self) -> u64 {
+        (u64::from(self.cell) << 32) | u64::from(self.stride)
+    }
+
     #[inline]
     pub fn cells(self) -> u64 {
         u64::from(self.rows) * u64::from(self.length)
@@ -68,6 +74,29 @@ impl View {
         self.first.byte((u64::from(row) * u64::from(self.stride)) << cell_shift(self.cell))
     }
 
+    #[inline]
+    fn cell_words(self) -> u64 {
+        (self.cells() << cell_shift(self.cell)).div_ceil(8)
+    }
+
+    /// The words before the cells of a block of this shape. Large blocks start on a cache line, and so do their cells.
+    #[inline]
+    fn head_words(self) -> u32 {
+        if self.cell_words() > MOST_SMALL { 8 } else { 2 }
+    }
+
+    #[inline]
+    pub fn block_words(self) -> u64 {
+        u64::from(self.head_words()) + self.cell_words()
+    }
+
+    /// A view of this shape on the whole of a block, with no gaps between its rows.
+    #[inline]
+    pub fn on_block(self, block: Addr) -> View {
+        let stride = if self.stride == 0 { 0 } else { self.length };
+        View { owner: Term::at(Tag::BLOCK, block), first: block.word(self.head_words()), stride, ..self }
+    }
+
     /// How many rows hold terms, which may be references.
     #[inline]
     pub fn rows_of_terms(self) -> u32 {
@@ -81,15 +110,11 @@ impl Machine {
     /// A block is its count of live cells, its size in words, and then the cells.
     #[inline(never)]
     pub fn new_block(&mut self, shape: View, zeroed: bool) -> View {
-        let cell_words = (shape.cells() << cell_shift(shape.cell)).div_ceil(8);
-        // Large blocks start on a cache line, and so should their cells.
-        let head: u32 = if cell_words > MOST_SMALL { 8 } else { 2 };
-        let words = u64::from(head) + cell_words;
+        let words = shape.block_words();
         let block = if zeroed { self.allocate_zeroed(words) } else { self.allocate(words) };
         self.store(block, shape.cells());
         self.store(block.word(1), words);
-        let stride = if shape.stride == 0 { 0 } else { shape.length };
-        View { owner: Term::at(Tag::BLOCK, block), first: block.word(head), stride, ..shape }
+        shape.on_block(block)
     }
 
     /// Ends an exclusive view whose cells have been dropped or moved. Ordered like an object's count.
@@ -128,7 +153,7 @@ impl Machine {
         self.set_field(boxed, 0, view.owner);
         self.set_field(boxed, 1, Term(view.first.0));
         self.set_field(boxed, 2, Term(view.shape()));
-        self.set_field(boxed, 3, Term((u64::from(view.cell) << 32) | u64::from(view.stride)));
+        self.set_field(boxed, 3, Term(view.layout()));
         boxed
     }
 

@@ -101,6 +101,8 @@ pub enum Op {
     /// A definition with all of its arguments but the last.
     Closure(DefId),
     Apply,
+    /// Applies a closure to nothing, on the device. The closure is copied there, and its result back.
+    Offload,
     Call(DefId),
     /// Calls that may run at once. The inputs and the outputs are those of each, in order.
     Fork(Vec<DefId>),
@@ -256,7 +258,7 @@ impl Agent {
     pub(crate) fn is_costly(&self) -> bool {
         use ViewOp::{AsSlice, Clone, EndLoan, Join, New, NewSlice, Thaw};
         match self.op {
-            Op::Call(_) | Op::Fork(_) | Op::Apply | Op::Bulk(_) => true,
+            Op::Call(_) | Op::Fork(_) | Op::Apply | Op::Offload | Op::Bulk(_) => true,
             Op::View(op) => matches!(op, New | NewSlice | Clone | Join(_) | AsSlice | Thaw | EndLoan),
             _ => false,
         }

@@ -138,6 +138,22 @@ impl Book {
         (0..self.defs.len() as u32).map(DefId)
     }
 
+    pub(crate) fn offloads(&self) -> bool {
+        self.defs.iter().any(|def| def.net.any(|agent, _| agent.op == Op::Offload))
+    }
+
+    /// Makes a Book that runs in one heap.
+    pub(crate) fn apply_in_place_of_offloads(&mut self) {
+        for def in &mut self.defs {
+            def.net.visit_mut(&mut |agent| {
+                if agent.op == Op::Offload {
+                    agent.op = Op::Apply;
+                    agent.inputs.push(Port::constructor(Known::Erased.into()));
+                }
+            });
+        }
+    }
+
     pub(crate) fn roots(&self) -> impl Iterator<Item = DefId> + use<> {
         [self.main].into_iter().chain(self.finish)
     }

@@ -223,6 +223,7 @@ impl Checker<'_> {
                 }
             }
             Op::Apply => (vec![Any, Any], vec![Any]),
+            Op::Offload => (vec![Any], vec![Any]),
             Op::Call(_) | Op::Fork(_) | Op::Bulk(_) => {
                 if let Op::Bulk(bulk) = &agent.op {
                     bulk.check(self.book)?;

@@ -4,6 +4,7 @@ mod borrow;
 mod computed;
 mod constants;
 mod given_back;
+mod offload;
 mod prune;
 mod raise;
 mod rebuilt;
@@ -25,7 +26,8 @@ struct Pass {
     linear: bool,
 }
 
-const PASSES: [Pass; 6] = [
+const PASSES: [Pass; 7] = [
+    Pass { name: "offload", run: offload::allow_for_copies, linear: false },
     Pass { name: "simplify", run: simplify_in_rounds, linear: false },
     Pass { name: "prune", run: prune::drop_unreachable_defs, linear: false },
     Pass { name: "borrow", run: borrow::borrow_readers, linear: false },

@@ -7,7 +7,7 @@ use crossbeam::channel::{self, Receiver};
 
 use super::pool::{Pool, Settings};
 use super::worker::Worker;
-use crate::host::Evaluator;
+use crate::host::{Evaluator, Parcel};
 use crate::machine::state::Machine;
 use crate::machine::term::{Addr, Term};
 use crate::machine::wire::Redex;
@@ -42,6 +42,15 @@ struct Cpu<'a> {
     machine: &'a mut Machine,
 }
 
+/// Sends a closure to the device, and waits for the result. Other workers go on meanwhile.
+pub(super) fn offload(worker: &Worker, machine: &mut Machine, closure: Term) -> Result<Term, Error> {
+    let no_device = || Error::platform("a call is marked for the device, and this back end has none");
+    let (mut heap, (reply, result)) = (Cpu { worker, machine }, channel::bounded(1));
+    let device = worker.pool.device.as_ref().ok_or_else(no_device)?;
+    device.send((Parcel::pack(&mut heap, closure)?, reply)).map_err(|_| no_device())?;
+    result.recv().map_err(|_| no_device())??.unpack(&mut heap)
+}
+
 impl Evaluator for Cpu<'_> {
     fn read(&mut self, addr: Addr) -> Result<u64, Error> {
         Ok(self.machine.load(addr))
@@ -63,10 +72,8 @@ impl Evaluator for Cpu<'_> {
         Ok(())
     }
 
-    fn allocate(&mut self, words: &[u64]) -> Result<Addr, Error> {
-        let addr = self.machine.allocate(words.len() as u64);
-        (0..).zip(words).for_each(|(index, &word)| self.machine.store(addr.word(index), word));
-        Ok(addr)
+    fn reserve(&mut self, words: u64) -> Result<Addr, Error> {
+        Ok(self.machine.allocate(words))
     }
 
     fn push(&mut self, a: Term, b: Term) {

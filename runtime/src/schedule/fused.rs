@@ -13,7 +13,7 @@ use libloading::Library;
 use super::pool::Task;
 use super::worker::Worker;
 use crate::machine::state::{Cause, Machine};
-use crate::machine::term::Addr;
+use crate::machine::term::{Addr, Term};
 
 /// Fires a definition's fused rule, if it has one, on the terms in some slots.
 pub type Rule = unsafe extern "C" fn(*mut Machine, u32, Addr) -> bool;
@@ -98,9 +98,10 @@ pub struct Callbacks {
     fail: extern "C" fn(&mut Machine, Cause, u64, u64) -> !,
     offer: extern "C" fn(&mut Machine, Note),
     join: extern "C" fn(&mut Machine, Note) -> bool,
+    offload: extern "C" fn(&mut Machine, Term) -> Term,
 }
 
-pub static CALLBACKS: Callbacks = Callbacks { new_chunk, adopt, claim, give_back, fail, offer, join };
+pub static CALLBACKS: Callbacks = Callbacks { new_chunk, adopt, claim, give_back, fail, offer, join, offload };
 
 fn worker_of<'worker>(machine: &Machine) -> &'worker Worker {
     // SAFETY: `Worker::start` makes every machine, with itself as the services, and outlives it.
@@ -121,6 +122,10 @@ extern "C" fn claim(machine: &mut Machine, words: u64, zeroed: bool) -> Addr {
 
 extern "C" fn give_back(machine: &mut Machine, addr: Addr, words: u64) {
     machine.give_back(addr, words);
+}
+
+extern "C" fn offload(machine: &mut Machine, closure: Term) -> Term {
+    machine.offload(closure)
 }
 
 extern "C" fn fail(machine: &mut Machine, cause: Cause, first: u64, second: u64) -> ! {

@@ -15,4 +15,4 @@ mod worker;
 
 pub use evaluator::evaluate_with;
 pub use fused::{CALLBACKS, Callbacks, FusedRules, Rule, RuleSource};
-pub use pool::Settings;
+pub use pool::{Errand, Settings};

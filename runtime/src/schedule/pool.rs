@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::thread::{self, JoinHandle};
 
+use crossbeam::channel::Sender;
 use crossbeam::deque::{Stealer, Worker as Deque};
 use crossbeam::sync::{Parker, Unparker};
 use crossbeam::utils::CachePadded;
@@ -16,6 +17,7 @@ use super::memory::{Memory, stack_size};
 use super::sleep::Sleepers;
 use super::surplus::Surplus;
 use crate::Error;
+use crate::host::Parcel;
 use crate::machine::state::Counts;
 use crate::machine::wire::Redex;
 
@@ -25,7 +27,12 @@ pub struct Settings {
     pub sites: Vec<String>,
     pub threads: usize,
     pub max_memory: Option<u64>,
+    /// Where closures go that are to be applied on the device.
+    pub device: Option<Sender<Errand>>,
 }
+
+/// A closure for the device to apply, and where to send the result.
+pub type Errand = (Parcel, Sender<Result<Parcel, Error>>);
 
 /// Work that any worker may take.
 pub enum Task {
@@ -54,6 +61,7 @@ pub struct Pool {
     pub code: Vec<u32>,
     pub fused: Option<Arc<dyn RuleSource>>,
     pub sites: Vec<String>,
+    pub device: Option<Sender<Errand>>,
     pub memory: Memory,
     pub surplus: Surplus,
     pub seats: Vec<CachePadded<Seat>>,
@@ -73,7 +81,7 @@ pub struct Pool {
 impl Pool {
     /// A pool, and the kit of its first worker.
     pub fn new(settings: Settings, on_failure: Box<dyn Fn(Error) + Send + Sync>) -> (Arc<Pool>, Kit) {
-        let Settings { code, fused, sites, threads, max_memory } = settings;
+        let Settings { code, fused, sites, threads, max_memory, device } = settings;
         let kit = |index| Kit { index, deque: Deque::new_lifo(), parker: Parker::new() };
         let mut kits: Vec<_> = (0..threads).map(kit).collect();
         let seat = |kit: &Kit| Seat {
@@ -89,6 +97,7 @@ impl Pool {
             fused,
             sites,
             memory: Memory::new(max_memory),
+            device,
             surplus: Surplus::new(),
             seats,
             sleepers: Sleepers::default(),

@@ -203,6 +203,10 @@ impl Services for Worker {
         self.pool.surplus.adopt(machine, class)
     }
 
+    fn offload(&self, machine: &mut Machine, closure: Term) -> Term {
+        super::evaluator::offload(self, machine, closure).unwrap_or_else(|error| self.halt(error))
+    }
+
     fn fail(&self, cause: Cause, details: [u64; 2], site: u32) -> ! {
         self.halt(Error::from_cause(cause, details).at(&self.pool.sites, site.into()))
     }

@@ -235,7 +235,7 @@ fn copies_are_checked_and_counted() {
     for refused in [buffer.write(16, &[1, 2]), buffer.read(24, &mut [0]), buffer.zero(u64::MAX, 2)] {
         assert!(matches!(refused, Err(Error::OutOfBounds { size: 24, .. })));
     }
-    buffer.write(24, &[]).unwrap();
+    buffer.write::<u64>(24, &[]).unwrap();
     run(&device, Test::Store, (1, 1), 3, 0);
     assert_eq!(device.counters(), Counters { launches: 1, host_waits: 3, bytes_to_device: 24, bytes_to_host: 24 });
 }

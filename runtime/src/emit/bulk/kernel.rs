@@ -139,7 +139,7 @@ fn is_straight(book: &Book, id: DefId, callers: &mut Vec<DefId>, known: &mut FxH
     let straight = !book.def(id).net.any(|agent, _| match agent.op {
         Op::Call(callee) => !is_straight(book, callee, callers, known),
         Op::View(op) => !op.only_reads() || op == ViewOp::Clone,
-        Op::Apply | Op::Closure(_) | Op::Fork(_) | Op::Bulk(_) | Op::Text(_) => true,
+        Op::Apply | Op::Offload | Op::Closure(_) | Op::Fork(_) | Op::Bulk(_) | Op::Text(_) => true,
         _ => false,
     });
     callers.pop();

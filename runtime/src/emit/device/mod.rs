@@ -47,6 +47,8 @@ pub(super) struct YieldingCall {
 impl Plan {
     pub fn new(original: &Book) -> Plan {
         let mut book = original.clone();
+        book.apply_in_place_of_offloads();
+        let original = &book.clone();
         forks::put_spines_first(&mut book);
         let count = book.defs.len();
         let mut plan =

@@ -42,6 +42,7 @@ impl Rule<'_> {
                 ));
                 self.bind(outputs[0], format!("text(m, text_{}, {})", outputs[0], text.len()));
             }
+            Op::Offload => self.bind(outputs[0], format!("Machine_offload(m, {first})")),
             Op::Watch => self.watch(&first, &inputs[1..]),
             Op::View(op) => self.view(*op, inputs, outputs),
             Op::Apply | Op::Call(_) | Op::Fork(_) | Op::Bulk(_) | Op::Switch(_) | Op::Fail => {

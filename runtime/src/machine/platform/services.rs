@@ -3,7 +3,7 @@
 use std::ptr;
 
 use crate::machine::state::{Cause, Machine};
-use crate::machine::term::Addr;
+use crate::machine::term::{Addr, Term};
 
 /// The worker that runs a machine.
 pub trait Services {
@@ -13,6 +13,7 @@ pub trait Services {
     /// Records claimed memory that nothing will give back before the run ends.
     fn keep(&self, addr: Addr, bytes: usize);
     fn adopt(&self, machine: &mut Machine, class: u32) -> Addr;
+    fn offload(&self, machine: &mut Machine, closure: Term) -> Term;
     fn fail(&self, cause: Cause, details: [u64; 2], site: u32) -> !;
     fn fire_fused(&self, machine: &mut Machine, def: u32, slots: Addr) -> bool;
 }
@@ -52,6 +53,12 @@ impl Machine {
     #[inline(never)]
     pub fn give_back(&mut self, addr: Addr, words: u64) {
         self.services().give_back(addr, words as usize * 8);
+    }
+
+    /// Has the device apply a closure, and waits for the result.
+    #[cold]
+    pub fn offload(&mut self, closure: Term) -> Term {
+        self.services().offload(self, closure)
     }
 
     #[cold]

@@ -56,6 +56,7 @@ const SIMPLE_OPS: &[(&str, Op)] = &[
     ("cast", Op::Cast),
     ("which", Op::Which),
     ("apply", Op::Apply),
+    ("offload", Op::Offload),
     ("fail", Op::Fail),
     ("watch", Op::Watch),
     ("new", Op::View(ViewOp::New)),

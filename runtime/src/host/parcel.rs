@@ -1,0 +1,115 @@
+//! A value on its way from one heap to another.
+//!
+//! What was shared stays shared. Each boxed view arrives with a block of its own, wherever its cells lay before.
+
+use rustc_hash::FxHashMap;
+
+use super::Evaluator;
+use crate::Error;
+use crate::machine::cell::TERM_CELL;
+use crate::machine::object::{ONE_REFERENCE, header_fields};
+use crate::machine::term::{Addr, Tag, Term};
+use crate::machine::view::View;
+
+/// A counted term in a parcel has the number of a piece in place of an address.
+pub struct Parcel {
+    root: Term,
+    pieces: Vec<Piece>,
+    /// The fields of all the objects, end to end.
+    fields: Vec<Term>,
+    /// The shape and the cells of each view, in the order of their pieces.
+    views: Vec<(View, Vec<u8>)>,
+}
+
+/// One object.
+struct Piece {
+    /// What it was in the heap that it left.
+    term: Term,
+    /// With the count of the references from within the parcel.
+    header: u64,
+}
+
+impl Parcel {
+    /// Copies a value out of a heap, and gives up the reference to it.
+    pub fn pack(heap: &mut dyn Evaluator, value: Term) -> Result<Parcel, Error> {
+        let mut parcel = Parcel { root: value, pieces: Vec::new(), fields: Vec::new(), views: Vec::new() };
+        let mut numbers = FxHashMap::default();
+        let mut refer = |pieces: &mut Vec<Piece>, term: Term| {
+            if !term.is_counted() {
+                return term;
+            }
+            let number = *numbers.entry(term.payload()).or_insert_with(|| {
+                pieces.push(Piece { term, header: 0 });
+                pieces.len() - 1
+            });
+            pieces[number].header += ONE_REFERENCE;
+            Term::pack(term.tag(), term.label(), number as u64)
+        };
+        parcel.root = refer(&mut parcel.pieces, value);
+        let mut next = 0;
+        while let Some(&Piece { term, .. }) = parcel.pieces.get(next) {
+            let bits = heap.read(term.addr())?;
+            parcel.pieces[next].header += bits % ONE_REFERENCE;
+            let mut field = |index| heap.read(term.addr().word(index));
+            if term.tag() == Tag::VIEW {
+                let view = View::from_fields(field(1)?, field(2)?, field(3)?, field(4)?);
+                let mut cells = Vec::new();
+                for row in 0..view.rows {
+                    cells.extend_from_slice(&heap.inspect(view.row_start(row), view.row_bytes() as usize)?);
+                }
+                map_terms(view, &mut cells, |cell| refer(&mut parcel.pieces, cell));
+                parcel.views.push((view, cells));
+            } else {
+                for index in 1..=header_fields(bits) {
+                    let field = Term(field(index)?);
+                    parcel.fields.push(if term.tag() == Tag::WIDE { field } else { refer(&mut parcel.pieces, field) });
+                }
+            }
+            next += 1;
+        }
+        if value.is_counted() {
+            heap.erase(value);
+        }
+        Ok(parcel)
+    }
+
+    /// Makes the value in a heap.
+    pub fn unpack(self, heap: &mut dyn Evaluator) -> Result<Term, Error> {
+        let places = self.pieces.iter().map(|piece| heap.reserve(1 + u64::from(header_fields(piece.header))));
+        let places: Vec<Addr> = places.collect::<Result<_, _>>()?;
+        let place = |term: Term| match term.is_counted() {
+            true => Term::pack(term.tag(), term.label(), places[term.payload() as usize].0),
+            false => term,
+        };
+        let (mut fields, mut views) = (self.fields.into_iter(), self.views.into_iter());
+        for (piece, &addr) in self.pieces.iter().zip(&places) {
+            heap.write(addr, piece.header)?;
+            let words: Vec<_> = if piece.term.tag() == Tag::VIEW {
+                let (shape, mut cells) = views.next().expect("each view was packed with its cells");
+                map_terms(shape, &mut cells, place);
+                let view = new_block(heap, shape, &cells)?;
+                vec![view.owner.0, view.first.0, view.shape(), view.layout()]
+            } else {
+                let own = fields.by_ref().take(header_fields(piece.header) as usize);
+                own.map(|field| if piece.term.tag() == Tag::WIDE { field.0 } else { place(field).0 }).collect()
+            };
+            (1..).zip(words).try_for_each(|(index, word)| heap.write(addr.word(index), word))?;
+        }
+        Ok(place(self.root))
+    }
+}
+
+fn map_terms(view: View, cells: &mut [u8], mut map: impl FnMut(Term) -> Term) {
+    for cell in cells.as_chunks_mut().0.iter_mut().take_while(|_| view.cell == TERM_CELL) {
+        *cell = map(Term(u64::from_le_bytes(*cell))).0.to_le_bytes();
+    }
+}
+
+fn new_block(heap: &mut dyn Evaluator, shape: View, cells: &[u8]) -> Result<View, Error> {
+    let block = heap.reserve(shape.block_words())?;
+    heap.write(block, shape.cells())?;
+    heap.write(block.word(1), shape.block_words())?;
+    let view = shape.on_block(block);
+    heap.overwrite(view.first, cells.len(), &mut |place| place.copy_from_slice(cells))?;
+    Ok(view)
+}
