@@ -167,19 +167,6 @@ COLD bool fire_closure(Machine *m, u32 def, Addr slots) {
   return true;
 }
 
-// Shortens a strip of iterations so that `position`, moving by `stride` (signed) each time, stays from 0 to `last`.
-HOT u64 keep_within(u64 strip, u32 position, u32 last, u32 stride) {
-  if (stride == 0) return strip;
-  u32 steps = (i32)stride > 0 ? (last - position) / stride : position / (0 - stride);
-  return u64_min(strip, (u64)steps + 1);
-}
-
-// A shorter strip is not worth its set-up.
-#define SHORTEST_STRIP 4
-
-// After several iterations in a row that started no strip, a loop looks for one only now and then.
-HOT bool seeks_strip(u32 misses) { return misses < 8 || misses % 64 == 0; }
-
 #ifdef __clang__
 #define UNOPTIMISED COLD __attribute__((optnone))
 #else
@@ -192,11 +179,4 @@ HOT bool seeks_strip(u32 misses) { return misses < 8 || misses % 64 == 0; }
 #define SINGLE COLD
 #else
 #define SINGLE COLD __attribute__((noclone))
-#endif
-
-// No iteration of the loop that follows touches a cell that another writes.
-#ifdef __clang__
-#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
-#else
-#define INDEPENDENT _Pragma("GCC ivdep")
 #endif

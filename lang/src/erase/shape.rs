@@ -8,6 +8,8 @@ use crate::typed::{CtorId, DefId, Shape};
 const STEPS: u64 = 20_000;
 /// Cuts off records and arrays that nest without ever repeating.
 const DEEPEST: usize = 12;
+/// A record with only numbers and views in it may be far wider than others. It is probably a tile of sums.
+const MOST_BARE_LEAVES: usize = 128;
 
 pub(super) struct Shapes<'p> {
     definitions: &'p Definitions,
@@ -47,6 +49,11 @@ impl<'p> Shapes<'p> {
     }
 
     pub fn of(&mut self, ty: &Thunk) -> Shape {
+        self.restart();
+        let wide = self.shape(ty, MOST_BARE_LEAVES, &mut Vec::new());
+        if leaves(&wide) <= Shape::MOST_LEAVES || is_bare(&wide) {
+            return wide;
+        }
         self.restart();
         self.shape(ty, Shape::MOST_LEAVES, &mut Vec::new())
     }
@@ -131,6 +138,10 @@ pub(crate) fn declared_shapes(definitions: &Definitions, constructor: CtorId) ->
 
 pub(crate) fn is_live(field: &Field) -> bool {
     field.binder.quantity != Quantity::Erased
+}
+
+fn is_bare(shape: &Shape) -> bool {
+    if let Shape::Record(_, fields) = shape { fields.iter().all(is_bare) } else { !matches!(shape, Shape::Any) }
 }
 
 fn leaves(shape: &Shape) -> usize {

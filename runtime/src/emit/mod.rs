@@ -7,6 +7,7 @@ mod convention;
 mod device;
 mod entries;
 mod fork;
+mod number;
 mod rule;
 mod strip;
 mod text;
@@ -18,7 +19,7 @@ use text::{Lines, results_declaration};
 use crate::net::{Book, Op};
 
 /// What the rules need beside the machine's header and the target's own.
-pub const SUPPORT: &str = include_str!("../../c/rules.h");
+pub const SUPPORT: &str = concat!(include_str!("../../c/rules.h"), "\n", include_str!("../../c/strips.h"));
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Target {

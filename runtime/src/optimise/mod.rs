@@ -12,6 +12,7 @@ mod sanitize;
 mod share;
 mod simplify;
 mod thread;
+mod unroll;
 mod uses;
 
 pub(crate) use sanitize::sanitize;
@@ -54,7 +55,7 @@ fn simplify_in_rounds(book: &mut Book) {
     let mut raised = raise::Raised::default();
     simplify::simplify(book);
     for _ in 0..MOST_ROUNDS {
-        if !(given_back::drop_results_given_back(book) | raised.raise_calls(book)) {
+        if !(given_back::drop_results_given_back(book) | raised.raise_calls(book) | unroll::unroll_short_loops(book)) {
             break;
         }
         simplify::simplify(book);

@@ -1,6 +1,7 @@
 //! The agents on numbers, objects and views, each as a statement or a few.
 
 use super::Rule;
+use crate::emit::number::{operate, stored, wrapped};
 use crate::emit::text::{bits_of, c_type, convert, measure, number_list};
 use crate::net::{Agent, Axis, Index, Op, Port, Scalar, Type, ViewOp, Wire};
 
@@ -24,11 +25,7 @@ impl Rule<'_> {
             Op::Cast => self.bind(outputs[0], self.value_as(inputs[0], self.def.wires[outputs[0].index()])),
             Op::Operate(prim) => {
                 let operands: Vec<_> = inputs.iter().map(|&port| self.value(port)).collect();
-                let call = format!("{}({})", prim.entry().c_name, operands.join(", "));
-                self.bind(
-                    outputs[0],
-                    if prim.entry().checked { format!("Machine_checked_nat(m, {call})") } else { call },
-                );
+                self.bind(outputs[0], operate(*prim, &operands));
             }
             Op::Make(id) | Op::Open(id) | Op::Peek(id) => self.constructor(agent, *id),
             Op::Closure(def) => self.closure(outputs[0], def.0, inputs),
@@ -53,12 +50,8 @@ impl Rule<'_> {
 
     /// The place of a cell that is known to hold a number of this type, and the type that is stored there.
     fn cell(&self, view: Port, index: Port, mode: Index, ty: Type) -> (String, Type) {
-        let stored = if matches!(ty, Type::ENUM | Type::NAT) { Type::Any } else { ty };
-        let (name, key) = (self.value(view), (self.origins.of(view), self.origins.of(index)));
-        let index = self.indices.get(&key).cloned().unwrap_or_else(|| match mode {
-            Index::Masked => format!("WRAP({name}, {})", self.value(index)),
-            Index::Exact => self.value(index),
-        });
+        let (name, stored) = (self.value(view), stored(ty));
+        let index = wrapped(&name, &self.value(index), mode);
         (format!("CELLS({}, {name})[{index}]", c_type(stored)), stored)
     }
 

@@ -114,7 +114,7 @@ impl<'a> Rule<'a> {
             self.out.line(format!("Machine_store(m, hole{index}, {});", self.value(whole)));
             self.out.line(format!("hole{index} = Addr_word(Term_addr({node}), {});", field + 1));
         }
-        self.next_iteration(last.inputs, None);
+        self.next_iteration(last.inputs);
         self.out.line("continue;");
     }
 }

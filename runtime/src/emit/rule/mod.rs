@@ -15,7 +15,6 @@ pub use origin::Origins;
 use recursion::Version;
 pub use recursion::{Recursion, declare_versions};
 use reuse::Shell;
-use rustc_hash::FxHashMap;
 
 use super::convention::Conventions;
 use super::strip::Strip;
@@ -28,12 +27,14 @@ use crate::net::{Agent, Branch, Def, DefId, Net, Op, Port, Switch, Type, Wire};
 pub fn define(out: &mut Lines, conventions: &Conventions, id: DefId) {
     let def = conventions.book.def(id);
     let origins = &Origins::new(def);
+    let strip = (conventions.target == Target::Cpu).then(|| Strip::plan(conventions.book, id, origins)).flatten();
+    strip.iter().for_each(|strip| strip.define(out));
     let loops = def.net.any(|agent, is_tail| is_tail && agent.op == Op::Call(id));
     for version in conventions.recursion(id).versions() {
         out.open(conventions.signature(id, "HOT", &version.name(conventions, id)));
         let mut rule = Rule { version, must_check_stack: false, ..Rule::new(out, conventions, id, origins) };
         if loops && version != Version::Peel {
-            rule.repeat()
+            rule.repeat(strip.as_ref())
         } else {
             rule.net(&def.net, None)
         }
@@ -44,7 +45,7 @@ pub fn define(out: &mut Lines, conventions: &Conventions, id: DefId) {
     rule.is_wrapped = Wrapping::wrapped_results(conventions, id);
     rule.declare_holes();
     if rule.has_holes() || loops {
-        rule.repeat();
+        rule.repeat(strip.as_ref());
     } else {
         rule.net(&def.net, None);
     }
@@ -65,8 +66,6 @@ struct Rule<'a> {
     def: &'a Def,
     origins: &'a Origins,
     version: Version,
-    /// Inside a strip: for a view and an index, an expression that needs no wrapping.
-    indices: FxHashMap<(Port, Port), String>,
     /// The agents that follow the current one in its net.
     ahead: &'a [Agent],
     /// Whether a call on this path must first check that the stack has room.
@@ -92,7 +91,6 @@ impl<'a> Rule<'a> {
             def,
             origins,
             version: Version::Whole,
-            indices: FxHashMap::default(),
             ahead: &[],
             must_check_stack: conventions.checks_stack(id),
             shells: Vec::new(),
@@ -153,50 +151,21 @@ impl<'a> Rule<'a> {
     }
 
     /// A definition that tail-calls itself is a loop.
-    fn repeat(&mut self) {
+    fn repeat(&mut self, strip: Option<&Strip>) {
         if self.conventions.target == Target::Device {
             return self.repeat_on_device();
         }
-        match Strip::plan(self.conventions.book, self.id, self.origins) {
-            Some(strip) => {
-                self.out.open("for (u32 misses = 0;; misses++)");
-                self.strip(strip);
-            }
+        match strip {
+            Some(strip) => strip.open_loop(self.out),
             None => self.out.open("for (;;)"),
         }
         self.net(&self.def.net, None);
         self.out.close();
     }
 
-    /// Runs many iterations as one counted loop in which no index wraps, which is what the C compiler vectorises.
-    fn strip(&mut self, strip: Strip<'a>) {
-        let counter = strip.counter;
-        self.out.open(format!("if ({counter} >= SHORTEST_STRIP && seeks_strip(misses))"));
-        self.out.line(format!("u64 left = {counter}, strip = left;"));
-        strip.set_up.iter().for_each(|line| self.out.line(line));
-        self.out.open("if (strip >= SHORTEST_STRIP)");
-        if strip.is_independent {
-            self.out.line("INDEPENDENT");
-        }
-        self.out.open("for (i64 k = 0; k < (i64)strip; k++)");
-        self.out.line(format!("{counter} = left - k;"));
-        self.indices = strip.indices;
-        strip.body.into_iter().for_each(|agent| self.agent(agent));
-        self.indices.clear();
-        self.next_iteration(strip.next, Some(counter));
-        self.out.close();
-        self.out.line(format!("{counter} = left - strip;"));
-        self.out.line("misses = 0;");
-        self.out.line("continue;");
-        self.out.close();
-        self.out.close();
-    }
-
-    fn next_iteration(&mut self, ports: &[Port], except: Option<Wire>) {
+    fn next_iteration(&mut self, ports: &[Port]) {
         let changed = self.def.param_wires().zip(ports);
-        let changed: Vec<_> = changed
-            .filter(|&(param, &port)| self.origins.of(port) != Port::Wire(param) && Some(param) != except)
-            .collect();
+        let changed: Vec<_> = changed.filter(|&(param, &port)| self.origins.of(port) != Port::Wire(param)).collect();
         for &(param, &port) in &changed {
             let ty = self.def.wires[param.index()];
             self.out.line(format!("{} next_{param} = {};", c_type(ty), self.value_as(port, ty)));
@@ -260,7 +229,7 @@ impl<'a> Rule<'a> {
                 self.out.line(format!("return {};", self.conventions.tail_call(inner, &arguments)));
             }
             &Op::Call(callee) if callee == self.id => {
-                self.next_iteration(inputs, None);
+                self.next_iteration(inputs);
                 self.out.line("continue;");
             }
             &Op::Call(callee) if self.conventions.must_bounce(self.id, callee) => {

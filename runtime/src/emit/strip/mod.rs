@@ -1,32 +1,63 @@
-//! Splits a counted loop into strips in which no index wraps.
+//! Splits a loop into strips in which no index wraps and no test on a counter changes its answer.
 //!
-//! Every index is masked by its view's length, and programs mask, divide and take remainders of their own. A C
+//! Every index is wrapped by its view's length, and programs mask, divide, clamp and compare their counters too. A C
 //! compiler cannot vectorise through any of those. But between two wraps each is a linear function of the iteration.
 //! So at the start of a strip the rule works out where each index stands, how it moves, and how many iterations remain
-//! until the first of them wraps, and runs that many with plain `base + k * stride` indices.
+//! until the first of them wraps, and runs that many with plain `start + k * stride` indices. An iteration that no
+//! strip covers runs as it was written, so nothing here need be likely for the result to be right.
+//!
+//! | Module | Finds |
+//! |---|---|
+//! | `course` | the agents of an iteration, if its switches go the way that they usually do |
+//! | `motion` | the wires that are steady or linear on that course |
+//! | `condition` | what must hold of those wires for the switches to go that way |
+//! | `set_up` | the C that works all this out before a strip |
+//! | `function`, `iteration` | the rest of the C |
 
+mod condition;
+mod course;
+mod function;
+mod iteration;
 mod motion;
 mod set_up;
+mod sum;
+mod verb;
 
+use condition::Condition;
+use course::Course;
 use motion::{Motion, Motions};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use set_up::SetUp;
 
 use super::rule::Origins;
-use crate::net::{Agent, Book, Def, DefId, Index, Op, Port, Scalar, Type, ViewOp, Wire};
+use crate::net::{Agent, Book, DefId, Index, Op, Port, Scalar, Type, ViewOp, Wire};
+
+/// In agents. A longer body gains too little to be compiled twice.
+const LONGEST_BODY: usize = 3000;
+/// The fewest cells side by side that are worth a vector.
+const FEWEST_LANES: usize = 4;
 
 pub struct Strip<'a> {
-    /// The `Nat` parameter that counts down to zero.
-    pub counter: Wire,
-    /// The agents of one iteration, and the arguments of the next.
-    pub body: Vec<&'a Agent>,
-    pub next: &'a [Port],
-    /// Statements that shorten `strip` and define what `indices` use.
+    course: Course<'a>,
+    /// Statements that shorten `strip` to the loop's end. They are few, so they go first.
+    pub to_end: Vec<String>,
+    /// Statements that shorten it further, and define what `indices` and `values` use.
     pub set_up: Vec<String>,
     /// For a view and an index, that index at iteration `k`, already wrapped.
-    pub indices: FxHashMap<(Port, Port), String>,
+    indices: FxHashMap<(Port, Port), String>,
+    /// The results of primitives that are simpler within a strip.
+    values: FxHashMap<Wire, String>,
+    /// The parameters whose cells are read or written.
+    pub views: Vec<Wire>,
+    /// Whether two of those may name the same cells.
+    may_alias: bool,
     /// Whether no iteration touches a cell that another writes.
-    pub is_independent: bool,
+    is_independent: bool,
+    /// If the iterations may run in any order: each parameter that changes, with its value at iteration `k`.
+    #[expect(dead_code, reason = "the device is to share a strip among the lanes of a warp")]
+    pub at_iteration: Option<Vec<(Wire, String)>>,
+    /// If the vectors lie within one iteration, as in a register tile: the parameters that are their lanes, in order.
+    lanes: Option<Vec<Wire>>,
 }
 
 struct Access {
@@ -36,37 +67,63 @@ struct Access {
     writes: bool,
 }
 
+impl Access {
+    fn of(agent: &Agent, course: &Course) -> Option<Access> {
+        let Op::View(op @ (ViewOp::Get(mode) | ViewOp::Set(mode) | ViewOp::Swap(mode))) = agent.op else { return None };
+        let (view, index) = (course.origin(agent.inputs[0]), course.origin(agent.inputs[1]));
+        Some(Access { view, index, mode, writes: !op.only_reads() })
+    }
+}
+
 impl<'a> Strip<'a> {
-    /// Plans a definition of the form `match n: case 0n: .. case 1n+p: ..; itself(p, ..)`.
-    pub fn plan(book: &'a Book, id: DefId, origins: &Origins) -> Option<Strip<'a>> {
-        let def = book.def(id);
-        let (last, before) = def.net.agents.split_last().filter(|_| def.net.ends_in_tail())?;
-        let Op::Switch(switch) = &last.op else { return None };
-        let counter = origins.of(last.inputs[0]).wire().filter(|wire| wire.index() < def.params)?;
-        let (call, arm) = switch.default.agents.split_last().filter(|_| switch.default.ends_in_tail())?;
-        if def.wires[counter.index()] != Type::NAT || !matches!(switch.cases[..], [(0, _)]) || call.op != Op::Call(id) {
+    /// Plans a definition that tail-calls itself.
+    pub fn plan(book: &'a Book, id: DefId, origins: &'a Origins) -> Option<Strip<'a>> {
+        if book.def(id).net.size() > LONGEST_BODY {
             return None;
         }
-        let body: Vec<_> = before.iter().chain(arm).collect();
-        let mut agents = body.clone();
-        for agent in &body {
-            if let Op::Switch(switch) = &agent.op {
-                switch.arms().for_each(|arm| arm.visit(&mut |inner, _| agents.push(inner)));
+        // A guess can make a wire linear, and so bear out another. So all are made, and those that fail are taken back.
+        let mut refuted = FxHashSet::default();
+        loop {
+            let course = Course::new(book, id, origins, &refuted)?;
+            let mut motions = Motions::new(&course, book.aliases_arrays);
+            let (mut ends, mut others, known) = (Vec::new(), Vec::new(), refuted.len());
+            for guess in &course.guesses {
+                match Condition::for_guess(guess, &mut motions) {
+                    Some(conditions) if guess.avoids_exit() => ends.extend(conditions),
+                    Some(conditions) => others.extend(conditions),
+                    None => _ = refuted.insert(guess.id()),
+                }
+            }
+            if refuted.len() == known {
+                return Strip::on_course(book, motions, &ends, &others);
             }
         }
-        if !agents.iter().all(|agent| is_arithmetic(def, agent)) {
+    }
+
+    fn on_course(book: &Book, mut motions: Motions<'a, '_>, ends: &[Condition], others: &[Condition]) -> Option<Self> {
+        let course = motions.course;
+        let accesses: Vec<_> = course.agents.iter().filter_map(|agent| Access::of(agent, course)).collect();
+        if course.leaves_after_write || accesses.iter().any(|access| motions.of(access.view) != Motion::Steady) {
             return None;
         }
-        let mut motions = Motions::new(def, origins, &agents, counter, &call.inputs)?;
+        let mut views: Vec<_> = accesses.iter().filter_map(|access| access.view.wire()).collect();
+        views.sort();
+        views.dedup();
 
-        let accesses: Vec<_> = agents.iter().filter_map(|agent| access(agent, origins)).collect();
+        let carried: Vec<_> =
+            course.def.param_wires().filter(|&param| motions.of(Port::Wire(param)) == Motion::Irregular).collect();
+        let type_of = |param: &Wire| course.def.wires[param.index()];
         // Told that a loop is independent, clang also feels free to reorder the sums that it carries.
-        let carries_float = def.param_wires().zip(&call.inputs).any(|(param, &next)| {
-            matches!(def.type_of(next), Type::Scalar(Scalar::F32 | Scalar::F64))
-                && origins.of(next) != Port::Wire(param)
-        });
+        let carries_float =
+            carried.iter().any(|param| matches!(type_of(param), Type::Scalar(Scalar::F32 | Scalar::F64)));
         let mut is_independent = !book.aliases_arrays && !carries_float && are_independent(&accesses, &mut motions);
+        let steady_writes =
+            accesses.iter().filter(|access| access.writes && motions.of(access.index) == Motion::Steady).count();
+
         let mut set_up = SetUp::new(motions);
+        ends.iter().for_each(|condition| set_up.require(condition));
+        let first_statements = set_up.statements();
+        others.iter().for_each(|condition| set_up.require(condition));
         let mut indices = FxHashMap::default();
         for Access { view, index, mode, writes } in accesses {
             if !indices.contains_key(&(view, index)) {
@@ -75,45 +132,46 @@ impl<'a> Strip<'a> {
             // An index that may wrap within the strip comes back to the same cell.
             is_independent &= !writes || indices.contains_key(&(view, index));
         }
-        let strip = Strip { counter, body, next: &call.inputs, set_up: set_up.finish(), indices, is_independent };
-        Some(strip).filter(|strip| !strip.indices.is_empty())
+        let saves_division = set_up.simplify_arithmetic();
+        // A plain loop with one test is as good as it gets.
+        if indices.is_empty() && !saves_division && (course.leaves || course.guesses.len() < 2) {
+            return None;
+        }
+
+        let changing = course.def.param_wires().filter(|&param| course.changes(param));
+        let at_iteration = (is_independent && !course.leaves)
+            .then(|| changing.map(|param| Some((param, set_up.at_iteration(param)?))).collect())
+            .flatten();
+        let lanes = most_of_one_type(&carried, type_of);
+        let is_tile = set_up.most_neighbours() >= FEWEST_LANES && lanes.len().max(steady_writes) >= FEWEST_LANES;
+        let (mut to_end, values) = set_up.finish();
+        let set_up = to_end.split_off(first_statements);
+        let lanes = is_tile.then_some(lanes);
+        Some(Strip {
+            course: course.clone(),
+            to_end,
+            set_up,
+            indices,
+            values,
+            views,
+            may_alias: book.aliases_arrays,
+            is_independent,
+            at_iteration,
+            lanes,
+        })
     }
 }
 
-/// A loop that calls, allocates or counts references has nothing to gain.
-fn is_arithmetic(def: &Def, agent: &Agent) -> bool {
-    match agent.op {
-        Op::Operate(_) | Op::Switch(_) => true,
-        Op::View(op) if op.measures() => true,
-        Op::Dup | Op::Era => def.type_of(agent.inputs[0]).is_scalar(),
-        Op::View(ViewOp::Get(_)) => def.wires[agent.outputs[0].index()].is_scalar(),
-        Op::View(ViewOp::Set(_) | ViewOp::Swap(_)) => def.type_of(agent.inputs[2]).is_number(),
-        _ => false,
-    }
-}
-
-fn access(agent: &Agent, origins: &Origins) -> Option<Access> {
-    let Op::View(op @ (ViewOp::Get(mode) | ViewOp::Set(mode) | ViewOp::Swap(mode))) = agent.op else { return None };
-    Some(Access {
-        view: origins.of(agent.inputs[0]),
-        index: origins.of(agent.inputs[1]),
-        mode,
-        writes: !op.only_reads(),
-    })
-}
-
-/// Two views never share a cell that either may write. So it is enough that each view which is written stays the
-/// same view, and is only ever touched at one index, which moves on at every iteration.
+/// Two views never share a cell that either may write. So it is enough that each view which is written is only ever
+/// touched at one index, which moves on at every iteration.
 fn are_independent(accesses: &[Access], motions: &mut Motions) -> bool {
     accesses.iter().filter(|access| access.writes).all(|write| {
-        motions.of(write.view) == Motion::Steady
-            && matches!(motions.of(write.index), Motion::Linear(Some(stride)) if stride != 0)
-            && accesses.iter().all(|other| {
-                if other.view == write.view {
-                    other.index == write.index
-                } else {
-                    motions.of(other.view) == Motion::Steady
-                }
-            })
+        matches!(motions.of(write.index), Motion::Linear(Some(stride)) if stride != 0)
+            && accesses.iter().all(|other| other.view != write.view || other.index == write.index)
     })
+}
+
+fn most_of_one_type(wires: &[Wire], type_of: impl Fn(&Wire) -> Type) -> Vec<Wire> {
+    let like = |ty: Type| wires.iter().copied().filter(|wire| type_of(wire) == ty).collect::<Vec<_>>();
+    wires.iter().map(&type_of).filter(|ty| ty.is_number()).map(like).max_by_key(Vec::len).unwrap_or_default()
 }

@@ -2,133 +2,71 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::emit::rule::Origins;
-use crate::machine::number::evaluate;
-use crate::net::{Agent, Def, Op, Port, Scalar, Wire};
+use super::condition::{Condition, is_ordered};
+use super::course::Course;
+use super::verb::{Ring, Window, constant, operand_type, verb};
+use crate::net::{Agent, Op, Port, Scalar, Type, ViewOp, Wire};
 
 /// A wrap that is known to come every few iterations would make every strip too short.
 const FEWEST_STEPS: u32 = 8;
+/// A longer stride is a hash, which wraps at almost every step.
+const LONGEST_STRIDE: u32 = 1 << 24;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Motion {
     Steady,
-    /// Moves by a fixed stride, modulo 2^32. The stride is given if it is known before the program runs.
+    /// The low 32 bits move by a fixed stride, which is given if it is known before the program runs. A linear `Nat`
+    /// has a short, known stride, and the whole of it moves by that.
     Linear(Option<u32>),
     Irregular,
+}
+
+pub fn is_short(stride: u32) -> bool {
+    (stride as i32).unsigned_abs() <= LONGEST_STRIDE
 }
 
 /// How a wire that is not irregular gets its value.
 #[derive(Clone)]
 pub enum Source<'a> {
-    /// A number, or a parameter that does not change.
-    Given,
-    Counter,
-    /// A parameter to which each iteration adds (true) or from which it subtracts these steady ports.
-    Induction(Vec<(bool, Port)>),
+    /// A parameter to which each iteration adds (true) or from which it subtracts these steady ports, if any.
+    Parameter(Vec<(bool, Port)>),
     /// An agent whose inputs are all steady.
     Hoisted(&'a Agent),
-    /// A primitive with a linear operand. The strip must end before that operand leaves the window.
-    Derived {
+    Ring(&'a Agent, Ring),
+    /// The strip must end before `moving` leaves the window.
+    Windowed {
         agent: &'a Agent,
-        stride: Stride,
-        window: Option<Window>,
+        window: Window,
+        moving: Port,
+        steady: Port,
     },
+    /// The result is this operand for as long as the condition holds: a `min`, a `max` or a widening.
+    Passed(Port, Condition),
 }
 
-/// A stride, from the operands of a primitive.
-#[derive(Clone, Copy)]
-pub enum Stride {
-    Zero,
-    Same(Port),
-    Sum(Port, Port),
-    Difference(Port, Port),
-    /// The primitive itself, applied to the linear operand's stride in place of that operand.
-    Scaled(Port),
-}
-
-/// The range within which a primitive treats its `moving` operand linearly, from its other, steady one.
-#[derive(Clone, Copy)]
-pub struct Window {
-    pub moving: Port,
-    pub steady: Port,
-    pub kind: WindowKind,
-}
-
-#[derive(Clone, Copy)]
-pub enum WindowKind {
-    /// The steady operand's lowest run of ones: `and` keeps those bits.
-    LowOnes,
-    /// Its lowest run of zeros: `or` and `xor` keep those.
-    LowZeros,
-    /// The bits that a right shift by it drops.
-    ShiftedOut,
-    /// One period of a division by it.
-    Period,
-}
-
-impl WindowKind {
-    /// The last position in the window.
-    fn last(self, steady: u64) -> u32 {
-        let low_bits = |count: u64| if count < 32 { (1 << count) - 1 } else { u32::MAX };
-        match self {
-            WindowKind::LowOnes => low_bits(steady.trailing_ones().into()),
-            WindowKind::LowZeros => low_bits(steady.trailing_zeros().into()),
-            WindowKind::ShiftedOut => low_bits(steady),
-            WindowKind::Period => (steady as u32).wrapping_sub(1),
-        }
-    }
-}
-
-pub struct Motions<'a> {
-    pub def: &'a Def,
-    pub origins: &'a Origins,
-    producers: FxHashMap<Wire, &'a Agent>,
-    counter: Wire,
-    next: &'a [Port],
+pub struct Motions<'a, 'c> {
+    pub course: &'c Course<'a>,
+    /// The views that the loop writes. Nothing, if they may have other names.
+    written: Option<Vec<Port>>,
     known: FxHashMap<Wire, (Motion, Source<'a>)>,
 }
 
-fn primitive(agent: &Agent) -> &'static str {
-    if let Op::Operate(prim) = agent.op { prim.entry().name } else { "" }
-}
-
-fn constant(port: Port) -> Option<u64> {
-    if let Port::Number(_, bits) = port { Some(bits) } else { None }
-}
-
-impl<'a> Motions<'a> {
-    /// Nothing, unless each iteration takes exactly one from the counter.
-    pub fn new(
-        def: &'a Def,
-        origins: &'a Origins,
-        agents: &[&'a Agent],
-        counter: Wire,
-        next: &'a [Port],
-    ) -> Option<Self> {
-        let producers = agents.iter().filter_map(|&agent| Some((*agent.outputs.first()?, agent))).collect();
-        let motions = Motions { def, origins, producers, counter, next, known: FxHashMap::default() };
-        motions
-            .producer(next[counter.index()])
-            .is_some_and(|agent| motions.decrements_counter(agent))
-            .then_some(motions)
-    }
-
-    fn producer(&self, port: Port) -> Option<&'a Agent> {
-        self.producers.get(&self.origins.of(port).wire()?).copied()
-    }
-
-    fn decrements_counter(&self, agent: &Agent) -> bool {
-        primitive(agent) == "Nat.pred" && self.origins.of(agent.inputs[0]) == Port::Wire(self.counter)
+impl<'a, 'c> Motions<'a, 'c> {
+    pub fn new(course: &'c Course<'a>, aliases_arrays: bool) -> Self {
+        let writes = course.agents.iter().filter(|agent| matches!(agent.op, Op::View(op) if !op.only_reads()));
+        let written: Vec<_> = writes.map(|agent| course.origin(agent.inputs[0])).collect();
+        let written = (!aliases_arrays || written.is_empty()).then_some(written);
+        Motions { course, written, known: FxHashMap::default() }
     }
 
     pub fn of(&mut self, port: Port) -> Motion {
-        let Some(wire) = self.origins.of(port).wire() else { return Motion::Steady };
+        let Some(wire) = self.course.origin(port).wire() else { return Motion::Steady };
         if let Some((motion, _)) = self.known.get(&wire) {
             return *motion;
         }
         // A parameter whose step depends on itself meets this entry.
-        self.known.insert(wire, (Motion::Irregular, Source::Given));
-        let found = if wire.index() < self.def.params { self.parameter(wire) } else { self.produced(wire) };
+        self.known.insert(wire, (Motion::Irregular, Source::Parameter(Vec::new())));
+        let found = if wire.index() < self.course.def.params { self.parameter(wire) } else { self.produced(wire) };
         self.known.extend(found.map(|found| (wire, found)));
         self.known[&wire].0
     }
@@ -138,55 +76,53 @@ impl<'a> Motions<'a> {
         self.known[&wire].1.clone()
     }
 
+    fn is_steady(&mut self, port: Port) -> bool {
+        self.of(port) == Motion::Steady
+    }
+
     fn stride(&mut self, port: Port) -> Option<u32> {
         if let Motion::Linear(stride) = self.of(port) { stride } else { Some(0) }
     }
 
     fn parameter(&mut self, param: Wire) -> Option<(Motion, Source<'a>)> {
-        if param == self.counter {
-            return Some((Motion::Linear(Some(u32::MAX)), Source::Counter));
-        }
-        let steps = self.steps(self.next[param.index()], param)?;
-        if steps.is_empty() {
-            return Some((Motion::Steady, Source::Given));
+        let (first, others) = self.course.calls.split_first()?;
+        let steps = self.steps(first[param.index()], param)?;
+        if others.iter().any(|call| self.steps(call[param.index()], param).as_ref() != Some(&steps)) {
+            return None;
         }
         let stride = steps.iter().try_fold(0u32, |total, &(adds, step)| {
-            constant(step)
-                .map(|step| if adds { total.wrapping_add(step as u32) } else { total.wrapping_sub(step as u32) })
+            let step = constant(step)? as u32;
+            Some(if adds { total.wrapping_add(step) } else { total.wrapping_sub(step) })
         });
-        Some((Motion::Linear(stride), Source::Induction(steps)))
+        let motion = if steps.is_empty() { Motion::Steady } else { Motion::Linear(stride) };
+        Some((motion, Source::Parameter(steps)))
     }
 
     /// The steady amounts by which `port` differs from `param`.
     fn steps(&mut self, mut port: Port, param: Wire) -> Option<Vec<(bool, Port)>> {
-        let mut steps = Vec::new();
-        while self.origins.of(port) != Port::Wire(param) {
-            let agent = self.producer(port)?;
-            let (rest, step) = match (primitive(agent), &agent.inputs[..]) {
-                ("U32.inc", &[a]) => (a, (true, Port::Number(Scalar::U32, 1))),
-                ("U32.add", &[a, b]) if self.is_fixed(b) => (a, (true, b)),
-                ("U32.add", &[a, b]) if self.is_fixed(a) => (b, (true, a)),
-                ("U32.sub", &[a, b]) if self.is_fixed(b) => (a, (false, b)),
+        let (mut steps, ty) = (Vec::new(), self.course.def.wires[param.index()]);
+        while self.course.origin(port) != Port::Wire(param) {
+            let agent = self.course.producer(port).filter(|agent| self.course.def.type_of(agent.inputs[0]) == ty)?;
+            let (rest, adds, step) = match Ring::of(agent)? {
+                Ring::Add(a @ Port::Number(..), b) => (b, true, a),
+                Ring::Add(a, b) if self.is_steady(b) => (a, true, b),
+                Ring::Add(a, b) if self.is_steady(a) => (b, true, a),
+                Ring::Subtract(a, b) if self.is_steady(b) => (a, false, b),
                 _ => return None,
             };
-            steps.push(step);
+            // Any chain of such steps has a short stride, since a body is not long.
+            if ty == Type::NAT && constant(step).is_none_or(|step| step > 0x1000) {
+                return None;
+            }
+            steps.push((adds, self.course.origin(step)));
             port = rest;
         }
         Some(steps)
     }
 
-    fn is_fixed(&mut self, port: Port) -> bool {
-        self.of(port) == Motion::Steady
-    }
-
     fn produced(&mut self, wire: Wire) -> Option<(Motion, Source<'a>)> {
-        let agent = self.producer(Port::Wire(wire))?;
-        // The set-up runs these ahead of time, so they must not be able to fail.
-        if !matches!(agent.op, Op::Operate(prim) if !prim.entry().checked)
-            && !matches!(agent.op, Op::View(op) if op.measures())
-        {
-            return None;
-        }
+        // The set-up runs these ahead of time, so they must have no effect.
+        let agent = self.course.producer(Port::Wire(wire)).filter(|agent| self.is_pure(agent))?;
         let motions: Vec<_> = agent.inputs.iter().map(|&port| self.of(port)).collect();
         if motions.contains(&Motion::Irregular) {
             return None;
@@ -194,53 +130,72 @@ impl<'a> Motions<'a> {
         if motions.iter().all(|&motion| motion == Motion::Steady) {
             return Some((Motion::Steady, Source::Hoisted(agent)));
         }
-        let (stride, window) = self.linear_rule(agent)?;
-        if let Some(Window { moving, steady, kind }) = window
-            && let Some(step) = self.stride(moving)
-            && constant(steady).map_or(u32::MAX, |bits| kind.last(bits)) / FEWEST_STEPS < (step as i32).unsigned_abs()
-        {
+        let (motion, source) = match (Ring::of(agent), Window::of(agent)) {
+            (Some(ring), _) => (Motion::Linear(self.ring_stride(ring)?), Source::Ring(agent, ring)),
+            (_, Some(window)) => self.windowed(agent, window)?,
+            _ => self.passed(agent)?,
+        };
+        let is_exact = matches!(motion, Motion::Linear(Some(stride)) if is_short(stride));
+        (is_exact || self.course.def.wires[wire.index()] != Type::NAT).then_some((motion, source))
+    }
+
+    fn is_pure(&self, agent: &Agent) -> bool {
+        match agent.op {
+            Op::Operate(_) => true,
+            Op::View(ViewOp::Get(_)) => {
+                let ty = self.course.def.wires[agent.outputs[0].index()];
+                let view = self.course.origin(agent.inputs[0]);
+                ty == Type::U32 && self.written.as_ref().is_some_and(|written| !written.contains(&view))
+            }
+            Op::View(op) => op.measures(),
+            _ => false,
+        }
+    }
+
+    /// Nothing, if the result is not linear.
+    fn ring_stride(&mut self, ring: Ring) -> Option<Option<u32>> {
+        let mut scaled = |moving, by, scale: fn(u32, u64) -> Option<u32>| {
+            self.is_steady(by).then(|| scale(self.stride(moving)?, constant(by)?))
+        };
+        // A product that overflows is as good as unknown, and no `Nat` may have such a stride.
+        let multiply = |stride, by| Some((stride as i32).checked_mul(i32::try_from(by).ok()?)? as u32);
+        let wrapping = |stride: u32, by: u64| Some(stride.wrapping_mul(by as u32));
+        match ring {
+            Ring::Multiply(a, b) => {
+                let is_nat = [a, b].iter().any(|port| matches!(port, Port::Number(Scalar::Nat, _)));
+                let scale = if is_nat { multiply } else { wrapping };
+                scaled(a, b, scale).or_else(|| scaled(b, a, scale))
+            }
+            Ring::ShiftLeft(a, by) => scaled(a, by, |stride, by| Some(if by < 32 { stride << by } else { 0 })),
+            Ring::Add(a, b) => Some(self.stride(a).zip(self.stride(b)).map(|(a, b)| a.wrapping_add(b))),
+            Ring::Subtract(a, b) => Some(self.stride(a).zip(self.stride(b)).map(|(a, b)| a.wrapping_sub(b))),
+        }
+    }
+
+    /// The two operands, with the one that moves first.
+    fn moving_and_steady(&mut self, agent: &Agent, commutes: bool) -> Option<(Port, Port)> {
+        let &[a, b] = &agent.inputs[..] else { return None };
+        if self.is_steady(b) { Some((a, b)) } else { (commutes && self.is_steady(a)).then_some((b, a)) }
+    }
+
+    fn windowed(&mut self, agent: &'a Agent, window: Window) -> Option<(Motion, Source<'a>)> {
+        let (moving, steady) = self.moving_and_steady(agent, window.commutes())?;
+        let (stride, last) = (self.stride(moving), constant(steady).map_or(u32::MAX, |bits| window.last(bits)));
+        if stride.is_some_and(|stride| last / FEWEST_STEPS < (stride as i32).unsigned_abs()) {
             return None;
         }
-        let motion = match stride {
-            Stride::Zero => Motion::Steady,
-            Stride::Same(a) => Motion::Linear(self.stride(a)),
-            Stride::Sum(a, b) => Motion::Linear(self.stride(a).zip(self.stride(b)).map(|(a, b)| a.wrapping_add(b))),
-            Stride::Difference(a, b) => {
-                Motion::Linear(self.stride(a).zip(self.stride(b)).map(|(a, b)| a.wrapping_sub(b)))
-            }
-            Stride::Scaled(moving) => Motion::Linear(self.scaled(agent, moving)),
-        };
-        Some((motion, Source::Derived { agent, stride, window }))
+        let motion = if window.follows() { Motion::Linear(stride) } else { Motion::Steady };
+        Some((motion, Source::Windowed { agent, window, moving, steady }))
     }
 
-    fn scaled(&mut self, agent: &Agent, moving: Port) -> Option<u32> {
-        let Op::Operate(prim) = agent.op else { return None };
-        let stride = self.stride(moving)?.into();
-        let operand = |&port: &Port| if port == moving { Some(stride) } else { constant(port) };
-        let second = agent.inputs.get(1).map_or(Some(0), operand)?;
-        Some(evaluate(prim.0, operand(&agent.inputs[0])?, second) as u32)
-    }
-
-    /// The primitives that keep a value linear. At least one operand is linear, and none is irregular.
-    fn linear_rule(&mut self, agent: &Agent) -> Option<(Stride, Option<Window>)> {
-        let (a, b) = (agent.inputs[0], agent.inputs.get(1).copied().unwrap_or(Port::Number(Scalar::Nat, 1)));
-        let name = primitive(agent);
-        let commutes = matches!(name, "U32.mul" | "U32.and" | "U32.or" | "U32.xor");
-        let (moving, steady) = if commutes && self.is_fixed(a) { (b, a) } else { (a, b) };
-        let window = |kind| Some(Window { moving, steady, kind });
-        Some(match name {
-            "U32.inc" | "U32.from_nat" => (Stride::Same(a), None),
-            "Nat.pred" if self.decrements_counter(agent) => (Stride::Same(a), None),
-            "U32.add" => (Stride::Sum(a, b), None),
-            "U32.sub" => (Stride::Difference(a, b), None),
-            _ if !self.is_fixed(steady) => return None,
-            "U32.mul" | "U32.shl" | "U32.shln" => (Stride::Scaled(moving), None),
-            "U32.and" => (Stride::Same(moving), window(WindowKind::LowOnes)),
-            "U32.or" | "U32.xor" => (Stride::Same(moving), window(WindowKind::LowZeros)),
-            "U32.mod" | "U32.wrap" => (Stride::Same(moving), window(WindowKind::Period)),
-            "U32.div" => (Stride::Zero, window(WindowKind::Period)),
-            "U32.shrn" => (Stride::Zero, window(WindowKind::ShiftedOut)),
+    fn passed(&mut self, agent: &Agent) -> Option<(Motion, Source<'a>)> {
+        let scalar = operand_type(agent).filter(|&scalar| is_ordered(scalar))?;
+        let (moving, low, high) = match verb(agent) {
+            "min" => self.moving_and_steady(agent, true).map(|(moving, bound)| (moving, moving, bound))?,
+            "max" => self.moving_and_steady(agent, true).map(|(moving, bound)| (moving, bound, moving))?,
+            "to_nat" => (agent.inputs[0], Port::Number(scalar, 0), agent.inputs[0]),
             _ => return None,
-        })
+        };
+        Some((self.of(moving), Source::Passed(moving, Condition::Below { low, high, gap: 0 })))
     }
 }

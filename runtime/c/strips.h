@@ -1,0 +1,32 @@
+// What the strips of a loop use, on every target. See `emit/strip`.
+
+// A shorter strip is not worth its set-up, and within the longest no product with a stride overflows.
+#define SHORTEST_STRIP 4
+#define LONGEST_STRIP (1 << 30)
+
+// Shortens a strip so that a position that moves by `stride`, and its neighbours, stay from 0 to `last`.
+HOT i64 keep_within(i64 strip, i64 position, i64 behind, i64 ahead, i64 last, i64 stride) {
+  if (UNLIKELY(position < -behind || position > last - ahead)) return 0;
+  i64 room = stride < 0 ? position + behind : last - ahead - position, step = stride < 0 ? -stride : stride;
+  return (strip - 1) * step > room ? room / step + 1 : strip;
+}
+
+// The last remainder by `period` that a number reaches, going up, before it starts the next period or wraps itself.
+HOT u32 period_end(u32 number, u32 period) {
+  return UNLIKELY(number >= period) ? u32_min(period - 1, U32_wrap(number, period) + ~number) : period - 1;
+}
+
+// After several iterations in a row that started no strip, a loop looks for one only now and then.
+HOT bool seeks_strip(u32 misses) { return misses < 8 || misses % 64 == 0; }
+
+// No iteration of the loop that follows touches a cell that another writes.
+#ifdef __clang__
+#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
+// Neither makes an instruction. The first keeps the compiler from vectorising across the iterations of a loop, and the
+// second from taking an array apart.
+#define ONE_AT_A_TIME __asm__ volatile("")
+#define IN_MEMORY(array) __asm__ volatile("" : "+m"(array))

@@ -1,0 +1,68 @@
+//! A strip as a C function of its own, since only a parameter can be `restrict`.
+
+use super::Strip;
+use crate::emit::text::{Lines, after_machine, c_type};
+use crate::net::Wire;
+
+impl Strip<'_> {
+    /// Opens the rule's loop, with a call of the function. A plain iteration is to follow.
+    pub fn open_loop(&self, out: &mut Lines) {
+        let param = |wire| format!("{}{wire}", if self.course.changes(wire) { "&" } else { "" });
+        let cells = self.views.iter().map(|view| format!("CELLS(void, {view})"));
+        let arguments = after_machine(self.course.def.param_wires().map(param).chain(cells));
+        out.open("for (u32 misses = 0;; misses++)");
+        out.open(format!("if (seeks_strip(misses) && strip{}(m{arguments}))", self.course.id.0));
+        out.line("misses = 0;");
+        if !self.course.leaves {
+            out.line("continue;");
+        }
+        out.close();
+    }
+
+    /// The function moves the rule's parameters on, and says whether it got far enough to pay.
+    pub fn define(&self, out: &mut Lines) {
+        let def = self.course.def;
+        let ty = |wire: Wire| c_type(def.wires[wire.index()]);
+        let carried: Vec<_> = def.param_wires().filter(|&wire| self.course.changes(wire)).collect();
+        let param = |wire| format!("{} {}{wire}", ty(wire), if carried.contains(&wire) { "*carried_" } else { "" });
+        let cells = self
+            .views
+            .iter()
+            .map(|view| format!("void *{}cells_{view}", if self.may_alias { "" } else { "restrict " }));
+        let params = after_machine(def.param_wires().map(param).chain(cells));
+
+        out.open(format!("HOT bool strip{}(Machine *m{params})", self.course.id.0));
+        carried.iter().for_each(|&wire| out.line(format!("{} {wire} = *carried_{wire};", ty(wire))));
+        out.line("i64 k, strip = LONGEST_STRIP;");
+        for statements in [&self.to_end, &self.set_up].into_iter().filter(|statements| !statements.is_empty()) {
+            statements.iter().for_each(|statement| out.line(statement));
+            out.line("if (strip < SHORTEST_STRIP) return false;");
+        }
+        self.line_up(out, "entry");
+        if self.is_independent && self.lanes.is_none() {
+            out.line("INDEPENDENT");
+        }
+        out.open("for (k = 0; k < strip; k++)");
+        if self.lanes.is_some() {
+            out.line("ONE_AT_A_TIME;");
+        }
+        self.iteration(out);
+        out.close();
+        if self.course.leaves {
+            out.line("left:;");
+        }
+        self.line_up(out, "exit");
+        carried.iter().for_each(|wire| out.line(format!("*carried_{wire} = {wire};")));
+        out.line("return k >= SHORTEST_STRIP;");
+        out.close();
+    }
+
+    /// Passes the lanes through memory, side by side. That is how a C compiler finds that they make vectors.
+    fn line_up(&self, out: &mut Lines, array: &str) {
+        let Some(lanes @ [first, ..]) = self.lanes.as_deref() else { return };
+        let names: Vec<_> = lanes.iter().map(Wire::to_string).collect();
+        out.line(format!("{} {array}[] = {{{}}};", c_type(self.course.def.wires[first.index()]), names.join(", ")));
+        out.line(format!("IN_MEMORY({array});"));
+        names.iter().enumerate().for_each(|(index, name)| out.line(format!("{name} = {array}[{index}];")));
+    }
+}

@@ -1,0 +1,85 @@
+//! Loops that run in strips give what they mean, and keep the form that lets a C compiler vectorise them.
+
+mod random;
+#[path = "../support/mod.rs"]
+mod support;
+
+use support::{run, scratch};
+
+#[test]
+fn strips_give_what_plain_loops_give() {
+    const LOOPS: usize = 40;
+    let seed = std::env::var("BEND_TEST_SEED").map_or(1, |seed| seed.parse().unwrap());
+    let (program, output) = random::program(seed, LOOPS);
+    let path = scratch("strips.bend", &program);
+    let strips = run("gen-c", &path).success().matches("HOT bool strip").count();
+    assert!(strips > LOOPS * 2 / 3, "only {strips} loops have strips");
+    for mode in ["run-rs", "run-c"] {
+        assert_eq!(run(mode, &path).success(), output, "{mode}, seed {seed}");
+    }
+}
+
+/// The set-up and the loop of the strip of a def, from a program's C.
+#[track_caller]
+fn strip_of<'a>(c: &'a str, def: &str) -> (&'a str, &'a str) {
+    let rule = c.find(&format!("_{}(", def.replace('.', "_"))).unwrap_or_else(|| panic!("`{def}` has no rule"));
+    let (_, number) = c[..rule].rsplit_once("rule").unwrap();
+    let (_, strip) =
+        c.split_once(&format!("HOT bool strip{number}(")).unwrap_or_else(|| panic!("`{def}` has no strip"));
+    strip.split_once("\n}").unwrap().0.split_once("for (k = 0;").unwrap()
+}
+
+#[track_caller]
+fn assert_plain(def: &str, body: &str) {
+    for costly in ["WRAP(", "U32_wrap(", "U32_mod(", "U32_div(", "Machine_"] {
+        assert!(!body.contains(costly), "the strip of `{def}` has `{costly}`:\n{body}");
+    }
+}
+
+#[test]
+fn every_spelling_of_a_loop_has_a_plain_strip() {
+    let (path, source) = ("tests/strips/spellings.bend", include_str!("spellings.bend"));
+    let c = run("gen-c", path);
+    for pinned in source.split("\n# limits ").skip(1) {
+        let (most, def) = pinned.split_once('(').unwrap().0.split_once("\ndef ").unwrap();
+        let (set_up, body) = strip_of(c.success(), def);
+        assert_plain(def, body);
+        let limits = set_up.matches("keep_within").count();
+        assert!(limits <= most.parse().unwrap(), "`{def}` takes {limits} limits:\n{set_up}");
+        assert_eq!(body.contains("goto"), def == "loop.search", "{def}:\n{body}");
+        assert_eq!(body.contains("ONE_AT_A_TIME"), def == "loop.in_lanes", "{def}:\n{body}");
+    }
+    // The reducer knows nothing of strips.
+    assert_eq!(run("run-c", path).success(), run("run-rs", path).success());
+}
+
+#[test]
+fn a_register_tile_stays_in_registers() {
+    let c = run("gen-c", "bench/programs/packed.bend");
+    let (set_up, body) = strip_of(c.success(), "multiply");
+    assert_plain("multiply", body);
+    assert_eq!(set_up.matches("= entry[").count(), 4 * 16);
+    assert_eq!(set_up.matches("i64 start").count(), 2);
+}
+
+/// The C compiler is told that iterations are independent only when it can make no wrong use of that.
+#[test]
+fn float_sums_and_wrapping_writes_are_not_called_independent() {
+    let is_independent = |index: &str, sum: &str| {
+        let source = format!(
+            "import Base
+def go(n: Nat, +i: U32, +from: Frozen<F32>, a: Array<F32>, +sum: F32) -> Array<F32> & F32:
+  match n:
+    case 0n: (a, sum)
+    case 1n+p:
+      +x = Frozen.get(F32, from, i)
+      go(p, i + 1, from, a[{index}] <- x, {sum})
+def main() -> Array<F32> & F32:
+  go(99n, 0, Array.freeze(F32, [0.1 : F32 ^ 6n]), [0.0 : F32 ^ 1n], 0.0)"
+        );
+        run("gen-c", scratch("independent.bend", &source)).success().lines().any(|line| line.trim() == "INDEPENDENT")
+    };
+    assert!(is_independent("i", "sum"));
+    assert!(!is_independent("i", "sum + x"));
+    assert!(!is_independent("i * 2654435761", "sum"));
+}
