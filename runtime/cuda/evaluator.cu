@@ -180,11 +180,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK_SIZE, 4) reduce(u64 stores, u
     control->phases = phase;
     if (busy == 0) fill_orders(m);
   }
-  thread.high_water -= m->counts.live;
+  thread.high_water -= Counts_live(m->counts);
   report(&control->counts.interactions, &m->counts.interactions);
   report(&control->counts.steals, &m->counts.steals);
   report(&control->counts.cells_copied, &m->counts.cells_copied);
-  report(&control->counts.live, &m->counts.live);
+  report(&control->counts.allocations, &m->counts.allocations);
+  report(&control->counts.frees, &m->counts.frees);
+  report(&control->counts.count_updates, &m->counts.count_updates);
   if (threadIdx.x == 0) atomicAdd(&control->block_barriers, barriers_passed);
   desks[grid_thread()].thread = thread;
 }

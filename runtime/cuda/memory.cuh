@@ -97,9 +97,9 @@ COLD void give_surplus(Machine *m, bool all) {
   Thread *t = thread_of(m);
   while (t->large != 0 && deposit(m, (u32)Machine_load(m, t->large + 8), &t->large, 1)) continue;
 
-  const i64 surplus = (i64)(t->high_water - m->counts.live);
+  const i64 surplus = (i64)(t->high_water - Counts_live(m->counts));
   if (surplus >= 0 && surplus <= MOST_KEPT && !all) return;
-  t->high_water = m->counts.live;
+  t->high_water = Counts_live(m->counts);
   if (surplus < 0 && !all) return;
   // Short chains serve many adopters, but all of them must fit.
   const u64 chain = 64 + (u64)i64_max(surplus, 0) * 2 / grid_threads();

@@ -18,19 +18,23 @@ impl std::iter::Sum for Counts {
             interactions: total.interactions + thread.interactions,
             steals: total.steals + thread.steals,
             cells_copied: total.cells_copied + thread.cells_copied,
-            live: total.live.wrapping_add(thread.live),
+            allocations: total.allocations + thread.allocations,
+            frees: total.frees + thread.frees,
+            count_updates: total.count_updates + thread.count_updates,
         })
     }
 }
 
 impl fmt::Display for Stats {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Counts { interactions, steals, cells_copied, live } = self.counts;
+        let Counts { interactions, steals, cells_copied, allocations, count_updates, .. } = self.counts;
         let common = [
             ("interactions", interactions),
             ("steals", steals),
             ("cells_copied", cells_copied),
-            ("live_at_exit", live),
+            ("allocations", allocations),
+            ("count_updates", count_updates),
+            ("live_at_exit", self.counts.live()),
         ];
         common.iter().chain(&self.extra).try_for_each(|(name, figure)| writeln!(f, "{name}: {figure}"))
     }

@@ -62,7 +62,9 @@ impl Mirror {
             interactions: self[word!(counts.interactions)],
             steals: self[word!(counts.steals)],
             cells_copied: self[word!(counts.cells_copied)],
-            live: self[word!(counts.live)],
+            allocations: self[word!(counts.allocations)],
+            frees: self[word!(counts.frees)],
+            count_updates: self[word!(counts.count_updates)],
         }
     }
 }

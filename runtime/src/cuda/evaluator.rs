@@ -225,7 +225,7 @@ impl Evaluator for DeviceEvaluator {
 
     fn stats(&mut self) -> Result<Stats, Error> {
         let mut counts = self.control.counts();
-        counts.live = counts.live.wrapping_add(self.objects_made);
+        counts.allocations += self.objects_made;
         let traffic = self.device.counters();
         let extra = vec![
             ("launches", traffic.launches),

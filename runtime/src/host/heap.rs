@@ -38,7 +38,7 @@ impl<'a> Heap<'a> {
         self.evaluator.reduce()?;
         let mut stats = self.evaluator.stats()?;
         // The root's cell is the host's.
-        stats.counts.live = stats.counts.live.wrapping_sub(1);
+        stats.counts.frees += 1;
         Ok(stats)
     }
 

@@ -27,7 +27,8 @@ pub fn normal_form(evaluator: &mut dyn Evaluator, nets: &Combinators) -> Result<
         let mut stats = evaluator.stats()?;
         evaluator.push(root, Term::era());
         evaluator.reduce()?;
-        stats.counts.live = evaluator.stats()?.counts.live;
+        let erased = evaluator.stats()?.counts;
+        (stats.counts.allocations, stats.counts.frees) = (erased.allocations, erased.frees);
         return Ok((text, stats));
     }
 }

@@ -115,7 +115,7 @@ pub struct Thread {
     pub pledge: u64,
     /// The large objects that it has freed in this phase.
     pub large: Addr,
-    /// The highest that `counts.live` has been since it last gave its free objects away.
+    /// The highest that `counts.live()` has been since it last gave its free objects away.
     pub high_water: u64,
 
     /// The chain of loops over cells that it has left for other threads to share.

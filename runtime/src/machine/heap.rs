@@ -34,7 +34,7 @@ impl Machine {
     /// Uninitialised words, at least one.
     #[inline]
     pub fn allocate(&mut self, words: u64) -> Addr {
-        self.counts.live = self.counts.live.wrapping_add(1);
+        self.counts.allocations += 1;
         if words > MOST_SMALL {
             return self.claim(words, false);
         }
@@ -50,7 +50,7 @@ impl Machine {
     /// Large zeroed memory is often free, because the system has not yet backed it with pages.
     pub fn allocate_zeroed(&mut self, words: u64) -> Addr {
         if words > MOST_SMALL {
-            self.counts.live = self.counts.live.wrapping_add(1);
+            self.counts.allocations += 1;
             return self.claim(words, true);
         }
         let addr = self.allocate(words);
@@ -63,7 +63,7 @@ impl Machine {
     /// `words` is what was asked for. Any thread may free what any other allocated.
     #[inline]
     pub fn deallocate(&mut self, addr: Addr, words: u64) {
-        self.counts.live = self.counts.live.wrapping_sub(1);
+        self.counts.frees += 1;
         if words > MOST_SMALL {
             self.give_back(addr, words);
             return;

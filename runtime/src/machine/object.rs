@@ -97,6 +97,7 @@ impl Machine {
     #[inline]
     pub fn retain(&mut self, value: Term, copies: u64) {
         if value.is_counted() {
+            self.counts.count_updates += 1;
             self.add_relaxed(value.addr(), copies * ONE_REFERENCE);
         }
     }
@@ -104,7 +105,11 @@ impl Machine {
     /// Gives up a reference, and says whether it was the last.
     #[inline]
     fn let_go(&mut self, object: Term) -> bool {
-        self.is_unique(object) || self.subtract(object.addr(), ONE_REFERENCE) < 2 * ONE_REFERENCE
+        if self.is_unique(object) {
+            return true;
+        }
+        self.counts.count_updates += 1;
+        self.subtract(object.addr(), ONE_REFERENCE) < 2 * ONE_REFERENCE
     }
 
     /// ERA on a value.

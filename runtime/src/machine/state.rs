@@ -51,8 +51,18 @@ pub struct Counts {
     pub interactions: u64,
     pub steals: u64,
     pub cells_copied: u64,
-    /// Allocations less frees. It wraps, since a thread may free what another made; the sum is right.
-    pub live: u64,
+    pub allocations: u64,
+    pub frees: u64,
+    /// Atomic changes to the count of an object's references.
+    pub count_updates: u64,
+}
+
+impl Counts {
+    /// It wraps, since a thread may free what another made; the sum is right.
+    #[inline]
+    pub fn live(self) -> u64 {
+        self.allocations.wrapping_sub(self.frees)
+    }
 }
 
 /// The cause of a fail-stop. Its details are noted; a shape is what `View::described` gives.

@@ -101,6 +101,21 @@ impl Calls {
         on_cycle
     }
 
+    /// For each definition, whether it comes back to itself through a closure of its own making, as a loop of actions
+    /// does, and is no closure's code itself.
+    pub fn recursing_in_closures(book: &Book) -> Vec<bool> {
+        let mut component = vec![0; book.defs.len()];
+        for (index, members) in kosaraju_scc(&Calls::new(book, |_| true).0).iter().enumerate() {
+            members.iter().for_each(|member| component[member.index()] = index);
+        }
+        let (mut has_closure, mut is_code) = (vec![false; book.defs.len()], vec![false; book.defs.len()]);
+        for Reference { from, to, .. } in book.references().into_iter().filter(|reference| reference.is_closure) {
+            has_closure[component[to.index()]] |= component[from.index()] == component[to.index()];
+            is_code[to.index()] = true;
+        }
+        book.ids().map(|id| has_closure[component[id.index()]] && !is_code[id.index()]).collect()
+    }
+
     /// For each definition, whether it is marked or reaches one that is.
     pub fn reaching(&self, marked: impl Fn(DefId) -> bool) -> Vec<bool> {
         let mut reaches = vec![false; self.0.node_count()];

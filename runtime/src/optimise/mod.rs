@@ -53,19 +53,19 @@ fn simplify_in_rounds(book: &mut Book) {
     /// A loop of actions takes three: for its caller, for its own call, and for the lambda between them.
     const MOST_ROUNDS: usize = 4;
     let mut raised = raise::Raised::default();
-    simplify::simplify(book);
+    simplify::simplify(book, &[]);
     for _ in 0..MOST_ROUNDS {
         if !(given_back::drop_results_given_back(book) | raised.raise_calls(book) | unroll::unroll_short_loops(book)) {
             break;
         }
-        simplify::simplify(book);
+        simplify::simplify(book, &raised.new_loops);
     }
     // Each round may fold constants into new ones, which the next passes on.
     for _ in 0..MOST_ROUNDS {
         if !constants::drop_constant_params(book) {
             break;
         }
-        simplify::simplify(book);
+        simplify::simplify(book, &[]);
     }
 }
 

@@ -12,13 +12,18 @@ use crate::net::{Agent, Book, Calls, Def, DefId, Net, Op, Port, Type, Wire};
 
 /// For a definition, the one that also applies its result.
 #[derive(Default)]
-pub struct Raised(FxHashMap<DefId, DefId>);
+pub struct Raised {
+    versions: FxHashMap<DefId, DefId>,
+    /// Those that the last round made of loops.
+    pub new_loops: Vec<DefId>,
+}
 
 impl Raised {
     /// Says whether any call changed.
     pub fn raise_calls(&mut self, book: &mut Book) -> bool {
         let ends_in_closure = |id| book.def(id).net.any(|agent, is_tail| is_tail && matches!(agent.op, Op::Closure(_)));
         let gives_closure = Calls::new(book, |call| call.is_tail_call).reaching(ends_in_closure);
+        let is_loop = Calls::recursing_in_closures(book);
         let mut wanted = Vec::new();
         let mut changed = false;
         for id in Calls::new(book, |_| true).callees_first(book.roots()) {
@@ -34,12 +39,13 @@ impl Raised {
                 let raised = gives_closure
                     .get(callee.index())
                     .is_some_and(|&gives| gives)
-                    .then(|| *self.0.entry(callee).or_insert_with(add));
+                    .then(|| *self.versions.entry(callee).or_insert_with(add));
                 changed |= raised.is_some();
                 raised
             };
             merge_applications(&mut book.defs[id.index()].net, &uses, &mut raise);
         }
+        self.new_loops = wanted.iter().filter(|id| is_loop[id.index()]).map(|id| self.versions[id]).collect();
         let raised: Vec<_> = wanted.into_iter().map(|id| applied(book.def(id).clone())).collect();
         book.defs.extend(raised);
         changed

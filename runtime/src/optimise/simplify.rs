@@ -17,8 +17,9 @@ const ALWAYS_INLINE: usize = 24;
 const INLINE_IF_IT_PAYS: usize = 300;
 /// In wires. Past this a definition takes in no more, which keeps compile time linear in the program.
 const LARGEST_CALLER: usize = 2000;
-/// Expanded bodies were simplified already, so only a closure that turns into a call goes deep.
-const DEEPEST_INLINE: usize = 8;
+/// Expanded bodies were simplified already, so only a closure that turns into a call goes deep: one
+/// level for each line of a `do` block.
+const DEEPEST_INLINE: usize = 32;
 /// Each may uncover another, one level of nested matches down.
 const MOST_THREADINGS: usize = 3;
 
@@ -27,10 +28,12 @@ const MOST_THREADINGS: usize = 3;
 struct Summary {
     size: usize,
     is_recursive: bool,
+    is_loop_head: bool,
     is_straight: bool,
 }
 
-pub fn simplify(book: &mut Book) {
+/// The `unfinished` definitions are not inlined, since they may yet turn out to call themselves.
+pub fn simplify(book: &mut Book, unfinished: &[DefId]) {
     let order = Calls::new(book, |_| true).callees_first(book.roots());
     let mut is_reached = vec![false; book.defs.len()];
     order.iter().for_each(|id| is_reached[id.index()] = true);
@@ -40,6 +43,9 @@ pub fn simplify(book: &mut Book) {
     }
     let mut summaries = vec![None; book.defs.len()];
     let serves_kernel = Calls::serving_kernels(book);
+    // Inlining one of these would only unroll its loop, and hide the call that gives the loop its argument.
+    let mut is_loop_head = Calls::recursing_in_closures(book);
+    unfinished.iter().for_each(|id| is_loop_head[id.index()] = true);
     for id in order {
         let in_loop = calls(book, id, id) || serves_kernel[id.index()];
         let mut def = rebuild(book, id, book.def(id), in_loop, &summaries, &mentions);
@@ -51,7 +57,12 @@ pub fn simplify(book: &mut Book) {
         }
         let (size, is_straight) = (def.net.size(), !def.net.any(|agent, _| agent.is_costly()));
         book.defs[id.index()] = def;
-        summaries[id.index()] = Some(Summary { size, is_recursive: calls(book, id, id), is_straight });
+        summaries[id.index()] = Some(Summary {
+            size,
+            is_recursive: calls(book, id, id),
+            is_loop_head: is_loop_head[id.index()],
+            is_straight,
+        });
     }
 }
 
@@ -217,7 +228,7 @@ impl<'a> Builder<'a> {
             let most = if favoured { INLINE_IF_IT_PAYS } else { ALWAYS_INLINE };
             summary.size <= 1 || (summary.size <= most && self.def.wires.len() < LARGEST_CALLER)
         };
-        if self.expandable(def).is_some_and(pays) {
+        if self.expandable(def).is_some_and(|summary| !summary.is_loop_head && pays(summary)) {
             return self.expand(callee, &arguments, out);
         }
         self.push(Op::Call(def), arguments, &callee.results, out)

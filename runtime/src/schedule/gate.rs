@@ -105,3 +105,38 @@ impl Keeper {
         !gate.is_throttled() && !gate.is_throttled.swap(true, Relaxed)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SHORT: Duration = Duration::ZERO;
+
+    fn floor(gate: &Gate, site: usize) -> u64 {
+        gate.floors[site].load(Relaxed)
+    }
+
+    #[test]
+    fn only_a_run_of_wasted_offers_raises_a_floor_and_only_its_own() {
+        let (gate, keeper) = (Gate::new(true), Keeper::default());
+        for time in [SHORT, SHORT, Keeper::WORTH_OFFERING].repeat(20) {
+            assert!(!keeper.judge(&gate, 2, 1000, time));
+        }
+        assert_eq!(floor(&gate, 2), 0);
+        let wakes = (0..20).filter(|_| keeper.judge(&gate, 2, 1000, SHORT)).count();
+        assert_eq!((wakes, floor(&gate, 2), floor(&gate, 3)), (1, 1000, 0));
+        assert!(gate.undertake() && !gate.undertake());
+        gate.open_wide();
+        assert_eq!(floor(&gate, 2), 0);
+    }
+
+    #[test]
+    fn a_full_deque_shuts_a_site_and_keeps_what_was_learnt() {
+        let (gate, keeper) = (Gate::new(true), Keeper::default());
+        (0..20).for_each(|_| _ = keeper.judge(&gate, 2, 1000, SHORT));
+        keeper.pushed(&gate, Keeper::MOST_OFFERS, Some(2));
+        assert_eq!((gate.is_open(), floor(&gate, 2)), (false, SHUT));
+        keeper.popped(&gate, Keeper::MOST_OFFERS - 1);
+        assert_eq!((gate.is_open(), floor(&gate, 2)), (true, 1000));
+    }
+}

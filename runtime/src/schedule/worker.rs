@@ -107,7 +107,7 @@ impl Worker {
 
     /// Gives up the free lists once they have grown. The count of live objects tells, so freeing pays nothing for this.
     pub fn shed_surplus(&self, machine: &mut Machine) {
-        let live = machine.counts.live.cast_signed();
+        let live = machine.counts.live().cast_signed();
         if live < self.most_live.get() - MOST_SURPLUS {
             self.pool.surplus.give(machine);
             self.most_live.set(live);

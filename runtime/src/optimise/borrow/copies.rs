@@ -67,13 +67,14 @@ impl Copies {
     }
 }
 
-/// The parameters that a definition looks into, less those in whose place a loop passes something new.
+/// The parameters that a definition looks into, less those that a mere loop would borrow for one iteration.
 fn readers(book: &Book, id: DefId, earlier: &[Original]) -> Vec<Wire> {
     let def = book.def(id);
     let mut read: FxHashSet<_> = def.param_wires().filter(|wire| def.wires[wire.index()] == Type::Frozen).collect();
     let mut parts: FxHashSet<_> = def.param_wires().collect();
     let mut replaced = FxHashSet::default();
-    def.net.visit(&mut |agent, is_tail| {
+    let is_mere_loop = !def.net.any(|agent, is_tail| !is_tail && agent.callees().contains(&id));
+    def.net.visit(&mut |agent, _| {
         if let (Op::Which | Op::Open(_), Some(&Port::Wire(value))) = (&agent.op, agent.inputs.first()) {
             read.insert(value);
             if parts.contains(&value) {
@@ -84,7 +85,7 @@ fn readers(book: &Book, id: DefId, earlier: &[Original]) -> Vec<Wire> {
             let readers = earlier.get(call.def.index()).map_or(&[][..], |callee| &callee.readers);
             read.extend(readers.iter().filter_map(|param| call.inputs[param.index()].wire()));
         }
-        if is_tail && agent.op == Op::Call(id) {
+        if is_mere_loop && agent.op == Op::Call(id) {
             let is_new = |param: &Wire| agent.inputs[param.index()].wire().is_some_and(|wire| !parts.contains(&wire));
             replaced.extend(def.param_wires().filter(is_new));
         }

@@ -1,0 +1,42 @@
+//! Pins what makes data fast, by counting. Each program in `tests/costs/` repeats some work 1,024 times, and must neither
+//! allocate nor update a count for each.
+
+mod support;
+
+use support::{promised_output, repository, run};
+
+/// Enough for the data that a program starts with.
+const SET_UP: u64 = 80;
+
+fn is_free_of_overhead(name: &str) {
+    let path = repository().join(format!("tests/costs/{name}.bend"));
+    let expected = promised_output(&std::fs::read_to_string(&path).expect("the program exists"));
+    let [reducer, native] = ["run-rs --sanitize", "run-c --threads 1"].map(|mode| {
+        let finished = run(&format!("{mode} --stats"), &path);
+        assert_eq!((finished.success(), finished.stat("live_at_exit")), (&*expected, 0), "{mode}");
+        assert!(finished.stat("count_updates") <= SET_UP, "{mode}\n{}", finished.stderr);
+        finished
+    });
+    assert!(native.stat("allocations") <= SET_UP, "{}", native.stderr);
+    assert_eq!(reducer.stat("cells_copied") + native.stat("cells_copied"), 0);
+}
+
+macro_rules! programs {
+    ($($name:ident)*) => {$(
+        #[test]
+        fn $name() {
+            is_free_of_overhead(stringify!($name));
+        }
+    )*};
+}
+
+programs! { bare_fields given_back lookup maybe rebuilt shared_fork state }
+
+/// Without this, counters that never moved would pass every test above.
+#[test]
+fn shared_data_is_copied_and_counted() {
+    let finished = run("run-c --threads 1 --stats", "tests/costs/shared_update.bend");
+    assert_eq!(finished.success(), "6144\n");
+    assert!(finished.stat("allocations") >= 3 * 1024 - SET_UP, "{}", finished.stderr);
+    assert!(finished.stat("count_updates") >= 1024, "{}", finished.stderr);
+}
