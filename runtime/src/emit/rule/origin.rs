@@ -52,9 +52,8 @@ impl Origins {
                     if let (Type::Any, ty @ Type::Scalar(_)) =
                         (def.type_of(agent.inputs[0]), def.wires[agent.outputs[0].index()]) =>
                 {
-                    if !ty.is_wide() {
-                        self.terms.insert(Port::Wire(agent.outputs[0]), self.of(agent.inputs[0]));
-                    }
+                    let term = (!ty.is_wide()).then(|| self.of(agent.inputs[0]));
+                    self.terms.extend(term.map(|term| (Port::Wire(agent.outputs[0]), term)));
                 }
                 Op::Which => drop(self.examined.insert(Port::Wire(agent.outputs[0]), self.of(agent.inputs[0]))),
                 Op::Dup if !def.type_of(agent.inputs[0]).is_view() => self.unite(agent.outputs[0], agent.inputs[0]),
