@@ -93,21 +93,24 @@ COLD bool deposit(Machine *m, u32 size_class, Addr *list, u64 most) {
 // An object goes to the free list of whoever frees it, so one that frees more than it makes must pass them on. Drift
 // in one class can hide behind drift in another, so now and then every thread is told to give all that it has.
 COLD void give_surplus(Machine *m, bool all) {
-  const i64 MOST_KEPT = 256;
+  const u64 MOST_KEPT = 256;
   Thread *t = thread_of(m);
   while (t->large != 0 && deposit(m, (u32)Machine_load(m, t->large + 8), &t->large, 1)) continue;
 
-  const i64 surplus = (i64)(t->high_water - Counts_live(m->counts));
-  if (surplus >= 0 && surplus <= MOST_KEPT && !all) return;
-  t->high_water = Counts_live(m->counts);
-  if (surplus < 0 && !all) return;
-  // Short chains serve many adopters, but all of them must fit.
-  const u64 chain = 64 + (u64)i64_max(surplus, 0) * 2 / grid_threads();
+  const u64 live = Counts_live(m->counts);
+  if ((i64)(live - t->high_water) > 0) t->high_water = live;
+  const u64 surplus = t->high_water - live;
+  if (surplus <= MOST_KEPT && !all) return;
+  // Short chains serve many adopters, but all of them should fit. What does not is offered again in the next phase.
+  const u64 chain = 64 + surplus * 2 / grid_threads();
+  bool has_given_all = true;
 #pragma unroll 1
   for (u32 size_class = 1; size_class < SMALL_CLASSES; size_class++) {
     Addr *list = &m->free_lists[size_class];
     while (*list != 0 && deposit(m, size_class, list, chain)) continue;
+    has_given_all &= *list == 0;
   }
+  if (has_given_all) t->high_water = live;
 }
 
 // A free large object holds the next one, and then its size class.
