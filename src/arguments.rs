@@ -98,6 +98,9 @@ pub struct Run {
     /// Print counts of the work done, on standard error
     #[arg(long)]
     pub stats: bool,
+    /// Print which defs took the time, on standard error
+    #[arg(long)]
+    profile: bool,
 }
 
 impl Run {
@@ -107,6 +110,7 @@ impl Run {
         options.threads = self.threads.map(usize::from);
         options.max_memory = self.max_memory;
         options.sanitize = self.sanitize;
+        options.profile = self.profile;
         options.arguments = [self.file.clone().into()].into_iter().chain(self.arguments.clone()).collect();
         options.builder = std::env::current_exe().ok().map(|bend| vec![bend.into(), BUILDER.into()]);
         options

@@ -138,6 +138,9 @@ fn launch(program: Program, run: &Run, backend: Backend) -> Result<u8, Failure> 
     if run.stats {
         let _ = write!(io::stderr(), "{}", outcome.stats);
     }
+    if let Some(profile) = &outcome.profile {
+        let _ = write!(io::stderr(), "{profile}");
+    }
     Ok(outcome.status)
 }
 

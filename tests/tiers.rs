@@ -146,3 +146,32 @@ fn the_swap_needs_no_cache() {
     assert!(finished.success() == expected() && finished.stat("interactions") < 100_000, "{finished:?}");
     assert_eq!(sandbox.leavings(), []);
 }
+
+#[test]
+fn a_loop_in_the_reducer_needs_no_more_memory_as_it_goes() {
+    for shape in ["loop", "tree", "closures"] {
+        let finished = Finished::of(bend("run-rs --max-memory 1MB --threads 2 tests/tiers/shapes.bend").arg(shape));
+        assert_eq!(finished.success(), expected(), "{shape}");
+    }
+}
+
+/// The lambdas run once. A fused rule applies them, and they call others, of which one forks.
+#[test]
+fn much_code_that_runs_once_is_left_to_the_reducer() {
+    const COUNT: u32 = 3000;
+    let numbers: Vec<_> = (0..COUNT).map(|number| number.to_string()).collect();
+    let before_main = SHAPES.split("def main").next().unwrap();
+    let program = before_main.to_owned() + &include_str!("tiers/cold.bend").replace("NUMBERS", &numbers.join(", "));
+    let sandbox = Sandbox::new(&program);
+    let source = support::run("gen-c", sandbox.path("main.bend"));
+    assert!(!source.success().contains(&format!("{}u", COUNT - 1)));
+
+    let sum: u32 = expected().trim().parse().unwrap();
+    let folded = (0..COUNT).fold(sum, |x, number| x.wrapping_mul(3).wrapping_add(number));
+    let interactions = [1, 4].map(|threads| {
+        let finished = support::run(&format!("run-c --stats --threads {threads}"), sandbox.path("main.bend"));
+        assert_eq!((finished.success().trim().parse(), finished.stat("live_at_exit")), (Ok(folded), 0));
+        finished.stat("interactions")
+    });
+    assert!(interactions[0] == interactions[1] && interactions[0] < 2 * u64::from(COUNT), "{interactions:?}");
+}

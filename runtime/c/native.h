@@ -20,6 +20,7 @@ typedef struct {
   void (*offer)(Machine *, Note *);
   bool (*join)(Machine *, Note *);
   Term (*offload)(Machine *, Term);
+  Term (*reduce_closure)(Machine *, Term, Term);
 } Callbacks;
 
 static const Callbacks *scheduler;
@@ -155,9 +156,15 @@ HOT Term tail_enter_twice(Machine *m, Term closure, Term argument, Term second) 
   return is_shallow(m) ? enter_twice(m, closure, argument, second) : bounce_twice(m, closure, argument, second);
 }
 
+// The rule of every closure whose definition has no fused rule.
+COLD Term enter_reducer(Machine *m, Term closure, Term argument) {
+  check_stack(m);
+  return scheduler->reduce_closure(m, closure, argument);
+}
+
 // Fires a definition that the reducer has entered through a closure.
 COLD bool fire_closure(Machine *m, u32 def, Addr slots) {
-  if (!closure_rule(def)) return false;
+  if (!closure_rule(def) || closure_rule(def) == enter_reducer) return false;
   u32 captures = u32_saturating_sub(Machine_head(m, def, Head_Params), 1);
   Term closure = Machine_object(m, Tag_CLOSURE, def, captures);
   for (u32 index = 0; index < captures; index++) {

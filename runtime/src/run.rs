@@ -13,6 +13,7 @@ use crate::io::{self, Console, World};
 use crate::native::{self, Tiered};
 use crate::net::{Book, Program};
 use crate::optimise::sanitize;
+use crate::profile::{self, Profile, Sampler};
 use crate::schedule::{Errand, RuleSource, Settings, evaluate_with};
 use crate::{Error, Stats};
 
@@ -41,6 +42,8 @@ pub struct Options {
     pub max_memory: Option<u64>,
     /// Whether to check each ownership fact as the program runs.
     pub sanitize: bool,
+    /// Whether to find out which defs take the time. It uses the process's `SIGPROF`, and needs the CPU.
+    pub profile: bool,
     /// The program's name, and then its arguments.
     pub arguments: Vec<OsString>,
     /// A program that calls [`serve_as_builder`](crate::serve_as_builder), and its arguments. With one,
@@ -54,6 +57,7 @@ pub struct Options {
 pub struct Outcome {
     pub status: u8,
     pub stats: Stats,
+    pub profile: Option<Profile>,
 }
 
 /// Runs a program, which prints to the process's own streams. `note` hears of a fall-back to a slower way.
@@ -64,6 +68,12 @@ pub fn run(mut program: Program, options: &Options, note: impl Fn(&str)) -> Resu
     let threads = threads.clamp(1, MOST_THREADS);
     if let (true, Program::Compiled(book) | Program::Written(book)) = (options.sanitize, &mut program) {
         sanitize(book);
+    }
+    match (&mut program, options.backend) {
+        _ if !options.profile => {}
+        (Program::Combinators(_), _) => return Err(Error::platform("a net of combinators has no defs to profile")),
+        (_, Backend::Cuda(_)) => return Err(Error::platform("a profile samples the CPU, so it cannot be of a device")),
+        (Program::Compiled(book) | Program::Written(book), _) => profile::prepare(book),
     }
     let console = Console::new();
     let world = World { console: console.clone(), arguments: options.arguments.clone(), threads };
@@ -112,9 +122,16 @@ fn on_the_cpu(
         note(&format!("using the reducer, which is slower: {}", reason.lines().take(2).collect::<Vec<_>>().join(" ")));
     };
     let (failed, failures) = channel::unbounded();
-    let mut tiered = None;
+    let (mut tiered, mut library) = (None, None);
     let fused: Option<Arc<dyn RuleSource>> = match (options.backend, &program, &options.builder) {
-        (Backend::Native, Program::Compiled(book), _) => Some(Arc::new(native::build(book)?)),
+        (Backend::Fastest | Backend::Native, Program::Compiled(book), _) if options.profile => {
+            let built = native::build_for_profile(book);
+            let built = if options.backend == Backend::Native { Some(built?) } else { built.map_err(fall_back).ok() };
+            library = built.map(|(rules, file)| (Arc::new(rules), file));
+            library.as_ref().map(|(rules, _)| Arc::clone(rules) as _)
+        }
+        (Backend::Native, Program::Compiled(book), None) => Some(Arc::new(native::build(book)?)),
+        (Backend::Native, Program::Compiled(book), Some(builder)) => Some(Arc::new(native::build_by(builder, book)?)),
         (Backend::Fastest, Program::Compiled(book), None) => {
             native::build(book).map_err(fall_back).ok().map(|rules| Arc::new(rules) as _)
         }
@@ -138,9 +155,13 @@ fn on_the_cpu(
             },
         }
     };
+    let origins = program.book().filter(|_| options.profile).map(|book| book.origins.clone());
+    let sampler = origins.is_some().then(Sampler::start).transpose()?;
     let outcome = evaluate_with(settings, move |evaluator| evaluate(evaluator, &program, &world), wait);
     tiered.inspect(|tiered| tiered.end(outcome.is_ok()));
-    outcome
+    let (outcome, file) = (outcome?, library.as_ref().map(|(_, file)| file.path()));
+    let profile = sampler.zip(origins).map(|(sampler, origins)| Profile::gather(sampler, &origins, file));
+    Ok(Outcome { profile: profile.transpose()?, ..outcome })
 }
 
 fn evaluate(evaluator: &mut dyn Evaluator, program: &Program, world: &World) -> Result<Outcome, Error> {
@@ -149,7 +170,7 @@ fn evaluate(evaluator: &mut dyn Evaluator, program: &Program, world: &World) -> 
         Program::Combinators(nets) => {
             let (text, stats) = normal_form(evaluator, nets)?;
             world.console.write((text + "\n").as_bytes())?;
-            Ok(Outcome { status: 0, stats })
+            Ok(Outcome { status: 0, stats, profile: None })
         }
     }
 }
@@ -164,5 +185,5 @@ fn run_main(mut heap: Heap, book: &Book, world: &World) -> Result<Outcome, Error
             0
         }
     };
-    Ok(Outcome { status, stats: heap.finish()? })
+    Ok(Outcome { status, stats: heap.finish()?, profile: None })
 }

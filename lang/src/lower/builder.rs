@@ -68,7 +68,7 @@ impl<'a, 'program> Builder<'a, 'program> {
     pub fn agent_with(&mut self, op: Op, inputs: Vec<Port>, outputs: &[Type]) -> Vec<Port> {
         let outputs: Vec<_> = outputs.iter().map(|&ty| self.def.new_wire(ty)).collect();
         let ports = outputs.iter().map(|&wire| Port::Wire(wire)).collect();
-        self.agents.push(Agent { op, inputs, outputs });
+        self.agents.push(Agent { op, inputs, outputs, origin: self.lowering.origin });
         ports
     }
 

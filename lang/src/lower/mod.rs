@@ -39,6 +39,7 @@ pub(crate) fn lower(program: &dyn Program, facts: &Facts, main: DefId, entry: En
         offloads,
         current: None,
         free_variables: FreeVariables::default(),
+        origin: net::Origin::default(),
         book: Book::default(),
         defs: FxHashMap::default(),
         pending: Vec::new(),
@@ -67,6 +68,8 @@ struct Lowering<'a> {
     /// The def whose code is being lowered.
     current: Option<DefId>,
     free_variables: FreeVariables,
+    /// Of that def's agents. Base's have none, so that once inlined they count as their caller's.
+    origin: net::Origin,
     book: Book,
     defs: FxHashMap<DefId, net::DefId>,
     pending: Vec<DefId>,
@@ -141,6 +144,11 @@ impl Lowering<'_> {
         let (signature, body, shape) = (self.program.signature(def), self.program.body(def), self.result_shape(def));
         self.current = Some(def);
         self.free_variables = FreeVariables::default();
+        self.origin = net::Origin::default();
+        if !signature.in_base {
+            self.book.origins.push(signature.name.clone());
+            self.origin = net::Origin(self.book.origins.len() as u32);
+        }
         self.book.aliases_arrays |= signature.is_unsafe;
         let mut builder = Builder::new(self, signature.name.clone(), &body.variables);
         let params: Vec<_> = signature.params.iter().map(|shape| builder.params(shape)).collect();

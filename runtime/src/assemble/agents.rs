@@ -8,6 +8,14 @@ use crate::net::{Agent, CtorId, Op, Port, Prim, Type, ViewOp, Wire};
 
 impl Assembler<'_> {
     pub fn agent(&mut self, agent: &Agent) {
+        self.note_origin(agent);
+        self.instructions(agent);
+        if matches!(agent.op, Op::Call(_) | Op::Fork(_) | Op::Apply | Op::Bulk(_) | Op::Switch(_)) {
+            self.noted = None;
+        }
+    }
+
+    fn instructions(&mut self, agent: &Agent) {
         match &agent.op {
             Op::Dup => {
                 let value = self.value(agent.inputs[0]);

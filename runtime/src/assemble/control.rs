@@ -34,6 +34,7 @@ impl Assembler<'_> {
 
     /// Ends the definition with an agent that needs no frame after it, if this is one.
     fn tail(&mut self, agent: &Agent) -> bool {
+        self.note_origin(agent);
         match &agent.op {
             Op::Switch(switch) => self.switch(switch, agent.inputs[0], None),
             &Op::Call(def) if def == self.id => self.repeat(&agent.inputs),
@@ -129,7 +130,7 @@ impl Assembler<'_> {
         };
         let starts: Vec<_> = cases.iter().map(entry).collect();
 
-        let before = self.slots.mark();
+        let (before, noted) = (self.slots.mark(), self.noted);
         let mut ends = Vec::new();
         self.net(&switch.default, outputs);
         for ((_, arm), start) in cases.into_iter().zip(starts) {
@@ -139,6 +140,7 @@ impl Assembler<'_> {
             }
             self.code.arrive(start);
             self.slots.rewind(before);
+            self.noted = noted;
             self.net(arm, outputs);
         }
         ends.into_iter().for_each(|blank| self.code.arrive(blank));

@@ -6,7 +6,7 @@ use super::slots::Slots;
 use super::{Code, Input, Slot};
 use crate::machine::code::{FRAME_SLOTS, Head, Opcode};
 use crate::machine::term::is_wide;
-use crate::net::{Agent, Book, Def, DefId, Op, Port, Scalar, Type, Wire};
+use crate::net::{Agent, Book, Def, DefId, Op, Origin, Port, Scalar, Type, Wire};
 
 /// With `checks_types`, the code does not trust a wire's type unless an agent gives it.
 pub fn assemble(code: &mut Code, book: &Book, id: DefId, checks_types: bool) {
@@ -21,8 +21,19 @@ pub fn assemble(code: &mut Code, book: &Book, id: DefId, checks_types: bool) {
     code.begin_def(id.index(), def.params as u32);
     let places = (0..def.wires.len() as u32).map(|wire| Input::Slot(Slot(wire))).collect();
     let slots = Slots::new(def.params, is_loop);
-    let mut assembler =
-        Assembler { code, book, id, def, checks_types, slots, loop_start: 0, places, wanted, boxes: Vec::new() };
+    let mut assembler = Assembler {
+        code,
+        book,
+        id,
+        def,
+        checks_types,
+        slots,
+        loop_start: 0,
+        noted: None,
+        places,
+        wanted,
+        boxes: Vec::new(),
+    };
     assembler.unbox(&def.param_wires().collect::<Vec<_>>());
     assembler.loop_start = assembler.code.position();
     assembler.net(&def.net, None);
@@ -43,6 +54,8 @@ pub struct Assembler<'a> {
     pub slots: Slots,
     /// The position at which the parameters are in their slots, unboxed.
     pub loop_start: u32,
+    /// In a profiled Book, the origin that the code has noted on every path to here, if there is one.
+    pub noted: Option<Origin>,
     /// For each wire, where its value is.
     places: Vec<Input>,
     /// For a wire that a loop passes to itself, the slot in which it need not be moved.
@@ -61,6 +74,13 @@ impl Assembler<'_> {
         self.code.op(opcode, arguments);
         self.code.inputs(inputs);
         self.code.outputs(outputs);
+    }
+
+    pub fn note_origin(&mut self, agent: &Agent) {
+        let is_free = matches!(agent.op, Op::Dup | Op::Era) && self.def.type_of(agent.inputs[0]).is_scalar();
+        if self.book.is_profiled && !is_free && self.noted.replace(agent.origin) != Some(agent.origin) {
+            self.code.op(Opcode::ORIGIN, &[agent.origin.0]);
+        }
     }
 
     /// A port's value, as a slot holds it.

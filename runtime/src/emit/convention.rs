@@ -1,20 +1,17 @@
 //! Which definitions get a fused rule, and how each is called.
 
-use super::Target;
 use super::device::{Plan, Yields};
 use super::rule::Recursion;
 use super::text::{after_machine, c_type, results_type};
+use super::{Target, cold};
 use crate::net::{Agent, Book, Calls, DefId, Op, Type};
-
-/// Optimising the code that runs once carries its constants into the loops. With more of it than this, that takes the
-/// compiler seconds.
-const MOST_COLD_WIRES: usize = 1000;
 
 pub struct Conventions<'a> {
     pub book: &'a Book,
     pub target: Target,
     /// On a device.
     pub plan: Option<&'a Plan>,
+    is_fused: Vec<bool>,
     is_mutual: Vec<bool>,
     /// Whether the rule may return a bounce in place of its result.
     bounces: Vec<bool>,
@@ -49,11 +46,16 @@ impl<'a> Conventions<'a> {
         }
         let loops = |id| book.def(id).net.any(|agent, is_tail| is_tail && agent.op == Op::Call(id));
         let reaches_loop = calls.reaching(|id| !recurses[id.index()] && loops(id));
+        let is_fused = match target {
+            Target::Cpu => cold::choose_fused(book, &references, &repeats),
+            Target::Device => vec![true; book.defs.len()],
+        };
         let cold_linkage = "COLD";
         let mut conventions = Conventions {
             book,
             target,
             plan: None,
+            is_fused,
             is_mutual,
             bounces,
             recurses,
@@ -65,20 +67,26 @@ impl<'a> Conventions<'a> {
         let is_plain = |id| target == Target::Cpu && conventions.is_hot(id) && !conventions.bounces(id);
         let recursion = |id| if is_plain(id) { Recursion::of(book.def(id), id) } else { Recursion::default() };
         conventions.recursions = book.ids().map(recursion).collect();
-        let cold_wires: usize =
-            book.ids().filter(|&id| !conventions.is_hot(id)).map(|id| book.def(id).wires.len()).sum();
-        if target == Target::Cpu && cold_wires > MOST_COLD_WIRES {
+        if target == Target::Cpu && cold::is_too_much(book, conventions.fused().filter(|&id| !conventions.is_hot(id))) {
             conventions.cold_linkage = "UNOPTIMISED";
         }
         conventions
     }
 
     pub fn for_device(plan: &'a Plan) -> Conventions<'a> {
-        Conventions { plan: Some(plan), ..Conventions::new(&plan.book, Target::Device) }
+        Conventions {
+            plan: Some(plan),
+            is_fused: plan.is_fused.clone(),
+            ..Conventions::new(&plan.book, Target::Device)
+        }
     }
 
     pub fn fused(&self) -> impl Iterator<Item = DefId> {
-        self.book.ids().filter(|id| self.plan.is_none_or(|plan| plan.is_fused[id.index()]))
+        self.book.ids().filter(|&id| self.is_fused(id))
+    }
+
+    pub fn is_fused(&self, id: DefId) -> bool {
+        self.is_fused[id.index()]
     }
 
     /// How a fused rule may yield, on a device.

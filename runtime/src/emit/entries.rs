@@ -42,6 +42,9 @@ fn entered_by_reducer(conventions: &Conventions) -> Vec<DefId> {
     for reference in book.references().into_iter().filter(|_| conventions.target == Target::Device) {
         is_entered[reference.to.index()] |= reference.is_closure || !is_fused[reference.from.index()];
     }
+    for call in book.references().into_iter().filter(|call| conventions.target == Target::Cpu && !call.is_closure) {
+        is_entered[call.to.index()] |= !is_fused[call.from.index()];
+    }
     conventions.fused().filter(|id| is_entered[id.index()]).collect()
 }
 
@@ -49,7 +52,9 @@ fn reducer_entry(out: &mut Lines, conventions: &Conventions, id: DefId) {
     let def = conventions.book.def(id);
     let argument = |(index, &ty)| convert(&format!("Machine_term_at(m, Addr_word(slots, {index}))"), Type::Any, ty);
     let arguments: Vec<_> = def.param_types().iter().enumerate().map(argument).collect();
-    out.open(format!("COLD void fire{}(Machine *m, Addr slots)", id.0));
+    // An entry runs seldom on the CPU, where a compiler that optimised it would copy the whole rule into it.
+    let linkage = if conventions.target == Target::Cpu { "UNOPTIMISED" } else { "COLD" };
+    out.open(format!("{linkage} void fire{}(Machine *m, Addr slots)", id.0));
     out.line(format!("{} results = {};", results_type(&def.results), conventions.call(id, &arguments)));
     if let Some(yields) = conventions.yields(id).filter(|yields| !yields.resumptions.is_empty()) {
         let resumptions: Vec<_> = yields.resumptions.iter().map(|def| def.0).collect();
@@ -68,6 +73,10 @@ fn closure_entries(out: &mut Lines, conventions: &Conventions) {
     let id = if last < MOST_LABEL as usize { "Term_label(closure)" } else { "Machine_id_of(m, closure)" };
     out.line(format!("\nHOT u32 closure_id(Machine *m, Term closure) {{ return {id}; }}"));
     for id in conventions.closure_targets() {
+        if !conventions.is_fused(id) {
+            once += &format!("[{}] = enter_reducer, ", id.0);
+            continue;
+        }
         let def = conventions.book.def(id);
         let arguments = open_entry(out, conventions, id, &format!("enter{}", id.0), "");
         out.line(format!("return {};", conventions.tail_call(id, &arguments)));

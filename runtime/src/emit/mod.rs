@@ -3,6 +3,7 @@
 //! Reduction is confluent, so that order gives what any other would. The same text is CUDA.
 
 mod bulk;
+mod cold;
 mod convention;
 mod device;
 mod entries;
@@ -16,7 +17,8 @@ use convention::Conventions;
 pub use device::Plan;
 use text::{Lines, results_declaration};
 
-use crate::net::{Book, Op};
+use crate::net::{Book, Op, Origin};
+use crate::profile;
 
 /// What the rules need beside the machine's header and the target's own.
 pub const SUPPORT: &str = concat!(include_str!("../../c/rules.h"), "\n", include_str!("../../c/strips.h"));
@@ -31,7 +33,7 @@ pub enum Target {
 /// The rules, and the `Machine_fire_fused` through which the reducer fires them.
 pub fn rules(book: &Book, target: Target) -> String {
     let conventions = Conventions::new(book, target);
-    let mut out = Lines::default();
+    let mut out = Lines::of(book);
     define_rules(&mut out, &conventions);
     entries::define_all(&mut out, &conventions);
     out.finish()
@@ -56,5 +58,9 @@ fn define_rules(out: &mut Lines, conventions: &Conventions) {
     conventions.fused().for_each(|id| rule::declare_versions(out, conventions, id));
     bulk::define_all(out, conventions);
     fork::define_all(out, conventions, &forks);
-    conventions.fused().for_each(|id| rule::define(out, conventions, id));
+    for id in conventions.fused() {
+        out.attribute(profile::own_origin(book, id));
+        rule::define(out, conventions, id);
+    }
+    out.attribute(Origin::default());
 }

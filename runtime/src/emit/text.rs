@@ -2,16 +2,30 @@
 
 use std::fmt::{Display, Write};
 
-use crate::net::{Scalar, Type, ViewOp};
+use crate::net::{Book, Origin, Scalar, Type, ViewOp};
+use crate::profile::ORIGIN_FILE;
 
 /// Indented text.
 #[derive(Default)]
 pub struct Lines {
     text: String,
     depth: usize,
+    /// Whether [`Lines::attribute`] writes anything.
+    is_profiled: bool,
 }
 
 impl Lines {
+    pub fn of(book: &Book) -> Lines {
+        Lines { is_profiled: book.is_profiled, ..Lines::default() }
+    }
+
+    /// For a profile, tells the C compiler's line table where the lines that follow came from. The code stays the same.
+    pub fn attribute(&mut self, origin: Origin) {
+        if self.is_profiled {
+            self.line(format_args!("#line 1 \"{ORIGIN_FILE}{}\"", origin.0));
+        }
+    }
+
     pub fn line(&mut self, line: impl Display) {
         let _ = writeln!(self.text, "{:indent$}{line}", "", indent = 2 * self.depth.min(30));
     }

@@ -100,6 +100,8 @@ impl Opcode {
     pub const MARK_BARE: Opcode = Opcode(29);
     /// in, in, out: a `GET` that counts no reference
     pub const PEEK_CELL: Opcode = Opcode(30);
+    /// the origin of the agents that follow; only a profiled Book has it
+    pub const ORIGIN: Opcode = Opcode(31);
     /// in, out
     pub const OFFLOAD: Opcode = Opcode(39);
 

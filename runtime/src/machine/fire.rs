@@ -26,6 +26,10 @@ impl Machine {
                 self.output(at, 2, self.input(at, 1));
                 3
             }
+            Opcode::ORIGIN => {
+                self.store32(self.origin, self.argument(at, 1));
+                2
+            }
             Opcode::LIMIT => {
                 let nat = self.checked_nat(self.input(at, 1).0);
                 self.number_output(at, 2, Scalar::Nat as u32, nat);

@@ -33,6 +33,8 @@ pub struct Machine {
     pub services: Addr,
     /// CPU only: the worker's gate, whose first 32 bits are not zero while it wants work to offer to the others.
     pub gate: Addr,
+    /// CPU only: a 32-bit word from which a profile's sampler learns what the reducer is doing.
+    pub origin: Addr,
     /// CPU only: whether it is worth asking the worker for a definition's fused rule.
     pub has_fused_rules: bool,
     /// CPU only: a fused rule whose frame is below this address has run out of stack.

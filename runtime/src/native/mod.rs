@@ -2,13 +2,15 @@
 
 mod tiered;
 
+use std::ffi::OsString;
+
 use libloading::Library;
 pub use tiered::Tiered;
 
 use crate::emit::{self, Target};
 use crate::net::Book;
 use crate::schedule::{CALLBACKS, Callbacks, FusedRules, Rule};
-use crate::toolchain::{self, Language};
+use crate::toolchain::{self, Builder, Language};
 use crate::{Error, machine};
 
 const FLAGS: &[&str] = &[
@@ -27,7 +29,7 @@ const INEXACT_FUNCTIONS: [&str; 15] = [
     "exp", "log", "log2", "log10", "pow", "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh",
 ];
 
-/// The C that `run-c` compiles: the machine, and a fused rule for every definition.
+/// The C that `run-c` compiles: the machine, and the fused rules.
 pub fn source(book: &Book) -> String {
     let (base, platform) = (include_str!("../../c/native_base.h"), include_str!("../../c/native.h"));
     [machine::HEADER, base, emit::SUPPORT, platform, &emit::rules(book, Target::Cpu)].join("\n")
@@ -48,6 +50,33 @@ fn explain(error: toolchain::Error) -> Error {
 /// Waits for the compiler, unless the cache has the rules.
 pub fn build(book: &Book) -> Result<FusedRules, Error> {
     connect(with_flags(|flags| toolchain::shared_library(Language::C, &source(book), flags)).map_err(explain)?)
+}
+
+/// As [`build`], by way of a builder, which stops the compiler and clears up even if this process is killed.
+pub fn build_by(command: &[OsString], book: &Book) -> Result<FusedRules, Error> {
+    let source = source(book);
+    if let Some(rules) = cached(&source)? {
+        return Ok(rules);
+    }
+    match Builder::start(command, &source) {
+        Ok((builder, _leash)) => receive(builder, &source),
+        Err(_) => build(book),
+    }
+}
+
+/// Waits for a builder. Its answer serves if the cache does not.
+fn receive(builder: Builder, source: &str) -> Result<FusedRules, Error> {
+    let library = builder.wait().map_err(Error::Platform)?;
+    cached(source)?.map_or_else(|| connect(toolchain::load_from_memory(&library).map_err(explain)?), Ok)
+}
+
+/// As [`build`], with a line table, and the file that holds it.
+pub fn build_for_profile(book: &Book) -> Result<(FusedRules, toolchain::Artifact), Error> {
+    let build = |flags: &[&str]| {
+        toolchain::build(Language::C, toolchain::Product::SharedLibrary, &source(book), &[flags, &["-g1"]].concat())
+    };
+    let file = with_flags(build).map_err(explain)?;
+    Ok((connect(toolchain::load(&file).map_err(explain)?)?, file))
 }
 
 fn cached(source: &str) -> Result<Option<FusedRules>, Error> {

@@ -7,11 +7,11 @@ use std::thread;
 use crossbeam::channel::Sender;
 use parking_lot::Mutex;
 
-use super::{cached, connect, explain, source};
+use super::{cached, receive, source};
 use crate::Error;
 use crate::net::Book;
 use crate::schedule::{FusedRules, RuleSource};
-use crate::toolchain::{self, Builder, Leash};
+use crate::toolchain::{Builder, Leash};
 
 /// The interactions that one worker does before the compiler is started, which take some tens of milliseconds. A
 /// shorter run has nothing to gain.
@@ -80,11 +80,7 @@ impl Tiered {
 
 impl Delivery {
     fn receive(&self, builder: Builder) {
-        let load = |contents: Vec<u8>| match cached(&self.source)? {
-            Some(rules) => Ok(rules),
-            None => connect(toolchain::load_from_memory(&contents).map_err(explain)?),
-        };
-        match builder.wait().map_err(Error::Platform).and_then(load) {
+        match receive(builder, &self.source) {
             Ok(rules) => _ = self.rules.set(rules),
             Err(error) => _ = self.failures.send(error),
         }

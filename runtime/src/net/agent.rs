@@ -76,6 +76,18 @@ pub struct Agent {
     pub op: Op,
     pub inputs: Vec<Port>,
     pub outputs: Vec<Wire>,
+    pub origin: Origin,
+}
+
+/// The def in whose text an agent was written, for a profile: an index into [`Book::origins`], counted from one.
+/// The default is for an agent whose time belongs to the def around it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Origin(pub u32);
+
+impl Origin {
+    pub(crate) fn or(self, outer: Origin) -> Origin {
+        if self == Origin::default() { outer } else { self }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -244,9 +256,13 @@ pub(crate) struct Branch<'a> {
 }
 
 impl Agent {
+    pub(crate) fn new(op: Op, inputs: Vec<Port>, outputs: Vec<Wire>) -> Agent {
+        Agent { op, inputs, outputs, origin: Origin::default() }
+    }
+
     /// Puts a value on a wire whose type it fits. The simplifier leaves nothing of this.
     pub(crate) fn connect(port: Port, wire: Wire) -> Agent {
-        Agent { op: Op::Cast, inputs: vec![port], outputs: vec![wire] }
+        Agent::new(Op::Cast, vec![port], vec![wire])
     }
 
     /// Whether the outputs that are terms are borrowed from the first input.

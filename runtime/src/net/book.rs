@@ -39,6 +39,10 @@ pub struct Book {
     pub aliases_arrays: bool,
     /// Places in the source, as `FILE:LINE:COLUMN`. Agents name them by number, from one.
     pub sites: Vec<String>,
+    /// The names that an [`Origin`](super::Origin) stands for.
+    pub origins: Vec<String>,
+    /// Whether the back ends keep track of origins.
+    pub(crate) is_profiled: bool,
     /// Whether fused rules check the ownership facts that they would otherwise trust.
     pub(crate) checks_facts: bool,
 }
@@ -103,6 +107,8 @@ impl Default for Book {
             finish: None,
             aliases_arrays: false,
             sites: Vec::new(),
+            origins: Vec::new(),
+            is_profiled: false,
             checks_facts: false,
         }
     }

@@ -9,7 +9,7 @@ mod text;
 mod validate;
 
 pub(crate) use agent::Branch;
-pub use agent::{Agent, Index, Op, Port, Prim, Switch, Type, ViewOp, Wire};
+pub use agent::{Agent, Index, Op, Origin, Port, Prim, Switch, Type, ViewOp, Wire};
 pub use book::{Book, Constructor, CtorId, Def, DefId, Net};
 pub use bulk::{Bulk, BulkKind, BulkRole};
 pub(crate) use calls::Calls;

@@ -83,7 +83,7 @@ fn applied(mut def: Def) -> Def {
     def.net.substitute(&|wire| Port::Wire(if wire == argument { displaced } else { wire }));
     def.params += 1;
     let (closure, result) = (def.new_wire(Type::Any), def.new_wire(Type::Any));
-    let apply = Agent { op: Op::Apply, inputs: vec![Port::Wire(closure), Port::Wire(argument)], outputs: vec![result] };
+    let apply = Agent::new(Op::Apply, vec![Port::Wire(closure), Port::Wire(argument)], vec![result]);
     continue_paths(&mut def.net, &[closure], &[apply], &[result]);
     def
 }

@@ -22,11 +22,7 @@ fn watch_forks(net: &mut Net, def: &Def, site: Port) -> bool {
             Op::Switch(switch) => switch.arms_mut().for_each(|arm| found |= watch_forks(arm, def, site)),
             Op::Fork(_) => {
                 let watched = agent.inputs.iter().copied().filter(|&port| !def.type_of(port).is_scalar());
-                net.agents.push(Agent {
-                    op: Op::Watch,
-                    inputs: [site].into_iter().chain(watched).collect(),
-                    outputs: vec![],
-                });
+                net.agents.push(Agent::new(Op::Watch, [site].into_iter().chain(watched).collect(), vec![]));
                 found = true;
             }
             _ => {}

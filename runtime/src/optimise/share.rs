@@ -25,7 +25,7 @@ pub fn add_dups_and_erasers(book: &mut Book) {
 }
 
 fn eraser(wire: Wire) -> Agent {
-    Agent { op: Op::Era, inputs: vec![Port::Wire(wire)], outputs: vec![] }
+    Agent::new(Op::Era, vec![Port::Wire(wire)], vec![])
 }
 
 /// Walks a definition from its results to its parameters.
@@ -54,7 +54,7 @@ impl Sharer<'_> {
         let copy = Wire(self.wires.len() as u32);
         self.wires.push(self.wires[wire.index()]);
         *port = Port::Wire(copy);
-        Some(Agent { op: Op::Dup, inputs: vec![Port::Wire(wire)], outputs: vec![copy] })
+        Some(Agent::new(Op::Dup, vec![Port::Wire(wire)], vec![copy]))
     }
 
     fn net(&mut self, net: &mut Net) {

@@ -9,7 +9,7 @@ use super::prune::drop_unused_agents;
 use super::rebuilt::Fields;
 use super::thread::thread_switches;
 use crate::machine::number::{NAT_MAX, evaluate};
-use crate::net::{Agent, Book, Calls, Def, DefId, Net, Op, Port, Prim, Scalar, Switch, Type, Wire};
+use crate::net::{Agent, Book, Calls, Def, DefId, Net, Op, Origin, Port, Prim, Scalar, Switch, Type, Wire};
 
 /// In agents: about the cost of a call and its frame.
 const ALWAYS_INLINE: usize = 24;
@@ -79,6 +79,7 @@ fn rebuild(book: &Book, id: DefId, old: &Def, in_loop: bool, summaries: &[Option
         fields: Fields::default(),
         computed: Computed::default(),
         depth: 0,
+        origin: Origin::default(),
     };
     let mut net = Net::default();
     net.results = builder.expand(old, &old.param_wires().map(Port::Wire).collect::<Vec<_>>(), &mut net.agents);
@@ -115,6 +116,8 @@ struct Builder<'a> {
     fields: Fields,
     computed: Computed,
     depth: usize,
+    /// That of the agent being copied, or else of the call that it is inlined for.
+    origin: Origin,
 }
 
 impl<'a> Builder<'a> {
@@ -137,7 +140,9 @@ impl<'a> Builder<'a> {
     }
 
     fn agents(&mut self, agents: &'a [Agent], copy: &mut Copy<'a>, out: &mut Vec<Agent>) {
+        let outer = self.origin;
         for agent in agents {
+            self.origin = agent.origin.or(outer);
             let inputs = copy.ports(&agent.inputs);
             let types: Vec<_> = agent.outputs.iter().map(|wire| copy.source.wires[wire.index()]).collect();
             let outputs = match &agent.op {
@@ -154,6 +159,7 @@ impl<'a> Builder<'a> {
                 copy.ports[wire.index()] = port;
             }
         }
+        self.origin = outer;
     }
 
     fn push(&mut self, op: Op, inputs: Vec<Port>, types: &[Type], out: &mut Vec<Agent>) -> Vec<Port> {
@@ -170,7 +176,7 @@ impl<'a> Builder<'a> {
         if matches!(op, Op::Make(_) | Op::Closure(_)) {
             self.makers.insert(outputs[0], (op.clone(), inputs.clone()));
         }
-        out.push(Agent { op, inputs, outputs });
+        out.push(Agent { op, inputs, outputs, origin: self.origin });
         ports
     }
 

@@ -93,12 +93,10 @@ impl<'a> Counted<'a> {
         if call.op != Op::Call(id) || def.net.any(|agent, _| is_call(agent) && !std::ptr::eq(agent, call)) {
             return None;
         }
-        let one_less = Agent {
-            op: Op::Operate(Prim::named("Nat.pred")?),
-            inputs: vec![Port::Wire(counter)],
-            outputs: vec![call.inputs[counter.index()].wire()?],
-        };
-        body.contains(&one_less).then_some(Counted {
+        let (pred, next) = (Op::Operate(Prim::named("Nat.pred")?), call.inputs[counter.index()].wire()?);
+        let gives_one_less =
+            |agent: &Agent| agent.op == pred && agent.inputs == [Port::Wire(counter)] && agent.outputs == [next];
+        body.iter().any(gives_one_less).then_some(Counted {
             def,
             counter: counter.index(),
             head,

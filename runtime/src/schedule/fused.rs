@@ -99,9 +99,11 @@ pub struct Callbacks {
     offer: extern "C" fn(&mut Machine, Note),
     join: extern "C" fn(&mut Machine, Note) -> bool,
     offload: extern "C" fn(&mut Machine, Term) -> Term,
+    reduce_closure: extern "C" fn(&mut Machine, Term, Term) -> Term,
 }
 
-pub static CALLBACKS: Callbacks = Callbacks { new_chunk, adopt, claim, give_back, fail, offer, join, offload };
+pub static CALLBACKS: Callbacks =
+    Callbacks { new_chunk, adopt, claim, give_back, fail, offer, join, offload, reduce_closure };
 
 fn worker_of<'worker>(machine: &Machine) -> &'worker Worker {
     // SAFETY: `Worker::start` makes every machine, with itself as the services, and outlives it.
@@ -157,4 +159,16 @@ extern "C" fn join(machine: &mut Machine, note: Note) -> bool {
         }
     }
     false
+}
+
+/// Applies a closure that has no fused rule. It makes no fork, so until it has its result, it is the newest redex.
+extern "C" fn reduce_closure(machine: &mut Machine, closure: Term, argument: Term) -> Term {
+    let result = machine.wire();
+    let node = machine.con(result, argument);
+    machine.link(closure, node);
+    while machine.term_at(result.addr()) == Term::EMPTY {
+        let redex = machine.pop_newest();
+        worker_of(machine).run(machine, Task::Redex(redex));
+    }
+    machine.follow(result)
 }

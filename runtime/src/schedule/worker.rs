@@ -16,6 +16,7 @@ use crate::machine::heap::SMALL_CLASSES;
 use crate::machine::platform::Services;
 use crate::machine::state::{Cause, Counts, Machine};
 use crate::machine::term::{Addr, Term};
+use crate::profile::origin_word;
 
 /// Calls that the reducer enters directly before it looks at the gate again.
 const FUEL: u32 = 1024;
@@ -66,6 +67,7 @@ impl Worker {
             code: address(worker.pool.code.as_ptr()),
             services: address(&services),
             gate: address(&*worker.seat().gate),
+            origin: address(origin_word()),
             has_fused_rules: false,
             stack_limit: address(&worker).0 - (worker.pool.stack_size - STACK_RESERVE) as u64,
             shallow_limit: address(&worker).0 - SHALLOW_STACK,
@@ -151,6 +153,7 @@ impl Worker {
             let Some(task) = own.or_else(|| self.retract()) else { break };
             self.run(machine, task);
         }
+        machine.store32(machine.origin, 0);
         *self.seat().counts.lock() = machine.counts;
     }
 

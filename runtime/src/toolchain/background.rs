@@ -1,14 +1,14 @@
 //! A build in a process of its own, so that it can end after the run that wanted it, and leave a warm cache.
 //!
-//! The *builder* has the source as its standard input, and a socket, the *line*, as its standard output. It holds
-//! nothing else of the run's. It answers with the library and succeeds, or with the reason and fails.
+//! The *builder* has a socket, the *line*, as its standard output, and holds nothing else of the run's. It is sent the
+//! source's length and the source. It answers with the library and succeeds, or with the reason and fails.
 //!
 //! A run that ends well says so on the line, and the builder then has [`GRACE`] to finish. If the line closes without
 //! that, the run was interrupted or killed: the builder stops the compiler at once, and removes what it had written.
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, Read, Write};
 use std::net::Shutdown;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
@@ -19,7 +19,7 @@ use std::time::Duration;
 
 use rustix::process::{Signal, getpid, kill_process_group};
 
-use super::{Cache, Compiler, Error, Language, Product, memory_file};
+use super::{Cache, Compiler, Error, Language, Product};
 
 const GRACE: Duration = Duration::from_secs(60);
 const TICK: Duration = Duration::from_millis(20);
@@ -36,14 +36,19 @@ impl Builder {
     /// `command` is a program that calls [`serve`], and its arguments.
     pub(crate) fn start(command: &[OsString], source: &str) -> io::Result<(Builder, Leash)> {
         let (program, arguments) = command.split_first().ok_or(io::ErrorKind::InvalidInput)?;
-        let mut input = memory_file(source.as_bytes())?;
-        input.rewind()?;
-        let (line, far_end) = UnixStream::pair()?;
+        let (mut line, far_end) = UnixStream::pair()?;
         let leash = Leash(line.try_clone()?);
-        let mut command = Command::new(program);
         // In a process group of its own, it can signal every part of the compiler and nothing else.
-        command.args(arguments).stdin(input).stdout(OwnedFd::from(far_end)).stderr(Stdio::null()).process_group(0);
-        Ok((Builder { process: command.spawn()?, line }, leash))
+        let process = Command::new(program)
+            .args(arguments)
+            .stdin(Stdio::null())
+            .stdout(OwnedFd::from(far_end))
+            .stderr(Stdio::null())
+            .process_group(0)
+            .spawn()?;
+        // A builder that stops reading says why in its status.
+        _ = line.write_all(&source.len().to_ne_bytes()).and_then(|()| line.write_all(source.as_bytes()));
+        Ok((Builder { process, line }, leash))
     }
 
     /// The library's contents, or why there are none.
@@ -93,13 +98,22 @@ fn line() -> io::Result<UnixStream> {
 }
 
 fn build(language: Language, flags: &[&str]) -> Result<Vec<u8>, Error> {
-    let source = io::read_to_string(io::stdin())?;
-    let (compiler, cache, mut line) = (Compiler::find(language)?, Cache::of_user(), line()?);
+    let mut line = line()?;
+    let source = receive_source(&mut line)?;
+    let (compiler, cache) = (Compiler::find(language)?, Cache::of_user());
     let turn = wait_for_turn(&cache, &compiler, &source, flags, &mut line)?;
     // With no cache to fill, there is nothing to stay for.
     let grace = if turn.is_some() { GRACE } else { Duration::ZERO };
     thread::Builder::new().spawn(move || stop_when_unwanted(line, grace))?;
     Ok(compiler.build(&cache, Product::SharedLibrary, &source, flags)?.contents().to_vec())
+}
+
+fn receive_source(line: &mut UnixStream) -> io::Result<String> {
+    let mut length = [0; _];
+    line.read_exact(&mut length)?;
+    let mut source = vec![0; usize::from_ne_bytes(length)];
+    line.read_exact(&mut source)?;
+    String::from_utf8(source).map_err(io::Error::other)
 }
 
 /// Holds a lock file, and removes it.

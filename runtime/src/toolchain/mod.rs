@@ -8,7 +8,7 @@ mod key;
 mod tests;
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Seek, Write};
 use std::os::fd::AsRawFd;
 use std::path::PathBuf;
 use std::process::ExitStatus;
@@ -66,9 +66,10 @@ pub(crate) fn load_from_memory(contents: &[u8]) -> Result<Library, Error> {
         .map_err(|error| Error::Load(loader_message(&error)))
 }
 
-fn memory_file(contents: &[u8]) -> io::Result<File> {
+/// A file with no name, open at its start.
+pub(crate) fn memory_file(contents: &[u8]) -> io::Result<File> {
     let mut file = File::from(memfd_create("bend", MemfdFlags::CLOEXEC)?);
-    file.write_all(contents).map(|()| file)
+    file.write_all(contents).and_then(|()| file.rewind()).map(|()| file)
 }
 
 /// Compiles `source`, or finds it compiled, and gives the file.
@@ -81,7 +82,7 @@ pub(crate) fn compiler_path(language: Language) -> Result<PathBuf, Error> {
     Ok(Compiler::find(language)?.program().to_owned())
 }
 
-fn load(artifact: &Artifact) -> Result<Library, Error> {
+pub(crate) fn load(artifact: &Artifact) -> Result<Library, Error> {
     // SAFETY: loading runs the library's initialisers. It was built from the runtime's own source, lies in a
     // folder that only this user can write, and has just been built or had its digest checked.
     unsafe { Library::new(artifact.path()) }.map_err(|error| Error::Load(loader_message(&error)))

@@ -218,6 +218,7 @@ impl<'a> Rule<'a> {
     /// Ends the rule with an agent that needs no frame after it, if this is one.
     fn tail(&mut self, agent: &'a Agent) -> bool {
         let inputs = &agent.inputs[..];
+        self.out.attribute(agent.origin);
         match &agent.op {
             Op::Switch(switch) if self.chooses_closure(switch, inputs[0], &agent.outputs) => {
                 self.give(&[Port::Wire(agent.outputs[0])])
@@ -254,6 +255,7 @@ impl<'a> Rule<'a> {
 
     fn agent(&mut self, agent: &'a Agent) {
         let (inputs, outputs) = (&agent.inputs[..], &agent.outputs[..]);
+        self.out.attribute(agent.origin);
         match &agent.op {
             Op::Apply => self.apply(agent),
             Op::Bulk(bulk) => {

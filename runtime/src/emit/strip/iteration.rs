@@ -31,6 +31,7 @@ impl Strip<'_> {
         }
         for (index, agent) in net.agents.iter().enumerate() {
             let is_tail = outputs.is_none() && index + 1 == net.agents.len();
+            out.attribute(agent.origin);
             match &agent.op {
                 Op::Switch(switch) => self.switch(out, switch, agent, is_tail),
                 Op::Call(_) => self.next_iteration(out, &agent.inputs),

@@ -165,7 +165,7 @@ impl<'a> Reader<'a> {
             }
             let (rest, (op, inputs)) = self.op(rest)?;
             let outputs = outputs.into_iter().map(|output| self.declare(output)).collect::<Result<_, _>>()?;
-            agents.push(Agent { op, inputs, outputs });
+            agents.push(Agent::new(op, inputs, outputs));
             input = rest;
         }
     }

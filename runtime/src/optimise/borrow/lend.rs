@@ -102,7 +102,7 @@ impl Lender<'_> {
         let inputs = vec![self.port(Port::Wire(value))];
         let outputs: Vec<_> = wires.iter().map(|wire| self.def.new_wire(self.def.wires[wire.index()])).collect();
         self.path.renamed.extend(wires.iter().copied().zip(outputs.iter().copied()));
-        out.push(Agent { op, inputs, outputs });
+        out.push(Agent::new(op, inputs, outputs));
     }
 
     /// Opens the values that have had their last use.
