@@ -103,6 +103,29 @@ def Map.set(a, -V: Kind(a), m: Map<a, V>, key: String, x: V) -> Map<a, V>:
       else:
         Map.ins(a, V, same, k, x, Map.diff(nearest, k))
 
+# Replaces the key's value, or else gives the value back with the nearest key.
+def $Map.replace(a, -V: Kind(a), m: Map<a, V>, +key: String, x: V)
+  -> Map<a, V> & Maybe<(V & Maybe<&2, String>)>:
+  match m:
+    case MTip{}: (MTip{}, Some{(x, None{})})
+    case MLeaf{+k, v}:
+      if String.eq(k, key):
+        (MLeaf{k, x}, None{})
+      else:
+        (MLeaf{k, v}, Some{(x, Some{k})})
+    case MNode{+pos, lo, hi}:
+      if $Map.is_high(key, pos):
+        Map.hi(a, V, Maybe<(V & Maybe<&2, String>)>, pos, lo, $Map.replace(a, V, hi, key, x))
+      else:
+        Map.lo(a, V, Maybe<(V & Maybe<&2, String>)>, pos, hi, $Map.replace(a, V, lo, key, x))
+
+def $run.Map.set(a, -V: Kind(a), m: Map<a, V>, key: String, x: V) -> Map<a, V>:
+  +k = key
+  match $Map.replace(a, V, m, k, x):
+    case (changed, None{}): changed
+    case (_, Some{(y, None{})}): MLeaf{k, y}
+    case (same, Some{(y, Some{nearest})}): Map.ins(a, V, same, k, y, Map.diff(nearest, k))
+
 def $Map.lookup(-V: Data, m: Map<&2, V>, +key: String, default: V) -> V:
   match m:
     case MTip{}: default

@@ -53,15 +53,19 @@ impl Computed {
         self.learn(computation, outputs);
         match *op {
             Op::Open(id) => self.learn(Computation::Which(inputs[0]), &[Port::constructor(id)]),
-            // `case 1n+p: 1n+p` keeps a number as `case h <> t: h <> t` keeps a list.
-            Op::Operate(prim)
-                if self.results.contains_key(&Computation::IsPositive(inputs[0]))
-                    && prim.entry().name == "Nat.pred"
-                    && let Some(succ) = Prim::named("Nat.succ") =>
-            {
-                self.learn(Computation::Operation(succ, outputs[0], None), inputs);
+            Op::Operate(prim) if let Some(inverse) = self.constructor_of(prim, inputs[0]) => {
+                self.learn(Computation::Operation(inverse, outputs[0], None), inputs);
             }
             _ => {}
+        }
+    }
+
+    /// What undoes an operation that is a pattern. `case 1n+p: 1n+p` keeps a number as `case h <> t: h <> t` keeps a list.
+    fn constructor_of(&self, pattern: Prim, number: Port) -> Option<Prim> {
+        match pattern.entry().name {
+            "Nat.pred" if self.results.contains_key(&Computation::IsPositive(number)) => Prim::named("Nat.succ"),
+            "Char.to_u32" => Prim::named("Char.from_u32"),
+            _ => None,
         }
     }
 
