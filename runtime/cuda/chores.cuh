@@ -11,6 +11,8 @@
 
 // A thread does less than this by itself. A block that is shared is thus a large object.
 #define LEAST_CHORE_BYTES 4096u
+// Nor is a shorter strip of a loop worth the yield that it costs.
+#define SHORTEST_SHARED_STRIP 48
 
 typedef struct {
   Addr next;
@@ -36,7 +38,7 @@ typedef struct {
 } Share;
 
 // The emitter writes this.
-COLD void share_loop(Machine *m, const Chore *chore, Share share);
+HOT void share_loop(Machine *m, const Chore *chore, Share share);
 
 COLD Addr leave_chore(Machine *m, u32 kind, u32 bytes, u64 count) {
   const u32 words = u32_div_ceil(bytes, 8);

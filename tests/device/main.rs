@@ -105,13 +105,25 @@ fn warps_share_large_fills_and_copies() {
     }
 }
 
+#[test]
+fn warps_share_the_independent_loops_of_leaves() {
+    let old = |row: u32, x: u32| (row * 256 + x % 256).pow(2);
+    let cells = (0..16_384).map(|i| old(i / 256, i + 255).wrapping_add(old(i / 256, i + 1).wrapping_mul(3)));
+    for finished in on_several_grids("rows", "") {
+        assert_eq!(finished.success(), format!("{}\n", digest(cells.clone())));
+        // The ramp, and each row but for the two cells that wrap. The digest's iterations depend on each other.
+        assert_eq!(finished.stat("shared_iterations"), 16_384 + 64 * 254);
+    }
+}
+
 /// The arrays that go to the device come to 13 MB.
 #[test]
 fn only_marked_calls_go_to_the_device() {
     let finished = emulate("marked", "--max-memory 4MB", &[]);
     let (last, later) = (100 * (2 + 16_383), 3 * 5 + 100 + 3 + 5);
-    let expected =
-        format!("((1099511627776u64, 59), {last}, {later}, [\"host\", \"device\"], [1u8, 1u8, 1u8, 1u8, 9u8, 1u8])\n");
+    let expected = format!(
+        "((18446744073709551615u64, 59), {last}, {later}, [\"host\", \"device\"], [1u8, 1u8, 1u8, 1u8, 9u8, 1u8])\n"
+    );
     assert_eq!(finished.success(), expected);
     // One for each call, and one to free the last result.
     assert_eq!(finished.stat("launches"), 204 + 1);

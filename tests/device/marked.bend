@@ -8,7 +8,7 @@ type Tree is Data:
 # As a tree it has 2^depth tips, but it takes one node a level.
 def tower(depth: Nat) -> Tree:
   match depth:
-    case 0n: Tip{1099511627776u64}
+    case 0n: Tip{18446744073709551615u64}
     case 1n+p:
       +below = tower(p)
       Fork{below, below}

@@ -6,8 +6,10 @@
 mod forks;
 mod jobs;
 mod resume;
+mod strips;
 
 use rustc_hash::FxHashMap;
+pub(super) use strips::SharedLoop;
 
 use super::Target;
 use super::convention::Conventions;
@@ -109,10 +111,10 @@ impl Plan {
     pub fn rules(&self) -> String {
         let conventions = Conventions::for_device(self);
         let mut out = Lines::default();
+        strips::define_all(&mut out, &conventions);
         super::define_rules(&mut out, &conventions);
         jobs::define_all(&mut out, &conventions, &self.jobs);
         super::entries::define_all(&mut out, &conventions);
-        out.line("COLD void share_loop(Machine *m, const Chore *chore, Share share) {}");
         out.finish()
     }
 

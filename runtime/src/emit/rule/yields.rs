@@ -1,10 +1,11 @@
 //! Where a device's rule yields. `cuda/suspend.cuh` has the other half.
 
 use super::Rule;
+use crate::emit::device::SharedLoop;
 use crate::net::{Agent, Op, Port, Type, Wire};
 
 impl Rule<'_> {
-    /// A loop that burns fuel, and yields without it.
+    /// A loop that burns fuel, and yields without it or when it has left a strip for warps to share.
     pub(super) fn repeat_on_device(&mut self) {
         let def = self.def;
         // The others may allocate, and so must see at once that the heap is short, or may take long over one turn.
@@ -16,7 +17,10 @@ impl Rule<'_> {
         });
         self.out.open("for (u32 turn = 1;; turn++)");
         let is_due = if only_computes { "turn % TURNS_A_BURN == 0 && " } else { "" };
-        self.out.open(format!("if (UNLIKELY({is_due}is_out_of_fuel(m)))"));
+        let shared = SharedLoop::plan(self.conventions, self.id, self.origins);
+        let leaves =
+            shared.map(|shared| format!(" || (seeks_strip(turn - 1) && {})", shared.leave())).unwrap_or_default();
+        self.out.open(format!("if (UNLIKELY(({is_due}is_out_of_fuel(m)){leaves}))"));
         self.out.line("begin_yield(m);");
         self.leave_with(&def.param_wires().collect::<Vec<_>>());
         self.out.close();

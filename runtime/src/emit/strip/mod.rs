@@ -54,7 +54,6 @@ pub struct Strip<'a> {
     /// Whether no iteration touches a cell that another writes.
     is_independent: bool,
     /// If the iterations may run in any order: each parameter that changes, with its value at iteration `k`.
-    #[expect(dead_code, reason = "the device is to share a strip among the lanes of a warp")]
     pub at_iteration: Option<Vec<(Wire, String)>>,
     /// If the vectors lie within one iteration, as in a register tile: the parameters that are their lanes, in order.
     lanes: Option<Vec<Wire>>,
