@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Evaluator;
 use crate::Error;
 use crate::machine::cell::TERM_CELL;
-use crate::machine::object::{ONE_REFERENCE, header_fields};
+use crate::machine::object::{ONE_REFERENCE, header_fields, is_bare};
 use crate::machine::term::{Addr, Tag, Term};
 use crate::machine::view::View;
 
@@ -62,7 +62,11 @@ impl Parcel {
             } else {
                 for index in 1..=header_fields(bits) {
                     let field = Term(field(index)?);
-                    parcel.fields.push(if term.tag() == Tag::WIDE { field } else { refer(&mut parcel.pieces, field) });
+                    parcel.fields.push(if is_term(term, bits, index - 1) {
+                        refer(&mut parcel.pieces, field)
+                    } else {
+                        field
+                    });
                 }
             }
             next += 1;
@@ -90,13 +94,21 @@ impl Parcel {
                 let view = new_block(heap, shape, &cells)?;
                 vec![view.owner.0, view.first.0, view.shape(), view.layout()]
             } else {
-                let own = fields.by_ref().take(header_fields(piece.header) as usize);
-                own.map(|field| if piece.term.tag() == Tag::WIDE { field.0 } else { place(field).0 }).collect()
+                let own = (0..header_fields(piece.header)).zip(&mut fields);
+                own.map(
+                    |(index, field)| if is_term(piece.term, piece.header, index) { place(field).0 } else { field.0 },
+                )
+                .collect()
             };
             (1..).zip(words).try_for_each(|(index, word)| heap.write(addr.word(index), word))?;
         }
         Ok(place(self.root))
     }
+}
+
+/// Whether a field of an object with this header holds a term, and not the bits of a number.
+fn is_term(object: Term, header: u64, field: u32) -> bool {
+    object.tag() != Tag::WIDE && !is_bare(header, field)
 }
 
 fn map_terms(view: View, cells: &mut [u8], mut map: impl FnMut(Term) -> Term) {
