@@ -157,7 +157,7 @@ HOT void report(u64 *total, u64 *share) {
 
 // The mail starts with `stores` pairs and then `redexes` redexes. The launch ends when no work is left, when the heap
 // must grow, or with the first phase after `budget` nanoseconds. Every thread's state is then in its desk.
-extern "C" __global__ void __launch_bounds__(BLOCK_SIZE, 4) reduce(u64 stores, u64 redexes, u64 budget) {
+extern "C" __global__ void __launch_bounds__(BLOCK_SIZE, RESIDENT_BLOCKS) reduce(u64 stores, u64 redexes, u64 budget) {
   if (threadIdx.x == 0) barriers_passed = 0;
   const u64 deadline = u64_saturating_add(nanoseconds(), budget), first_phase = control->phases;
   const u64 *mail = (const u64 *)global_at(buffers.mail);

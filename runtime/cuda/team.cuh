@@ -39,6 +39,10 @@ HOT void team_barrier(Team team) {
 
 HOT void grid_barrier() { team_barrier(Team{blockIdx.x, gridDim.x, &desks[1].barrier}); }
 
+// The kernel is built for this many blocks on a multiprocessor, whose 64 Ki registers they divide.
+#define RESIDENT_BLOCKS 4
+#define JOB_REGISTERS (65536u / (RESIDENT_BLOCKS * BLOCK_SIZE))
+
 // The shared memory of whichever job the block is running. It starts undefined.
 #define JOB_SHARED_BYTES (16u << 10)
 #define JOB_SHARED(T) ((T *)job_shared)

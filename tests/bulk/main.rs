@@ -5,7 +5,7 @@ mod model;
 #[path = "../support/mod.rs"]
 mod support;
 
-use support::{Finished, bend};
+use support::{EMULATOR, Finished, bend, repository, scratch};
 
 /// A length, and the length of a segment or the number of bins.
 type Case = (u32, u32);
@@ -67,4 +67,59 @@ fn writes_on_the_cpu() {
 #[test]
 fn boxes_on_the_cpu() {
     on_the_cpu("boxes", model::boxes);
+}
+
+fn on_the_emulator(program: &str, model: Model, large: Case) {
+    for (blocks, seed, cases) in [("1", "1", SMALL), ("3", "2", &[SMALL, &[large]].concat())] {
+        check(EMULATOR, &[("BEND_EMULATOR_BLOCKS", blocks), ("BEND_EMULATOR_SEED", seed)], program, model, cases);
+    }
+}
+
+// A third level of partial results takes over a million cells, or a chunk of 1 as in the last test here.
+
+#[test]
+fn reductions_on_the_emulator() {
+    on_the_emulator("reductions", model::reductions, (70_001, 30_000));
+}
+
+#[test]
+fn writes_on_the_emulator() {
+    on_the_emulator("writes", model::writes, (40_001, 9000));
+}
+
+#[test]
+fn boxes_on_the_emulator() {
+    on_the_emulator("boxes", model::boxes, (9000, 4500));
+}
+
+#[test]
+fn the_host_waits_for_no_sum_and_no_update() {
+    let source = std::fs::read_to_string(repository().join("tests/bulk/rounds.bend")).unwrap();
+    let [once, often] = [1, 100].map(|rounds| {
+        let program = scratch(&format!("rounds_{rounds}.bend"), &source.replace("100n", &format!("{rounds}n")));
+        let finished = Finished::of(bend(&format!("{EMULATOR} --stats")).arg(program).env("BEND_LAUNCH_MS", "0"));
+        assert_eq!(finished.success().trim(), format!("{}i64", model::rounds(rounds)));
+        finished
+    });
+    for figure in ["launches", "host_waits", "bytes_to_device", "bytes_to_host"] {
+        assert_eq!(once.stat(figure), often.stat(figure), "{figure}");
+    }
+    assert_eq!(often.stat("cells_copied"), 0);
+    // The nets would take several interactions for each of the 4,096 cells.
+    assert!(often.stat("interactions") - once.stat("interactions") < 99 * 200, "{}", often.stderr);
+}
+
+#[test]
+fn a_chunk_saves_barriers_and_a_range_needs_no_transpose() {
+    let figures = |case, environment: &[(&str, &str)]| {
+        let finished = check(EMULATOR, environment, "chunks", model::chunks, &[case]);
+        (finished.stat("block_barriers"), finished.stat("transposes"))
+    };
+    // A whole array, long segments, short segments and a range.
+    for segment in [200_003, 70_001, 100, 0] {
+        let (chunked, transposes) = figures((200_003, segment), &[]);
+        let (unchunked, _) = figures((200_003, segment), &[("BEND_CHUNK", "1")]);
+        assert!(2 * chunked < unchunked, "segments of {segment}: {chunked} barriers against {unchunked}");
+        assert_eq!(transposes == 0, segment == 0, "segments of {segment}: {transposes} transposes");
+    }
 }

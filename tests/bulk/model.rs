@@ -145,3 +145,18 @@ pub fn boxes(length: u32, segment: u32) -> Vec<u32> {
         digest(deposit(vec![0.0; segment as usize], length, float, |a, b| a + b).into_iter().map(f32::to_bits)),
     ]
 }
+
+pub fn chunks(length: u32, segment: u32) -> Vec<u32> {
+    let seeds = cells(length, noise);
+    vec![if segment == 0 { matrix_product(&seeds) } else { digest(seeds.chunks(segment as usize).map(matrix_product)) }]
+}
+
+pub fn rounds(count: u32) -> i64 {
+    let square = |i: u32| i64::from(i * i + 1);
+    let mut xs = cells(4096, |i| square(i) * 3);
+    for _ in 0..count {
+        let i = xs.iter().sum::<i64>() as u32 % 4096;
+        xs[i as usize] = square(i) * -5_000_000_002;
+    }
+    xs.iter().sum()
+}

@@ -61,7 +61,9 @@ impl DeviceEvaluator {
     pub fn new(device: Device, program: &Program, max_memory: Option<u64>) -> Result<DeviceEvaluator, Error> {
         let launch_budget = driver::launch_budget()?;
         let image = Image::new(program);
-        let kernel = device.load(&image.source, KERNEL, BLOCK_SIZE)?;
+        let chunk_limit =
+            driver::chunk_limit()?.map(|most| format!("#define CHUNK_LIMIT {most}\n")).unwrap_or_default();
+        let kernel = device.load(&(chunk_limit + &image.source), KERNEL, BLOCK_SIZE)?;
         // The rest is for the other buffers, and for the threads' stacks, which the driver maps at the first launch.
         let room = device.free_memory()? / 8 * 7;
         let most_bytes = max_memory.map_or(room, |limit| limit.min(room)).max(HEAP_START).next_multiple_of(PAGE);
@@ -237,6 +239,7 @@ impl Evaluator for DeviceEvaluator {
             ("block_barriers", self.control[word!(block_barriers)]),
             ("shared_copies", self.control[word!(shared_copies)]),
             ("shared_iterations", self.control[word!(shared_iterations)]),
+            ("transposes", self.control[word!(transposes)]),
         ];
         Ok(Stats { counts, extra })
     }

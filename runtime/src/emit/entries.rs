@@ -40,7 +40,8 @@ fn entered_by_reducer(conventions: &Conventions) -> Vec<DefId> {
     book.roots().for_each(|root| is_entered[root.index()] = true);
     // On the CPU a closure's own entry serves the reducer too.
     for reference in book.references().into_iter().filter(|_| conventions.target == Target::Device) {
-        is_entered[reference.to.index()] |= reference.is_closure || !is_fused[reference.from.index()];
+        let is_part = book.def(reference.from).bulk().is_some_and(|bulk| bulk.model != reference.to);
+        is_entered[reference.to.index()] |= reference.is_closure || !(is_fused[reference.from.index()] || is_part);
     }
     for call in book.references().into_iter().filter(|call| conventions.target == Target::Cpu && !call.is_closure) {
         is_entered[call.to.index()] |= !is_fused[call.from.index()];

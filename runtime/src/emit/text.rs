@@ -50,6 +50,12 @@ impl Lines {
         self.line("}");
     }
 
+    /// Closes the definition of a type.
+    pub fn close_type(&mut self) {
+        self.depth -= 1;
+        self.line("};");
+    }
+
     pub fn finish(self) -> String {
         self.text
     }

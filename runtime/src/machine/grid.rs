@@ -71,6 +71,8 @@ pub struct Control {
     /// The fills and copies, and the iterations of loops, that warps have shared.
     pub shared_copies: u64,
     pub shared_iterations: u64,
+    /// The windows that bulk operations have passed through shared memory.
+    pub transposes: u64,
 
     // The host clears these before each launch.
     /// The bytes that threads were refused, for which the heap must grow.

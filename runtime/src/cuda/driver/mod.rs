@@ -175,6 +175,11 @@ pub fn find_driver() -> Result<(), Error> {
     Driver::nvidia().map(drop)
 }
 
+/// The most cells that a thread of a bulk operation may take at once, if the user has set that.
+pub fn chunk_limit() -> Result<Option<u64>, Error> {
+    Ok(Some(setting(environment, "BEND_CHUNK", 1..=32, 0)?).filter(|&most| most > 0))
+}
+
 fn environment(name: &str) -> Option<String> {
     std::env::var(name).ok()
 }

@@ -13,6 +13,7 @@ const TILE_BYTES: usize = 8 << 10;
 const DEPOSIT_TILE: usize = 256;
 
 pub fn define_all(out: &mut Lines, kernels: &[Kernel]) {
+    out.line(include_str!("../../../c/bulk/both_targets.h"));
     out.line(include_str!("../../../c/bulk/common.h"));
     for kernel in kernels {
         let macros = macros(kernel);
@@ -82,10 +83,7 @@ fn define_algorithm(out: &mut Lines, kernel: &Kernel) {
     }
     if let Some(cell) = kernel.cell_written() {
         out.open("HOT void bulk_store(Machine *m, View out, u64 at, BulkValue value)");
-        if kernel.kind == BulkKind::ScanInPlace && cell == Type::Any {
-            out.line("Machine_release(m, CELLS(Term, out)[at]);");
-        }
-        out.line(format!("CELLS({}, out)[at] = {};", c_type(stored(cell)), kernel.packed(cell)));
+        out.line(kernel.store(&format!("CELLS({}, out)[at]", c_type(stored(cell)))));
         out.close();
     }
     files.iter().for_each(|file| out.line(file));

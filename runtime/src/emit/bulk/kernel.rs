@@ -1,9 +1,9 @@
 //! Which bulk agents get a kernel, and what both targets need to know of one.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use crate::emit::convention::Conventions;
-use crate::emit::text::{c_type, convert, unpack_results};
+use crate::emit::text::{c_type, convert, results_type, unpack_results};
 use crate::net::{Book, Bulk, BulkKind, BulkRole, Def, DefId, Op, Port, Prim, Scalar, Type, ViewOp, Wire};
 
 pub struct Kernel<'a> {
@@ -17,11 +17,14 @@ pub struct Kernel<'a> {
     pub env: &'a [Type],
     /// The operator, if any order and bracketing gives its result.
     pub reorders: Option<Reordering>,
+    /// The agents that one index costs, wiring aside.
+    pub size: usize,
 }
 
 #[derive(Clone, Copy)]
 pub struct Reordering {
     pub prim: Prim,
+    pub verb: &'static str,
     /// The bits of the value that leaves the other operand as it is.
     pub neutral: u64,
 }
@@ -34,12 +37,12 @@ impl<'a> Kernel<'a> {
         let value = &book.def(bulk.part(BulkRole::Element)?).results[..];
         let env = &model.param_types()[kind.operands().len()..];
         let reorders = bulk.part(BulkRole::Combine).and_then(|combine| reordering(book.def(combine)));
-        let kernel = Kernel { conventions, id, bulk, kind, value, env, reorders };
+        let mut sizes = FxHashMap::default();
+        let size = operators(bulk).map(|part| straight_size(book, part, &mut sizes)).sum::<Option<_>>()?;
+        let kernel = Kernel { conventions, id, bulk, kind, value, env, reorders, size };
 
         let gives_value = matches!(kind, BulkKind::Reduce | BulkKind::ReduceRange);
-        let mut parts = bulk.kind.roles().iter().zip(&bulk.parts).filter(|(role, _)| **role != BulkRole::Strip);
-        let suits = parts.all(|(_, &part)| is_straight(book, part, &mut Vec::new(), &mut FxHashSet::default()))
-            && model.results == if gives_value { value } else { &[Type::Array] }
+        let suits = model.results == if gives_value { value } else { &[Type::Array] }
             && (kind == BulkKind::Update || value.iter().all(|ty| ty.is_scalar()))
             && (kind != BulkKind::Histogram || reorders.is_some())
             // Its strip reads the array as if it were frozen, which it can only do as a borrower.
@@ -106,18 +109,26 @@ impl<'a> Kernel<'a> {
     /// Statements that return, as this record, the value that a part gives.
     pub fn give_value(&self, record: &str, role: BulkRole, arguments: Vec<String>) -> String {
         let wires = unpack_results("results", self.value.len()).join(", ");
-        let results = crate::emit::text::results_type(self.value);
+        let results = results_type(self.value);
         format!("{results} results = {}; return STRUCT({record}, {wires});", self.call(role, arguments))
     }
 
-    /// What a cell stores for the variable `value`.
-    pub fn packed(&self, written: Type) -> String {
-        let cell = match self.bulk.part(BulkRole::Pack) {
+    /// Statements that write the variable `value` to a cell.
+    pub fn store(&self, cell: &str) -> String {
+        let written = self.cell_written().expect("the operation gives an array");
+        let packed = match self.bulk.part(BulkRole::Pack) {
             Some(_) => self.call(BulkRole::Pack, self.wires("value")),
             None => format!("value.r{}", self.value.len() - 1),
         };
-        convert(&cell, written, stored(written))
+        let store = format!("{cell} = {};", convert(&packed, written, stored(written)));
+        let replaces_reference = self.kind == BulkKind::ScanInPlace && written == Type::Any;
+        if replaces_reference { format!("Machine_release(m, {cell}); {store}") } else { store }
     }
+}
+
+/// The parts that work on one index or one pair of values.
+pub fn operators(bulk: &Bulk) -> impl Iterator<Item = DefId> {
+    [BulkRole::Element, BulkRole::Combine, BulkRole::Pack].into_iter().filter_map(|role| bulk.part(role))
 }
 
 /// The type that a cell stores for a wire of this one.
@@ -130,21 +141,28 @@ pub fn layout(ty: Type) -> String {
     if let Type::Scalar(scalar) = stored(ty) { format!("Scalar_{scalar:?}") } else { "TERM_CELL".into() }
 }
 
-/// Whether a definition takes a short and bounded time, and no more memory than a few small objects.
-fn is_straight(book: &Book, id: DefId, callers: &mut Vec<DefId>, known: &mut FxHashSet<DefId>) -> bool {
-    if known.contains(&id) || callers.contains(&id) {
-        return known.contains(&id);
+/// The size of a definition with all its calls expanded, if it takes a bounded time and only a few small objects.
+fn straight_size(book: &Book, id: DefId, known: &mut FxHashMap<DefId, Option<usize>>) -> Option<usize> {
+    /// Calls can double the size at each level. Past this many agents, an index is worth a fork of its own.
+    const LARGEST: usize = 20_000;
+    if let Some(&size) = known.get(&id) {
+        return size;
     }
-    callers.push(id);
-    let straight = !book.def(id).net.any(|agent, _| match agent.op {
-        Op::Call(callee) => !is_straight(book, callee, callers, known),
-        Op::View(op) => !op.only_reads() || op == ViewOp::Clone,
-        Op::Apply | Op::Offload | Op::Closure(_) | Op::Fork(_) | Op::Bulk(_) | Op::Text(_) => true,
-        _ => false,
+    // A recursion meets this entry.
+    known.insert(id, None);
+    let mut total = Some(0);
+    book.def(id).net.visit(&mut |agent, _| {
+        let size = match agent.op {
+            Op::Dup | Op::Era => Some(0),
+            Op::Call(callee) => straight_size(book, callee, known),
+            Op::View(op) if !op.only_reads() || op == ViewOp::Clone => None,
+            Op::Apply | Op::Offload | Op::Closure(_) | Op::Fork(_) | Op::Bulk(_) | Op::Text(_) => None,
+            _ => Some(1),
+        };
+        total = total.zip(size).map(|(total, size)| total + size).filter(|&total| total <= LARGEST);
     });
-    callers.pop();
-    known.extend(straight.then_some(id));
-    straight
+    known.insert(id, total);
+    total
 }
 
 /// Recognises one integer primitive that is associative and commutative, applied to the two parameters.
@@ -169,5 +187,5 @@ fn reordering(combine: &Def) -> Option<Reordering> {
         "max" => least,
         _ => return None,
     };
-    (takes_both && combine.net.ends_in_tail()).then_some(Reordering { prim, neutral })
+    (takes_both && combine.net.ends_in_tail()).then_some(Reordering { prim, verb, neutral })
 }

@@ -4,9 +4,10 @@
 //! to single cells, which suits an operator that may take any time.
 
 mod cpu;
+mod device;
 mod kernel;
 
-use kernel::Kernel;
+use kernel::{Kernel, operators};
 
 use super::Target;
 use super::convention::Conventions;
@@ -14,11 +15,21 @@ use super::text::{Lines, after_machine};
 use crate::net::DefId;
 
 pub fn define_all(out: &mut Lines, conventions: &Conventions) {
-    let kernels: Vec<_> = conventions.book.ids().filter_map(|id| Kernel::of(conventions, id)).collect();
-    if conventions.target == Target::Cpu && !kernels.is_empty() {
-        out.line(include_str!("../../../c/bulk/both_targets.h"));
-        cpu::define_all(out, &kernels);
+    let has_kernel = |id: &DefId| conventions.plan.is_none_or(|plan| plan.jobs.contains(id));
+    let kernels: Vec<_> =
+        conventions.book.ids().filter(has_kernel).filter_map(|id| Kernel::of(conventions, id)).collect();
+    match conventions.target {
+        _ if kernels.is_empty() => {}
+        Target::Cpu => cpu::define_all(out, &kernels),
+        Target::Device => device::define_all(out, &kernels),
     }
+}
+
+/// Whether a device runs this definition as a job, given the rules that it fuses.
+pub fn is_job(conventions: &Conventions, id: DefId, is_fused: &[bool]) -> bool {
+    Kernel::of(conventions, id).is_some_and(|kernel| {
+        kernel.value.iter().all(|ty| ty.is_scalar()) && operators(kernel.bulk).all(|part| is_fused[part.index()])
+    })
 }
 
 /// What the bulk agent of this definition does with its model's arguments.

@@ -9,17 +9,11 @@
 //! | `void job_runN(m, record, team)` | is run by every thread of the team |
 //! | `void job_endN(m, record, slots)` | frees the record, and leaves the results in the slots |
 
-use super::Plan;
-use crate::emit::convention::Conventions;
 use crate::emit::text::Lines;
 use crate::net::DefId;
 
-/// The plan already knows all that the definition calls, cycles aside.
-pub fn has_job(_plan: &Plan, _id: DefId) -> bool {
-    false
-}
-
-pub fn define_all(out: &mut Lines, _conventions: &Conventions, jobs: &[DefId]) {
+/// How the evaluator finds those functions, which `emit/bulk` writes.
+pub fn define_dispatch(out: &mut Lines, jobs: &[DefId]) {
     out.line(format!("\n#define HAS_JOBS {}", !jobs.is_empty()));
     let mut dispatch = |prototype: &str, def: &str, function: &str, arguments: &str| {
         out.open(prototype);

@@ -58,7 +58,7 @@ impl Plan {
         let conventions = Conventions::new(original, Target::Device);
         // On a cycle, some callee comes later and so is not fused, and then neither is any of the others.
         for id in Calls::new(original, |reference| !reference.is_closure).callees_first(original.ids()) {
-            if jobs::has_job(&plan, id) {
+            if super::bulk::is_job(&conventions, id, &plan.is_fused) {
                 plan.jobs.push(id);
             } else if conventions.is_hot(id) && plan.can_fuse(original.def(id), id) {
                 plan.fuse(original.def(id), id);
@@ -113,7 +113,7 @@ impl Plan {
         let mut out = Lines::default();
         strips::define_all(&mut out, &conventions);
         super::define_rules(&mut out, &conventions);
-        jobs::define_all(&mut out, &conventions, &self.jobs);
+        jobs::define_dispatch(&mut out, &self.jobs);
         super::entries::define_all(&mut out, &conventions);
         out.finish()
     }

@@ -1,0 +1,175 @@
+// Reduction in the model's bracketing, by chunks (after Futhark's SegRed).
+//
+// A block takes a *window* of BLOCK_SIZE x CHUNK places. It loads them striped and transposes them, so that each thread
+// has consecutive cells. A thread reduces those in its registers, then a warp its lanes, and only then the block its
+// warps: one barrier a window. Every step combines aligned neighbours and passes an odd last value up as it is, which
+// brackets a range exactly as cutting it at the largest power of two does.
+//
+// A window is divided into *pieces* of a power of two places, and gives one result a piece. A short segment is one
+// piece, so a window holds many. A long one fills several windows, whose results are a segment of the next level.
+//
+// The protocol: a level's results are written by one thread each, to scratch that nothing else in the job uses, and
+// are read only after the team's barrier. The number of levels is the same in every thread.
+
+struct Window {
+  // Its first cell and its first piece.
+  u32 base, piece;
+  u32 cells;
+  // The cells of a full piece, and the logarithm of its places.
+  u32 stride, shift;
+
+  DEVICE __forceinline__ u32 offset(u32 place) const {
+    return (place >> shift) * stride + (place & ((1u << shift) - 1));
+  }
+
+  // The cells from a place to the end of its piece. It is not positive if the place is empty.
+  DEVICE __forceinline__ i32 left(u32 place) const {
+    return i32_min(stride - (place & ((1u << shift) - 1)), cells - offset(place));
+  }
+};
+
+// How one level covers `count` cells, in segments of `length` but for the last.
+template <u32 CHUNK> struct Tiling {
+  static constexpr u32 PLACES = BLOCK_SIZE * CHUNK;
+  u32 count, length, stride, shift, pieces_a_segment, pieces, windows;
+
+  DEVICE __forceinline__ Tiling(u32 count, u32 length) : count(count), length(length) {
+    stride = u32_min(length, PLACES);
+    shift = u32_ilog2(u32_max(u32_next_power_of_two(stride), CHUNK));
+    pieces_a_segment = u32_div_ceil(length, PLACES);
+    pieces = count / length * pieces_a_segment + u32_div_ceil(count % length, PLACES);
+    windows = u32_div_ceil(pieces, PLACES >> shift);
+  }
+
+  DEVICE __forceinline__ bool is_last() const { return pieces_a_segment == 1; }
+
+  DEVICE __forceinline__ Window window(u32 number) const {
+    const u32 piece = number * (PLACES >> shift), segment = piece / pieces_a_segment;
+    const u32 skipped = (piece - segment * pieces_a_segment) * PLACES, base = segment * length + skipped;
+    const u32 cells = u32_min(length - skipped, PLACES) * (PLACES >> shift);
+    return {base, piece, u32_min(cells, count - base), stride, shift};
+  }
+};
+
+// The tree over COUNT items from FIRST on, of which those below `present` exist. Depth first needs fewest registers.
+template <class Op, u32 FIRST, u32 COUNT, class Item>
+HOT typename Op::Value fold_items(Machine *m, i32 present, Item item) {
+  if constexpr (COUNT == 1) {
+    return item(FIRST);
+  } else {
+    const auto left = fold_items<Op, FIRST, COUNT / 2>(m, present, item);
+    if (present <= (i32)(FIRST + COUNT / 2)) return left;
+    return Op::combine(m, left, fold_items<Op, FIRST + COUNT / 2, COUNT / 2>(m, present, item));
+  }
+}
+
+// Leaves the total of each group of `lanes` in its first. Neighbouring lanes start `pitch` cells apart.
+template <class Op, class Value> HOT Value fold_lanes(Machine *m, Value value, u32 lanes, u32 pitch, i32 left) {
+#pragma unroll 1
+  for (u32 step = 1; step < lanes; step *= 2) {
+    const Value next = from_lane(value, lane() + step);
+    if ((lane() & (2 * step - 1)) == 0 && (i32)(step * pitch) < left) value = Op::combine(m, value, next);
+  }
+  return value;
+}
+
+// The total of the thread's own items. It loads the places `loaded`, `loaded + pitch` and so on, all before it uses
+// any. It then has `present` items, which if it `transposes` are those from the place `own` on.
+template <class Op, class Source>
+HOT typename Op::Value fold_chunk(Machine *m, const Source &source, Window window, u32 loaded, u32 pitch,
+                                  bool transposes, u32 own, i32 present) {
+  typedef typename Op::Value Value;
+  constexpr u32 CHUNK = Source::CHUNK;
+  typename Source::Cell cells[CHUNK] = {};
+#pragma unroll
+  for (u32 k = 0, place = loaded; k < CHUNK; k++, place += pitch) {
+    if (window.left(place) > 0) cells[k] = source.load(window.base + window.offset(place));
+  }
+  if constexpr (Source::MAPS_FIRST) {
+    Value values[CHUNK] = {};
+#pragma unroll
+    for (u32 k = 0, place = loaded; k < CHUNK; k++, place += pitch) {
+      if (window.left(place) > 0) values[k] = source.map(m, window.base + window.offset(place), cells[k]);
+    }
+    if (transposes) transpose<Value, true>(values);
+    return fold_items<Op, 0, CHUNK>(m, present, [&](u32 k) { return values[k]; });
+  } else {
+    if (Source::TRANSPOSES && transposes) transpose<Value, true>(cells);
+    if (present <= 0) return {};
+    const u32 first = window.base + window.offset(own), step = transposes ? 1 : pitch;
+    return fold_items<Op, 0, CHUNK>(m, present, [&](u32 k) { return source.map(m, first + k * step, cells[k]); });
+  }
+}
+
+// Gives each piece's number and result to `sink`, in one thread.
+template <class Op, class Source, class Sink>
+HOT void reduce_level(Machine *m, Team team, const Source &source, const Tiling<Source::CHUNK> &tiling, Sink sink) {
+  constexpr u32 CHUNK = Source::CHUNK, SPAN = WARP_SIZE * CHUNK;
+  const u32 places = 1u << tiling.shift;
+  // A segment that would leave most of a stripe's lanes idle is so short that a thread can read it directly.
+  const bool loads_striped = Source::TRANSPOSES && CHUNK > 1 && 2 * tiling.stride > CHUNK;
+  // An operator that commutes can take a warp's cells in any order, if they are all of one piece.
+  const bool stays_striped = Op::MERGE != Merge::InOrder && loads_striped && places >= SPAN;
+  const bool transposes = loads_striped && !stays_striped;
+  const u32 stripe = warp() * SPAN + lane(), chunk = threadIdx.x * CHUNK, own = stays_striped ? stripe : chunk;
+  if (transposes) count_transposes(team, tiling.windows);
+
+#pragma unroll 1
+  for (u32 number = team.block, turn = 0; number < tiling.windows; number += team.blocks, turn++) {
+    const Window window = tiling.window(number);
+    u32 place = own;
+    i32 left = window.left(own);
+    auto value = fold_chunk<Op>(m, source, window, loads_striped ? stripe : chunk, loads_striped ? WARP_SIZE : 1,
+                                transposes, own, stays_striped ? (left + (i32)WARP_SIZE - 1) >> 5 : left);
+    value = fold_lanes<Op>(m, value, u32_min(places, SPAN) / CHUNK, stays_striped ? 1 : CHUNK, left);
+    if (places > SPAN) {
+      value = gather_warps(value, 0, turn);
+      place = lane() * SPAN;
+      left = threadIdx.x < WARPS ? window.left(place) : 0;
+      if (warp() == 0) value = fold_lanes<Op>(m, value, places / SPAN, SPAN, left);
+    }
+    if ((place & (places - 1)) == 0 && left > 0) sink(window.piece + (place >> tiling.shift), value);
+  }
+}
+
+// The values of scratch for all levels but the last.
+template <class Op> HOT u64 reduce_scratch(u32 count, u32 length) {
+  const Tiling<Input<Op, false>::CHUNK> first(count, length);
+  u64 values = 0;
+  for (count = first.pieces, length = first.pieces_a_segment; length > 1;) {
+    const Tiling<Partials<Op>::CHUNK> next(count, length);
+    values += count;
+    count = next.pieces;
+    length = next.pieces_a_segment;
+  }
+  return values;
+}
+
+template <class Op> HOT void bulk_reduce(Machine *m, BulkJob<Op> *job, Team team) {
+  typedef typename Op::Value Value;
+  Value *results = (Value *)heap_at(job->scratch);
+  bool is_last = false;
+  const auto sink = [&](u32 piece, Value value) {
+    if (!is_last) {
+      results[piece] = value;
+    } else if constexpr (Op::KIND == Bulk::ReduceSegments) {
+      Op::store(m, (typename Op::Written *)heap_at(job->out.first) + piece, value);
+    } else {
+      job->result = value;
+    }
+  };
+  const Tiling<Input<Op, false>::CHUNK> first(job->count, job->length);
+  is_last = first.is_last();
+  reduce_level<Op>(m, team, Input<Op, false>(job), first, sink);
+#pragma unroll 1
+  for (u32 count = first.pieces, length = first.pieces_a_segment; !is_last;) {
+    team_barrier(team);
+    const Tiling<Partials<Op>::CHUNK> next(count, length);
+    const Partials<Op> below = {results};
+    results += count;
+    is_last = next.is_last();
+    reduce_level<Op>(m, team, below, next, sink);
+    count = next.pieces;
+    length = next.pieces_a_segment;
+  }
+}

@@ -1,0 +1,94 @@
+// Where a kernel's values come from, and how many of them a thread holds at once.
+//
+// The emitter describes an operation as a class `Op`, with:
+//
+// | KIND, Env, Value    | the operation, its environment, and what it makes of one index |
+// | Cell, Written       | what the cells that it reads and writes store, and LAYOUT, the machine's name for the latter
+// | | element, combine    | its two functions | | store               | writes a value to a cell, for which it may
+// allocate BOXED_BYTES | | MERGE               | what `combine` is, if any order and bracketing gives the same result |
+// | READS_ENV           | whether `element` may read memory through the environment |
+// | MOST_CHUNK          | the most copies of its functions that a thread's code should hold |
+
+enum class Bulk { Tabulate, Update, Reduce, ReduceRange, ReduceSegments, Scan, ScanInPlace, Histogram, Scatter };
+enum class Merge { InOrder, Add, Min, Max, Other };
+
+// The host sets this from BEND_CHUNK.
+#ifndef CHUNK_LIMIT
+#define CHUNK_LIMIT WARP_SIZE
+#endif
+
+struct NoCell {};
+
+// The thread that begins a job writes this, a barrier before the team reads it, and reads `result` a barrier after.
+template <class Op> struct BulkJob {
+  typename Op::Env env;
+  View cells, out;
+  // The indices, and the length of a segment.
+  u32 first, count, length;
+  u32 has_collided;
+  Addr scratch;
+  u64 scratch_words;
+  typename Op::Value result;
+};
+
+// The largest chunk that the block's shared memory can transpose, and that leaves half of a thread's registers to the
+// operator and the kernel. A thread holds the chunk's items, and a value for each level of the tree over them.
+template <class Op, class Item> HOT constexpr u32 choose_chunk(u32 most) {
+  typedef typename Op::Value Value;
+  u32 chunk = 1;
+  for (u32 levels = 2; 2 * chunk <= most && 2 * chunk <= Op::MOST_CHUNK && 2 * chunk <= CHUNK_LIMIT; levels++) {
+    const u32 registers = 2 * chunk * Words<Item>::COUNT + levels * Words<Value>::COUNT;
+    if (registers > JOB_REGISTERS / 2 || shared_bytes<Value>(2 * chunk) > JOB_SHARED_BYTES) break;
+    chunk *= 2;
+  }
+  return chunk;
+}
+
+// The operation's own cells or indices. With `HOLDS_VALUES`, a thread needs all the values of its chunk at once.
+template <class Op, bool HOLDS_VALUES> struct Input {
+  typedef typename Op::Cell Cell;
+  typedef typename Op::Value Value;
+  static constexpr bool HAS_CELLS = !__is_empty(Cell);
+  // A range has nothing to coalesce, so a thread makes its own consecutive indices.
+  static constexpr bool TRANSPOSES = HAS_CELLS;
+  // The narrower of a cell and its value is transposed, unless the map has reads of its own that may coalesce.
+  static constexpr bool MAPS_FIRST =
+      HOLDS_VALUES || (HAS_CELLS && (Op::READS_ENV || Words<Value>::COUNT <= Words<Cell>::COUNT));
+  static constexpr u32 CHUNK = MAPS_FIRST && Words<Value>::COUNT > Words<Cell>::COUNT
+                                   ? choose_chunk<Op, Value>(WARP_SIZE)
+                                   : choose_chunk<Op, Cell>(WARP_SIZE);
+
+  typename Op::Env env;
+  const Cell *cells;
+  u32 first;
+
+  DEVICE explicit Input(const BulkJob<Op> *job)
+      : env(job->env), cells((const Cell *)heap_at(job->cells.first)), first(job->first) {}
+
+  DEVICE __forceinline__ Cell load(u32 at) const {
+    if constexpr (HAS_CELLS) return cells[at];
+    return {};
+  }
+
+  DEVICE __forceinline__ Value map(Machine *m, u32 at, Cell cell) const {
+    return Op::element(m, &env, first + at, cell);
+  }
+};
+
+// The results of the windows of the level below. They are too few to be worth transposing.
+template <class Op> struct Partials {
+  typedef typename Op::Value Cell;
+  static constexpr bool TRANSPOSES = false, MAPS_FIRST = false;
+  static constexpr u32 CHUNK = choose_chunk<Op, Cell>(4);
+
+  Cell *cells;
+
+  DEVICE __forceinline__ Cell load(u32 at) const { return cells[at]; }
+
+  DEVICE __forceinline__ Cell map(Machine *m, u32 at, Cell cell) const { return cell; }
+};
+
+// Counts, for `--stats`, the windows that a level transposes.
+HOT void count_transposes(Team team, u32 windows) {
+  if (team_thread(team) == 0) atomicAdd(&control->transposes, (u64)windows);
+}

@@ -1,0 +1,80 @@
+// Moving values between the threads of a block, for the bulk kernels.
+//
+// Every thread of a block goes through the same windows of an operation, with or without cells of its own, and no
+// collective is under a condition that differs within a warp. So the mask is always the whole warp.
+
+#define ALL_LANES 0xFFFFFFFFu
+#define WARPS (BLOCK_SIZE / WARP_SIZE)
+
+HOT u32 lane() { return threadIdx.x % WARP_SIZE; }
+
+HOT u32 warp() { return threadIdx.x / WARP_SIZE; }
+
+// A value as the registers that hold it.
+template <class T> struct Words {
+  static constexpr u32 COUNT = (sizeof(T) + 3) / 4;
+  u32 at[COUNT];
+};
+
+template <class T> HOT Words<T> to_words(T value) {
+  Words<T> words = {};
+  memcpy(&words, &value, sizeof(T));
+  return words;
+}
+
+template <class T> HOT T from_words(Words<T> words) {
+  T value;
+  memcpy(&value, &words, sizeof(T));
+  return value;
+}
+
+// The value of another lane, whose number wraps.
+template <class T> HOT T from_lane(T value, u32 source) {
+  Words<T> words = to_words(value);
+#pragma unroll
+  for (u32 word = 0; word < words.COUNT; word++)
+    words.at[word] = __shfl_sync(ALL_LANES, words.at[word], source % WARP_SIZE);
+  return from_words(words);
+}
+
+// A job's shared memory is two rows of the warps' totals, and then each warp's room to transpose. That has a spare
+// word after every 32, so that neither order of access has two lanes in one bank.
+template <class Value> HOT constexpr u32 shared_bytes(u32 chunk) {
+  return 2 * WARPS * sizeof(Words<Value>) + WARPS * (WARP_SIZE + 1) * chunk * 4;
+}
+
+// Gives lane w the value of the `giver` lane of warp w.
+//
+// The protocol: a warp writes its slot before the barrier, and any reads it after. Windows take the two rows in turn,
+// so a row is written again only after the next window's barrier, which each of its readers has reached. A team
+// barrier lies between one run of windows and the next.
+template <class Value> HOT Value gather_warps(Value value, u32 giver, u32 turn) {
+  Words<Value> *row = JOB_SHARED(Words<Value>) + turn % 2 * WARPS;
+  if (lane() == giver) row[warp()] = to_words(value);
+  block_barrier();
+  return from_words(row[lane() % WARPS]);
+}
+
+// A warp's span of cells lies in its registers either *striped*, item k of a lane being cell 32k + lane, which is how
+// loads and stores coalesce, or in *chunks* of consecutive cells. This goes from one to the other, a word at a time.
+//
+// The protocol: no other warp touches the room. One `__syncwarp` orders the writes after the reads that came before,
+// and the other orders them before the reads that follow.
+template <class Value, bool TO_CHUNKS, class T, u32 CHUNK> HOT void transpose(T (&items)[CHUNK]) {
+  u32 *room = JOB_SHARED(u32) + shared_bytes<Value>(0) / 4 + warp() * (WARP_SIZE + 1) * CHUNK;
+  u32 *striped = room + lane(), *chunk = room + lane() * CHUNK + lane() * CHUNK / WARP_SIZE;
+  Words<T> words[CHUNK];
+#pragma unroll
+  for (u32 k = 0; k < CHUNK; k++) words[k] = to_words(items[k]);
+#pragma unroll
+  for (u32 word = 0; word < Words<T>::COUNT; word++) {
+    __syncwarp(ALL_LANES);
+#pragma unroll
+    for (u32 k = 0; k < CHUNK; k++) (TO_CHUNKS ? striped[k * (WARP_SIZE + 1)] : chunk[k]) = words[k].at[word];
+    __syncwarp(ALL_LANES);
+#pragma unroll
+    for (u32 k = 0; k < CHUNK; k++) words[k].at[word] = TO_CHUNKS ? chunk[k] : striped[k * (WARP_SIZE + 1)];
+  }
+#pragma unroll
+  for (u32 k = 0; k < CHUNK; k++) items[k] = from_words(words[k]);
+}
