@@ -75,8 +75,6 @@ fn on_the_emulator(program: &str, model: Model, large: Case) {
     }
 }
 
-// A third level of partial results takes over a million cells, or a chunk of 1 as in the last test here.
-
 #[test]
 fn reductions_on_the_emulator() {
     on_the_emulator("reductions", model::reductions, (70_001, 30_000));
@@ -84,12 +82,23 @@ fn reductions_on_the_emulator() {
 
 #[test]
 fn writes_on_the_emulator() {
-    on_the_emulator("writes", model::writes, (40_001, 9000));
+    // The totals of a scan's windows then fill a window themselves.
+    on_the_emulator("writes", model::writes, (1_060_001, 9000));
 }
 
 #[test]
 fn boxes_on_the_emulator() {
     on_the_emulator("boxes", model::boxes, (9000, 4500));
+}
+
+#[test]
+fn no_cells_and_empty_segments_stop_the_run() {
+    for mode in ["run-rs", "run-c", EMULATOR] {
+        for case in ["0 1", "100 0"] {
+            let finished = Finished::of(&mut bend(&format!("{mode} tests/bulk/reductions.bend -- {case}")));
+            assert!(finished.status == Some(1) && finished.stderr.contains("0 cells"), "{mode} {case}: {finished:?}");
+        }
+    }
 }
 
 #[test]

@@ -21,6 +21,7 @@
 #define bulk_fill_in OWN(bulk_fill_in)
 #define bulk_scan_tile OWN(bulk_scan_tile)
 #define bulk_tile_totals OWN(bulk_tile_totals)
+#define bulk_short_segments OWN(bulk_short_segments)
 #define bulk_steal OWN(bulk_steal)
 #define bulk_divide OWN(bulk_divide)
 #define bulk_leaf OWN(bulk_leaf)
@@ -58,7 +59,9 @@ HOT u32 bulk_half(u32 count) { return 1u << u32_ilog2(count - 1); }
 
 // A latent fork. It answers true if the caller must still do the second share, because no thief has.
 HOT bool bulk_fork(Machine *m, bool is_worth_it, BulkShare *first, BulkShare *second) {
-  const bool offers = is_worth_it && gate_is_open(m);
+  second->note.site = FORK_SITES - 1;
+  second->note.level = stack_pointer();
+  const bool offers = is_worth_it && offers_fork(m, second->note.site);
   if (offers) scheduler->offer(m, &second->note);
   first->note.run(m, &first->note);
   return !offers || scheduler->join(m, &second->note);
@@ -69,7 +72,7 @@ typedef struct {
   u32 grain;
 } BulkLoop;
 
-FN void bulk_share_out(Machine *m, Note *note) {
+SINGLE void bulk_share_out(Machine *m, Note *note) {
   const BulkShare *share = (BulkShare *)note;
   const BulkLoop *loop = share->detail;
   if (share->count <= loop->grain) return loop->leaf(m, share->call, share->first, share->count);

@@ -16,10 +16,10 @@ BULK_LEAF void bulk_leaf(Machine *m, const BulkCall *call, u32 first, u32 count,
   }
 }
 
-FN void bulk_steal(Machine *m, Note *note);
+SINGLE void bulk_steal(Machine *m, Note *note);
 
 // The share's detail is its bins.
-FN void bulk_divide(Machine *m, Note *note) {
+SINGLE void bulk_divide(Machine *m, Note *note) {
   const BulkShare *share = (BulkShare *)note;
   const u32 length = share->call->out.length, half = share->count / 2;
   BULK_CELL *bins = share->detail;
@@ -32,7 +32,7 @@ FN void bulk_divide(Machine *m, Note *note) {
   Machine_deallocate(m, (Addr)stolen, u64_div_ceil(length * sizeof(BULK_CELL), 8));
 }
 
-FN void bulk_steal(Machine *m, Note *note) {
+SINGLE void bulk_steal(Machine *m, Note *note) {
   BulkShare *share = (BulkShare *)note;
   const u32 length = share->call->out.length;
   BULK_CELL *bins = share->detail = heap_at(Machine_allocate(m, u64_div_ceil(length * sizeof(BULK_CELL), 8)));

@@ -68,12 +68,12 @@ BULK_LEAF BulkValue bulk_scan_tile(Machine *m, const BulkCall *call, u32 first, 
   return bulk_get(out, count - 1);
 }
 
-FN void bulk_tile_totals(Machine *m, const BulkCall *call, u32 tile, u32 tiles) {
+SINGLE void bulk_tile_totals(Machine *m, const BulkCall *call, u32 tile, u32 tiles) {
   BulkValue *totals = call->scratch;
   for (; tiles > 0; tile++, tiles--) totals[tile] = bulk_reduce_tile(m, call, tile * BULK_TILE, BULK_TILE);
 }
 
-FN void bulk_leaf(Machine *m, const BulkCall *call, u32 tile, u32 tiles) {
+SINGLE void bulk_leaf(Machine *m, const BulkCall *call, u32 tile, u32 tiles) {
   const BulkValue *ends = call->scratch;
   for (; tiles > 0; tile++, tiles--)
     bulk_scan_tile(m, call, tile * BULK_TILE, tile ? ends + tile - 1 : 0, ends + tile, 0);

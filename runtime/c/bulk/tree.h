@@ -31,7 +31,7 @@ BULK_LEAF BulkValue bulk_reduce_tile(Machine *m, const BulkCall *call, u32 first
 }
 
 // Leaves the share's reduction in its detail.
-FN void bulk_reduce(Machine *m, Note *note) {
+SINGLE void bulk_reduce(Machine *m, Note *note) {
   const BulkShare *share = (BulkShare *)note;
   BulkValue *result = share->detail;
   if (share->count <= BULK_TILE) {

@@ -73,31 +73,33 @@ template <class Op, class Value> HOT Value fold_lanes(Machine *m, Value value, u
   return value;
 }
 
-// The total of the thread's own items. It loads the places `loaded`, `loaded + pitch` and so on, all before it uses
-// any. It then has `present` items, which if it `transposes` are those from the place `own` on.
+// The total of the thread's own chunk, of which `left` items or more exist. The warp's cells are consecutive even if
+// its places have gaps, so it loads them without any, and each thread picks its own out of shared memory.
 template <class Op, class Source>
-HOT typename Op::Value fold_chunk(Machine *m, const Source &source, Window window, u32 loaded, u32 pitch,
-                                  bool transposes, u32 own, i32 present) {
+HOT typename Op::Value fold_chunk(Machine *m, const Source &source, Window window, bool transposes, i32 left) {
   typedef typename Op::Value Value;
-  constexpr u32 CHUNK = Source::CHUNK;
-  typename Source::Cell cells[CHUNK] = {};
-#pragma unroll
-  for (u32 k = 0, place = loaded; k < CHUNK; k++, place += pitch) {
-    if (window.left(place) > 0) cells[k] = source.load(window.base + window.offset(place));
+  constexpr u32 CHUNK = Source::CHUNK, SPAN = WARP_SIZE * CHUNK;
+  constexpr bool STRIPES = Source::COALESCES && CHUNK > 1;
+  const u32 own = window.offset(threadIdx.x * CHUNK), span = window.offset(warp() * SPAN);
+  Items<CHUNK, STRIPES ? WARP_SIZE : 1> loaded = {window.base + own, left};
+  if (STRIPES) {
+    const u32 end = u32_min(window.offset((warp() + 1) * SPAN), window.cells);
+    loaded = {window.base + span + lane(), (i32)(end - span - lane())};
   }
+  const bool stays_striped = STRIPES && !transposes;
+  const i32 present = stays_striped ? (left + (i32)WARP_SIZE - 1) / (i32)WARP_SIZE : left;
   if constexpr (Source::MAPS_FIRST) {
     Value values[CHUNK] = {};
-#pragma unroll
-    for (u32 k = 0, place = loaded; k < CHUNK; k++, place += pitch) {
-      if (window.left(place) > 0) values[k] = source.map(m, window.base + window.offset(place), cells[k]);
-    }
-    if (transposes) transpose<Value, true>(values);
+    loaded.map(m, source, values);
+    if (transposes) transpose<Value, true>(values, own - span);
     return fold_items<Op, 0, CHUNK>(m, present, [&](u32 k) { return values[k]; });
   } else {
-    if (Source::TRANSPOSES && transposes) transpose<Value, true>(cells);
+    typename Source::Cell cells[CHUNK] = {};
+    loaded.load(source, cells);
+    if (transposes) transpose<Value, true>(cells, own - span);
     if (present <= 0) return {};
-    const u32 first = window.base + window.offset(own), step = transposes ? 1 : pitch;
-    return fold_items<Op, 0, CHUNK>(m, present, [&](u32 k) { return source.map(m, first + k * step, cells[k]); });
+    const u32 first = stays_striped ? loaded.first : window.base + own, pitch = stays_striped ? WARP_SIZE : 1;
+    return fold_items<Op, 0, CHUNK>(m, present, [&](u32 k) { return source.map(m, first + k * pitch, cells[k]); });
   }
 }
 
@@ -105,13 +107,12 @@ HOT typename Op::Value fold_chunk(Machine *m, const Source &source, Window windo
 template <class Op, class Source, class Sink>
 HOT void reduce_level(Machine *m, Team team, const Source &source, const Tiling<Source::CHUNK> &tiling, Sink sink) {
   constexpr u32 CHUNK = Source::CHUNK, SPAN = WARP_SIZE * CHUNK;
+  constexpr bool STRIPES = Source::COALESCES && CHUNK > 1;
   const u32 places = 1u << tiling.shift;
-  // A segment that would leave most of a stripe's lanes idle is so short that a thread can read it directly.
-  const bool loads_striped = Source::TRANSPOSES && CHUNK > 1 && 2 * tiling.stride > CHUNK;
   // An operator that commutes can take a warp's cells in any order, if they are all of one piece.
-  const bool stays_striped = Op::MERGE != Merge::InOrder && loads_striped && places >= SPAN;
-  const bool transposes = loads_striped && !stays_striped;
-  const u32 stripe = warp() * SPAN + lane(), chunk = threadIdx.x * CHUNK, own = stays_striped ? stripe : chunk;
+  const bool stays_striped = STRIPES && Op::MERGE != Merge::InOrder && places >= SPAN;
+  const bool transposes = STRIPES && !stays_striped;
+  const u32 own = stays_striped ? warp() * SPAN + lane() : threadIdx.x * CHUNK;
   if (transposes) count_transposes(team, tiling.windows);
 
 #pragma unroll 1
@@ -119,8 +120,7 @@ HOT void reduce_level(Machine *m, Team team, const Source &source, const Tiling<
     const Window window = tiling.window(number);
     u32 place = own;
     i32 left = window.left(own);
-    auto value = fold_chunk<Op>(m, source, window, loads_striped ? stripe : chunk, loads_striped ? WARP_SIZE : 1,
-                                transposes, own, stays_striped ? (left + (i32)WARP_SIZE - 1) >> 5 : left);
+    auto value = fold_chunk<Op>(m, source, window, transposes, left);
     value = fold_lanes<Op>(m, value, u32_min(places, SPAN) / CHUNK, stays_striped ? 1 : CHUNK, left);
     if (places > SPAN) {
       value = gather_warps(value, 0, turn);

@@ -70,27 +70,19 @@ HOT void sweep_down(Machine *m, Value (&items)[CHUNK], i32 present, Ends<Value> 
 template <class Op, class Source, class Value, class Sink>
 HOT void scan_level(Machine *m, Team team, const Source &source, u32 count, const Value *above, Sink sink) {
   constexpr u32 CHUNK = Source::CHUNK, SPAN = WARP_SIZE * CHUNK, PLACES = BLOCK_SIZE * CHUNK;
-  constexpr bool TRANSPOSES = Source::TRANSPOSES && CHUNK > 1;
-  constexpr u32 PITCH = TRANSPOSES ? WARP_SIZE : 1;
+  constexpr bool TRANSPOSES = Source::COALESCES && CHUNK > 1;
   const u32 windows = u32_div_ceil(count, PLACES);
   if (TRANSPOSES) count_transposes(team, windows);
 
 #pragma unroll 1
   for (u32 number = team.block, turn = 0; number < windows; number += team.blocks, turn++) {
-    const u32 base = number * PLACES, first = base + (TRANSPOSES ? warp() * SPAN + lane() : threadIdx.x * CHUNK);
-    typename Source::Cell cells[CHUNK] = {};
+    const u32 base = number * PLACES, filled = u32_min(count - base, PLACES);
+    const u32 first = TRANSPOSES ? warp() * SPAN + lane() : threadIdx.x * CHUNK;
+    const Items<CHUNK, TRANSPOSES ? WARP_SIZE : 1> loaded = {base + first, (i32)(filled - first)};
     Value items[CHUNK] = {};
-#pragma unroll
-    for (u32 k = 0; k < CHUNK; k++) {
-      if (first + k * PITCH < count) cells[k] = source.load(first + k * PITCH);
-    }
-#pragma unroll
-    for (u32 k = 0; k < CHUNK; k++) {
-      if (first + k * PITCH < count) items[k] = source.map(m, first + k * PITCH, cells[k]);
-    }
-    if (TRANSPOSES) transpose<Value, true>(items);
+    loaded.map(m, source, items);
+    if (TRANSPOSES) transpose<Value, true>(items, lane() * CHUNK);
 
-    const u32 filled = u32_min(count - base, PLACES);
     const i32 present = filled - threadIdx.x * CHUNK, whole_lanes = filled / CHUNK - warp() * WARP_SIZE;
     sweep_up<Op, 1>(m, items, present);
     const Value of_lane = sweep_lanes_up<Op>(m, items[CHUNK - 1], WARP_SIZE, whole_lanes);
@@ -102,11 +94,8 @@ HOT void scan_level(Machine *m, Team team, const Source &source, u32 count, cons
     ends = sweep_lanes_down<Op>(m, of_lane, WARP_SIZE, whole_lanes, ends, lane());
     sweep_down<Op, 1>(m, items, present, ends);
 
-    if (TRANSPOSES) transpose<Value, false>(items);
-#pragma unroll
-    for (u32 k = 0; k < CHUNK; k++) {
-      if (first + k * PITCH < count) sink(first + k * PITCH, items[k]);
-    }
+    if (TRANSPOSES) transpose<Value, false>(items, lane() * CHUNK);
+    loaded.each([&](u32 k, u64 at) { sink(at, items[k]); });
   }
 }
 
@@ -139,7 +128,7 @@ template <class Op> HOT void bulk_scan(Machine *m, BulkJob<Op> *job, Team team) 
 #pragma unroll 1
     for (;;) {
       const u32 count = windows / scale;
-      scan_level<Op>(m, team, Partials<Op>{level}, count, level + count, [=](u32 at, Value end) { level[at] = end; });
+      scan_level<Op>(m, team, Partials<Op>{level}, count, level + count, [=](u64 at, Value end) { level[at] = end; });
       team_barrier(team);
       if (scale == 1) break;
       scale /= ABOVE;
@@ -148,5 +137,5 @@ template <class Op> HOT void bulk_scan(Machine *m, BulkJob<Op> *job, Team team) 
   }
   auto *out = (typename Op::Written *)heap_at(job->out.first);
   scan_level<Op>(m, team, Input<Op, true>(job), job->count, level,
-                 [=](u32 at, Value prefix) { Op::store(m, out + at, prefix); });
+                 [=](u64 at, Value prefix) { Op::store(m, out + at, prefix); });
 }

@@ -50,7 +50,7 @@ template <class Op, bool HOLDS_VALUES> struct Input {
   typedef typename Op::Value Value;
   static constexpr bool HAS_CELLS = !__is_empty(Cell);
   // A range has nothing to coalesce, so a thread makes its own consecutive indices.
-  static constexpr bool TRANSPOSES = HAS_CELLS;
+  static constexpr bool COALESCES = HAS_CELLS;
   // The narrower of a cell and its value is transposed, unless the map has reads of its own that may coalesce.
   static constexpr bool MAPS_FIRST =
       HOLDS_VALUES || (HAS_CELLS && (Op::READS_ENV || Words<Value>::COUNT <= Words<Cell>::COUNT));
@@ -65,7 +65,7 @@ template <class Op, bool HOLDS_VALUES> struct Input {
   DEVICE explicit Input(const BulkJob<Op> *job)
       : env(job->env), cells((const Cell *)heap_at(job->cells.first)), first(job->first) {}
 
-  DEVICE __forceinline__ Cell load(u32 at) const {
+  DEVICE __forceinline__ Cell load(u64 at) const {
     if constexpr (HAS_CELLS) return cells[at];
     return {};
   }
@@ -78,14 +78,40 @@ template <class Op, bool HOLDS_VALUES> struct Input {
 // The results of the windows of the level below. They are too few to be worth transposing.
 template <class Op> struct Partials {
   typedef typename Op::Value Cell;
-  static constexpr bool TRANSPOSES = false, MAPS_FIRST = false;
+  static constexpr bool COALESCES = false, MAPS_FIRST = false;
   static constexpr u32 CHUNK = choose_chunk<Op, Cell>(4);
 
   Cell *cells;
 
-  DEVICE __forceinline__ Cell load(u32 at) const { return cells[at]; }
+  DEVICE __forceinline__ Cell load(u64 at) const { return cells[at]; }
 
   DEVICE __forceinline__ Cell map(Machine *m, u32 at, Cell cell) const { return cell; }
+};
+
+// A thread's items are the cells `first`, `first + PITCH` and so on, short of `first + reach`.
+template <u32 CHUNK, u32 PITCH> struct Items {
+  u32 first;
+  i32 reach;
+
+  // Gives the number of each item that exists, and its index.
+  template <class Visit> DEVICE __forceinline__ void each(Visit visit) const {
+#pragma unroll
+    for (u32 k = 0; k < CHUNK; k++) {
+      if ((i32)(k * PITCH) < reach) visit(k, (u64)first + k * PITCH);
+    }
+  }
+
+  template <class Source> DEVICE __forceinline__ void load(const Source &source, typename Source::Cell *cells) const {
+    each([&](u32 k, u64 at) { cells[k] = source.load(at); });
+  }
+
+  // It loads every cell before it uses any, so that all the loads are in flight together.
+  template <class Source, class Value>
+  DEVICE __forceinline__ void map(Machine *m, const Source &source, Value *values) const {
+    typename Source::Cell cells[CHUNK] = {};
+    load(source, cells);
+    each([&](u32 k, u64 at) { values[k] = source.map(m, at, cells[k]); });
+  }
 };
 
 // Counts, for `--stats`, the windows that a level transposes.

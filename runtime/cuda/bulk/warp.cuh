@@ -55,14 +55,16 @@ template <class Value> HOT Value gather_warps(Value value, u32 giver, u32 turn) 
   return from_words(row[lane() % WARPS]);
 }
 
-// A warp's span of cells lies in its registers either *striped*, item k of a lane being cell 32k + lane, which is how
-// loads and stores coalesce, or in *chunks* of consecutive cells. This goes from one to the other, a word at a time.
+// A warp's cells lie in its registers either *striped*, item k of a lane being cell 32k + lane, which is how loads and
+// stores coalesce, or in *chunks*, item k being cell `start` + k. This goes from one to the other, a word at a time.
 //
 // The protocol: no other warp touches the room. One `__syncwarp` orders the writes after the reads that came before,
 // and the other orders them before the reads that follow.
-template <class Value, bool TO_CHUNKS, class T, u32 CHUNK> HOT void transpose(T (&items)[CHUNK]) {
+template <class Value, bool TO_CHUNKS, class T, u32 CHUNK> HOT void transpose(T (&items)[CHUNK], u32 start) {
   u32 *room = JOB_SHARED(u32) + shared_bytes<Value>(0) / 4 + warp() * (WARP_SIZE + 1) * CHUNK;
-  u32 *striped = room + lane(), *chunk = room + lane() * CHUNK + lane() * CHUNK / WARP_SIZE;
+  const auto slot = [=](bool is_striped, u32 k) -> u32 & {
+    return room[is_striped ? lane() + k * (WARP_SIZE + 1) : start + k + (start + k) / WARP_SIZE];
+  };
   Words<T> words[CHUNK];
 #pragma unroll
   for (u32 k = 0; k < CHUNK; k++) words[k] = to_words(items[k]);
@@ -70,10 +72,10 @@ template <class Value, bool TO_CHUNKS, class T, u32 CHUNK> HOT void transpose(T 
   for (u32 word = 0; word < Words<T>::COUNT; word++) {
     __syncwarp(ALL_LANES);
 #pragma unroll
-    for (u32 k = 0; k < CHUNK; k++) (TO_CHUNKS ? striped[k * (WARP_SIZE + 1)] : chunk[k]) = words[k].at[word];
+    for (u32 k = 0; k < CHUNK; k++) slot(TO_CHUNKS, k) = words[k].at[word];
     __syncwarp(ALL_LANES);
 #pragma unroll
-    for (u32 k = 0; k < CHUNK; k++) words[k].at[word] = TO_CHUNKS ? chunk[k] : striped[k * (WARP_SIZE + 1)];
+    for (u32 k = 0; k < CHUNK; k++) words[k].at[word] = slot(!TO_CHUNKS, k);
   }
 #pragma unroll
   for (u32 k = 0; k < CHUNK; k++) items[k] = from_words(words[k]);

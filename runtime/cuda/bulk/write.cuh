@@ -8,28 +8,18 @@ template <class Op, class Use> HOT void for_each_value(Machine *m, const BulkJob
   const u32 count = job->count, windows = u32_div_ceil(count, PLACES);
 #pragma unroll 1
   for (u32 number = team.block; number < windows; number += team.blocks) {
-    const u32 first = number * PLACES + threadIdx.x;
-    typename Op::Cell cells[CHUNK] = {};
+    const u32 base = number * PLACES;
+    const Items<CHUNK, BLOCK_SIZE> own = {base + threadIdx.x, (i32)(u32_min(count - base, PLACES) - threadIdx.x)};
     typename Op::Value values[CHUNK] = {};
-#pragma unroll
-    for (u32 k = 0; k < CHUNK; k++) {
-      if (first + k * BLOCK_SIZE < count) cells[k] = source.load(first + k * BLOCK_SIZE);
-    }
-#pragma unroll
-    for (u32 k = 0; k < CHUNK; k++) {
-      if (first + k * BLOCK_SIZE < count) values[k] = source.map(m, first + k * BLOCK_SIZE, cells[k]);
-    }
-#pragma unroll
-    for (u32 k = 0; k < CHUNK; k++) {
-      if (first + k * BLOCK_SIZE < count) use(first + k * BLOCK_SIZE, values[k]);
-    }
+    own.map(m, source, values);
+    own.each([&](u32 k, u64 at) { use(at, values[k]); });
   }
 }
 
 // One thread reads and writes each cell.
 template <class Op> HOT void bulk_map(Machine *m, BulkJob<Op> *job, Team team) {
   auto *out = (typename Op::Written *)heap_at(job->out.first);
-  for_each_value(m, job, team, [=](u32 at, typename Op::Value value) { Op::store(m, out + at, value); });
+  for_each_value(m, job, team, [=](u64 at, typename Op::Value value) { Op::store(m, out + at, value); });
 }
 
 // Combines a number into a bin, indivisibly. A byte's word may be shared with another view, which the swap leaves as
