@@ -96,7 +96,10 @@ fn no_cells_and_empty_segments_stop_the_run() {
     for mode in ["run-rs", "run-c", EMULATOR] {
         for case in ["0 1", "100 0"] {
             let finished = Finished::of(&mut bend(&format!("{mode} tests/bulk/reductions.bend -- {case}")));
-            assert!(finished.status == Some(1) && finished.stderr.contains("0 cells"), "{mode} {case}: {finished:?}");
+            assert!(
+                finished.status == Some(1) && finished.stderr.contains("cells, not 0"),
+                "{mode} {case}: {finished:?}"
+            );
         }
     }
 }

@@ -1,7 +1,8 @@
 //! A kernel for the CPU: the definitions that the files of `c/bulk/` want, a copy of those files, and a function that
 //! stands in for the model.
 
-use super::kernel::{Kernel, layout, stored};
+use super::kernel::{Kernel, layout};
+use crate::emit::number::stored;
 use crate::emit::text::{Lines, after_machine, c_type, literal, pack_results, results_type};
 use crate::net::{BulkKind, BulkRole, Scalar, Type};
 

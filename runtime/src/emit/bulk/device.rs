@@ -1,8 +1,8 @@
 //! A kernel for a device: the class that the templates of `cuda/bulk/` want, and the four functions of a job.
 
-use super::kernel::{Kernel, layout, stored};
+use super::kernel::{Kernel, layout};
+use crate::emit::number::stored;
 use crate::emit::text::{Lines, c_type, convert, literal};
-use crate::machine::term::is_wide;
 use crate::net::{BulkKind, BulkRole, Op, Type};
 
 const TEMPLATES: [&str; 7] = [
@@ -85,8 +85,7 @@ fn boxed_bytes(kernel: &Kernel) -> usize {
     if kernel.cell_written() != Some(Type::Any) {
         return 0;
     }
-    let is_wide = |ty: &&Type| matches!(ty, Type::Scalar(scalar) if is_wide(*scalar as u32));
-    let mut words = 2 * kernel.value.iter().filter(is_wide).count();
+    let mut words = 2 * kernel.value.iter().filter(|ty| ty.is_wide()).count();
     kernel.def(BulkRole::Pack).net.visit(&mut |agent, _| {
         words += if let Op::Make(_) = agent.op { 1 + agent.inputs.len() } else { 0 };
     });

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::emit::convention::Conventions;
+use crate::emit::number::stored;
 use crate::emit::text::{c_type, convert, results_type, unpack_results};
 use crate::net::{Book, Bulk, BulkKind, BulkRole, Def, DefId, Op, Port, Prim, Scalar, Type, ViewOp, Wire};
 
@@ -129,11 +130,6 @@ impl<'a> Kernel<'a> {
 /// The parts that work on one index or one pair of values.
 pub fn operators(bulk: &Bulk) -> impl Iterator<Item = DefId> {
     [BulkRole::Element, BulkRole::Combine, BulkRole::Pack].into_iter().filter_map(|role| bulk.part(role))
-}
-
-/// The type that a cell stores for a wire of this one.
-pub fn stored(ty: Type) -> Type {
-    if matches!(ty, Type::ENUM | Type::NAT) { Type::Any } else { ty }
 }
 
 /// The machine's name for the layout of such cells.
