@@ -91,6 +91,10 @@ impl Checked {
         })
     }
 
+    pub(crate) fn book(&self) -> &Book {
+        &self.definitions.book
+    }
+
     /// Whether the program's proofs can be believed: it fails if anything relies on unsafe or foreign code.
     pub fn verdict(&self) -> std::result::Result<(), Failure> {
         let book = &self.definitions.book;
@@ -126,7 +130,7 @@ impl Checked {
         // The body itself, since a def with parameters does not unfold without arguments.
         let body = book.def(main).function().and_then(Function::body);
         let value = Thunk::written(body.unwrap_or(&Term::call(span, main, [])), &Env::default());
-        roomy(|| eval.quote(&value, Style::Normal, Level(0)).map(|term| print(book, &[], &[], &term)))
+        roomy(|| eval.quote(&value, Style::Normal, Level(0)).map(|term| print(book, &term)))
             .map_err(|halt| Failure::new(&book.sources, vec![Diagnostic::from(halt).or_at(span)]))
     }
 

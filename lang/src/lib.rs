@@ -11,6 +11,9 @@ mod builtin;
 mod check;
 mod checked;
 mod diagnostic;
+// Public for the language server alone: it changes as the compiler does.
+#[doc(hidden)]
+pub mod editor;
 mod erase;
 mod eval;
 mod limits;

@@ -61,6 +61,8 @@ pub struct Body {
 #[derive(Debug)]
 pub struct Variable {
     pub name: String,
+    /// Where the program binds it, if it does.
+    pub site: Site,
     pub shape: Shape,
 }
 

@@ -85,6 +85,7 @@ impl Checker<'_> {
             .map_or(Role::Variable, Role::Constant);
         let variable = Thunk::variable(depth);
         self.context.push(binder, pi.domain.clone(), variable.clone(), role, slot);
+        self.observe(depth, binder.name);
         let body = self.tree(body, &pi.result.apply(variable), mode, &tree.advanced(0..0))?;
         self.context.truncate(depth);
         Ok(self.record(mode, || Code::Lambda(Local { binder, ty: pi.domain.clone() }, Box::new(body))))

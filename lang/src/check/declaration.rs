@@ -2,6 +2,7 @@
 
 use super::cases::Tree;
 use super::derivation::Code;
+use super::recovery::{Recovery, STEPS_AFTER_ERROR, unknown_names};
 use super::{Checker, Instances, Mode, Subject};
 use crate::diagnostic::{Problem, Result};
 use crate::eval::{Definitions, Env, Thunk, Value};
@@ -24,16 +25,33 @@ pub(crate) fn check_program(
     trust: Trust,
 ) -> Result<Vec<(DefId, Span)>> {
     let book = &definitions.book;
-    let mut bad_halves = Vec::new();
+    let (mut bad_halves, mut recovery) = (Vec::new(), Recovery::default());
     for (position, step) in (0..).zip(&book.order) {
-        if trust == Trust::Base && book.def(step.def).in_base && !step.is_overloaded {
+        let is_trusted = trust == Trust::Base && book.def(step.def).in_base && !step.is_overloaded;
+        if is_trusted || recovery.skips(book, step.def) {
             continue;
         }
         let mut checker = Checker::new(definitions, instances, subject(book, step.def, position));
-        checker.step(step).map_err(|error| error.or_at(book.def(step.def).span))?;
-        bad_halves.extend(checker.bad_halves.into_iter().map(|span| (step.def, span)));
+        if recovery.has_errors() {
+            checker.eval = checker.eval.limited(STEPS_AFTER_ERROR);
+        }
+        let Err(error) = checker.step(step) else {
+            bad_halves.extend(checker.bad_halves.into_iter().map(|span| (step.def, span)));
+            continue;
+        };
+        // Callers need only the type of a def, but they check the body of a template again.
+        if !checker.has_type || checker.subject.is_generic {
+            recovery.mark_broken(step.def);
+        }
+        recovery.report(checker.advise(error.or_at(book.def(step.def).span)));
+        // Without Base, nearly every name is unknown.
+        if !book.has_base {
+            break;
+        }
+        unknown_names(book, step.def).into_iter().for_each(|error| recovery.report(checker.advise(error)));
+        instances.abandon();
     }
-    Ok(bad_halves)
+    recovery.finish().map(|()| bad_halves)
 }
 
 /// Checks a body once more, as things stood the first time, to record its derivation. `None` if it has no body.
@@ -53,7 +71,7 @@ pub(crate) fn derive(definitions: &Definitions, instances: &mut Instances, def: 
     checker.check_body(&ty, &body, arity).map(Some)
 }
 
-fn subject(book: &Book, def: DefId, horizon: u32) -> Subject {
+pub(super) fn subject(book: &Book, def: DefId, horizon: u32) -> Subject {
     let function = book.def(def).function();
     let (is_unsafe, is_generic) =
         function.map_or((false, false), |function| (function.is_unsafe, function.templates() > 0));
@@ -61,13 +79,14 @@ fn subject(book: &Book, def: DefId, horizon: u32) -> Subject {
 }
 
 impl Checker<'_> {
-    fn step(&mut self, step: &Step) -> Result<()> {
+    pub(super) fn step(&mut self, step: &Step) -> Result<()> {
         match &self.book.def(step.def).kind {
             DefKind::Datatype(datatype) => self.check_datatype(datatype),
             DefKind::Function(function) => {
                 if step.gives_type {
                     self.check_type(&function.ty)?;
                 }
+                self.has_type = true;
                 if step.gives_body { self.check_implementation(function) } else { Ok(()) }
             }
             DefKind::Constant { .. } | DefKind::Undeclared => Ok(()),

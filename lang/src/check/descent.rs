@@ -68,7 +68,11 @@ impl Checker<'_> {
         match sizes.find(|(size, _)| *size != Size::Equal) {
             _ if self.subject.is_unsafe => Ok(()),
             Some((Size::Smaller, _)) => Ok(()),
-            Some((_, arg)) => Err(error().related(arg.span(), "this is neither its parameter nor a part of it")),
+            Some((_, arg)) => {
+                let error = error().related(arg.span(), "this is neither its parameter nor a part of it");
+                let counting = "to count down, take a `Nat` first, match it as `0n` or `1n+p`, and pass `p`";
+                Err(if self.book.sources.text(arg.span()).contains(" - ") { error.note(counting) } else { error })
+            }
             None => Err(error()),
         }
     }

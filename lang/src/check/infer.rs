@@ -88,6 +88,7 @@ impl Checker<'_> {
     }
 
     fn variable(&mut self, level: Level, span: Span, mode: Mode) -> Result<(Thunk, Code)> {
+        self.observe(level, span);
         let entry = self.context.entry(level);
         let (binder, ty) = (entry.binder, entry.ty.clone());
         if mode == Mode::Live && !matches!(entry.role, Role::Constant(_)) {
@@ -153,7 +154,8 @@ impl Checker<'_> {
         if entry.datatype().is_some_and(|datatype| datatype.params > 0) {
             return Err(Problem::BareDatatype(entry.name.to_string()).at(head.span()));
         }
-        let (ty, mut codes) = self.arguments(declared.clone(), args, term.span(), mode)?;
+        let applied = self.arguments(declared.clone(), args, term.span(), mode);
+        let (ty, mut codes) = applied.map_err(|error| self.in_call(error, def, term))?;
         let Some(function) = entry.function().filter(|_| mode == Mode::Live) else { return Ok((ty, Code::Erased)) };
         if function.templates() == 0 {
             self.live_call(def, function, args, term.span())?;

@@ -3,6 +3,7 @@
 //! Code that runs is *live*. It uses a variable at most once unless its type is `Data`, and calls only earlier defs,
 //! or its own on smaller arguments. Types and erased arguments are *dead*, and obey neither rule.
 
+mod advice;
 mod cases;
 mod context;
 mod declaration;
@@ -12,6 +13,8 @@ mod infer;
 mod kind;
 mod leaf_match;
 mod overload;
+mod probe;
+mod recovery;
 mod reuse;
 mod rules;
 mod show;
@@ -19,11 +22,13 @@ mod template;
 mod verdict;
 
 pub(crate) use declaration::{Trust, check_program, derive};
+pub(crate) use probe::variable_at;
 pub(crate) use template::Instances;
 pub(crate) use verdict::{incomplete, mentions, tainted};
 
 use self::context::Context;
 use self::derivation::Code;
+use self::probe::Probe;
 use crate::eval::{Definitions, Evaluator};
 use crate::source::Span;
 use crate::term::{Book, Quantity, Term};
@@ -68,6 +73,9 @@ struct Checker<'p> {
     bad_halves: Vec<Span>,
     /// The calls that a template's text makes of itself with other `~` arguments, to be instantiated once it has passed.
     deferred: Vec<(Span, Vec<Term>)>,
+    /// Whether the subject's type has passed, so that any error is in its body.
+    has_type: bool,
+    probe: Probe,
 }
 
 impl<'p> Checker<'p> {
@@ -82,6 +90,8 @@ impl<'p> Checker<'p> {
             derives: false,
             bad_halves: Vec::new(),
             deferred: Vec::new(),
+            has_type: false,
+            probe: Probe::default(),
         }
     }
 

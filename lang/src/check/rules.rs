@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Problem, Result};
 use crate::eval::{Env, Thunk, Value};
 use crate::source::Span;
 use crate::stack::deep;
-use crate::term::{Binder, Form, Literal, Quantity, Removed, Term};
+use crate::term::{Binder, Form, Index, Literal, Quantity, Removed, Term};
 use crate::typed::{CtorId, DefId, Site};
 
 impl Checker<'_> {
@@ -40,9 +40,23 @@ impl Checker<'_> {
                 if self.eval.fits(&ty, goal, self.context.depth())? {
                     return Ok(code);
                 }
-                Err(Problem::Mismatch { expected: self.show(goal), found: self.show(&ty) }.at(span))
+                Err(self.mismatch(term, &ty, goal))
             }
         }
+    }
+
+    /// A function where none is expected is most likely a call that lacks arguments.
+    fn mismatch(&mut self, term: &Term, ty: &Thunk, goal: &Thunk) -> Diagnostic {
+        let (expected, found) = (self.show(goal), self.show(ty));
+        let mut eval = self.definitions.evaluator(self.subject.horizon);
+        let [takes_more, should] = [ty, goal].map(|ty| matches!(eval.force(ty), Ok(Value::Pi(_))));
+        let short = match *term.spine().0.form() {
+            Form::Global(def) if takes_more && (!should || expected.written.starts_with("IO(")) => {
+                self.wrong_count(def, term)
+            }
+            _ => None,
+        };
+        short.unwrap_or_else(|| Problem::Mismatch { expected, found }.at(term.span()))
     }
 
     pub(super) fn wrong_form(&self, goal: &Thunk, found: impl Into<String>, span: Span) -> Diagnostic {
@@ -114,7 +128,8 @@ impl Checker<'_> {
             }
             (Value::Data(datatype, ..), Some(own)) if datatype == own => {}
             (_, Some(own)) if self.book.has_base => {
-                return Err(self.wrong_form(goal, format!("a literal of type `{}`", self.book.def(own).name), span));
+                let found = self.book.def(own).name.to_string();
+                return Err(Problem::WrongLiteral { expected: self.show(goal), found }.at(span));
             }
             _ => self.eval.spend()?,
         }
@@ -143,6 +158,7 @@ impl Checker<'_> {
                 Role::Defined(value.clone(), depth),
                 None,
             );
+            self.observe(self.context.level(Index(0)), binder.name);
         }
         let body = self.check(body, goal, mode)?;
         self.context.truncate(depth);

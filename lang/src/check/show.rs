@@ -5,7 +5,7 @@ use super::reuse::{Family, Fate};
 use crate::diagnostic::{Diagnostic, Problem, Shown};
 use crate::eval::{Style, Thunk, Value};
 use crate::source::Span;
-use crate::term::{Binder, Function, print};
+use crate::term::{Binder, Function, print_as_written};
 
 const STEPS: u64 = 200_000;
 const LONGEST: usize = 600;
@@ -23,7 +23,7 @@ impl Checker<'_> {
         let text = |style| {
             let mut eval = self.definitions.evaluator(self.subject.horizon).limited(STEPS);
             let term = eval.quote(thunk, style, self.context.depth()).ok()?;
-            let text = print(self.book, aliases, &scope, &term);
+            let text = print_as_written(self.book, aliases, &scope, &term);
             Some(
                 text.char_indices()
                     .nth(LONGEST)
@@ -31,7 +31,9 @@ impl Checker<'_> {
             )
         };
         let written = text(Style::Written).unwrap_or_else(|| "...".to_owned());
-        Shown { computed: text(Style::Normal).filter(|computed| *computed != written), written }
+        // How an action is encoded is of no help to anyone.
+        let is_telling = |computed: &String| *computed != written && !computed.contains("IO.OP<");
+        Shown { computed: text(Style::Normal).filter(is_telling), written }
     }
 
     pub(super) fn hole(&self, span: Span, goal: &Thunk) -> Diagnostic {

@@ -72,6 +72,11 @@ impl Instances {
         Some((number, &self.list[number]))
     }
 
+    /// Forgets the checks that an error cut short.
+    pub(super) fn abandon(&mut self) {
+        self.active.clear();
+    }
+
     pub(super) fn active(&self) -> usize {
         self.active.len()
     }

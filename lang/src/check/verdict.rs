@@ -77,7 +77,7 @@ pub(crate) fn mentions(book: &Book, twin: impl Fn(DefId) -> Option<DefId>) -> Ve
     mentioned_by
 }
 
-fn parts(book: &Book, def: DefId) -> Vec<&Term> {
+pub(super) fn parts(book: &Book, def: DefId) -> Vec<&Term> {
     match &book.def(def).kind {
         DefKind::Function(function) => [&function.ty].into_iter().chain(function.body()).collect(),
         DefKind::Datatype(datatype) => {

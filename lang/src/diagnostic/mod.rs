@@ -1,5 +1,6 @@
 //! Errors as data, and the one place that turns them into text.
 
+mod cure;
 mod problem;
 mod render;
 
@@ -22,16 +23,33 @@ struct Details {
     label: Option<String>,
     related: Vec<(Span, String)>,
     notes: Vec<String>,
+    /// In place of the problem's usual one.
+    help: Option<String>,
+    /// Errors that were found by going on after this one.
+    later: Vec<Diagnostic>,
 }
 
 impl Problem {
     pub(crate) fn at(self, span: Span) -> Diagnostic {
         let label = self.label().map(String::from);
-        Diagnostic(Box::new(Details { problem: self, span, label, related: Vec::new(), notes: Vec::new() }))
+        let (related, notes, help, later) = Default::default();
+        Diagnostic(Box::new(Details { problem: self, span, label, related, notes, help, later }))
     }
 }
 
 impl Diagnostic {
+    /// Fails with all of these, unless there are none.
+    pub fn all(errors: Vec<Diagnostic>) -> Result<()> {
+        let mut errors = errors.into_iter();
+        let Some(mut first) = errors.next() else { return Ok(()) };
+        first.0.later.extend(errors);
+        Err(first)
+    }
+
+    pub fn problem(&self) -> &Problem {
+        &self.0.problem
+    }
+
     /// Gives a place to a problem that was raised without one.
     pub fn or_at(mut self, span: Span) -> Self {
         if self.0.span == Span::NOWHERE {
@@ -56,6 +74,11 @@ impl Diagnostic {
 
     pub fn note(mut self, note: impl Into<String>) -> Self {
         self.0.notes.push(note.into());
+        self
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.0.help = Some(help.into());
         self
     }
 

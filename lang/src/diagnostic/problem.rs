@@ -64,6 +64,8 @@ pub(crate) enum Problem {
     BinderIsConstructor(String),
     #[error("`{name}` has {}, but is given {given}", count(*.wanted, .noun))]
     Arity { name: String, noun: &'static str, wanted: usize, given: usize },
+    #[error("a pattern is a name, a literal, or a constructor around patterns")]
+    BadPattern,
     #[error("this case has {} for {}", count(*.patterns, "pattern"), count(*.scrutinees, "scrutinee"))]
     PatternCount { patterns: usize, scrutinees: usize },
     #[error("`{0}` has no return type, and there is no open law of that name to fill")]
@@ -78,6 +80,8 @@ pub(crate) enum Problem {
     Mismatch { expected: Shown, found: Shown },
     #[error("expected {expected}, found {found}")]
     WrongForm { expected: Shown, found: String },
+    #[error("expected {expected}, found a literal of type `{found}`")]
+    WrongLiteral { expected: Shown, found: String },
     #[error("this has type {found}, which is not {wanted}")]
     WrongType { wanted: &'static str, found: Shown },
     #[error("the type of {0} cannot be inferred")]
@@ -182,6 +186,7 @@ impl Problem {
             }
             Self::Mismatch { expected: a, found: b } | Self::MotiveMissesGoal { motive: a, goal: b } => vec![a, b],
             Self::WrongForm { expected: shown, .. }
+            | Self::WrongLiteral { expected: shown, .. }
             | Self::WrongType { found: shown, .. }
             | Self::Hole { goal: shown, .. }
             | Self::NotData { ty: shown, .. } => vec![shown],
@@ -198,6 +203,7 @@ impl Problem {
             Self::MissingPackage { .. } => "nothing is fetched: copy the package there, or set BEND_LIB",
             Self::BadNamespace(_) => "each folder and file name must match `[A-Za-z_][A-Za-z0-9_-]*`",
             Self::BinderIsConstructor(name) => return Some(format!("to match the constructor, write `{name}{{}}`")),
+            Self::NothingToFill(_) => "give the type of its result after the parameters: `-> U32`",
             Self::CannotInfer(_) => "give it one: `x : T = value`, or `{value : T}`",
             Self::UntypedOperator => "name the type: `(a + b : T)`",
             Self::NoOperator { method: Some(method), .. } => return Some(format!("define `{method}`")),

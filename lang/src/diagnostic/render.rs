@@ -7,7 +7,11 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde_json::{Value as Json, json};
 
 use super::Diagnostic;
+use super::cure::cure;
 use crate::source::{File, SourceMap, Span};
+
+/// After this many, further errors are more likely to follow from the first than to be of use.
+const MOST_ERRORS: usize = 20;
 
 /// Whether rendered text has terminal colours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +29,19 @@ pub struct Failure {
 
 impl Failure {
     pub(crate) fn new(sources: &SourceMap, diagnostics: Vec<Diagnostic>) -> Self {
+        let with_later = |mut first: Diagnostic| {
+            let later = std::mem::take(&mut first.0.later);
+            [first].into_iter().chain(later)
+        };
+        let with_help = |mut error: Diagnostic| {
+            let (problem, span) = (&error.0.problem, error.0.span);
+            let rest =
+                sources.file(span).and_then(|file| file.text.get((span.end - file.start) as usize..)?.lines().next());
+            let cure = cure(problem, sources.text(span), rest.unwrap_or(""));
+            error.0.help = cure.or(error.0.help.take()).or_else(|| problem.help());
+            error
+        };
+        let diagnostics = diagnostics.into_iter().flat_map(with_later).map(with_help).collect();
         Self { sources: sources.clone(), diagnostics }
     }
 
@@ -34,13 +51,15 @@ impl Failure {
             Colour::Off => Renderer::plain(),
             Colour::On => Renderer::styled(),
         };
-        let errors = self.diagnostics.iter().map(|diagnostic| match diagnostic.0.problem.list() {
+        let errors = self.diagnostics.iter().take(MOST_ERRORS).map(|diagnostic| match diagnostic.0.problem.list() {
             Some(items) => {
                 items.iter().fold(format!("Error: {}", diagnostic.0.problem), |text, item| text + "\n- " + item)
             }
             None => renderer.render(&[self.group(diagnostic)]),
         });
-        errors.fold("SOME PROOFS FAIL".to_owned(), |text, error| text + "\n" + &error)
+        let omitted = self.diagnostics.len().saturating_sub(MOST_ERRORS);
+        let errors: Vec<_> = errors.chain((omitted > 0).then(|| format!("And {omitted} more."))).collect();
+        format!("SOME PROOFS FAIL\n{}", errors.join("\n\n"))
     }
 
     /// The errors, for tools: an array with the message, place, labels, notes and help of each.
@@ -54,7 +73,7 @@ impl Failure {
                 "related": related.collect::<Json>(),
                 "items": details.problem.list().unwrap_or_default(),
                 "notes": details.problem.facts().into_iter().chain(details.notes.iter().cloned()).collect::<Json>(),
-                "help": details.problem.help(),
+                "help": details.help,
             });
             placed(&self.sources, details.span, fields)
         };
@@ -80,16 +99,18 @@ impl Failure {
         Group::with_title(Level::ERROR.with_name("Error").primary_title(details.problem.to_string()))
             .elements(snippets)
             .elements(notes.map(|note| Level::NOTE.message(note)))
-            .elements(details.problem.help().map(|help| Level::HELP.message(help)))
+            .elements(details.help.as_ref().map(|help| Level::HELP.message(help)))
     }
 }
 
-/// Adds `file`, `line` and `column` to an object. They are null for what has no place.
+/// Adds `file`, `line`, `column` and `end_column`, on the same line, to an object. They are null for what has no place.
 pub(crate) fn placed(sources: &SourceMap, span: Span, mut object: Json) -> Json {
     let position = sources.position(span);
     object["file"] = position.map(|(file, ..)| &*file.name).into();
     object["line"] = position.map(|(_, line, _)| line).into();
     object["column"] = position.map(|(.., column)| column).into();
+    let end = |(file, _, column): (&File, _, usize)| column + file.text[first_line(file, span)].chars().count();
+    object["end_column"] = position.map(end).into();
     object
 }
 

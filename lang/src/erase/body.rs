@@ -37,14 +37,16 @@ impl<'p> Eraser<'p> {
     }
 
     pub fn fresh(&mut self, name: &str, shape: Shape) -> Var {
-        self.variables.push(Variable { name: name.to_owned(), shape });
+        self.variables.push(Variable { name: name.to_owned(), site: Site::default(), shape });
         self.uses.push(0);
         Var(self.uses.len() as u32 - 1)
     }
 
     fn declare(&mut self, local: &Local) -> Option<Var> {
         let shape = (local.binder.quantity != Quantity::Erased).then(|| self.shapes.of(&local.ty))?;
-        Some(self.fresh(self.definitions.book.name(local.binder), shape))
+        let variable = self.fresh(self.definitions.book.name(local.binder), shape);
+        self.variables[variable.0 as usize].site = Site(local.binder.name);
+        Some(variable)
     }
 
     pub fn used(&mut self, variable: Var) -> Var {
@@ -116,7 +118,8 @@ impl<'p> Eraser<'p> {
         let Some(value) = value else { return self.within(&[None], body, pending) };
         let name = self.definitions.book.name(local.binder);
         if name != "_" && !self.is_used(value) {
-            name.clone_into(&mut self.variables[value.0 as usize].name);
+            let variable = &mut self.variables[value.0 as usize];
+            (variable.name, variable.site) = (name.to_owned(), Site(local.binder.name));
         }
         // A type that depends on what has been matched may be known better here than where the value was bound.
         let shape =

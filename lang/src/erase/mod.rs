@@ -66,7 +66,9 @@ impl Elaborator {
         }
         let convention = self.convention(definitions, def);
         let params = convention.params.iter().flatten().zip(&convention.signature.params);
-        let variables = params.map(|(name, shape)| Variable { name: name.clone(), shape: shape.clone() }).collect();
+        let variables = params
+            .map(|(name, shape)| Variable { name: name.clone(), site: Site::default(), shape: shape.clone() })
+            .collect();
         let body = Rc::new(match derive(definitions, &mut self.instances, def)? {
             Some(derivation) => Eraser::new(definitions, self, variables).def(&convention, &derivation),
             None => Body { variables, code: if convention.is_action { Code::Effect } else { Code::Primitive } },

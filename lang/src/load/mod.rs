@@ -69,9 +69,9 @@ impl Loader<'_> {
             }
         }
         let arena = Bump::new();
+        self.book.aliases.insert(file.start, aliases.clone());
         let module = parse(&file, start, self.book.limits, &arena).map_err(explained)?;
         declare(self.book, &file, &aliases, &module).map_err(explained)?;
-        self.book.aliases.insert(file.start, aliases);
         self.files.insert(location.real.clone(), Some(namespace));
         Ok(())
     }

@@ -7,6 +7,7 @@
 mod array;
 mod builder;
 mod bulk;
+mod callers;
 mod constructor;
 mod expr;
 mod free;
@@ -22,6 +23,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::ownership::Facts;
 use crate::typed::{Code, CtorId, DefId, Program, Shape, Site};
 use builder::Builder;
+use callers::Callers;
 use free::FreeVariables;
 
 /// What `main` gives.
@@ -45,6 +47,7 @@ pub(crate) fn lower(program: &dyn Program, facts: &Facts, main: DefId, entry: En
         pending: Vec::new(),
         constructors: FxHashMap::default(),
         sites: FxHashMap::default(),
+        callers: Callers::of(program, main),
         gives_term: tail_calls::must_give_term(program, main),
     };
     lowering.book.main = lowering.define("start".into(), &[], |builder, _| {
@@ -74,7 +77,8 @@ struct Lowering<'a> {
     defs: FxHashMap<DefId, net::DefId>,
     pending: Vec<DefId>,
     constructors: FxHashMap<CtorId, net::CtorId>,
-    sites: FxHashMap<Site, u64>,
+    sites: FxHashMap<(Option<DefId>, Site), u64>,
+    callers: Callers,
     gives_term: FxHashSet<DefId>,
 }
 
@@ -113,8 +117,9 @@ impl Lowering<'_> {
 
     /// The number by which a fail-stop names a place in the source.
     fn site(&mut self, site: Site) -> net::Port {
-        let number = *self.sites.entry(site).or_insert_with(|| {
-            let Some(place) = self.program.locate(site) else { return 0 };
+        let number = *self.sites.entry((self.current, site)).or_insert_with(|| {
+            let from_outside = || self.callers.describe(self.program, self.current?);
+            let Some(place) = self.program.locate(site).or_else(from_outside) else { return 0 };
             self.book.sites.push(place);
             self.book.sites.len() as u64
         });

@@ -64,6 +64,16 @@ impl<'a> Words<'a> {
         self.trace.origins.get(&region).copied().unwrap_or(Origin::Unknown)
     }
 
+    /// What the variables that are bound at this place own.
+    pub fn owned_by(&self, binder: Site) -> impl Iterator<Item = String> {
+        let is_wanted =
+            move |view: &&Operand| view.variable.is_some_and(|own| self.body.variables[own.0 as usize].site == binder);
+        self.trace.views.iter().filter(is_wanted).map(|view| match self.origin(view.region) {
+            Origin::Given(own) if Some(own) == view.variable => "Owns the view that the caller gives it.".to_owned(),
+            _ => format!("Owns {}.", self.region(view.region)),
+        })
+    }
+
     /// Where a region comes from.
     pub fn region(&self, region: Region) -> String {
         self.history(region, STEPS)

@@ -98,6 +98,7 @@ impl<'s, 'a> Frame<'s, 'a> {
             && super::describe::is_written(&declared.name)
         {
             self.trace.names.entry(region).or_insert(variable);
+            self.trace.views.push(Operand { variable: Some(variable), region });
         }
         self.values.insert(variable, value);
     }

@@ -28,6 +28,7 @@ pub use report::Report;
 use rustc_hash::FxHashMap;
 pub(crate) use scope::Scope;
 
+use self::describe::Words;
 use self::solution::Solution;
 use self::trace::Event;
 use crate::diagnostic::Diagnostic;
@@ -72,4 +73,12 @@ pub(crate) fn analyse(program: &dyn Program, scope: &Scope, sources: &SourceMap)
     } else {
         Err(broken)
     }
+}
+
+/// What the variable that is bound at `binder` owns, in each of the ways in which its def is called.
+pub(crate) fn regions(program: &dyn Program, scope: &Scope, sources: &SourceMap, binder: Site) -> Vec<String> {
+    let solution = Solution::find(program, scope, sources);
+    let mut regions = std::collections::BTreeSet::new();
+    solution.reach.order.iter().for_each(|&id| regions.extend(Words::new(&solution, id).owned_by(binder)));
+    regions.into_iter().collect()
 }

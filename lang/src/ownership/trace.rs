@@ -14,6 +14,8 @@ pub(super) struct Trace {
     pub origins: FxHashMap<Region, Origin>,
     /// The first variable that was bound to each region.
     pub names: FxHashMap<Region, Var>,
+    /// Every variable that is bound to a view.
+    pub views: Vec<Operand>,
     /// The variables that hold a view and are used more than once.
     pub aliased: Vec<Var>,
     pub gives_back: Vec<Region>,

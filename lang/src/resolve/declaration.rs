@@ -14,6 +14,7 @@ use crate::typed::DefId;
 impl<'s> Resolver<'_, 's> {
     pub(super) fn declaration(&mut self, declaration: Declaration<'s>) -> Result<()> {
         self.scope.clear();
+        self.monads.clear();
         self.tally = Tally::default();
         let (def, gives_type) = match declaration {
             Declaration::Datatype(datatype) => (self.datatype(datatype)?, true),
@@ -21,7 +22,8 @@ impl<'s> Resolver<'_, 's> {
             Declaration::Def(def) => self.def(def)?,
         };
         let gives_body = matches!(declaration, Declaration::Def(_));
-        self.book.order.push(Step { def, gives_type, gives_body, is_overloaded: self.tally.is_overloaded });
+        let name = declaration.name().span;
+        self.book.order.push(Step { def, name, gives_type, gives_body, is_overloaded: self.tally.is_overloaded });
         Ok(())
     }
 

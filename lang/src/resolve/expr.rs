@@ -172,8 +172,10 @@ impl<'s> Resolver<'_, 's> {
 
     /// `+D<..>` and `+D`
     fn reusable_datatype(&mut self, span: Span, inner: Expr<'s>) -> Result<Form> {
-        let misplaced =
-            || Problem::Malformed("`+` goes before a binder, or before a datatype that takes quantities").at(span);
+        let misplaced = || {
+            let error = Problem::Malformed("`+` goes before a binder, or before a datatype that takes quantities");
+            error.at(span).help("to add, put a space on each side of it")
+        };
         let (name, args) = match inner.form {
             Syntax::Datatype(name, args) => (*name, args),
             Syntax::Name(text) => (Name { text, span: inner.span }, &[][..]),

@@ -18,7 +18,7 @@ use self::names::Names;
 use self::scope::Scope;
 use crate::diagnostic::{Diagnostic, Problem, Result};
 use crate::source::{File, Span};
-use crate::syntax::ast::{Expr, Module};
+use crate::syntax::ast::{Declaration, Expr, Module};
 use crate::term::{Alias, Book};
 
 /// Adds the declarations of one file to the book.
@@ -26,7 +26,16 @@ pub(crate) fn declare<'s>(book: &mut Book, file: &'s File, aliases: &'s [Alias],
     let names = Names::new(book, file, aliases, module);
     let mut resolver =
         Resolver { book, file, names, scope: Scope::default(), monads: Vec::new(), tally: Tally::default() };
-    module.declarations.iter().try_for_each(|&declaration| resolver.declaration(declaration))?;
+    let mut errors = Vec::new();
+    for &declaration in &module.declarations {
+        let Err(error) = resolver.declaration(declaration) else { continue };
+        errors.push(error);
+        // What follows may well need a datatype or a law, so its errors would only be echoes.
+        if !matches!(declaration, Declaration::Def(_)) {
+            break;
+        }
+    }
+    Diagnostic::all(errors)?;
     resolver.forget_undeclared();
     book.todos.extend(&module.todos);
     book.todos.sort();

@@ -51,7 +51,7 @@ impl<'s> Resolver<'_, 's> {
                 items.into_iter().try_rfold(end, |rest, item| self.applied(span, cons, vec![item, rest]))
             }
             Syntax::Namespace(inner, _) => self.pattern(inner),
-            _ => Err(Problem::Malformed("a pattern is a name, a literal, or a constructor around patterns").at(span)),
+            _ => Err(Problem::BadPattern.at(span)),
         })
     }
 
@@ -69,7 +69,9 @@ impl<'s> Resolver<'_, 's> {
         let constructor = self.book.constructor(id);
         let name = || constructor.name.to_string();
         if constructor.datatype.is_none() {
-            return Err(Problem::UnknownConstructor(name()).at(span));
+            let cure =
+                self.book.near_miss(span, &[]).unwrap_or_else(|| "a datatype is declared before it is matched".into());
+            return Err(Problem::UnknownConstructor(name()).at(span).help(cure));
         }
         if constructor.fields.len() != fields.len() {
             return Err(Problem::Arity {

@@ -51,7 +51,9 @@ impl<'s> Grammar<'s> {
             "do" => self.do_block(rest),
             "match" => fail(Fault::malformed(input, "a `match` that is an operand needs parentheses")),
             "case" => fail(Fault::malformed(input, "this `case` belongs to no `match`")),
-            "return" => fail(Fault::malformed(input, "`return` belongs in a `do` block")),
+            "return" => {
+                fail(Fault::malformed(input, "`return` belongs in a `do` block; elsewhere, write the value alone"))
+            }
             _ if is_reserved(text) => absent(input, "an expression"),
             _ => {
                 let (rest, name) = self.name(input)?;

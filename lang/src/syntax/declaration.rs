@@ -1,29 +1,50 @@
 //! Datatypes, laws and defs.
 
-use nom::Parser;
 use nom::branch::alt;
 use nom::bytes::complete::take_until;
 use nom::character::complete::char;
 use nom::combinator::{cut, opt, value};
 use nom::multi::{many0, many1};
 use nom::sequence::{delimited, preceded, terminated};
+use nom::{Finish, Parser};
 
 use super::Grammar;
 use super::ast::{Binder, Clause, Constructor, Datatype, Declaration, Def, Law, Name, Param};
 use super::atom::mark;
+use super::habits::explain;
 use super::token::{Fault, Parsed, blank, fail, keyword, require, sequence, symbol, word};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::term::Quantity;
 
 impl<'s> Grammar<'s> {
-    pub(super) fn declarations(&self, mut input: &'s str) -> Parsed<'s, Vec<Declaration<'s>>> {
-        let mut declarations = Vec::new();
+    /// After an error, it goes on at the next line that starts a declaration.
+    pub(super) fn declarations(&self, mut input: &'s str) -> Result<Vec<Declaration<'s>>> {
+        let (mut declarations, mut errors) = (Vec::new(), Vec::new());
+        // What seems to start a declaration, and does not start one, is the rest of the one before.
+        let mut current = self.offset(blank(input));
         while !blank(input).is_empty() {
-            let (rest, declaration) = self.nested(blank(input), |input| self.declaration(input))?;
-            self.bind(declaration.name().text);
-            declarations.push(declaration);
-            input = rest;
+            let start = blank(input);
+            if starts_declaration(start) {
+                current = self.offset(start);
+            }
+            match self.nested(start, |input| self.declaration(input)).finish() {
+                Ok((rest, declaration)) => {
+                    self.bind(declaration.name().text);
+                    declarations.push(declaration);
+                    input = rest;
+                }
+                Err(fault) => {
+                    let error = fault.diagnose(self.file);
+                    let stopped = ((error.span().start - self.file.start) as usize).max(self.offset(start) + 1);
+                    let bytes = self.file.text.as_bytes();
+                    let next = (stopped..bytes.len())
+                        .find(|&at| bytes[at - 1] == b'\n' && starts_declaration(&self.file.text[at..]));
+                    input = &self.file.text[next.unwrap_or(bytes.len())..];
+                    errors.push(explain(error, self.file, current));
+                }
+            }
         }
-        Ok((input, declarations))
+        Diagnostic::all(errors).map(|()| declarations)
     }
 
     fn declaration(&self, input: &'s str) -> Parsed<'s, Declaration<'s>> {
@@ -122,6 +143,10 @@ impl<'s> Grammar<'s> {
             None => Ok((rest, ())),
         }
     }
+}
+
+fn starts_declaration(input: &str) -> bool {
+    matches!(word(input), "def" | "law" | "type") || input.starts_with("@unsafe") || input.starts_with("@in_place")
 }
 
 #[derive(Clone, Copy, Default)]

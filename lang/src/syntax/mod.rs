@@ -9,6 +9,7 @@ mod body;
 mod declaration;
 mod do_block;
 mod expr;
+mod habits;
 mod import;
 mod literal;
 mod token;
@@ -17,7 +18,6 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
 use bumpalo::Bump;
-use nom::Finish;
 
 pub(crate) use import::{Import, ImportPath, imports, is_segment};
 
@@ -31,7 +31,7 @@ use crate::stack::deep;
 /// Parses the declarations of `file`, which start at byte `from`.
 pub(crate) fn parse<'s>(file: &'s File, from: usize, limits: Limits, arena: &'s Bump) -> Result<Module<'s>> {
     let grammar = Grammar::new(file, limits.most(Limit::Nesting), arena);
-    let (_, declarations) = grammar.declarations(&file.text[from..]).finish().map_err(|fault| fault.diagnose(file))?;
+    let declarations = grammar.declarations(&file.text[from..])?;
     Ok(Module { declarations, todos: grammar.todos.take().into_iter().collect() })
 }
 

@@ -189,6 +189,8 @@ impl Entry for Constructor {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Step {
     pub def: DefId,
+    /// Where this declaration names it.
+    pub name: Span,
     pub gives_type: bool,
     pub gives_body: bool,
     /// Whether it has notation that only checking can give a meaning.

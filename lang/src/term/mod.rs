@@ -4,6 +4,7 @@ mod book;
 mod literal;
 mod print;
 mod spell_out;
+mod spelling;
 mod substitute;
 mod walk;
 
@@ -15,7 +16,7 @@ pub(crate) use book::{
     Alias, Book, Datatype, Def, DefKind, Entry, Field, Function, Implementation, Known, Step, Table,
 };
 pub(crate) use literal::Literal;
-pub(crate) use print::print;
+pub(crate) use print::{print, print_as_written};
 pub(crate) use substitute::Substitution;
 
 use crate::source::Span;

@@ -1,14 +1,22 @@
 //! Terms as source text, on one line.
 
 mod sugar;
+mod types;
 
 use super::{Alias, Binder, Book, Form, Label, Level, Notation, Quantity, Term};
 use crate::stack::deep;
 
-/// Prints `term`, whose free variables have the binders in `scope`, outermost first.
+/// Prints a closed term as a run shows it, with its types spelled out.
+pub(crate) fn print(book: &Book, term: &Term) -> String {
+    let mut printer = Printer { book, aliases: &[], abbreviates: false, scope: Vec::new(), text: String::new() };
+    printer.term(term, Place::Item);
+    printer.text
+}
+
+/// Prints `term` for a message. Its free variables have the binders in `scope`, outermost first.
 /// An imported name appears under one of `aliases` if it can, and otherwise under its module's path.
-pub(crate) fn print(book: &Book, aliases: &[Alias], scope: &[Binder], term: &Term) -> String {
-    let mut printer = Printer { book, aliases, scope: Vec::new(), text: String::new() };
+pub(crate) fn print_as_written(book: &Book, aliases: &[Alias], scope: &[Binder], term: &Term) -> String {
+    let mut printer = Printer { book, aliases, abbreviates: true, scope: Vec::new(), text: String::new() };
     scope.iter().for_each(|&binder| printer.enter(binder));
     printer.term(term, Place::Item);
     printer.text
@@ -28,6 +36,8 @@ enum Place {
 struct Printer<'b> {
     book: &'b Book,
     aliases: &'b [Alias],
+    /// Whether types take the short forms that programs write.
+    abbreviates: bool,
     scope: Vec<String>,
     text: String,
 }
@@ -88,6 +98,9 @@ impl Printer<'_> {
 
     fn form(&mut self, term: &Term, place: Place) {
         let book = self.book;
+        if self.abbreviates && self.abbreviated(term, place) {
+            return;
+        }
         match term.form() {
             Form::Var(index) => {
                 let level = index.to_level(Level(self.scope.len() as u32)).0 as usize;
