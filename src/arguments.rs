@@ -7,6 +7,8 @@ use std::path::PathBuf;
 use bend_runtime::{Backend, DeviceChoice, Options};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use crate::tools::Tool;
+
 const BUILDER: &str = "__builder";
 
 /// The Bend 2 language, with fork trees that write one array in place.
@@ -28,6 +30,9 @@ pub enum Command {
         /// Print the verdict, and run nothing
         #[arg(long, conflicts_with = "arguments")]
         check_only: bool,
+        /// Build this executable, as `bend build` does, and run nothing
+        #[arg(short, value_name = "OUT", conflicts_with_all = ["arguments", "check_only", "sanitize", "stats"])]
+        output: Vec<PathBuf>,
     },
     /// Run a program in the reducer, one rule at a time
     RunRs(Run),
@@ -58,8 +63,26 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Build an executable that needs neither Bend nor a C compiler
+    Build {
+        file: PathBuf,
+        /// Where to put it [default: the file's name without `.bend`, in this folder]
+        #[arg(short, long, value_name = "OUT")]
+        output: Vec<PathBuf>,
+        /// Use all of this machine's instructions, which another may lack
+        #[arg(long)]
+        native: bool,
+    },
     /// Print a program's nets
-    GenNet { file: PathBuf },
+    GenNet {
+        file: PathBuf,
+        /// Draw them, for Graphviz's `dot`
+        #[arg(long)]
+        dot: bool,
+        /// Draw only this def
+        #[arg(long, value_name = "NAME", requires = "dot")]
+        def: Option<String>,
+    },
     /// Print the C that `run-c` builds
     GenC { file: PathBuf },
     /// Print the CUDA that `run-cu` builds
@@ -69,6 +92,8 @@ pub enum Command {
         #[arg(long, value_name = "ARCH", value_parser = architecture)]
         compile: Option<u32>,
     },
+    #[command(flatten)]
+    Tool(Tool),
     /// Print the Base library, or one name and those under it
     Base { name: Option<String> },
     /// Build the fused rules for a `bend run` that has started this process
@@ -155,7 +180,7 @@ pub fn parse(mut words: Vec<OsString>) -> Result<Command, clap::Error> {
 }
 
 /// The units are powers of 1024, however they are spelled.
-fn size(text: &str) -> Result<u64, String> {
+pub fn size(text: &str) -> Result<u64, String> {
     let upper = text.to_ascii_uppercase();
     let digits = upper.trim_end_matches(char::is_alphabetic);
     let unit = upper[digits.len()..].trim_end_matches("IB").trim_end_matches('B');

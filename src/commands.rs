@@ -1,8 +1,8 @@
 //! What each command does.
 
 use std::fmt::Display;
-use std::io::{self, IsTerminal, Write};
-use std::path::Path;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use bend_lang::{Checked, Colour, Disk, Main};
 use bend_runtime::net::{Book, ParseError, Program};
@@ -10,6 +10,8 @@ use bend_runtime::{Backend, Error, c_source, cuda_source, nvrtc_report, optimise
 use serde_json::json;
 
 use crate::arguments::{Command, Run};
+use crate::executable;
+use crate::tools::wants_colour;
 
 /// The text for standard error, of a command that exits with status 1.
 pub struct Failure(pub String);
@@ -28,15 +30,16 @@ impl From<Error> for Failure {
 
 impl From<bend_lang::Failure> for Failure {
     fn from(failure: bend_lang::Failure) -> Failure {
-        let is_wanted = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-        Failure(failure.render(if is_wanted { Colour::On } else { Colour::Off }))
+        Failure(failure.render(if wants_colour(&io::stderr()) { Colour::On } else { Colour::Off }))
     }
 }
 
 /// Gives the exit status.
 pub fn execute(command: Command) -> Result<u8, Failure> {
     match command {
-        Command::Run { run, check_only: true } => verdict(check(&run.file)?),
+        Command::Run { run, check_only: true, .. } => verdict(check(&run.file)?),
+        Command::Run { run, output, .. } if !output.is_empty() => build(&run.file, output, false),
+        Command::Build { file, output, native } => build(&file, output, native),
         Command::Run { run, .. } => run_file(&run, Backend::Fastest),
         Command::RunRs(run) => run_file(&run, Backend::Reducer),
         Command::RunC(run) => run_file(&run, Backend::Native),
@@ -46,12 +49,19 @@ pub fn execute(command: Command) -> Result<u8, Failure> {
         }
         Command::Check { file, json: true, .. } => check_for_tools(&file),
         Command::Check { file, ownership, .. } => check_and_report(check(&file)?, ownership),
-        Command::GenNet { file } => print(&compile(check(&file)?)?.book().map(Book::to_string).unwrap_or_default()),
+        Command::GenNet { file, dot: true, def } => {
+            let graph = compile(check(&file)?)?.book().and_then(|book| book.to_dot(def.as_deref()));
+            let absent =
+                || format!("`{}` has no net: it was inlined, or `main` never calls it", def.unwrap_or_default());
+            print(&graph.ok_or_else(|| Failure::new(absent()))?)
+        }
+        Command::GenNet { file, .. } => print(&compile(check(&file)?)?.book().map(Book::to_string).unwrap_or_default()),
         Command::GenC { file } => print(&compile(check(&file)?)?.book().map(c_source).unwrap_or_default()),
         Command::GenCu { file, compile: None } => print(&cuda_source(&compile_for_device(check(&file)?)?)),
         Command::GenCu { file, compile: Some(architecture) } => {
             print(&nvrtc_report(&compile_for_device(check(&file)?)?, architecture)?)
         }
+        Command::Tool(tool) => tool.execute(),
         Command::Base { name } => match bend_lang::base_text(name.as_deref()) {
             Some(text) => print(&text),
             None => Err(Failure::new(format!("Base has no `{}`", name.unwrap_or_default()))),
@@ -117,6 +127,14 @@ fn optimised(checked: &Checked, lowered: Option<Book>) -> Result<Program, Failur
     Ok(optimise(lowered.ok_or_else(|| Failure::new(reason()))?)?)
 }
 
+fn build(file: &Path, mut outputs: Vec<PathBuf>, is_native: bool) -> Result<u8, Failure> {
+    let program = compile(check(file)?)?;
+    if outputs.is_empty() {
+        outputs.extend(file.file_stem().map(PathBuf::from));
+    }
+    executable::build(program.book().expect("the compiler gives a Book"), &outputs, file, is_native)
+}
+
 fn run_file(run: &Run, backend: Backend) -> Result<u8, Failure> {
     let checked = Box::leak(Box::new(bend_lang::check_to_run(&run.file, &Disk)?));
     match checked.main() {
@@ -132,8 +150,11 @@ pub fn print(text: &str) -> Result<u8, Failure> {
     written.map(|()| 0).map_err(|_| Failure::new("a short write on a standard stream"))
 }
 
+pub fn note(note: &str) {
+    let _ = writeln!(io::stderr(), "bend: {note}");
+}
+
 fn launch(program: Program, run: &Run, backend: Backend) -> Result<u8, Failure> {
-    let note = |note: &str| drop(writeln!(io::stderr(), "bend: {note}"));
     let outcome = bend_runtime::run(program, &run.options(backend), note)?;
     if run.stats {
         let _ = write!(io::stderr(), "{}", outcome.stats);

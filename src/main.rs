@@ -2,7 +2,9 @@
 
 mod arguments;
 mod commands;
+mod executable;
 mod memory;
+mod tools;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -17,15 +19,18 @@ const STACK: usize = 128 << 20;
 
 fn main() -> ExitCode {
     memory::stop_if_refused();
-    let outcome = match arguments::parse(std::env::args_os().skip(1).collect()) {
-        Ok(command) => stacker::grow(STACK, || commands::execute(command)),
-        Err(error) => usage(&error),
-    };
-    ExitCode::from(outcome.unwrap_or_else(|failure| {
+    ExitCode::from(stacker::grow(STACK, start).unwrap_or_else(|failure| {
         // With standard error gone too, the status is all that is left to say it with.
         let _ = writeln!(io::stderr(), "{}", failure.0.trim_end());
         1
     }))
+}
+
+fn start() -> Result<u8, commands::Failure> {
+    if let Some(bundle) = bend_runtime::Bundle::attached()? {
+        return executable::run(bundle, std::env::args_os());
+    }
+    arguments::parse(std::env::args_os().skip(1).collect()).map_or_else(|error| usage(&error), commands::execute)
 }
 
 fn usage(error: &clap::Error) -> Result<u8, commands::Failure> {

@@ -69,6 +69,33 @@ fn help_version_and_base_go_to_standard_output() {
 }
 
 #[test]
+fn a_stop_inside_base_names_the_call_that_led_there() {
+    let source = "import Base\n\ndef main() -> Slice<U32>:\n  Slice.tabulate(~U32, ~U32, ~(e => i => i), 0, 0)\n";
+    let finished = run("run-rs", scratch("inside_base.bend", source));
+    assert!(finished.stderr.ends_with("inside_base.bend:4:3 (inside `Slice.tabulate`)\n"), "{finished:?}");
+}
+
+#[test]
+fn a_net_is_drawn_with_a_node_for_each_agent() {
+    let source = "import Base\ndef count(n: Nat, sum: U32) -> U32:\n  match n:\n    case 0n: sum
+    case 1n+p: count(p, sum + 3)\ndef main() -> U32: count(1000000n, 0)\n";
+    let path = scratch("drawn.bend", source);
+    let (text, graph) = (run("gen-net", &path), run("gen-net --dot", &path));
+    for (_, agent) in text.success().lines().filter_map(|line| line.split_once(" = ")) {
+        assert!(graph.success().contains(&format!("[label=\"{}\"", agent.trim_end_matches(" {"))), "{agent}");
+    }
+    assert!(graph.stdout.lines().any(|line| line.contains(" -> ") && line.contains(": u32")));
+    assert_eq!(graph.stdout.matches('{').count(), graph.stdout.matches('}').count());
+    assert!(run("gen-net --dot --def absent", &path).stderr.starts_with("bend: `absent` has no net"));
+}
+
+#[test]
+fn completions_know_the_commands_and_their_options() {
+    let script = run("completions", "bash");
+    assert!(["run-cu", "--max-memory", "--backend"].iter().all(|word| script.success().contains(word)));
+}
+
+#[test]
 fn runaway_recursion_is_a_clean_stop() {
     let source = "import Base\n\n@unsafe\ndef down(+n: U32) -> U32:\n  U32.xor(down(n + 1), n) * 3\n\ndef main() -> U32:\n  down(0)\n";
     let path = scratch("runaway.bend", source);

@@ -1,20 +1,14 @@
-//! Runs every program in `tests/run/` on every back end. A program says what must happen in its comments:
-//!
-//! | Line | Means |
-//! |---|---|
-//! | `#\|text` | a line of standard output |
-//! | `#= name: N` | a figure of `--stats`; `live_at_exit: 0` is always required |
-//! | `#!text` | the run is a fail-stop, whose message starts so |
-//! | `#> words` | more options |
-//! | `# heavy` | too long for the emulator |
+//! Runs every program in `tests/run/` on every back end. Its comments say what must happen, as for `bend test`, and
+//! it must also leave nothing on the heap. A line `# heavy` marks one that is too long for the emulator.
 
 mod support;
 
 use std::fs;
 use std::path::Path;
 
+use bend_tester::Expectation;
 use libtest_mimic::{Arguments, Trial};
-use support::{CPU_MODES, EMULATOR, Finished, bend, marked, nvrtc_report, promised_output, repository, run, scratch};
+use support::{CPU_MODES, EMULATOR, Finished, bend, nvrtc_report, repository, run, scratch};
 
 /// Runs a program, given its path and its text.
 type Way = fn(&Path, &str);
@@ -45,17 +39,16 @@ fn main() {
 
 /// Gives the number of interactions, unless the program is meant to stop.
 fn judge(mode: &str, path: &Path, source: &str, environment: &[(&str, &str)]) -> Option<u64> {
-    let options: String = marked(source, "#>").collect();
-    let finished = Finished::of(bend(&format!("{mode} --stats {options}")).arg(path).envs(environment.iter().copied()));
-    let context = format!("{mode} {environment:?}\n{}", finished.stderr);
-    assert_eq!(finished.stdout, promised_output(source), "{context}");
-    if let Some(message) = marked(source, "#!").next() {
-        assert!(finished.status == Some(1) && finished.stderr.starts_with(message), "{context}");
-        return None;
+    let mut expected = Expectation::of(source);
+    expected.figures.push("live_at_exit: 0");
+    let mut command = bend(&format!("{mode} --stats"));
+    let finished = Finished::of(command.arg(path).args(&expected.words).envs(environment.iter().copied()));
+    if let Err(difference) = expected.judge(finished.status, &finished.stdout, &finished.stderr) {
+        panic!("{mode} {environment:?}\n{difference}");
     }
-    assert_eq!(finished.status, Some(0), "{context}");
-    for figure in marked(source, "#= ").chain(["live_at_exit: 0"]) {
-        assert!(finished.stderr.lines().any(|line| line == figure), "no `{figure}` in {context}");
+    if expected.failure.is_some() {
+        assert_eq!(finished.status, Some(1));
+        return None;
     }
     Some(finished.stat("interactions"))
 }

@@ -144,7 +144,7 @@ fn the_swap_needs_no_cache() {
     fs::write(sandbox.path("cache"), "a file, where the folder should be").unwrap();
     let finished = Finished::of(sandbox.run("", "loop").env("BEND_SWAP_AT", "1000"));
     assert!(finished.success() == expected() && finished.stat("interactions") < 100_000, "{finished:?}");
-    assert_eq!(sandbox.leavings(), []);
+    assert_eq!(sandbox.leavings(), [0usize; 0]);
 }
 
 #[test]

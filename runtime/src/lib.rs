@@ -3,6 +3,7 @@
 //! A front end builds a [`net::Book`], gives it to [`optimise`], and gives the result to [`run`].
 
 mod assemble;
+mod bundle;
 mod cuda;
 mod doctor;
 mod emit;
@@ -19,6 +20,7 @@ mod schedule;
 mod stats;
 mod toolchain;
 
+pub use bundle::Bundle;
 pub use cuda::driver::DeviceChoice;
 pub use cuda::{compiler_report as nvrtc_report, source as cuda_source};
 pub use doctor::doctor;

@@ -49,6 +49,8 @@ pub struct Options {
     /// A program that calls [`serve_as_builder`](crate::serve_as_builder), and its arguments. With one,
     /// [`Backend::Fastest`] never waits for the C compiler: it runs in the reducer until the rules are built.
     pub builder: Option<Vec<OsString>>,
+    /// The library of fused rules, if it was built beforehand.
+    pub(crate) rules: Option<Vec<u8>>,
 }
 
 /// How a run ended, short of a fail-stop.
@@ -124,6 +126,7 @@ fn on_the_cpu(
     let (failed, failures) = channel::unbounded();
     let (mut tiered, mut library) = (None, None);
     let fused: Option<Arc<dyn RuleSource>> = match (options.backend, &program, &options.builder) {
+        _ if let Some(rules) = &options.rules => Some(Arc::new(native::load(rules)?)),
         (Backend::Fastest | Backend::Native, Program::Compiled(book), _) if options.profile => {
             let built = native::build_for_profile(book);
             let built = if options.backend == Backend::Native { Some(built?) } else { built.map_err(fall_back).ok() };

@@ -77,7 +77,7 @@ pub fn marked<'a>(source: &'a str, mark: &'a str) -> impl Iterator<Item = &'a st
 
 /// The output that a program's `#|` lines promise.
 pub fn promised_output(source: &str) -> String {
-    marked(source, "#|").flat_map(|line| [line, "\n"]).collect()
+    bend_tester::Expectation::of(source).output
 }
 
 /// What NVRTC says of a program's kernel, or nothing without NVRTC. CI sets `BEND_NVRTC`, and then that is a failure.

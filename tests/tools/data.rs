@@ -7,14 +7,9 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::support::{EMULATOR, Finished, bend, promised_output, repository};
-use crate::{copy_of, picture, with_numpy};
+use crate::{cells, copy_of, picture, with_numpy};
 
 const NUMPY: &str = "tests/tools/numpy";
-
-/// What follows the header of a `.npy` file of version 1.
-fn cells(file: &[u8]) -> &[u8] {
-    &file[10 + usize::from(u16::from_le_bytes([file[8], file[9]]))..]
-}
 
 fn copy(folder: &Path, from: &str, to: &str) -> Command {
     let mut command = bend("run-rs");

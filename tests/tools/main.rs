@@ -1,8 +1,14 @@
 //! What surrounds the language: data files, the examples, and the commands that are not runs.
 
+mod build;
 mod data;
+mod examples;
+mod install;
+mod lsp;
+mod reference;
 #[path = "../support/mod.rs"]
 mod support;
+mod tester;
 
 use std::ffi::OsStr;
 use std::path::Path;
@@ -12,12 +18,10 @@ use std::{env, fs};
 use support::{Finished, repository};
 use tempfile::TempDir;
 
-/// A scratch folder with a copy of the files in one of the repository's.
+/// A scratch folder with a copy of what is in one of the repository's.
 fn copy_of(folder: &str) -> TempDir {
     let copy = TempDir::new().unwrap();
-    for entry in fs::read_dir(repository().join(folder)).unwrap().map(Result::unwrap) {
-        fs::copy(entry.path(), copy.path().join(entry.file_name())).unwrap();
-    }
+    Finished::of(Command::new("cp").arg("-R").arg(repository().join(folder).join(".")).arg(copy.path())).success();
     copy
 }
 
@@ -35,6 +39,11 @@ fn with_numpy(folder: &Path, script: &str) {
     } else {
         eprintln!("skipped a comparison with NumPy, which is not installed");
     }
+}
+
+/// What follows the header of a `.npy` file of version 1.
+fn cells(file: &[u8]) -> &[u8] {
+    &file[10 + usize::from(u16::from_le_bytes([file[8], file[9]]))..]
 }
 
 /// The rows, columns and samples of a picture.

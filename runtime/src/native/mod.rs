@@ -1,22 +1,23 @@
 //! Fused rules for the CPU: emitted as C, built by the system's compiler, and loaded beside the reducer.
 
+mod processor;
 mod tiered;
 
 use std::ffi::OsString;
 
 use libloading::Library;
+pub use processor::Processor;
 pub use tiered::Tiered;
 
 use crate::emit::{self, Target};
 use crate::net::Book;
 use crate::schedule::{CALLBACKS, Callbacks, FusedRules, Rule};
-use crate::toolchain::{self, Builder, Language};
+use crate::toolchain::{self, Builder, Language, Product};
 use crate::{Error, machine};
 
 const FLAGS: &[&str] = &[
     "-std=gnu11",
     "-O3",
-    if cfg!(target_arch = "aarch64") { "-mcpu=native" } else { "-march=native" },
     "-w",
     // Floats get the same bits everywhere: no product is fused into a sum.
     "-ffp-contract=off",
@@ -36,8 +37,19 @@ pub fn source(book: &Book) -> String {
 }
 
 fn with_flags<T>(work: impl FnOnce(&[&str]) -> T) -> T {
+    with_flags_for(Processor::Native, work)
+}
+
+fn with_flags_for<T>(processor: Processor, work: impl FnOnce(&[&str]) -> T) -> T {
     let no_folding = INEXACT_FUNCTIONS.map(|function| format!("-fno-builtin-{function}"));
-    work(&FLAGS.iter().copied().chain(no_folding.iter().map(String::as_str)).collect::<Vec<_>>())
+    work(
+        &FLAGS
+            .iter()
+            .chain(processor.flags())
+            .copied()
+            .chain(no_folding.iter().map(String::as_str))
+            .collect::<Vec<_>>(),
+    )
 }
 
 fn explain(error: toolchain::Error) -> Error {
@@ -67,16 +79,27 @@ pub fn build_by(command: &[OsString], book: &Book) -> Result<FusedRules, Error> 
 /// Waits for a builder. Its answer serves if the cache does not.
 fn receive(builder: Builder, source: &str) -> Result<FusedRules, Error> {
     let library = builder.wait().map_err(Error::Platform)?;
-    cached(source)?.map_or_else(|| connect(toolchain::load_from_memory(&library).map_err(explain)?), Ok)
+    cached(source)?.map_or_else(|| load(&library), Ok)
 }
 
 /// As [`build`], with a line table, and the file that holds it.
 pub fn build_for_profile(book: &Book) -> Result<(FusedRules, toolchain::Artifact), Error> {
     let build = |flags: &[&str]| {
-        toolchain::build(Language::C, toolchain::Product::SharedLibrary, &source(book), &[flags, &["-g1"]].concat())
+        toolchain::build(Language::C, Product::SharedLibrary, &source(book), &[flags, &["-g1"]].concat())
     };
     let file = with_flags(build).map_err(explain)?;
     Ok((connect(toolchain::load(&file).map_err(explain)?)?, file))
+}
+
+/// The bytes of the library that a [`source`] builds.
+pub fn library(source: &str, processor: Processor) -> Result<Vec<u8>, Error> {
+    let built = with_flags_for(processor, |flags| toolchain::build(Language::C, Product::SharedLibrary, source, flags));
+    std::fs::read(built.map_err(explain)?.path()).map_err(Error::platform)
+}
+
+/// Loads a [`library`] of the Book that is to run.
+pub fn load(library: &[u8]) -> Result<FusedRules, Error> {
+    connect(toolchain::load_from_memory(library).map_err(explain)?)
 }
 
 fn cached(source: &str) -> Result<Option<FusedRules>, Error> {

@@ -4,6 +4,7 @@ mod parse_book;
 mod parse_combinators;
 mod print_book;
 mod print_combinators;
+mod print_dot;
 mod token;
 
 use std::str::FromStr;

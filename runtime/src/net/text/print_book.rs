@@ -21,7 +21,7 @@ impl Display for Type {
 }
 
 /// Makes each name a word that no other is spelled as.
-fn distinct<'a>(names: impl Iterator<Item = &'a String>) -> Vec<String> {
+pub(super) fn distinct<'a>(names: impl Iterator<Item = &'a String>) -> Vec<String> {
     let mut seen = FxHashSet::default();
     let spell = |(index, name): (usize, &String)| {
         let word = name.replace(|c| !is_word_character(c) || c == HOMONYM, "$");
@@ -67,15 +67,15 @@ impl Display for Book {
     }
 }
 
-struct Printer<'a> {
-    book: &'a Book,
-    defs: &'a [String],
-    constructors: &'a [String],
-    def: &'a Def,
+pub(super) struct Printer<'a> {
+    pub book: &'a Book,
+    pub defs: &'a [String],
+    pub constructors: &'a [String],
+    pub def: &'a Def,
 }
 
 impl Printer<'_> {
-    fn typed(&self, wire: Wire) -> String {
+    pub fn typed(&self, wire: Wire) -> String {
         format!("{wire}: {}", self.def.wires[wire.index()])
     }
 
@@ -94,7 +94,7 @@ impl Printer<'_> {
         format!("{value}:{}", Type::Scalar(scalar))
     }
 
-    fn ports(&self, ports: &[Port]) -> String {
+    pub fn ports(&self, ports: &[Port]) -> String {
         commas(ports.iter().map(|&port| self.port(port)))
     }
 
@@ -110,7 +110,7 @@ impl Printer<'_> {
         writeln!(f, "{:indent$}return({})", "", self.ports(&net.results))
     }
 
-    fn agent(&self, f: &mut Formatter, agent: &Agent, indent: usize) -> fmt::Result {
+    pub fn agent(&self, f: &mut Formatter, agent: &Agent, indent: usize) -> fmt::Result {
         let inputs = self.ports(&agent.inputs);
         match &agent.op {
             Op::Operate(prim) => write!(f, "{}({inputs})", prim.entry().name),

@@ -1,0 +1,39 @@
+//! The processors that fused rules can be built for.
+
+#[derive(Clone, Copy, PartialEq, strum::FromRepr)]
+#[repr(u8)]
+pub enum Processor {
+    /// Any of this architecture.
+    Baseline,
+    /// An x86-64 with AVX2, as nearly all since 2015 are.
+    Wide,
+    /// One like that which built them.
+    Native,
+}
+
+impl Processor {
+    /// What a portable executable carries, the best first.
+    pub const PORTABLE: &[Processor] =
+        if cfg!(target_arch = "x86_64") { &[Processor::Wide, Processor::Baseline] } else { &[Processor::Baseline] };
+
+    pub fn flags(self) -> &'static [&'static str] {
+        match (self, cfg!(target_arch = "aarch64")) {
+            (Processor::Native, true) => &["-mcpu=native"],
+            (Processor::Native, false) => &["-march=native"],
+            (Processor::Wide, _) => &["-march=x86-64", "-mavx2", "-mbmi", "-mbmi2", "-mlzcnt", "-mpopcnt"],
+            // Some systems' compilers assume more than this unless they are told.
+            (Processor::Baseline, _) if cfg!(target_arch = "x86_64") => &["-march=x86-64"],
+            (Processor::Baseline, _) => &[],
+        }
+    }
+
+    /// Whether this machine may run what was built for it. `Native` is the user's own promise.
+    pub fn is_present(self) -> bool {
+        #[cfg(target_arch = "x86_64")]
+        if self == Processor::Wide {
+            use std::arch::is_x86_feature_detected as has;
+            return has!("avx2") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt");
+        }
+        true
+    }
+}
