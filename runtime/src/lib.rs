@@ -18,6 +18,7 @@ mod profile;
 mod run;
 mod schedule;
 mod stats;
+mod sync;
 mod toolchain;
 
 pub use bundle::Bundle;

@@ -37,9 +37,9 @@ pub fn evaluate_with<T: Send + 'static>(
     outcome
 }
 
-struct Cpu<'a> {
-    worker: &'a Worker,
-    machine: &'a mut Machine,
+pub(super) struct Cpu<'a> {
+    pub worker: &'a Worker,
+    pub machine: &'a mut Machine,
 }
 
 /// Sends a closure to the device, and waits for the result. Other workers go on meanwhile.

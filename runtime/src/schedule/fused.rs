@@ -4,7 +4,6 @@
 //! pass back only the machine that they were given, and join every note that they offer before its frame ends.
 
 use std::ptr::{self, NonNull};
-use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::time::Duration;
 
@@ -14,6 +13,7 @@ use super::pool::Task;
 use super::worker::Worker;
 use crate::machine::state::{Cause, Machine};
 use crate::machine::term::{Addr, Term};
+use crate::sync::AtomicU32;
 
 /// Fires a definition's fused rule, if it has one, on the terms in some slots.
 pub type Rule = unsafe extern "C" fn(*mut Machine, u32, Addr) -> bool;
@@ -50,20 +50,20 @@ impl RuleSource for FusedRules {
 
 /// The start of a record in a fused rule's frame, which goes on with one branch's arguments and results.
 #[repr(C)]
-struct NoteHead {
-    run: unsafe extern "C" fn(*mut Machine, Note),
+pub(super) struct NoteHead {
+    pub run: unsafe extern "C" fn(*mut Machine, Note),
     /// A thief releases the results by setting this, and then leaves the note alone.
-    done: AtomicU32,
+    pub done: AtomicU32,
     /// These are the owner's, for its [`Keeper`](super::gate::Keeper).
-    site: u32,
-    level: u64,
-    offered_at: u64,
+    pub site: u32,
+    pub level: u64,
+    pub offered_at: u64,
 }
 
 /// A latent branch that has been offered to other workers.
 #[derive(Clone, Copy, PartialEq)]
 #[repr(transparent)]
-pub struct Note(NonNull<NoteHead>);
+pub struct Note(pub(super) NonNull<NoteHead>);
 
 // SAFETY: a note's owner does not touch it between offering and joining it, and the deque gives it to one worker.
 unsafe impl Send for Note {}
@@ -134,7 +134,7 @@ extern "C" fn fail(machine: &mut Machine, cause: Cause, first: u64, second: u64)
     machine.fail(cause, first, second)
 }
 
-extern "C" fn offer(machine: &mut Machine, note: Note) {
+pub(super) extern "C" fn offer(machine: &mut Machine, note: Note) {
     let worker = worker_of(machine);
     worker.offer(machine, Task::Branch(note, worker.kit.index));
     // SAFETY: the caller's frame holds the note, and a thief never touches this field.
@@ -142,7 +142,7 @@ extern "C" fn offer(machine: &mut Machine, note: Note) {
 }
 
 /// Answers true if no thief took the note, so that the caller must run the branch itself.
-extern "C" fn join(machine: &mut Machine, note: Note) -> bool {
+pub(super) extern "C" fn join(machine: &mut Machine, note: Note) -> bool {
     let worker = worker_of(machine);
     worker.shed_surplus(machine);
     // SAFETY: the caller's frame holds the note, and a thief never touches these fields.

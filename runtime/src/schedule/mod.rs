@@ -8,6 +8,8 @@ mod evaluator;
 mod fused;
 mod gate;
 mod memory;
+#[cfg(test)]
+mod models;
 mod pool;
 mod sleep;
 mod surplus;

@@ -2,12 +2,8 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
-use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::thread::{self, JoinHandle};
 
 use crossbeam::channel::Sender;
-use crossbeam::deque::{Stealer, Worker as Deque};
-use crossbeam::sync::{Parker, Unparker};
 use crossbeam::utils::CachePadded;
 use parking_lot::Mutex;
 
@@ -20,6 +16,7 @@ use crate::Error;
 use crate::host::Parcel;
 use crate::machine::state::Counts;
 use crate::machine::wire::Redex;
+use crate::sync::{AtomicBool, AtomicUsize, Deque, JoinHandle, Parker, Stealer, ThreadBuilder, Unparker, fence};
 
 pub struct Settings {
     pub code: Vec<u32>,
@@ -101,7 +98,7 @@ impl Pool {
             surplus: Surplus::new(),
             seats,
             sleepers: Sleepers::default(),
-            stack_size: stack_size(threads),
+            stack_size: stack_size(threads, max_memory),
             on_failure,
             thieves: CachePadded::default(),
             closed: AtomicBool::new(false),
@@ -113,7 +110,7 @@ impl Pool {
 
     pub fn spawn(self: &Arc<Pool>, kit: Kit, work: impl FnOnce(Arc<Pool>, Kit) + Send + 'static) -> Result<(), Error> {
         let pool = Arc::clone(self);
-        let builder = thread::Builder::new().name(format!("worker {}", kit.index)).stack_size(self.stack_size);
+        let builder = ThreadBuilder::new().name(format!("worker {}", kit.index)).stack_size(self.stack_size);
         let thread = builder.spawn(move || work(pool, kit));
         self.threads.lock().push(thread.map_err(|error| Error::Platform(format!("cannot start a thread: {error}")))?);
         Ok(())
@@ -148,6 +145,8 @@ impl Pool {
     }
 
     pub fn has_no_thieves(&self) -> bool {
+        // A deque's owner finds it empty with a relaxed load. This makes it see the count of the thief who emptied it.
+        fence(Acquire);
         self.thieves.load(Acquire) == 0
     }
 

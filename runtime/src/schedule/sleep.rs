@@ -5,11 +5,9 @@
 //! comes before the park is not lost either, because a parker keeps its token.
 
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicUsize, fence};
 use std::time::Duration;
 
-use crossbeam::sync::{Parker, Unparker};
-use parking_lot::Mutex;
+use crate::sync::{AtomicUsize, Mutex, Parker, Unparker, fence};
 
 /// The workers that would take a task if there were one.
 #[derive(Default)]

@@ -5,8 +5,6 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Instant;
 
-use crossbeam::utils::Backoff;
-
 use super::fused::FusedRules;
 use super::gate::Keeper;
 use super::pool::{Kit, Pool, Seat, Task};
@@ -17,6 +15,7 @@ use crate::machine::platform::Services;
 use crate::machine::state::{Cause, Counts, Machine};
 use crate::machine::term::{Addr, Term};
 use crate::profile::origin_word;
+use crate::sync::Backoff;
 
 /// Calls that the reducer enters directly before it looks at the gate again.
 const FUEL: u32 = 1024;

@@ -7,10 +7,11 @@
 
 use std::ptr;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
-use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64};
+use std::sync::atomic::{AtomicU8, AtomicU32};
 
 use crate::machine::state::Machine;
 use crate::machine::term::Addr;
+use crate::sync::HeapWord;
 
 #[inline(always)]
 fn place<'heap, T>(addr: Addr) -> &'heap T {
@@ -22,12 +23,12 @@ fn place<'heap, T>(addr: Addr) -> &'heap T {
 impl Machine {
     #[inline(always)]
     pub fn load(&self, addr: Addr) -> u64 {
-        place::<AtomicU64>(addr).load(Relaxed)
+        place::<HeapWord>(addr).load(Relaxed)
     }
 
     #[inline(always)]
     pub fn store(&mut self, addr: Addr, bits: u64) {
-        place::<AtomicU64>(addr).store(bits, Relaxed);
+        place::<HeapWord>(addr).store(bits, Relaxed);
     }
 
     #[inline(always)]
@@ -52,24 +53,24 @@ impl Machine {
 
     #[inline(always)]
     pub fn load_acquire(&self, addr: Addr) -> u64 {
-        place::<AtomicU64>(addr).load(Acquire)
+        place::<HeapWord>(addr).load(Acquire)
     }
 
     /// Acquires and releases.
     #[inline(always)]
     pub fn exchange(&mut self, addr: Addr, bits: u64) -> u64 {
-        place::<AtomicU64>(addr).swap(bits, AcqRel)
+        place::<HeapWord>(addr).swap(bits, AcqRel)
     }
 
     #[inline(always)]
     pub fn add_relaxed(&mut self, addr: Addr, amount: u64) {
-        place::<AtomicU64>(addr).fetch_add(amount, Relaxed);
+        place::<HeapWord>(addr).fetch_add(amount, Relaxed);
     }
 
     /// Acquires and releases. Answers the old value.
     #[inline(always)]
     pub fn subtract(&mut self, addr: Addr, amount: u64) -> u64 {
-        place::<AtomicU64>(addr).fetch_sub(amount, AcqRel)
+        place::<HeapWord>(addr).fetch_sub(amount, AcqRel)
     }
 
     /// Acquires and releases. Answers the old value.
