@@ -50,7 +50,7 @@ impl Limit {
         match self {
             Source => format!("the file has more than {most} bytes"),
             Nesting => format!("this is nested more than {most} levels deep"),
-            Cases => format!("the tree of cases for this match has more than {most} branches"),
+            Cases => format!("the tree of cases for this match grows past the size of {most} branches"),
             Steps => format!("evaluation did not end within {most} steps"),
             Depth => format!("evaluation nested more than {most} calls deep"),
             Terms => format!("evaluation holds more than {most} terms at once"),

@@ -29,6 +29,7 @@ impl<'s> Resolver<'_, 's> {
     }
 
     pub(super) fn expr_in(&mut self, expr: Expr<'s>, place: Place<'s>) -> Result<Term> {
+        self.tally.expressions += 1;
         deep(|| self.translate(expr, place))
     }
 
@@ -36,7 +37,14 @@ impl<'s> Resolver<'_, 's> {
         let span = expr.span;
         let form = match expr.form {
             Syntax::Name(text) => match self.scope.lookup(text) {
-                Some(local) => return Ok(self.scope.term(local, span)),
+                Some(local) => {
+                    let term = self.scope.term(local, span);
+                    if let Form::Constructor(..) = term.form() {
+                        // A matched variable stands for its whole pattern.
+                        term.visit(|_, _| self.tally.expressions += 1);
+                    }
+                    return Ok(term);
+                }
                 None => Form::Global(self.global(Name { text, span })?),
             },
             Syntax::Constructor(name, fields) => {

@@ -19,6 +19,8 @@ use crate::syntax::ast::{Body, Name};
 use crate::term::{Binder, Form, Label, Literal, Quantity, Term};
 use crate::typed::{CtorId, Number};
 
+/// How many copied expressions count as a branch.
+const EXPRESSIONS_PER_BRANCH: u64 = 8;
 /// Smaller `Nat` literals are matched one `Succ` at a time, since proofs and descent rely on that.
 const LARGE_NAT: u64 = 64;
 
@@ -116,7 +118,11 @@ impl<'s> Sorted<'s> {
 impl<'s> Resolver<'_, 's> {
     pub(super) fn split(&mut self, matrix: Matrix<'s>, open: &[LocalId]) -> Result<Term> {
         self.tally.branches += 1;
-        if !self.file.in_base && u64::from(self.tally.branches) > self.book.limits.most(Limit::Cases) {
+        // No more expressions than the file has bytes can have been written there, so the rest are copies.
+        let copies = self.tally.expressions.saturating_sub(self.file.text.len() as u64);
+        if !self.file.in_base
+            && self.tally.branches + copies / EXPRESSIONS_PER_BRANCH > self.book.limits.most(Limit::Cases)
+        {
             return Err(self.book.limits.exceeded(Limit::Cases).at(matrix.keyword));
         }
         let Some(&Column { local, span }) = matrix.columns.front() else { return self.leaf(&matrix, open) };

@@ -57,7 +57,9 @@ struct Resolver<'b, 's> {
 struct Tally {
     is_overloaded: bool,
     /// Rows are copied into every branch that they can reach, so this may grow exponentially.
-    branches: u32,
+    branches: u64,
+    /// The expressions of all those copies.
+    expressions: u64,
 }
 
 /// What an expression inherits from the one around it.

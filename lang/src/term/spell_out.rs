@@ -56,6 +56,8 @@ impl Speller<'_> {
         if unmatched == 0 {
             return Some(rows[0].1.clone());
         }
+        // Paid on the way down, since a `Nat` literal may be billions of constructors deep.
+        self.substitution.spend(4 + rows.len() as u32)?;
         while let Some((constructor, parts)) = rows.first().map(|row| row.0[unmatched - 1].open(self.known)) {
             let mut taken = Vec::new();
             rows.retain(|(literals, arm)| {
