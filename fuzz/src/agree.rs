@@ -22,6 +22,8 @@ pub enum Way {
     Clang,
     /// run-c with gcc, AddressSanitizer and UBSan
     Asan,
+    /// run, which moves from the reducer to fused rules part of the way through
+    Swap,
     /// run-cu on the emulator
     Emulator,
 }
@@ -109,7 +111,7 @@ impl Trial<'_> {
             let finished = self.bend.finish(&mut self.bend.command("check", proofs(programs)));
             return match finished.code() {
                 Some(0) => Verdict::Agrees,
-                Some(1) if finished.stderr.contains("limit") => Verdict::Undecided,
+                Some(1) if finished.stderr.contains("BEND_MAX_") => Verdict::Undecided,
                 _ => Verdict::Differs(finished.summary()),
             };
         }
@@ -132,6 +134,7 @@ impl Trial<'_> {
             Way::Gcc => ("run-c", Some("gcc")),
             Way::Clang => ("run-c", Some("clang")),
             Way::Asan => ("run-c", Some("gcc -fsanitize=address,undefined -fno-sanitize-recover=all")),
+            Way::Swap => ("run", None),
             Way::Emulator => ("run-cu --device emulator", None),
         };
         if self.way == Way::Text {
@@ -139,7 +142,7 @@ impl Trial<'_> {
         }
         let sanitize = if self.sanitize { "--sanitize" } else { "" };
         let mut command = self.bend.command(&format!("{words} --stats --threads 3 {sanitize}"), text);
-        command.envs(compiler.map(|compiler| ("CC", compiler)));
+        command.env("BEND_SWAP_AT", "500").envs(compiler.map(|compiler| ("CC", compiler)));
         if self.way == Way::Asan {
             // Its run-time library must be loaded before any other.
             let library = Command::new("gcc").arg("-print-file-name=libasan.so").output().expect("gcc is installed");

@@ -63,14 +63,17 @@ impl Bend {
         self.finish_within(command, None)
     }
 
-    /// Seconds of CPU, unlike those of the clock, do not depend on what else the machine is doing.
+    /// With a limit on time come others, on memory and output. Seconds of CPU, unlike those of the clock, do not depend on what else the machine is doing.
     pub fn finish_within(&self, command: &mut Command, seconds: Option<u64>) -> Finished {
         let paths = ["stdout", "stderr"].map(|name| self.scratch.path().join(name));
         let [stdout, stderr] = paths.each_ref().map(|path| File::create(path).expect("the scratch folder is writable"));
         let mut child = command.stdout(stdout).stderr(stderr).spawn().expect("bend starts");
-        for (resource, current) in
-            [(Resource::Cpu, seconds), (Resource::Core, Some(0)), (Resource::Fsize, Some(1 << 28))]
-        {
+        for (resource, current) in [
+            (Resource::Cpu, seconds),
+            (Resource::Core, Some(0)),
+            (Resource::Fsize, seconds.and(Some(1 << 28))),
+            (Resource::As, seconds.and(Some(6 << 30))),
+        ] {
             // It fails only if the process has ended already.
             let _ = prlimit(
                 Some(Pid::from_child(&child)),

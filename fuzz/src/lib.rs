@@ -5,6 +5,7 @@ pub mod agree;
 pub mod bend;
 pub mod generate;
 pub mod mutate;
+pub mod repeat;
 pub mod shrink;
 
 /// The model recurs as deeply as the programs do.

@@ -11,6 +11,7 @@ use bend_fuzz::agree::{Trial, Way};
 use bend_fuzz::bend::Bend;
 use bend_fuzz::generate::{Program, source};
 use bend_fuzz::mutate::{Format, Mutator, Outcome};
+use bend_fuzz::repeat::repeat;
 use clap::{Args, Parser};
 
 /// Finds faults in Bend.
@@ -38,6 +39,15 @@ enum Command {
         /// Stop after this many seconds
         #[arg(long)]
         seconds: Option<u64>,
+    },
+    /// Run programs again and again, with 1 to 64 threads, and compare the output with their `#|` lines
+    Repeat {
+        /// The binary to test
+        bend: PathBuf,
+        /// How many runs to make, of the programs in turn
+        runs: usize,
+        #[arg(required = true)]
+        programs: Vec<PathBuf>,
     },
     /// Print the file of these seeds' programs
     Show {
@@ -133,6 +143,15 @@ fn main() -> ExitCode {
     let faults = bend_fuzz::with_a_large_stack(|| match Command::parse() {
         Command::Generate { campaign, ways, batch } => generate(&campaign, &ways, batch),
         Command::Mutate { campaign, format, samples, seconds } => mutate(&campaign, format, &samples, seconds),
+        Command::Repeat { bend, runs, programs } => {
+            let texts = programs.iter().map(fs::read_to_string).collect::<io::Result<Vec<_>>>()?;
+            let complaint = repeat(&Bend::new(&bend)?, &texts, runs).err();
+            match &complaint {
+                Some((index, complaint)) => println!("{}: {complaint}", programs[*index].display()),
+                None => println!("{runs} runs agree"),
+            }
+            Ok(complaint.iter().len())
+        }
         Command::Show { seeds } => {
             print!("{}", source(&seeds.map(Program::random).collect::<Vec<_>>()));
             Ok(0)

@@ -59,6 +59,12 @@ fn on_the_emulator() {
 }
 
 #[test]
+fn on_any_number_of_threads() {
+    let program = std::fs::read_to_string(crate::support::repository().join("tests/run/forks.bend")).unwrap();
+    assert_eq!(bend_fuzz::repeat::repeat(&crate::bend_to_fuzz(), &[program], 32), Ok(()));
+}
+
+#[test]
 fn a_fault_shrinks_to_a_small_program() {
     let text = |program: &Program| source(std::slice::from_ref(program));
     let fails = |program: &Program| text(program).contains("Slice.split_at");

@@ -36,6 +36,32 @@ fn each_limit_names_the_setting_that_raises_it() {
     }
 }
 
+/// Each of these has few branches for its size.
+#[test]
+fn what_a_match_copies_counts_against_its_limit() {
+    let deep =
+        "type Nat is Data: Zero{} Succ{pred: Nat}\ndef f(n: Nat) -> Nat:\n  match n:\n    case 100000n: 0n\n    case 0n: 0n\n    case 1n+p: p\n".to_owned();
+    let cases: String = (0..2000).map(|case| format!("    case {case} True{{}}: []\n")).collect();
+    let wide = format!(
+        "import Base\ndef f(n: U32, b: Bool) -> List<U32>:\n  match n b:\n{cases}    case _ _: [{}]\n",
+        "1, ".repeat(50_000)
+    );
+    for (name, def) in [("deep", deep), ("wide", wide)] {
+        let path = scratch(&format!("copies_{name}.bend"), &def);
+        assert_refused(&Finished::of(&mut under_ulimit("-v 3000000", bend("check").arg(path))), &["BEND_MAX_CASES"]);
+    }
+}
+
+#[test]
+fn a_mistake_under_a_huge_literal_pattern_is_reported() {
+    let text = "import Base\ndef f(n: Nat) -> Nat:\n  match n:\n    case 4000000000n: \"many\"\n    case _: 0n\n";
+    let path = scratch("huge_pattern.bend", text);
+    assert_refused(
+        &Finished::of(&mut under_ulimit("-v 2000000", bend("check").arg(path))),
+        &["huge_pattern.bend:4:23"],
+    );
+}
+
 /// Wherever the evaluator is stopped, the stop is not taken for an answer.
 #[test]
 fn running_out_proves_nothing() {

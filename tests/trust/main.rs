@@ -1,7 +1,10 @@
 //! What `docs/trust.md` promises.
 
+mod cache;
 mod generated;
+mod interruptions;
 mod limits;
+mod memory;
 mod mutated;
 mod sources;
 #[path = "../support/mod.rs"]
@@ -14,6 +17,8 @@ use bend_fuzz::bend::Bend;
 use support::Finished;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_bend");
+const HELLO: &str = "import Base\n\ndef main() -> IO(Unit):\n  IO.print(\"hello\")\n";
+const BACK_ENDS: [&str; 4] = ["run-rs", "run-c", "run", support::EMULATOR];
 
 fn bend_to_fuzz() -> Bend {
     Bend::new(Path::new(BINARY)).unwrap()

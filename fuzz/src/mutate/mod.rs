@@ -206,10 +206,12 @@ impl<'a> Mutator<'a> {
     }
 }
 
-/// It must end by itself, without a panic.
+/// It must end by itself, without a panic, and within the limits that it knows of.
 fn orderly(command: &str, finished: Finished) -> Result<Finished, String> {
     match finished.code() {
-        Some(_) if !finished.stderr.contains("panicked") => Ok(finished),
+        Some(_) if !["panicked", "gave the compiler no more"].iter().any(|words| finished.stderr.contains(words)) => {
+            Ok(finished)
+        }
         _ => Err(format!("{command}: {}", finished.summary())),
     }
 }

@@ -2,7 +2,10 @@
 
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::os::fd::BorrowedFd;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Once, Weak};
+use std::thread;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use rustix::event::{PollFd, PollFlags, poll};
@@ -13,12 +16,19 @@ use crate::Error;
 
 /// What a pipe holds on Linux.
 const BUFFER_SIZE: usize = 64 << 10;
+/// The longest that output waits in the buffer, so that a log is current and Ctrl-C loses next to nothing.
+const LONGEST_WAIT: Duration = Duration::from_millis(50);
 
 /// Buffers standard output. It is shared, so that the thread which reports a fail-stop can flush it.
 #[derive(Clone)]
-pub struct Console {
-    output: Arc<Mutex<BufWriter<Stream>>>,
+pub struct Console(Arc<Output>);
+
+struct Output {
+    buffer: Mutex<BufWriter<Stream>>,
     is_terminal: bool,
+    flusher: Once,
+    /// Whether the flusher has failed, and left it to the next write to find out why.
+    is_stuck: AtomicBool,
 }
 
 fn short_write(_: io::Error) -> Error {
@@ -27,14 +37,28 @@ fn short_write(_: io::Error) -> Error {
 
 impl Console {
     pub fn new() -> Console {
-        let output = BufWriter::with_capacity(BUFFER_SIZE, Stream(stdout()));
-        Console { output: Arc::new(Mutex::new(output)), is_terminal: stdout().is_terminal() }
+        let buffer = Mutex::new(BufWriter::with_capacity(BUFFER_SIZE, Stream(stdout())));
+        Console(Arc::new(Output {
+            buffer,
+            is_terminal: stdout().is_terminal(),
+            flusher: Once::new(),
+            is_stuck: AtomicBool::new(false),
+        }))
     }
 
     pub fn write(&self, bytes: &[u8]) -> Result<(), Error> {
-        self.output.lock().write_all(bytes).map_err(short_write)?;
+        self.0.buffer.lock().write_all(bytes).map_err(short_write)?;
         // Someone who is watching wants to see a line before the long computation that follows it.
-        if self.is_terminal { self.flush() } else { Ok(()) }
+        if self.0.is_terminal || self.0.is_stuck.load(Relaxed) {
+            return self.flush();
+        }
+        self.0.flusher.call_once(|| {
+            let output = Arc::downgrade(&self.0);
+            // Without the thread, output only waits longer.
+            let _ =
+                thread::Builder::new().name("output".into()).stack_size(64 << 10).spawn(move || keep_flushing(&output));
+        });
+        Ok(())
     }
 
     pub fn write_error(&self, bytes: &[u8]) -> Result<(), Error> {
@@ -43,7 +67,17 @@ impl Console {
     }
 
     pub fn flush(&self) -> Result<(), Error> {
-        self.output.lock().flush().map_err(short_write)
+        self.0.buffer.lock().flush().map_err(short_write)
+    }
+}
+
+fn keep_flushing(output: &Weak<Output>) {
+    loop {
+        thread::sleep(LONGEST_WAIT);
+        let Some(output) = output.upgrade() else { return };
+        if output.buffer.lock().flush().is_err() {
+            return output.is_stuck.store(true, Relaxed);
+        }
     }
 }
 
