@@ -143,7 +143,7 @@ impl Machine {
 
     /// Like `dissolve`, but leaves the caller a node of its own with those fields in it, to rebuild or to free.
     #[inline]
-    #[expect(dead_code, reason = "only fused rules, in C, use it")]
+    #[allow(dead_code, reason = "only fused rules, in C, and the models use it")]
     pub fn unshare(&mut self, object: Term, fields: u32) -> Term {
         if self.is_unique(object) { object } else { self.copy_node(object, fields) }
     }
