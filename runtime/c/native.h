@@ -79,6 +79,8 @@ HOT bool Machine_wants_work(Machine *self) { return gate_is_open(self); }
 
 HOT bool Machine_holds_back(Machine *self, Opcode opcode, Cursor at) { return false; }
 
+HOT u64 Machine_update_directly(Machine *self, Addr cell, u32 primitive, u32 value) { return ~0ull; }
+
 HOT bool Machine_delegates_fill(Machine *self, Addr first, u64 words, u64 word) { return false; }
 
 HOT bool Machine_delegates_copy(Machine *self, View to, View from, bool moves) { return false; }

@@ -26,6 +26,27 @@ HOT u32 Machine_compare_swap32(Machine *self, Addr addr, u32 expected, u32 bits)
   ORDERED(u32, atomicCAS((u32 *)heap_at(addr), expected, bits));
 }
 
+// With a hundred thousand threads on one cell, a loop of compare-and-swap would take quadratic time.
+HOT u64 Machine_update_directly(Machine *self, Addr cell, u32 primitive, u32 value) {
+  u32 *word = (u32 *)heap_at(cell);
+#define DIRECTLY(name, operation)                                                                                      \
+  if (USES_PRIMITIVE(PRIMITIVE_##name) && primitive == PRIMITIVE_##name) {                                             \
+    ORDERED(u32, operation);                                                                                           \
+  }
+  DIRECTLY(U32_add, atomicAdd(word, value))
+  DIRECTLY(U32_min, atomicMin(word, value))
+  DIRECTLY(U32_max, atomicMax(word, value))
+  DIRECTLY(U32_and, atomicAnd(word, value))
+  DIRECTLY(U32_or, atomicOr(word, value))
+  DIRECTLY(U32_xor, atomicXor(word, value))
+  DIRECTLY(U32_second, atomicExch(word, value))
+  // The instruction flushes subnormals. With an addend of 2^-100 or more none can change the sum, or be it.
+  if ((value >> 23 & 0xFF) >= 127 - 100) {
+    DIRECTLY(F32_add, f32_to_bits(atomicAdd((f32 *)word, f32_from_bits(value))))
+  }
+  return ~0ull;
+}
+
 HOT u32 Machine_code_word(Machine *self, u32 position, u32 offset) {
   return ((const u32 *)global_at(buffers.code))[position + offset];
 }

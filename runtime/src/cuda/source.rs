@@ -6,6 +6,7 @@ use super::header::header;
 use super::reserve::step_bytes;
 use crate::assemble::assemble;
 use crate::emit::{self, Plan};
+use crate::machine::number::PRIMITIVES;
 use crate::net::{Op, Program, ViewOp};
 
 pub const KERNEL: &str = "reduce";
@@ -26,6 +27,7 @@ impl Image {
         let program = if let Program::Compiled(_) = program { &resumable } else { program };
         let source = [
             &format!("#define USES_PRIMITIVE(index) (0{})\n", primitives(program, &plan.is_fused)),
+            &atomic_primitives(),
             &header(program),
             include_str!("../../cuda/device_base.cuh"),
             emit::SUPPORT,
@@ -58,4 +60,11 @@ fn primitives(program: &Program, is_fused: &[bool]) -> String {
         });
     }
     used.into_iter().map(|prim| format!(" || (index) == {prim}")).collect()
+}
+
+/// The numbers of the primitives that `device.cuh` has an atomic instruction for.
+fn atomic_primitives() -> String {
+    let names = ["U32_add", "U32_min", "U32_max", "U32_and", "U32_or", "U32_xor", "U32_second", "F32_add"];
+    let listed = PRIMITIVES.iter().enumerate().filter(|(_, primitive)| names.contains(&primitive.c_name));
+    listed.map(|(index, primitive)| format!("#define PRIMITIVE_{} {index}\n", primitive.c_name)).collect()
 }

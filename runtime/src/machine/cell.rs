@@ -111,6 +111,11 @@ impl Machine {
 
     /// Combines `value` into a four-byte cell by a primitive, indivisibly. Answers the old bits.
     pub fn update_cell(&mut self, view: View, index: u32, primitive: u32, value: u32) -> u32 {
+        self.expect_rule(cell_shift(view.cell) == 2);
+        let old = self.update_directly(view.cell_at(index), primitive, value);
+        if old != u64::MAX {
+            return old as u32;
+        }
         let mut expected = self.load_cell(view, index) as u32;
         loop {
             let combined = evaluate(primitive, u64::from(expected), u64::from(value)) as u32;

@@ -4,6 +4,7 @@ use cust::memory::bytemuck::{Pod, cast_slice, cast_slice_mut};
 use cust::memory::{CopyDestination, DeviceBuffer, DevicePointer, DeviceSlice};
 use cust::sys::CUresult;
 
+use super::forward::checked;
 use super::{Connection, Error};
 
 /// Device memory, aligned to 256 bytes. Offsets and sizes are in bytes.
@@ -59,10 +60,15 @@ impl Buffer {
         self.connection.driver.call("clear device memory", || part.set_8(0))
     }
 
-    /// Copies the start of another buffer to the start of this one. As for `zero`, the host does not wait.
+    /// Copies the start of another buffer to the start of this one. The other may then be dropped.
     pub fn copy_start(&self, from: &Buffer, bytes: u64) -> Result<(), Error> {
         let (mut to, from) = (self.part(0, bytes)?, from.part(0, bytes)?);
-        self.connection.driver.call("copy device memory", || to.copy_from(&from))
+        self.connection.count(|counters| counters.host_waits += 1);
+        self.connection.driver.call("copy device memory", || {
+            to.copy_from(&from)?;
+            // SAFETY: a null stream is the default one, on which the copy is still running.
+            checked(unsafe { cust::sys::cuStreamSynchronize(std::ptr::null_mut()) })
+        })
     }
 
     fn part(&self, offset: u64, bytes: u64) -> Result<DeviceSlice<u8>, Error> {

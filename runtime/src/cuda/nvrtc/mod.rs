@@ -26,6 +26,8 @@ const OPTIONS: &[&str] = &[
     "--ftz=false",
     "--prec-div=true",
     "--prec-sqrt=true",
+    // Generated code has variables that it never reads.
+    "--diag-suppress=177,550",
     "--ptxas-options=-v",
 ];
 

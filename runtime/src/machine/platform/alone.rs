@@ -1,4 +1,5 @@
-//! Where a device's thread may stop, or leave work to the others. A CPU worker does neither.
+//! What a device's thread does because it is one of very many: it stops, leaves work to others, and avoids retries. A
+//! CPU worker needs none of that.
 
 use crate::machine::code::{Cursor, Opcode};
 use crate::machine::state::Machine;
@@ -22,5 +23,11 @@ impl Machine {
     #[inline(always)]
     pub fn delegates_copy(&mut self, _to: View, _from: View, _moves: bool) -> bool {
         false
+    }
+
+    /// The old bits of a cell that one atomic instruction has updated, or `u64::MAX` if none does this primitive.
+    #[inline(always)]
+    pub fn update_directly(&mut self, _cell: Addr, _primitive: u32, _value: u32) -> u64 {
+        u64::MAX
     }
 }
