@@ -40,9 +40,10 @@ typedef struct {
 // The emitter writes this.
 HOT void share_loop(Machine *m, const Chore *chore, Share share);
 
+// A chore is a small object.
 COLD Addr leave_chore(Machine *m, u32 kind, u32 bytes, u64 count) {
   const u32 words = u32_div_ceil(bytes, 8);
-  const Addr addr = Machine_allocate(m, words);
+  const Addr addr = Machine_allocate_small(m, words);
   *(Chore *)heap_at(addr) = Chore{thread_of(m)->chores, kind, words, count};
   thread_of(m)->chores = addr;
   hold(m);

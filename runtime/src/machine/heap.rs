@@ -34,10 +34,17 @@ impl Machine {
     /// Uninitialised words, at least one.
     #[inline]
     pub fn allocate(&mut self, words: u64) -> Addr {
-        self.counts.allocations += 1;
         if words > MOST_SMALL {
+            self.counts.allocations += 1;
             return self.claim(words, false);
         }
+        self.allocate_small(words)
+    }
+
+    /// At most `MOST_SMALL` of them. A device's `claim` may call this, and must not recurse.
+    #[inline]
+    pub fn allocate_small(&mut self, words: u64) -> Addr {
+        self.counts.allocations += 1;
         let list = size_class(words) as usize;
         let addr = self.free_lists[list];
         if addr == Addr::NULL {

@@ -7,7 +7,11 @@ use crate::emit::convention::Conventions;
 use crate::emit::rule::Origins;
 use crate::emit::strip::Strip;
 use crate::emit::text::{Lines, after_machine, c_type};
+use crate::machine::heap::MOST_SMALL;
 use crate::net::{Def, DefId, Op, Wire};
+
+/// A chore holds them all after a head of three words, and the largest, a view, takes four.
+const MOST_PARAMS: usize = (MOST_SMALL as usize - 3) / 4;
 
 pub struct SharedLoop<'a> {
     id: DefId,
@@ -22,7 +26,7 @@ impl<'a> SharedLoop<'a> {
         let def = conventions.book.def(id);
         let mut strip = Strip::plan(conventions.book, id, origins)?;
         let writes = def.net.any(|agent, _| matches!(agent.op, Op::View(op) if !op.only_reads()));
-        let moving = strip.at_iteration.take().filter(|_| writes)?;
+        let moving = strip.at_iteration.take().filter(|_| writes && def.params <= MOST_PARAMS)?;
         Some(SharedLoop { id, def, strip, moving })
     }
 
