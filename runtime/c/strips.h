@@ -26,7 +26,24 @@ HOT bool seeks_strip(u32 misses) { return misses < 8 || misses % 64 == 0; }
 #define INDEPENDENT _Pragma("GCC ivdep")
 #endif
 
-// Neither makes an instruction. The first keeps the compiler from vectorising across the iterations of a loop, and the
-// second from taking an array apart.
-#define ONE_AT_A_TIME __asm__ volatile("")
-#define IN_MEMORY(array) __asm__ volatile("" : "+m"(array))
+// Unrolls the loop after it is vectorised, which clang does unasked.
+#ifdef __clang__
+#define UNROLLED
+#else
+#define UNROLLED _Pragma("GCC unroll 4")
+#endif
+
+// For register tiles, on the CPU.
+#define VECTOR(T, lanes) T __attribute__((vector_size(lanes * sizeof(T))))
+#define LOAD(vector, cells) __builtin_memcpy(&vector, cells, sizeof vector)
+#define STORE(cells, vector) __builtin_memcpy(cells, &vector, sizeof vector)
+// Left to itself, gcc loads a vector again for each use.
+#ifdef __AVX__
+#define IN_REGISTER(vector) __asm__("" : "+x"(vector))
+#else
+#define IN_REGISTER(vector)
+#endif
+
+HOT bool runs_overlap(i64 first, i64 length, i64 other_first, i64 other_length) {
+  return first < other_first + other_length && other_first < first + length;
+}

@@ -47,7 +47,7 @@ fn every_spelling_of_a_loop_has_a_plain_strip() {
         let limits = set_up.matches("keep_within").count();
         assert!(limits <= most.parse().unwrap(), "`{def}` takes {limits} limits:\n{set_up}");
         assert_eq!(body.contains("goto"), def == "loop.search", "{def}:\n{body}");
-        assert_eq!(body.contains("ONE_AT_A_TIME"), def == "loop.in_lanes", "{def}:\n{body}");
+        assert_eq!(body.contains("VECTOR"), def.ends_with("in_lanes"), "{def}:\n{body}");
     }
     // The reducer knows nothing of strips.
     assert_eq!(run("run-c", path).success(), run("run-rs", path).success());
@@ -58,7 +58,7 @@ fn a_register_tile_stays_in_registers() {
     let c = run("gen-c", "bench/programs/packed.bend");
     let (set_up, body) = strip_of(c.success(), "multiply");
     assert_plain("multiply", body);
-    assert_eq!(set_up.matches("= entry[").count(), 4 * 16);
+    assert_eq!(body.lines().filter(|line| line.starts_with("    w") && line.contains("= sums_")).count(), 4 * 16);
     assert_eq!(set_up.matches("i64 start").count(), 2);
 }
 

@@ -11,13 +11,13 @@ type Octet is Data:
 def at(s: FrozenSlice<F32>, i: U32) -> F32:
   FrozenSlice.get(F32, s, i)
 
-# limits 4
+# limits 3
 def loop.counted(n: Nat, +i: U32, +s: FrozenSlice<F32>, out: Slice<F32>) -> Slice<F32>:
   match n:
     case 0n: out
     case 1n+p: loop.counted(p, i + 1, s, Slice.set(F32, out, i, at(s, i - 1) + at(s, i) + at(s, i + 1)))
 
-# limits 6
+# limits 5
 def loop.up_to(fuel: Nat, +i: U32, +end: U32, +s: FrozenSlice<F32>, out: Slice<F32>) -> Slice<F32>:
   match fuel:
     case 0n: out
@@ -28,6 +28,12 @@ def loop.up_to(fuel: Nat, +i: U32, +end: U32, +s: FrozenSlice<F32>, out: Slice<F
         loop.up_to(p, i + 1, end, s, Slice.set(F32, out, i, 2.0 * at(s, i)))
 
 # limits 6
+def loop.flagged(fuel: Nat, goes_on: Bool, +i: U32, +end: U32, +s: FrozenSlice<F32>, out: Slice<F32>) -> Slice<F32>:
+  match fuel goes_on:
+    case 1n+p True{}: loop.flagged(p, U32.is_lt(i + 1, end), i + 1, end, s, Slice.set(F32, out, i, at(s, i) / 3.0))
+    case _ _: out
+
+# limits 5
 def loop.by_nat(n: Nat, +last: Nat, +s: FrozenSlice<F32>, out: Slice<F32>) -> Slice<F32>:
   match n:
     case 0n: out
@@ -35,7 +41,7 @@ def loop.by_nat(n: Nat, +last: Nat, +s: FrozenSlice<F32>, out: Slice<F32>) -> Sl
       +i = U32.from_nat(2n + (last - p))
       loop.by_nat(p, last, s, Slice.set(F32, out, i, at(s, i) + 1.0))
 
-# limits 8
+# limits 7
 def loop.clamped(n: Nat, +i: I32, +last: I32, +s: FrozenSlice<F32>, out: Slice<F32>) -> Slice<F32>:
   match n:
     case 0n: out
@@ -43,7 +49,7 @@ def loop.clamped(n: Nat, +i: I32, +last: I32, +s: FrozenSlice<F32>, out: Slice<F
       next = at(s, I32.to_u32(I32.clamp(i + 1i32, 0i32, last)))
       loop.clamped(p, i + 1i32, last, s, Slice.set(F32, out, I32.to_u32(i), next))
 
-# limits 6
+# limits 5
 def loop.with_edges(n: Nat, +i: U32, +width: U32, +s: FrozenSlice<F32>, out: Slice<F32>) -> Slice<F32>:
   match n:
     case 0n: out
@@ -59,14 +65,14 @@ def before(+i: U32, width: U32) -> U32:
   else:
     i - 1
 
-# limits 7
+# limits 6
 def loop.periodic(n: Nat, +i: U32, +width: U32, +s: FrozenSlice<F32>, out: Slice<F32>) -> Slice<F32>:
   match n:
     case 0n: out
     case 1n+p:
       loop.periodic(p, i + 1, width, s, Slice.set(F32, out, i, at(s, before(i, width)) + at(s, (i + 1) % width)))
 
-# limits 8
+# limits 7
 def loop.row_by_row(n: Nat, +x: U32, +y: U32, +width: U32, +s: FrozenSlice<F32>, out: Tile<F32>) -> Tile<F32>:
   match n:
     case 0n: out
@@ -77,7 +83,7 @@ def loop.row_by_row(n: Nat, +x: U32, +y: U32, +width: U32, +s: FrozenSlice<F32>,
       else:
         loop.row_by_row(p, 0, y + 1, width, s, out)
 
-# limits 7
+# limits 6
 def loop.flat(n: Nat, +i: U32, +width: U32, +s: FrozenSlice<F32>, out: Tile<F32>) -> Tile<F32>:
   match n:
     case 0n: out
@@ -85,7 +91,7 @@ def loop.flat(n: Nat, +i: U32, +width: U32, +s: FrozenSlice<F32>, out: Tile<F32>
       +x = i % width
       loop.flat(p, i + 1, width, s, Tile.set(F32, out, i / width, x, at(s, x) + U32.to_f32(x)))
 
-# limits 5
+# limits 4
 def loop.looked_up(n: Nat, +j: U32, +row: U32, +rows: Frozen<U32>, +s: FrozenSlice<F32>, out: Slice<F32>) -> Slice<F32>:
   match n:
     case 0n: out
@@ -93,7 +99,7 @@ def loop.looked_up(n: Nat, +j: U32, +row: U32, +rows: Frozen<U32>, +s: FrozenSli
       value = at(s, Frozen.get(U32, rows, row) * 100 + j)
       loop.looked_up(p, j + 1, row, rows, s, Slice.set(F32, out, j, value))
 
-# limits 3
+# limits 2
 def loop.search(n: Nat, +i: U32, +least: F32, +s: FrozenSlice<F32>) -> U32:
   match n:
     case 0n: i
@@ -107,13 +113,45 @@ def add_quad(sums: Quad, +s: FrozenSlice<F32>, +i: U32) -> Quad:
   Quad{a, b, c, d} = sums
   Quad{a + at(s, i), b + at(s, i + 1), c + at(s, i + 2), d + at(s, i + 3)}
 
-# limits 3
+# limits 2
 def loop.in_lanes(n: Nat, +i: U32, +s: FrozenSlice<F32>, sums: Octet) -> Octet:
   match n:
     case 0n: sums
     case 1n+p:
       Octet{low, high} = sums
       loop.in_lanes(p, i + 8, s, Octet{add_quad(low, s, i), add_quad(high, s, i + 4)})
+
+def add_cells(n: Nat, +row: U32, +j: U32, +by: F32, +s: FrozenSlice<F32>, +i: U32, sums: Tile<F32>) -> Tile<F32>:
+  match n:
+    case 0n: sums
+    case 1n+p:
+      (sums, sum) = Tile.get(F32, sums, row, j)
+      add_cells(p, row, j + 1, by, s, i, Tile.set(F32, sums, row, j, sum + by * at(s, i + j)))
+
+def add_rows(n: Nat, +row: U32, +s: FrozenSlice<F32>, +i: U32, sums: Tile<F32>) -> Tile<F32>:
+  match n:
+    case 0n: sums
+    case 1n+p: add_rows(p, row + 1, s, i, add_cells(8n, row, 0, at(s, i + row), s, i, sums))
+
+# limits 5
+def loop.cells_in_lanes(n: Nat, +i: U32, +top: U32, +s: FrozenSlice<F32>, sums: Tile<F32>) -> Tile<F32>:
+  match n:
+    case 0n: sums
+    case 1n+p: loop.cells_in_lanes(p, i + 8, top, s, add_rows(3n, top, s, i, sums))
+
+def add_run(n: Nat, +j: U32, +s: FrozenSlice<F32>, +i: U32, sums: Slice<F32>) -> Slice<F32>:
+  match n:
+    case 0n: sums
+    case 1n+p:
+      (sums, sum) = Slice.get(F32, sums, j)
+      add_run(p, j + 1, s, i + 1, Slice.set(F32, sums, j, sum * 0.5 + at(s, i)))
+
+# The two runs overlap if they are less than four apart.
+# limits 4
+def loop.runs_in_lanes(n: Nat, +i: U32, +apart: U32, +s: FrozenSlice<F32>, sums: Slice<F32>) -> Slice<F32>:
+  match n:
+    case 0n: sums
+    case 1n+p: loop.runs_in_lanes(p, i + 4, apart, s, add_run(4n, apart, s, i, add_run(4n, 0, s, i, sums)))
 
 def ramp(n: Nat, +i: U32, out: Slice<F32>) -> Slice<F32>:
   match n:
@@ -143,6 +181,9 @@ def all(+width: U32) -> List<U32> & Octet:
     digest(Tile.to_slice(F32, loop.row_by_row(n, 0, 0, width, s, grid()))),
     digest(Tile.to_slice(F32, loop.flat(n, 0, width, s, grid()))),
     digest(loop.looked_up(n, 0, width, Array.freeze(U32, Array.new(U32, 2n, 3)), s, blank())),
+    digest(Tile.to_slice(F32, loop.cells_in_lanes(n, 0, width + 1, s, grid()))),
+    digest(loop.runs_in_lanes(n, 0, width, s, blank())),
+    digest(loop.flagged(n, (width > 1), 3, width * 9, s, blank())),
     loop.search(n, 0, 9000.0, s)
   ], loop.in_lanes(n, 0, s, Octet{zeros, zeros}))
 

@@ -62,7 +62,7 @@ fn simplify_in_rounds(book: &mut Book) {
     }
     // Each round may fold constants into new ones, which the next passes on.
     for _ in 0..MOST_ROUNDS {
-        if !constants::drop_constant_params(book) {
+        if !(constants::drop_constant_params(book) | unroll::unroll_short_loops(book)) {
             break;
         }
         simplify::simplify(book, &[]);

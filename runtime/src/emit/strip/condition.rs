@@ -3,13 +3,15 @@
 use super::course::{Guess, Reason};
 use super::motion::{Motion, Motions};
 use super::verb::{is_wide_integer, operand_type, verb};
-use crate::net::{Port, Scalar, Type};
+use crate::net::{Port, Scalar, Type, Wire};
 
 /// A test of ports that are steady or linear.
 #[derive(Clone, Copy)]
 pub enum Condition {
     /// A steady port has these bits, or has others.
     Steady { port: Port, bits: u64, is_equal: bool },
+    /// A parameter that is a `Bool` has this value as the strip starts.
+    Initially(Wire, bool),
     /// Two integers differ in their low 32 bits.
     Differ(Port, Port),
     /// The first is at least `gap` below the second. They are `U32`, `I32` or `Nat`.
@@ -30,7 +32,8 @@ impl Condition {
             None => guess.switch.cases.iter().try_for_each(|case| require(case.0, false))?,
         }
         // A steady test may go the other way in every call, which would leave the loop with no strips at all.
-        let moves = conditions.iter().any(|condition| !matches!(condition, Condition::Steady { .. }));
+        let moves =
+            conditions.iter().any(|condition| matches!(condition, Condition::Differ(..) | Condition::Below { .. }));
         let is_worthwhile = match guess.reason {
             Reason::Exit => true,
             Reason::Edge => moves,
@@ -43,7 +46,7 @@ impl Condition {
         /// Tests can share their parts, so there may be far more paths through them than agents.
         const MOST: usize = 64;
         let condition = match motions.of(port) {
-            _ if found.len() == MOST => return None,
+            _ if found.len() >= MOST => return None,
             Motion::Steady => Condition::Steady { port, bits, is_equal },
             Motion::Linear(_) if !is_equal => Condition::Differ(port, Port::Number(Scalar::U32, bits & 0xFFFF_FFFF)),
             Motion::Irregular if motions.course.def.type_of(port) == Type::ENUM && bits <= 1 => {
@@ -56,7 +59,14 @@ impl Condition {
     }
 
     fn gather_truth(test: Port, truth: bool, motions: &mut Motions, found: &mut Vec<Condition>) -> Option<()> {
-        let agent = motions.course.producer(test)?;
+        let course = motions.course;
+        // A loop that may match only on its parameters passes each test on to the next iteration.
+        if let Some(flag) = course.origin(test).wire().filter(|wire| wire.index() < course.def.params) {
+            found.push(Condition::Initially(flag, truth));
+            let keeps = |call: &&[Port]| Condition::gather(call[flag.index()], truth.into(), true, motions, found);
+            return course.calls.iter().try_for_each(keeps);
+        }
+        let agent = course.producer(test)?;
         let mut all = |truth: bool| {
             agent.inputs.iter().try_for_each(|&port| Condition::gather(port, truth.into(), true, motions, found))
         };

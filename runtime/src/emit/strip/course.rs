@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::verb::{constant, verb};
 use crate::emit::rule::Origins;
 use crate::emit::text::literal;
-use crate::net::{Agent, Book, Def, DefId, Net, Op, Port, Switch, Type, ViewOp, Wire};
+use crate::net::{Agent, Book, Def, DefId, Net, Op, Port, Prim, Switch, Type, ViewOp, Wire};
 
 /// A switch, by its place in memory.
 pub type SwitchId = *const Switch;
@@ -40,19 +40,30 @@ impl Guess<'_> {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Computation {
+    Operation(Prim),
+    Measure(ViewOp),
+}
+
 #[derive(Clone)]
 pub struct Course<'a> {
     pub def: &'a Def,
     pub id: DefId,
     origins: &'a Origins,
     producers: FxHashMap<Wire, &'a Agent>,
-    /// The outputs of guessed switches.
+    /// The outputs of guessed switches, and of agents that only repeat earlier ones.
     aliases: FxHashMap<Wire, Port>,
+    /// What is worked out on the way to the agent being followed. A write renames its view, so the optimiser has
+    /// missed the repeats that start from the view's size.
+    computed: FxHashMap<(Computation, Vec<Port>), Wire>,
     pub guesses: Vec<Guess<'a>>,
     /// All that an iteration may fire, but for its switches and its last call.
     pub agents: Vec<&'a Agent>,
     /// The arguments of each call that starts the next iteration.
     pub calls: Vec<&'a [Port]>,
+    /// Whether some switch is not guessed.
+    pub branches: bool,
     /// Whether an iteration may find that it cannot stay in the strip. It then starts again outside it.
     pub leaves: bool,
     /// Whether that may be too late.
@@ -70,9 +81,11 @@ impl<'a> Course<'a> {
             origins,
             producers,
             aliases: FxHashMap::default(),
+            computed: FxHashMap::default(),
             guesses: Vec::new(),
             agents: Vec::new(),
             calls: Vec::new(),
+            branches: false,
             leaves: false,
             leaves_after_write: false,
         };
@@ -150,6 +163,7 @@ impl<'a> Course<'a> {
             match &agent.op {
                 Op::Call(_) => self.calls.push(&agent.inputs),
                 Op::Switch(switch) => written = self.branch(agent, switch, is_tail, written, refuted),
+                _ if self.repeats(agent) => {}
                 op => {
                     written |= matches!(op, Op::View(op) if !op.only_reads());
                     self.agents.push(agent);
@@ -157,6 +171,19 @@ impl<'a> Course<'a> {
             }
         }
         written
+    }
+
+    /// Notes what an agent works out, and says whether that is known already.
+    fn repeats(&mut self, agent: &Agent) -> bool {
+        let computation = match agent.op {
+            Op::Operate(prim) => Computation::Operation(prim),
+            Op::View(op) if op.measures() => Computation::Measure(op),
+            _ => return false,
+        };
+        let (operands, output) = (agent.inputs.iter().map(|&port| self.origin(port)).collect(), agent.outputs[0]);
+        let first = *self.computed.entry((computation, operands)).or_insert(output);
+        self.aliases.extend((first != output).then_some((output, Port::Wire(first))));
+        first != output
     }
 
     fn branch(
@@ -170,7 +197,13 @@ impl<'a> Course<'a> {
         let number = agent.inputs[0];
         let guess = self.guess(switch, number, is_tail).map(|(arm, reason)| Guess { switch, number, arm, reason });
         let Some(guess) = guess.filter(|guess| !refuted.contains(&guess.id())) else {
-            return switch.arms().fold(false, |any, arm| any | self.follow(arm, is_tail, written, refuted));
+            self.branches = true;
+            return switch.arms().fold(false, |any, arm| {
+                let outside = self.computed.clone();
+                let written = self.follow(arm, is_tail, written, refuted);
+                self.computed = outside;
+                any | written
+            });
         };
         self.guesses.push(guess);
         let arm = switch.arms().nth(guess.arm).expect("a guess names an arm");

@@ -4,6 +4,9 @@ use super::Strip;
 use crate::emit::text::{Lines, after_machine, c_type};
 use crate::net::Wire;
 
+/// In agents. In a longer body the loop's own count and jump hardly show.
+const LONGEST_UNROLLED: usize = 40;
+
 impl Strip<'_> {
     /// Opens the rule's loop, with a call of the function. A plain iteration is to follow.
     pub fn open_loop(&self, out: &mut Lines) {
@@ -34,35 +37,28 @@ impl Strip<'_> {
         out.open(format!("HOT bool strip{}(Machine *m{params})", self.course.id.0));
         carried.iter().for_each(|&wire| out.line(format!("{} {wire} = *carried_{wire};", ty(wire))));
         out.line("i64 k, strip = LONGEST_STRIP;");
-        for statements in [&self.to_end, &self.set_up].into_iter().filter(|statements| !statements.is_empty()) {
-            statements.iter().for_each(|statement| out.line(statement));
-            out.line("if (strip < SHORTEST_STRIP) return false;");
+        for statement in self.to_end.iter().chain(&self.set_up) {
+            out.line(statement);
+            if statement.contains("strip = ") {
+                out.line("if (strip < SHORTEST_STRIP) return false;");
+            }
         }
-        self.line_up(out, "entry");
-        if self.is_independent && self.lanes.is_none() {
+        self.tile.iter().flat_map(|tile| &tile.before).for_each(|statement| out.line(statement));
+        if self.is_independent && self.tile.is_none() {
             out.line("INDEPENDENT");
         }
-        out.open("for (k = 0; k < strip; k++)");
-        if self.lanes.is_some() {
-            out.line("ONE_AT_A_TIME;");
+        if self.course.agents.len() <= LONGEST_UNROLLED && !self.course.branches {
+            out.line("UNROLLED");
         }
+        out.open("for (k = 0; k < strip; k++)");
         self.iteration(out);
         out.close();
         if self.course.leaves {
             out.line("left:;");
         }
-        self.line_up(out, "exit");
+        self.tile.iter().flat_map(|tile| &tile.after).for_each(|statement| out.line(statement));
         carried.iter().for_each(|wire| out.line(format!("*carried_{wire} = {wire};")));
         out.line("return k >= SHORTEST_STRIP;");
         out.close();
-    }
-
-    /// Passes the lanes through memory, side by side. That is how a C compiler finds that they make vectors.
-    fn line_up(&self, out: &mut Lines, array: &str) {
-        let Some(lanes @ [first, ..]) = self.lanes.as_deref() else { return };
-        let names: Vec<_> = lanes.iter().map(Wire::to_string).collect();
-        out.line(format!("{} {array}[] = {{{}}};", c_type(self.course.def.wires[first.index()]), names.join(", ")));
-        out.line(format!("IN_MEMORY({array});"));
-        names.iter().enumerate().for_each(|(index, name)| out.line(format!("{name} = {array}[{index}];")));
     }
 }

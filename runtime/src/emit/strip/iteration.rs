@@ -1,6 +1,7 @@
 //! One iteration of a strip, in C.
 
 use super::Strip;
+use super::set_up::Position;
 use crate::emit::number::{operate, stored, wrapped};
 use crate::emit::text::{Lines, bits_of, c_type, convert, measure};
 use crate::net::{Agent, Net, Op, Port, Switch, Type, ViewOp, Wire};
@@ -9,7 +10,14 @@ impl Strip<'_> {
     /// Iteration `k`, after the set-up. It finds the cells of each of the [`views`](Strip::views) at `cells_WIRE`, and
     /// ends by giving the parameters their next values.
     pub fn iteration(&self, out: &mut Lines) {
+        for param in self.course.def.param_wires() {
+            self.lane(param).inspect(|lane| out.line(format!("{param} = {lane};")));
+        }
         self.net(out, &self.course.def.net, None);
+    }
+
+    fn lane(&self, wire: Wire) -> Option<&String> {
+        self.tile.as_ref()?.lanes.get(&wire)
     }
 
     fn value_as(&self, port: Port, ty: Type) -> String {
@@ -35,6 +43,8 @@ impl Strip<'_> {
             match &agent.op {
                 Op::Switch(switch) => self.switch(out, switch, agent, is_tail),
                 Op::Call(_) => self.next_iteration(out, &agent.inputs),
+                Op::Operate(_) if !self.course.is_own(agent.outputs[0]) => {}
+                Op::View(op) if op.measures() && !self.course.is_own(agent.outputs[0]) => {}
                 Op::Operate(prim) => {
                     let operands: Vec<_> = agent.inputs.iter().map(|&port| self.course.name(port)).collect();
                     let simpler = self.values.get(&agent.outputs[0]).cloned();
@@ -74,7 +84,9 @@ impl Strip<'_> {
     }
 
     fn next_iteration(&self, out: &mut Lines, arguments: &[Port]) {
-        let changed = || self.course.def.param_wires().filter(|&param| self.course.changes(param));
+        self.tile.iter().flat_map(|tile| &tile.step).for_each(|statement| out.line(statement));
+        let changed =
+            || self.course.def.param_wires().filter(|&param| self.course.changes(param) && self.lane(param).is_none());
         for param in changed() {
             let ty = self.type_of(param);
             out.line(format!("{} next_{param} = {};", c_type(ty), self.value_as(arguments[param.index()], ty)));
@@ -87,7 +99,11 @@ impl Strip<'_> {
         let (ViewOp::Get(mode) | ViewOp::Set(mode) | ViewOp::Swap(mode)) = op else {
             return self.bind(out, outputs[0], &measure(op, &view));
         };
-        let in_line = self.indices.get(&(self.course.origin(inputs[0]), self.course.origin(inputs[1]))).cloned();
+        if self.tile.as_ref().is_some_and(|tile| tile.held.contains(&self.course.origin(inputs[0]))) {
+            return self.lane(outputs[0]).into_iter().for_each(|lane| self.bind(out, outputs[0], lane));
+        }
+        let in_line =
+            self.indices.get(&(self.course.origin(inputs[0]), self.course.origin(inputs[1]))).map(Position::to_string);
         let index = in_line.unwrap_or_else(|| wrapped(&view, &self.course.name(inputs[1]), mode));
         let (read, written) = (outputs.get(usize::from(!op.only_reads())), inputs.get(2));
         let ty = stored(written.map_or_else(|| self.type_of(outputs[0]), |&value| self.course.def.type_of(value)));

@@ -12,6 +12,7 @@
 //! | `motion` | the wires that are steady or linear on that course |
 //! | `condition` | what must hold of those wires for the switches to go that way |
 //! | `set_up` | the C that works all this out before a strip |
+//! | `tile` | the sums that can be carried as vectors |
 //! | `function`, `iteration` | the rest of the C |
 
 mod condition;
@@ -21,21 +22,24 @@ mod iteration;
 mod motion;
 mod set_up;
 mod sum;
+mod tile;
 mod verb;
 
 use condition::Condition;
 use course::Course;
 use motion::{Motion, Motions};
 use rustc_hash::{FxHashMap, FxHashSet};
-use set_up::SetUp;
+use set_up::{Position, SetUp};
+use tile::Tile;
 
 use super::rule::Origins;
 use crate::net::{Agent, Book, DefId, Index, Op, Port, Scalar, Type, ViewOp, Wire};
 
 /// In agents. A longer body gains too little to be compiled twice.
 const LONGEST_BODY: usize = 3000;
-/// The fewest cells side by side that are worth a vector.
-const FEWEST_LANES: usize = 4;
+
+/// For a view and an index, where that is at iteration `k`.
+type Indices = FxHashMap<(Port, Port), Position>;
 
 pub struct Strip<'a> {
     course: Course<'a>,
@@ -43,8 +47,7 @@ pub struct Strip<'a> {
     pub to_end: Vec<String>,
     /// Statements that shorten it further, and define what `indices` and `values` use.
     pub set_up: Vec<String>,
-    /// For a view and an index, that index at iteration `k`, already wrapped.
-    indices: FxHashMap<(Port, Port), String>,
+    indices: Indices,
     /// The results of primitives that are simpler within a strip.
     values: FxHashMap<Wire, String>,
     /// The parameters whose cells are read or written.
@@ -55,8 +58,7 @@ pub struct Strip<'a> {
     is_independent: bool,
     /// If the iterations may run in any order: each parameter that changes, with its value at iteration `k`.
     pub at_iteration: Option<Vec<(Wire, String)>>,
-    /// If the vectors lie within one iteration, as in a register tile: the parameters that are their lanes, in order.
-    lanes: Option<Vec<Wire>>,
+    tile: Option<Tile>,
 }
 
 struct Access {
@@ -111,13 +113,11 @@ impl<'a> Strip<'a> {
 
         let carried: Vec<_> =
             course.def.param_wires().filter(|&param| motions.of(Port::Wire(param)) == Motion::Irregular).collect();
-        let type_of = |param: &Wire| course.def.wires[param.index()];
         // Told that a loop is independent, clang also feels free to reorder the sums that it carries.
-        let carries_float =
-            carried.iter().any(|param| matches!(type_of(param), Type::Scalar(Scalar::F32 | Scalar::F64)));
+        let carries_float = carried
+            .iter()
+            .any(|param| matches!(course.def.wires[param.index()], Type::Scalar(Scalar::F32 | Scalar::F64)));
         let mut is_independent = !book.aliases_arrays && !carries_float && are_independent(&accesses, &mut motions);
-        let steady_writes =
-            accesses.iter().filter(|access| access.writes && motions.of(access.index) == Motion::Steady).count();
 
         let mut set_up = SetUp::new(motions);
         ends.iter().for_each(|condition| set_up.require(condition));
@@ -126,7 +126,7 @@ impl<'a> Strip<'a> {
         let mut indices = FxHashMap::default();
         for Access { view, index, mode, writes } in accesses {
             if !indices.contains_key(&(view, index)) {
-                indices.extend(set_up.index(view, index, mode).map(|expression| ((view, index), expression)));
+                indices.extend(set_up.index(view, index, mode).map(|position| ((view, index), position)));
             }
             // An index that may wrap within the strip comes back to the same cell.
             is_independent &= !writes || indices.contains_key(&(view, index));
@@ -141,11 +141,8 @@ impl<'a> Strip<'a> {
         let at_iteration = (is_independent && !course.leaves)
             .then(|| changing.map(|param| Some((param, set_up.at_iteration(param)?))).collect())
             .flatten();
-        let lanes = most_of_one_type(&carried, type_of);
-        let is_tile = set_up.most_neighbours() >= FEWEST_LANES && lanes.len().max(steady_writes) >= FEWEST_LANES;
-        let (mut to_end, values) = set_up.finish();
-        let set_up = to_end.split_off(first_statements);
-        let lanes = is_tile.then_some(lanes);
+        let tile = Tile::plan(course, &carried, &indices, book.aliases_arrays);
+        let ([to_end, set_up], values) = set_up.finish(first_statements);
         Some(Strip {
             course: course.clone(),
             to_end,
@@ -156,7 +153,7 @@ impl<'a> Strip<'a> {
             may_alias: book.aliases_arrays,
             is_independent,
             at_iteration,
-            lanes,
+            tile,
         })
     }
 }
@@ -168,9 +165,4 @@ fn are_independent(accesses: &[Access], motions: &mut Motions) -> bool {
         matches!(motions.of(write.index), Motion::Linear(Some(stride)) if stride != 0)
             && accesses.iter().all(|other| other.view != write.view || other.index == write.index)
     })
-}
-
-fn most_of_one_type(wires: &[Wire], type_of: impl Fn(&Wire) -> Type) -> Vec<Wire> {
-    let like = |ty: Type| wires.iter().copied().filter(|wire| type_of(wire) == ty).collect::<Vec<_>>();
-    wires.iter().map(&type_of).filter(|ty| ty.is_number()).map(like).max_by_key(Vec::len).unwrap_or_default()
 }

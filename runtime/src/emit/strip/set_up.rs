@@ -1,5 +1,7 @@
 //! The statements before a strip: each wire's value at its first iteration, its stride, and the strip's length.
 
+use std::fmt;
+
 use rustc_hash::FxHashMap;
 
 use super::condition::{Condition, is_ordered};
@@ -24,6 +26,26 @@ struct Line {
     /// Of the low 32 bits.
     stride: String,
     sum: Sum,
+}
+
+/// An index that needs no wrapping. Those with one start are neighbours.
+pub struct Position {
+    pub start: u32,
+    pub offset: i32,
+    stride: String,
+}
+
+impl Position {
+    pub fn is_steady(&self) -> bool {
+        self.stride == STILL
+    }
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "start{} + {}", self.start, self.offset)?;
+        if self.is_steady() { Ok(()) } else { write!(f, " + k * (i32){}", self.stride) }
+    }
 }
 
 /// That a position, and its neighbours from `behind` to `ahead`, stay from zero to `last`.
@@ -55,7 +77,6 @@ struct Anchor {
     limit: usize,
     /// The number of its start in a view, or of the wire that its primitive gives.
     name: u32,
-    neighbours: usize,
 }
 
 pub struct SetUp<'a, 'c> {
@@ -64,12 +85,14 @@ pub struct SetUp<'a, 'c> {
     anchors: FxHashMap<(Place, Terms), Vec<Anchor>>,
     statements: Vec<Statement>,
     values: FxHashMap<Wire, String>,
+    /// The `Nat` ports that are already kept above zero.
+    positive: Vec<Port>,
 }
 
 impl<'a, 'c> SetUp<'a, 'c> {
     pub fn new(motions: Motions<'a, 'c>) -> Self {
         let (lines, anchors, values) = Default::default();
-        SetUp { motions, lines, anchors, statements: Vec::new(), values }
+        SetUp { motions, lines, anchors, statements: Vec::new(), values, positive: Vec::new() }
     }
 
     /// How many there are so far.
@@ -77,25 +100,22 @@ impl<'a, 'c> SetUp<'a, 'c> {
         self.statements.len()
     }
 
-    /// The most cells of one view that lie at known distances from each other.
-    pub fn most_neighbours(&self) -> usize {
-        let in_views = self.anchors.iter().filter(|((place, _), _)| matches!(place, Place::View(_)));
-        in_views.flat_map(|(_, anchors)| anchors).map(|anchor| anchor.neighbours).max().unwrap_or(0)
-    }
-
-    /// The statements, and the simpler forms that they allow for the results of primitives.
-    pub fn finish(self) -> (Vec<String>, FxHashMap<Wire, String>) {
-        let text = |statement| match statement {
-            Statement::Text(text) => text,
+    /// The statements, in two parts, and the simpler forms that they allow for the results of primitives.
+    pub fn finish(self, first_part: usize) -> ([Vec<String>; 2], FxHashMap<Wire, String>) {
+        let text = |statement: &Statement| match statement {
+            Statement::Text(text) => Some(text.clone()),
+            // A wrapped position is within its range, so alone and steady it stays there.
+            Statement::Limit(Limit { stride, behind: 0, ahead: 0, .. }) if *stride == format!("(i32){STILL}") => None,
             Statement::Limit(Limit { position, last, stride, behind, ahead }) => {
-                format!("strip = keep_within(strip, {position}, {behind}, {ahead}, {last}, {stride});")
+                Some(format!("strip = keep_within(strip, {position}, {behind}, {ahead}, {last}, {stride});"))
             }
         };
-        (self.statements.into_iter().map(text).collect(), self.values)
+        let parts = <[_; 2]>::from(self.statements.split_at(first_part));
+        (parts.map(|part| part.iter().filter_map(text).collect()), self.values)
     }
 
     /// The wrapped index at iteration `k`, if it is steady or moves in a line.
-    pub fn index(&mut self, view: Port, index: Port, mode: Index) -> Option<String> {
+    pub fn index(&mut self, view: Port, index: Port, mode: Index) -> Option<Position> {
         match self.motions.of(index) {
             Motion::Irregular => return None,
             Motion::Linear(Some(stride)) if !is_short(stride) => return None,
@@ -114,7 +134,7 @@ impl<'a, 'c> SetUp<'a, 'c> {
             self.anchor(Place::View(view), &line.sum, start);
             (start, 0)
         });
-        Some(format!("start{start} + {offset} + k * (i32){}", line.stride))
+        Some(Position { start, offset, stride: line.stride })
     }
 
     /// A parameter's value at iteration `k`, if that needs none of the iterations before.
@@ -134,8 +154,13 @@ impl<'a, 'c> SetUp<'a, 'c> {
                 let value = bits_of(self.motions.course.def.type_of(port), &self.line(port).base);
                 self.say(format!("if ({value} {} {bits}ull) strip = 0;", if is_equal { "!=" } else { "==" }));
             }
+            Condition::Initially(flag, truth) => self.say(format!("if ({flag} != {}) strip = 0;", u8::from(truth))),
             Condition::Differ(a, b) => {
-                let (a, b) = (self.line(a), self.line(b));
+                let is_zero_test = constant(b) == Some(0);
+                let (port, a, b) = (self.motions.course.origin(a), self.line(a), self.line(b));
+                if is_zero_test && self.positive.contains(&port) {
+                    return;
+                }
                 let (position, stride) =
                     (format!("(u32){} - (u32){} - 1", a.base, b.base), format!("({} - {})", a.stride, b.stride));
                 self.limit(position, format!("{LAST_U32} - 1"), &stride);
@@ -181,7 +206,7 @@ impl<'a, 'c> SetUp<'a, 'c> {
 
     /// Makes the last statement the limit for this sum's neighbours.
     fn anchor(&mut self, place: Place, sum: &Sum, name: u32) {
-        let anchor = Anchor { constant: sum.constant, limit: self.statements.len() - 1, name, neighbours: 1 };
+        let anchor = Anchor { constant: sum.constant, limit: self.statements.len() - 1, name };
         self.anchors.entry((place, sum.terms.clone())).or_default().push(anchor);
     }
 
@@ -190,7 +215,6 @@ impl<'a, 'c> SetUp<'a, 'c> {
         let offset = |anchor: &Anchor| sum.constant.wrapping_sub(anchor.constant) as i32;
         let anchors = self.anchors.get_mut(&(place, sum.terms.clone()))?;
         let anchor = anchors.iter_mut().find(|anchor| offset(anchor).unsigned_abs() <= FARTHEST_NEIGHBOUR)?;
-        anchor.neighbours += 1;
         if let Statement::Limit(limit) = &mut self.statements[anchor.limit] {
             (limit.behind, limit.ahead) = (limit.behind.min(offset(anchor)), limit.ahead.max(offset(anchor)));
         }
@@ -339,9 +363,18 @@ impl<'a, 'c> SetUp<'a, 'c> {
             };
             if sign == '-' {
                 base = format!("{} - {}", self.line(a).base, self.line(b).base);
+                self.positive.extend(constant(b).is_some_and(|by| by > 0).then_some(self.motions.course.origin(a)));
             }
             if !self.lines.contains_key(&wire) {
-                self.limit(base.clone(), format!("{NAT_MAX}ll"), &format!("{stride}u"));
+                // A difference is no greater than what it is taken from.
+                let last = if sign == '-' { i64::MAX as u64 } else { NAT_MAX };
+                self.statements.push(Statement::Limit(Limit {
+                    position: base.clone(),
+                    last: format!("{last}ll"),
+                    stride: (stride as i32).to_string(),
+                    behind: 0,
+                    ahead: 0,
+                }));
             }
             self.values.insert(wire, format!("{} {sign} {}", self.motions.course.name(a), self.motions.course.name(b)));
         }
