@@ -6,6 +6,9 @@ use super::text::{after_machine, c_type, results_type};
 use super::{Target, cold};
 use crate::net::{Agent, Book, Calls, DefId, Op, Type};
 
+/// In loops. Inlining a deeper nest saves nothing, and the compiler would copy a long chain into each of its links.
+const DEEPEST_INLINED: usize = 4;
+
 pub struct Conventions<'a> {
     pub book: &'a Book,
     pub target: Target,
@@ -21,6 +24,8 @@ pub struct Conventions<'a> {
     repeats: Vec<bool>,
     /// Whether the rule is a loop, or calls one. The call itself is then a small part of its cost.
     reaches_loop: Vec<bool>,
+    /// The most loops on a chain of calls that starts with the rule.
+    loop_depths: Vec<usize>,
     recursions: Vec<Recursion>,
     /// What to put before a rule that is not hot.
     cold_linkage: &'static str,
@@ -46,6 +51,14 @@ impl<'a> Conventions<'a> {
         }
         let loops = |id| book.def(id).net.any(|agent, is_tail| is_tail && agent.op == Op::Call(id));
         let reaches_loop = calls.reaching(|id| !recurses[id.index()] && loops(id));
+        let mut loop_depths = vec![0; book.defs.len()];
+        for id in calls.callees_first(book.ids()) {
+            let mut inner = 0;
+            book.def(id).net.visit(&mut |agent, _| {
+                inner = agent.callees().iter().fold(inner, |most, callee| loop_depths[callee.index()].max(most));
+            });
+            loop_depths[id.index()] = inner + usize::from(loops(id));
+        }
         let is_fused = match target {
             Target::Cpu => cold::choose_fused(book, &references, &repeats),
             Target::Device => vec![true; book.defs.len()],
@@ -61,6 +74,7 @@ impl<'a> Conventions<'a> {
             recurses,
             repeats,
             reaches_loop,
+            loop_depths,
             recursions: Vec::new(),
             cold_linkage,
         };
@@ -140,6 +154,7 @@ impl<'a> Conventions<'a> {
         match self.is_hot(id) {
             true if self.recurses[id.index()] && self.reaches_loop[id.index()] => "SINGLE",
             true if self.recursion(id).is_tree => "SINGLE",
+            true if self.target == Target::Cpu && self.loop_depths[id.index()] > DEEPEST_INLINED => "COLD",
             true => "FN",
             false => self.cold_linkage,
         }
