@@ -1,5 +1,4 @@
 # List.sort is stable for "at most", reverses ties for "less than", and merges in a fixed order for any relation.
-# heavy
 import Base
 
 def random_bytes(count: Nat, seed: U32) -> List<&2, U32>:

@@ -1,5 +1,4 @@
 # Recursion a million calls deep works, and so does dropping what it built.
-# heavy
 import Base
 
 def down_from(+n: Nat) -> List<&2, Nat>:

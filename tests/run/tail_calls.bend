@@ -1,5 +1,4 @@
 # Tail calls use no memory: to the def itself, between defs, and through closures.
-# heavy
 import Base
 
 def count_up(n: Nat, total: Nat) -> Nat:

@@ -9,6 +9,7 @@ use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileExt;
 
 use cust::sys::CUresult;
+use rustix::process::{Resource, getrlimit};
 
 use super::runner::Runner;
 use super::{Failure, Outcome};
@@ -27,10 +28,19 @@ const POISONED: u64 = 1 << 20;
 const POISON: u8 = 0xA5;
 const CHUNK: u64 = 256 << 10;
 
+#[derive(Clone, Copy)]
+struct Allocation {
+    size: u64,
+    /// In the file.
+    offset: u64,
+}
+
 pub(super) struct Memory {
     file: File,
-    /// Sizes by address.
-    allocations: BTreeMap<u64, u64>,
+    /// The file's length. Each mapping gets a new part of it.
+    end: u64,
+    /// By address.
+    allocations: BTreeMap<u64, Allocation>,
     /// The allocations that the host maps too, by its own addresses.
     for_host: BTreeMap<*mut c_void, u64>,
     /// Addresses are reused as late as possible, so that a stale pointer faults.
@@ -40,8 +50,7 @@ pub(super) struct Memory {
 impl Memory {
     pub(super) fn new() -> io::Result<Self> {
         let file = os::file_in_memory()?;
-        file.set_len(WINDOW.end - WINDOW.start)?;
-        Ok(Self { file, allocations: BTreeMap::new(), for_host: BTreeMap::new(), next: WINDOW.start })
+        Ok(Self { file, end: 0, allocations: BTreeMap::new(), for_host: BTreeMap::new(), next: WINDOW.start })
     }
 
     pub(super) fn file(&self) -> &File {
@@ -49,7 +58,7 @@ impl Memory {
     }
 
     pub(super) fn available(&self) -> u64 {
-        CAPACITY - self.allocations.values().sum::<u64>()
+        CAPACITY - self.allocations.values().map(|allocation| allocation.size).sum::<u64>()
     }
 
     /// The allocation ends as near the end of its mapping as alignment allows, so that an overrun faults.
@@ -58,21 +67,27 @@ impl Memory {
         if size > self.available() {
             return Err(full());
         }
-        let length = size.next_multiple_of(GRANULE);
+        let (length, offset) = (size.next_multiple_of(GRANULE), self.end);
+        // `ulimit -f` applies to this file too, and to pass it is a fatal signal.
+        if getrlimit(Resource::Fsize).current.is_some_and(|limit| offset + length > limit) {
+            return Err(full());
+        }
+        self.end += length;
+        self.file.set_len(self.end)?;
         let start = self.find_room(self.next, length).or_else(|| self.find_room(WINDOW.start, length));
         let start = start.ok_or_else(full)?;
-        runner.ask(format!("map {start} {length} {}", start - WINDOW.start))?;
+        runner.ask(format!("map {start} {length} {offset}"))?;
         let address = start + length - size.next_multiple_of(ALIGNMENT);
-        self.allocations.insert(address, size);
+        self.allocations.insert(address, Allocation { size, offset: offset + address - start });
         self.next = start + length + GAP;
         self.fill(address, size.min(POISONED), POISON)?;
         Ok(address)
     }
 
     pub(super) fn free(&mut self, address: u64, runner: &mut Runner) -> Outcome {
-        let size = self.allocations.remove(&address).ok_or_else(|| outside(address))?;
+        let Allocation { size, offset } = self.allocations.remove(&address).ok_or_else(|| outside(address))?;
         let Range { start, end } = mapping(address, size);
-        _ = os::discard(&self.file, start - WINDOW.start, end - start);
+        _ = os::discard(&self.file, offset - (address - start), end - start);
         runner.ask(format!("unmap {start} {}", end - start)).map(drop)
     }
 
@@ -80,7 +95,7 @@ impl Memory {
     pub(super) fn allocate_for_host(&mut self, size: u64, runner: &mut Runner) -> Outcome<*mut c_void> {
         let size = size.next_multiple_of(GRANULE);
         let address = self.allocate(size, runner)?;
-        let (access, offset) = (libc::PROT_READ | libc::PROT_WRITE, (address - WINDOW.start).cast_signed());
+        let (access, offset) = (libc::PROT_READ | libc::PROT_WRITE, self.allocations[&address].offset.cast_signed());
         // SAFETY: the system chooses the place, so the mapping replaces nothing.
         let host = unsafe {
             libc::mmap(std::ptr::null_mut(), size as usize, access, libc::MAP_SHARED, self.file.as_raw_fd(), offset)
@@ -102,7 +117,7 @@ impl Memory {
         let address = self.address_of(host)?;
         self.for_host.remove(&host);
         // SAFETY: this is a whole mapping of ours, which is unused by the caller's promise.
-        unsafe { libc::munmap(host, self.allocations[&address] as usize) };
+        unsafe { libc::munmap(host, self.allocations[&address].size as usize) };
         self.free(address, runner)
     }
 
@@ -135,12 +150,13 @@ impl Memory {
     /// Where a range lies in the file, if it is within one allocation.
     fn offset(&self, address: u64, size: u64) -> Outcome<u64> {
         let holder = self.allocations.range(..=address).next_back();
-        let room = holder.and_then(|(start, length)| length.checked_sub(address - start));
-        room.filter(|&room| size <= room).map(|_| address - WINDOW.start).ok_or_else(|| outside(address))
+        let within =
+            holder.filter(|(start, it)| it.size.checked_sub(address - *start).is_some_and(|room| size <= room));
+        within.map(|(start, it)| it.offset + (address - start)).ok_or_else(|| outside(address))
     }
 
     fn find_room(&self, mut start: u64, length: u64) -> Option<u64> {
-        for taken in self.allocations.iter().map(|(&address, &size)| mapping(address, size)) {
+        for taken in self.allocations.iter().map(|(&address, it)| mapping(address, it.size)) {
             if start + length + GAP > taken.start {
                 start = start.max(taken.end + GAP);
             }
