@@ -10,8 +10,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use bend_tester::Expectation;
 use libtest_mimic::{Arguments, Trial};
-use support::{Finished, bend, marked, promised_output, repository, run, scratch};
+use support::{Finished, bend, repository, run, scratch};
 
 fn main() -> ExitCode {
     let trials: Vec<Trial> = pages().iter().flat_map(|page| trials_of(page)).collect();
@@ -47,19 +48,16 @@ fn trials_of(page: &Path) -> Vec<Trial> {
 
 fn try_example(file_name: &str, program: &str) {
     let path = scratch(file_name, program);
-    let promised = promised_output(program);
+    let expected = Expectation::of(program);
     if let Some((_, line)) = program.lines().zip(1..).find(|(line, _)| line.contains("# error:")) {
         let finished = run("check", &path);
         assert_eq!(finished.status, Some(1));
         assert!(finished.stderr.contains(&format!("{file_name}:{line}:")), "{}", finished.stderr);
-    } else if promised.is_empty() {
+    } else if !expected.asks_for_a_run() {
         run("check", &path).success();
     } else {
         let folder = tempfile::tempdir().unwrap();
         let finished = Finished::of(bend("run-rs --stats").arg(&path).current_dir(&folder));
-        assert_eq!(finished.success(), promised);
-        for figure in marked(program, "#= ") {
-            assert!(finished.stderr.lines().any(|line| line == figure), "no `{figure}` in:\n{}", finished.stderr);
-        }
+        expected.judge(finished.status, &finished.stdout, &finished.stderr).unwrap_or_else(|why| panic!("{why}"));
     }
 }

@@ -16,6 +16,7 @@ pub const TESTS: &[Test] = &[
     ("unreadable_files_name_the_cause", unreadable_files_name_the_cause),
     ("windows_text_is_accepted", windows_text_is_accepted),
     ("a_linked_file_is_one_module", a_linked_file_is_one_module),
+    ("only_so_many_errors_are_shown", only_so_many_errors_are_shown),
     ("colour_is_optional", colour_is_optional),
 ];
 
@@ -82,6 +83,15 @@ fn a_linked_file_is_one_module() {
     std::os::unix::fs::symlink(path("a.bend"), path("b.bend")).unwrap();
     fs::write(path("main.bend"), "import a.bend as A\nimport b.bend as B\ndef same(x: A.T) -> B.T: x").unwrap();
     check(&path("main.bend"), &Disk).unwrap();
+}
+
+fn only_so_many_errors_are_shown() {
+    for body in ["1n", "unknown", "(", "+x"] {
+        let defs: String =
+            (0..5000).map(|n| format!("def f{n}() -> U32: {}\n", body.replace("own", &n.to_string()))).collect();
+        let message = message(check_text(&defs));
+        assert!(message.matches("Error:").count() == 20 && message.ends_with("more errors than these."), "{message}");
+    }
 }
 
 fn colour_is_optional() {

@@ -26,10 +26,14 @@ impl Checker<'_> {
                 _ => error.related(entry.binder.name, "it is erased here"),
             },
             Problem::UsedTwice { name, is_data: true, .. } if let Some(entry) = named(name) => {
+                // A def that fills a law takes no marks: they go on the law's clauses.
+                let is_filling = book.order.iter().any(|step| step.def == self.subject.def && !step.gives_type);
                 let label = format!("write `+{name}` here");
-                if entry.binder.name.is_empty() { error } else { error.related(entry.binder.name, label) }
+                if is_filling || entry.binder.name.is_empty() { error } else { error.related(entry.binder.name, label) }
             }
-            Problem::UsedEarly(name) if let Some(def) = book.defs.declared(name) => {
+            Problem::UsedEarly(name)
+                if let Some(def) = book.defs.declared(name).filter(|&def| def != self.subject.def.0) =>
+            {
                 let step = book.order.iter().find(|step| step.def.0 == def && step.gives_body);
                 error.related(step.map_or(Span::NOWHERE, |step| step.name), "move this def above its callers")
             }

@@ -43,12 +43,14 @@ pub(crate) fn check_program(
         if !checker.has_type || checker.subject.is_generic {
             recovery.mark_broken(step.def);
         }
-        recovery.report(checker.advise(error.or_at(book.def(step.def).span)));
+        recovery.report(error.or_at(book.def(step.def).span), |error| checker.advise(error));
         // Without Base, nearly every name is unknown.
-        if !book.has_base {
+        if !book.has_base || recovery.has_enough() {
             break;
         }
-        unknown_names(book, step.def).into_iter().for_each(|error| recovery.report(checker.advise(error)));
+        for error in unknown_names(book, step.def) {
+            recovery.report(error, |error| checker.advise(error));
+        }
         instances.abandon();
     }
     recovery.finish().map(|()| bad_halves)

@@ -48,14 +48,18 @@ impl Recovery {
         self.broken.insert(def);
     }
 
-    /// An unknown name is reported once.
-    pub fn report(&mut self, error: Diagnostic) {
+    pub fn has_enough(&self) -> bool {
+        Diagnostic::are_enough(&self.errors)
+    }
+
+    /// An unknown name is reported once. Advice is costly, so only an error that is kept gets any.
+    pub fn report(&mut self, error: Diagnostic, advise: impl FnOnce(Diagnostic) -> Diagnostic) {
         let is_news = match error.problem() {
             Problem::Undefined(name) | Problem::UnknownConstructor(name) => self.unknown.insert(name.clone()),
             Problem::PastLimit(..) | Problem::Unchecked => self.errors.is_empty(),
             _ => true,
         };
-        self.errors.extend(is_news.then_some(error));
+        self.errors.extend((is_news && !self.has_enough()).then(|| advise(error)));
     }
 
     pub fn finish(self) -> Result<()> {

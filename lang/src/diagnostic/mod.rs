@@ -10,6 +10,9 @@ pub use render::{Colour, Failure};
 
 use crate::source::Span;
 
+/// No more are shown: further errors are more likely to follow from these than to be of use.
+const MOST_ERRORS: usize = 20;
+
 pub(crate) type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// A problem and the places it concerns. Boxed, so that a `Result` stays small on the paths that succeed.
@@ -38,6 +41,11 @@ impl Problem {
 }
 
 impl Diagnostic {
+    /// Whether to stop looking, since there are more than will be shown.
+    pub fn are_enough(errors: &[Diagnostic]) -> bool {
+        errors.len() > MOST_ERRORS
+    }
+
     /// Fails with all of these, unless there are none.
     pub fn all(errors: Vec<Diagnostic>) -> Result<()> {
         let mut errors = errors.into_iter();

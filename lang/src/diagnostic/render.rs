@@ -6,12 +6,9 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde_json::{Value as Json, json};
 
-use super::Diagnostic;
 use super::cure::cure;
+use super::{Diagnostic, MOST_ERRORS};
 use crate::source::{File, SourceMap, Span};
-
-/// After this many, further errors are more likely to follow from the first than to be of use.
-const MOST_ERRORS: usize = 20;
 
 /// Whether rendered text has terminal colours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,8 +54,8 @@ impl Failure {
             }
             None => renderer.render(&[self.group(diagnostic)]),
         });
-        let omitted = self.diagnostics.len().saturating_sub(MOST_ERRORS);
-        let errors: Vec<_> = errors.chain((omitted > 0).then(|| format!("And {omitted} more."))).collect();
+        let more = Diagnostic::are_enough(&self.diagnostics).then(|| "There are more errors than these.".to_owned());
+        let errors: Vec<_> = errors.chain(more).collect();
         format!("SOME PROOFS FAIL\n{}", errors.join("\n\n"))
     }
 

@@ -31,7 +31,7 @@ pub(crate) fn declare<'s>(book: &mut Book, file: &'s File, aliases: &'s [Alias],
         let Err(error) = resolver.declaration(declaration) else { continue };
         errors.push(error);
         // What follows may well need a datatype or a law, so its errors would only be echoes.
-        if !matches!(declaration, Declaration::Def(_)) {
+        if !matches!(declaration, Declaration::Def(_)) || Diagnostic::are_enough(&errors) {
             break;
         }
     }

@@ -22,7 +22,7 @@ impl<'s> Grammar<'s> {
         let (mut declarations, mut errors) = (Vec::new(), Vec::new());
         // What seems to start a declaration, and does not start one, is the rest of the one before.
         let mut current = self.offset(blank(input));
-        while !blank(input).is_empty() {
+        while !blank(input).is_empty() && !Diagnostic::are_enough(&errors) {
             let start = blank(input);
             if starts_declaration(start) {
                 current = self.offset(start);

@@ -4,6 +4,9 @@ use super::{Book, Entry, Form, Quantity, Table};
 use crate::source::{File, Span};
 use crate::typed::DefId;
 
+/// Comparing two names takes the product of their lengths.
+const LONGEST_NAME: usize = 100;
+
 /// What other languages call Base's things.
 const FOREIGN: [(&str, &[&str]); 9] = [
     ("U32", &["int", "Int", "uint", "usize", "u24", "U24"]),
@@ -36,7 +39,7 @@ impl Book {
     /// What was probably meant by the unknown name at `span`: a variable, a declaration or a constructor.
     pub fn near_miss(&self, span: Span, variables: &[&str]) -> Option<String> {
         let (file, text) = (self.sources.file(span)?, self.sources.text(span));
-        let written = &text[..text.find('{').unwrap_or(text.len())];
+        let written = Some(&text[..text.find('{').unwrap_or(text.len())]).filter(|name| name.len() <= LONGEST_NAME)?;
         let constructors = self.spellings(&self.constructors, file).into_iter().map(|(name, id)| {
             let fields = if self.constructors.entries[id as usize].fields.is_empty() { "{}" } else { "{..}" };
             (name, fields)
