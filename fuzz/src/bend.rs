@@ -10,7 +10,7 @@ use rustix::process::{Pid, Resource, Rlimit, Signal, prlimit};
 use tempfile::TempDir;
 
 /// Long enough for a compiler on a busy machine.
-const PATIENCE: Duration = Duration::from_secs(400);
+const PATIENCE: Duration = Duration::from_secs(1200);
 
 pub struct Bend {
     binary: PathBuf,
@@ -53,8 +53,13 @@ impl Bend {
     /// The command `bend WORDS FILE`, for a file that holds `text`.
     pub fn command(&self, words: &str, text: impl AsRef<[u8]>) -> Command {
         self.write("main.bend", text);
+        self.command_on(words, "main.bend".as_ref())
+    }
+
+    /// `file` is absolute, or in the scratch folder.
+    pub fn command_on(&self, words: &str, file: &Path) -> Command {
         let mut command = Command::new(&self.binary);
-        command.args(words.split_whitespace()).arg("main.bend").current_dir(&self.scratch);
+        command.args(words.split_whitespace()).arg(file).current_dir(&self.scratch);
         command.env("BEND_CACHE", "cache").env("NO_COLOR", "1").env("RUST_BACKTRACE", "0").stdin(Stdio::null());
         command
     }

@@ -144,13 +144,9 @@ fn main() -> ExitCode {
         Command::Generate { campaign, ways, batch } => generate(&campaign, &ways, batch),
         Command::Mutate { campaign, format, samples, seconds } => mutate(&campaign, format, &samples, seconds),
         Command::Repeat { bend, runs, programs } => {
-            let texts = programs.iter().map(fs::read_to_string).collect::<io::Result<Vec<_>>>()?;
-            let complaint = repeat(&Bend::new(&bend)?, &texts, runs).err();
-            match &complaint {
-                Some((index, complaint)) => println!("{}: {complaint}", programs[*index].display()),
-                None => println!("{runs} runs agree"),
-            }
-            Ok(complaint.iter().len())
+            repeat(&Bend::new(&bend)?, &programs, runs)?;
+            println!("{runs} runs agree");
+            Ok(0)
         }
         Command::Show { seeds } => {
             print!("{}", source(&seeds.map(Program::random).collect::<Vec<_>>()));

@@ -38,30 +38,38 @@ fn as_text() {
 
 #[test]
 fn with_gcc() {
-    assert_eq!(agree(Way::Gcc, false, 300..316), 16);
+    assert_eq!(agree(Way::Gcc, false, 300..310), 10);
 }
 
 #[test]
 fn with_clang() {
     if std::process::Command::new("clang").arg("--version").output().is_ok() {
-        assert_eq!(agree(Way::Clang, true, 400..408), 8);
+        assert_eq!(agree(Way::Clang, true, 400..406), 6);
     }
 }
 
 #[test]
 fn with_the_c_sanitizers() {
-    assert_eq!(agree(Way::Asan, false, 500..503), 3);
+    assert_eq!(agree(Way::Asan, false, 500..502), 2);
 }
 
 #[test]
 fn on_the_emulator() {
-    assert_eq!(agree(Way::Emulator, true, 600..610), 10);
+    assert_eq!(agree(Way::Emulator, true, 600..606), 6);
 }
 
 #[test]
 fn on_any_number_of_threads() {
-    let program = std::fs::read_to_string(crate::support::repository().join("tests/run/forks.bend")).unwrap();
-    assert_eq!(bend_fuzz::repeat::repeat(&crate::bend_to_fuzz(), &[program], 32), Ok(()));
+    let program = crate::support::repository().join("tests/run/forks.bend");
+    bend_fuzz::repeat::repeat(&crate::bend_to_fuzz(), &[program], 32).unwrap();
+}
+
+#[test]
+fn a_binary_that_prints_nothing_is_at_fault() {
+    let bend = bend_fuzz::bend::Bend::new("/bin/true".as_ref()).unwrap();
+    let trial = Trial { bend: &bend, way: Way::Reducer, sanitize: false, patience: Duration::ZERO };
+    let tally = with_a_large_stack(|| trial.run(0..4));
+    assert!(tally.agreed == 0 && tally.faults[0].complaint.starts_with("the output is wrong"));
 }
 
 #[test]

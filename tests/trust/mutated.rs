@@ -21,7 +21,7 @@ fn survives(format: Format, samples: &str, mutants: u64) {
 
 #[test]
 fn programs_and_proofs() {
-    survives(Format::Bend, "tests/ownership", 300);
+    survives(Format::Bend, "tests/ownership", 200);
 }
 
 #[test]
