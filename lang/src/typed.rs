@@ -96,12 +96,15 @@ pub enum Shape {
     /// Base's `Frozen` or `FrozenSlice`, with the shape of its cells.
     Frozen(Rc<Shape>),
     /// A datatype with one constructor, with the shapes of its run-time fields (at least one).
-    /// It has at most [`Shape::MOST_LEAVES`] leaves; a larger or recursive record is cut off with `Any`.
+    /// It has at most [`Shape::MOST_LEAVES`] leaves, or [`Shape::MOST_BARE_LEAVES`] if none is `Any`. A larger or
+    /// recursive record is cut off with `Any`.
     Record(CtorId, Rc<[Shape]>),
 }
 
 impl Shape {
     pub const MOST_LEAVES: usize = 16;
+    /// A wide record of only numbers and views is probably a tile of sums, which belongs in registers.
+    pub const MOST_BARE_LEAVES: usize = 128;
 }
 
 /// The types of Base that are machine numbers at run time.

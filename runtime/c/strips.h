@@ -4,9 +4,16 @@
 #define SHORTEST_STRIP 4
 #define LONGEST_STRIP (1 << 30)
 
+// A loop behind dozens of tests that are merely unlikely looks cold to gcc, which then does not vectorise it.
+#ifdef __CUDACC_RTC__
+#define RARELY UNLIKELY
+#else
+#define RARELY(condition) __builtin_expect_with_probability(!!(condition), 0, 0.999)
+#endif
+
 // Shortens a strip so that a position that moves by `stride`, and its neighbours, stay from 0 to `last`.
 HOT i64 keep_within(i64 strip, i64 position, i64 behind, i64 ahead, i64 last, i64 stride) {
-  if (UNLIKELY(position < -behind || position > last - ahead)) return 0;
+  if (RARELY(position < -behind || position > last - ahead)) return 0;
   i64 room = stride < 0 ? position + behind : last - ahead - position, step = stride < 0 ? -stride : stride;
   return (strip - 1) * step > room ? room / step + 1 : strip;
 }

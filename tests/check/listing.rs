@@ -52,7 +52,7 @@ impl Lister<'_> {
             Shape::Array(cell) => format!("Array<{}>", self.shape(cell)),
             Shape::Frozen(cell) => format!("Frozen<{}>", self.shape(cell)),
             Shape::Record(constructor, fields) => {
-                assert!(leaves(shape) <= Shape::MOST_LEAVES, "{}: a record has too many leaves", self.name);
+                assert!(leaves(shape) <= Shape::MOST_BARE_LEAVES, "{}: a record has too many leaves", self.name);
                 let fields: Vec<_> = fields.iter().map(|field| self.shape(field)).collect();
                 format!("{}{{{}}}", self.program.constructor(*constructor).name, fields.join(", "))
             }

@@ -83,3 +83,13 @@ def main() -> Array<F32> & F32:
     assert!(!is_independent("i", "sum + x"));
     assert!(!is_independent("i * 2654435761", "sum"));
 }
+
+/// Its taps are loops of their own, which must be written out first.
+#[test]
+fn a_filter_is_one_strip_with_no_tests_for_its_edges() {
+    let c = run("gen-c", "tests/strips/filter.bend");
+    let (_, body) = strip_of(c.success(), "filter_row");
+    assert_plain("filter_row", body);
+    assert_eq!((body.matches("F32_mul").count(), body.matches("if (").count()), (9, 0), "{body}");
+    assert_eq!(run("run-c", "tests/strips/filter.bend").success(), "[4.0, 6.0, 9.0]\n");
+}

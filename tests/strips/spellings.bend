@@ -109,6 +109,16 @@ def loop.search(n: Nat, +i: U32, +least: F32, +s: FrozenSlice<F32>) -> U32:
       else:
         loop.search(p, i + 1, least, s)
 
+# limits 5
+def loop.sieve(fuel: Nat, +i: U32, +step: U32, +end: U32, primes: Array<Bool>) -> Array<Bool>:
+  match fuel:
+    case 0n: primes
+    case 1n+p:
+      if i < end:
+        loop.sieve(p, i + step, step, end, primes[i] <- False{})
+      else:
+        primes
+
 def add_quad(sums: Quad, +s: FrozenSlice<F32>, +i: U32) -> Quad:
   Quad{a, b, c, d} = sums
   Quad{a + at(s, i), b + at(s, i + 1), c + at(s, i + 2), d + at(s, i + 3)}
@@ -161,6 +171,9 @@ def ramp(n: Nat, +i: U32, out: Slice<F32>) -> Slice<F32>:
 def digest(s: Slice<F32>) -> U32:
   List.foldl(~&2, ~F32, ~U32, ~(hash => x => U32.add(U32.mul(hash, 31), F32.bits(x))), Slice.to_list(F32, s), 0)
 
+def truths(a: Array<Bool>) -> U32:
+  List.foldl(~&1, ~Bool, ~U32, ~(hash => x => U32.add(U32.mul(hash, 31), Bool.to_u32(x))), Array.to_list(~Bool, a), 0)
+
 def blank() -> Slice<F32>:
   Slice.new(F32, 300, 0.5)
 
@@ -184,6 +197,7 @@ def all(+width: U32) -> List<U32> & Octet:
     digest(Tile.to_slice(F32, loop.cells_in_lanes(n, 0, width + 1, s, grid()))),
     digest(loop.runs_in_lanes(n, 0, width, s, blank())),
     digest(loop.flagged(n, (width > 1), 3, width * 9, s, blank())),
+    truths(loop.sieve(n, width, width, 300, Array.new(Bool, 8n, True{}))),
     loop.search(n, 0, 9000.0, s)
   ], loop.in_lanes(n, 0, s, Octet{zeros, zeros}))
 

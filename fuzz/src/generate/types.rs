@@ -221,7 +221,7 @@ impl Generator {
         let arguments = if self.choose.chance(40) { vec![self.some_type(true)] } else { vec![] };
         let mut constructors = Vec::new();
         for index in 0..1 + self.choose.weighted(&[1, 7, 4, 1, 1]) {
-            // A record of more than 16 fields is not spread over wires.
+            // A record of more than 16 fields is spread over wires only if they are all numbers.
             let count =
                 [0, 1, 2, 3, 4, 6, 17][self.choose.weighted(&[if index == 0 { 16 } else { 3 }, 12, 20, 20, 8, 3, 1])];
             let field = |_| match self.choose.weighted(&[4, 4 * arguments.len(), 8 * index.min(1), 2]) {

@@ -8,8 +8,6 @@ use crate::typed::{CtorId, DefId, Shape};
 const STEPS: u64 = 20_000;
 /// Cuts off records and arrays that nest without ever repeating.
 const DEEPEST: usize = 12;
-/// A record with only numbers and views in it may be far wider than others. It is probably a tile of sums.
-const MOST_BARE_LEAVES: usize = 128;
 
 pub(super) struct Shapes<'p> {
     definitions: &'p Definitions,
@@ -50,7 +48,7 @@ impl<'p> Shapes<'p> {
 
     pub fn of(&mut self, ty: &Thunk) -> Shape {
         self.restart();
-        let wide = self.shape(ty, MOST_BARE_LEAVES, &mut Vec::new());
+        let wide = self.shape(ty, Shape::MOST_BARE_LEAVES, &mut Vec::new());
         if leaves(&wide) <= Shape::MOST_LEAVES || is_bare(&wide) {
             return wide;
         }

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::verb::{constant, verb};
 use crate::emit::rule::Origins;
 use crate::emit::text::literal;
-use crate::net::{Agent, Book, Def, DefId, Net, Op, Port, Prim, Switch, Type, ViewOp, Wire};
+use crate::net::{Agent, Book, Def, DefId, Net, Op, Port, Prim, Scalar, Switch, Type, ViewOp, Wire};
 
 /// A switch, by its place in memory.
 pub type SwitchId = *const Switch;
@@ -146,9 +146,16 @@ impl<'a> Course<'a> {
             Op::View(op) if op.measures() => true,
             Op::Dup | Op::Era => self.def.type_of(agent.inputs[0]).is_scalar(),
             Op::View(ViewOp::Get(_)) => self.def.wires[agent.outputs[0].index()].is_scalar(),
-            Op::View(ViewOp::Set(_) | ViewOp::Swap(_)) => self.def.type_of(agent.inputs[2]).is_number(),
+            Op::View(ViewOp::Set(_) | ViewOp::Swap(_)) => self.is_never_counted(agent.inputs[2]),
             _ => false,
         }
+    }
+
+    /// Whether no value of the same source type has a count, so that one can be overwritten unseen.
+    fn is_never_counted(&self, value: Port) -> bool {
+        let is_truth = matches!(value, Port::Number(Scalar::Enum, 0 | 1));
+        let producer = self.origins.of(value).wire().and_then(|wire| self.producers.get(&wire));
+        is_truth || self.def.type_of(value).is_number() || producer.is_some_and(|agent| !verb(agent).is_empty())
     }
 
     /// Takes in a net, and says whether a cell may have been written by its end.

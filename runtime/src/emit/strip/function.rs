@@ -37,10 +37,12 @@ impl Strip<'_> {
         out.open(format!("HOT bool strip{}(Machine *m{params})", self.course.id.0));
         carried.iter().for_each(|&wire| out.line(format!("{} {wire} = *carried_{wire};", ty(wire))));
         out.line("i64 k, strip = LONGEST_STRIP;");
-        for statement in self.to_end.iter().chain(&self.set_up) {
+        self.to_end.iter().for_each(|statement| out.line(statement));
+        out.line("if (strip < SHORTEST_STRIP) return false;");
+        for statement in &self.set_up {
             out.line(statement);
             if statement.contains("strip = ") {
-                out.line("if (strip < SHORTEST_STRIP) return false;");
+                out.line("if (RARELY(strip < SHORTEST_STRIP)) return false;");
             }
         }
         self.tile.iter().flat_map(|tile| &tile.before).for_each(|statement| out.line(statement));

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::condition::{Condition, is_ordered};
 use super::motion::{Motion, Motions, Source, is_short};
@@ -111,7 +111,9 @@ impl<'a, 'c> SetUp<'a, 'c> {
             }
         };
         let parts = <[_; 2]>::from(self.statements.split_at(first_part));
-        (parts.map(|part| part.iter().filter_map(text).collect()), self.values)
+        // Several tests on one counter often need the same limit.
+        let mut said = FxHashSet::default();
+        (parts.map(|part| part.iter().filter_map(text).filter(|text| said.insert(text.clone())).collect()), self.values)
     }
 
     /// The wrapped index at iteration `k`, if it is steady or moves in a line.

@@ -153,7 +153,7 @@ impl<'a> Packer<'a> {
         let first = |run: &[Sum]| format!("start{} + {}", place(&run[0]).0, place(&run[0]).1);
         for (index, a) in runs.iter().enumerate() {
             self.tile.before.extend(runs[..index].iter().map(|b| {
-                format!("if (runs_overlap({}, {}, {}, {})) return false;", first(a), a.len(), first(b), b.len())
+                format!("if (RARELY(runs_overlap({}, {}, {}, {}))) return false;", first(a), a.len(), first(b), b.len())
             }));
         }
         self.tile.held.push(view);
