@@ -21,17 +21,9 @@ pub trait Evaluator {
     fn read(&mut self, addr: Addr) -> Result<u64, Error>;
     fn write(&mut self, addr: Addr, word: u64) -> Result<(), Error>;
     /// Some bytes of one object, from any address in it.
-    fn inspect(&mut self, addr: Addr, bytes: usize) -> Result<Cow<'_, [u8]>, Error> {
-        let words = (addr.0 & !7..addr.0 + bytes as u64).step_by(8).map(|word| self.read(Addr(word)));
-        let words = words.collect::<Result<Vec<_>, _>>()?;
-        Ok(words.into_iter().flat_map(u64::to_le_bytes).skip(addr.0 as usize % 8).take(bytes).collect())
-    }
+    fn inspect(&mut self, addr: Addr, bytes: usize) -> Result<Cow<'_, [u8]>, Error>;
     /// Lets `fill` write all of these bytes of one object. They start a word, and the rest of the last one is padding.
-    fn overwrite(&mut self, addr: Addr, bytes: usize, fill: &mut dyn FnMut(&mut [u8])) -> Result<(), Error> {
-        let mut words = vec![[0; 8]; bytes.div_ceil(8)];
-        fill(&mut words.as_flattened_mut()[..bytes]);
-        (0..).zip(words).try_for_each(|(index, word)| self.write(addr.word(index), u64::from_le_bytes(word)))
-    }
+    fn overwrite(&mut self, addr: Addr, bytes: usize, fill: &mut dyn FnMut(&mut [u8])) -> Result<(), Error>;
     /// An object whose words the caller must set, and which the machine may free.
     fn reserve(&mut self, words: u64) -> Result<Addr, Error>;
     /// A small object with these words.
