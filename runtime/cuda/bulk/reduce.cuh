@@ -132,7 +132,11 @@ HOT void reduce_level(Machine *m, Team team, const Source &source, const Tiling<
   }
 }
 
-// The values of scratch for all levels but the last.
+// Results that need boxes go to scratch first, and get them in a pass of their own. A call of the allocator among the
+// levels would cost them registers.
+template <class Op> HOT constexpr bool boxes_results() { return Op::BOXED_BYTES > 0; }
+
+// The values of scratch for all levels.
 template <class Op> HOT u64 reduce_scratch(u32 count, u32 length) {
   const Tiling<Input<Op, false>::CHUNK> first(count, length);
   u64 values = 0;
@@ -142,34 +146,53 @@ template <class Op> HOT u64 reduce_scratch(u32 count, u32 length) {
     count = next.pieces;
     length = next.pieces_a_segment;
   }
-  return values;
+  return boxes_results<Op>() ? values + count : values;
 }
+
+// Where a level leaves its results. The last gives them to the job, unless they need boxes.
+template <class Op> struct Results {
+  typedef typename Op::Value Value;
+  Value *values;
+  typename Op::Written *cells;
+
+  DEVICE __forceinline__ Results(BulkJob<Op> *job, Value *scratch, bool is_last) : values(scratch), cells(nullptr) {
+    if (!is_last || boxes_results<Op>()) return;
+    if (Op::KIND == Bulk::ReduceSegments) cells = (typename Op::Written *)heap_at(job->out.first);
+    values = &job->result;
+  }
+
+  DEVICE __forceinline__ void put(Machine *m, u32 piece, Value value) const {
+    if constexpr (Op::KIND == Bulk::ReduceSegments && !boxes_results<Op>()) {
+      if (cells) return Op::store(m, cells + piece, value);
+    }
+    values[piece] = value;
+  }
+};
 
 template <class Op> HOT void bulk_reduce(Machine *m, BulkJob<Op> *job, Team team) {
   typedef typename Op::Value Value;
-  Value *results = (Value *)heap_at(job->scratch);
-  bool is_last = false;
-  const auto sink = [&](u32 piece, Value value) {
-    if (!is_last) {
-      results[piece] = value;
-    } else if constexpr (Op::KIND == Bulk::ReduceSegments) {
-      Op::store(m, (typename Op::Written *)heap_at(job->out.first) + piece, value);
-    } else {
-      job->result = value;
-    }
+  Value *scratch = (Value *)heap_at(job->scratch);
+  const auto run_level = [&](const auto &source, const auto &tiling) {
+    const Results<Op> results(job, scratch, tiling.is_last());
+    reduce_level<Op>(m, team, source, tiling, [&](u32 piece, Value value) { results.put(m, piece, value); });
   };
   const Tiling<Input<Op, false>::CHUNK> first(job->count, job->length);
-  is_last = first.is_last();
-  reduce_level<Op>(m, team, Input<Op, false>(job), first, sink);
+  run_level(Input<Op, false>(job), first);
+  u32 count = first.pieces;
 #pragma unroll 1
-  for (u32 count = first.pieces, length = first.pieces_a_segment; !is_last;) {
+  for (u32 length = first.pieces_a_segment; length > 1;) {
     team_barrier(team);
     const Tiling<Partials<Op>::CHUNK> next(count, length);
-    const Partials<Op> below = {results};
-    results += count;
-    is_last = next.is_last();
-    reduce_level<Op>(m, team, below, next, sink);
+    const Partials<Op> below = {scratch};
+    scratch += count;
+    run_level(below, next);
     count = next.pieces;
     length = next.pieces_a_segment;
+  }
+  if constexpr (boxes_results<Op>()) {
+    team_barrier(team);
+    auto *cells = (typename Op::Written *)heap_at(job->out.first);
+#pragma unroll 1
+    for (u32 at = team_thread(team); at < count; at += team_threads(team)) Op::store(m, cells + at, scratch[at]);
   }
 }
