@@ -5,7 +5,7 @@ mod model;
 #[path = "../support/mod.rs"]
 mod support;
 
-use support::{EMULATOR, Finished, bend, repository, scratch};
+use support::{EMULATOR, Finished, bend, nvrtc_report, repository, scratch};
 
 /// A length, and the length of a segment or the number of bins.
 type Case = (u32, u32);
@@ -133,5 +133,16 @@ fn a_chunk_saves_barriers_and_a_range_needs_no_transpose() {
         let (unchunked, _) = figures((200_003, segment), &[("BEND_CHUNK", "1")]);
         assert!(2 * chunked < unchunked, "segments of {segment}: {chunked} barriers against {unchunked}");
         assert_eq!(transposes == 0, segment == 0, "segments of {segment}: {transposes} transposes");
+    }
+}
+
+#[test]
+fn each_straight_operator_gets_a_kernel_that_does_not_spill() {
+    for (program, kernels) in [("reductions", 19), ("writes", 10), ("boxes", 5)] {
+        let Some(report) = nvrtc_report(format!("tests/bulk/{program}.bend"), "sm_90") else { return };
+        let lines: Vec<_> = report.lines().collect();
+        let jobs: Vec<_> = lines.windows(2).filter(|pair| pair[0].contains("job_run")).collect();
+        assert_eq!(jobs.len(), kernels, "{program}");
+        assert!(jobs.iter().all(|job| job[1].ends_with(" 0 bytes spill stores, 0 bytes spill loads")), "{jobs:#?}");
     }
 }

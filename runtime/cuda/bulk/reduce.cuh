@@ -132,10 +132,6 @@ HOT void reduce_level(Machine *m, Team team, const Source &source, const Tiling<
   }
 }
 
-// Results that need boxes go to scratch first, and get them in a pass of their own. A call of the allocator among the
-// levels would cost them registers.
-template <class Op> HOT constexpr bool boxes_results() { return Op::BOXED_BYTES > 0; }
-
 // The values of scratch for all levels.
 template <class Op> HOT u64 reduce_scratch(u32 count, u32 length) {
   const Tiling<Input<Op, false>::CHUNK> first(count, length);
@@ -189,10 +185,5 @@ template <class Op> HOT void bulk_reduce(Machine *m, BulkJob<Op> *job, Team team
     count = next.pieces;
     length = next.pieces_a_segment;
   }
-  if constexpr (boxes_results<Op>()) {
-    team_barrier(team);
-    auto *cells = (typename Op::Written *)heap_at(job->out.first);
-#pragma unroll 1
-    for (u32 at = team_thread(team); at < count; at += team_threads(team)) Op::store(m, cells + at, scratch[at]);
-  }
+  if constexpr (boxes_results<Op>()) box_results(m, job, team, scratch);
 }

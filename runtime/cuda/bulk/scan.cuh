@@ -108,8 +108,12 @@ HOT void total_windows(Machine *m, Team team, const Source &source, u32 windows,
   team_barrier(team);
 }
 
-// The levels of totals shrink by far more than half.
-template <class Op> HOT u64 scan_scratch(u32 count) { return 2 * (count / (BLOCK_SIZE * Input<Op, true>::CHUNK)); }
+// The values of scratch for the levels of totals, which shrink by far more than half.
+template <class Op> HOT u32 totals_room(u32 count) { return 2 * (count / (BLOCK_SIZE * Input<Op, true>::CHUNK)); }
+
+template <class Op> HOT u64 scan_scratch(u32 count) {
+  return (u64)totals_room<Op>(count) + (boxes_results<Op>() ? count : 0);
+}
 
 template <class Op> HOT void bulk_scan(Machine *m, BulkJob<Op> *job, Team team) {
   typedef typename Op::Value Value;
@@ -135,7 +139,13 @@ template <class Op> HOT void bulk_scan(Machine *m, BulkJob<Op> *job, Team team) 
       level -= windows / scale;
     }
   }
-  auto *out = (typename Op::Written *)heap_at(job->out.first);
-  scan_level<Op>(m, team, Input<Op, true>(job), job->count, level,
-                 [=](u64 at, Value prefix) { Op::store(m, out + at, prefix); });
+  const Input<Op, true> source(job);
+  if constexpr (boxes_results<Op>()) {
+    Value *prefixes = level + totals_room<Op>(job->count);
+    scan_level<Op>(m, team, source, job->count, level, [=](u64 at, Value prefix) { prefixes[at] = prefix; });
+    box_results(m, job, team, prefixes);
+  } else {
+    auto *out = (typename Op::Written *)heap_at(job->out.first);
+    scan_level<Op>(m, team, source, job->count, level, [=](u64 at, Value prefix) { Op::store(m, out + at, prefix); });
+  }
 }

@@ -52,8 +52,9 @@ template <class Op, bool HOLDS_VALUES> struct Input {
   // A range has nothing to coalesce, so a thread makes its own consecutive indices.
   static constexpr bool COALESCES = HAS_CELLS;
   // The narrower of a cell and its value is transposed, unless the map has reads of its own that may coalesce.
+  static constexpr bool READS_ENV = Op::READS_ENV;
   static constexpr bool MAPS_FIRST =
-      HOLDS_VALUES || (HAS_CELLS && (Op::READS_ENV || Words<Value>::COUNT <= Words<Cell>::COUNT));
+      HOLDS_VALUES || READS_ENV || (HAS_CELLS && Words<Value>::COUNT <= Words<Cell>::COUNT);
   static constexpr u32 CHUNK = MAPS_FIRST && Words<Value>::COUNT > Words<Cell>::COUNT
                                    ? choose_chunk<Op, Value>(WARP_SIZE)
                                    : choose_chunk<Op, Cell>(WARP_SIZE);
@@ -78,7 +79,7 @@ template <class Op, bool HOLDS_VALUES> struct Input {
 // The results of the windows of the level below. They are too few to be worth transposing.
 template <class Op> struct Partials {
   typedef typename Op::Value Cell;
-  static constexpr bool COALESCES = false, MAPS_FIRST = false;
+  static constexpr bool COALESCES = false, READS_ENV = false, MAPS_FIRST = false;
   static constexpr u32 CHUNK = choose_chunk<Op, Cell>(4);
 
   Cell *cells;
@@ -105,14 +106,36 @@ template <u32 CHUNK, u32 PITCH> struct Items {
     each([&](u32 k, u64 at) { cells[k] = source.load(at); });
   }
 
-  // It loads every cell before it uses any, so that all the loads are in flight together.
+  // It loads every cell before it uses any, so that all the loads are in flight together. The map's own loads can be
+  // only if no branch parts them, so in place of an item that does not exist it maps the first one again.
   template <class Source, class Value>
   DEVICE __forceinline__ void map(Machine *m, const Source &source, Value *values) const {
     typename Source::Cell cells[CHUNK] = {};
-    load(source, cells);
-    each([&](u32 k, u64 at) { values[k] = source.map(m, at, cells[k]); });
+    if constexpr (Source::READS_ENV) {
+      if (reach <= 0) return;
+      const auto index = [&](u32 k) { return (i32)(k * PITCH) < reach ? first + k * PITCH : first; };
+#pragma unroll
+      for (u32 k = 0; k < CHUNK; k++) cells[k] = source.load(index(k));
+#pragma unroll
+      for (u32 k = 0; k < CHUNK; k++) values[k] = source.map(m, index(k), cells[k]);
+    } else {
+      load(source, cells);
+      each([&](u32 k, u64 at) { values[k] = source.map(m, at, cells[k]); });
+    }
   }
 };
+
+// Results that need boxes go to scratch first, and get them in a pass of their own. A call of the allocator would
+// cost a kernel's main loop its registers.
+template <class Op> HOT constexpr bool boxes_results() { return Op::BOXED_BYTES > 0; }
+
+// The barrier comes between the threads that wrote the values and those that read them.
+template <class Op> HOT void box_results(Machine *m, BulkJob<Op> *job, Team team, const typename Op::Value *values) {
+  team_barrier(team);
+  auto *cells = (typename Op::Written *)heap_at(job->out.first);
+#pragma unroll 1
+  for (u32 at = team_thread(team); at < job->out.length; at += team_threads(team)) Op::store(m, cells + at, values[at]);
+}
 
 // Counts, for `--stats`, the windows that a level transposes.
 HOT void count_transposes(Team team, u32 windows) {

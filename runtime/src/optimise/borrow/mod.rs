@@ -9,7 +9,7 @@ mod lend;
 
 use copies::Copies;
 
-use crate::net::{Book, Calls, Def, DefId, Op, Port, Type, ViewOp, Wire};
+use crate::net::{Book, Bulk, BulkRole, Calls, Def, DefId, Op, Port, Type, ViewOp, Wire};
 
 pub fn borrow_readers(book: &mut Book) {
     // A reader that is lent for the last time lives until its call returns. A thaw during that call could then copy.
@@ -25,8 +25,17 @@ pub fn borrow_readers(book: &mut Book) {
     }
     let applies = Calls::new(book, |call| call.is_tail_call)
         .reaching(|id| is_mutual[id.index()] || book.def(id).net.any(|agent, tail| tail && agent.op == Op::Apply));
+    // A bulk kernel keeps the cells and the environment that it maps over.
+    let maps = |bulk: &Bulk| [BulkRole::Element, BulkRole::Strip].map(|role| bulk.part(role));
+    let maps: Vec<_> = book.defs.iter().filter_map(Def::bulk).flat_map(maps).flatten().collect();
     for id in book.ids().filter(|id| !(may_thaw[id.index()] || must_own[id.index()] || applies[id.index()])) {
-        book.defs[id.index()].borrowed = frozen_params(book.def(id), id);
+        let def = book.def(id);
+        let mut borrowed = frozen_params(def, id);
+        if maps.contains(&id) {
+            borrowed.extend(def.param_wires().filter(|wire| def.wires[wire.index()] == Type::Any));
+            borrowed.sort();
+        }
+        book.defs[id.index()].borrowed = borrowed;
     }
 
     let mut copies = Copies::new(book, &is_mutual, may_thaw);
