@@ -2,12 +2,13 @@
 //
 // The emitter describes an operation as a class `Op`, with:
 //
-// | KIND, Env, Value    | the operation, its environment, and what it makes of one index |
-// | Cell, Written       | what the cells that it reads and writes store, and LAYOUT, the machine's name for the latter
-// | | element, combine    | its two functions | | store               | writes a value to a cell, for which it may
-// allocate BOXED_BYTES | | MERGE               | what `combine` is, if any order and bracketing gives the same result |
-// | READS_ENV           | whether `element` may read memory through the environment |
-// | MOST_CHUNK          | the most copies of its functions that a thread's code should hold |
+// - KIND, Env and Value: the operation, its environment, and what it makes of one index;
+// - Cell and Written: what the cells that it reads and writes store; LAYOUT is the machine's name for the latter;
+// - element and combine: its two functions;
+// - store: writes a value to a cell, for which it may allocate BOXED_BYTES;
+// - MERGE: what `combine` is, if any order and bracketing gives the same result;
+// - READS_ENV: whether `element` may read memory through the environment;
+// - MOST_CHUNK: the most copies of its functions that a thread's code should hold.
 
 enum class Bulk { Tabulate, Update, Reduce, ReduceRange, ReduceSegments, Scan, ScanInPlace, Histogram, Scatter };
 enum class Merge { InOrder, Add, Min, Max, Other };
