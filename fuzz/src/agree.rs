@@ -108,7 +108,7 @@ impl Trial<'_> {
 
     fn judge(&self, programs: &[Program]) -> Verdict {
         if self.way == Way::Checker {
-            let finished = self.bend.finish(&mut self.bend.command("check", proofs(programs)));
+            let finished = self.bend.finish(self.bend.command("check", proofs(programs)).env("BEND_MAX_STEPS", "3M"));
             return match finished.code() {
                 Some(0) => Verdict::Agrees,
                 Some(1) if finished.stderr.contains("BEND_MAX_") => Verdict::Undecided,

@@ -54,7 +54,9 @@ impl Generator {
             Type::Number(number) if self.choose.chance(70) => {
                 let verb = self.choose.pick(number.binary_verbs());
                 let operator = Code::template(2, number.verb(verb, [0, 1].map(Code::variable)));
-                if self.choose.chance(50) { operator.respelled(format!("~{number:?}.{verb}")) } else { operator }
+                // Some verbs of `Nat` have `+` parameters, and so another type.
+                let is_bare = self.choose.chance(50) && *number != Number::Nat;
+                if is_bare { operator.respelled(format!("~{number:?}.{verb}")) } else { operator }
             }
             Type::Number(number) => {
                 self.closed_function_by(&[ty.clone(), ty.clone()], ty, |this| this.blend(*number, 0))
