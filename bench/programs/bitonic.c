@@ -14,6 +14,7 @@ typedef struct Tree {
   };
 } Tree;
 
+// NOLINTBEGIN(bugprone-branch-clone): the branches differ in their pragmas.
 #define BOTH(depth, first, second)                                                                                     \
   do {                                                                                                                 \
     if ((depth) > CUT_OFF) {                                                                                           \
@@ -72,6 +73,7 @@ static void sort(int depth, Tree *tree, int descends) {
   BOTH(depth, sort(depth - 1, tree->left, 0), sort(depth - 1, tree->right, 1));
   spread_merge(depth, tree, descends);
 }
+// NOLINTEND(bugprone-branch-clone)
 
 static u32 digest(const Tree *tree) { return tree->left ? noise(digest(tree->left)) + digest(tree->right) : tree->key; }
 

@@ -14,13 +14,14 @@ static float *matrix(u32 seed) {
 }
 
 // Panels of `lanes` rows or columns, whose cells lie `across` apart, and `along` from one term to the next.
-static inline float *pack(const float *m, size_t lanes, size_t across, size_t along) {
+static inline float *pack(float *m, size_t lanes, size_t across, size_t along) {
   float *panels = allocate(sizeof(float) * SIZE * SIZE);
 #pragma omp parallel for
   for (size_t first = 0; first < SIZE; first += lanes)
     for (size_t k = 0; k < SIZE; k++)
       for (size_t lane = 0; lane < lanes; lane++)
         panels[first * SIZE + k * lanes + lane] = m[(first + lane) * across + k * along];
+  munmap(m, sizeof(float) * SIZE * SIZE);
   return panels;
 }
 

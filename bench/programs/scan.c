@@ -1,10 +1,12 @@
 // The job of scan.bend. Each thread adds up its share, and then scans it from the sum of the shares before.
 #include "twin.h"
-#include <omp.h>
 #ifndef SIZE
 #define SIZE 20000000
 #endif
 enum { ROUNDS = 40 };
+
+// Declared here, since the linter has no omp.h.
+int omp_get_max_threads(void), omp_get_num_threads(void), omp_get_thread_num(void);
 
 static void scan(u32 *cells) {
   u32 sums[omp_get_max_threads()];

@@ -13,7 +13,7 @@ static inline u32 noise(u32 i) {
   return (a ^ a >> 15) * 2246822519u;
 }
 
-// Zeroed and never freed. It is on huge pages where the system has them, as Bend's arrays are.
+// Zeroed, and on huge pages where the system has them, as Bend's arrays are.
 static inline void *allocate(size_t bytes) {
   const size_t huge = 2 << 20;
   char *start = mmap(NULL, bytes + huge, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
