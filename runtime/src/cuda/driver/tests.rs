@@ -232,7 +232,7 @@ fn large_buffers_are_cleared_and_given_back() {
 fn copies_are_checked_and_counted() {
     let device = emulator(1, 0);
     let buffer = device.allocate(24).unwrap();
-    for refused in [buffer.write(16, &[1, 2]), buffer.read(24, &mut [0]), buffer.zero(u64::MAX, 2)] {
+    for refused in [buffer.write(16, &[1u64, 2]), buffer.read(24, &mut [0u64]), buffer.zero(u64::MAX, 2)] {
         assert!(matches!(refused, Err(Error::OutOfBounds { size: 24, .. })));
     }
     buffer.write::<u64>(24, &[]).unwrap();
@@ -242,7 +242,7 @@ fn copies_are_checked_and_counted() {
 
 #[test]
 fn devices_on_one_thread_are_separate_and_outlive_their_handles() {
-    let [first, second] = [1, 2].map(|value| {
+    let [first, second] = [1u64, 2].map(|value| {
         let buffer = emulator(1, 0).allocate(8).unwrap();
         buffer.write(0, &[value]).unwrap();
         buffer
