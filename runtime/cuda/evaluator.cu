@@ -7,7 +7,7 @@
 // 2. Warps share the chores, and then teams of blocks run the jobs. Each spare redex whose rank an idle thread has goes
 //    to the desk of that rank. The first thread decides whether the launch ends.
 //    Grid barrier.
-// 3. An idle thread takes the redex at its rank. One that left chores or a job finishes them off.
+// 3. Idle threads of evenly spaced ranks take those redexes. One that left chores or a job finishes them off.
 //
 // So each queue, the tally and `ending` are written on one side of a barrier and read on the other, with a barrier more
 // before they are written again, and every thread branches and leaves on the same values. Even and odd phases have
@@ -105,6 +105,13 @@ HOT bool must_grow(u32 busy) {
   return load_relaxed(&control->wanted) != 0 || load_relaxed(&control->top) + reserve_for(busy) > control->limit;
 }
 
+// Gives each lane that `counts` a rank. A warp adds once, since additions to one word take turns. All its lanes call.
+HOT u64 take_rank(u64 *count, bool counts) {
+  const u32 ALL = 0xFFFFFFFFu, lane = threadIdx.x % WARP_SIZE, lanes = __ballot_sync(ALL, counts);
+  const u64 first = lane == 0 && lanes != 0 ? atomicAdd(count, (u64)bits_set(lanes)) : 0;
+  return __shfl_sync(ALL, first, 0) + bits_set(lanes & ((1u << lane) - 1));
+}
+
 // Runs one phase, and says whether the launch goes on.
 HOT bool run_phase(Machine *m, u64 phase, u32 *busy, u32 *patience, u64 deadline) {
   Thread *t = thread_of(m);
@@ -115,8 +122,10 @@ HOT bool run_phase(Machine *m, u64 phase, u32 *busy, u32 *patience, u64 deadline
   if (m->redexes > 0 || is_held(m) || t->received.a != 0) work(m, *patience);
   const bool is_idle = m->redexes == 0 && !is_held(m);
   const u64 spare = is_idle ? 0 : m->redexes - !is_held(m);
-  u64 rank = is_idle ? atomicAdd(&tally->idle, 1ull) : spare > 0 ? atomicAdd(&tally->spare_redexes, spare) : 0;
-  if (t->chores != 0) desks[atomicAdd(&tally->chores, 1ull)].chores = t->chores;
+  u64 rank = take_rank(&tally->idle, is_idle);
+  if (spare > 0) rank = atomicAdd(&tally->spare_redexes, spare);
+  const u64 chores_rank = take_rank(&tally->chores, t->chores != 0);
+  if (t->chores != 0) desks[chores_rank].chores = t->chores;
   if (t->job.record != 0) desks[atomicAdd(&tally->jobs, 1ull)].job = t->job;
   grid_barrier();
 
@@ -142,8 +151,10 @@ HOT bool run_phase(Machine *m, u64 phase, u32 *busy, u32 *patience, u64 deadline
   grid_barrier();
 
   t->reserve = reserve_for(*busy);
-  if (is_idle && rank < handed) {
-    t->received = desks[rank].redex;
+  // Neighbouring ranks are lanes of one warp, so a few redexes go to threads far apart, on many multiprocessors.
+  const u32 gap = idle / u32_max(handed, 1);
+  if (is_idle && (u32)rank % gap == 0 && (u32)rank / gap < handed) {
+    t->received = desks[(u32)rank / gap].redex;
     m->counts.steals++;
   }
   if (t->chores != 0 || t->job.record != 0) finish_off(m);

@@ -17,16 +17,18 @@ HOT u32 team_threads(Team team) { return team.blocks * BLOCK_SIZE; }
 
 // The protocol: one thread of each block adds to the barrier's word, and the amounts come to 2^31. Only the last of
 // them can carry into the top bit, so that bit turns over when all have arrived, and the rest are zero again for the
-// next use by any team. It cannot turn back before this block arrives again. The fence releases what the block wrote
-// before its first `block_barrier`, and the load acquires, for all who pass the second, what the others wrote.
+// next use by any team. It cannot turn back before this block arrives again. One fence releases what the block wrote
+// before its first `block_barrier`, and the other acquires, for all who pass the second, what the others wrote. The
+// polls are relaxed, because an acquire would empty the L1 cache that the blocks still at work are using.
 COLD void await_blocks(Team team) {
   const u32 TOP_BIT = 0x80000000u;
   __threadfence();
   const u32 before = atomicAdd(team.barrier, team.block == 0 ? TOP_BIT - (team.blocks - 1) : 1u);
-  for (u32 naps = 0; ((before ^ load_acquire(team.barrier)) & TOP_BIT) == 0; naps++) {
+  for (u32 naps = 0; ((before ^ load_relaxed(team.barrier)) & TOP_BIT) == 0; naps++) {
     if (naps == LONGEST_SPIN) abort_grid(STALLED, 0, 0, 0);
     __nanosleep(40);
   }
+  __threadfence();
 }
 
 // Every thread of the team calls this equally often. What any wrote before it, all may read after it.

@@ -69,7 +69,7 @@ impl DeviceEvaluator {
         let most_bytes = max_memory.map_or(room, |limit| limit.min(room)).max(HEAP_START).next_multiple_of(PAGE);
         // In a small heap, the threads' chunks must leave room for the program.
         let affordable = most_bytes / (4 * CHUNK_BYTES * u64::from(BLOCK_SIZE));
-        let blocks = affordable.clamp(1, kernel.resident_blocks().into());
+        let blocks = affordable.clamp(1, kernel.resident_blocks().into()).min(driver::block_limit()?);
         let threads = blocks * u64::from(BLOCK_SIZE);
 
         let (code, desks) = (device.allocate(4 * image.code.len() as u64)?, device.allocate(threads * DESK_BYTES)?);
@@ -235,6 +235,7 @@ impl Evaluator for DeviceEvaluator {
             ("bytes_to_device", traffic.bytes_to_device),
             ("bytes_to_host", traffic.bytes_to_host),
             ("device_heap_bytes", self.heap.buffer().size()),
+            ("blocks", self.blocks.into()),
             ("phases", self.control[word!(phases)]),
             ("block_barriers", self.control[word!(block_barriers)]),
             ("shared_copies", self.control[word!(shared_copies)]),

@@ -175,6 +175,11 @@ pub fn find_driver() -> Result<(), Error> {
     Driver::nvidia().map(drop)
 }
 
+/// The most blocks that the grid may have, from `BEND_BLOCKS`.
+pub fn block_limit() -> Result<u64, Error> {
+    setting(environment, "BEND_BLOCKS", 1..=u32::MAX.into(), u64::MAX)
+}
+
 /// The most cells that a thread of a bulk operation may take at once, if the user has set that.
 pub fn chunk_limit() -> Result<Option<u64>, Error> {
     Ok(Some(setting(environment, "BEND_CHUNK", 1..=32, 0)?).filter(|&most| most > 0))
