@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use support::{Finished, bend};
+use bend_lang::{Disk, check, check_to_run};
+use support::{Finished, bend, repository};
 use tempfile::TempDir;
 
 /// With an argument of `loop`, `deep`, `tree` or `closures`, it does about a million steps of that kind.
@@ -174,4 +175,16 @@ fn much_code_that_runs_once_is_left_to_the_reducer() {
         finished.stat("interactions")
     });
     assert!(interactions[0] == interactions[1] && interactions[0] < 2 * u64::from(COUNT), "{interactions:?}");
+}
+
+#[test]
+fn an_excerpt_of_base_gives_the_nets_that_all_of_it_does() {
+    let entries = ["tests/run", "tests/effects"].map(|folder| repository().join(folder).read_dir().unwrap());
+    let paths = entries.into_iter().flatten().map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
+    for path in paths {
+        let (part, whole) = (check_to_run(&path, &Disk).unwrap(), check(&path, &Disk).unwrap());
+        let imports = fs::read_to_string(&path).unwrap().lines().filter(|line| line.starts_with("import ")).count();
+        assert!(imports != 1 || part.defs().count() < whole.defs().count(), "{} took all of Base", path.display());
+        assert!(part.lower() == whole.lower(), "{}", path.display());
+    }
 }

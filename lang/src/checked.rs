@@ -201,24 +201,3 @@ impl Program for Checked {
         (!file.in_base).then(|| format!("{}:{line}:{column}", file.name))
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::Disk;
-
-    #[test]
-    fn an_excerpt_of_base_gives_the_nets_that_all_of_it_does() {
-        let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-        let entries = ["tests/run", "tests/effects"].map(|folder| repository.join(folder).read_dir().unwrap());
-        let paths = entries.into_iter().flatten().map(|entry| entry.unwrap().path());
-        let paths: Vec<_> = paths.filter(|path| Excerpt::of(path, &Disk).is_some()).collect();
-        assert!(paths.len() > 30);
-        for path in paths {
-            let (part, whole) = (check_with_excerpt(&path, &Disk), check(&path, &Disk).unwrap());
-            let part = part.unwrap_or_else(|| panic!("the excerpt is too small for {}", path.display()));
-            assert!(part.defs().count() < whole.defs().count());
-            assert!(part.lower() == whole.lower(), "{}", path.display());
-        }
-    }
-}
