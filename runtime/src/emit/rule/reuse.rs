@@ -4,7 +4,7 @@
 //! new one would have.
 //!
 //! A recursive tree allocates a new node before the calls that make its children. The nodes then lie in the order in
-//! which they will be visited, which halves the time of a pass over a tree that is larger than the caches.
+//! which they will be visited, so a pass over a tree that is larger than the caches is prefetched.
 
 use super::Rule;
 use crate::net::{Agent, Book, CtorId, Op, Port, Wire};
