@@ -3,7 +3,7 @@
 use std::fs::{File, Permissions};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{FileExt, PermissionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Result;
 
@@ -11,12 +11,13 @@ use super::Result;
 pub fn replace(path: &Path, parts: &[&[u8]]) -> Result<()> {
     let write = |mut file: &File| parts.iter().try_for_each(|part| file.write_all(part));
     // Renaming needs no right to the old file, so ask for that first.
-    let (target, permissions) = match File::options().append(true).open(path) {
+    let permissions = match File::options().append(true).open(path) {
         Ok(old) if is_stream(path, &old)? => return Ok(write(&old)?),
-        Ok(old) => (path.canonicalize()?, Some(old.metadata()?.permissions())),
-        Err(error) if error.kind() == ErrorKind::NotFound => (std::path::absolute(path)?, None),
+        Ok(old) => Some(old.metadata()?.permissions()),
+        Err(error) if error.kind() == ErrorKind::NotFound => None,
         Err(error) => return Err(error.into()),
     };
+    let target = follow_links(path)?;
     let folder = target.parent().unwrap_or(&target);
     // The error of a missing folder is to be the system's own, with its number.
     folder.metadata()?;
@@ -28,6 +29,15 @@ pub fn replace(path: &Path, parts: &[&[u8]]) -> Result<()> {
     write(new.as_file())?;
     new.persist(target).map_err(|failure| failure.error)?;
     Ok(())
+}
+
+/// Unlike `canonicalize`, this follows a link to a file that does not exist yet. Opening the path has ruled out a cycle.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    let mut target = std::path::absolute(path)?;
+    while let Ok(next) = target.read_link() {
+        target.set_file_name(next);
+    }
+    Ok(target)
 }
 
 /// A device or a pipe cannot be replaced, nor should a file that is named by one of this process's descriptors.
@@ -46,4 +56,21 @@ pub fn overwrite(path: &Path, offset: u64, bytes: &[u8]) -> Result<()> {
         let _ = (file.set_len(length), file.write_all_at(&old, offset));
         error.into()
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::symlink;
+
+    #[test]
+    fn links_to_a_file_that_is_not_there_yet_are_followed() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = |name| folder.path().join(name);
+        std::fs::create_dir(path("runs")).unwrap();
+        symlink(path("runs/latest"), path("output")).unwrap();
+        symlink("second", path("runs/latest")).unwrap();
+        assert!(super::replace(&path("output"), &[b"cells"]).is_ok());
+        assert!(path("output").is_symlink() && path("runs/latest").is_symlink());
+        assert_eq!(std::fs::read(path("runs/second")).unwrap(), b"cells");
+    }
 }
