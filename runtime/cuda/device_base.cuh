@@ -13,6 +13,7 @@ __constant__ Buffers buffers;
 #define ANY_ALIAS(T) T
 
 #define WARP_SIZE 32u
+#define ALL_LANES 0xFFFFFFFFu
 
 HOT u32 grid_thread() { return blockIdx.x * BLOCK_SIZE + threadIdx.x; }
 

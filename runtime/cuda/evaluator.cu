@@ -107,9 +107,9 @@ HOT bool must_grow(u32 busy) {
 
 // Gives each lane that `counts` a rank. A warp adds once, since additions to one word take turns. All its lanes call.
 HOT u64 take_rank(u64 *count, bool counts) {
-  const u32 ALL = 0xFFFFFFFFu, lane = threadIdx.x % WARP_SIZE, lanes = __ballot_sync(ALL, counts);
+  const u32 lane = threadIdx.x % WARP_SIZE, lanes = __ballot_sync(ALL_LANES, counts);
   const u64 first = lane == 0 && lanes != 0 ? atomicAdd(count, (u64)bits_set(lanes)) : 0;
-  return __shfl_sync(ALL, first, 0) + bits_set(lanes & ((1u << lane) - 1));
+  return __shfl_sync(ALL_LANES, first, 0) + bits_set(lanes & ((1u << lane) - 1));
 }
 
 // Runs one phase, and says whether the launch goes on.

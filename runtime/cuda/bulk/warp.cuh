@@ -3,7 +3,6 @@
 // Every thread of a block goes through the same windows of an operation, with or without cells of its own, and no
 // collective is under a condition that differs within a warp. So the mask is always the whole warp.
 
-#define ALL_LANES 0xFFFFFFFFu
 #define WARPS (BLOCK_SIZE / WARP_SIZE)
 
 HOT u32 lane() { return threadIdx.x % WARP_SIZE; }

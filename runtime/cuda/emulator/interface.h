@@ -23,8 +23,6 @@ enum Collective {
   SHUFFLE,
   // The lanes whose value is not zero.
   BALLOT,
-  // The lanes whose value is the same as its own.
-  MATCH,
 };
 
 } // namespace emulator

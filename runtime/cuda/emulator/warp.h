@@ -38,8 +38,6 @@ private:
       return arrivals[own.source].value;
     case emulator::BALLOT:
       return lanes_where(own.mask, [](Arrival &other) { return other.value != 0; });
-    case emulator::MATCH:
-      return lanes_where(own.mask, [&](Arrival &other) { return other.value == own.value; });
     default:
       return 0;
     }

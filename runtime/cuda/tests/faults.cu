@@ -60,7 +60,7 @@ extern "C" __global__ void fault(u32 which, u64 *data, u64 one) {
     __syncwarp(0xFE);
     break;
   case 13:
-    *data = __shfl_down_sync(0xFF, one, 1);
+    *data = __shfl_sync(0xFF, one, threadIdx.x + 1);
     break;
   case 14:
     __syncwarp(threadIdx.x < one ? 0x0F : 0xFF);

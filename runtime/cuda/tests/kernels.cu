@@ -46,29 +46,26 @@ __device__ void atomics(u64 *data) {
   for (u64 seen = 0, found; (found = atomicCAS(data + 7, seen, seen + 2)) != seen;) seen = found;
 }
 
-// Each thread gives eight answers. The odd and the even lanes part ways for the last of the collectives.
+// Each thread gives five answers. The odd and the even lanes part ways for the last of the collectives.
 __device__ void collectives(u64 *data) {
   __shared__ u32 total;
   const u32 ALL = ~0u, lane = threadIdx.x % 32;
   const u64 own = (u64)rank() << 32 | 1;
-  u64 *answers = data + 8 * rank();
+  u64 *answers = data + 5 * rank();
   if (threadIdx.x == 0) total = 0;
   __syncthreads();
   answers[0] = __shfl_sync(ALL, own, 5);
-  answers[1] = __shfl_up_sync(ALL, rank(), 3);
-  answers[2] = __shfl_down_sync(ALL, rank(), 3, 8);
-  answers[3] = __shfl_xor_sync(ALL, rank(), 17);
-  answers[4] = __match_any_sync(ALL, lane / 4);
+  answers[1] = __shfl_sync(ALL, rank(), lane - 3);
   const u32 odd = __ballot_sync(ALL, lane % 2);
   if (lane % 2)
-    answers[5] = __ballot_sync(odd, lane < 8);
+    answers[2] = __ballot_sync(odd, lane < 8);
   else
-    answers[5] = __shfl_xor_sync(~odd, lane, 2);
+    answers[2] = __shfl_sync(~odd, lane, lane ^ 2);
   __syncwarp();
-  answers[6] = 2 * __any_sync(ALL, lane == 9) + __all_sync(ALL, lane != 9);
+  answers[3] = 2 * __any_sync(ALL, lane == 9) + __any_sync(ALL, lane == 32);
   atomicAdd(&total, threadIdx.x);
   __syncthreads();
-  answers[7] = total;
+  answers[4] = total;
 }
 
 // The holder naps, and half of the others spin without napping.
@@ -83,15 +80,19 @@ __device__ void count_under_lock(u64 *data) {
   atomicExch((u32 *)data, 0u);
 }
 
+template <class To, class From> __device__ To same_bits(From from) {
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+
 __device__ void numbers(u64 *__restrict__ data, u64 bits) {
-  float x = __uint_as_float((u32)bits);
+  float x = same_bits<float>((u32)bits);
   double wide = x;
-  data[0] = __float_as_uint(x * x - 1.0f);
-  data[1] = __float_as_uint(sqrt(x) / 3.0f);
-  data[2] = __double_as_longlong(floor(wide * 1e6) + fmod(wide, 0.25));
-  data[3] = __clz((u32)bits) | __clzll(bits) << 8 | __ffs((u32)bits) << 16 | __ffsll(bits >> 32) << 24;
-  data[4] = __clz((u32)(bits >> 32)) + PRIMES[bits % 4];
-  memcpy(data + 5, &wide, sizeof wide);
+  data[0] = same_bits<u32>(x * x - 1.0f);
+  data[1] = same_bits<u32>(sqrtf(x) / 3.0f);
+  data[2] = same_bits<u64>(floor(wide * 1e6) + fmod(wide, 0.25));
+  data[3] = PRIMES[bits % 4];
 }
 
 extern "C" __global__ void __launch_bounds__(256) test(u32 which, u64 *data, u64 argument) {

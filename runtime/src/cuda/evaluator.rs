@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::control::{HEAP_START, Mirror, word};
-use super::driver::{self, Buffer, Device, Kernel, Pinned};
+use super::driver::{self, Buffer, Device, Kernel, Pinned, settings};
 use super::heap::{DeviceHeap, PAGE};
 use super::source::{Image, KERNEL};
 use super::stock::Stock;
@@ -59,17 +59,17 @@ pub struct DeviceEvaluator {
 impl DeviceEvaluator {
     /// The heap may grow to `max_memory`, or to nearly all of the device's free memory.
     pub fn new(device: Device, program: &Program, max_memory: Option<u64>) -> Result<DeviceEvaluator, Error> {
-        let launch_budget = driver::launch_budget()?;
+        let launch_budget = settings::launch_budget()?;
         let image = Image::new(program);
         let chunk_limit =
-            driver::chunk_limit()?.map(|most| format!("#define CHUNK_LIMIT {most}\n")).unwrap_or_default();
+            settings::chunk_limit()?.map(|most| format!("#define CHUNK_LIMIT {most}\n")).unwrap_or_default();
         let kernel = device.load(&(chunk_limit + &image.source), KERNEL, BLOCK_SIZE)?;
         // The rest is for the other buffers, and for the threads' stacks, which the driver maps at the first launch.
         let room = device.free_memory()? / 8 * 7;
         let most_bytes = max_memory.map_or(room, |limit| limit.min(room)).max(HEAP_START).next_multiple_of(PAGE);
         // In a small heap, the threads' chunks must leave room for the program.
         let affordable = most_bytes / (4 * CHUNK_BYTES * u64::from(BLOCK_SIZE));
-        let blocks = affordable.clamp(1, kernel.resident_blocks().into()).min(driver::block_limit()?);
+        let blocks = affordable.clamp(1, kernel.resident_blocks().into()).min(settings::block_limit()?);
         let threads = blocks * u64::from(BLOCK_SIZE);
 
         let (code, desks) = (device.allocate(4 * image.code.len() as u64)?, device.allocate(threads * DESK_BYTES)?);

@@ -8,11 +8,11 @@ mod error;
 mod forward;
 mod kernel;
 mod pinned;
+pub mod settings;
 #[cfg(test)]
 mod tests;
 
 use std::cell::{Cell, RefCell};
-use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use cust::context::Context;
@@ -69,7 +69,7 @@ struct Connection {
 impl Device {
     /// Opens the first GPU, or an emulator shaped by `BEND_EMULATOR_BLOCKS` and `BEND_EMULATOR_SEED`.
     pub fn open(choice: DeviceChoice) -> Result<Self, Error> {
-        let emulated = || Self::emulated(settings_from(environment)?);
+        let emulated = || Self::emulated(settings::emulator_from(settings::environment)?);
         match choice {
             DeviceChoice::Gpu => Self::gpu(),
             DeviceChoice::Emulator => emulated(),
@@ -155,14 +155,6 @@ impl Drop for Connection {
     }
 }
 
-/// The nanoseconds after which a launch ends with its current phase, from `BEND_LAUNCH_MS`. Zero there is no limit.
-pub fn launch_budget() -> Result<u64, Error> {
-    /// Far below the seconds after which a card that drives a display kills a launch, and far above a launch's cost.
-    const DEFAULT_MS: u64 = 200;
-    let milliseconds = setting(environment, "BEND_LAUNCH_MS", 0..=u32::MAX.into(), DEFAULT_MS)?;
-    Ok(if milliseconds == 0 { u64::MAX } else { milliseconds * 1_000_000 })
-}
-
 /// The first GPU and its driver, if they suit the kernels.
 pub fn describe_card() -> Result<String, Error> {
     let card = Card::query(&Driver::nvidia()?)?;
@@ -173,35 +165,4 @@ pub fn describe_card() -> Result<String, Error> {
 /// Whether NVIDIA's driver can be loaded.
 pub fn find_driver() -> Result<(), Error> {
     Driver::nvidia().map(drop)
-}
-
-/// The most blocks that the grid may have, from `BEND_BLOCKS`.
-pub fn block_limit() -> Result<u64, Error> {
-    setting(environment, "BEND_BLOCKS", 1..=u32::MAX.into(), u64::MAX)
-}
-
-/// The most cells that a thread of a bulk operation may take at once, if the user has set that.
-pub fn chunk_limit() -> Result<Option<u64>, Error> {
-    Ok(Some(setting(environment, "BEND_CHUNK", 1..=32, 0)?).filter(|&most| most > 0))
-}
-
-fn environment(name: &str) -> Option<String> {
-    std::env::var(name).ok()
-}
-
-fn setting(
-    variable: impl Fn(&str) -> Option<String>,
-    name: &'static str,
-    range: RangeInclusive<u64>,
-    default: u64,
-) -> Result<u64, Error> {
-    let Some(value) = variable(name).filter(|value| !value.is_empty()) else { return Ok(default) };
-    let parsed = value.parse().ok().filter(|number| range.contains(number));
-    parsed.ok_or(Error::Setting { name, value, least: *range.start(), most: *range.end() })
-}
-
-fn settings_from(variable: impl Fn(&str) -> Option<String>) -> Result<EmulatorSettings, Error> {
-    let EmulatorSettings { blocks, seed } = EmulatorSettings::default();
-    let blocks = setting(&variable, "BEND_EMULATOR_BLOCKS", 1..=EmulatorSettings::MAX_BLOCKS.into(), blocks.into())?;
-    Ok(EmulatorSettings { blocks: blocks as u32, seed: setting(&variable, "BEND_EMULATOR_SEED", 0..=u64::MAX, seed)? })
 }

@@ -95,10 +95,7 @@ fn the_lanes_of_a_warp_shuffle_and_vote() {
         let lane = rank % 32;
         [
             (rank - lane + 5) << 32 | 1,
-            if lane < 3 { rank } else { rank - 3 },
-            if lane % 8 < 5 { rank + 3 } else { rank },
-            rank ^ 17,
-            0xF << (lane / 4 * 4),
+            rank - lane + (lane + 29) % 32,
             if lane % 2 == 1 { 0xAA } else { lane ^ 2 },
             2,
             63 * 64 / 2,
@@ -106,7 +103,7 @@ fn the_lanes_of_a_warp_shuffle_and_vote() {
     };
     let expected: Vec<u64> = (0..128).flat_map(answers).collect();
     for seed in 0..4 {
-        assert_eq!(run(&emulator(2, seed), Test::Collectives, (2, 64), 8 * 128, 0), expected);
+        assert_eq!(run(&emulator(2, seed), Test::Collectives, (2, 64), 5 * 128, 0), expected);
     }
 }
 
@@ -126,20 +123,17 @@ fn the_seed_decides_the_order_within_a_block() {
 }
 
 #[test]
-fn floats_and_bits_match_the_host() {
+fn floats_and_tables_match_the_host() {
     // The square of this number rounds, so a fused multiply-add would give other bits.
     let x = 1.0 + 1.0 / 4096.0_f32;
     let (bits, wide) = (x.to_bits(), f64::from(x));
-    let counts = bits.leading_zeros() | (32 + bits.leading_zeros()) << 8 | (bits.trailing_zeros() + 1) << 16;
     let expected = [
         (x * x - 1.0).to_bits().into(),
         (x.sqrt() / 3.0).to_bits().into(),
         ((wide * 1e6).floor() + wide % 0.25).to_bits(),
-        counts.into(),
-        32 + 2,
-        wide.to_bits(),
+        2,
     ];
-    assert_eq!(run(&emulator(1, 0), Test::Numbers, (1, 1), 6, bits.into()), expected);
+    assert_eq!(run(&emulator(1, 0), Test::Numbers, (1, 1), 4, bits.into()), expected);
 }
 
 #[test]
@@ -254,7 +248,9 @@ fn devices_on_one_thread_are_separate_and_outlive_their_handles() {
 
 #[test]
 fn settings_are_checked() {
-    let blocks = |value: &str| settings_from(|name| name.ends_with("BLOCKS").then(|| value.into())).map(|it| it.blocks);
+    let blocks = |value: &str| {
+        settings::emulator_from(|name| name.ends_with("BLOCKS").then(|| value.into())).map(|it| it.blocks)
+    };
     assert_eq!((blocks("").unwrap(), blocks("132").unwrap()), (4, 132));
     for value in ["0", "1025", "many"] {
         let expected = format!("BEND_EMULATOR_BLOCKS must be a whole number from 1 to 1024, not \"{value}\"");

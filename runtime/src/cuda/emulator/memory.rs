@@ -9,10 +9,12 @@ use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileExt;
 
 use cust::sys::CUresult;
+use rustix::fs::{FallocateFlags, fallocate};
 use rustix::process::{Resource, getrlimit};
 
 use super::runner::Runner;
 use super::{Failure, Outcome};
+use crate::toolchain::memory_file;
 
 pub(super) const CAPACITY: u64 = 8 << 30;
 /// Device addresses: within even a 39-bit address space, and where the host maps nothing of its own.
@@ -49,7 +51,7 @@ pub(super) struct Memory {
 
 impl Memory {
     pub(super) fn new() -> io::Result<Self> {
-        let file = os::file_in_memory()?;
+        let file = memory_file(&[])?;
         Ok(Self { file, end: 0, allocations: BTreeMap::new(), for_host: BTreeMap::new(), next: WINDOW.start })
     }
 
@@ -87,7 +89,7 @@ impl Memory {
     pub(super) fn free(&mut self, address: u64, runner: &mut Runner) -> Outcome {
         let Allocation { size, offset } = self.allocations.remove(&address).ok_or_else(|| outside(address))?;
         let Range { start, end } = mapping(address, size);
-        _ = os::discard(&self.file, offset - (address - start), end - start);
+        _ = self.discard(offset - (address - start), end - start);
         runner.ask(format!("unmap {start} {}", end - start)).map(drop)
     }
 
@@ -140,11 +142,16 @@ impl Memory {
     /// A large run of zeros is given back to the OS, and is not committed.
     pub(super) fn fill(&self, address: u64, size: u64, byte: u8) -> Outcome {
         let offset = self.offset(address, size)?;
-        if byte == 0 && size >= CHUNK && os::discard(&self.file, offset, size).is_ok() {
+        if byte == 0 && size >= CHUNK && self.discard(offset, size).is_ok() {
             return Ok(());
         }
         let pattern = vec![byte; size.min(CHUNK) as usize];
         chunks(size).try_for_each(|(at, length)| self.write(address + at, &pattern[..length]))
+    }
+
+    /// Zeroes a range of the file by freeing its pages.
+    fn discard(&self, offset: u64, size: u64) -> rustix::io::Result<()> {
+        fallocate(&self.file, FallocateFlags::PUNCH_HOLE | FallocateFlags::KEEP_SIZE, offset, size)
     }
 
     /// Where a range lies in the file, if it is within one allocation.
@@ -176,35 +183,4 @@ fn chunks(size: u64) -> impl Iterator<Item = (u64, usize)> {
 
 fn outside(address: u64) -> Failure {
     Failure::new(CUresult::CUDA_ERROR_INVALID_VALUE, format!("the range at {address:#x} is not within an allocation"))
-}
-
-#[cfg(target_os = "linux")]
-mod os {
-    use std::fs::File;
-    use std::io;
-
-    use rustix::fs::{FallocateFlags, MemfdFlags};
-
-    pub(super) fn file_in_memory() -> io::Result<File> {
-        Ok(rustix::fs::memfd_create("bend-device", MemfdFlags::CLOEXEC)?.into())
-    }
-
-    /// Zeroes a range by freeing its pages.
-    pub(super) fn discard(file: &File, offset: u64, size: u64) -> io::Result<()> {
-        Ok(rustix::fs::fallocate(file, FallocateFlags::PUNCH_HOLE | FallocateFlags::KEEP_SIZE, offset, size)?)
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-mod os {
-    use std::fs::File;
-    use std::io;
-
-    pub(super) fn file_in_memory() -> io::Result<File> {
-        Err(io::Error::other("it needs Linux"))
-    }
-
-    pub(super) fn discard(_: &File, _: u64, _: u64) -> io::Result<()> {
-        Err(io::ErrorKind::Unsupported.into())
-    }
 }
