@@ -1,7 +1,7 @@
 //! Each primitive that has a definition in Base, against that definition.
 
 use crate::model::with_copied_definitions;
-use crate::operands::{self, INTEGERS, Integer, Random, every_pair};
+use crate::operands::{self, INTEGERS, Integer, every_pair, seeded};
 use crate::{BACK_ENDS, run};
 
 const COMPARISONS: &str = "is_eq is_ne is_lt is_le is_gt is_ge";
@@ -118,8 +118,8 @@ fn i64() {
 
 #[test]
 fn nat_bool_and_char() {
-    let mut random = Random::new();
-    let pairs = every_pair(&[0, 1, 2, 3]).chain((0..24).map(|_| (random.below(24), random.below(24))));
+    let mut random = seeded();
+    let pairs = every_pair(&[0, 1, 2, 3]).chain((0..24).map(|_| (random.u64(..24), random.u64(..24))));
     let operands = pairs.zip((0..3).cycle()).map(|((a, b), n)| (format!("{a}n"), format!("{b}n"), n));
     let mut table = Table::new("Nat", operands);
     table.verbs("Nat", "add sub mul div mod min max", "a, b", "Nat");

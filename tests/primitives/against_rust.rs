@@ -1,6 +1,6 @@
 //! The primitives that the checker cannot compute, against Rust's arithmetic.
 
-use crate::operands::{self, INTEGERS, Random, every_pair};
+use crate::operands::{self, INTEGERS, every_pair, seeded};
 use crate::{BACK_ENDS, run};
 
 /// A float comes in and goes out as its bits. A NaN's are not specified.
@@ -108,8 +108,8 @@ impl Float {
         let special = [0.0, -0.0, 1.0, -2.5, least, greatest, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
         let integer_limits = [0, 8, 31, 32, 63, 64].map(|power| 2f64.powi(power));
         let near_limits = integer_limits.into_iter().flat_map(|x| [x, x - 0.5, x * 0.9999999, x + 0.5, x + 1.0]);
-        let mut random = Random::new();
-        let mut any = move || random.word() as i64 as f64 / 2f64.powi(40 + random.below(30) as i32);
+        let mut random = seeded();
+        let mut any = move || random.u64(..) as i64 as f64 / 2f64.powi(40 + random.i32(0..30));
         let pairs = every_pair(&special).chain(near_limits.flat_map(|x| [(x, 3.0), (-x, 0.1)]));
         pairs.chain((0..40).map(|_| (any(), any()))).map(|(a, b)| (self.round(a), self.round(b))).collect()
     }
@@ -222,9 +222,9 @@ fn integers_to_floats_and_large_nats() {
 
 #[test]
 fn large_nats() {
-    let mut random = Random::new();
+    let mut random = seeded();
     let edges = every_pair(&[0, 1, (1 << 32) - 1, 1 << 32, (1 << 47) - 1]);
-    let operands = edges.chain((0..24).map(|_| (random.below(1 << 47), random.below(1 << 34)))).collect();
+    let operands = edges.chain((0..24).map(|_| (random.u64(..1 << 47), random.u64(..1 << 34)))).collect();
     let mut table = Table::new("U64.to_nat", operands);
     table.column("Nat.show(1n+Nat.double(a))", |a, _| 1 + 2 * a);
     table.column("Nat.show(a + b)", |a, b| a + b);

@@ -1,23 +1,9 @@
 //! Edge values and seeded random ones.
 
-/// SplitMix64, from a fixed seed.
-pub struct Random(u64);
+use fastrand::Rng;
 
-impl Random {
-    pub fn new() -> Random {
-        Random(2032)
-    }
-
-    pub fn word(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
-        mixed ^ (mixed >> 31)
-    }
-
-    pub fn below(&mut self, bound: u64) -> u64 {
-        self.word() % bound
-    }
+pub fn seeded() -> Rng {
+    Rng::with_seed(2032)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -52,17 +38,17 @@ impl Integer {
     }
 
     /// Of every magnitude, since two uniform values have a quotient near 1.
-    pub fn random(self, random: &mut Random) -> i128 {
-        self.wrap(random.word().into()) >> random.below(self.bits.into()).min(random.below(self.bits.into()))
+    pub fn random(self, random: &mut Rng) -> i128 {
+        self.wrap(random.u64(..).into()) >> random.u32(..self.bits).min(random.u32(..self.bits))
     }
 
     pub fn values(self) -> Vec<i128> {
-        let mut random = Random::new();
+        let mut random = seeded();
         self.edges().into_iter().chain((0..16).map(|_| self.random(&mut random))).collect()
     }
 
     pub fn pairs(self) -> Vec<(i128, i128)> {
-        let mut random = Random::new();
+        let mut random = seeded();
         every_pair(&self.edges()).chain((0..24).map(|_| (self.random(&mut random), self.random(&mut random)))).collect()
     }
 }

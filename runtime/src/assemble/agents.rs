@@ -3,7 +3,7 @@
 use super::def::{Assembler, bare};
 use super::{Input, Slot};
 use crate::machine::code::Opcode;
-use crate::machine::term::{Tag, is_wide};
+use crate::machine::term::{Tag, Term};
 use crate::net::{Agent, CtorId, Op, Port, Prim, Type, ViewOp, Wire};
 
 impl Assembler<'_> {
@@ -99,7 +99,7 @@ impl Assembler<'_> {
         let inputs: Vec<_> = agent.inputs.iter().zip(types).map(|(&port, &ty)| self.value_as(port, ty)).collect();
         let outputs = self.place(&agent.outputs);
         if let Some(scalar) = constructor.packs() {
-            let (number, packed) = (Tag::SCALAR.0 << 12 | scalar as u32, Tag::PACKED.0 << 12 | id.0);
+            let (number, packed) = (above_payload(Tag::SCALAR, scalar as u32), above_payload(Tag::PACKED, id.0));
             self.simple(Opcode::RETAG, &if makes { [number, packed] } else { [packed, number] }, &inputs, &outputs);
         } else if makes {
             self.make(Tag::CTOR, id.0, &inputs, &outputs);
@@ -155,14 +155,17 @@ impl Assembler<'_> {
     }
 }
 
+/// The top 16 bits of a term.
+fn above_payload(tag: Tag, label: u32) -> u32 {
+    (Term::pack(tag, label, 0).0 >> 48) as u32
+}
+
 /// The tag and label that every term of a type has.
 fn top_bits(ty: Type) -> Option<u32> {
     match ty {
         Type::Any => None,
-        Type::Scalar(scalar) => {
-            Some((if is_wide(scalar as u32) { Tag::WIDE } else { Tag::SCALAR }).0 << 12 | scalar as u32)
-        }
-        Type::Array | Type::Frozen => Some(Tag::VIEW.0 << 12),
+        Type::Scalar(scalar) => Some(above_payload(if ty.is_wide() { Tag::WIDE } else { Tag::SCALAR }, scalar as u32)),
+        Type::Array | Type::Frozen => Some(above_payload(Tag::VIEW, 0)),
     }
 }
 

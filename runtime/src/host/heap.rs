@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use super::{Evaluator, Parcel};
 use crate::machine::cell::{TERM_CELL, cell_shift};
 use crate::machine::known::Known;
-use crate::machine::object::{enum_term, header, header_fields, header_id, object_term};
+use crate::machine::object::{ONE_REFERENCE, enum_term, header, header_fields, header_id, object_term};
 use crate::machine::state::Cause;
 use crate::machine::term::{Addr, MOST_LABEL, Tag, Term};
 use crate::machine::view::View;
@@ -106,12 +106,11 @@ impl<'a> Heap<'a> {
     /// Trades a reference to a constructor for one to each of its fields.
     pub fn open(&mut self, value: Term) -> Result<Vec<Term>, Error> {
         let fields = self.fields(value)?;
-        let one_reference = header(0, 0);
-        let is_shared = value.is_counted() && self.evaluator.read(value.addr())? >= 2 * one_reference;
+        let is_shared = value.is_counted() && self.evaluator.read(value.addr())? >= 2 * ONE_REFERENCE;
         for (index, field) in (1..).zip(&fields).filter(|(_, field)| field.is_counted()) {
             if is_shared {
                 let bits = self.evaluator.read(field.addr())?;
-                self.evaluator.write(field.addr(), bits + one_reference)?;
+                self.evaluator.write(field.addr(), bits + ONE_REFERENCE)?;
             } else {
                 self.evaluator.write(value.addr().word(index), enum_term(Known::Erased as u32).0)?;
             }
@@ -153,8 +152,7 @@ impl<'a> Heap<'a> {
 
     /// Only reads.
     pub(super) fn view(&mut self, boxed: Term) -> Result<View, Error> {
-        let mut field = |index| self.evaluator.read(boxed.addr().word(index));
-        Ok(View::from_fields(field(1)?, field(2)?, field(3)?, field(4)?))
+        self.evaluator.read_view(boxed)
     }
 
     /// Only reads.

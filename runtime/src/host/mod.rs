@@ -14,12 +14,19 @@ pub use parcel::Parcel;
 pub use show::show;
 
 use crate::machine::term::{Addr, Term};
+use crate::machine::view::View;
 use crate::{Error, Stats};
 
 /// A heap and the means to reduce the net in it. Between calls of `reduce`, nothing else touches the heap.
 pub trait Evaluator {
     fn read(&mut self, addr: Addr) -> Result<u64, Error>;
     fn write(&mut self, addr: Addr, word: u64) -> Result<(), Error>;
+    /// The view inside a box.
+    fn read_view(&mut self, boxed: Term) -> Result<View, Error> {
+        let mut field = |index| self.read(boxed.addr().word(index));
+        Ok(View::from_fields(field(1)?, field(2)?, field(3)?, field(4)?))
+    }
+
     /// Some bytes of one object, from any address in it.
     fn inspect(&mut self, addr: Addr, bytes: usize) -> Result<Cow<'_, [u8]>, Error>;
     /// Lets `fill` write all of these bytes of one object. They start a word, and the rest of the last one is padding.

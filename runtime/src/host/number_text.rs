@@ -5,17 +5,16 @@ use std::fmt::{LowerExp, Write};
 use crate::net::Scalar;
 
 pub fn number_text(scalar: u32, bits: u64) -> String {
-    let is = |candidate: Scalar| scalar == candidate as u32;
-    match () {
-        () if is(Scalar::Nat) => format!("{bits}n"),
-        () if is(Scalar::Char) => quoted([bits as u32], '\''),
-        () if is(Scalar::U8) => format!("{bits}u8"),
-        () if is(Scalar::I32) => format!("{}i32", bits as i32),
-        () if is(Scalar::U64) => format!("{bits}u64"),
-        () if is(Scalar::I64) => format!("{}i64", bits as i64),
-        () if is(Scalar::F32) => float_text(f32::from_bits(bits as u32), ""),
-        () if is(Scalar::F64) => float_text(f64::from_bits(bits), "f64"),
-        () => bits.to_string(),
+    match Scalar::from_repr(scalar) {
+        Some(Scalar::Nat) => format!("{bits}n"),
+        Some(Scalar::Char) => quoted([bits as u32], '\''),
+        Some(Scalar::U8) => format!("{bits}u8"),
+        Some(Scalar::I32) => format!("{}i32", bits as i32),
+        Some(Scalar::U64) => format!("{bits}u64"),
+        Some(Scalar::I64) => format!("{}i64", bits as i64),
+        Some(Scalar::F32) => float_text(f32::from_bits(bits as u32), ""),
+        Some(Scalar::F64) => float_text(f64::from_bits(bits), "f64"),
+        _ => bits.to_string(),
     }
 }
 

@@ -50,9 +50,8 @@ impl Parcel {
         while let Some(&Piece { term, .. }) = parcel.pieces.get(next) {
             let bits = heap.read(term.addr())?;
             parcel.pieces[next].header += bits % ONE_REFERENCE;
-            let mut field = |index| heap.read(term.addr().word(index));
             if term.tag() == Tag::VIEW {
-                let view = View::from_fields(field(1)?, field(2)?, field(3)?, field(4)?);
+                let view = heap.read_view(term)?;
                 let mut cells = Vec::new();
                 for row in 0..view.rows {
                     cells.extend_from_slice(&heap.inspect(view.row_start(row), view.row_bytes() as usize)?);
@@ -61,7 +60,7 @@ impl Parcel {
                 parcel.views.push((view, cells));
             } else {
                 for index in 1..=header_fields(bits) {
-                    let field = Term(field(index)?);
+                    let field = Term(heap.read(term.addr().word(index))?);
                     parcel.fields.push(if is_term(term, bits, index - 1) {
                         refer(&mut parcel.pieces, field)
                     } else {

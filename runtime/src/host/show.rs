@@ -89,8 +89,8 @@ impl Printer<'_, '_> {
             }
             self.sequence("(", parts, ")");
         } else {
-            self.text += &self.book.constructor(id).name;
             let constructor = self.book.constructor(id);
+            self.text += &constructor.name;
             let fields = if term.tag() == Tag::PACKED { vec![term] } else { self.heap.fields(term)? };
             let step = |(field, &ty): (Term, &Type)| match ty {
                 Type::Scalar(scalar) if ty.is_wide() => Step::Number(scalar, field.0),

@@ -7,6 +7,7 @@
 mod evaluator;
 mod fused;
 mod gate;
+mod limits;
 mod memory;
 #[cfg(test)]
 mod models;

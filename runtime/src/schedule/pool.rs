@@ -9,7 +9,8 @@ use parking_lot::Mutex;
 
 use super::fused::{Note, RuleSource};
 use super::gate::Gate;
-use super::memory::{Memory, stack_size};
+use super::limits::stack_size;
+use super::memory::Memory;
 use super::sleep::Sleepers;
 use super::surplus::Surplus;
 use crate::Error;

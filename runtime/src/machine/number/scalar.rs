@@ -1,7 +1,7 @@
 //! The types that primitives take and give.
 
 /// A kind of value that is only bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::FromRepr)]
 #[repr(u32)]
 pub enum Scalar {
     /// The number of a constructor without fields, as of `Bool` and `Cmp`.

@@ -91,10 +91,8 @@ fn samples(scalar: Scalar) -> Vec<u64> {
         Scalar::F64 => floats.map(f64::to_bits).collect(),
         _ => integers.collect(),
     };
-    // Knuth's MMIX generator, rotated because its low bits are poor.
-    let next =
-        |state: &u64| Some(state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407));
-    samples.extend(std::iter::successors(next(&1), next).take(8).map(|state| state.rotate_left(32)));
+    let mut random = fastrand::Rng::with_seed(1);
+    samples.extend((0..8).map(|_| random.u64(..)));
     let mask = match scalar {
         Scalar::Enum => 1,
         Scalar::U8 => 0xff,
