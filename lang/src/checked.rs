@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use bend_runtime::net;
 
-use crate::check::{Instances, Trust, check_program, incomplete, tainted};
+use crate::check::{Instances, Trust, check_program, incomplete, makes_claims, tainted};
 use crate::diagnostic::{Diagnostic, Failure, Problem, Result};
 use crate::erase::{Elaborator, declared_shapes, is_action, is_live, is_printable};
 use crate::eval::{Definitions, EVERYTHING, Env, Style, Thunk};
@@ -44,6 +44,7 @@ fn check_loaded(load: impl FnOnce(&mut Book) -> Result<()>) -> std::result::Resu
 }
 
 /// Checks all of Base, which [`check`] takes on trust. It may not use `Array.halves` in a way that would taint.
+#[doc(hidden)]
 pub fn check_base() -> std::result::Result<Checked, Failure> {
     let base = Checked::new(Trust::Nothing, load_base)?;
     match base.bad_halves.first() {
@@ -102,6 +103,11 @@ impl Checked {
         if errors.is_empty() { Ok(()) } else { Err(Failure::new(&book.sources, errors)) }
     }
 
+    /// Whether it has a law or an equation, and so anything for the verdict to vouch for.
+    pub fn makes_claims(&self) -> bool {
+        makes_claims(self.book())
+    }
+
     /// What is proved about the program's forks, joins and loans.
     pub fn ownership(&self) -> &Report {
         &self.ownership.report
@@ -154,6 +160,7 @@ impl Checked {
     }
 
     /// Every def and law that is not a template, Base's included, in order of first declaration.
+    #[doc(hidden)]
     pub fn defs(&self) -> impl Iterator<Item = DefId> {
         let book = &self.definitions.book;
         let declared = book.order.iter().filter(|step| step.gives_type).map(|step| step.def);

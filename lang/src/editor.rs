@@ -70,7 +70,7 @@ fn local(definitions: &Definitions, file: &File, name: Span) -> Option<(Span, St
 fn global(book: &Book, file: &File, name: Span) -> Option<Description> {
     let written = book.sources.text(name);
     let find = |spellings: Vec<(String, u32)>| spellings.into_iter().find(|(own, _)| own == written).map(|(_, id)| id);
-    let is_constructor = file.text[(name.end - file.start) as usize..].starts_with('{');
+    let is_constructor = file.text[file.range(name).end..].starts_with('{');
     let (span, signature) = if is_constructor {
         (book.constructors.entries[find(book.spellings(&book.constructors, file))? as usize].span, None)
     } else {
@@ -89,6 +89,6 @@ fn global(book: &Book, file: &File, name: Span) -> Option<Description> {
 
 fn place(sources: &SourceMap, span: Span) -> Option<Place> {
     let file = sources.file(span)?;
-    let bytes = (span.start - file.start) as usize..(span.end - file.start) as usize;
+    let bytes = file.range(span);
     Some(Place { file: file.name.to_string(), in_base: file.in_base, text: file.text.to_string(), bytes })
 }

@@ -19,6 +19,7 @@ mod eval;
 mod limits;
 mod load;
 mod lower;
+mod number;
 mod ownership;
 mod resolve;
 mod source;

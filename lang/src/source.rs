@@ -1,6 +1,7 @@
 //! Source text: where it comes from, and positions in it.
 
 use std::io::Read;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::{env, fs, io};
@@ -81,6 +82,13 @@ pub(crate) struct File {
     pub in_base: bool,
 }
 
+impl File {
+    /// Where a span of this file lies in its text.
+    pub fn range(&self, span: Span) -> Range<usize> {
+        (span.start - self.start) as usize..span.end.saturating_sub(self.start) as usize
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct SourceMap {
     files: Vec<File>,
@@ -102,14 +110,13 @@ impl SourceMap {
     }
 
     pub fn text(&self, span: Span) -> &str {
-        let slice = |file: &'_ File| (span.start - file.start) as usize..(span.end - file.start) as usize;
-        self.file(span).and_then(|file| file.text.get(slice(file))).unwrap_or("")
+        self.file(span).and_then(|file| file.text.get(file.range(span))).unwrap_or("")
     }
 
     /// The file, line and column at which a span starts. Both count from one, the column in characters.
     pub fn position(&self, span: Span) -> Option<(&File, usize, usize)> {
         let file = self.file(span)?;
-        let before = file.text.get(..(span.start - file.start) as usize)?;
+        let before = file.text.get(..file.range(span).start)?;
         let column = before.chars().rev().take_while(|&c| c != '\n').count();
         Some((file, before.bytes().filter(|&byte| byte == b'\n').count() + 1, column + 1))
     }

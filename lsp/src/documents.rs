@@ -69,8 +69,4 @@ impl Sources for Documents {
     fn library(&self) -> Option<PathBuf> {
         Disk.library()
     }
-
-    fn setting(&self, name: &str) -> Option<String> {
-        Disk.setting(name)
-    }
 }

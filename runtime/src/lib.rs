@@ -26,6 +26,7 @@ pub use cuda::driver::DeviceChoice;
 pub use cuda::{compiler_report as nvrtc_report, source as cuda_source};
 pub use doctor::doctor;
 pub use error::Error;
+pub use host::quoted;
 pub use native::{serve_as_builder, source as c_source};
 pub use optimise::optimise;
 pub use profile::Profile;

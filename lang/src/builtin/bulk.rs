@@ -19,7 +19,7 @@ impl<'a> BulkCall<'a> {
         }
         let [functions @ .., Expr::Call(model)] = &call.args[..] else { return None };
         let functions: Vec<_> = functions.iter().map(partly_applied).collect::<Option<_>>()?;
-        let kind = program.signature(model.def).name.strip_prefix("$Bulk.")?.split('~').next()?.parse().ok()?;
+        let kind = program.signature(model.def).declared_name().strip_prefix("$Bulk.")?.parse().ok()?;
         Some(BulkCall { kind, model, element: functions[0], combine: functions.get(1).copied() })
     }
 }

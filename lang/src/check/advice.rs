@@ -1,8 +1,9 @@
 //! What the declarations and the scope can add to an error: near-miss names, signatures, and where to mend.
 
 use super::Checker;
+use super::show::STEPS;
 use crate::diagnostic::{Diagnostic, Problem};
-use crate::eval::Value;
+use crate::eval::{Thunk, Value};
 use crate::load::base_text;
 use crate::source::Span;
 use crate::term::{Form, Quantity, Term};
@@ -83,8 +84,55 @@ impl Checker<'_> {
         }
     }
 
+    /// `term` has the type `ty`, where `goal` is wanted. A function where none is expected is most likely a call that
+    /// lacks arguments.
+    pub(super) fn mismatch(&self, term: &Term, ty: &Thunk, goal: &Thunk) -> Diagnostic {
+        let (expected, found) = (self.show(goal), self.show(ty));
+        let mut eval = self.definitions.evaluator(self.subject.horizon);
+        let [takes_more, should] = [ty, goal].map(|ty| matches!(eval.force(ty), Ok(Value::Pi(_))));
+        if let Form::Global(def) = *term.spine().0.form()
+            && takes_more
+            && (!should || expected.written.starts_with("IO("))
+            && let Some(error) = self.wrong_count(def, term)
+        {
+            return error;
+        }
+        let error = Problem::Mismatch { expected, found }.at(term.span());
+        match self.as_lambda(term, ty, goal) {
+            Some(lambda) => error.help(format!("a `+` on a parameter is part of a function's type; pass `({lambda})`")),
+            None => error,
+        }
+    }
+
+    /// A lambda that calls the function named by `term` and has the type `goal`, if only `+` marks set `ty` apart from it.
+    fn as_lambda(&self, term: &Term, ty: &Thunk, goal: &Thunk) -> Option<String> {
+        let (Form::Global(_) | Form::Var(_)) = term.form() else { return None };
+        let function = self.book.sources.text(term.span());
+        let mut eval = self.definitions.evaluator(self.subject.horizon).limited(STEPS);
+        let (mut ty, mut goal, mut depth) = (ty.clone(), goal.clone(), self.context.depth());
+        let mut names: Vec<String> = Vec::new();
+        while let (Value::Pi(given), Value::Pi(wanted)) = (eval.force(&ty).ok()?, eval.force(&goal).ok()?)
+            && !eval.fits(&ty, &goal, depth).ok()?
+        {
+            let marks = [given.binder.quantity, wanted.binder.quantity];
+            if (marks[0] != marks[1] && marks.contains(&Quantity::Erased))
+                || !eval.fits(&wanted.domain, &given.domain, depth).ok()?
+            {
+                return None;
+            }
+            let name = self.book.name(given.binder);
+            let is_free = name != "_" && name != function && names.iter().all(|earlier| earlier != name);
+            names.push(if is_free { name.to_owned() } else { format!("x{}", names.len()) });
+            let variable = Thunk::variable(depth);
+            (ty, goal, depth) = (given.result.apply(variable.clone()), wanted.result.apply(variable), depth.plus(1));
+        }
+        eval.fits(&ty, &goal, depth)
+            .ok()?
+            .then(|| format!("{} => {function}({})", names.join(" => "), names.join(", ")))
+    }
+
     /// An error for a call that does not give each parameter one argument.
-    pub(super) fn wrong_count(&self, def: DefId, call: &Term) -> Option<Diagnostic> {
+    fn wrong_count(&self, def: DefId, call: &Term) -> Option<Diagnostic> {
         let (head, args) = call.spine();
         let (wanted, given) = (self.book.parameters(def)?.0.len(), args.len());
         let name = self.book.sources.text(head.span()).to_owned();

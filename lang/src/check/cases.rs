@@ -13,7 +13,7 @@ use crate::eval::{Closure, Pi, Thunk, Value};
 use crate::source::Span;
 use crate::stack::deep;
 use crate::term::{Binder, Cases, Form, Label, Quantity, Removed, Term};
-use crate::typed::{DefId, Site};
+use crate::typed::{CtorId, DefId, Site};
 
 /// A position in a case tree. The default one is outside any.
 #[derive(Clone, Default)]
@@ -175,7 +175,7 @@ impl Checker<'_> {
         Ok(code)
     }
 
-    fn constructors(&self, datatype: DefId) -> &[crate::typed::CtorId] {
+    fn constructors(&self, datatype: DefId) -> &[CtorId] {
         self.book.def(datatype).datatype().map_or(&[], |datatype| &datatype.constructors)
     }
 

@@ -5,10 +5,11 @@ use std::ops::Range;
 use super::Checker;
 use crate::diagnostic::{Problem, Result};
 use crate::eval::{Thunk, Value};
+use crate::number::Number;
 use crate::source::Span;
 use crate::stack::deep;
 use crate::term::{Form, Level, Literal, Term};
-use crate::typed::{CtorId, Number};
+use crate::typed::CtorId;
 
 /// An index into [`Columns::slots`].
 pub(super) type SlotId = usize;

@@ -1,13 +1,11 @@
 //! Kinds: which types are `Data`, so that their values may be copied.
 
-use super::context::Role;
 use super::infer::needs_goal;
 use super::{Checker, Mode};
 use crate::diagnostic::{Diagnostic, Problem, Result};
 use crate::eval::{Head, Stuck, Thunk, Value};
 use crate::source::Span;
-use crate::term::{Binder, DefKind, Quantity, Term};
-use crate::typed::DefId;
+use crate::term::{Binder, Quantity, Term};
 
 impl Checker<'_> {
     pub(super) fn check_type(&mut self, ty: &Term) -> Result<()> {
@@ -59,7 +57,7 @@ impl Checker<'_> {
     }
 
     /// The quantity in the kind of a type, if its head tells.
-    fn kind_of(&mut self, ty: &Thunk) -> Result<Option<Thunk>> {
+    pub(super) fn kind_of(&mut self, ty: &Thunk) -> Result<Option<Thunk>> {
         let kind = match self.eval.force(ty)? {
             Value::Equal(_) => Some(Thunk::kind(Quantity::Many)),
             Value::Data(datatype, args, _) => self.type_of(datatype).and_then(|ty| self.after(ty, &args))?,
@@ -80,39 +78,5 @@ impl Checker<'_> {
             _ => return Ok(None),
         };
         self.after(head, &stuck.args)
-    }
-
-    /// `Array.halves` promises two values from one, which only a `Data` cell can honour when there is just one.
-    pub(super) fn judge_halves(&mut self, def: DefId, args: &[Term], span: Span) -> Result<()> {
-        if &*self.book.def(def).name != "Array.halves" {
-            return Ok(());
-        }
-        let cell = args.first().map(|cell| self.context.thunk(cell));
-        if !cell.map_or(Ok(false), |cell| Ok::<_, Diagnostic>(self.is_data(&cell)? || self.awaits_instance(&cell)?))? {
-            self.bad_halves.push(span);
-        }
-        Ok(())
-    }
-
-    /// Whether the kind of `ty` turns on `~` arguments that are not known here. Each real instance is then judged.
-    fn awaits_instance(&mut self, ty: &Thunk) -> Result<bool> {
-        let is_constant = |this: &Self, value: &Value| match value {
-            Value::Stuck(stuck) => match stuck.head {
-                Head::Var(level) => this
-                    .context
-                    .entries
-                    .get(level.0 as usize)
-                    .is_some_and(|entry| matches!(entry.role, Role::Constant(_))),
-                Head::Def(def) => matches!(this.book.def(def).kind, DefKind::Constant { .. }),
-                _ => false,
-            },
-            _ => false,
-        };
-        if !self.subject.is_generic {
-            return Ok(false);
-        }
-        let (value, quantity) = (self.eval.force(ty)?, self.kind_of(ty)?);
-        let quantity = quantity.map(|quantity| self.eval.force(&quantity)).transpose()?;
-        Ok(is_constant(self, &value) || matches!(quantity, Some(Value::Stuck(_))))
     }
 }

@@ -9,6 +9,7 @@ mod context;
 mod declaration;
 pub(crate) mod derivation;
 mod descent;
+mod halves;
 mod infer;
 mod kind;
 mod leaf_match;
@@ -24,7 +25,7 @@ mod verdict;
 pub(crate) use declaration::{Trust, check_program, derive};
 pub(crate) use probe::variable_at;
 pub(crate) use template::Instances;
-pub(crate) use verdict::{incomplete, mentions, tainted};
+pub(crate) use verdict::{incomplete, makes_claims, tainted};
 
 use self::context::Context;
 use self::derivation::Code;

@@ -6,10 +6,11 @@
 use super::Checker;
 use crate::diagnostic::{Problem, Result};
 use crate::eval::{Style, Thunk, Value};
+use crate::number::Number;
 use crate::source::Span;
 use crate::stack::deep;
 use crate::term::{Form, Notation, Overloaded, Term, Verb};
-use crate::typed::{DefId, Number};
+use crate::typed::DefId;
 
 impl Checker<'_> {
     /// Gives `term`, which is `overloaded`, its meaning.

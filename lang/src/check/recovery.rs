@@ -2,9 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::verdict::parts;
 use crate::diagnostic::{Diagnostic, Problem, Result};
-use crate::term::{Book, DefKind, Form, Term};
+use crate::term::{Book, DefKind};
 use crate::typed::DefId;
 
 #[derive(Default)]
@@ -29,17 +28,7 @@ impl Recovery {
             return false;
         }
         let mut is_broken = self.broken.contains(&def);
-        for part in parts(book, def) {
-            part.visit(|term, _| {
-                is_broken |= match *term.form() {
-                    Form::Global(other) | Form::Data(other, ..) => self.broken.contains(&other),
-                    Form::Constructor(id, _) => {
-                        book.constructor(id).datatype.is_some_and(|own| self.broken.contains(&own))
-                    }
-                    _ => false,
-                }
-            });
-        }
+        book.each_mention(def, |other, _| is_broken |= self.broken.contains(&other));
         self.broken.extend(is_broken.then_some(def));
         is_broken
     }
@@ -70,14 +59,11 @@ impl Recovery {
 /// The names in a declaration that nothing declares. The checker stops at the first error, and may not reach them.
 pub(super) fn unknown_names(book: &Book, def: DefId) -> Vec<Diagnostic> {
     let mut errors = Vec::new();
-    let mut inspect = |term: &Term, _| {
-        if let Form::Global(other) | Form::Data(other, ..) = *term.form()
-            && matches!(book.def(other).kind, DefKind::Undeclared)
-            && book.sources.text(term.span()).starts_with(&*book.def(other).name)
-        {
-            errors.push(Problem::Undefined(book.def(other).name.to_string()).at(term.span()));
+    book.each_mention(def, |other, term| {
+        let other = book.def(other);
+        if matches!(other.kind, DefKind::Undeclared) && book.sources.text(term.span()).starts_with(&*other.name) {
+            errors.push(Problem::Undefined(other.name.to_string()).at(term.span()));
         }
-    };
-    parts(book, def).into_iter().for_each(|part| part.visit(&mut inspect));
+    });
     errors
 }

@@ -1,12 +1,45 @@
-//! What to tell a program that uses a view twice, going by what the first use did with it.
+//! What to tell a program that uses a variable twice. For a view, that goes by what the first use did with it.
 
+use super::Checker;
+use crate::diagnostic::{Diagnostic, Problem};
+use crate::eval::{Thunk, Value};
 use crate::source::Span;
-use crate::term::{Book, Form, Term};
+use crate::term::{Binder, Book, Form, Function, Term};
 use crate::typed::DefId;
+
+impl Checker<'_> {
+    pub(super) fn used_twice(&mut self, binder: Binder, ty: &Thunk, first: Span, second: Span) -> Diagnostic {
+        let family = match self.eval.force(ty) {
+            Ok(Value::Data(datatype, ..)) => Family::of(self.book, datatype),
+            _ => None,
+        };
+        let (name, is_data) = (self.book.name(binder), self.is_data(ty).unwrap_or(false));
+        let (first, second) = (first.min(second), first.max(second));
+        let whole =
+            [first, second].map(|span| self.book.sources.text(span)).into_iter().find(|written| *written != name);
+        let shown = whole.filter(|_| name == "_").unwrap_or(name);
+        let body = self.book.def(self.subject.def).function().and_then(Function::body).filter(|_| family.is_some());
+        let fate = body.map_or(Fate::Moved, |body| Fate::of(self.book, body, [first, second]));
+        // To use the whole of a matched view beside one of its halves is to use it after a split.
+        let cure = family
+            .map(|family| whole.map_or_else(|| family.cure(shown, &fate), |whole| family.cure(whole, &Fate::Split)));
+        let mut error = Problem::UsedTwice { name: shown.into(), is_data, cure }.at(second);
+        if matches!(fate, Fate::Forked) {
+            error = error.label("and to another here");
+        }
+        if first != second {
+            error = error.related(first, fate.label(self.book));
+        }
+        match whole {
+            Some(whole) => error.note(format!("`{whole}` has been matched, so each use of it is a use of its fields")),
+            None => error,
+        }
+    }
+}
 
 /// One of Base's types of view, and its operations that a message recommends.
 #[derive(Clone, Copy)]
-pub(super) struct Family {
+struct Family {
     name: &'static str,
     split: &'static str,
     join: &'static str,
@@ -23,7 +56,7 @@ const FAMILIES: [Family; 3] = [
 ];
 
 /// What became of a view at its first use.
-pub(super) enum Fate {
+enum Fate {
     Split,
     Lent,
     Frozen,
@@ -34,7 +67,7 @@ pub(super) enum Fate {
 }
 
 impl Fate {
-    pub fn of(book: &Book, body: &Term, [first, second]: [Span; 2]) -> Fate {
+    fn of(book: &Book, body: &Term, [first, second]: [Span; 2]) -> Fate {
         let mut fate = Fate::Moved;
         let mut is_forked = false;
         body.visit(|term, _| match term.form() {
@@ -63,7 +96,7 @@ impl Fate {
     }
 
     /// What is written under the first use.
-    pub fn label(&self, book: &Book) -> String {
+    fn label(&self, book: &Book) -> String {
         match *self {
             Fate::Split => "split here".to_owned(),
             Fate::Lent => "lent here".to_owned(),
@@ -76,11 +109,11 @@ impl Fate {
 }
 
 impl Family {
-    pub fn of(book: &Book, datatype: DefId) -> Option<Family> {
+    fn of(book: &Book, datatype: DefId) -> Option<Family> {
         FAMILIES.into_iter().find(|family| book.base_def(family.name) == Some(datatype))
     }
 
-    pub fn cure(self, view: &str, fate: &Fate) -> String {
+    fn cure(self, view: &str, fate: &Fate) -> String {
         let Family { name, split, join } = self;
         // A tile is lent and cloned as a slice.
         let (whole, how) = if name == "Tile" { ("Slice", " (after `Tile.to_slice`)") } else { (name, "") };

@@ -45,20 +45,6 @@ impl Checker<'_> {
         }
     }
 
-    /// A function where none is expected is most likely a call that lacks arguments.
-    fn mismatch(&mut self, term: &Term, ty: &Thunk, goal: &Thunk) -> Diagnostic {
-        let (expected, found) = (self.show(goal), self.show(ty));
-        let mut eval = self.definitions.evaluator(self.subject.horizon);
-        let [takes_more, should] = [ty, goal].map(|ty| matches!(eval.force(ty), Ok(Value::Pi(_))));
-        let short = match *term.spine().0.form() {
-            Form::Global(def) if takes_more && (!should || expected.written.starts_with("IO(")) => {
-                self.wrong_count(def, term)
-            }
-            _ => None,
-        };
-        short.unwrap_or_else(|| Problem::Mismatch { expected, found }.at(term.span()))
-    }
-
     pub(super) fn wrong_form(&self, goal: &Thunk, found: impl Into<String>, span: Span) -> Diagnostic {
         Problem::WrongForm { expected: self.show(goal), found: found.into() }.at(span)
     }

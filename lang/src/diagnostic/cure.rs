@@ -1,8 +1,8 @@
 //! Cures for the usual mistakes, found from a problem's own words and the text around it.
 
 use super::{Problem, Shown};
+use crate::number::Number;
 
-const NUMBERS: [&str; 8] = ["Nat", "U8", "U32", "I32", "U64", "I64", "F32", "F64"];
 const VIEWS: [&str; 3] = ["Array<", "Slice<", "Tile<"];
 
 /// For each pair of containers, what turns the first into the second.
@@ -30,7 +30,7 @@ pub(super) fn cure(problem: &Problem, written: &str, after: &str) -> Option<Stri
             format!("the program's own `{found}` hides Base's, which is the type of this literal")
         }
         Problem::WrongLiteral { expected, found } => {
-            return literal(&expected.written, written).or_else(|| mismatch(&expected.written, found, written));
+            return literal(&expected.written, found, written).or_else(|| mismatch(&expected.written, found, written));
         }
         Problem::WrongForm { expected, .. } if expected.written == "Type" && written.starts_with('(') => {
             "the type of a pair is `A & B`".into()
@@ -64,10 +64,10 @@ fn is_read(ty: &str) -> bool {
 
 fn mismatch(expected: &str, found: &str, written: &str) -> Option<String> {
     let value = if written.len() <= 30 { written } else { ".." };
-    if NUMBERS.contains(&found) {
+    if numeric(found).is_some() {
         let function = match expected {
             "String" => format!("{found}.show"),
-            _ if !NUMBERS.contains(&expected) => return None,
+            _ if numeric(expected).is_none() => return None,
             _ if found == "Nat" => format!("{expected}.from_nat"),
             _ => format!("{found}.to_{}", expected.to_lowercase()),
         };
@@ -94,26 +94,23 @@ fn mismatch(expected: &str, found: &str, written: &str) -> Option<String> {
     if expected.trim_start_matches('+') == found.trim_start_matches('+') && expected != found {
         return Some("with a `+` the type is `Data`, and without one it is not; declare both alike".into());
     }
-    let cells = |ty: &'_ str, container: &str| ty.strip_prefix(container).map(str::to_owned);
-    let converts =
-        |(from, to, _): &&(&str, &str, &str)| cells(found, from).is_some_and(|own| Some(own) == cells(expected, to));
+    let converts = |(from, to, _): &&(&str, &str, &str)| {
+        found.strip_prefix(from).is_some_and(|cells| Some(cells) == expected.strip_prefix(to))
+    };
     let (from, _, function) = CONVERSIONS.iter().find(converts)?;
     Some(format!("convert it with `{function}`, or use the functions under `{}.`", from.trim_end_matches('<')))
 }
 
-/// The same number, as a literal of the expected type.
-fn literal(expected: &str, written: &str) -> Option<String> {
-    let digits = &written[..written.find(char::is_alphabetic).unwrap_or(written.len())];
-    digits.parse::<f64>().ok().filter(|_| NUMBERS.contains(&expected))?;
-    let point = match (expected.starts_with('F'), digits.contains('.')) {
-        (true, false) => ".0",
-        (false, true) => return None,
-        _ => "",
-    };
-    let suffix = match expected {
-        "Nat" => "n".into(),
-        "U32" | "F32" => String::new(),
-        _ => expected.to_lowercase(),
-    };
+/// The type of this name, if its literals are digits, and their suffix.
+fn numeric(ty: &str) -> Option<(Number, &'static str)> {
+    let number = Number::ALL.into_iter().find(|number| number.type_name() == ty)?;
+    Some((number, number.suffix()?))
+}
+
+/// The same number as a literal of the expected type, if that type has it.
+fn literal(expected: &str, found: &str, written: &str) -> Option<String> {
+    let ((number, suffix), digits) = (numeric(expected)?, written.strip_suffix(numeric(found)?.1)?);
+    let point = if matches!(number, Number::F32 | Number::F64) && !digits.contains('.') { ".0" } else { "" };
+    number.read(digits).ok()?;
     Some(format!("as a literal of type `{expected}`, it is written `{digits}{point}{suffix}`"))
 }

@@ -32,8 +32,7 @@ impl Failure {
         };
         let with_help = |mut error: Diagnostic| {
             let (problem, span) = (&error.0.problem, error.0.span);
-            let rest =
-                sources.file(span).and_then(|file| file.text.get((span.end - file.start) as usize..)?.lines().next());
+            let rest = sources.file(span).and_then(|file| file.text.get(file.range(span).end..)?.lines().next());
             let cure = cure(problem, sources.text(span), rest.unwrap_or(""));
             error.0.help = cure.or(error.0.help.take()).or_else(|| problem.help());
             error
@@ -113,8 +112,8 @@ pub(crate) fn placed(sources: &SourceMap, span: Span, mut object: Json) -> Json 
 
 /// The part of `span` on its first line, as offsets into the file: a long construct is marked where it starts.
 fn first_line(file: &File, span: Span) -> Range<usize> {
-    let start = (span.start - file.start) as usize;
-    let text = file.text.get(start..span.end.saturating_sub(file.start) as usize).unwrap_or("");
+    let Range { start, end } = file.range(span);
+    let text = file.text.get(start..end).unwrap_or("");
     start..start + text.lines().next().map_or(0, |line| line.trim_end().len())
 }
 

@@ -4,9 +4,10 @@ use super::shape::Shapes;
 use super::{Convention, Elaborator};
 use crate::check::derivation::{Code, Local};
 use crate::eval::{Definitions, Thunk};
+use crate::number::Number;
 use crate::stack::deep;
 use crate::term::{Label, Literal, Quantity};
-use crate::typed::{self, Arm, Body, CtorId, Expr, Number, Shape, Site, Var, Variable};
+use crate::typed::{self, Arm, Body, CtorId, Expr, Shape, Site, Var, Variable};
 
 /// The values that a case tree has yet to bind or split, the next one last. `None` stands for an erased one.
 pub(super) type Pending<'a> = &'a [Option<Var>];

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::body::Eraser;
+use crate::number::Number;
 use crate::stack::deep;
 use crate::term::Literal;
-use crate::typed::{Arm, Call, Expr, Number, Shape, Site, Var};
+use crate::typed::{Arm, Call, Expr, Shape, Site, Var};
 
 impl Eraser<'_> {
     /// The literals are distinct, and of one type.

@@ -6,8 +6,9 @@ use smallvec::SmallVec;
 
 use super::value::Thunks;
 use super::{Closure, Env, Evaluator, Halt, Head, Pi, Result, Stuck, Thunk, Value};
+use crate::number::Number;
 use crate::term::{Cases, DefKind, Form, Label, Literal, Notation, Overloaded, Quantity, Removed, Term};
-use crate::typed::{CtorId, DefId, Number};
+use crate::typed::{CtorId, DefId};
 
 /// Pending arguments, the next one last.
 type Args = SmallVec<[Thunk; 6]>;

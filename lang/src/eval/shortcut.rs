@@ -4,8 +4,9 @@ use std::cmp::Ordering;
 
 use super::value::Thunks;
 use super::{Evaluator, Result, Thunk, Value};
+use crate::number::Number;
 use crate::term::{Book, Literal};
-use crate::typed::{DefId, Number};
+use crate::typed::DefId;
 
 /// An operand that the definition might never inspect may not terminate, so it gets only this many steps.
 const SPECULATION: u64 = 100_000;

@@ -16,16 +16,14 @@ pub(crate) use excerpt::Excerpt;
 use rustc_hash::FxHashMap;
 
 use self::locate::{Location, Roots};
-use self::text::{decode, looks_like_bend_1};
-use crate::diagnostic::{Diagnostic, Problem, Result};
+use self::text::decode;
+use crate::diagnostic::{Problem, Result};
 use crate::limits::{Limit, Limits};
 use crate::resolve::declare;
 use crate::source::{File, Sources, Span};
 use crate::stack::deep;
-use crate::syntax::{Import, imports, parse};
+use crate::syntax::{Import, imports, note_bend_1, parse};
 use crate::term::{Alias, Book};
-
-const BEND_1: &str = "this looks like a Bend 1 program; Bend 2 is a different, typed language, so it must be rewritten";
 
 pub(crate) fn load(book: &mut Book, entry: &Path, sources: &dyn Sources) -> Result<()> {
     book.limits = Limits::read(sources).map_err(|problem| problem.at(Span::NOWHERE))?;
@@ -52,7 +50,7 @@ impl Loader<'_> {
     fn file(&mut self, location: &Location, namespace: Rc<str>, span: Span) -> Result<()> {
         self.files.insert(location.real.clone(), None);
         let file = self.read(location, &namespace, span)?;
-        let explained = |error: Diagnostic| if looks_like_bend_1(&file.text) { error.note(BEND_1) } else { error };
+        let explained = |error| note_bend_1(error, &file.text);
         let (imports, start) = imports(&file).map_err(explained)?;
         let mut aliases: Vec<Alias> = Vec::new();
         for import in imports {

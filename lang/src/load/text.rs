@@ -67,21 +67,3 @@ fn hidden_line(text: &str) -> Option<usize> {
         rest = characters.as_str();
     }
 }
-
-/// Whether a text that has been refused has a line that only Bend 1 would accept.
-pub(super) fn looks_like_bend_1(text: &str) -> bool {
-    text.lines().any(|line| {
-        let code = line.split('#').next().unwrap_or("").trim_end();
-        let words: Vec<_> = code.split_whitespace().collect();
-        let is_outermost = !code.starts_with([' ', '\t']);
-        match words[..] {
-            ["bend" | "fold" | "switch" | "when", _, ..] => code.ends_with(':') && words[1] != "=",
-            ["def", "main:"] | ["def", .., "->", "u24:" | "i24:" | "f24:"] => true,
-            ["def", "main():"] | ["return", ..] => !text.contains("import Base"),
-            ["object" | "data", _, _, ..] | ["from", _, "import", ..] => is_outermost,
-            ["main" | "Main" | "(main)" | "(Main)", "=", ..] => is_outermost,
-            ["type", name] => is_outermost && name.ends_with(':'),
-            _ => false,
-        }
-    })
-}

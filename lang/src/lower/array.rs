@@ -3,7 +3,7 @@
 use bend_runtime::net::{Axis, Index, Known, Op, Port, Type, ViewOp};
 
 use super::builder::Builder;
-use super::value::{Value, wire_type};
+use super::value::{Value, cell_type};
 use crate::builtin::{ArrayOp, Indexing, prim};
 use crate::typed::{Call, Shape, Site};
 
@@ -11,21 +11,20 @@ fn pair(first: Port, second: Port) -> Value {
     Value::Record(Known::Tuple.into(), [Value::Port(first), Value::Port(second)].into())
 }
 
-/// The type at which to read or write the cell, from the shape of the operation's result.
-fn cell_type(op: ArrayOp, result: &Shape) -> Type {
-    let cell = match (op, result) {
+/// The shape of the cell that an operation reads or writes, from that of its result.
+fn cell_shape(op: ArrayOp, result: &Shape) -> &Shape {
+    match (op, result) {
         (ArrayOp::Get(_, Type::Frozen), _) => result,
         (ArrayOp::Set(_), Shape::Array(cell)) => cell,
         (ArrayOp::Get(..) | ArrayOp::Swap(_), Shape::Record(_, parts)) => &parts[1],
         _ => &Shape::Any,
-    };
-    Some(wire_type(cell)).filter(|ty| matches!(ty, Type::Scalar(_))).unwrap_or(Type::Any)
+    }
 }
 
 impl Builder<'_, '_> {
     pub fn array(&mut self, op: ArrayOp, arguments: &[Value], call: &Call) -> Value {
         use Type::Array;
-        let cell = cell_type(op, &call.shape);
+        let cell = cell_type(cell_shape(op, &call.shape));
         let with_view = |view, ty, answer| if ty == Array { pair(view, answer) } else { Value::Port(answer) };
         match op {
             ArrayOp::Shape(op, types, count) => {

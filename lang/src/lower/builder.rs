@@ -1,5 +1,7 @@
 //! One definition under construction.
 
+use std::mem::{replace, take};
+
 use bend_runtime::net::{Agent, Def, Net, Op, Port, Prim, Switch, Type};
 use rustc_hash::FxHashMap;
 
@@ -42,8 +44,9 @@ impl<'a, 'program> Builder<'a, 'program> {
         self.assemble(shape, &mut ports.into_iter())
     }
 
-    pub fn finish(self, results: Vec<Port>, shape: &Shape) -> Def {
-        Def { results: wire_types(shape), net: Net { agents: self.agents, results }, ..self.def }
+    /// Takes the definition out.
+    pub fn finish(&mut self, results: Vec<Port>, shape: &Shape) -> Def {
+        Def { results: wire_types(shape), net: Net { agents: take(&mut self.agents), results }, ..take(&mut self.def) }
     }
 
     pub fn body(&mut self, params: Vec<Value>, expr: &Expr, shape: &Shape) -> Value {
@@ -94,9 +97,9 @@ impl<'a, 'program> Builder<'a, 'program> {
 
     /// An arm of a switch: the agents that `build` adds, and its results.
     pub fn arm(&mut self, build: impl FnOnce(&mut Self) -> Vec<Port>) -> Net {
-        let outer = std::mem::take(&mut self.agents);
+        let outer = take(&mut self.agents);
         let results = build(self);
-        Net { agents: std::mem::replace(&mut self.agents, outer), results }
+        Net { agents: replace(&mut self.agents, outer), results }
     }
 
     /// Chooses by a number among `cases` and `default`, each of which `lower` turns into a value.

@@ -4,7 +4,7 @@ use bend_runtime::net::{self, Bulk, BulkKind, BulkRole, Index, Known, Op, Port, 
 
 use super::Lowering;
 use super::builder::Builder;
-use super::value::{Value, wire_type, wire_types};
+use super::value::{Value, cell_type, wire_types};
 use crate::builtin::{BulkCall, prim};
 use crate::typed::Shape;
 
@@ -40,11 +40,6 @@ struct Parts<'a, 'program> {
     lowering: &'a mut Lowering<'program>,
     call: &'a BulkCall<'a>,
     name: &'a str,
-}
-
-/// The type of the wire on which a cell is read or written.
-fn cell_type(shape: &Shape) -> Type {
-    Some(wire_type(shape)).filter(|ty| matches!(ty, Type::Scalar(_))).unwrap_or(Type::Any)
 }
 
 impl Parts<'_, '_> {

@@ -3,7 +3,7 @@
 use bend_runtime::net::{Known, Op, Port, Type};
 
 use super::builder::Builder;
-use super::value::{Value, scalar};
+use super::value::Value;
 use crate::builtin::{BulkCall, Callee};
 use crate::stack::deep;
 use crate::typed::{Call, DefId, Expr, Shape};
@@ -14,7 +14,7 @@ impl Builder<'_, '_> {
         deep(|| match expr {
             Expr::Var(variable) => self.values[variable].clone(),
             Expr::Erased => Value::Port(Port::constructor(Known::Erased.into())),
-            Expr::Number(number, bits) => Value::Port(Port::Number(scalar(*number), *bits)),
+            Expr::Number(number, bits) => Value::Port(Port::Number(number.scalar(), *bits)),
             Expr::String(text) if text.is_empty() => Value::Port(Port::constructor(Known::SNil.into())),
             Expr::String(text) => Value::Port(self.agent(Op::Text(text[..].into()), Vec::new(), Type::Any)),
             Expr::Call(call) if let Some(bulk) = BulkCall::of(self.lowering.program, call) => self.bulk(&bulk),
@@ -36,7 +36,7 @@ impl Builder<'_, '_> {
             }
             Expr::Match { scrutinee, arms, default } => self.matcher(*scrutinee, arms, default.as_deref(), wanted),
             Expr::Select { scrutinee, number, cases, default } => {
-                let number = self.port(&self.values[scrutinee].clone(), Type::Scalar(scalar(*number)));
+                let number = self.port(&self.values[scrutinee].clone(), Type::Scalar(number.scalar()));
                 let cases = cases.iter().map(|(bits, body)| (*bits, body)).collect();
                 self.switch(number, (cases, default), wanted, |builder, body| builder.expr(body, wanted))
             }

@@ -5,18 +5,27 @@ use bend_runtime::net::{self, Op, Port, Type};
 use super::builder::Builder;
 use super::value::{Value, wire_types};
 use crate::builtin::Callee;
-use crate::typed::{Expr, Shape, Signature, Var};
+use crate::typed::{DefId, Expr, Shape, Signature, Var};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Lifted {
+    Lambda,
+    Branch,
+}
 
 impl Builder<'_, '_> {
     pub fn lambda(&mut self, param: Var, body: &Expr) -> Value {
-        let (def, captures) = self.lift("lambda", Some(param), body, &Shape::Any);
+        let (def, captures) = self.lift(Lifted::Lambda, param, body, &Shape::Any);
         Value::Port(self.agent(Op::Closure(def), captures, Type::Any))
     }
 
     /// A parallel let. The optimiser later finds which branches are worth a fork.
     pub fn fork(&mut self, bindings: &[(Var, Expr)]) {
         let shapes: Vec<_> = bindings.iter().map(|(variable, value)| self.branch_shape(*variable, value)).collect();
-        let lifted = bindings.iter().zip(&shapes).map(|((_, value), shape)| self.lift("branch", None, value, shape));
+        let lifted = bindings
+            .iter()
+            .zip(&shapes)
+            .map(|((variable, value), shape)| self.lift(Lifted::Branch, *variable, value, shape));
         let (defs, inputs): (Vec<_>, Vec<_>) = lifted.unzip();
         let types: Vec<_> = shapes.iter().flat_map(wire_types).collect();
         let mut outputs = self.agent_with(Op::Fork(defs), inputs.concat(), &types).into_iter();
@@ -47,30 +56,53 @@ impl Builder<'_, '_> {
         Value::Port(self.agent(Op::Closure(action), captures, Type::Any))
     }
 
-    /// A definition that takes the wires which `body` uses from here, and then `param`; and those wires.
-    fn lift(&mut self, role: &str, param: Option<Var>, body: &Expr, shape: &Shape) -> (net::DefId, Vec<Port>) {
-        let free = self.lowering.free_variables.of(body);
-        let free: Vec<_> = free.into_iter().filter_map(|name| Some((name, self.values.get(&name)?))).collect();
+    /// `f!(..)` under `run-cu`: a closure of the call's arguments, which the host hands to the device.
+    pub fn call_on_device(&mut self, callee: DefId, arguments: &[Value]) -> Value {
+        let name = format!("{}$device", self.lowering.program.signature(callee).name);
+        let (mut inner, mut captures) = (Builder::new(self.lowering, name, &[]), Vec::new());
+        let arguments = arguments.iter().map(|argument| inner.capture(argument, &self.def, &mut captures)).collect();
+        inner.param(Type::Any);
+        let result = inner.call(callee, arguments);
+        let def = inner.add_giving(&result, &Shape::Any);
+        let closure = self.agent(Op::Closure(def), captures, Type::Any);
+        Value::Port(self.agent(Op::Offload, vec![closure], Type::Any))
+    }
+
+    /// A definition that takes the wires which `body` uses from here, and then a lambda's argument; and those wires.
+    /// `variable` is the one that the lambda or the branch binds.
+    fn lift(&mut self, lifted: Lifted, variable: Var, body: &Expr, shape: &Shape) -> (net::DefId, Vec<Port>) {
+        let free = self.lowering.free_variables[&variable].clone();
         let source_name = self.def.name.trim_end_matches("$lambda").trim_end_matches("$branch");
+        let role = if lifted == Lifted::Lambda { "lambda" } else { "branch" };
         let mut inner = Builder::new(self.lowering, format!("{source_name}${role}"), self.variables);
         let mut captures = Vec::new();
-        for (variable, value) in free {
-            let value = value.map(&mut |port| match port {
-                Port::Number(..) => port,
-                Port::Wire(_) => {
-                    captures.push(port);
-                    inner.param(self.def.type_of(port))
-                }
-            });
-            inner.values.insert(variable, value);
+        for captured in free {
+            let value = inner.capture(&self.values[&captured], &self.def, &mut captures);
+            inner.values.insert(captured, value);
         }
-        if let Some(variable) = param {
+        if lifted == Lifted::Lambda {
             let argument = Value::Port(inner.param(Type::Any));
             inner.bind(variable, &argument);
         }
         let result = inner.expr(body, shape);
-        let results = inner.flatten(&result, shape);
-        let def = inner.finish(results, shape);
-        (self.lowering.add(def), captures)
+        (inner.add_giving(&result, shape), captures)
+    }
+
+    /// A value of the `outer` definition, here. Each of its wires becomes a parameter, and is added to `captures`.
+    fn capture(&mut self, value: &Value, outer: &net::Def, captures: &mut Vec<Port>) -> Value {
+        value.map(&mut |port| match port {
+            Port::Number(..) => port,
+            Port::Wire(_) => {
+                captures.push(port);
+                self.param(outer.type_of(port))
+            }
+        })
+    }
+
+    /// Ends the definition with this result, and adds it to the Book.
+    fn add_giving(mut self, result: &Value, shape: &Shape) -> net::DefId {
+        let results = self.flatten(result, shape);
+        let def = self.finish(results, shape);
+        self.lowering.add(def)
     }
 }

@@ -7,12 +7,10 @@
 mod array;
 mod builder;
 mod bulk;
-mod callers;
+mod call_graph;
 mod constructor;
 mod expr;
-mod free;
 mod lift;
-mod offload;
 mod pattern;
 mod tail_calls;
 mod value;
@@ -21,10 +19,9 @@ use bend_runtime::net::{self, Book, Known, Op, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ownership::Facts;
-use crate::typed::{Code, CtorId, DefId, Program, Shape, Site};
+use crate::typed::{Code, CtorId, DefId, Program, Shape, Site, Uses, Var};
 use builder::Builder;
-use callers::Callers;
-use free::FreeVariables;
+use call_graph::CallGraph;
 
 /// What `main` gives.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,20 +32,21 @@ pub(crate) enum Entry {
 
 /// A Book in which a wire may still have any number of consumers. Unless it `offloads`, `f!(..)` is a plain call.
 pub(crate) fn lower(program: &dyn Program, facts: &Facts, main: DefId, entry: Entry, offloads: bool) -> Book {
+    let call_graph = CallGraph::of(program, main);
     let mut lowering = Lowering {
         program,
         facts,
         offloads,
         current: None,
-        free_variables: FreeVariables::default(),
+        free_variables: FxHashMap::default(),
         origin: net::Origin::default(),
         book: Book::default(),
         defs: FxHashMap::default(),
         pending: Vec::new(),
         constructors: FxHashMap::default(),
         sites: FxHashMap::default(),
-        callers: Callers::of(program, main),
-        gives_term: tail_calls::must_give_term(program, main),
+        gives_term: tail_calls::must_give_term(&call_graph),
+        call_graph,
     };
     lowering.book.main = lowering.define("start".into(), &[], |builder, _| {
         let value = builder.call(main, Vec::new());
@@ -70,7 +68,8 @@ struct Lowering<'a> {
     offloads: bool,
     /// The def whose code is being lowered.
     current: Option<DefId>,
-    free_variables: FreeVariables,
+    /// Of its lambdas and branches: see [`Uses::free`].
+    free_variables: FxHashMap<Var, Vec<Var>>,
     /// Of that def's agents. Base's have none, so that once inlined they count as their caller's.
     origin: net::Origin,
     book: Book,
@@ -78,7 +77,7 @@ struct Lowering<'a> {
     pending: Vec<DefId>,
     constructors: FxHashMap<CtorId, net::CtorId>,
     sites: FxHashMap<(Option<DefId>, Site), u64>,
-    callers: Callers,
+    call_graph: CallGraph,
     gives_term: FxHashSet<DefId>,
 }
 
@@ -118,7 +117,7 @@ impl Lowering<'_> {
     /// The number by which a fail-stop names a place in the source.
     fn site(&mut self, site: Site) -> net::Port {
         let number = *self.sites.entry((self.current, site)).or_insert_with(|| {
-            let from_outside = || self.callers.describe(self.program, self.current?);
+            let from_outside = || self.call_graph.entries_to(self.program, self.current?);
             let Some(place) = self.program.locate(site).or_else(from_outside) else { return 0 };
             self.book.sites.push(place);
             self.book.sites.len() as u64
@@ -148,7 +147,7 @@ impl Lowering<'_> {
     fn lower_def(&mut self, def: DefId) {
         let (signature, body, shape) = (self.program.signature(def), self.program.body(def), self.result_shape(def));
         self.current = Some(def);
-        self.free_variables = FreeVariables::default();
+
         self.origin = net::Origin::default();
         if !signature.in_base {
             self.book.origins.push(signature.name.clone());
@@ -158,7 +157,10 @@ impl Lowering<'_> {
         let mut builder = Builder::new(self, signature.name.clone(), &body.variables);
         let params: Vec<_> = signature.params.iter().map(|shape| builder.params(shape)).collect();
         let result = match &body.code {
-            Code::Expr(expr) => builder.body(params, expr, &shape),
+            Code::Expr(expr) => {
+                builder.lowering.free_variables = Uses::of(expr).free;
+                builder.body(params, expr, &shape)
+            }
             Code::Effect => builder.effect(&signature, &params),
             // Base uses such a law only in the model of an operation that the machine has.
             Code::Primitive => builder.fail(&shape),

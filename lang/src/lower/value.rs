@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
-use bend_runtime::net::{self, Op, Port, Scalar, Type};
+use bend_runtime::net::{self, Op, Port, Type};
 
 use super::builder::Builder;
-use crate::typed::{Number, Shape};
+
+use crate::typed::Shape;
 
 #[derive(Clone)]
 pub(super) enum Value {
@@ -23,28 +24,22 @@ impl Value {
     }
 }
 
-pub(super) fn scalar(number: Number) -> Scalar {
-    match number {
-        Number::Nat => Scalar::Nat,
-        Number::Char => Scalar::Char,
-        Number::U8 => Scalar::U8,
-        Number::U32 => Scalar::U32,
-        Number::I32 => Scalar::I32,
-        Number::U64 => Scalar::U64,
-        Number::I64 => Scalar::I64,
-        Number::F32 => Scalar::F32,
-        Number::F64 => Scalar::F64,
-    }
-}
-
 /// The type of one wire that carries a whole value of this shape.
 pub(super) fn wire_type(shape: &Shape) -> Type {
     match shape {
         Shape::Any | Shape::Record(..) => Type::Any,
-        Shape::Number(number) => Type::Scalar(scalar(*number)),
+        Shape::Number(number) => Type::Scalar(number.scalar()),
         Shape::Enum => Type::ENUM,
         Shape::Array(_) => Type::Array,
         Shape::Frozen(_) => Type::Frozen,
+    }
+}
+
+/// The type of the wire on which a cell of this shape is read or written.
+pub(super) fn cell_type(shape: &Shape) -> Type {
+    match wire_type(shape) {
+        scalar @ Type::Scalar(_) => scalar,
+        _ => Type::Any,
     }
 }
 

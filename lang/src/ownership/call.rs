@@ -1,11 +1,12 @@
 //! Calls of defs and of closures, answered from summaries.
 
 use super::frame::Frame;
+use super::loans::Loans;
 use super::pattern::Pattern;
 use super::region::{Cut, Region, Way};
 use super::solve::{Detail, Key, Routine};
 use super::trace::Origin;
-use super::value::{Loans, Tag, Value, Variant};
+use super::value::{Tag, Value, Variant};
 use crate::builtin::Callee;
 use crate::typed::{Call, DefId, Site, Var};
 

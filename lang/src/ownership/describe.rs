@@ -28,7 +28,7 @@ pub(super) fn is_written(name: &str) -> bool {
 
 /// An instance goes by the name of its template.
 pub(super) fn def_name(program: &dyn Program, def: DefId) -> String {
-    program.signature(def).name.split('~').next().unwrap_or_default().to_owned()
+    program.signature(def).declared_name().to_owned()
 }
 
 /// `a`, `a and b`, `a, b and c`.

@@ -5,14 +5,16 @@ use std::rc::Rc;
 use bend_runtime::net::Type;
 use rustc_hash::FxHashMap;
 
+use super::loans::Loans;
 use super::pattern::Binding;
 use super::region::{Cuts, Region};
 use super::solve::{ContextId, Detail, Key, Solver, Source, Summary};
 use super::trace::{Branch, Event, Operand, Origin, Trace};
-use super::value::{Loans, Tag, Value};
+use super::value::{Tag, Value};
 use crate::builtin::Meaning;
+use crate::number::Number;
 use crate::stack::deep;
-use crate::typed::{Arm, CtorId, Expr, Number, Shape, Site, Var};
+use crate::typed::{Arm, CtorId, Expr, Shape, Site, Var};
 
 pub(super) struct Frame<'s, 'a> {
     pub solver: &'s mut Solver<'a>,

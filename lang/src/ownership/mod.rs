@@ -10,6 +10,7 @@
 mod call;
 mod describe;
 mod frame;
+mod loans;
 mod operate;
 mod pattern;
 mod promise;
@@ -20,7 +21,6 @@ mod solution;
 mod solve;
 mod survey;
 mod trace;
-mod uses;
 mod value;
 mod widen;
 

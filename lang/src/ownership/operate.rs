@@ -3,9 +3,10 @@
 use bend_runtime::net::{Axis, Type, ViewOp};
 
 use super::frame::Frame;
+use super::loans::Loans;
 use super::region::Way;
 use super::trace::{Doubt, Event, Operand, Origin};
-use super::value::{Loans, Value};
+use super::value::Value;
 use crate::builtin::ArrayOp;
 use crate::typed::{Call, Expr, Shape, Site, Var};
 

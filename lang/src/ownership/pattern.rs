@@ -5,8 +5,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::loans::Loans;
 use super::region::{Cut, Cuts, Region};
-use super::value::{Loans, Value};
+use super::value::Value;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Pattern {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::builtin::twin_name;
-use crate::check::mentions;
+
 use crate::term::Book;
 use crate::typed::DefId;
 
@@ -23,7 +23,7 @@ impl Scope {
     pub fn of(book: &Book) -> Scope {
         let twin =
             |def| Some(book.def(def)).filter(|def| def.in_base).and_then(|def| book.base_def(&twin_name(&def.name)));
-        let mentioned_by = mentions(book, twin);
+        let mentioned_by = book.mentioned_by(twin);
         let is_reached = |def: &DefId| !book.def(*def).in_base || !mentioned_by[def.0 as usize].is_empty();
         let mut without_views: FxHashSet<_> = (0..mentioned_by.len() as u32).map(DefId).filter(is_reached).collect();
         let has_unsafe = without_views.iter().any(|&def| book.def(def).taints());

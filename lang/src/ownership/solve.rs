@@ -15,10 +15,11 @@ use super::pattern::Pattern;
 use super::region::Cuts;
 use super::scope::Scope;
 use super::trace::Trace;
-use super::uses::Uses;
-use super::value::{Loans, Tag, Value};
+
+use super::loans::Loans;
+use super::value::{Tag, Value};
 use crate::stack::deep;
-use crate::typed::{Body, Code, DefId, Expr, Program, Signature, Var};
+use crate::typed::{Body, Code, DefId, Expr, Program, Signature, Uses, Var};
 
 /// Contexts of one routine, given the same lambdas, before lists and chains of closures in its arguments are cut short.
 const EXACT_CONTEXTS: usize = 24;

@@ -1,6 +1,6 @@
 //! Statements.
 
-use super::expr::core;
+use super::expr::core_binder;
 use super::matching::{Column, Matrix, Row};
 use super::pattern::Pattern;
 use super::scope::LocalId;
@@ -39,7 +39,7 @@ impl<'s> Resolver<'_, 's> {
     fn let_(&mut self, bindings: &[(ast::Binder<'s>, Expr<'s>)], rest: Body<'s>, place: Place<'s>) -> Result<Term> {
         let values = bindings.iter().map(|(binder, value)| {
             self.refuse_constructor(binder.name)?;
-            Ok((core(binder), self.expr(value)?))
+            Ok((core_binder(binder), self.expr(value)?))
         });
         let values: Box<[_]> = values.collect::<Result<_>>()?;
         let rest = self.scoped(|this| {

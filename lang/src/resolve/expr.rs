@@ -4,13 +4,14 @@ use std::cell::OnceCell;
 
 use super::{Namespace, Place, Resolver, too_large};
 use crate::diagnostic::{Problem, Result};
+use crate::number::Number;
 use crate::source::Span;
 use crate::stack::deep;
 use crate::syntax::ast::{self, Expr, Form as Syntax, Infix, Name};
 use crate::term::{
     Binder, Form, Function, Label, Literal, Notation, Overloaded, Quantity, Removed, Substitution, Term, Verb,
 };
-use crate::typed::{CtorId, DefId, Number};
+use crate::typed::{CtorId, DefId};
 
 /// `Kn+e` with a larger `K` is a call of `Nat.add`, and so no pattern.
 pub(super) const MOST_SUCCESSORS: u32 = 256;
@@ -59,15 +60,16 @@ impl<'s> Resolver<'_, 's> {
             Syntax::Kind(quantity) => Form::Kind(self.expr(quantity)?),
             Syntax::Plus(inner) => self.reusable_datatype(span, inner)?,
             Syntax::Function(binder, domain, result) => {
-                Form::Pi(core(binder), self.expr(domain)?, self.under(binder.name, |this| this.expr(result))?)
+                Form::Pi(core_binder(binder), self.expr(domain)?, self.under(binder.name, |this| this.expr(result))?)
             }
             Syntax::Exists(binder, domain, result) => {
                 let (domain, result) = (self.expr(domain)?, self.under(binder.name, |this| this.expr(result))?);
                 return Ok(self.exists(span, binder.name.span, domain, result));
             }
-            Syntax::Lambda(binder, body) => {
-                Form::Lambda(core(binder), self.under(binder.name, |this| this.body(body, &[], Place::default()))?)
-            }
+            Syntax::Lambda(binder, body) => Form::Lambda(
+                core_binder(binder),
+                self.under(binder.name, |this| this.body(body, &[], Place::default()))?,
+            ),
             Syntax::Call { callee, args, templates, has_bang } => {
                 return self.call(span, callee, args, templates, has_bang, place);
             }
@@ -286,7 +288,7 @@ impl<'s> Resolver<'_, 's> {
     }
 }
 
-pub(super) fn core(binder: &ast::Binder<'_>) -> Binder {
+pub(super) fn core_binder(binder: &ast::Binder<'_>) -> Binder {
     Binder { name: binder.name.span, quantity: binder.quantity }
 }
 

@@ -13,11 +13,12 @@ use super::scope::{LocalId, State};
 use super::{Place, Resolver};
 use crate::diagnostic::{Problem, Result};
 use crate::limits::Limit;
+use crate::number::Number;
 use crate::source::Span;
 use crate::stack::deep;
 use crate::syntax::ast::{Body, Name};
 use crate::term::{Binder, Form, Label, Literal, Quantity, Term};
-use crate::typed::{CtorId, Number};
+use crate::typed::CtorId;
 
 /// How many copied expressions count as a branch.
 const EXPRESSIONS_PER_BRANCH: u64 = 8;

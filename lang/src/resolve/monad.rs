@@ -1,6 +1,6 @@
 //! `do` blocks, as calls of `M.bind` and `M.pure`.
 
-use super::expr::core;
+use super::expr::core_binder;
 use super::matching::{Column, Matrix, Row};
 use super::{Place, Resolver, too_large};
 use crate::diagnostic::Result;
@@ -93,7 +93,7 @@ impl<'s> Resolver<'_, 's> {
             let columns = [Column { local, span: pattern.span }].into();
             this.split(Matrix { keyword: pattern.span, place: Place::default(), columns, rows }, &[])
         })?;
-        self.sequence(span, ty, action, binder.as_ref().map_or(Binder::plain(name.span), core), rest)
+        self.sequence(span, ty, action, binder.as_ref().map_or(Binder::plain(name.span), core_binder), rest)
     }
 
     pub(super) fn step(&mut self, span: Span, action: Body<'s>, rest: Body<'s>) -> Result<Term> {

@@ -5,11 +5,12 @@ use std::rc::Rc;
 use super::Resolver;
 use super::expr::MOST_SUCCESSORS;
 use crate::diagnostic::{Problem, Result};
+use crate::number::Number;
 use crate::source::Span;
 use crate::stack::deep;
 use crate::syntax::ast::{Binder, Expr, Form as Syntax, Infix, Name};
 use crate::term::Literal;
-use crate::typed::{CtorId, Number};
+use crate::typed::CtorId;
 
 #[derive(Clone)]
 pub(super) enum Pattern<'s> {

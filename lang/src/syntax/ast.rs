@@ -1,8 +1,8 @@
 //! The syntax tree. It borrows from the source text and from one arena, and knows nothing of declarations.
 
+use crate::number::Number;
 use crate::source::Span;
 use crate::term::{Quantity, Verb};
-use crate::typed::Number;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Name<'s> {

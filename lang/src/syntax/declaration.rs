@@ -35,7 +35,7 @@ impl<'s> Grammar<'s> {
                 }
                 Err(fault) => {
                     let error = fault.diagnose(self.file);
-                    let stopped = ((error.span().start - self.file.start) as usize).max(self.offset(start) + 1);
+                    let stopped = self.file.range(error.span()).start.max(self.offset(start) + 1);
                     let bytes = self.file.text.as_bytes();
                     let next = (stopped..bytes.len())
                         .find(|&at| bytes[at - 1] == b'\n' && starts_declaration(&self.file.text[at..]));

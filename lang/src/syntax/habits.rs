@@ -14,7 +14,7 @@ struct Wreck {
 
 /// `from` is where the declaration starts.
 pub(super) fn explain(error: Diagnostic, file: &File, from: usize) -> Diagnostic {
-    let fault = ((error.span().start - file.start) as usize).max(from);
+    let fault = file.range(error.span()).start.max(from);
     let end = file.text[fault..].find('\n').map_or(file.text.len(), |length| fault + length);
     let wreck = Wreck { code: code_of(&file.text[from..end]), start: file.start + from as u32, fault: fault - from };
     wreck.habit().unwrap_or_else(|| wreck.omission(error))

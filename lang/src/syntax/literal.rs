@@ -2,7 +2,7 @@
 
 use nom::Parser;
 use nom::branch::alt;
-use nom::bytes::complete::{tag, tag_no_case, take_while_m_n};
+use nom::bytes::complete::{tag_no_case, take_while_m_n};
 use nom::character::complete::{anychar, char, digit1, none_of, one_of};
 use nom::combinator::{opt, recognize, value};
 use nom::multi::many0;
@@ -10,25 +10,21 @@ use nom::sequence::{delimited, preceded, terminated};
 
 use super::Grammar;
 use super::ast::Form;
-use super::token::{Fault, Parsed, continues_name, fail, word};
-use crate::typed::Number;
+use super::token::{Fault, Parsed, fail, word};
+use crate::number::Number;
 
 impl<'s> Grammar<'s> {
     /// A number with its sign and suffix, or the successor form `Kn+e`.
     pub(super) fn number(&self, input: &'s str) -> Parsed<'s, Form<'s>> {
-        let exponent = (one_of("eE"), opt(one_of("+-")), digit1);
-        let fraction = (char('.'), digit1, opt(exponent));
-        let (rest, digits) = recognize((opt(char('-')), digit1, opt(fraction))).parse(input)?;
+        let (rest, digits) = digits(input)?;
         let (suffix, is_float) = (word(rest), digits.contains('.'));
         let (number, suffix) = match suffix {
             "f64" if !(is_float && self.nesting.get().binds_f64) => (Number::F64, suffix),
             _ if is_float => (Number::F32, ""),
             "" => (Number::U32, suffix),
-            "n" => (Number::Nat, suffix),
-            "u8" => (Number::U8, suffix),
-            "i32" => (Number::I32, suffix),
-            "u64" => (Number::U64, suffix),
-            "i64" => (Number::I64, suffix),
+            _ if let Some(number) = Number::ALL.into_iter().find(|number| number.suffix() == Some(suffix)) => {
+                (number, suffix)
+            }
             _ => {
                 return fail(Fault::malformed(
                     input,
@@ -36,7 +32,7 @@ impl<'s> Grammar<'s> {
                 ));
             }
         };
-        let bits = match bits(number, digits) {
+        let bits = match number.read(digits) {
             Ok(bits) => bits,
             Err(why) => return fail(Fault::malformed(input, why)),
         };
@@ -66,10 +62,14 @@ pub(super) fn character(input: &str) -> Parsed<'_, Form<'_>> {
 
 /// Whether `input` starts with a negative literal that has a suffix, such as `-7i64`.
 pub(super) fn is_negative_with_suffix(input: &str) -> bool {
-    let fraction = (char('.'), digit1, opt((one_of("eE"), opt(one_of("+-")), digit1)));
-    let suffix = alt((tag("i32"), tag("i64"), tag("f64")));
-    let literal: Parsed<'_, _> = (char('-'), digit1, opt(fraction), suffix).parse(input);
-    literal.is_ok_and(|(rest, _)| !rest.starts_with(continues_name))
+    input.starts_with('-') && digits(input).is_ok_and(|(rest, _)| matches!(word(rest), "i32" | "i64" | "f64"))
+}
+
+/// A number up to its suffix.
+fn digits(input: &str) -> Parsed<'_, &str> {
+    let exponent = (one_of("eE"), opt(one_of("+-")), digit1);
+    let fraction = (char('.'), digit1, opt(exponent));
+    recognize((opt(char('-')), digit1, opt(fraction))).parse(input)
 }
 
 fn escape(input: &str) -> Parsed<'_, u32> {
@@ -79,35 +79,4 @@ fn escape(input: &str) -> Parsed<'_, u32> {
     let code = preceded(tag_no_case("u{"), terminated(hex, char('}')));
     let escaped: Parsed<'_, u32> = alt((named, one_of("\\'\"").map(u32::from), code)).parse(rest);
     escaped.or_else(|_| fail(Fault::malformed(input, r#"the escapes are \n, \t, \r, \0, \\, \', \" and \u{hex}"#)))
-}
-
-/// The bits of a literal, zero-extended.
-fn bits(number: Number, digits: &str) -> Result<u64, &'static str> {
-    let signed = matches!(number, Number::I32 | Number::I64 | Number::F32 | Number::F64);
-    if digits.starts_with('-') && !signed {
-        return Err("only a float or a signed literal, such as -7i32, can be negative");
-    }
-    let (bits, range) = match number {
-        Number::U8 => (digits.parse::<u8>().ok().map(u64::from), "a U8 is at most 255"),
-        Number::U32 | Number::Char => (digits.parse::<u32>().ok().map(u64::from), "a U32 is at most 4294967295"),
-        Number::Nat => (digits.parse::<u32>().ok().map(u64::from), "a Nat literal is at most 4294967295n"),
-        Number::U64 => (digits.parse().ok(), "a U64 is at most 18446744073709551615"),
-        Number::I32 => (
-            digits.parse::<i32>().ok().map(|n| n.cast_unsigned().into()),
-            "an I32 lies between -2147483648 and 2147483647",
-        ),
-        Number::I64 => (
-            digits.parse().ok().map(i64::cast_unsigned),
-            "an I64 lies between -9223372036854775808 and 9223372036854775807",
-        ),
-        Number::F32 => (
-            digits.parse::<f32>().ok().filter(|x| x.is_finite()).map(|x| x.to_bits().into()),
-            "this number is too large for an F32",
-        ),
-        Number::F64 => (
-            digits.parse::<f64>().ok().filter(|x| x.is_finite()).map(f64::to_bits),
-            "this number is too large for an F64",
-        ),
-    };
-    bits.ok_or(range)
 }

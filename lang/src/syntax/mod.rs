@@ -5,6 +5,7 @@
 
 pub(crate) mod ast;
 mod atom;
+mod bend_1;
 mod body;
 mod declaration;
 mod do_block;
@@ -17,6 +18,7 @@ mod token;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
+pub(crate) use bend_1::note_bend_1;
 use bumpalo::Bump;
 
 pub(crate) use import::{Import, ImportPath, imports, is_segment};

@@ -185,6 +185,6 @@ impl<'s> Grammar<'s> {
 
     /// A fault at text that has already been parsed.
     pub(super) fn malformed<T>(&self, span: Span, why: &'static str) -> Parsed<'s, T> {
-        fail(Fault::malformed(&self.file.text[(span.start - self.file.start) as usize..], why))
+        fail(Fault::malformed(&self.file.text[self.file.range(span).start..], why))
     }
 }

@@ -7,8 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Binder, Term};
 use crate::limits::Limits;
+use crate::number::Number;
 use crate::source::{SourceMap, Span};
-use crate::typed::{CtorId, DefId, Number};
+use crate::typed::{CtorId, DefId};
 
 pub(crate) struct Book {
     pub sources: SourceMap,

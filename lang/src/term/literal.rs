@@ -6,7 +6,8 @@ use std::rc::Rc;
 use smallvec::{SmallVec, smallvec};
 
 use super::Known;
-use crate::typed::{CtorId, Number};
+use crate::number::Number;
+use crate::typed::CtorId;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Literal {
@@ -45,25 +46,6 @@ impl Eq for Text {}
 impl Hash for Text {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.codes().hash(state);
-    }
-}
-
-impl Number {
-    pub(crate) const ALL: [Number; 9] =
-        [Self::Nat, Self::Char, Self::U8, Self::U32, Self::I32, Self::U64, Self::I64, Self::F32, Self::F64];
-
-    pub(crate) fn type_name(self) -> &'static str {
-        ["Nat", "Char", "U8", "U32", "I32", "U64", "I64", "F32", "F64"][self as usize]
-    }
-
-    /// The width of the word that the type's constructor wraps, if it wraps one.
-    pub(crate) fn word_width(self) -> Option<u8> {
-        match self {
-            Self::Nat | Self::Char => None,
-            Self::U8 => Some(8),
-            Self::U32 | Self::I32 | Self::F32 => Some(32),
-            Self::U64 | Self::I64 | Self::F64 => Some(64),
-        }
     }
 }
 

@@ -2,7 +2,9 @@
 
 mod book;
 mod literal;
+mod mentions;
 mod print;
+mod signature;
 mod spell_out;
 mod spelling;
 mod substitute;

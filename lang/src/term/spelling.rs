@@ -1,8 +1,7 @@
-//! Global names and signatures, as a file would write them.
+//! Global names as a file would write them, and which of them a mistyped one is nearest to.
 
-use super::{Book, Entry, Form, Quantity, Table};
+use super::{Alias, Book, Entry, Table};
 use crate::source::{File, Span};
-use crate::typed::DefId;
 
 /// Comparing two names takes the product of their lengths.
 const LONGEST_NAME: usize = 100;
@@ -20,15 +19,29 @@ const FOREIGN: [(&str, &[&str]); 9] = [
     ("Slice.size", &["Slice.len"]),
 ];
 
+/// The rest of a global's key, if it is in this namespace.
+fn within<'k>(namespace: &str, key: &'k str) -> Option<&'k str> {
+    key.strip_prefix(namespace)?.strip_prefix('.')
+}
+
+impl Alias {
+    /// The name of a global through this alias, if it has one.
+    pub fn spell(&self, key: &str) -> Option<String> {
+        Some(format!("{}.{}", self.name, within(&self.namespace, key)?))
+    }
+}
+
 impl Book {
+    pub fn aliases_in(&self, file: &File) -> &[Alias] {
+        self.aliases.get(&file.start).map_or(&[], Vec::as_slice)
+    }
+
     /// The declarations in a table that `file` can name, each under the name that it would use. Weak ones come last.
     pub fn spellings<T: Entry>(&self, table: &Table<T>, file: &File) -> Vec<(String, u32)> {
-        let aliases = self.aliases.get(&file.start).map_or(&[][..], Vec::as_slice);
-        let within = |key: &str, namespace: &str| Some(key.strip_prefix(namespace)?.strip_prefix('.')?.to_owned());
+        let aliases = self.aliases_in(file);
         let spell = |key: &str| {
-            let aliased =
-                aliases.iter().find_map(|alias| Some(format!("{}.{}", alias.name, within(key, &alias.namespace)?)));
-            aliased.or_else(|| within(key, &file.namespace)).unwrap_or_else(|| key.to_owned())
+            let aliased = aliases.iter().find_map(|alias| alias.spell(key));
+            aliased.unwrap_or_else(|| within(&file.namespace, key).unwrap_or(key).to_owned())
         };
         let names = table.names.iter().chain(&table.weak_names);
         let declared =
@@ -61,36 +74,5 @@ impl Book {
         let candidates = candidates.filter(|(name, fields)| name != written || (!fields.is_empty() && written == text));
         let ranked = candidates.filter_map(|(name, fields)| Some((closeness(&name)?, fields, name.len(), name)));
         ranked.min().map(|(_, fields, _, name)| format!("did you mean `{name}{fields}`?"))
-    }
-
-    /// Each parameter that the type of a def or a law names, and then its result, in the text that declares them.
-    pub fn parameters(&self, def: DefId) -> Option<(Vec<(Span, String)>, &str)> {
-        let function = self.def(def).function()?;
-        let (mut ty, mut params) = (&function.ty, Vec::new());
-        while let Form::Pi(binder, domain, result) = ty.form()
-            && !binder.name.is_empty()
-        {
-            let mark = match binder.quantity {
-                _ if params.len() < function.templates() => "~",
-                Quantity::Erased => "-",
-                Quantity::Once => "",
-                Quantity::Many => "+",
-            };
-            let name = self.name(*binder);
-            let is_bare = domain.span() == binder.name;
-            let text =
-                if is_bare { name.to_owned() } else { format!("{mark}{name}: {}", self.sources.text(domain.span())) };
-            params.push((binder.name, text));
-            ty = result;
-        }
-        Some((params, self.sources.text(ty.span())))
-    }
-
-    /// `name(x: A, y: B) -> R`, on one line.
-    pub fn signature(&self, def: DefId) -> Option<String> {
-        let (params, result) = self.parameters(def)?;
-        let params: Vec<_> = params.into_iter().map(|(_, text)| text).collect();
-        let text = format!("{}({}) -> {result}", self.sources.text(self.def(def).span), params.join(", "));
-        Some(text.split_whitespace().collect::<Vec<_>>().join(" "))
     }
 }

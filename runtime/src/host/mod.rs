@@ -10,6 +10,7 @@ use std::borrow::Cow;
 
 pub use heap::{Heap, expect, wrong_type};
 pub use normal_form::normal_form;
+pub use number_text::quoted;
 pub use parcel::Parcel;
 pub use show::show;
 

@@ -4,6 +4,13 @@ use std::fmt::{LowerExp, Write};
 
 use crate::net::Scalar;
 
+impl Scalar {
+    /// The number with these bits, as a result prints it.
+    pub fn literal(self, bits: u64) -> String {
+        number_text(self as u32, bits)
+    }
+}
+
 pub fn number_text(scalar: u32, bits: u64) -> String {
     match Scalar::from_repr(scalar) {
         Some(Scalar::Nat) => format!("{bits}n"),
@@ -39,6 +46,7 @@ fn float_text<F: Copy + PartialEq + LowerExp + std::str::FromStr + Into<f64>>(va
     format!("{sign}{}.{}{scale}{suffix}", &digits[..point], &digits[point..])
 }
 
+/// Code points between two `quote`s, with escapes.
 pub fn quoted(codes: impl IntoIterator<Item = u32>, quote: char) -> String {
     let mut text = String::from(quote);
     for code in codes {

@@ -48,9 +48,7 @@ impl Printer<'_> {
     }
 
     fn global(&self, key: &str) -> String {
-        let aliased =
-            |alias: &Alias| Some(format!("{}.{}", alias.name, key.strip_prefix(&*alias.namespace)?.strip_prefix('.')?));
-        self.aliases.iter().find_map(aliased).unwrap_or_else(|| key.to_owned())
+        self.aliases.iter().find_map(|alias| alias.spell(key)).unwrap_or_else(|| key.to_owned())
     }
 
     fn enter(&mut self, binder: Binder) {

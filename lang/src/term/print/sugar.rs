@@ -1,10 +1,11 @@
 //! The constructors that print as literals, lists, tuples and arrays.
 
-use std::fmt::LowerExp;
+use bend_runtime::quoted;
 
 use super::{Place, Printer};
+use crate::number::Number;
 use crate::term::{Form, Literal, Term};
-use crate::typed::{CtorId, Number};
+use crate::typed::CtorId;
 
 impl Printer<'_> {
     pub(super) fn constructor(&mut self, term: &Term, constructor: CtorId, fields: &[Term], place: Place) {
@@ -104,16 +105,8 @@ impl Printer<'_> {
 
     pub(super) fn literal(&mut self, literal: &Literal) {
         let text = match *literal {
-            Literal::Number(Number::Nat, n) => format!("{n}n"),
-            Literal::Number(Number::Char, code) => quoted('\'', &[code as u32]),
-            Literal::Number(Number::U8, n) => format!("{n}u8"),
-            Literal::Number(Number::U32, n) => n.to_string(),
-            Literal::Number(Number::I32, n) => format!("{}i32", n as i32),
-            Literal::Number(Number::U64, n) => format!("{n}u64"),
-            Literal::Number(Number::I64, n) => format!("{}i64", n as i64),
-            Literal::Number(Number::F32, bits) => float(f32::from_bits(bits as u32), ""),
-            Literal::Number(Number::F64, bits) => float(f64::from_bits(bits), "f64"),
-            Literal::String(ref text) => quoted('"', text.codes()),
+            Literal::Number(number, bits) => number.scalar().literal(bits),
+            Literal::String(ref text) => quoted(text.codes().iter().copied(), '"'),
             Literal::Word { .. } | Literal::Bit(_) => {
                 let (constructor, parts) = literal.open(&self.book.known);
                 let parts: Vec<_> =
@@ -140,38 +133,4 @@ fn chain(mut term: &Term, link: CtorId, arity: usize) -> (Vec<&Term>, &Term) {
         term = &fields[arity - 1];
     }
     (firsts, term)
-}
-
-fn quoted(quote: char, codes: &[u32]) -> String {
-    let escaped = codes.iter().map(|&code| match char::from_u32(code) {
-        Some('\n') => r"\n".to_owned(),
-        Some('\t') => r"\t".to_owned(),
-        Some('\r') => r"\r".to_owned(),
-        Some('\0') => r"\0".to_owned(),
-        Some(c) if c == quote || c == '\\' => format!("\\{c}"),
-        Some(c) if !c.is_ascii_control() => c.to_string(),
-        _ => format!("\\u{{{code:x}}}"),
-    });
-    format!("{quote}{}{quote}", escaped.collect::<String>())
-}
-
-/// The fewest digits that read back, always with a point, and with an exponent only outside 1e-6 to 1e21.
-fn float<F: LowerExp + std::str::FromStr + PartialEq + Copy>(x: F, suffix: &str) -> String {
-    let reads_back = |text: &String| text.parse().is_ok_and(|back: F| back == x);
-    let shortest = (0..17).map(|places| format!("{x:.places$e}")).find(reads_back).unwrap_or_else(|| "nan".to_owned());
-    let Some((mantissa, Ok(exponent))) = shortest.split_once('e').map(|(m, e)| (m, e.parse::<i32>())) else {
-        return shortest;
-    };
-    let sign = if mantissa.starts_with('-') { "-" } else { "" };
-    let digits = mantissa.replace(['-', '.'], "");
-    let with_point = |digits: &str, whole: usize| {
-        let padded = format!("{digits:0<width$}", width = whole + 1);
-        format!("{}.{}", &padded[..whole], &padded[whole..])
-    };
-    let number = match exponent {
-        -6..0 => with_point(&("0".repeat(exponent.unsigned_abs() as usize) + &digits), 1),
-        0..=20 => with_point(&digits, exponent as usize + 1),
-        _ => format!("{}e{exponent:+}", with_point(&digits, 1)),
-    };
-    format!("{sign}{number}{suffix}")
 }

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::{Expr, Var};
 use crate::stack::deep;
-use crate::typed::{Expr, Var};
 
 #[derive(Default)]
-pub(super) struct Uses<'a> {
+pub(crate) struct Uses<'a> {
     /// The body of each lambda, by its parameter.
     pub lambdas: FxHashMap<Var, &'a Expr>,
     /// The free variables of each lambda and of each branch of a parallel let, by the variable that it binds.

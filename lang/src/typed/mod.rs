@@ -2,8 +2,13 @@
 //!
 //! The checker produces it, one def at a time and only on request. Everything after the checker reads only this.
 
+mod uses;
+
 use std::rc::Rc;
 
+pub(crate) use uses::Uses;
+
+pub use crate::number::Number;
 use crate::source::Span;
 
 /// A checked program, seen through its run-time code.
@@ -49,6 +54,13 @@ pub struct Signature {
     /// The parameters that are not erased. For a def without a body, those of its type.
     pub params: Vec<Shape>,
     pub result: Shape,
+}
+
+impl Signature {
+    /// The name, or for an instance that of its template.
+    pub(crate) fn declared_name(&self) -> &str {
+        self.name.split_once('~').map_or(&self.name, |(template, _)| template)
+    }
 }
 
 #[derive(Debug)]
@@ -105,20 +117,6 @@ impl Shape {
     pub const MOST_LEAVES: usize = 16;
     /// A wide record of only numbers and views is probably a tile of sums, which belongs in registers.
     pub const MOST_BARE_LEAVES: usize = 128;
-}
-
-/// The types of Base that are machine numbers at run time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Number {
-    Nat,
-    Char,
-    U8,
-    U32,
-    I32,
-    U64,
-    I64,
-    F32,
-    F64,
 }
 
 /// Strict code, evaluated from left to right. A variable may occur any number of times.
