@@ -1,13 +1,16 @@
 //! The command line.
 
 use std::ffi::OsString;
-use std::num::NonZeroUsize;
+use std::io;
+use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
+use std::time::Duration;
 
+use bend_lang::Colour;
 use bend_runtime::{Backend, DeviceChoice, Options};
+use bend_tester::Plan;
 use clap::{Args, Parser, Subcommand, ValueEnum};
-
-use crate::tools::Tool;
+use clap_complete::Shell;
 
 const BUILDER: &str = "__builder";
 
@@ -42,6 +45,7 @@ pub enum Command {
     RunCu {
         #[command(flatten)]
         run: Run,
+        /// What to run it on
         #[arg(long, value_enum, default_value = "auto")]
         device: Device,
     },
@@ -92,8 +96,16 @@ pub enum Command {
         #[arg(long, value_name = "ARCH", value_parser = architecture)]
         compile: Option<u32>,
     },
-    #[command(flatten)]
-    Tool(Tool),
+    /// Check every .bend file, and run those that have `#|` lines against them
+    Test(Test),
+    /// Serve an editor, with the Language Server Protocol on the standard streams
+    Lsp {
+        /// Some editors pass this; it is the only way
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
+    /// Print a script that completes `bend`'s commands in a shell
+    Completions { shell: Shell },
     /// Print the Base library, or one name and those under it
     Base { name: Option<String> },
     /// Build the fused rules for a `bend run` that has started this process
@@ -158,6 +170,51 @@ impl From<Device> for Backend {
             Device::Auto => DeviceChoice::Auto,
             Device::Gpu => DeviceChoice::Gpu,
             Device::Emulator => DeviceChoice::Emulator,
+        })
+    }
+}
+
+#[derive(Args)]
+pub struct Test {
+    /// Files, and folders to search
+    #[arg(default_value = ".")]
+    paths: Vec<PathBuf>,
+    /// The command that runs each program
+    #[arg(long, value_enum, default_value = "run")]
+    backend: Runner,
+    /// Worker threads for each program [default: one for each CPU]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// How many files to test at once [default: one for each CPU]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// The longest that one program may take, compilation included
+    #[arg(long, value_name = "SECONDS", default_value = "300")]
+    timeout: NonZeroU64,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Runner {
+    Run,
+    #[value(name = "run-rs", alias = "rs")]
+    Reducer,
+    #[value(name = "run-c", alias = "c")]
+    Native,
+    #[value(name = "run-cu", alias = "cu")]
+    Cuda,
+}
+
+impl Test {
+    pub fn plan(self, colour: Colour) -> io::Result<Plan> {
+        let command = self.backend.to_possible_value().map(|value| value.get_name().to_owned());
+        let threads = self.threads.map(|threads| format!("--threads={threads}"));
+        Ok(Plan {
+            paths: self.paths,
+            program: std::env::current_exe()?,
+            words: command.into_iter().chain(threads).map(OsString::from).collect(),
+            jobs: self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from),
+            timeout: Duration::from_secs(self.timeout.get().min(u32::MAX.into())),
+            colour,
         })
     }
 }

@@ -1,38 +1,19 @@
 //! What each command does.
 
-use std::fmt::Display;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use bend_lang::{Checked, Colour, Disk, Main};
+use bend_lang::{Checked, Disk, Main};
 use bend_runtime::net::{Book, ParseError, Program};
-use bend_runtime::{Backend, Error, c_source, cuda_source, nvrtc_report, optimise};
+use bend_runtime::{Backend, c_source, cuda_source, nvrtc_report, optimise};
+use clap::CommandFactory;
 use serde_json::json;
 
-use crate::arguments::{Command, Run};
+use crate::arguments::{Command, CommandLine, Run, Test};
 use crate::executable;
-use crate::tools::wants_colour;
+use crate::output::{Failure, colour_of, eprint, note, print};
 
-/// The text for standard error, of a command that exits with status 1.
-pub struct Failure(pub String);
-
-impl Failure {
-    pub fn new(reason: impl Display) -> Failure {
-        Failure(format!("bend: {reason}"))
-    }
-}
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Failure {
-        Failure::new(error)
-    }
-}
-
-impl From<bend_lang::Failure> for Failure {
-    fn from(failure: bend_lang::Failure) -> Failure {
-        Failure(failure.render(if wants_colour(&io::stderr()) { Colour::On } else { Colour::Off }))
-    }
-}
+const PASSED: &str = "ALL PROOFS CHECK";
 
 /// Gives the exit status.
 pub fn execute(command: Command) -> Result<u8, Failure> {
@@ -49,19 +30,20 @@ pub fn execute(command: Command) -> Result<u8, Failure> {
         }
         Command::Check { file, json: true, .. } => check_for_tools(&file),
         Command::Check { file, ownership, .. } => check_and_report(check(&file)?, ownership),
-        Command::GenNet { file, dot: true, def } => {
-            let graph = compile(check(&file)?)?.book().and_then(|book| book.to_dot(def.as_deref()));
-            let absent =
-                || format!("`{}` has no net: it was inlined, or `main` never calls it", def.unwrap_or_default());
-            print(&graph.ok_or_else(|| Failure::new(absent()))?)
-        }
+        Command::GenNet { file, dot: true, def } => draw(&compile(check(&file)?)?, def.as_deref()),
         Command::GenNet { file, .. } => print(&compile(check(&file)?)?.book().map(Book::to_string).unwrap_or_default()),
         Command::GenC { file } => print(&compile(check(&file)?)?.book().map(c_source).unwrap_or_default()),
         Command::GenCu { file, compile: None } => print(&cuda_source(&compile_for_device(check(&file)?)?)),
         Command::GenCu { file, compile: Some(architecture) } => {
             print(&nvrtc_report(&compile_for_device(check(&file)?)?, architecture)?)
         }
-        Command::Tool(tool) => tool.execute(),
+        Command::Test(test) => run_tests(test).map(|passed| u8::from(!passed)).map_err(Failure::new),
+        Command::Lsp { .. } => bend_lsp::serve().map(|()| 0).map_err(Failure::new),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut CommandLine::command(), "bend", &mut script);
+            print(&String::from_utf8_lossy(&script))
+        }
         Command::Base { name } => match bend_lang::base_text(name.as_deref()) {
             Some(text) => print(&text),
             None => Err(Failure::new(format!("Base has no `{}`", name.unwrap_or_default()))),
@@ -81,19 +63,19 @@ fn check(file: &Path) -> Result<&'static Checked, Failure> {
 
 fn verdict(checked: &Checked) -> Result<u8, Failure> {
     checked.verdict()?;
-    print("ALL PROOFS CHECK")
+    print(PASSED)
 }
 
 fn check_and_report(checked: &Checked, in_full: bool) -> Result<u8, Failure> {
     let report = checked.ownership();
     let accounts = if in_full { report.to_string() } else { String::new() };
     let Err(failure) = checked.verdict() else {
-        return print(&format!("{accounts}{}\nALL PROOFS CHECK", report.summary()));
+        return print(&format!("{accounts}{}\n{PASSED}", report.summary()));
     };
     if in_full {
         print(&(accounts + &report.summary()))?;
     } else {
-        let _ = writeln!(io::stderr(), "{}", report.summary());
+        eprint(report.summary() + "\n");
     }
     Err(failure.into())
 }
@@ -102,7 +84,7 @@ fn check_for_tools(file: &Path) -> Result<u8, Failure> {
     let checked = bend_lang::check(file, &Disk);
     let failure = checked.as_ref().map_or_else(|failure| Some(failure.clone()), |checked| checked.verdict().err());
     let answer = json!({
-        "verdict": if failure.is_none() { "ALL PROOFS CHECK" } else { "SOME PROOFS FAIL" },
+        "verdict": if failure.is_none() { PASSED } else { "SOME PROOFS FAIL" },
         "diagnostics": failure.as_ref().map_or(json!([]), bend_lang::Failure::json),
         "ownership": checked.as_ref().ok().map(|checked| checked.ownership().json()),
     });
@@ -127,6 +109,14 @@ fn optimised(checked: &Checked, lowered: Option<Book>) -> Result<Program, Failur
     Ok(optimise(lowered.ok_or_else(|| Failure::new(reason()))?)?)
 }
 
+fn draw(program: &Program, def: Option<&str>) -> Result<u8, Failure> {
+    let book = program.book().expect("the compiler gives a Book");
+    // `main` is usually inlined into the def at which a run starts.
+    let start = || book.to_dot(Some(&book.defs[book.main.index()].name)).filter(|_| def == Some("main"));
+    let absent = || format!("`{}` has no net: it was inlined, or `main` never calls it", def.unwrap_or_default());
+    print(&book.to_dot(def).or_else(start).ok_or_else(|| Failure::new(absent()))?)
+}
+
 fn build(file: &Path, mut outputs: Vec<PathBuf>, is_native: bool) -> Result<u8, Failure> {
     let program = compile(check(file)?)?;
     if outputs.is_empty() {
@@ -145,24 +135,20 @@ fn run_file(run: &Run, backend: Backend) -> Result<u8, Failure> {
     }
 }
 
-pub fn print(text: &str) -> Result<u8, Failure> {
-    let written = writeln!(io::stdout(), "{}", text.trim_end_matches('\n'));
-    written.map(|()| 0).map_err(|_| Failure::new("a short write on a standard stream"))
-}
-
-pub fn note(note: &str) {
-    let _ = writeln!(io::stderr(), "bend: {note}");
-}
-
 fn launch(program: Program, run: &Run, backend: Backend) -> Result<u8, Failure> {
     let outcome = bend_runtime::run(program, &run.options(backend), note)?;
     if run.stats {
-        let _ = write!(io::stderr(), "{}", outcome.stats);
+        eprint(&outcome.stats);
     }
     if let Some(profile) = &outcome.profile {
-        let _ = write!(io::stderr(), "{profile}");
+        eprint(profile);
     }
     Ok(outcome.status)
+}
+
+/// Says whether all passed.
+fn run_tests(test: Test) -> io::Result<bool> {
+    bend_tester::run(&test.plan(colour_of(&io::stdout()))?)
 }
 
 fn read_net(file: &Path) -> Result<Program, Failure> {

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use bend_runtime::net::Book;
 use bend_runtime::{Bundle, Options};
 
-use crate::commands::{Failure, note, print};
+use crate::output::{Failure, note, print};
 
 const HELP: &str = "This program was built by Bend. These options are Bend's, and every other word is the program's.
   --threads N     worker threads, at most 128 [default: one for each CPU]

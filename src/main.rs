@@ -4,12 +4,13 @@ mod arguments;
 mod commands;
 mod executable;
 mod memory;
-mod tools;
+mod output;
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
+
+use self::output::{Failure, print};
 
 #[global_allocator]
 static ALLOCATOR: memory::Allocator = memory::Allocator;
@@ -19,30 +20,26 @@ const STACK: usize = 128 << 20;
 
 fn main() -> ExitCode {
     memory::stop_if_refused();
-    ExitCode::from(stacker::grow(STACK, start).unwrap_or_else(|failure| {
-        // With standard error gone too, the status is all that is left to say it with.
-        let _ = writeln!(io::stderr(), "{}", failure.0.trim_end());
-        1
-    }))
+    ExitCode::from(stacker::grow(STACK, start).unwrap_or_else(Failure::report))
 }
 
-fn start() -> Result<u8, commands::Failure> {
+fn start() -> Result<u8, Failure> {
     if let Some(bundle) = bend_runtime::Bundle::attached()? {
         return executable::run(bundle, std::env::args_os());
     }
     arguments::parse(std::env::args_os().skip(1).collect()).map_or_else(|error| usage(&error), commands::execute)
 }
 
-fn usage(error: &clap::Error) -> Result<u8, commands::Failure> {
+fn usage(error: &clap::Error) -> Result<u8, Failure> {
     let text = error.render().to_string();
     match error.kind() {
-        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => commands::print(&text),
-        ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => commands::print(&text).map(|_| 1),
+        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => print(&text),
+        ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => print(&text).map(|_| 1),
         _ => {
             let reason = text.trim_start_matches("error: ").lines().take_while(|line| !line.starts_with("Usage:"));
             let reason: Vec<_> =
                 reason.map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("For more")).collect();
-            Err(commands::Failure::new(format!("{} (see bend --help)", reason.join(" "))))
+            Err(Failure::new(format!("{} (see bend --help)", reason.join(" "))))
         }
     }
 }

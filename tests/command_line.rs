@@ -76,6 +76,25 @@ fn a_stop_inside_base_names_the_call_that_led_there() {
 }
 
 #[test]
+fn an_empty_segment_names_its_call() {
+    let call = "Slice.reduce_segments(~U32, ~U32, ~U32, ~(e => i => x => x), ~U32.add, 0, Slice.new(U32, 99, 1), 0)";
+    let source = format!("import Base\n\ndef main() -> Slice<U32> & Slice<U32>:\n  {call}\n");
+    let finished = run("run-c", scratch("empty_segment.bend", &source));
+    assert!(finished.stderr.ends_with("empty_segment.bend:4:3 (inside `Slice.reduce_segments`)\n"), "{finished:?}");
+}
+
+#[test]
+fn colour_follows_the_environment() {
+    let path = scratch("coloured.bend", "import Base\ndef f() -> U32: g\n");
+    let is_coloured = |settings: &[&str]| {
+        let mut command = bend("check");
+        command.arg(&path).env_clear().envs(settings.iter().map(|name| (name, "1")));
+        Finished::of(&mut command).stderr.contains('\x1b')
+    };
+    assert!(is_coloured(&["CLICOLOR_FORCE"]) && !is_coloured(&[]) && !is_coloured(&["CLICOLOR_FORCE", "NO_COLOR"]));
+}
+
+#[test]
 fn a_net_is_drawn_with_a_node_for_each_agent() {
     let source = "import Base\ndef count(n: Nat, sum: U32) -> U32:\n  match n:\n    case 0n: sum
     case 1n+p: count(p, sum + 3)\ndef main() -> U32: count(1000000n, 0)\n";
@@ -86,6 +105,7 @@ fn a_net_is_drawn_with_a_node_for_each_agent() {
     }
     assert!(graph.stdout.lines().any(|line| line.contains(" -> ") && line.contains(": u32")));
     assert_eq!(graph.stdout.matches('{').count(), graph.stdout.matches('}').count());
+    assert!(run("gen-net --dot --def main", &path).success().contains("1000000"));
     assert!(run("gen-net --dot --def absent", &path).stderr.starts_with("bend: `absent` has no net"));
 }
 

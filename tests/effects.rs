@@ -9,10 +9,11 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::Command;
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use support::{EMULATOR, Finished, bend, promised_output, repository, run, scratch};
+use support::{EMULATOR, Finished, bend, repository, run, scratch};
 use tempfile::TempDir;
+use wait_timeout::ChildExt;
 
 const MODES: [&str; 2] = ["run-rs --threads 2", "run-c --threads 2"];
 
@@ -42,24 +43,17 @@ impl Trial {
 
     fn finish(&mut self) -> Finished {
         let mut child = self.command.spawn().unwrap();
-        let start = Instant::now();
-        while child.try_wait().unwrap().is_none() && start.elapsed() < PATIENCE {
-            thread::sleep(Duration::from_millis(5));
-        }
+        child.wait_timeout(PATIENCE).unwrap();
         child.kill().unwrap();
         let status = child.wait().unwrap().code();
         let [stdout, stderr] = ["stdout", "stderr"].map(|name| fs::read_to_string(self.path(name)).unwrap());
         Finished { status, stdout, stderr }
     }
 
-    /// The program must print what it promises, and leave nothing on the heap.
     #[track_caller]
     fn check(&mut self, arguments: &[&str]) {
         self.command.args(["--stats", "--"]).args(arguments);
-        let finished = self.finish();
-        let promised = promised_output(&fs::read_to_string(&self.program).unwrap());
-        assert!(finished.stdout == promised, "{:?}\n{}{}", self.command, finished.stdout, finished.stderr);
-        assert_eq!((finished.status, finished.stat("live_at_exit")), (Some(0), 0), "{:?}", self.command);
+        self.finish().assert_promised(&fs::read_to_string(&self.program).unwrap(), &self.command);
     }
 }
 

@@ -39,13 +39,10 @@ fn main() {
 
 /// Gives the number of interactions, unless the program is meant to stop.
 fn judge(mode: &str, path: &Path, source: &str, environment: &[(&str, &str)]) -> Option<u64> {
-    let mut expected = Expectation::of(source);
-    expected.figures.push("live_at_exit: 0");
+    let expected = Expectation::of(source);
     let mut command = bend(&format!("{mode} --stats"));
     let finished = Finished::of(command.arg(path).args(&expected.words).envs(environment.iter().copied()));
-    if let Err(difference) = expected.judge(finished.status, &finished.stdout, &finished.stderr) {
-        panic!("{mode} {environment:?}\n{difference}");
-    }
+    finished.assert_promised(source, (mode, environment));
     if expected.failure.is_some() {
         assert_eq!(finished.status, Some(1));
         return None;

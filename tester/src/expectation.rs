@@ -20,7 +20,8 @@ pub struct Expectation<'a> {
 impl<'a> Expectation<'a> {
     pub fn of(source: &'a str) -> Self {
         let mut expected = Expectation::default();
-        for line in source.lines() {
+        // The loader takes a byte-order mark and any line ends, so an expectation must not be lost to them.
+        for line in source.trim_start_matches('\u{feff}').split(['\n', '\r']) {
             match line.split_at_checked(2) {
                 Some(("#|", text)) => expected.output.extend([text, "\n"]),
                 // `#!/usr/bin/env bend` is for the system.

@@ -13,6 +13,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 use std::{io, thread};
 
+use bend_lang::Colour;
 pub use expectation::Expectation;
 
 use self::report::Report;
@@ -27,13 +28,13 @@ pub struct Plan {
     pub jobs: usize,
     /// For one run, compilation included.
     pub timeout: Duration,
-    pub has_colour: bool,
+    pub colour: Colour,
 }
 
 /// Reports on standard output, with a progress bar on a terminal. Says whether every file passed.
 pub fn run(plan: &Plan) -> io::Result<bool> {
     let files = discover::programs(&plan.paths)?;
-    let (mut report, next) = (Report::new(files.len(), plan.has_colour), AtomicUsize::new(0));
+    let (mut report, next) = (Report::new(files.len(), plan.colour == Colour::On), AtomicUsize::new(0));
     let (sender, trials) = mpsc::channel();
     thread::scope(|scope| {
         for sender in vec![sender; plan.jobs.min(files.len())] {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::thread;
 
-use bend_lang::{Colour, Disk, Sources};
+use bend_lang::{Disk, Sources};
 use wait_timeout::ChildExt;
 
 use crate::{Expectation, Plan};
@@ -38,10 +38,6 @@ impl Sources for Recorder {
     fn library(&self) -> Option<PathBuf> {
         Disk.library()
     }
-
-    fn setting(&self, name: &str) -> Option<String> {
-        Disk.setting(name)
-    }
 }
 
 pub fn of(file: &Path, plan: &Plan) -> Trial {
@@ -50,15 +46,15 @@ pub fn of(file: &Path, plan: &Plan) -> Trial {
     let (sources, texts): (Vec<_>, Vec<_>) = recorder.0.take().into_iter().unzip();
     let expected = Expectation::of(texts.first().map_or("", String::as_str));
     // `@unsafe` code is no failure in itself, but no proof can be believed beside it.
-    let has_proofs =
-        texts.iter().flat_map(|text| text.lines()).any(|line| line.starts_with("law ") || line.contains("{==}"));
-    let outcome = checked
-        .and_then(|checked| if has_proofs { checked.verdict() } else { Ok(()) })
-        .map_err(|failure| failure.render(if plan.has_colour { Colour::On } else { Colour::Off }))
-        .and_then(|()| match expected.asks_for_a_run() {
-            true => run(file, &expected, plan).unwrap_or_else(|error| Err(format!("cannot run it: {error}"))),
-            false => Ok(()),
-        });
+    let outcome = match checked.map(|checked| if checked.makes_claims() { checked.verdict() } else { Ok(()) }) {
+        // This is what a run would say.
+        Err(refusal) if expected.failure.is_some() => expected.judge(Some(1), "", &refusal.to_string()),
+        Err(failure) | Ok(Err(failure)) => Err(failure.render(plan.colour)),
+        Ok(Ok(())) if expected.asks_for_a_run() => {
+            run(file, &expected, plan).unwrap_or_else(|error| Err(format!("cannot run it: {error}")))
+        }
+        Ok(Ok(())) => Ok(()),
+    };
     Trial { file: file.to_owned(), sources, asks_for_a_run: expected.asks_for_a_run(), outcome }
 }
 

@@ -7,7 +7,7 @@ mod support;
 use std::fs;
 
 use serde_json::{Value as Json, json};
-use support::{Finished, marked, promised_output, repository, run, scratch};
+use support::{Finished, repository, run, scratch};
 
 const CASES: &str = "tests/ownership/cases";
 
@@ -39,11 +39,7 @@ fn reports_and_errors() {
 #[test]
 fn runs_bear_the_reports_out() {
     for (name, source) in cases().into_iter().filter(|(_, source)| source.contains("\n#|")) {
-        let finished = run("run-rs --sanitize --stats", case(&name));
-        assert_eq!(finished.success(), promised_output(&source), "{name}");
-        for figure in marked(&source, "#= ").chain(["live_at_exit: 0"]) {
-            assert!(finished.stderr.lines().any(|line| line == figure), "{name}: no `{figure}` in {}", finished.stderr);
-        }
+        run("run-rs --sanitize --stats", case(&name)).assert_promised(&source, name);
     }
 }
 

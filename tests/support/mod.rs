@@ -2,8 +2,11 @@
 #![allow(dead_code, reason = "each test binary uses a part")]
 
 use std::ffi::OsStr;
+use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+
+use bend_tester::Expectation;
 
 /// Every way to run a program on the CPU.
 pub const CPU_MODES: [&str; 6] = [
@@ -51,6 +54,16 @@ impl Finished {
         &self.stdout
     }
 
+    /// Holds a run with `--stats` to what the program's comments promise. It must also leave nothing on the heap.
+    #[track_caller]
+    pub fn assert_promised(&self, source: &str, what: impl Debug) {
+        let mut expected = Expectation::of(source);
+        expected.figures.push("live_at_exit: 0");
+        if let Err(difference) = expected.judge(self.status, &self.stdout, &self.stderr) {
+            panic!("{what:?}\n{difference}");
+        }
+    }
+
     /// One figure of `--stats`.
     #[track_caller]
     pub fn stat(&self, name: &str) -> u64 {
@@ -70,14 +83,9 @@ pub fn scratch(name: &str, text: &str) -> PathBuf {
     path
 }
 
-/// What follows `mark` on each line that starts with it.
-pub fn marked<'a>(source: &'a str, mark: &'a str) -> impl Iterator<Item = &'a str> {
-    source.lines().filter_map(move |line| line.strip_prefix(mark))
-}
-
 /// The output that a program's `#|` lines promise.
 pub fn promised_output(source: &str) -> String {
-    bend_tester::Expectation::of(source).output
+    Expectation::of(source).output
 }
 
 /// What NVRTC says of a program's kernel, or nothing without NVRTC. CI sets `BEND_NVRTC`, and then that is a failure.

@@ -6,7 +6,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 use std::process::Command;
 
-use crate::support::{EMULATOR, Finished, bend, promised_output, repository};
+use crate::support::{EMULATOR, Finished, bend, repository};
 use crate::{cells, copy_of, picture, with_numpy};
 
 const NUMPY: &str = "tests/tools/numpy";
@@ -28,8 +28,8 @@ fn every_back_end_loads_and_saves() {
         let mut command = bend(&format!("{mode} --stats"));
         let finished =
             Finished::of(command.arg(&program).current_dir(&folder).stdin(File::open(path("input")).unwrap()));
-        assert_eq!(finished.success(), promised_output(&fs::read_to_string(&program).unwrap()), "{mode}");
-        assert_eq!((finished.stat("live_at_exit"), finished.stat("cells_copied")), (0, 0), "{mode}");
+        finished.assert_promised(&fs::read_to_string(&program).unwrap(), mode);
+        assert_eq!(finished.stat("cells_copied"), 0, "{mode}");
 
         let counting: Vec<_> = (0..35 * 2 * 3 * 37).map(|index| (index % 251) as u8).collect();
         assert!(read("wide.raw") == counting && picture(&path("colour.png")) == (35, 74, counting), "{mode}");

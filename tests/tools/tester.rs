@@ -63,6 +63,32 @@ fn each_failure_is_explained() {
 }
 
 #[test]
+fn a_refusal_may_be_expected() {
+    let wrong = "import Base\ndef main() -> U32: 1n\n";
+    test("", &[("a.bend", &format!("{wrong}#!SOME PROOFS FAIL\n"))]).success();
+    let other = test("", &[("a.bend", &format!("{wrong}#!bend: runtime fail-stop\n"))]);
+    assert!(other.status == Some(1) && other.stdout.contains("a literal of type `Nat`"), "{other:?}");
+}
+
+#[test]
+fn any_equation_needs_the_verdict_and_a_comment_does_not() {
+    let circular = "import Base\n@unsafe\ndef wrong() -> {0 == 1 : U32}: wrong()\n";
+    assert!(test("", &[("a.bend", circular)]).stdout.contains("1 def relies on unsafe"));
+    test("", &[("a.bend", "import Base\n# No {==} here.\n@unsafe\ndef spin(n: U32) -> U32: spin(n)\n")]).success();
+}
+
+#[test]
+fn no_expectation_is_lost_to_an_encoding() {
+    let files = [
+        ("marked.bend", "\u{feff}#|1\nimport Base\ndef main() -> U32: 2\n"),
+        ("returns.bend", "import Base\rdef main() -> U32: 2\r#|1\r"),
+        ("windows.bend", "import Base\r\ndef main() -> U32: 1\r\n#|1\r\n"),
+    ];
+    let report = test("", &files).stdout;
+    assert!(report.contains("ran windows.bend") && report.ends_with("1 passed, 2 failed\n"), "{report}");
+}
+
+#[test]
 fn a_program_that_never_ends_is_stopped() {
     let finished = test("--timeout 1", &[("spin.bend", SPIN)]);
     assert!(finished.status == Some(1) && finished.stdout.contains("did not end within 1 s"), "{finished:?}");

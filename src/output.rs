@@ -1,0 +1,55 @@
+//! What `bend` itself writes on the standard streams.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use anstream::stream::RawStream;
+use anstream::{AutoStream, ColorChoice};
+use bend_lang::Colour;
+
+/// The text for standard error, of a command that exits with status 1.
+pub struct Failure(String);
+
+impl Failure {
+    pub fn new(reason: impl Display) -> Failure {
+        Failure(format!("bend: {reason}"))
+    }
+
+    /// Gives the exit status.
+    pub fn report(self) -> u8 {
+        eprint(format_args!("{}\n", self.0.trim_end()));
+        1
+    }
+}
+
+impl From<bend_runtime::Error> for Failure {
+    fn from(error: bend_runtime::Error) -> Failure {
+        Failure::new(error)
+    }
+}
+
+impl From<bend_lang::Failure> for Failure {
+    fn from(failure: bend_lang::Failure) -> Failure {
+        Failure(failure.render(colour_of(&io::stderr())))
+    }
+}
+
+/// Writes the text with one final newline, and gives the exit status.
+pub fn print(text: &str) -> Result<u8, Failure> {
+    let written = writeln!(io::stdout(), "{}", text.trim_end_matches('\n'));
+    written.map(|()| 0).map_err(|_| Failure::new("a short write on a standard stream"))
+}
+
+/// Unlike `eprint!`, it does not panic: with standard error gone, there is nowhere left to say so.
+pub fn eprint(text: impl Display) {
+    let _ = write!(io::stderr(), "{text}");
+}
+
+pub fn note(note: &str) {
+    eprint(format_args!("bend: {note}\n"));
+}
+
+/// Follows the terminal, unless `NO_COLOR` or `CLICOLOR_FORCE` is set.
+pub fn colour_of(stream: &impl RawStream) -> Colour {
+    if AutoStream::choice(stream) == ColorChoice::Never { Colour::Off } else { Colour::On }
+}
