@@ -12,8 +12,6 @@ use bend_tester::Plan;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
 
-const BUILDER: &str = "__builder";
-
 /// The Bend 2 language, with fork trees that write one array in place.
 ///
 /// `bend FILE` is short for `bend run FILE`.
@@ -108,9 +106,6 @@ pub enum Command {
     Completions { shell: Shell },
     /// Print the Base library, or one name and those under it
     Base { name: Option<String> },
-    /// Build the fused rules for a `bend run` that has started this process
-    #[command(name = BUILDER, hide = true)]
-    Builder,
     /// Report the compilers, the cache and the GPU that were found, and what to do about any that are missing
     Doctor,
     /// Print the version
@@ -149,7 +144,6 @@ impl Run {
         options.sanitize = self.sanitize;
         options.profile = self.profile;
         options.arguments = [self.file.clone().into()].into_iter().chain(self.arguments.clone()).collect();
-        options.builder = std::env::current_exe().ok().map(|bend| vec![bend.into(), BUILDER.into()]);
         options
     }
 }

@@ -48,7 +48,6 @@ pub fn execute(command: Command) -> Result<u8, Failure> {
             Some(text) => print(&text),
             None => Err(Failure::new(format!("Base has no `{}`", name.unwrap_or_default()))),
         },
-        Command::Builder => Ok(bend_runtime::serve_as_builder()),
         Command::Doctor => print(&bend_runtime::doctor()),
         Command::Version => {
             print(concat!("bend ", env!("CARGO_PKG_VERSION"), " (the Bend 2.0.32 language, with additions)"))

@@ -27,6 +27,9 @@ fn start() -> Result<u8, Failure> {
     if let Some(bundle) = bend_runtime::Bundle::attached()? {
         return executable::run(bundle, std::env::args_os());
     }
+    if let Some(status) = bend_runtime::offer_as_builder() {
+        return Ok(status);
+    }
     arguments::parse(std::env::args_os().skip(1).collect()).map_or_else(|error| usage(&error), commands::execute)
 }
 

@@ -6,10 +6,9 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::{Duration, Instant};
 
 use bend_lang::{Disk, check, check_to_run};
-use support::{Finished, bend, repository};
+use support::{Finished, bend, eventually, repository};
 use tempfile::TempDir;
 
 /// With an argument of `loop`, `deep`, `tree` or `closures`, it does about a million steps of that kind.
@@ -57,16 +56,6 @@ impl Sandbox {
         let entries =
             ["cache/compiled", "tmp"].into_iter().flat_map(|folder| fs::read_dir(self.path(folder))).flatten();
         entries.map(|entry| entry.unwrap().file_name().len()).collect()
-    }
-}
-
-/// The deadline only turns a hang into a failure.
-#[track_caller]
-fn eventually(holds: impl Fn() -> bool) {
-    let start = Instant::now();
-    while !holds() {
-        assert!(start.elapsed() < Duration::from_secs(120), "it never happened");
-        std::thread::sleep(Duration::from_millis(10));
     }
 }
 

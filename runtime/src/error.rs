@@ -11,10 +11,7 @@ pub enum Error {
     /// The program is larger than a back end can represent.
     #[error("{0}")]
     Limit(String),
-    /// The system has no C compiler, so there can be no fused rules.
-    #[error("{0}")]
-    NoCompiler(String),
-    /// A compiler, a driver or the system refused.
+    /// A compiler or a driver is missing, or one of them or the system refused.
     #[error("{0}")]
     Platform(String),
 }

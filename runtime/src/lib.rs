@@ -1,6 +1,6 @@
 //! Interaction nets, and the back ends that reduce them. This crate knows nothing of the Bend language.
 //!
-//! A front end builds a [`net::Book`], gives it to [`optimise`], and gives the result to [`run`].
+//! [`optimise()`] makes a [`Program`] of the nets that the front end gives, as parsing their text form does. [`run()`] runs it.
 
 mod assemble;
 mod bundle;
@@ -12,6 +12,8 @@ mod host;
 mod io;
 mod machine;
 mod native;
+// Public for the front end and the `bend` command alone: it changes as the compiler does.
+#[doc(hidden)]
 pub mod net;
 mod optimise;
 mod profile;
@@ -21,14 +23,20 @@ mod stats;
 mod sync;
 mod toolchain;
 
-pub use bundle::Bundle;
 pub use cuda::driver::DeviceChoice;
-pub use cuda::{compiler_report as nvrtc_report, source as cuda_source};
-pub use doctor::doctor;
 pub use error::Error;
-pub use host::quoted;
-pub use native::{serve_as_builder, source as c_source};
+pub use net::{ParseError, Program};
 pub use optimise::optimise;
 pub use profile::Profile;
 pub use run::{Backend, Options, Outcome, run};
 pub use stats::Stats;
+pub use toolchain::offer_as_builder;
+// Public for the front end and the `bend` command alone: they change as those do.
+#[doc(hidden)]
+pub use {
+    bundle::Bundle,
+    cuda::{compiler_report as nvrtc_report, source as cuda_source},
+    doctor::doctor,
+    host::quoted,
+    native::source as c_source,
+};

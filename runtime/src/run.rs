@@ -15,6 +15,7 @@ use crate::net::{Book, Program};
 use crate::optimise::sanitize;
 use crate::profile::{self, Profile, Sampler};
 use crate::schedule::{Errand, RuleSource, Settings, evaluate_with};
+use crate::toolchain::Builder;
 use crate::{Error, Stats};
 
 const MOST_THREADS: usize = 128;
@@ -22,7 +23,8 @@ const MOST_THREADS: usize = 128;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Backend {
-    /// Fused rules if they can be built, and otherwise the reducer. See [`Options::builder`].
+    /// Fused rules if they can be built, and otherwise the reducer. After
+    /// [`offer_as_builder`](crate::offer_as_builder) it never waits for them, but runs in the reducer until they come.
     #[default]
     Fastest,
     /// Every rule, one at a time.
@@ -46,9 +48,6 @@ pub struct Options {
     pub profile: bool,
     /// The program's name, and then its arguments.
     pub arguments: Vec<OsString>,
-    /// A program that calls [`serve_as_builder`](crate::serve_as_builder), and its arguments. With one,
-    /// [`Backend::Fastest`] never waits for the C compiler: it runs in the reducer until the rules are built.
-    pub builder: Option<Vec<OsString>>,
     /// The library of fused rules, if it was built beforehand.
     pub(crate) rules: Option<Vec<u8>>,
 }
@@ -125,22 +124,21 @@ fn on_the_cpu(
     };
     let (failed, failures) = channel::unbounded();
     let (mut tiered, mut library) = (None, None);
-    let fused: Option<Arc<dyn RuleSource>> = match (options.backend, &program, &options.builder) {
+    let fused: Option<Arc<dyn RuleSource>> = match (options.backend, &program) {
         _ if let Some(rules) = &options.rules => Some(Arc::new(native::load(rules)?)),
-        (Backend::Fastest | Backend::Native, Program::Compiled(book), _) if options.profile => {
+        (Backend::Fastest | Backend::Native, Program::Compiled(book)) if options.profile => {
             let built = native::build_for_profile(book);
             let built = if options.backend == Backend::Native { Some(built?) } else { built.map_err(fall_back).ok() };
             library = built.map(|(rules, file)| (Arc::new(rules), file));
             library.as_ref().map(|(rules, _)| Arc::clone(rules) as _)
         }
-        (Backend::Native, Program::Compiled(book), None) => Some(Arc::new(native::build(book)?)),
-        (Backend::Native, Program::Compiled(book), Some(builder)) => Some(Arc::new(native::build_by(builder, book)?)),
-        (Backend::Fastest, Program::Compiled(book), None) => {
-            native::build(book).map_err(fall_back).ok().map(|rules| Arc::new(rules) as _)
-        }
-        (Backend::Fastest, Program::Compiled(book), Some(builder)) => {
-            tiered = Tiered::new(book, builder, failed.clone()).map_err(fall_back).ok().map(Arc::new);
+        (Backend::Native, Program::Compiled(book)) => Some(Arc::new(native::build(book)?)),
+        (Backend::Fastest, Program::Compiled(book)) if Builder::is_offered() => {
+            tiered = Tiered::new(book, failed.clone()).map_err(fall_back).ok().map(Arc::new);
             tiered.clone().map(|tiered| tiered as _)
+        }
+        (Backend::Fastest, Program::Compiled(book)) => {
+            native::build(book).map_err(fall_back).ok().map(|rules| Arc::new(rules) as _)
         }
         _ => None,
     };

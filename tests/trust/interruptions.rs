@@ -3,12 +3,10 @@
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
 
-use crate::support::{EMULATOR, Finished, bend, scratch};
-use crate::{BACK_ENDS, HELLO, assert_refused};
+use crate::support::{EMULATOR, Finished, bend, eventually, scratch};
+use crate::{BACK_ENDS, HELLO, assert_refused, wrapped};
 
 /// It prints a line, and then works for ever. With an argument, it prints for ever.
 const ENDLESS: &str = r#"import Base
@@ -33,14 +31,6 @@ def main() -> IO(Unit):
       case _: chatter(0)
 "#;
 
-fn eventually(mut holds: impl FnMut() -> bool) {
-    let start = Instant::now();
-    while !holds() {
-        assert!(start.elapsed() < Duration::from_secs(120), "it never happened");
-        std::thread::sleep(Duration::from_millis(10));
-    }
-}
-
 /// As a terminal does it, to the whole process group; or to the one process.
 fn interrupt(mut child: Child, whole_group: bool) {
     let target = format!("{}{}", if whole_group { "-" } else { "" }, child.id());
@@ -51,9 +41,8 @@ fn interrupt(mut child: Child, whole_group: bool) {
 
 /// A shell's background jobs ignore the signal, and would pass that on.
 fn interruptible(command: &Command) -> Command {
-    let mut wrapped = Command::new("env");
-    wrapped.arg("--default-signal=INT").arg(command.get_program()).args(command.get_args()).process_group(0);
-    wrapped.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    let mut wrapped = wrapped(&["env", "--default-signal=INT"], command);
+    wrapped.process_group(0);
     wrapped
 }
 
@@ -73,19 +62,22 @@ fn ctrl_c_stops_a_run_whose_output_has_been_delivered() {
 
 #[test]
 fn ctrl_c_stops_the_compiler() {
-    for (words, whole_group) in [("run-c", true), ("run-c", false), (EMULATOR, true)] {
+    let alone = ["run-c", "run-c --profile", "build", EMULATOR].map(|words| (words, false));
+    for (words, whole_group) in [("run-c", true), (EMULATOR, true)].into_iter().chain(alone) {
         let folder = tempfile::tempdir().unwrap();
         let path = |name| folder.path().join(name);
         fs::write(path("main.bend"), HELLO).unwrap();
         // As with gcc, the work is done by a child of the program that was started.
-        fs::write(path("compiler"), "sh -c 'echo $$ > draft; mv draft process; exec sleep 1000'; exit 1").unwrap();
+        fs::write(path("compiler"), "sh -c 'echo $$ >> processes; exec sleep 300'; exit 1").unwrap();
+        let processes = || fs::read_to_string(path("processes")).unwrap_or_default();
         let mut command = interruptible(bend(words).arg("main.bend").env("BEND_CACHE", path("cache")));
         let child = command.current_dir(&folder).env("CC", "sh compiler").env("CXX", "sh compiler").spawn().unwrap();
-        eventually(|| path("process").exists());
+        eventually(|| !processes().is_empty());
         interrupt(child, whole_group);
-        let process = Path::new("/proc").join(fs::read_to_string(path("process")).unwrap().trim());
         // An orphan that has ended is a zombie until someone collects it.
-        eventually(|| !fs::read_to_string(process.join("stat")).is_ok_and(|state| !state.contains(") Z ")));
+        let is_alive = |id| fs::read_to_string(format!("/proc/{id}/stat")).is_ok_and(|state| !state.contains(") Z "));
+        eventually(|| !processes().lines().map(str::to_owned).any(is_alive));
+        eventually(|| fs::read_dir(path("cache/compiled")).unwrap().next().is_none());
     }
 }
 

@@ -24,13 +24,18 @@ fn bend_to_fuzz() -> Bend {
     Bend::new(Path::new(BINARY)).unwrap()
 }
 
+/// The same command, as the last arguments of another.
+fn wrapped(wrapper: &[&str], command: &Command) -> Command {
+    let mut wrapped = Command::new(wrapper[0]);
+    wrapped.args(&wrapper[1..]).arg(command.get_program()).args(command.get_args());
+    wrapped.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    wrapped.current_dir(support::repository());
+    wrapped
+}
+
 /// The same command, under a limit such as `-v 2000000`.
 fn under_ulimit(limit: &str, command: &Command) -> Command {
-    let mut limited = Command::new("sh");
-    limited.arg("-c").arg(format!("ulimit {limit} && exec \"$@\"")).arg("sh").arg(command.get_program());
-    limited.args(command.get_args()).envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    limited.current_dir(support::repository());
-    limited
+    wrapped(&["sh", "-c", &format!("ulimit {limit} && exec \"$@\""), "sh"], command)
 }
 
 /// It must fail with status 1, and its message must have each of the `words`.

@@ -3,8 +3,6 @@
 mod processor;
 mod tiered;
 
-use std::ffi::OsString;
-
 use libloading::Library;
 pub use processor::Processor;
 pub use tiered::Tiered;
@@ -12,7 +10,7 @@ pub use tiered::Tiered;
 use crate::emit::{self, Target};
 use crate::net::Book;
 use crate::schedule::{CALLBACKS, Callbacks, FusedRules, Rule};
-use crate::toolchain::{self, Builder, Language, Product};
+use crate::toolchain::{self, Language, Product};
 use crate::{Error, machine};
 
 const FLAGS: &[&str] = &[
@@ -25,10 +23,12 @@ const FLAGS: &[&str] = &[
     "-fno-trapping-math",
 ];
 
-/// The compiler must call these, not fold them with a library of its own that rounds differently.
-const INEXACT_FUNCTIONS: [&str; 15] = [
-    "exp", "log", "log2", "log10", "pow", "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh",
-];
+macro_rules! no_builtins {
+    ($($function:ident)*) => { &[$(concat!("-fno-builtin-", stringify!($function))),*] };
+}
+
+/// The compiler must call the inexact functions, not fold them with a library of its own that rounds differently.
+const NO_FOLDING: &[&str] = no_builtins!(exp log log2 log10 pow sin cos tan asin acos atan atan2 sinh cosh tanh);
 
 /// The C that `run-c` compiles: the machine, and the fused rules.
 pub fn source(book: &Book) -> String {
@@ -36,79 +36,40 @@ pub fn source(book: &Book) -> String {
     [machine::HEADER, base, emit::SUPPORT, platform, &emit::rules(book, Target::Cpu)].join("\n")
 }
 
-fn with_flags<T>(work: impl FnOnce(&[&str]) -> T) -> T {
-    with_flags_for(Processor::Native, work)
-}
-
-fn with_flags_for<T>(processor: Processor, work: impl FnOnce(&[&str]) -> T) -> T {
-    let no_folding = INEXACT_FUNCTIONS.map(|function| format!("-fno-builtin-{function}"));
-    work(
-        &FLAGS
-            .iter()
-            .chain(processor.flags())
-            .copied()
-            .chain(no_folding.iter().map(String::as_str))
-            .collect::<Vec<_>>(),
-    )
-}
-
-fn explain(error: toolchain::Error) -> Error {
-    match error {
-        toolchain::Error::NoCompiler { .. } => Error::NoCompiler(error.to_string()),
-        _ => Error::platform(error),
+impl From<toolchain::Error> for Error {
+    fn from(error: toolchain::Error) -> Error {
+        Error::platform(error)
     }
+}
+
+fn flags(processor: Processor) -> Vec<&'static str> {
+    [FLAGS, processor.flags(), NO_FOLDING].concat()
 }
 
 /// Waits for the compiler, unless the cache has the rules.
 pub fn build(book: &Book) -> Result<FusedRules, Error> {
-    connect(with_flags(|flags| toolchain::shared_library(Language::C, &source(book), flags)).map_err(explain)?)
-}
-
-/// As [`build`], by way of a builder, which stops the compiler and clears up even if this process is killed.
-pub fn build_by(command: &[OsString], book: &Book) -> Result<FusedRules, Error> {
-    let source = source(book);
-    if let Some(rules) = cached(&source)? {
-        return Ok(rules);
-    }
-    match Builder::start(command, &source) {
-        Ok((builder, _leash)) => receive(builder, &source),
-        Err(_) => build(book),
-    }
-}
-
-/// Waits for a builder. Its answer serves if the cache does not.
-fn receive(builder: Builder, source: &str) -> Result<FusedRules, Error> {
-    let library = builder.wait().map_err(Error::Platform)?;
-    cached(source)?.map_or_else(|| load(&library), Ok)
+    connect(toolchain::shared_library(Language::C, &source(book), &flags(Processor::Native))?)
 }
 
 /// As [`build`], with a line table, and the file that holds it.
 pub fn build_for_profile(book: &Book) -> Result<(FusedRules, toolchain::Artifact), Error> {
-    let build = |flags: &[&str]| {
-        toolchain::build(Language::C, Product::SharedLibrary, &source(book), &[flags, &["-g1"]].concat())
-    };
-    let file = with_flags(build).map_err(explain)?;
-    Ok((connect(toolchain::load(&file).map_err(explain)?)?, file))
+    let flags = [flags(Processor::Native), vec!["-g1"]].concat();
+    let file = toolchain::build(Language::C, Product::SharedLibrary, &source(book), &flags)?;
+    Ok((connect(toolchain::load(&file)?)?, file))
 }
 
 /// The bytes of the library that a [`source`] builds.
 pub fn library(source: &str, processor: Processor) -> Result<Vec<u8>, Error> {
-    let built = with_flags_for(processor, |flags| toolchain::build(Language::C, Product::SharedLibrary, source, flags));
-    std::fs::read(built.map_err(explain)?.path()).map_err(Error::platform)
+    Ok(toolchain::build(Language::C, Product::SharedLibrary, source, &flags(processor))?.contents().to_vec())
 }
 
 /// Loads a [`library`] of the Book that is to run.
 pub fn load(library: &[u8]) -> Result<FusedRules, Error> {
-    connect(toolchain::load_from_memory(library).map_err(explain)?)
+    connect(toolchain::load_from_memory(library)?)
 }
 
 fn cached(source: &str) -> Result<Option<FusedRules>, Error> {
-    with_flags(|flags| toolchain::cached_library(Language::C, source, flags)).map_err(explain)?.map(connect).transpose()
-}
-
-/// All that the program of [`Options::builder`](crate::Options::builder) must do, and first of all. Gives its exit status.
-pub fn serve_as_builder() -> u8 {
-    with_flags(|flags| (!toolchain::serve(Language::C, flags)).into())
+    toolchain::cached_library(Language::C, source, &flags(Processor::Native))?.map(connect).transpose()
 }
 
 /// `library` was built from the [`source`] of the Book that is to run.

@@ -1,17 +1,16 @@
 //! Fused rules that a run does not wait for. It starts in the reducer, which takes them up at its next calls.
 
-use std::ffi::OsString;
 use std::sync::{Arc, Once, OnceLock};
 use std::thread;
 
 use crossbeam::channel::Sender;
 use parking_lot::Mutex;
 
-use super::{cached, receive, source};
+use super::{Processor, cached, flags, load, source};
 use crate::Error;
 use crate::net::Book;
 use crate::schedule::{FusedRules, RuleSource};
-use crate::toolchain::{Builder, Leash};
+use crate::toolchain::{Builder, Language, Leash, Product};
 
 /// The interactions that one worker does before the compiler is started, which take some tens of milliseconds. A
 /// shorter run has nothing to gain.
@@ -23,7 +22,6 @@ const SWAP_VARIABLE: &str = "BEND_SWAP_AT";
 
 pub struct Tiered {
     delivery: Arc<Delivery>,
-    command: Vec<OsString>,
     /// In interactions.
     due: u64,
     /// Whether the workers stand still from then until the rules have come.
@@ -40,8 +38,8 @@ struct Delivery {
 }
 
 impl Tiered {
-    /// `command` starts a builder. If that gives no rules, `failures` hears why, and the run stays in the reducer.
-    pub fn new(book: &Book, command: &[OsString], failures: Sender<Error>) -> Result<Tiered, Error> {
+    /// If its builder gives no rules, `failures` hears why, and the run stays in the reducer.
+    pub fn new(book: &Book, failures: Sender<Error>) -> Result<Tiered, Error> {
         let swap_at = std::env::var_os(SWAP_VARIABLE).map(|text| {
             let number = text.to_str().and_then(|text| text.parse().ok());
             number.ok_or_else(|| Error::Platform(format!("{SWAP_VARIABLE} must be a number, and is {text:?}")))
@@ -51,7 +49,6 @@ impl Tiered {
         let wires: usize = book.defs.iter().map(|def| def.wires.len()).sum();
         Ok(Tiered {
             delivery: Arc::new(Delivery { source, rules, failures }),
-            command: command.to_vec(),
             due: swap_at.unwrap_or(PATIENCE + PATIENCE_PER_WIRE * wires as u64),
             waits: swap_at.is_some(),
             ordered: Once::new(),
@@ -67,7 +64,8 @@ impl Tiered {
     }
 
     fn order(&self) -> std::io::Result<()> {
-        let (builder, leash) = Builder::start(&self.command, &self.delivery.source)?;
+        let (builder, leash) =
+            Builder::start(Language::C, Product::SharedLibrary, &self.delivery.source, &flags(Processor::Native))?;
         *self.leash.lock() = Some(leash);
         let delivery = Arc::clone(&self.delivery);
         let receiver = thread::Builder::new().name("builder".into()).spawn(move || delivery.receive(builder))?;
@@ -80,7 +78,9 @@ impl Tiered {
 
 impl Delivery {
     fn receive(&self, builder: Builder) {
-        match receive(builder, &self.source) {
+        // The builder's answer serves if the cache does not.
+        let library = builder.wait().map_err(Error::from);
+        match library.and_then(|library| cached(&self.source)?.map_or_else(|| load(&library), Ok)) {
             Ok(rules) => _ = self.rules.set(rules),
             Err(error) => _ = self.failures.send(error),
         }

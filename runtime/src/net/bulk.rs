@@ -4,7 +4,7 @@ use strum::{EnumString, IntoStaticStr};
 
 use super::{Book, Def, DefId, Op, Type};
 
-/// The whole net of a definition. Its inputs are the [`BulkKind::operands`] and then the wires of an environment.
+/// The whole net of a definition. Its inputs are the operands of its [`BulkKind`] and then the wires of an environment.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bulk {
     pub kind: BulkKind,
@@ -53,7 +53,7 @@ pub enum BulkRole {
 }
 
 impl BulkKind {
-    pub fn operands(self) -> &'static [Type] {
+    pub(crate) fn operands(self) -> &'static [Type] {
         match self {
             BulkKind::Tabulate => &[Type::U32],
             BulkKind::Update | BulkKind::ScanInPlace => &[Type::Array],

@@ -21,13 +21,17 @@ pub use crate::machine::known::Known;
 pub use crate::machine::number::Scalar;
 pub use crate::machine::shape::Axis;
 
-/// What a back end runs.
+/// What a back end runs. It comes from [`optimise`](crate::optimise()), or from parsing the text form of nets.
 #[derive(Debug)]
+#[non_exhaustive]
 pub enum Program {
     /// Typed definitions, optimised, as the compiler makes them.
+    #[doc(hidden)]
     Compiled(Book),
     /// Typed definitions read from text. Their types are checked as they run, so they get no fused rules.
+    #[doc(hidden)]
     Written(Book),
+    #[doc(hidden)]
     Combinators(Combinators),
 }
 
@@ -37,6 +41,7 @@ impl Program {
     }
 
     /// The typed definitions, unless the program is made of combinators alone.
+    #[doc(hidden)]
     pub fn book(&self) -> Option<&Book> {
         match self {
             Program::Compiled(book) | Program::Written(book) => Some(book),

@@ -1,17 +1,15 @@
 //! From addresses in the fused rules to origins, by the line table that the C compiler wrote and binutils can read.
 
 use std::collections::BTreeSet;
-use std::ffi::{CStr, OsStr};
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::process::Command;
-use std::{mem, ptr};
+use std::ptr;
 
 use rustc_hash::FxHashMap;
 
 use super::ORIGIN_FILE;
 use crate::Error;
-use crate::toolchain::memory_file;
+use crate::toolchain::{library_at, memory_file};
 
 const READERS: [&str; 2] = ["addr2line", "llvm-addr2line"];
 
@@ -40,14 +38,7 @@ pub fn origins_of(addresses: impl Iterator<Item = usize>, library: &Path) -> Res
 }
 
 fn offset(address: usize, library: &Path) -> Option<usize> {
-    // SAFETY: `dladdr` only compares the address. On success it has set the name to a string that lasts while that
-    // library is loaded, and none is unloaded during a run.
-    let (name, base) = unsafe {
-        let mut found: libc::Dl_info = mem::zeroed();
-        if libc::dladdr(ptr::without_provenance(address), &mut found) == 0 || found.dli_fname.is_null() {
-            return None;
-        }
-        (CStr::from_ptr(found.dli_fname), found.dli_fbase.addr())
-    };
-    (OsStr::from_bytes(name.to_bytes()) == library).then(|| address - base)
+    // SAFETY: no library is unloaded during a run.
+    let (file, start) = unsafe { library_at(ptr::without_provenance(address)) }?;
+    (file == library).then(|| address - start)
 }

@@ -1,28 +1,48 @@
-//! A build in a process of its own, so that it can end after the run that wanted it, and leave a warm cache.
+//! A build in a process of its own, which stops the compiler if the run is killed, and can outlast a run that ends well.
 //!
-//! The *builder* has a socket, the *line*, as its standard output, and holds nothing else of the run's. It is sent the
-//! source's length and the source. It answers with the library and succeeds, or with the reason and fails.
+//! The *builder* is this executable again, with [`MARK`], the language, the product and the flags as its arguments. It
+//! has a socket, the *line*, as its standard output, and holds nothing else of the run's. It is sent the source's length
+//! and the source. It answers with what it has built and succeeds, or with the reason and fails.
 //!
 //! A run that ends well says so on the line, and the builder then has [`GRACE`] to finish. If the line closes without
 //! that, the run was interrupted or killed: the builder stops the compiler at once, and removes what it had written.
 
-use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::net::Shutdown;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
-use std::thread;
+use std::sync::OnceLock;
 use std::time::Duration;
+use std::{env, thread};
 
 use rustix::process::{Signal, getpid, kill_process_group};
 
-use super::{Cache, Compiler, Error, Language, Product};
+use super::{Cache, Compiler, Error, Key, Language, Product};
 
+const MARK: &str = "__builder";
 const GRACE: Duration = Duration::from_secs(60);
 const TICK: Duration = Duration::from_millis(20);
+
+/// Set once this executable is known to answer to [`MARK`].
+static EXECUTABLE: OnceLock<PathBuf> = OnceLock::new();
+
+/// Lets the runtime start this executable again, to run compilers for it. Call it before reading arguments or opening
+/// files. If it gives a status, this process was such a *builder*, and must now exit with that.
+///
+/// Without builders, [`Backend::Fastest`](crate::Backend::Fastest) waits for the compiler, and a process that is killed
+/// leaves its compiler running.
+#[must_use]
+pub fn offer_as_builder() -> Option<u8> {
+    if env::args_os().nth(1).is_some_and(|word| word == MARK) {
+        return Some((!serve()).into());
+    }
+    _ = env::current_exe().map(|path| EXECUTABLE.set(path));
+    None
+}
 
 pub(crate) struct Builder {
     process: Child,
@@ -33,14 +53,23 @@ pub(crate) struct Builder {
 pub(crate) struct Leash(UnixStream);
 
 impl Builder {
-    /// `command` is a program that calls [`serve`], and its arguments.
-    pub(crate) fn start(command: &[OsString], source: &str) -> io::Result<(Builder, Leash)> {
-        let (program, arguments) = command.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+    pub(crate) fn is_offered() -> bool {
+        EXECUTABLE.get().is_some()
+    }
+
+    pub(crate) fn start(
+        language: Language,
+        product: Product,
+        source: &str,
+        flags: &[&str],
+    ) -> io::Result<(Builder, Leash)> {
+        let program = EXECUTABLE.get().ok_or(io::ErrorKind::Unsupported)?;
         let (mut line, far_end) = UnixStream::pair()?;
         let leash = Leash(line.try_clone()?);
         // In a process group of its own, it can signal every part of the compiler and nothing else.
         let process = Command::new(program)
-            .args(arguments)
+            .args([MARK, &language.to_string(), &product.to_string()])
+            .args(flags)
             .stdin(Stdio::null())
             .stdout(OwnedFd::from(far_end))
             .stderr(Stdio::null())
@@ -51,16 +80,16 @@ impl Builder {
         Ok((Builder { process, line }, leash))
     }
 
-    /// The library's contents, or why there are none.
-    pub(crate) fn wait(mut self) -> Result<Vec<u8>, String> {
+    /// The contents of what it has built.
+    pub(crate) fn wait(mut self) -> Result<Vec<u8>, Error> {
         let mut answer = Vec::new();
         let read = self.line.read_to_end(&mut answer);
-        match self.process.wait().and_then(|status| read.map(|_| status)) {
-            Ok(status) if status.success() => Ok(answer),
-            Ok(status) if answer.is_empty() => Err(format!("the build was stopped ({status})")),
-            Ok(_) => Err(String::from_utf8_lossy(&answer).into_owned()),
-            Err(error) => Err(format!("the build was lost: {error}")),
-        }
+        Err(Error::Builder(match self.process.wait().and_then(|status| read.map(|_| status)) {
+            Ok(status) if status.success() => return Ok(answer),
+            Ok(status) if answer.is_empty() => format!("the build was stopped ({status})"),
+            Ok(_) => String::from_utf8_lossy(&answer).into_owned(),
+            Err(error) => format!("the build was lost: {error}"),
+        }))
     }
 }
 
@@ -77,8 +106,8 @@ impl Drop for Leash {
     }
 }
 
-/// The whole life of a builder. Says whether it built the library.
-pub(crate) fn serve(language: Language, flags: &[&str]) -> bool {
+/// The whole life of a builder. Says whether it succeeded.
+fn serve() -> bool {
     extern "C" fn carry_on(_: libc::c_int) {}
     // SAFETY: the process has only just started, so nothing in it owns these descriptors; and the handler does nothing.
     // Unlike an ignored signal, a handled one is not inherited, so it ends the compiler and leaves us to clear up.
@@ -86,8 +115,8 @@ pub(crate) fn serve(language: Language, flags: &[&str]) -> bool {
         libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0);
         libc::signal(libc::SIGHUP, carry_on as *const () as libc::sighandler_t);
     }
-    let (answer, is_built) = match build(language, flags) {
-        Ok(library) => (library, true),
+    let (answer, is_built) = match build() {
+        Ok(contents) => (contents, true),
         Err(error) => (error.to_string().into_bytes(), false),
     };
     line().and_then(|mut line| line.write_all(&answer)).is_ok() && is_built
@@ -97,15 +126,22 @@ fn line() -> io::Result<UnixStream> {
     Ok(io::stdout().as_fd().try_clone_to_owned()?.into())
 }
 
-fn build(language: Language, flags: &[&str]) -> Result<Vec<u8>, Error> {
+fn build() -> Result<Vec<u8>, Error> {
+    let words: Vec<_> = env::args_os().skip(2).map(|word| word.to_string_lossy().into_owned()).collect();
+    let words: Vec<_> = words.iter().map(String::as_str).collect();
+    let order = words
+        .split_first_chunk()
+        .and_then(|([language, product], flags)| Some((language.parse().ok()?, product.parse().ok()?, flags)));
+    let (language, product, flags) =
+        order.ok_or_else(|| Error::Builder(format!("{words:?} is no order for a builder")))?;
     let mut line = line()?;
     let source = receive_source(&mut line)?;
     let (compiler, cache) = (Compiler::find(language)?, Cache::of_user());
-    let turn = wait_for_turn(&cache, &compiler, &source, flags, &mut line)?;
+    let turn = wait_for_turn(&cache, &compiler.key_of(product, &source, flags), &mut line)?;
     // With no cache to fill, there is nothing to stay for.
     let grace = if turn.is_some() { GRACE } else { Duration::ZERO };
     thread::Builder::new().spawn(move || stop_when_unwanted(line, grace))?;
-    Ok(compiler.build(&cache, Product::SharedLibrary, &source, flags)?.contents().to_vec())
+    Ok(compiler.build(&cache, product, &source, flags)?.contents().to_vec())
 }
 
 fn receive_source(line: &mut UnixStream) -> io::Result<String> {
@@ -118,7 +154,7 @@ fn receive_source(line: &mut UnixStream) -> io::Result<String> {
 
 /// Holds a lock file, and removes it.
 struct Turn {
-    path: std::path::PathBuf,
+    path: PathBuf,
     _file: File,
 }
 
@@ -129,14 +165,8 @@ impl Drop for Turn {
 }
 
 /// A script that runs one program many times must not start as many compilers. The cache is sound without this lock.
-fn wait_for_turn(
-    cache: &Cache,
-    compiler: &Compiler,
-    source: &str,
-    flags: &[&str],
-    line: &mut UnixStream,
-) -> io::Result<Option<Turn>> {
-    let Some(path) = cache.lock_path(&compiler.key_of(Product::SharedLibrary, source, flags)) else { return Ok(None) };
+fn wait_for_turn(cache: &Cache, key: &Key, line: &mut UnixStream) -> io::Result<Option<Turn>> {
+    let Some(path) = cache.lock_path(key) else { return Ok(None) };
     line.set_read_timeout(Some(TICK))?;
     let turn = loop {
         let Ok(file) = File::create(&path) else { break None };

@@ -10,6 +10,7 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use rustix::process::geteuid;
 use tempfile::TempDir;
 
 use super::{Error, Key};
@@ -126,9 +127,7 @@ fn private_folder(path: &Path) -> Option<PathBuf> {
     let path = std::path::absolute(path).ok()?;
     DirBuilder::new().recursive(true).mode(0o700).create(&path).ok()?;
     let folder = fs::symlink_metadata(&path).ok()?;
-    // SAFETY: `geteuid` has no preconditions and cannot fail.
-    let user = unsafe { libc::geteuid() };
-    (folder.is_dir() && folder.uid() == user && folder.mode() & 0o077 == 0).then_some(path)
+    (folder.is_dir() && folder.uid() == geteuid().as_raw() && folder.mode() & 0o077 == 0).then_some(path)
 }
 
 fn scratch_in(folder: &Path) -> io::Result<TempDir> {

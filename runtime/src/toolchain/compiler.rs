@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{env, fmt, thread};
+use std::{env, thread};
 
 use super::{Artifact, Cache, Error, Key, Product};
 
@@ -16,9 +16,10 @@ const SEARCH_VARIABLES: [&str; 6] =
 /// How much of a failed compiler's output is kept. The first errors are the ones that matter.
 const OUTPUT_LINES: usize = 60;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, strum::Display, strum::EnumString)]
 pub enum Language {
     C,
+    #[strum(serialize = "C++")]
     Cxx,
 }
 
@@ -36,15 +37,6 @@ impl Language {
             Self::C => ["cc", "gcc", "clang"],
             Self::Cxx => ["c++", "g++", "clang++"],
         }
-    }
-}
-
-impl fmt::Display for Language {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::C => "C",
-            Self::Cxx => "C++",
-        })
     }
 }
 
@@ -118,7 +110,7 @@ impl Compiler {
             .with(source)
     }
 
-    /// The compiler stays in our process group, so Ctrl-C reaches it too.
+    /// The compiler stays in this process's group, which is how a builder stops every part of it.
     fn run(&self, arguments: &[&OsStr], source: &str, output: &Path) -> Result<(), Error> {
         let cannot_start = |cause| Error::Start { compiler: self.program.clone(), cause };
         let mut command = Command::new(&self.program);

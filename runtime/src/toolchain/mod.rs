@@ -4,23 +4,26 @@ mod background;
 mod cache;
 mod compiler;
 mod key;
+mod loader;
 #[cfg(test)]
 mod tests;
 
 use std::fs::File;
 use std::io::{self, Seek, Write};
-use std::os::fd::AsRawFd;
-use std::path::PathBuf;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 
 use libloading::Library;
 use rustix::fs::{MemfdFlags, memfd_create};
 
-pub(crate) use background::{Builder, Leash, serve};
+pub use background::offer_as_builder;
+pub(crate) use background::{Builder, Leash};
 pub(crate) use cache::{Artifact, Cache};
 use compiler::Compiler;
 pub use compiler::Language;
 pub(crate) use key::Key;
+pub(crate) use loader::{library_at, load, load_from_memory, loader_message};
 
 /// Why a source text did not become machine code.
 #[derive(Debug, thiserror::Error)]
@@ -33,12 +36,15 @@ pub enum Error {
     Failed { compiler: PathBuf, status: ExitStatus, output: String },
     #[error("cannot write compiled code: {0}; set BEND_CACHE to a writable folder with free space")]
     Storage(#[from] io::Error),
+    /// One of the others as a builder has reported it, or the builder's own end.
+    #[error("{0}")]
+    Builder(String),
     #[error("cannot load compiled code: {0}")]
     Load(String),
 }
 
 /// What the compiler is asked to link.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, strum::Display, strum::EnumString)]
 pub(crate) enum Product {
     SharedLibrary,
     Executable,
@@ -48,7 +54,9 @@ pub(crate) enum Product {
 ///
 /// The source is trusted like the runtime itself. Two loads of one source may share their global variables.
 pub(crate) fn shared_library(language: Language, source: &str, flags: &[&str]) -> Result<Library, Error> {
-    load(&build(language, Product::SharedLibrary, source, flags)?)
+    let artifact = build(language, Product::SharedLibrary, source, flags)?;
+    // Its folder may forbid execution.
+    load(&artifact).or_else(|_| load_from_memory(artifact.contents()))
 }
 
 /// What [`shared_library`] would give, if that needs no compiler to run.
@@ -57,38 +65,29 @@ pub(crate) fn cached_library(language: Language, source: &str, flags: &[&str]) -
     Cache::of_user().get(key).map(|artifact| load(&artifact)).transpose()
 }
 
-/// Loads a library that was built from the runtime's own source, and that is in no file.
-pub(crate) fn load_from_memory(contents: &[u8]) -> Result<Library, Error> {
-    // The loader knows a library by its path, so the descriptor's number must never be used again.
-    let file = std::mem::ManuallyDrop::new(memory_file(contents)?);
-    // SAFETY: loading runs the library's initialisers, which are the runtime's own.
-    unsafe { Library::new(format!("/proc/self/fd/{}", file.as_raw_fd())) }
-        .map_err(|error| Error::Load(loader_message(&error)))
-}
-
 /// A file with no name, open at its start.
 pub(crate) fn memory_file(contents: &[u8]) -> io::Result<File> {
     let mut file = File::from(memfd_create("bend", MemfdFlags::CLOEXEC)?);
     file.write_all(contents).and_then(|()| file.rewind()).map(|()| file)
 }
 
-/// Compiles `source`, or finds it compiled, and gives the file.
+/// Compiles `source`, or finds it compiled, and gives the file. It goes by way of a builder if there can be one.
 pub(crate) fn build(language: Language, product: Product, source: &str, flags: &[&str]) -> Result<Artifact, Error> {
-    Compiler::find(language)?.build(&Cache::of_user(), product, source, flags)
+    let (compiler, cache) = (Compiler::find(language)?, Cache::of_user());
+    let key = compiler.key_of(product, source, flags);
+    if let Some(found) = cache.get(key.clone()) {
+        return Ok(found);
+    }
+    let Ok((builder, _leash)) = Builder::start(language, product, source, flags) else {
+        return compiler.build(&cache, product, source, flags);
+    };
+    // The builder's answer serves if it could not fill the cache.
+    let contents = builder.wait()?;
+    let write = |path: &Path| File::options().write(true).create_new(true).mode(0o700).open(path)?.write_all(&contents);
+    cache.get_or_make(key, |path| Ok(write(path)?))
 }
 
 /// The program that [`build`] would run.
 pub(crate) fn compiler_path(language: Language) -> Result<PathBuf, Error> {
     Ok(Compiler::find(language)?.program().to_owned())
-}
-
-pub(crate) fn load(artifact: &Artifact) -> Result<Library, Error> {
-    // SAFETY: loading runs the library's initialisers. It was built from the runtime's own source, lies in a
-    // folder that only this user can write, and has just been built or had its digest checked.
-    unsafe { Library::new(artifact.path()) }.map_err(|error| Error::Load(loader_message(&error)))
-}
-
-/// The dynamic loader's own words, which `libloading` keeps in the error's source.
-pub(crate) fn loader_message(error: &libloading::Error) -> String {
-    std::error::Error::source(error).map_or_else(|| error.to_string(), ToString::to_string)
 }

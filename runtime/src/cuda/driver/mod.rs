@@ -29,7 +29,9 @@ use forward::Driver;
 pub use kernel::Kernel;
 pub use pinned::Pinned;
 
+/// What runs the CUDA back end.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum DeviceChoice {
     /// A GPU if one is usable, and otherwise the emulator.
     #[default]

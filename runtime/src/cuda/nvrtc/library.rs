@@ -1,7 +1,6 @@
 //! The calls into `libnvrtc.so`, with the signatures of `nvrtc.h`.
 
-use std::ffi::{CStr, CString, OsStr, c_char, c_void};
-use std::os::unix::ffi::OsStrExt;
+use std::ffi::{CStr, CString, c_char, c_void};
 use std::path::{Path, PathBuf};
 use std::ptr;
 
@@ -9,7 +8,7 @@ use libloading::Library;
 
 use super::calls::recursive_function;
 use super::{Compiled, OLDEST, Version};
-use crate::toolchain::loader_message;
+use crate::toolchain::{library_at, loader_message};
 
 type Program = *mut c_void;
 type Text = *const c_char;
@@ -41,7 +40,7 @@ impl Nvrtc {
         unsafe {
             let library = Library::new(file).map_err(|error| loader_message(&error))?;
             let get_version: unsafe extern "C" fn(*mut u32, *mut u32) -> Status = symbol(&library, "nvrtcVersion")?;
-            let path = file_holding(get_version as *const c_void).unwrap_or_else(|| file.to_owned());
+            let path = library_at(get_version as *const c_void).map_or_else(|| file.to_owned(), |(path, _)| path);
             let mut version = Version { major: 0, minor: 0 };
             get_version(&mut version.major, &mut version.minor);
             if version < OLDEST {
@@ -138,14 +137,4 @@ impl Nvrtc {
 unsafe fn symbol<F: Copy>(library: &Library, name: &str) -> Result<F, String> {
     // SAFETY: by the caller's promise.
     unsafe { library.get(name) }.map(|function| *function).map_err(|error| loader_message(&error))
-}
-
-/// The file that the loader mapped at `address`.
-fn file_holding(address: *const c_void) -> Option<PathBuf> {
-    // SAFETY: zeros are a valid `Dl_info`, and `dladdr` takes any address. The name that it gives is a C string.
-    unsafe {
-        let mut found: libc::Dl_info = std::mem::zeroed();
-        let known = libc::dladdr(address, &mut found) != 0 && !found.dli_fname.is_null();
-        known.then(|| OsStr::from_bytes(CStr::from_ptr(found.dli_fname).to_bytes()).into())
-    }
 }

@@ -14,6 +14,7 @@ use super::{Axis, Index, Op, Program, Scalar, Type, ViewOp};
 /// Why a text is not a net.
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
+#[non_exhaustive]
 pub struct ParseError {
     /// The byte at which the text goes wrong.
     pub offset: usize,
