@@ -2,6 +2,7 @@
 
 mod cache;
 mod generated;
+mod idle;
 mod interruptions;
 mod limits;
 mod memory;

@@ -3,10 +3,11 @@
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::os::fd::BorrowedFd;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Once, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 use std::thread;
 use std::time::Duration;
 
+use crossbeam::channel::{Receiver, Sender, bounded};
 use parking_lot::Mutex;
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::Errno;
@@ -26,7 +27,8 @@ pub struct Console(Arc<Output>);
 struct Output {
     buffer: Mutex<BufWriter<Stream>>,
     is_terminal: bool,
-    flusher: Once,
+    /// Tells the thread that flushes, which otherwise sleeps, that the buffer is no longer empty.
+    flusher: OnceLock<Sender<()>>,
     /// Whether the flusher has failed, and left it to the next write to find out why.
     is_stuck: AtomicBool,
 }
@@ -41,24 +43,33 @@ impl Console {
         Console(Arc::new(Output {
             buffer,
             is_terminal: stdout().is_terminal(),
-            flusher: Once::new(),
+            flusher: OnceLock::new(),
             is_stuck: AtomicBool::new(false),
         }))
     }
 
     pub fn write(&self, bytes: &[u8]) -> Result<(), Error> {
-        self.0.buffer.lock().write_all(bytes).map_err(short_write)?;
+        let mut buffer = self.0.buffer.lock();
+        let was_empty = buffer.buffer().is_empty();
+        buffer.write_all(bytes).map_err(short_write)?;
         // Someone who is watching wants to see a line before the long computation that follows it.
         if self.0.is_terminal || self.0.is_stuck.load(Relaxed) {
-            return self.flush();
+            return buffer.flush().map_err(short_write);
         }
-        self.0.flusher.call_once(|| {
-            let output = Arc::downgrade(&self.0);
-            // Without the thread, output only waits longer.
-            let _ =
-                thread::Builder::new().name("output".into()).stack_size(64 << 10).spawn(move || keep_flushing(&output));
-        });
+        if was_empty {
+            _ = self.0.flusher.get_or_init(|| self.start_flusher()).try_send(());
+        }
         Ok(())
+    }
+
+    fn start_flusher(&self) -> Sender<()> {
+        let (output, (flusher, calls)) = (Arc::downgrade(&self.0), bounded(1));
+        // Without the thread, output only waits longer.
+        _ = thread::Builder::new()
+            .name("output".into())
+            .stack_size(64 << 10)
+            .spawn(move || flush_when_called(&output, calls));
+        flusher
     }
 
     pub fn write_error(&self, bytes: &[u8]) -> Result<(), Error> {
@@ -71,8 +82,8 @@ impl Console {
     }
 }
 
-fn keep_flushing(output: &Weak<Output>) {
-    loop {
+fn flush_when_called(output: &Weak<Output>, calls: Receiver<()>) {
+    for () in calls {
         thread::sleep(LONGEST_WAIT);
         let Some(output) = output.upgrade() else { return };
         if output.buffer.lock().flush().is_err() {
