@@ -268,9 +268,10 @@ impl Generator {
         self.call_with(&def, arguments)
     }
 
-    /// A frozen view for a kernel to read, and its type.
+    /// A frozen view for a kernel to read, and its type. That is closed, as a template's argument must be.
     pub(super) fn source(&mut self, cell: &Type) -> (Type, Code) {
-        if let Some(slot) = self.some_variable(|ty| matches!(ty, Type::View(view, _) if view.is_frozen())) {
+        let fits = |ty: &Type| matches!(ty, Type::View(view, _) if view.is_frozen()) && ty.is_closed();
+        if let Some(slot) = self.some_variable(fits) {
             return (self.scope.type_of(slot), self.scope.take(slot));
         }
         let view = self.choose.pick(&[View::Frozen, View::FrozenSlice]);
