@@ -14,19 +14,6 @@ typedef struct Tree {
   };
 } Tree;
 
-// NOLINTBEGIN(bugprone-branch-clone): the branches differ in their pragmas.
-#define BOTH(depth, first, second)                                                                                     \
-  do {                                                                                                                 \
-    if ((depth) > CUT_OFF) {                                                                                           \
-      _Pragma("omp task default(shared)") first;                                                                       \
-      second;                                                                                                          \
-      _Pragma("omp taskwait")                                                                                          \
-    } else {                                                                                                           \
-      first;                                                                                                           \
-      second;                                                                                                          \
-    }                                                                                                                  \
-  } while (0)
-
 static void grow(Tree *tree, int depth, u32 i) {
   if (depth == 0) {
     *tree = (Tree){.key = noise(i)};
@@ -73,7 +60,6 @@ static void sort(int depth, Tree *tree, int descends) {
   BOTH(depth, sort(depth - 1, tree->left, 0), sort(depth - 1, tree->right, 1));
   spread_merge(depth, tree, descends);
 }
-// NOLINTEND(bugprone-branch-clone)
 
 static u32 digest(const Tree *tree) { return tree->left ? noise(digest(tree->left)) + digest(tree->right) : tree->key; }
 

@@ -1,4 +1,4 @@
-// What the twins share: the hash that makes their inputs, memory for large arrays, and a digest of floats.
+// What the twins share: the hash that makes their inputs, memory for large arrays, forks, and a digest.
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,6 +23,21 @@ static inline void *allocate(size_t bytes) {
 #endif
   return start + -(uintptr_t)start % huge;
 }
+
+// Two calls, as tasks above the program's own `CUT_OFF`.
+// NOLINTBEGIN(bugprone-branch-clone): the branches differ in their pragmas.
+#define BOTH(depth, first, second)                                                                                     \
+  do {                                                                                                                 \
+    if ((depth) > CUT_OFF) {                                                                                           \
+      _Pragma("omp task default(shared)") first;                                                                       \
+      second;                                                                                                          \
+      _Pragma("omp taskwait")                                                                                          \
+    } else {                                                                                                           \
+      first;                                                                                                           \
+      second;                                                                                                          \
+    }                                                                                                                  \
+  } while (0)
+// NOLINTEND(bugprone-branch-clone)
 
 static inline u32 bits_of(float x) {
   u32 bits;

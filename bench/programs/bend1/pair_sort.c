@@ -1,30 +1,15 @@
 // The job of pair_sort.bend. Each node comes from malloc, and the sort swaps keys in place.
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include "../twin.h"
 #ifndef SIZE
 #define SIZE 16
 #endif
 enum { CUT_OFF = 10 };
-typedef uint32_t u32;
 
 // The depth says which it is.
 typedef union Tree {
   u32 key;
   union Tree *pair;
 } Tree;
-
-#define BOTH(depth, first, second)                                                                                     \
-  do {                                                                                                                 \
-    if ((depth) > CUT_OFF) {                                                                                           \
-      _Pragma("omp task default(shared)") first;                                                                       \
-      second;                                                                                                          \
-      _Pragma("omp taskwait")                                                                                          \
-    } else {                                                                                                           \
-      first;                                                                                                           \
-      second;                                                                                                          \
-    }                                                                                                                  \
-  } while (0)
 
 static Tree keys(int depth, u32 index) {
   if (depth == 0) return (Tree){.key = (index * 40503 + 12345) & 65535};
