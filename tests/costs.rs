@@ -30,7 +30,7 @@ macro_rules! programs {
     )*};
 }
 
-programs! { bare_fields given_back lookup maybe rebuilt shared_fork state }
+programs! { bare_fields given_back lookup maybe rebuilt shared_fork short_strings state }
 
 /// Without this, counters that never moved would pass every test above.
 #[test]
@@ -39,4 +39,30 @@ fn shared_data_is_copied_and_counted() {
     assert_eq!(finished.success(), "6144\n");
     assert!(finished.stat("allocations") >= 3 * 1024 - SET_UP, "{}", finished.stderr);
     assert!(finished.stat("count_updates") >= 1024, "{}", finished.stderr);
+}
+
+/// The function of the generated C whose name has both parts.
+fn function<'a>(c: &'a str, prefix: &str, def: &str) -> &'a str {
+    let is_wanted = |text: &&str| {
+        let head = text.lines().next().unwrap_or_default();
+        head.ends_with('{') && head.contains(&format!(" {prefix}")) && head.contains(&format!("_{def}("))
+    };
+    c.split("\n\n").find(is_wanted).unwrap_or_else(|| panic!("there is no {prefix} for {def}"))
+}
+
+#[test]
+fn a_tree_that_is_never_shared_is_rebuilt_without_counts_or_stores() {
+    let c = run("gen-c", "bench/programs/bitonic.bend");
+    let exchange = function(c.success(), "placed_rule", "exchange");
+    assert!(!exchange.contains("unshare") && !exchange.contains("set_field"), "{exchange}");
+
+    let c = run("gen-c", "tests/run/rebuilt_trees.bend");
+    assert_eq!(function(c.success(), "placed_rule", "order").matches("unshare_at").count(), 2);
+}
+
+#[test]
+fn the_last_branch_of_a_sum_is_a_loop() {
+    let c = run("gen-c", "bench/programs/queens.bend");
+    let solutions = function(c.success(), "rule", "solutions");
+    assert!(solutions.matches("_solutions(m,").count() == 1 && solutions.contains("continue;"), "{solutions}");
 }

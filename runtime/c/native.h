@@ -109,6 +109,12 @@ HOT void check_stack(Machine *m) {
   if (UNLIKELY(stack_pointer() < m->stack_limit)) Machine_fail(m, Cause_StackOverflow, 0, 0);
 }
 
+// For a node that lies at `place`, where a copy replaces it.
+HOT Term unshare_at(Machine *m, Addr place, Term node, u32 fields) {
+  if (UNLIKELY(!Machine_is_unique(m, node))) Machine_store(m, place, node = Machine_unshare(m, node, fields));
+  return node;
+}
+
 // C promises no tail calls. So a rule makes one only while the stack is shallow, as it stays if the compiler does jump.
 // Otherwise the rule returns `bounce`, and its caller settles that.
 HOT bool is_shallow(const Machine *m) { return !UNLIKELY(stack_pointer() < m->shallow_limit); }
@@ -127,10 +133,6 @@ HOT Term bounce(Machine *m, Term closure, Term argument) {
 }
 
 HOT u32 closure_id(Machine *m, Term closure);
-
-HOT void dissolve_unique(Machine *m, Term closure, u32 captures) {
-  Machine_deallocate(m, Term_addr(closure), captures + 1);
-}
 
 HOT Term enter(Machine *m, Term closure, Term argument) {
   return closure_rule(closure_id(m, closure))(m, closure, argument);

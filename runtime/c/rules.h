@@ -20,7 +20,7 @@ HEAP_ACCESS(load8, store8, u8)
   HOT Term field_of_##name(T value) {                                                                                  \
     return is_wide(scalar) ? (u64)to_bits(value) : Term_pack(Tag_SCALAR, scalar, to_bits(value));                      \
   }                                                                                                                    \
-  HOT T name##_of_field(Term word) { return from_bits(is_wide(scalar) ? word : Term_payload(word)); }                  \
+  HOT T name##_of_field(Term word) { return from_bits(scalar == Scalar_Nat ? Term_payload(word) : word); }             \
   HOT T peek_##name(Machine *m, Term term) {                                                                           \
     return from_bits(is_wide(scalar) ? Machine_field(m, term, 0) : Term_payload(term));                                \
   }                                                                                                                    \
@@ -42,6 +42,13 @@ NUMBER_TYPE(f64, f64, Scalar_F64, f64_to_bits, f64_from_bits)
 
 HOT bool has_top(Term term, Tag tag, u32 label) { return term >> 48 == Term_pack(tag, label, 0) >> 48; }
 
+// For a node that `emit/sharing.rs` has found to have one holder.
+HOT void dissolve_unique(Machine *m, Term object, u32 fields) { Machine_deallocate(m, Term_addr(object), fields + 1); }
+
+HOT void expect_unique(Machine *m, Term object) {
+  if (!Machine_is_unique(m, object)) Machine_fail(m, Cause_SharedNode, 0, 0);
+}
+
 // For rules that run once.
 COLD Term small_object(Machine *m, Tag tag, u32 id, u32 fields, Term a, Term b, Term c) {
   Term object = Machine_object(m, tag, id, fields);
@@ -51,12 +58,16 @@ COLD Term small_object(Machine *m, Tag tag, u32 id, u32 fields, Term a, Term b, 
   return object;
 }
 
+COLD Term prepend(Machine *m, Term head, Term tail) { return Machine_prepend(m, head, tail); }
+
 COLD void release(Machine *m, Term value) { Machine_release(m, value); }
 
 COLD void dissolve(Machine *m, Term object, u32 fields) { Machine_dissolve(m, object, fields); }
 
-COLD Term text(Machine *m, const u32 *code_points, u32 length) {
+HOT Term folded_text(Machine *m, const u32 *code_points, u32 length) {
   Term rest = enum_term(Known_SNil);
-  while (length > 0) rest = Machine_prepend_char(m, code_points[--length], rest);
+  while (length > 0) rest = Machine_prepend(m, char_term(code_points[--length]), rest);
   return rest;
 }
+
+COLD Term text(Machine *m, const u32 *code_points, u32 length) { return folded_text(m, code_points, length); }

@@ -51,6 +51,7 @@ impl Error {
             Cause::NotAPowerOfTwo => stop(&format!("an array's length is a power of two, and this slice has {a}")),
             Cause::PartsLieApart => false_fact(&format!("the sides of a join, of {a} and {b}, are not neighbours")),
             Cause::SurvivingReader => false_fact("a reader outlives its loan"),
+            Cause::SharedNode => false_fact("a node that should have one holder has another"),
             Cause::OverlappingViews => false_fact(&format!("a fork is given overlapping views, of {a} and {b}")),
         })
     }

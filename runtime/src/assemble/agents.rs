@@ -4,7 +4,7 @@ use super::def::{Assembler, bare};
 use super::{Input, Slot};
 use crate::machine::code::Opcode;
 use crate::machine::term::{Tag, Term};
-use crate::net::{Agent, CtorId, Op, Port, Prim, Type, ViewOp, Wire};
+use crate::net::{Agent, CtorId, Known, Op, Port, Prim, Type, ViewOp, Wire};
 
 impl Assembler<'_> {
     pub fn agent(&mut self, agent: &Agent) {
@@ -101,6 +101,10 @@ impl Assembler<'_> {
         if let Some(scalar) = constructor.packs() {
             let (number, packed) = (above_payload(Tag::SCALAR, scalar as u32), above_payload(Tag::PACKED, id.0));
             self.simple(Opcode::RETAG, &if makes { [number, packed] } else { [packed, number] }, &inputs, &outputs);
+        } else if id == Known::SCon.into() && makes {
+            self.simple(Opcode::PREPEND, &[], &inputs, &outputs);
+        } else if id == Known::SCon.into() {
+            self.simple(Opcode::BEHEAD, &[agent.peeks().into()], &inputs, &outputs);
         } else if makes {
             self.make(Tag::CTOR, id.0, &inputs, &outputs);
             if let mask @ 1.. = constructor.bare_fields() {

@@ -7,9 +7,11 @@ mod cold;
 mod convention;
 mod device;
 mod entries;
+mod flow;
 mod fork;
 mod number;
 mod rule;
+mod sharing;
 mod strip;
 mod text;
 
@@ -24,15 +26,15 @@ use crate::profile;
 pub const SUPPORT: &str = concat!(include_str!("../../c/rules.h"), "\n", include_str!("../../c/strips.h"));
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Target {
+enum Target {
     Cpu,
     /// See [`Plan`].
     Device,
 }
 
-/// The rules, and the `Machine_fire_fused` through which the reducer fires them.
-pub fn rules(book: &Book, target: Target) -> String {
-    let conventions = Conventions::new(book, target);
+/// The CPU's rules, and the `Machine_fire_fused` through which the reducer fires them.
+pub fn rules(book: &Book) -> String {
+    let conventions = Conventions::for_cpu(book);
     let mut out = Lines::of(book);
     define_rules(&mut out, &conventions);
     entries::define_all(&mut out, &conventions);
@@ -48,13 +50,13 @@ fn define_rules(out: &mut Lines, conventions: &Conventions) {
     forks.sort();
     forks.dedup();
     let mut results: Vec<_> = conventions.fused().map(|id| book.def(id).results.clone()).collect();
+    results.extend(conventions.fused().map(|id| conventions.recursion(id).returned(&book.def(id).results)));
     results.extend(forks.iter().map(|defs| fork::results(book, defs)));
     let records: std::collections::BTreeSet<_> =
         results.iter().filter_map(|types| results_declaration(types)).collect();
 
     out.line("// The program's fused rules.");
     records.into_iter().for_each(|record| out.line(record));
-    conventions.fused().for_each(|id| out.line(format!("{};", conventions.prototype(id))));
     conventions.fused().for_each(|id| rule::declare_versions(out, conventions, id));
     bulk::define_all(out, conventions);
     fork::define_all(out, conventions, &forks);

@@ -74,6 +74,7 @@ pub fn c_type(ty: Type) -> String {
 /// One result has its own type, and several share a record.
 pub fn results_type(types: &[Type]) -> String {
     match types {
+        [] => "void".into(),
         [only] => c_type(*only),
         _ => types.iter().fold("Results".to_owned(), |name, ty| format!("{name}_{ty}")),
     }
@@ -86,6 +87,7 @@ pub fn results_declaration(types: &[Type]) -> Option<String> {
 
 pub fn pack_results(types: &[Type], values: &[String]) -> String {
     match values {
+        [] => String::new(),
         [only] => only.clone(),
         _ => format!("STRUCT({}, {})", results_type(types), values.join(", ")),
     }

@@ -99,6 +99,9 @@ impl<'a> Heap<'a> {
 
     /// The fields of a constructor, which stay its own. Only reads.
     pub fn fields(&mut self, value: Term) -> Result<Vec<Term>, Error> {
+        if value.is_short_string() {
+            return Ok(vec![value.short_head(), value.short_tail()]);
+        }
         let count = if value.tag() == Tag::CTOR { header_fields(self.evaluator.read(value.addr())?) } else { 0 };
         (1..=count).map(|index| self.evaluator.read(value.addr().word(index)).map(Term)).collect()
     }
@@ -123,6 +126,9 @@ impl<'a> Heap<'a> {
     pub fn uncons(&mut self, list: Term, cons: Known, nil: Known) -> Result<Option<(Term, Term)>, Error> {
         if list == enum_term(nil as u32) {
             return Ok(None);
+        }
+        if cons == Known::SCon && list.is_short_string() {
+            return Ok(Some((list.short_head(), list.short_tail())));
         }
         expect(list.tag() == Tag::CTOR)?;
         let mut word = |index| self.evaluator.read(list.addr().word(index));

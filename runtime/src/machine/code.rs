@@ -102,6 +102,10 @@ impl Opcode {
     pub const PEEK_CELL: Opcode = Opcode(30);
     /// the origin of the agents that follow; only a profiled Book has it
     pub const ORIGIN: Opcode = Opcode(31);
+    /// in, in, out: makes an `SCon`
+    pub const PREPEND: Opcode = Opcode(32);
+    /// whether it only peeks, in, out, out: the fields of an `SCon`
+    pub const BEHEAD: Opcode = Opcode(33);
     /// in, out
     pub const OFFLOAD: Opcode = Opcode(39);
 

@@ -7,6 +7,7 @@ use super::known::Known;
 use super::number::{Scalar, evaluate};
 use super::object::{bare_header, enum_term};
 use super::state::Machine;
+use super::string::char_term;
 use super::term::{Tag, Term};
 
 impl Machine {
@@ -75,6 +76,24 @@ impl Machine {
                 }
                 4 + fields
             }
+            Opcode::PREPEND => {
+                self.counts.interactions += 1;
+                let string = self.prepend(self.input(at, 1), self.input(at, 2));
+                self.output(at, 3, string);
+                4
+            }
+            Opcode::BEHEAD => {
+                self.counts.interactions += 1;
+                let string = self.input(at, 2);
+                let is_node = string.tag() == Tag::CTOR && string.label() == Known::SCon as u32;
+                self.expect_rule(is_node || string.is_short_string());
+                self.output(at, 3, self.string_head(string));
+                self.output(at, 4, self.string_tail(string));
+                if self.argument(at, 1) == 0 {
+                    self.dissolve_string(string);
+                }
+                5
+            }
             Opcode::RETAG => {
                 self.counts.interactions += 1;
                 let value = self.input(at, 3);
@@ -134,7 +153,7 @@ impl Machine {
                 let length = self.argument(at, 1);
                 let mut text = enum_term(Known::SNil as u32);
                 for index in (0..length).rev() {
-                    text = self.prepend_char(self.argument(at, 2 + index), text);
+                    text = self.prepend(char_term(self.argument(at, 2 + index)), text);
                 }
                 self.output(at, 2 + length, text);
                 3 + length

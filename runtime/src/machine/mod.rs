@@ -18,6 +18,7 @@ pub mod platform;
 mod rules;
 pub mod shape;
 pub mod state;
+pub mod string;
 pub mod term;
 pub mod view;
 mod watch;

@@ -96,6 +96,7 @@ pub enum Cause {
     PartsLieApart,
     SurvivingReader,
     OverlappingViews,
+    SharedNode,
 }
 
 impl Machine {

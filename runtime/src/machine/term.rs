@@ -44,6 +44,7 @@ impl Tag {
     /// A number of at most 48 bits, or a constructor without fields; the label is its [`Scalar`].
     pub const SCALAR: Tag = Tag(8);
     /// A constructor whose one field is such a number, and is the payload; the label numbers the constructor.
+    /// Or a short string.
     pub const PACKED: Tag = Tag(9);
     /// A boxed 64-bit number; the label is its [`Scalar`].
     pub const WIDE: Tag = Tag(10);

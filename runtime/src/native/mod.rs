@@ -7,7 +7,7 @@ use libloading::Library;
 pub use processor::Processor;
 pub use tiered::Tiered;
 
-use crate::emit::{self, Target};
+use crate::emit;
 use crate::net::Book;
 use crate::schedule::{CALLBACKS, Callbacks, FusedRules, Rule};
 use crate::toolchain::{self, Language, Product};
@@ -33,7 +33,7 @@ const NO_FOLDING: &[&str] = no_builtins!(exp log log2 log10 pow sin cos tan asin
 /// The C that `run-c` compiles: the machine, and the fused rules.
 pub fn source(book: &Book) -> String {
     let (base, platform) = (include_str!("../../c/native_base.h"), include_str!("../../c/native.h"));
-    [machine::HEADER, base, emit::SUPPORT, platform, &emit::rules(book, Target::Cpu)].join("\n")
+    [machine::HEADER, base, emit::SUPPORT, platform, &emit::rules(book)].join("\n")
 }
 
 impl From<toolchain::Error> for Error {

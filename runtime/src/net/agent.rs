@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use super::book::{Book, CtorId, DefId, Net};
-use super::{Axis, Bulk, Scalar};
-use crate::machine::number::{PRIMITIVES, Primitive};
+use super::{Axis, Bulk, Prim, Scalar};
 use crate::machine::term::is_wide;
 
 /// An index into [`Def::wires`](super::Def::wires).
@@ -222,29 +221,6 @@ impl ViewOp {
 
     pub(crate) fn only_reads(self) -> bool {
         self.measures() || matches!(self, ViewOp::Get(_) | ViewOp::Peek(_) | ViewOp::Clone)
-    }
-}
-
-/// An operation on numbers, from the one table that all back ends share.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Prim(pub(crate) u32);
-
-impl Prim {
-    /// Finds a primitive by its name in Base, such as `U32.add`.
-    pub fn named(name: &str) -> Option<Prim> {
-        PRIMITIVES.iter().position(|primitive| primitive.name == name).map(|index| Prim(index as u32))
-    }
-
-    pub(crate) fn entry(self) -> &'static Primitive {
-        &PRIMITIVES[self.0 as usize]
-    }
-
-    pub fn inputs(self) -> &'static [Scalar] {
-        self.entry().inputs
-    }
-
-    pub fn output(self) -> Scalar {
-        self.entry().output
     }
 }
 

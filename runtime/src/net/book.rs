@@ -1,6 +1,6 @@
 //! Definitions and the Book that holds them.
 
-use super::agent::{Agent, Op, Port, Type, Wire};
+use super::agent::{Agent, Op, Port, Switch, Type, Wire};
 use super::{Known, Scalar};
 use crate::machine::object::BARE_FIELDS;
 use crate::machine::term::MOST_LABEL;
@@ -144,6 +144,11 @@ impl Book {
         (0..self.defs.len() as u32).map(DefId)
     }
 
+    /// Whether the definition tail-calls itself.
+    pub(crate) fn is_loop(&self, id: DefId) -> bool {
+        self.def(id).net.any(|agent, is_tail| is_tail && agent.op == Op::Call(id))
+    }
+
     pub(crate) fn offloads(&self) -> bool {
         self.defs.iter().any(|def| def.net.any(|agent, _| agent.op == Op::Offload))
     }
@@ -199,6 +204,10 @@ impl Def {
         (0..self.params as u32).map(Wire)
     }
 
+    pub(crate) fn ends_in_apply(&self) -> bool {
+        self.net.any(|agent, is_tail| is_tail && agent.op == Op::Apply)
+    }
+
     pub(crate) fn borrowed_params(&self) -> impl Iterator<Item = bool> {
         self.param_wires().map(|wire| self.borrowed.contains(&wire))
     }
@@ -217,6 +226,27 @@ impl Net {
         self.agents
             .last()
             .is_some_and(|last| last.outputs.iter().map(|&wire| Port::Wire(wire)).eq(self.results.clone()))
+    }
+
+    /// The agent in tail position, and those before it.
+    pub(crate) fn tail(&self) -> Option<(&Agent, &[Agent])> {
+        self.agents.split_last().filter(|_| self.ends_in_tail())
+    }
+
+    pub(crate) fn tail_switch(&self) -> Option<&Switch> {
+        if let Op::Switch(switch) = &self.tail()?.0.op { Some(switch) } else { None }
+    }
+
+    /// The nets that end its paths: itself, or those of the arms of a switch in tail position.
+    pub(crate) fn endings(&self) -> Vec<&Net> {
+        let (mut endings, mut pending) = (Vec::new(), vec![self]);
+        while let Some(net) = pending.pop() {
+            match net.tail_switch() {
+                Some(switch) => pending.extend(switch.arms()),
+                None => endings.push(net),
+            }
+        }
+        endings
     }
 
     /// Visits every agent, those in arms too, and says whether it is in tail position.

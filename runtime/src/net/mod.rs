@@ -5,16 +5,18 @@ mod book;
 mod bulk;
 mod calls;
 mod combinators;
+mod prim;
 mod text;
 mod validate;
 
 pub(crate) use agent::Branch;
-pub use agent::{Agent, Index, Op, Origin, Port, Prim, Switch, Type, ViewOp, Wire};
+pub use agent::{Agent, Index, Op, Origin, Port, Switch, Type, ViewOp, Wire};
 pub use book::{Book, Constructor, CtorId, Def, DefId, Net};
 pub use bulk::{Bulk, BulkKind, BulkRole};
 pub(crate) use calls::Calls;
 pub use combinators::Combinators;
 pub(crate) use combinators::{Graph, Symbol, Tree};
+pub use prim::Prim;
 pub use text::ParseError;
 
 pub use crate::machine::known::Known;

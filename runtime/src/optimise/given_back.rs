@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::rebuilt::Fields;
-use crate::net::{Agent, Book, Calls, Def, DefId, Net, Op, Port, Type, Wire};
+use crate::net::{Agent, Book, Calls, Def, DefId, Net, Op, Port, Scalar, Type, Wire};
 
 /// Pairs of a result and a parameter that are tried in one definition, each by a walk of it.
 const MOST_GUESSES: usize = 32;
@@ -127,7 +127,7 @@ impl Equalities {
         let examined = self.examined.get(&producer.inputs[0]).copied();
         let case_gives = |this: &mut Self, (bits, arm): &(u64, Net)| {
             let outside = this.assumed.len();
-            this.assumed.extend(examined.map(|value| (value, Port::Number(crate::net::Scalar::Enum, *bits))));
+            this.assumed.extend(examined.map(|value| (value, Port::Number(Scalar::Enum, *bits))));
             let gives = this.gives(arm, output, wanted);
             this.assumed.truncate(outside);
             gives

@@ -280,7 +280,7 @@ impl<'a> Builder<'a> {
 
     /// Splits a definition into cheap agents and the tail call that follows them.
     fn as_one_call(&self, def: &'a Def) -> Option<(&'a [Agent], DefId, &'a Agent)> {
-        let (call, before) = def.net.agents.split_last().filter(|_| def.net.ends_in_tail())?;
+        let (call, before) = def.net.tail()?;
         let Op::Call(inner) = call.op else { return None };
         let mut costly = 0;
         def.net.visit(&mut |agent, _| costly += usize::from(agent.is_costly()));

@@ -46,8 +46,7 @@ fn consumers(agent: &Agent, after: &[Agent], wires: &[Type]) -> Option<usize> {
         let last = if is_match { takes(near[first].outputs[0], |op| matches!(op, Op::Switch(_)))? } else { first };
         let moved = &near[..=last];
 
-        let mut makers = Vec::new();
-        switch.arms().for_each(|arm| find_makers(arm, output, &mut makers));
+        let makers: Vec<_> = switch.arms().flat_map(Net::endings).map(|ending| maker(ending, output)).collect();
         let whole: usize = moved.iter().map(Agent::size).sum();
         let copied = |maker: &Maker| match (&near[last].op, maker.constructor) {
             (Op::Switch(inner), Some(bits)) => last + inner.arm_for(bits).size(),
@@ -66,16 +65,13 @@ struct Maker {
     allocates: bool,
 }
 
-fn find_makers(net: &Net, result: usize, makers: &mut Vec<Maker>) {
-    if let Some(Op::Switch(switch)) = net.agents.last().filter(|_| net.ends_in_tail()).map(|last| &last.op) {
-        return switch.arms().for_each(|arm| find_makers(arm, result, makers));
-    }
+fn maker(net: &Net, result: usize) -> Maker {
     let producer = |wire| net.agents.iter().rfind(|agent| agent.outputs.contains(&wire)).map(|agent| &agent.op);
-    makers.push(match (net.results[result], net.results[result].wire().and_then(producer)) {
+    match (net.results[result], net.results[result].wire().and_then(producer)) {
         (Port::Number(Scalar::Enum, bits), _) => Maker { constructor: Some(bits), allocates: false },
         (_, Some(Op::Make(id))) => Maker { constructor: Some(id.0.into()), allocates: true },
         (_, producer) => Maker { constructor: None, allocates: matches!(producer, Some(Op::Closure(_))) },
-    });
+    }
 }
 
 /// Makes a switch give the outputs of `moved` as well as its own.

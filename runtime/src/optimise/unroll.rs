@@ -42,18 +42,15 @@ pub fn unroll_short_loops(book: &mut Book) -> bool {
 /// Only if no call would be left, but the one that makes it a loop itself.
 fn is_worth_unrolling_in(book: &Book, id: DefId) -> bool {
     let net = &book.def(id).net;
-    let (mut growth, mut room) = (0, LARGEST_OTHER);
-    let keeps_call = net.any(|agent, is_tail| {
-        if is_tail && agent.op == Op::Call(id) {
-            room = LARGEST_LOOP;
-        } else if let Some((counted, count)) = short_call(book, id, agent) {
+    let mut growth = 0;
+    let keeps_call = net.any(|agent, is_tail| match short_call(book, id, agent) {
+        Some((counted, count)) => {
             growth += counted.def.net.size() * count.max(1) as usize;
-        } else {
-            return is_call(agent);
+            false
         }
-        false
+        None => is_call(agent) && !(is_tail && agent.op == Op::Call(id)),
     });
-    !keeps_call && growth > 0 && net.size() + growth <= room
+    !keeps_call && growth > 0 && net.size() + growth <= if book.is_loop(id) { LARGEST_LOOP } else { LARGEST_OTHER }
 }
 
 fn is_call(agent: &Agent) -> bool {
@@ -85,11 +82,11 @@ fn unroll_in(book: &Book, id: DefId, def: &mut Def, net: &mut Net) {
 impl<'a> Counted<'a> {
     fn of(book: &'a Book, id: DefId) -> Option<Counted<'a>> {
         let def = book.def(id);
-        let (last, head) = def.net.agents.split_last().filter(|_| def.net.ends_in_tail())?;
+        let (last, head) = def.net.tail()?;
         let Op::Switch(switch) = &last.op else { return None };
         let [(0, end)] = &switch.cases[..] else { return None };
         let counter = last.inputs[0].wire().filter(|wire| def.param_types().get(wire.index()) == Some(&Type::NAT))?;
-        let (call, body) = switch.default.agents.split_last().filter(|_| switch.default.ends_in_tail())?;
+        let (call, body) = switch.default.tail()?;
         if call.op != Op::Call(id) || def.net.any(|agent, _| is_call(agent) && !std::ptr::eq(agent, call)) {
             return None;
         }

@@ -8,13 +8,8 @@ const LARGEST_CURRIED: usize = 40;
 
 /// Whether a definition does little but make the closure that it gives.
 pub fn is_curried(def: &Def) -> bool {
-    fn ends_in_closure(net: &Net) -> bool {
-        match net.agents.last().filter(|_| net.ends_in_tail()).map(|last| &last.op) {
-            Some(Op::Switch(switch)) => switch.arms().all(ends_in_closure),
-            last => matches!(last, Some(Op::Closure(_))),
-        }
-    }
-    def.net.size() <= LARGEST_CURRIED && ends_in_closure(&def.net)
+    let ends_in_closure = |net: &Net| net.tail().is_some_and(|(last, _)| matches!(last.op, Op::Closure(_)));
+    def.net.size() <= LARGEST_CURRIED && def.net.endings().into_iter().all(ends_in_closure)
 }
 
 impl Rule<'_> {

@@ -2,7 +2,7 @@
 
 use super::Rule;
 use crate::emit::number::{operate, stored, wrapped};
-use crate::emit::text::{bits_of, c_type, convert, measure, number_list};
+use crate::emit::text::{bits_of, c_type, convert, measure};
 use crate::net::{Agent, Axis, Index, Op, Port, Scalar, Type, ViewOp, Wire};
 
 impl Rule<'_> {
@@ -30,15 +30,7 @@ impl Rule<'_> {
             Op::Make(id) | Op::Open(id) | Op::Peek(id) => self.constructor(agent, *id),
             Op::Closure(def) => self.closure(outputs[0], def.0, inputs),
             Op::Which => self.bind(outputs[0], format!("Machine_id_of(m, {})", self.term(inputs[0]))),
-            Op::Text(text) => {
-                // The last number only keeps the array from being empty.
-                self.out.line(format!(
-                    "static const u32 text_{}[] = {{{}}};",
-                    outputs[0],
-                    number_list(&[text, &[0][..]].concat())
-                ));
-                self.bind(outputs[0], format!("text(m, text_{}, {})", outputs[0], text.len()));
-            }
+            Op::Text(text) => self.text(outputs[0], text),
             Op::Offload => self.bind(outputs[0], format!("Machine_offload(m, {first})")),
             Op::Watch => self.watch(&first, &inputs[1..]),
             Op::View(op) => self.view(*op, inputs, outputs),

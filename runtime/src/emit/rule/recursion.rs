@@ -2,24 +2,26 @@
 //!
 //! Half of them only reach a base case, so callers get a *peel*: the tests and the base cases alone, inlined. A small
 //! definition is also unrolled a level or two into itself. Those copies neither check the stack nor offer their forks,
-//! and that loses nothing, because they take constant time apart from their calls to the whole rule.
+//! and that loses nothing, because each step of one takes constant time apart from its calls to the whole rule.
 
 use super::Rule;
+use super::places::{Place, find_places};
 use crate::emit::convention::Conventions;
-use crate::emit::text::{Lines, after_machine};
-use crate::net::{Agent, Def, DefId, Net, Op};
+use crate::emit::text::{Lines, after_machine, c_type, results_type};
+use crate::net::{Agent, Book, Def, DefId, Net, Op, Wire};
 
 /// In agents, for one level and for two.
-const LARGEST_UNROLLED: [usize; 2] = [72, 24];
+const LARGEST_UNROLLED: [usize; 2] = [72, 56];
 const LARGEST_BASE_CASE: usize = 32;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct Recursion {
     /// Whether one path calls the definition itself more than once.
     pub is_tree: bool,
     has_peel: bool,
     /// How many copies lie between the whole rule and its next call.
-    pub levels: usize,
+    levels: usize,
+    pub places: Vec<Place>,
 }
 
 /// Which C function is being written for a definition.
@@ -29,11 +31,6 @@ pub enum Version {
     /// With this many more copies below it.
     Unrolled(usize),
     Peel,
-}
-
-fn tail_switch(net: &Net) -> Option<(&[Agent], &crate::net::Switch)> {
-    let (last, before) = net.agents.split_last().filter(|_| net.ends_in_tail())?;
-    if let Op::Switch(switch) = &last.op { Some((before, switch)) } else { None }
 }
 
 fn most_calls(net: &Net, id: DefId) -> usize {
@@ -58,7 +55,8 @@ fn reaches_base_case(def: &Def, net: &Net) -> bool {
         _ => false,
     };
     is_base_case(net)
-        || tail_switch(net).is_some_and(|(before, switch)| {
+        || net.tail_switch().is_some_and(|switch| {
+            let before = &net.agents[..net.agents.len() - 1];
             before.len() <= LARGEST_BASE_CASE
                 && before.iter().all(only_looks)
                 && switch.cases.len() < 4
@@ -67,7 +65,8 @@ fn reaches_base_case(def: &Def, net: &Net) -> bool {
 }
 
 impl Recursion {
-    pub fn of(def: &Def, id: DefId) -> Recursion {
+    pub fn of(book: &Book, id: DefId) -> Recursion {
+        let def = book.def(id);
         if most_calls(&def.net, id) < 2 {
             return Recursion::default();
         }
@@ -76,29 +75,56 @@ impl Recursion {
         };
         let size = if def.net.any(does_more) { usize::MAX } else { def.net.size() };
         let levels = LARGEST_UNROLLED.iter().filter(|&&largest| size <= largest).count();
-        Recursion { is_tree: true, has_peel: reaches_base_case(def, &def.net), levels }
+        Recursion { is_tree: true, has_peel: reaches_base_case(def, &def.net), levels, places: find_places(book, id) }
     }
 
-    /// The inlined versions, each after those that it calls.
-    pub fn versions(self) -> impl Iterator<Item = Version> {
-        self.has_peel.then_some(Version::Peel).into_iter().chain((0..self.levels).map(Version::Unrolled))
+    /// Each inlined version comes after those that it calls.
+    pub fn versions(&self) -> impl Iterator<Item = Version> {
+        let unrolled = (0..self.levels).map(Version::Unrolled);
+        self.has_peel.then_some(Version::Peel).into_iter().chain(unrolled).chain([Version::Whole])
+    }
+
+    /// Of the rule's results, those that are not left in places.
+    pub fn returned<T: Clone>(&self, results: &[T]) -> Vec<T> {
+        let is_returned = |index: &usize| self.places.iter().all(|place| place.result != *index);
+        (0..results.len()).filter(is_returned).map(|index| results[index].clone()).collect()
+    }
+
+    /// The address at which a parameter arrives, if it has a place.
+    pub fn address_of(&self, param: Wire) -> Option<String> {
+        self.places.iter().find(|place| place.param == param).map(|place| place.address())
     }
 }
 
 impl Version {
     pub fn name(self, conventions: &Conventions, id: DefId) -> String {
         match self {
-            Version::Whole => conventions.name(id),
+            Version::Whole if conventions.recursion(id).places.is_empty() => conventions.name(id),
+            Version::Whole => format!("placed_{}", conventions.name(id)),
             Version::Unrolled(below) => format!("unrolled{below}_{}", conventions.name(id)),
             Version::Peel => format!("peel_{}", conventions.name(id)),
         }
     }
+
+    pub fn signature(self, conventions: &Conventions, id: DefId) -> String {
+        let (def, recursion) = (conventions.book.def(id), conventions.recursion(id));
+        let params = def.param_wires().map(|wire| match recursion.address_of(wire) {
+            Some(address) => format!("Addr {address}"),
+            None => format!("{} {wire}", c_type(def.wires[wire.index()])),
+        });
+        let linkage = if self == Version::Whole { conventions.linkage(id) } else { "HOT" };
+        let results = results_type(&recursion.returned(&def.results));
+        format!("{linkage} {results} {}(Machine *m{})", self.name(conventions, id), after_machine(params))
+    }
 }
 
-/// A rule may call the peel of one that comes after it.
+/// A rule may call any version of one that comes after it.
 pub fn declare_versions(out: &mut Lines, conventions: &Conventions, id: DefId) {
     for version in conventions.recursion(id).versions() {
-        out.line(format!("{};", conventions.signature(id, "HOT", &version.name(conventions, id))));
+        out.line(format!("{};", version.signature(conventions, id)));
+    }
+    if !conventions.recursion(id).places.is_empty() {
+        out.line(format!("{};", conventions.prototype(id)));
     }
 }
 
@@ -118,11 +144,10 @@ impl Rule<'_> {
     pub(super) fn defers_to_whole(&mut self, net: &Net) -> bool {
         let defers = self.version == Version::Peel && !reaches_base_case(self.def, net);
         if defers {
-            self.out.line(format!(
-                "return {}(m{});",
-                self.conventions.name(self.id),
-                after_machine(self.def.param_wires())
-            ));
+            let recursion = self.conventions.recursion(self.id);
+            let arguments = self.def.param_wires().map(|wire| recursion.address_of(wire).unwrap_or(wire.to_string()));
+            let whole = Version::Whole.name(self.conventions, self.id);
+            self.out.line(format!("return {whole}(m{});", after_machine(arguments)));
         }
         defers
     }

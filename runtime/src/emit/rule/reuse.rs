@@ -7,7 +7,8 @@
 //! which they will be visited, so a pass over a tree that is larger than the caches is prefetched.
 
 use super::Rule;
-use crate::net::{Agent, Book, CtorId, Op, Port, Wire};
+use super::places::Place;
+use crate::net::{Agent, Book, CtorId, Known, Op, Port, Type, Wire};
 
 /// How many agents are searched for one that can use a node. It keeps the work linear.
 const HORIZON: usize = 300;
@@ -19,6 +20,8 @@ pub struct Shell {
     size: usize,
     /// The constructor and the fields that are still written in it.
     was: Option<(CtorId, Vec<Wire>)>,
+    /// The one that holds its term.
+    place: Option<Place>,
 }
 
 /// The most nodes of this size that one path through these agents makes.
@@ -44,19 +47,46 @@ impl Rule<'_> {
         demand(self.conventions.book, ahead, fields, &mut { HORIZON }) > held
     }
 
-    /// Takes a node apart, and keeps it if that will pay.
-    pub(super) fn open(&mut self, constructor: CtorId, object: String, fields: &[Wire]) {
-        let count = fields.len();
+    /// Whether it would pay to keep a node with this many fields.
+    pub(super) fn would_reuse(&self, fields: usize) -> bool {
         // A rule that yields keeps only its wires.
         let stays = self.conventions.yields(self.id).is_none_or(|yields| yields.calls.is_empty());
-        if !(stays && self.conventions.is_hot(self.id) && self.has_use_for_another(&self.shells, count, self.ahead)) {
-            self.read_fields(&object, fields);
-            return self.out.line(format!("Machine_dissolve(m, {object}, {count});"));
+        stays && self.conventions.is_hot(self.id) && self.has_use_for_another(&self.shells, fields, self.ahead)
+    }
+
+    /// Takes a node apart, and keeps it if that will pay.
+    pub(super) fn open(&mut self, constructor: CtorId, node: Port, fields: &[Wire]) {
+        let (object, count, is_string) = (self.term(node), fields.len(), constructor == Known::SCon.into());
+        let is_unique = self.conventions.is_unique(self.id, node) && !is_string;
+        if is_unique && self.conventions.book.checks_facts {
+            self.out.line(format!("expect_unique(m, {object});"));
         }
-        let name = format!("shell_{}", fields[0]);
-        self.out.line(format!("Term {name} = Machine_unshare(m, {object}, {count});"));
+        if !self.would_reuse(count) {
+            self.read_fields(&object, fields);
+            let dissolve = if is_unique { "dissolve_unique" } else { "Machine_dissolve" };
+            return self.out.line(format!("{dissolve}(m, {object}, {count});"));
+        }
+        let (name, place) = (format!("shell_{}", fields[0]), self.place_of(node).filter(|_| !is_string));
+        let own = match place {
+            _ if is_unique => object,
+            _ if is_string => format!("Machine_unshare_string(m, {object})"),
+            Some(place) => format!("unshare_at(m, {}, {object}, {count})", place.address()),
+            None => format!("Machine_unshare(m, {object}, {count})"),
+        };
+        self.out.line(format!("Term {name} = {own};"));
         self.read_fields(&name, fields);
-        self.shells.push(Shell { name, size: count, was: Some((constructor, fields.to_vec())) });
+        self.shells.push(Shell { name, size: count, was: Some((constructor, fields.to_vec())), place });
+    }
+
+    /// The address of a shell's field that still holds a term, if one does. It is about to hold `new`.
+    pub(super) fn replace_in_shell(&mut self, term: Port, new: Wire) -> Option<String> {
+        let old = self.origins.of(term).wire().filter(|old| self.def.wires[old.index()] == Type::Any)?;
+        self.shells.iter_mut().find_map(|shell| {
+            let (_, fields) = shell.was.as_mut()?;
+            let index = fields.iter().position(|&field| field == old)?;
+            fields[index] = new;
+            Some(format!("Addr_word(Term_addr({}), {})", shell.name, index + 1))
+        })
     }
 
     /// To precede a call.
@@ -70,7 +100,7 @@ impl Rule<'_> {
             if parent.inputs.iter().any(is_child) && self.has_use_for_another(&self.shells, size, self.ahead) {
                 let name = format!("shell_{}_{}", call.outputs[0], parent.outputs[0]);
                 self.out.line(format!("Term {name} = Machine_allocate(m, {});", size + 1));
-                self.shells.push(Shell { name, size, was: None });
+                self.shells.push(Shell { name, size, was: None, place: None });
             }
         }
     }
@@ -95,6 +125,7 @@ impl Rule<'_> {
         let shell = self.shells.remove(index);
         if shell.was.is_some_and(|(old, _)| old == constructor) {
             self.bind(wire, shell.name);
+            self.residents.extend(shell.place.map(|place| (wire, place.param)));
         } else {
             self.bind(wire, format!("object_term(Tag_CTOR, {}, Term_addr({}))", constructor.0, shell.name));
             self.write_header(wire, constructor);

@@ -23,8 +23,8 @@ pub fn borrow_readers(book: &mut Book) {
     for reference in book.references() {
         must_own[reference.to.index()] |= reference.is_closure;
     }
-    let applies = Calls::new(book, |call| call.is_tail_call)
-        .reaching(|id| is_mutual[id.index()] || book.def(id).net.any(|agent, tail| tail && agent.op == Op::Apply));
+    let applies =
+        Calls::new(book, |call| call.is_tail_call).reaching(|id| is_mutual[id.index()] || book.def(id).ends_in_apply());
     // A bulk kernel keeps the cells and the environment that it maps over.
     let maps = |bulk: &Bulk| [BulkRole::Element, BulkRole::Strip].map(|role| bulk.part(role));
     let maps: Vec<_> = book.defs.iter().filter_map(Def::bulk).flat_map(maps).flatten().collect();

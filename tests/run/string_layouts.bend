@@ -1,0 +1,17 @@
+# Strings on both sides of what fits in a term: by length, and by a character that is zero or past a byte.
+import Base
+
+def codes(text: String) -> List<U32>:
+  match text:
+    case SNil{}: []
+    case SCon{Chr{code}, rest}: code <> codes(rest)
+
+def check(+text: String) -> List<U32> & Bool:
+  +doubled = String.reverse(String.reverse(text ++ text))
+  (codes(String.reverse(text)), String.eq(String.drop(doubled, String.length(text)), text))
+
+def main() -> List<(List<U32> & Bool)> & String:
+  zero: String = SCon{Chr{0}, "a"}
+  ([check(""), check("abcdeÿ"), check("abcdefg"), check("aĀb"), check(SCon{'b', zero})], "short" ++ "er, é")
+
+#|([([], True{}), ([255, 101, 100, 99, 98, 97], True{}), ([103, 102, 101, 100, 99, 98, 97], True{}), ([98, 256, 97], True{}), ([97, 0, 98], True{})], "shorter, é")
