@@ -92,7 +92,7 @@ impl Generator {
         match self.choose.below(4) {
             0 => {
                 // What would end a string, a comment or a line in C.
-                let text = self.choose.pick(&["a", "héllo, 世界", "*/ \"); ??/\\\n%s\0"]);
+                let text = self.choose.pick(&["a", "abcdeÿ", "héllo, 世界", "*/ \"); ??/\\\n%s\0"]);
                 Code::new(format!("{text:?}"), move |_| string(text))
             }
             1 => Code::call("String.append(", [self.expression(&ty, depth), self.expression(&ty, depth)], append),

@@ -15,6 +15,7 @@ mod loops;
 mod number;
 mod scope;
 mod source;
+mod trees;
 mod types;
 mod value;
 mod views;
@@ -174,6 +175,10 @@ impl Generator {
                 })?;
                 Some(this.bind(&[ty], value))
             }));
+        }
+        if let Some(slot) = self.some_variable(|ty| ty.is_tree()).filter(|_| self.choose.chance(60)) {
+            self.renew_budget();
+            lets.push(self.part(|this| this.tree_statement(slot)));
         }
         for _ in 0..4 {
             self.renew_budget();
