@@ -225,7 +225,7 @@ impl Net {
     pub(crate) fn ends_in_tail(&self) -> bool {
         self.agents
             .last()
-            .is_some_and(|last| last.outputs.iter().map(|&wire| Port::Wire(wire)).eq(self.results.clone()))
+            .is_some_and(|last| last.outputs.iter().map(|&wire| Port::Wire(wire)).eq(self.results.iter().copied()))
     }
 
     /// The agent in tail position, and those before it.

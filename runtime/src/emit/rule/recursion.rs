@@ -10,8 +10,12 @@ use crate::emit::convention::Conventions;
 use crate::emit::text::{Lines, after_machine, c_type, results_type};
 use crate::net::{Agent, Book, Def, DefId, Net, Op, Wire};
 
-/// In agents, for one level and for two.
-const LARGEST_UNROLLED: [usize; 2] = [72, 56];
+/// In agents: the most that the copies at the first level, and at the second, may come to.
+const MOST_UNROLLED: [usize; 2] = [144, 96];
+/// The same for a rule with places, whose agents are mostly no code at all.
+const MOST_UNROLLED_IN_PLACE: [usize; 2] = [144, 224];
+/// In agents: the most that the peels at a rule's own calls may come to.
+const MOST_PEELED: usize = 200;
 const LARGEST_BASE_CASE: usize = 32;
 
 #[derive(Clone, Default)]
@@ -45,8 +49,8 @@ fn is_base_case(net: &Net) -> bool {
     net.size() <= LARGEST_BASE_CASE && !net.any(|agent, _| agent.is_costly())
 }
 
-/// Whether some base case is reached by agents that the whole rule can fire again.
-fn reaches_base_case(def: &Def, net: &Net) -> bool {
+/// The size of a net's peel, if some base case is reached by agents that the whole rule can fire again.
+fn peel_size(def: &Def, net: &Net) -> Option<usize> {
     let only_looks = |agent: &Agent| match agent.op {
         Op::Which | Op::Peek(_) | Op::Operate(_) => true,
         Op::Dup => def.wires[agent.outputs[0].index()].is_scalar(),
@@ -54,14 +58,15 @@ fn reaches_base_case(def: &Def, net: &Net) -> bool {
         Op::View(op) => op.measures(),
         _ => false,
     };
-    is_base_case(net)
-        || net.tail_switch().is_some_and(|switch| {
-            let before = &net.agents[..net.agents.len() - 1];
-            before.len() <= LARGEST_BASE_CASE
-                && before.iter().all(only_looks)
-                && switch.cases.len() < 4
-                && switch.arms().any(|arm| reaches_base_case(def, arm))
-        })
+    if is_base_case(net) {
+        return Some(net.size());
+    }
+    let (switch, (_, before)) = net.tail_switch().zip(net.tail())?;
+    if before.len() > LARGEST_BASE_CASE || !before.iter().all(only_looks) || switch.cases.len() > 3 {
+        return None;
+    }
+    let arms = switch.arms().filter_map(|arm| peel_size(def, arm)).reduce(|sum, size| sum + size)?;
+    Some(net.agents.len() + arms)
 }
 
 impl Recursion {
@@ -73,9 +78,14 @@ impl Recursion {
         let does_more = |agent: &Agent, _| {
             agent.is_costly() && (agent.callees().is_empty() || agent.callees().iter().any(|&callee| callee != id))
         };
-        let size = if def.net.any(does_more) { usize::MAX } else { def.net.size() };
-        let levels = LARGEST_UNROLLED.iter().filter(|&&largest| size <= largest).count();
-        Recursion { is_tree: true, has_peel: reaches_base_case(def, &def.net), levels, places: find_places(book, id) }
+        let mut calls = 0;
+        def.net.visit(&mut |agent, _| calls += agent.callees().iter().filter(|&&callee| callee == id).count());
+        let places = find_places(book, id);
+        let limits = if places.is_empty() { MOST_UNROLLED } else { MOST_UNROLLED_IN_PLACE };
+        let fits = |&(level, most): &(u32, usize)| def.net.size() * calls.pow(level) <= most;
+        let levels = if def.net.any(does_more) { 0 } else { (1..).zip(limits).take_while(fits).count() };
+        let has_peel = peel_size(def, &def.net).is_some_and(|size| size * calls <= MOST_PEELED);
+        Recursion { is_tree: true, has_peel, levels, places }
     }
 
     /// Each inlined version comes after those that it calls.
@@ -142,7 +152,7 @@ impl Rule<'_> {
 
     /// In a peel, leaves a path that is no base case to the whole rule, and says whether it did.
     pub(super) fn defers_to_whole(&mut self, net: &Net) -> bool {
-        let defers = self.version == Version::Peel && !reaches_base_case(self.def, net);
+        let defers = self.version == Version::Peel && peel_size(self.def, net).is_none();
         if defers {
             let recursion = self.conventions.recursion(self.id);
             let arguments = self.def.param_wires().map(|wire| recursion.address_of(wire).unwrap_or(wire.to_string()));
