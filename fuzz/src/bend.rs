@@ -68,7 +68,8 @@ impl Bend {
         self.finish_within(command, None)
     }
 
-    /// With a limit on time come others, on memory and output. Seconds of CPU, unlike those of the clock, do not depend on what else the machine is doing.
+    /// With a limit on time come others, on memory and output. Seconds of CPU, unlike those of the clock, do not depend
+    /// on what else the machine is doing.
     pub fn finish_within(&self, command: &mut Command, seconds: Option<u64>) -> Finished {
         let paths = ["stdout", "stderr"].map(|name| self.scratch.path().join(name));
         let [stdout, stderr] = paths.each_ref().map(|path| File::create(path).expect("the scratch folder is writable"));

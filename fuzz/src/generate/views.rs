@@ -308,3 +308,19 @@ pub(super) fn swap(ty: &Type, view: Code, indices: Vec<Code>, cell: Code) -> Cod
 fn clone(ty: &Type, view: Code) -> Code {
     access("clone", ty, vec![vec![view]], |a| Value::pair(a[0].clone(), a[0].clone()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::generate::choices::Chooser;
+
+    #[test]
+    fn a_source_never_mentions_a_type_parameter() {
+        for seed in 0..20 {
+            let mut generator = Generator::new(Chooser::random(seed));
+            generator.scope.declare(&View::Frozen.of(&Type::Variable), true);
+            let (ty, _) = generator.source(&Type::Variable);
+            assert!(ty.is_closed(), "{ty}");
+        }
+    }
+}

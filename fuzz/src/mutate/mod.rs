@@ -193,7 +193,10 @@ impl<'a> Mutator<'a> {
     pub fn shrink(&self, text: &[u8], complaint: &str, compiles: bool, patience: Duration) -> Vec<u8> {
         let deadline = Instant::now() + patience;
         let mut lines: Vec<_> = text.split_inclusive(|&byte| byte == b'\n').collect();
-        let still_fails = |lines: &[&[u8]]| matches!(self.judge(&lines.concat(), compiles), Outcome::Fault(new) if new.lines().next() == complaint.lines().next());
+        let still_fails = |lines: &[&[u8]]| match self.judge(&lines.concat(), compiles) {
+            Outcome::Fault(new) => new.lines().next() == complaint.lines().next(),
+            _ => false,
+        };
         for size in (0..lines.len().ilog2() + 1).rev().map(|power| 1 << power) {
             for start in (0..lines.len()).step_by(size).rev().take_while(|_| Instant::now() < deadline) {
                 let fewer = [&lines[..start], &lines[lines.len().min(start + size)..]].concat();
