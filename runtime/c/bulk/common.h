@@ -11,6 +11,7 @@
 #define bulk_get OWN(bulk_get)
 #define bulk_put OWN(bulk_put)
 #define bulk_map OWN(bulk_map)
+#define bulk_element OWN(bulk_element)
 #define bulk_combine OWN(bulk_combine)
 #define bulk_store OWN(bulk_store)
 #define bulk_pair_up OWN(bulk_pair_up)

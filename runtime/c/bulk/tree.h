@@ -26,8 +26,18 @@ HOT BulkValue bulk_total(Machine *m, BulkPlanes level, u64 count, BulkPlanes spa
 
 BULK_LEAF BulkValue bulk_reduce_tile(Machine *m, const BulkCall *call, u32 first, u32 count) {
   BulkBuffer buffer;
-  const BulkPlanes planes = bulk_planes(&buffer);
-  return bulk_total(m, bulk_map(m, call, first, count, planes), count, bulk_advance(planes, BULK_TILE));
+  const BulkPlanes planes = bulk_planes(&buffer), spare = bulk_advance(planes, BULK_TILE);
+#if BULK_IS_POINTWISE
+  // The lowest level is half of the tree, and need not be stored.
+  if (!BULK_REORDERS && count % 2 == 0) {
+    INDEPENDENT
+    for (u64 k = 0; k < count / 2; k++)
+      bulk_put(planes, k,
+               bulk_combine(m, bulk_element(m, call, first + 2 * k), bulk_element(m, call, first + 2 * k + 1)));
+    return bulk_total(m, planes, count / 2, spare);
+  }
+#endif
+  return bulk_total(m, bulk_map(m, call, first, count, planes), count, spare);
 }
 
 // Leaves the share's reduction in its detail.

@@ -17,6 +17,11 @@ impl Prim {
         &PRIMITIVES[self.0 as usize]
     }
 
+    /// Its name without its type, such as `add`.
+    pub(crate) fn verb(self) -> &'static str {
+        self.entry().name.split_once('.').map_or("", |(_, verb)| verb)
+    }
+
     pub fn inputs(self) -> &'static [Scalar] {
         self.entry().inputs
     }
@@ -35,7 +40,7 @@ impl Prim {
             Scalar::I64 => (u64::MAX, 1 << 63),
             _ => return None,
         };
-        match self.entry().name.split_once('.')?.1 {
+        match self.verb() {
             "add" | "or" | "xor" => Some(0),
             "mul" => Some(1),
             "and" => Some(ones),

@@ -41,6 +41,7 @@ fn macros(kernel: &Kernel) -> Vec<(&'static str, String)> {
         ("EACH_WIRE", wires.collect()),
         ("BULK_TILE", format!("{}u", if kernel.kind.deposits() { DEPOSIT_TILE } else { fitting })),
         ("BULK_REORDERS", u8::from(kernel.reorders.is_some()).to_string()),
+        ("BULK_IS_POINTWISE", u8::from(kernel.pointwise_cell().is_some()).to_string()),
         ("BULK_STORES_WIRE", u8::from(stores_wire).to_string()),
     ];
     if let Some(operator) = kernel.reorders.filter(|_| kernel.kind == BulkKind::Histogram) {
@@ -77,6 +78,16 @@ fn define_algorithm(out: &mut Lines, kernel: &Kernel) {
     }
     out.close();
 
+    if let Some(cell) = kernel.pointwise_cell() {
+        out.open("HOT BulkValue bulk_element(Machine *m, const BulkCall *call, u64 at)");
+        out.line("const BulkEnv *env = call->env;");
+        out.line(kernel.give_element(
+            "BulkValue",
+            "(u32)at",
+            &format!("CELLS({}, call->cells)[at]", c_type(stored(cell))),
+        ));
+        out.close();
+    }
     if !kernel.kind.deposits() {
         out.open("HOT BulkValue bulk_combine(Machine *m, BulkValue a, BulkValue b)");
         out.line(kernel.give_value("BulkValue", BulkRole::Combine, [kernel.wires("a"), kernel.wires("b")].concat()));

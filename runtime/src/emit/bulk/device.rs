@@ -31,7 +31,7 @@ pub fn define_all(out: &mut Lines, kernels: &[Kernel]) {
 fn define_class(out: &mut Lines, kernel: &Kernel) {
     let kind = kernel.kind;
     let wires: String = kernel.value.iter().enumerate().map(|(at, &ty)| format!("{} r{at}; ", c_type(ty))).collect();
-    let merge = match kernel.reorders.map(|operator| operator.verb) {
+    let merge = match kernel.reorders.map(|operator| operator.prim.verb()) {
         None => "InOrder",
         Some("add") => "Add",
         Some("min") => "Min",
@@ -51,15 +51,13 @@ fn define_class(out: &mut Lines, kernel: &Kernel) {
         format!("u32 LAYOUT = {}", layout(written.unwrap_or(Type::Any))),
         format!("u32 BOXED_BYTES = {}", boxed_bytes(kernel)),
         format!("u32 MOST_CHUNK = {}", (MOST_UNROLLED / kernel.size.max(1)).max(2)),
-        format!("bool READS_ENV = {}", !kernel.env.iter().all(|ty| ty.is_scalar())),
+        format!("bool READS_ENV = {}", kernel.reads_env()),
     ] {
         out.line(format!("static constexpr {constant};"));
     }
 
     out.open("HOT Value element(Machine *m, const Env *env, u32 index, Cell cell)");
-    let cell = read.map(|ty| convert("cell", stored(ty), ty));
-    let arguments = ["index".to_owned()].into_iter().chain(cell).chain(kernel.env_wires());
-    out.line(kernel.give_value("Value", BulkRole::Element, arguments.collect()));
+    out.line(kernel.give_element("Value", "index", "cell"));
     out.close();
     if let Some(operator) = kernel.reorders.filter(|_| kind == BulkKind::Histogram) {
         out.line(format!("static constexpr Written NEUTRAL = {};", literal(operator.prim.output(), operator.neutral)));

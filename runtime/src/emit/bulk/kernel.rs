@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::emit::convention::Conventions;
 use crate::emit::number::stored;
 use crate::emit::text::{c_type, convert, results_type, unpack_results};
-use crate::net::{Book, Bulk, BulkKind, BulkRole, Def, DefId, Op, Port, Prim, Scalar, Type, ViewOp, Wire};
+use crate::net::{Book, Bulk, BulkKind, BulkRole, Def, DefId, Op, Port, Prim, Type, ViewOp, Wire};
 
 pub struct Kernel<'a> {
     pub conventions: &'a Conventions<'a>,
@@ -25,7 +25,6 @@ pub struct Kernel<'a> {
 #[derive(Clone, Copy)]
 pub struct Reordering {
     pub prim: Prim,
-    pub verb: &'static str,
     /// The bits of the value that leaves the other operand as it is.
     pub neutral: u64,
 }
@@ -81,6 +80,19 @@ impl<'a> Kernel<'a> {
             && element.net.agents.iter().all(|agent| agent.op == Op::Era)
     }
 
+    /// Whether the environment has more than numbers.
+    pub fn reads_env(&self) -> bool {
+        !self.env.iter().all(|ty| ty.is_scalar())
+    }
+
+    /// The type of a cell, if that is a number and its value needs no other memory and no index. A strip would then
+    /// have nothing to simplify.
+    pub fn pointwise_cell(&self) -> Option<Type> {
+        let (net, index) = (&self.def(BulkRole::Element).net, Port::Wire(Wire(0)));
+        let uses_index = net.any(|agent, _| agent.op != Op::Era && agent.inputs.contains(&index));
+        self.cell_read().filter(|&cell| stored(cell) != Type::Any && !uses_index && !self.reads_env())
+    }
+
     /// The names of a value's wires in a variable that holds one.
     pub fn wires(&self, variable: &str) -> Vec<String> {
         (0..self.value.len()).map(|index| format!("{variable}.r{index}")).collect()
@@ -112,6 +124,13 @@ impl<'a> Kernel<'a> {
         let wires = unpack_results("results", self.value.len()).join(", ");
         let results = results_type(self.value);
         format!("{results} results = {}; return STRUCT({record}, {wires});", self.call(role, arguments))
+    }
+
+    /// Likewise for the value at an index. `cell` is as it is stored, and unused if the operation reads none.
+    pub fn give_element(&self, record: &str, index: &str, cell: &str) -> String {
+        let cell = self.cell_read().map(|ty| convert(cell, stored(ty), ty));
+        let arguments = [index.to_owned()].into_iter().chain(cell).chain(self.env_wires());
+        self.give_value(record, BulkRole::Element, arguments.collect())
     }
 
     /// Statements that write the variable `value` to a cell.
@@ -166,22 +185,5 @@ fn reordering(combine: &Def) -> Option<Reordering> {
     let [agent] = &combine.net.agents[..] else { return None };
     let Op::Operate(prim) = agent.op else { return None };
     let takes_both = combine.params == 2 && combine.param_wires().all(|wire| agent.inputs.contains(&Port::Wire(wire)));
-    let (ones, least) = match prim.output() {
-        Scalar::U8 => (u8::MAX.into(), 0),
-        Scalar::U32 => (u32::MAX.into(), 0),
-        Scalar::I32 => (u32::MAX.into(), 1 << 31),
-        Scalar::U64 => (u64::MAX, 0),
-        Scalar::I64 => (u64::MAX, 1 << 63),
-        _ => return None,
-    };
-    let verb = prim.entry().name.split_once('.')?.1;
-    let neutral = match verb {
-        "add" | "or" | "xor" => 0,
-        "mul" => 1,
-        "and" => ones,
-        "min" => ones ^ least,
-        "max" => least,
-        _ => return None,
-    };
-    (takes_both && combine.net.ends_in_tail()).then_some(Reordering { prim, verb, neutral })
+    (takes_both && combine.net.ends_in_tail()).then_some(Reordering { prim, neutral: prim.neutral()? })
 }

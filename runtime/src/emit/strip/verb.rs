@@ -2,10 +2,9 @@
 
 use crate::net::{Agent, Op, Port, Scalar};
 
-/// The name of an agent's primitive without its type, such as `add`.
+/// Empty, if the agent is no primitive.
 pub fn verb(agent: &Agent) -> &'static str {
-    let Op::Operate(prim) = agent.op else { return "" };
-    prim.entry().name.split_once('.').map_or("", |(_, verb)| verb)
+    if let Op::Operate(prim) = agent.op { prim.verb() } else { "" }
 }
 
 /// The type of a primitive's first operand.
