@@ -3,6 +3,8 @@
 // A shorter strip is not worth its set-up, and within the longest no product with a stride overflows.
 #define SHORTEST_STRIP 4
 #define LONGEST_STRIP (1 << 30)
+// The most plain iterations on either side of a whole strip.
+#define WIDEST_EDGE 4
 
 // A loop behind dozens of tests that are merely unlikely looks cold to gcc, which then does not vectorise it.
 #ifdef __CUDACC_RTC__
@@ -16,6 +18,12 @@ HOT i64 keep_within(i64 strip, i64 position, i64 behind, i64 ahead, i64 last, i6
   if (RARELY(position < -behind || position > last - ahead)) return 0;
   i64 room = stride < 0 ? position + behind : last - ahead - position, step = stride < 0 ? -stride : stride;
   return (strip - 1) * step > room ? room / step + 1 : strip;
+}
+
+// The same, for a strip that is to run whole or not at all.
+HOT i64 all_within(i64 strip, i64 position, i64 behind, i64 ahead, i64 last, i64 stride) {
+  const i64 way = (strip - 1) * stride, lowest = position + i64_min(way, 0), highest = position + i64_max(way, 0);
+  return RARELY(lowest < -behind || highest > last - ahead) ? 0 : strip;
 }
 
 // The last remainder by `period` that a number reaches, going up, before it starts the next period or wraps itself.

@@ -12,8 +12,11 @@ fn strips_give_what_plain_loops_give() {
     let seed = std::env::var("BEND_TEST_SEED").map_or(1, |seed| seed.parse().unwrap());
     let (program, output) = random::program(seed, LOOPS);
     let path = scratch("strips.bend", &program);
-    let strips = run("gen-c", &path).success().matches("HOT bool strip").count();
-    assert!(strips > LOOPS * 2 / 3, "only {strips} loops have strips");
+    let c = run("gen-c", &path);
+    for (function, fewest) in [("strip", LOOPS * 2 / 3), ("whole", LOOPS / 2), ("is_inside", LOOPS / 4)] {
+        let count = c.success().matches(&format!("HOT bool {function}")).count();
+        assert!(count > fewest, "only {count} loops have a `{function}`");
+    }
     for mode in ["run-rs", "run-c"] {
         assert_eq!(run(mode, &path).success(), output, "{mode}, seed {seed}");
     }
@@ -22,10 +25,15 @@ fn strips_give_what_plain_loops_give() {
 /// The set-up and the loop of the strip of a def, from a program's C.
 #[track_caller]
 fn strip_of<'a>(c: &'a str, def: &str) -> (&'a str, &'a str) {
+    function_of(c, "strip", def)
+}
+
+#[track_caller]
+fn function_of<'a>(c: &'a str, function: &str, def: &str) -> (&'a str, &'a str) {
     let rule = c.find(&format!("_{}(", def.replace('.', "_"))).unwrap_or_else(|| panic!("`{def}` has no rule"));
     let (_, number) = c[..rule].rsplit_once("rule").unwrap();
     let (_, strip) =
-        c.split_once(&format!("HOT bool strip{number}(")).unwrap_or_else(|| panic!("`{def}` has no strip"));
+        c.split_once(&format!("HOT bool {function}{number}(")).unwrap_or_else(|| panic!("`{def}` has no `{function}`"));
     strip.split_once("\n}").unwrap().0.split_once("for (k = 0;").unwrap()
 }
 
@@ -51,6 +59,39 @@ fn every_spelling_of_a_loop_has_a_plain_strip() {
     }
     // The reducer knows nothing of strips.
     assert_eq!(run("run-c", path).success(), run("run-rs", path).success());
+}
+
+#[test]
+fn an_inner_loop_only_tests_its_views() {
+    // The limits are the loop's end, and the stencil's own mask.
+    for (program, def, limits, tests) in [("tiled", "add_row", 1, 3), ("stencil", "step_row", 2, 6)] {
+        let c = run("gen-c", format!("bench/programs/{program}.bend"));
+        let (set_up, body) = function_of(c.success(), "whole", def);
+        assert_plain(def, body);
+        assert!(!set_up.contains("U32_wrap("), "{set_up}");
+        let counts = (set_up.matches("keep_within").count(), set_up.matches("all_within").count());
+        assert_eq!(counts, (limits, tests), "{set_up}");
+    }
+}
+
+#[test]
+fn only_the_owner_of_a_view_that_is_handed_back_is_returned() {
+    let path = "tests/strips/handing_back.bend";
+    let c = run("gen-c", path);
+    for (def, returned) in [
+        ("same_number", "Term"),
+        ("same_tree", "Term"),
+        ("same_crossed", "Results_any_any"),
+        ("other_turns", "Results_array_array"),
+        ("other_mirror", "View"),
+        ("other_front", "View"),
+    ] {
+        let is_real = |line: &&str| line.contains(" real_rule") && line.contains(&format!("_{def}(Machine"));
+        assert_eq!(c.success().lines().find(is_real).and_then(|line| line.split(' ').nth(1)), Some(returned), "{def}");
+    }
+    let once = "[[0, 1, 10, 11], [2, 9, 1, 0, 0, 0], [9, 9, 7, 0, 0, 0], [2, 3, 0, 1], [0, 0, 0]]";
+    let twice = "[[0, 10, 10, 20], [2, 2, 1, 1, 0, 0], [7, 0, 0, 0, 9, 7], [3, 2, 1, 0], [0, 0]]";
+    assert_eq!(run("run-c", path).success(), format!("[{once}, {twice}]\n"));
 }
 
 #[test]

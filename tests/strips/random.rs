@@ -221,8 +221,12 @@ impl Generator {
         let call = view.around(&format!("loop{name}(n, i, fixed, from, A)"));
         writeln!(sample.arms, "    case {name}: {call}").unwrap();
 
-        for _ in 0..6 {
-            let (count, mut i, fixed) = (self.pick(&[3, 40, 64, 300]), self.constant(), self.constant());
+        for call in 0..12 {
+            // Short runs that start near a view's ends may just fit in it, or just not.
+            let (count, mut i, fixed) = match call % 2 {
+                0 => (self.pick(&[3, 40, 64, 300]), self.constant(), self.constant()),
+                _ => (self.0.u32(..24), self.0.u32(..64), self.0.u32(..20)),
+            };
             sample.calls.push(format!("Case{{{name}, {count}n, {i}, {fixed}}}"));
             let start = |cell: u32| cell * cell + 1;
             let mut cells: Vec<_> = (0..view.cells()).map(start).collect();

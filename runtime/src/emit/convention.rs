@@ -2,11 +2,12 @@
 
 use super::device::{Plan, Yields};
 use super::flow::Flow;
+use super::passing::handed_back;
 use super::rule::Recursion;
 use super::sharing::Sharing;
 use super::text::{after_machine, c_type, results_type};
 use super::{Target, cold};
-use crate::net::{Agent, Book, DefId, Op, Port};
+use crate::net::{Agent, Book, DefId, Op, Port, Wire};
 
 /// In loops. Inlining a deeper nest saves nothing, and the compiler would copy a long chain into each of its links.
 const DEEPEST_INLINED: usize = 4;
@@ -20,6 +21,8 @@ pub struct Conventions<'a> {
     flow: Flow,
     recursions: Vec<Recursion>,
     sharing: Option<Sharing>,
+    /// For each result, the parameter whose view it is.
+    handed_back: Vec<Vec<Option<Wire>>>,
     /// What to put before a rule that is not hot.
     cold_linkage: &'static str,
 }
@@ -55,6 +58,7 @@ impl<'a> Conventions<'a> {
             flow: Flow::new(book),
             recursions: vec![Recursion::default(); book.defs.len()],
             sharing: None,
+            handed_back: handed_back::find(book),
             cold_linkage: "COLD",
         }
     }
@@ -90,6 +94,25 @@ impl<'a> Conventions<'a> {
         self.flow.bounces[id.index()]
     }
 
+    /// Whether the rule is entered again and again, and is no part of a recursion.
+    pub fn is_inner(&self, id: DefId) -> bool {
+        self.flow.is_inner[id.index()] && !self.flow.recurses[id.index()]
+    }
+
+    /// Whether the rule's name is that of a wrapper: see [`passing`](super::passing). Small rules are inlined instead.
+    pub fn passes_words(&self, id: DefId) -> bool {
+        self.target == Target::Cpu
+            && self.is_hot(id)
+            && !self.bounces(id)
+            && (self.flow.recurses[id.index()] || self.flow.reaches_loop[id.index()])
+            && self.recursion(id).places.is_empty()
+            && self.book.def(id).param_types().iter().any(|ty| ty.is_view())
+    }
+
+    pub fn handed_back(&self, id: DefId) -> &[Option<Wire>] {
+        &self.handed_back[id.index()]
+    }
+
     /// The definitions that a closure may hold.
     pub fn closure_targets(&self) -> Vec<DefId> {
         let mut is_target = self.flow.is_mutual.clone();
@@ -120,6 +143,11 @@ impl<'a> Conventions<'a> {
     }
 
     pub fn linkage(&self, id: DefId) -> &'static str {
+        if self.passes_words(id) { "HOT" } else { self.real_linkage(id) }
+    }
+
+    /// Of the function that holds the rule's code.
+    pub fn real_linkage(&self, id: DefId) -> &'static str {
         match self.is_hot(id) {
             true if self.flow.recurses[id.index()] && self.flow.reaches_loop[id.index()] => "SINGLE",
             true if self.recursion(id).is_tree => "SINGLE",
@@ -130,7 +158,11 @@ impl<'a> Conventions<'a> {
     }
 
     pub fn prototype(&self, id: DefId) -> String {
-        let (def, linkage, name) = (self.book.def(id), self.linkage(id), self.name(id));
+        self.signature(id, self.linkage(id), &self.name(id))
+    }
+
+    pub fn signature(&self, id: DefId, linkage: &str, name: &str) -> String {
+        let def = self.book.def(id);
         let params = def.param_wires().map(|wire| format!("{} {wire}", c_type(def.wires[wire.index()])));
         format!("{linkage} {} {name}(Machine *m{})", results_type(&def.results), after_machine(params))
     }

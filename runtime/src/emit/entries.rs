@@ -103,7 +103,7 @@ fn closure_entries(out: &mut Lines, conventions: &Conventions) {
 fn open_entry(out: &mut Lines, conventions: &Conventions, id: DefId, name: &str, more: &str) -> Vec<String> {
     let types = conventions.book.def(id).param_types();
     let captures = types.len().saturating_sub(1);
-    out.open(format!("{} Term {name}(Machine *m, Term closure, Term t{captures}{more})", conventions.linkage(id)));
+    out.open(format!("{} Term {name}(Machine *m, Term closure, Term t{captures}{more})", conventions.real_linkage(id)));
     (0..captures).for_each(|index| out.line(format!("Term t{index} = Machine_field(m, closure, {index});")));
     // Only `@unsafe` code can share a closure.
     let book = conventions.book;

@@ -12,6 +12,8 @@ pub struct Flow {
     pub recurses: Vec<bool>,
     /// Whether a loop or a recursion can reach it.
     pub repeats: Vec<bool>,
+    /// Whether a call agent of another definition that repeats names it.
+    pub is_inner: Vec<bool>,
     /// Whether it is a loop, or calls one. The call itself is then a small part of its cost.
     pub reaches_loop: Vec<bool>,
     /// The most loops on a chain of calls that starts with it.
@@ -30,14 +32,12 @@ impl Flow {
         let bounces = Calls::new(book, |call| call.is_tail_call && gives_term(call.from))
             .reaching(|id| is_mutual[id.index()] || book.def(id).ends_in_apply());
 
-        Flow {
-            is_mutual,
-            bounces,
-            recurses,
-            repeats: repeats(book),
-            reaches_loop,
-            loop_depths: loop_depths(book, &calls),
+        let (repeats, mut is_inner) = (repeats(book), vec![false; book.defs.len()]);
+        for call in book.references().into_iter().filter(|call| call.from != call.to && !call.fixes_signature()) {
+            is_inner[call.to.index()] |= repeats[call.from.index()];
         }
+
+        Flow { is_mutual, bounces, recurses, repeats, is_inner, reaches_loop, loop_depths: loop_depths(book, &calls) }
     }
 }
 

@@ -10,6 +10,7 @@ mod entries;
 mod flow;
 mod fork;
 mod number;
+mod passing;
 mod rule;
 mod sharing;
 mod strip;
@@ -51,6 +52,7 @@ fn define_rules(out: &mut Lines, conventions: &Conventions) {
     forks.dedup();
     let mut results: Vec<_> = conventions.fused().map(|id| book.def(id).results.clone()).collect();
     results.extend(conventions.fused().map(|id| conventions.recursion(id).returned(&book.def(id).results)));
+    results.extend(conventions.fused().map(|id| passing::returned_types(conventions, id)));
     results.extend(forks.iter().map(|defs| fork::results(book, defs)));
     let records: std::collections::BTreeSet<_> =
         results.iter().filter_map(|types| results_declaration(types)).collect();

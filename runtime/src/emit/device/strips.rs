@@ -5,7 +5,7 @@
 
 use crate::emit::convention::Conventions;
 use crate::emit::rule::Origins;
-use crate::emit::strip::Strip;
+use crate::emit::strip::{Reach, Strip};
 use crate::emit::text::{Lines, after_machine, c_type};
 use crate::machine::heap::MOST_SMALL;
 use crate::net::{Def, DefId, Op, Wire};
@@ -24,7 +24,7 @@ pub struct SharedLoop<'a> {
 impl<'a> SharedLoop<'a> {
     pub fn plan(conventions: &Conventions<'a>, id: DefId, origins: &'a Origins) -> Option<SharedLoop<'a>> {
         let def = conventions.book.def(id);
-        let mut strip = Strip::plan(conventions.book, id, origins)?;
+        let mut strip = Strip::plan(conventions.book, id, origins, Reach::NextWrap)?;
         let writes = def.net.any(|agent, _| matches!(agent.op, Op::View(op) if !op.only_reads()));
         let moving = strip.at_iteration.take().filter(|_| writes && def.params <= MOST_PARAMS)?;
         Some(SharedLoop { id, def, strip, moving })
@@ -57,7 +57,7 @@ impl<'a> SharedLoop<'a> {
             .for_each(|&(param, _)| out.line(format!("{} {param} = *next_{param};", self.type_of(param))));
         out.line("i64 strip = LONGEST_STRIP;");
         for statements in [&self.strip.to_end, &self.strip.set_up] {
-            statements.iter().for_each(|statement| out.line(statement));
+            statements.iter().for_each(|statement| out.line(&statement.text));
             out.line("if (strip < SHORTEST_SHARED_STRIP) return false;");
         }
         out.line(format!(
@@ -75,7 +75,7 @@ impl<'a> SharedLoop<'a> {
         self.def.param_wires().for_each(|param| out.line(format!("{} {param} = chore->{param};", self.type_of(param))));
         out.line("const u32 count = (u32)chore->head.count;");
         out.line("i64 strip = count;");
-        self.strip.to_end.iter().chain(&self.strip.set_up).for_each(|statement| out.line(statement));
+        self.strip.to_end.iter().chain(&self.strip.set_up).for_each(|statement| out.line(&statement.text));
         self.strip.views.iter().for_each(|view| out.line(format!("void *cells_{view} = CELLS(void, {view});")));
         out.open("for (u32 turn = share.rank; turn < count; turn += share.size)");
         out.line("const i64 k = turn;");

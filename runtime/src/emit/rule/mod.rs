@@ -23,18 +23,22 @@ use rustc_hash::FxHashMap;
 use wrapping::Carrier;
 
 use super::convention::Conventions;
-use super::strip::Strip;
-use super::text::{Lines, c_type, pack_results};
+use super::passing::Function;
+use super::strip::{Reach, Strip};
+use super::text::{Lines, after_machine, c_type, pack_results};
 use super::{Target, bulk};
 use crate::net::{Agent, Def, DefId, Net, Op, Port, Wire};
 
 pub fn define(out: &mut Lines, conventions: &Conventions, id: DefId) {
     let def = conventions.book.def(id);
     let origins = &Origins::new(def);
-    let strip = (conventions.target == Target::Cpu).then(|| Strip::plan(conventions.book, id, origins)).flatten();
-    strip.iter().for_each(|strip| strip.define(out));
-    for version in conventions.recursion(id).versions() {
-        out.open(version.signature(conventions, id));
+    let plan = |reach| Strip::plan(conventions.book, id, origins, reach);
+    let strip = (conventions.target == Target::Cpu).then(|| plan(Reach::NextWrap)).flatten();
+    let is_inner = conventions.passes_words(id) && conventions.is_inner(id);
+    let whole =
+        strip.as_ref().filter(|strip| is_inner && strip.is_worth_trying_whole()).and_then(|_| plan(Reach::Whole));
+    strip.iter().for_each(|strip| strip.define(out, whole.as_ref()));
+    let statements = |out: &mut Lines, version| {
         let mut rule = Rule { version, ..Rule::new(out, conventions, id, origins) };
         rule.must_check_stack &= version == Version::Whole;
         rule.take_from_places();
@@ -44,7 +48,24 @@ pub fn define(out: &mut Lines, conventions: &Conventions, id: DefId) {
         } else {
             rule.net(&def.net, None);
         }
-        out.close();
+    };
+    let function = Function { conventions, id, name: &conventions.name(id), linkage: conventions.real_linkage(id) };
+    for version in conventions.recursion(id).versions() {
+        if version != Version::Whole || !conventions.passes_words(id) {
+            out.open(version.signature(conventions, id));
+            statements(out, version);
+            out.close();
+        } else if let Some(whole) = &whole {
+            let rest = Function { name: &format!("rest_{}", function.name), linkage: "SINGLE", ..function };
+            rest.define(out, |out| statements(out, version));
+            whole.define_whole(out);
+            function.define(out, |out| {
+                whole.try_whole(out, |out| Rule::new(out, conventions, id, origins).net(&def.net, None));
+                out.line(format!("return {}(m{});", rest.name, after_machine(def.param_wires())));
+            });
+        } else {
+            function.define(out, |out| statements(out, version));
+        }
     }
     places::define_by_value(out, conventions, id);
 }

@@ -130,7 +130,7 @@ impl<'a> Course<'a> {
 
     /// Whether a net in tail position can reach the next iteration by arithmetic alone.
     pub fn goes_round(&self, net: &Net) -> bool {
-        let Some((last, before)) = net.agents.split_last().filter(|_| net.ends_in_tail()) else { return false };
+        let Some((last, before)) = net.tail() else { return false };
         before.iter().all(|agent| self.is_arithmetic(agent))
             && match &last.op {
                 Op::Switch(switch) => switch.arms().any(|arm| self.goes_round(arm)),

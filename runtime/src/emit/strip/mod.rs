@@ -11,22 +11,27 @@
 //! | `course` | the agents of an iteration, if its switches go the way that they usually do |
 //! | `motion` | the wires that are steady or linear on that course |
 //! | `condition` | what must hold of those wires for the switches to go that way |
-//! | `set_up` | the C that works all this out before a strip |
+//! | `set_up`, `line`, `limit` | the C that works all this out before a strip |
 //! | `tile` | the sums that can be carried as vectors |
 //! | `function`, `iteration` | the rest of the C |
+//! | `whole` | the C that first tries to run all of an inner loop as one strip |
 
 mod condition;
 mod course;
 mod function;
 mod iteration;
+mod limit;
+mod line;
 mod motion;
 mod set_up;
 mod sum;
 mod tile;
 mod verb;
+mod whole;
 
 use condition::Condition;
 use course::Course;
+use limit::Statement;
 use motion::{Motion, Motions};
 use rustc_hash::{FxHashMap, FxHashSet};
 use set_up::{Position, SetUp};
@@ -41,12 +46,21 @@ const LONGEST_BODY: usize = 3000;
 /// For a view and an index, where that is at iteration `k`.
 type Indices = FxHashMap<(Port, Port), Position>;
 
+/// What a strip does about an index that would wrap round its view.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    /// It ends there.
+    NextWrap,
+    /// It does not start. That is cheaper to test, and most loops never wrap.
+    Whole,
+}
+
 pub struct Strip<'a> {
     course: Course<'a>,
     /// Statements that shorten `strip` to the loop's end. They are few, so they go first.
-    pub to_end: Vec<String>,
+    pub to_end: Vec<Statement>,
     /// Statements that shorten it further, and define what `indices` and `values` use.
-    pub set_up: Vec<String>,
+    pub set_up: Vec<Statement>,
     indices: Indices,
     /// The results of primitives that are simpler within a strip.
     values: FxHashMap<Wire, String>,
@@ -78,7 +92,7 @@ impl Access {
 
 impl<'a> Strip<'a> {
     /// Plans a definition that tail-calls itself.
-    pub fn plan(book: &'a Book, id: DefId, origins: &'a Origins) -> Option<Strip<'a>> {
+    pub fn plan(book: &'a Book, id: DefId, origins: &'a Origins, reach: Reach) -> Option<Strip<'a>> {
         if book.def(id).net.size() > LONGEST_BODY {
             return None;
         }
@@ -96,12 +110,18 @@ impl<'a> Strip<'a> {
                 }
             }
             if refuted.len() == known {
-                return Strip::on_course(book, motions, &ends, &others);
+                return Strip::on_course(book, motions, reach, &ends, &others);
             }
         }
     }
 
-    fn on_course(book: &Book, mut motions: Motions<'a, '_>, ends: &[Condition], others: &[Condition]) -> Option<Self> {
+    fn on_course(
+        book: &Book,
+        mut motions: Motions<'a, '_>,
+        reach: Reach,
+        ends: &[Condition],
+        others: &[Condition],
+    ) -> Option<Self> {
         let course = motions.course;
         let accesses: Vec<_> = course.agents.iter().filter_map(|agent| Access::of(agent, course)).collect();
         if course.leaves_after_write || accesses.iter().any(|access| motions.of(access.view) != Motion::Steady) {
@@ -119,9 +139,9 @@ impl<'a> Strip<'a> {
             .any(|param| matches!(course.def.wires[param.index()], Type::Scalar(Scalar::F32 | Scalar::F64)));
         let mut is_independent = !book.aliases_arrays && !carries_float && are_independent(&accesses, &mut motions);
 
-        let mut set_up = SetUp::new(motions);
+        let mut set_up = SetUp::new(motions, reach);
         ends.iter().for_each(|condition| set_up.require(condition));
-        let first_statements = set_up.statements();
+        let first_statements = set_up.limits.count();
         others.iter().for_each(|condition| set_up.require(condition));
         let mut indices = FxHashMap::default();
         for Access { view, index, mode, writes } in accesses {
