@@ -62,6 +62,16 @@ fn a_mistake_under_a_huge_literal_pattern_is_reported() {
     );
 }
 
+/// Without Base, a literal is checked as the constructors that it stands for.
+#[test]
+fn a_huge_literal_of_the_programs_own_type_is_too_deep() {
+    let path = scratch("huge_literal.bend", "type Nat is Data: Zero{} Succ{pred: Nat}\ndef f() -> Nat: 2147483648n\n");
+    assert_refused(
+        &Finished::of(&mut under_ulimit("-v 2000000", bend("check").arg(path))),
+        &["huge_literal.bend:2:17", "BEND_MAX_NESTING"],
+    );
+}
+
 /// Wherever the evaluator is stopped, the stop is not taken for an answer.
 #[test]
 fn running_out_proves_nothing() {

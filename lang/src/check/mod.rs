@@ -76,6 +76,8 @@ struct Checker<'p> {
     deferred: Vec<(Span, Vec<Term>)>,
     /// Whether the subject's type has passed, so that any error is in its body.
     has_type: bool,
+    /// How many literals are being checked as constructors, one within another.
+    opened_literals: u64,
     probe: Probe,
 }
 
@@ -92,6 +94,7 @@ impl<'p> Checker<'p> {
             bad_halves: Vec::new(),
             deferred: Vec::new(),
             has_type: false,
+            opened_literals: 0,
             probe: Probe::default(),
         }
     }

@@ -8,6 +8,7 @@ use super::derivation::{Code, Local};
 use super::{Checker, Mode};
 use crate::diagnostic::{Diagnostic, Problem, Result};
 use crate::eval::{Env, Thunk, Value};
+use crate::limits::Limit;
 use crate::source::Span;
 use crate::stack::deep;
 use crate::term::{Binder, Form, Index, Literal, Quantity, Removed, Term};
@@ -117,11 +118,18 @@ impl Checker<'_> {
                 let found = self.book.def(own).name.to_string();
                 return Err(Problem::WrongLiteral { expected: self.show(goal), found }.at(span));
             }
-            _ => self.eval.spend()?,
+            _ => {}
+        }
+        self.eval.spend()?;
+        if self.opened_literals == self.book.limits.most(Limit::Nesting) {
+            return Err(self.book.limits.exceeded(Limit::Nesting).at(span));
         }
         let (constructor, parts) = literal.open(&self.book.known);
         let parts: Vec<_> = parts.into_iter().map(|part| Term::new(span, Form::Literal(part))).collect();
-        self.constructor(span, constructor, &parts, goal, mode)
+        self.opened_literals += 1;
+        let code = self.constructor(span, constructor, &parts, goal, mode);
+        self.opened_literals -= 1;
+        code
     }
 
     fn let_(&mut self, bindings: &[(Binder, Term)], body: &Term, goal: &Thunk, mode: Mode) -> Result<Code> {
