@@ -4,9 +4,9 @@
 //! children, and the last of them is a jump. Any parameter may share a place with any result: a poor pairing only costs
 //! the stores that it would have saved.
 
-use super::Rule;
 use super::recursion::Version;
 use super::wrapping::carriers;
+use super::{Origins, Rule};
 use crate::emit::convention::Conventions;
 use crate::emit::text::{Lines, after_machine, pack_results, results_type, unpack_results};
 use crate::net::{Agent, Book, Branch, DefId, Op, Port, Type, Wire};
@@ -31,18 +31,19 @@ pub fn find_places(book: &Book, id: DefId) -> Vec<Place> {
     if book.is_loop(id) || carriers(book, id, true).iter().any(Option::is_some) {
         return Vec::new();
     }
-    let (mut opened, mut copied) = (Vec::new(), Vec::new());
+    // A rule finds a parameter's place by its origin, so that must have no second holder under any name.
+    let (origins, mut opened, mut copied) = (Origins::new(def), Vec::new(), Vec::new());
     def.net.visit(&mut |agent, _| match (&agent.op, &agent.inputs[..]) {
         (&Op::Open(constructor), &[Port::Wire(param)]) if param.index() < def.params && agent.outputs.len() > 1 => {
             opened.push((param, constructor));
         }
-        (Op::Dup, &[Port::Wire(wire)]) if def.wires[agent.outputs[0].index()] == Type::Any => copied.push(wire),
+        (Op::Dup, &[port]) if def.wires[agent.outputs[0].index()] == Type::Any => copied.push(origins.of(port)),
         _ => {}
     });
     opened.sort_by_key(|opened| opened.0);
     let endings = def.net.endings();
     let mut places: Vec<Place> = Vec::new();
-    for (param, constructor) in opened.into_iter().filter(|opened| !copied.contains(&opened.0)) {
+    for (param, constructor) in opened.into_iter().filter(|opened| !copied.contains(&Port::Wire(opened.0))) {
         let is_made = |&result: &usize| {
             let makes = |agent: &Agent, port| agent.op == Op::Make(constructor) && Port::Wire(agent.outputs[0]) == port;
             endings.iter().any(|net| net.agents.iter().any(|agent| makes(agent, net.results[result])))

@@ -95,7 +95,9 @@ impl Rule<'_> {
             return;
         }
         let is_child = |port: &Port| port.wire().is_some_and(|wire| call.outputs.contains(&wire));
-        for parent in self.ahead.iter().take(HORIZON).filter(|agent| matches!(agent.op, Op::Make(_))) {
+        // A character may need no node.
+        let makes_node = |agent: &&Agent| matches!(agent.op, Op::Make(id) if id != Known::SCon.into());
+        for parent in self.ahead.iter().take(HORIZON).filter(makes_node) {
             let size = parent.inputs.len();
             if parent.inputs.iter().any(is_child) && self.has_use_for_another(&self.shells, size, self.ahead) {
                 let name = format!("shell_{}_{}", call.outputs[0], parent.outputs[0]);

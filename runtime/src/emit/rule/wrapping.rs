@@ -112,8 +112,8 @@ impl<'a> Rule<'a> {
         for (index, carrier) in self.carriers.iter().enumerate() {
             match *carrier {
                 Some(Carrier::Hole) => {
-                    self.out.line(format!("Term whole{index};"));
-                    self.out.line(format!("Addr hole{index} = (Addr)&whole{index};"));
+                    self.out.line(format!("Term outer{index};"));
+                    self.out.line(format!("Addr hole{index} = (Addr)&outer{index};"));
                 }
                 Some(Carrier::Total(prim)) => {
                     self.out.line(format!("{} total{index} = {};", c_type(self.def.results[index]), neutral(prim)));
@@ -138,7 +138,7 @@ impl<'a> Rule<'a> {
         let finish = |(index, result): (usize, String)| match self.carriers[index] {
             Some(Carrier::Hole) => {
                 self.out.line(format!("Machine_store(m, hole{index}, {result});"));
-                format!("whole{index}")
+                format!("outer{index}")
             }
             Some(Carrier::Total(prim)) => operate(prim, &[format!("total{index}"), result]),
             None => result,
