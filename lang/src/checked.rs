@@ -203,6 +203,10 @@ impl Program for Checked {
         self.definitions.book.bangs.contains(&call.0)
     }
 
+    fn relies_on_unsafe(&self, def: DefId) -> bool {
+        self.definitions.book.relies_on_unsafe(def)
+    }
+
     fn locate(&self, site: Site) -> Option<String> {
         let (file, line, column) = self.definitions.book.sources.position(site.0)?;
         (!file.in_base).then(|| format!("{}:{line}:{column}", file.name))

@@ -65,7 +65,6 @@ impl Builder<'_, '_> {
             ArrayOp::Thaw => Value::Port(self.as_array(&arguments[0], Type::Frozen)),
             ArrayOp::Lend => self.lend(&arguments[0], &arguments[1], call.site),
             ArrayOp::Fork => {
-                self.lowering.book.aliases_arrays = true;
                 let array = self.port(&arguments[0], Array);
                 pair(array, array)
             }

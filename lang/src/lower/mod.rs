@@ -48,6 +48,7 @@ pub(crate) fn lower(program: &dyn Program, facts: &Facts, main: DefId, entry: En
         gives_term: tail_calls::must_give_term(&call_graph),
         call_graph,
     };
+    lowering.book.aliases_arrays = program.relies_on_unsafe(main);
     lowering.book.main = lowering.define("start".into(), &[], |builder, _| {
         let value = builder.call(main, Vec::new());
         vec![builder.port(&value, Type::Any)]
@@ -153,7 +154,6 @@ impl Lowering<'_> {
             self.book.origins.push(signature.name.clone());
             self.origin = net::Origin(self.book.origins.len() as u32);
         }
-        self.book.aliases_arrays |= signature.is_unsafe;
         let mut builder = Builder::new(self, signature.name.clone(), &body.variables);
         let params: Vec<_> = signature.params.iter().map(|shape| builder.params(shape)).collect();
         let result = match &body.code {

@@ -1,5 +1,7 @@
 //! Which declarations mention which, in any part, live or dead.
 
+use rustc_hash::FxHashSet;
+
 use super::{Book, DefKind, Form, Term};
 use crate::typed::DefId;
 
@@ -30,6 +32,18 @@ impl Book {
                 _ => {}
             });
         }
+    }
+
+    /// Whether a def is `@unsafe`, or mentions one that is, however indirectly.
+    pub fn relies_on_unsafe(&self, root: DefId) -> bool {
+        let (mut pending, mut seen) = (vec![root], FxHashSet::from_iter([root]));
+        while let Some(def) = pending.pop() {
+            if self.def(def).taints() {
+                return true;
+            }
+            self.each_mention(def, |other, _| pending.extend(seen.insert(other).then_some(other)));
+        }
+        false
     }
 
     /// For each def, those that mention it. Covers all that the program's own defs reach. A def also counts as

@@ -25,6 +25,8 @@ pub trait Program {
     fn locate(&self, site: Site) -> Option<String>;
     /// Whether the call there is written `f!(..)`.
     fn has_bang(&self, call: Site) -> bool;
+    /// Counts what is erased too: an `@unsafe` type or proof can let other code use any value twice.
+    fn relies_on_unsafe(&self, def: DefId) -> bool;
 }
 
 /// Where an expression is written. The default is nowhere. Code may be copied, so several may share one.
