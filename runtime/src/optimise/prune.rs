@@ -1,6 +1,6 @@
 //! Removes what nothing uses.
 
-use crate::net::{Book, Calls, Def, DefId, Net, Op, Port, Wire};
+use crate::net::{Agent, Book, Calls, Def, DefId, Net, Op, Port, Wire};
 
 /// Whether an agent can neither fail, loop nor write. The others fire even if nothing uses their outputs.
 pub fn is_inert(op: &Op) -> bool {
@@ -12,6 +12,7 @@ pub fn is_inert(op: &Op) -> bool {
     }
 }
 
+/// One call leaves nothing for a second to drop.
 pub fn drop_unused_agents(def: &mut Def) {
     sweep(&mut def.net, &mut vec![false; def.wires.len()]);
 }
@@ -29,7 +30,8 @@ fn sweep(net: &mut Net, used: &mut [bool]) {
         if let Op::Switch(switch) = &mut agent.op {
             let is_used: Vec<_> = agent.outputs.iter().map(|wire| used[wire.index()]).collect();
             let is_wanted = is_used.contains(&true);
-            if !is_wanted && switch.arms().all(|arm| arm.agents.iter().all(|agent| is_inert(&agent.op))) {
+            let must_fire = |agent: &Agent, _| !is_inert(&agent.op) && !matches!(agent.op, Op::Switch(_));
+            if !is_wanted && !switch.arms().any(|arm| arm.any(must_fire)) {
                 return false;
             }
             // A switch has at least one output.

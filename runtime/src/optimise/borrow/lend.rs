@@ -16,6 +16,8 @@ use crate::optimise::uses::Uses;
 const MOST_PEEKS: usize = 12;
 
 pub fn lend_values(book: &mut Book, copies: &mut Copies, id: DefId) {
+    // A use ahead keeps a value's parts alive, so it must not be one that is dropped afterwards.
+    drop_unused_agents(&mut book.defs[id.index()]);
     let uses = Uses::new(book.def(id));
     let net = std::mem::take(&mut book.defs[id.index()].net);
     let def = book.def(id).clone();
@@ -224,7 +226,7 @@ impl Lender<'_> {
         let can_linger = matches!(&agent.op, Op::Fork(defs) if !defs.iter().any(|&def| self.copies.may_thaw(def)));
         let is_shared = |port: Port| can_linger && agent.inputs.iter().filter(|&&other| other == port).count() > 1;
         let is_lent = |&port: &Port| port.wire().map(|wire| self.outlives_agent(wire) || is_shared(port));
-        let lent: Vec<_> = agent.inputs.iter().map(is_lent).collect();
+        let lent: Vec<_> = agent.inputs.iter().map(|port| (is_lent(port), self.def.type_of(*port))).collect();
 
         let mut lent = &lent[..];
         let callees = match &mut agent.op {
@@ -235,10 +237,14 @@ impl Lender<'_> {
         for callee in callees {
             let arguments = lent.split_off(..self.book.def(*callee).params).expect("a call has all its arguments");
             let recurses = *callee == self.copies.source(self.id);
+            let params = self.book.def(*callee).param_types().to_vec();
             // A loop never borrows more than it did, so its copies cannot tail-call each other round a cycle.
             let offered = |param: Wire| {
                 let has_it = recurses && self.def.borrowed.contains(&param);
-                arguments[param.index()].map_or(has_it, |is_lent| is_lent && (has_it || !(recurses && is_tail)))
+                let (is_lent, ty) = arguments[param.index()];
+                // Nothing would free a box that the call made for a borrower.
+                let needs_box = params[param.index()] == Type::Any && (ty.is_wide() || ty == Type::Array);
+                !needs_box && is_lent.map_or(has_it, |is_lent| is_lent && (has_it || !(recurses && is_tail)))
             };
             *callee = self.copies.borrowing(self.book, *callee, offered);
         }
