@@ -100,3 +100,89 @@ fn a_checker_that_the_system_starves_stops_with_one_line() {
         assert_eq!(finished.stderr.lines().count(), 1);
     }
 }
+
+/// Each of these makes few calls, so it would pass if only those were counted.
+#[test]
+fn work_between_calls_and_in_instances_counts_as_steps() {
+    let spin = |body: &str| format!("def spin(k: Nat) -> Nat:\n  match k:\n    case 0n: 0n\n    case 1n+p:\n{body}\n");
+    let claim = "def t() -> {spin(1000n) == 0n : Nat}: {==}\n";
+    let fields: Vec<_> = (0..300).map(|field| format!("f{field}: Nat")).collect();
+    let wide = format!("type W is Data: W{{{}}}\n", fields.join(", "));
+    let instances = |body: &str| {
+        let calls: String = (0..60).map(|n| format!("  x = t(~{n}n)\n")).collect();
+        format!("def t(~n: Nat) -> Nat:\n{body}\n  0n\ndef all() -> Nat:\n{calls}  0n\n")
+    };
+    for (name, text) in [
+        ("lets", spin(&("      a = Nat.add(1n, 1n)\n".repeat(300) + "      spin(p)")) + claim),
+        (
+            "fields",
+            wide + &spin(&format!(
+                "      W{{{}}} = {{W{{{}}} : W}}\n      spin(p)",
+                ["_"; 300].join(", "),
+                ["0n"; 300].join(", ")
+            )) + claim,
+        ),
+        ("proofs", spin("      spin(p)") + &instances("  e: {spin(2000n) == 0n : Nat} = {==}")),
+        ("nodes", instances(&"  x = n\n".repeat(300))),
+    ] {
+        let path = scratch(&format!("toil_{name}.bend"), &format!("import Base\n{text}"));
+        let check = |steps: &str| Finished::of(bend("check").arg(&path).env("BEND_MAX_STEPS", steps));
+        assert_refused(&check("60K"), &["BEND_MAX_STEPS"]);
+        assert!(check("10M").success().ends_with("ALL PROOFS CHECK\n"), "{name}");
+    }
+}
+
+/// The system's limit on time is far above what these take, and far below what they would take if they grew as trees.
+#[test]
+fn small_programs_get_a_verdict() {
+    let (open, close) = ("N{".repeat(60), ", L{}}".repeat(59));
+    let descent = format!(
+        "type T is Data: L{{}} N{{a: T, b: T}}\ndef f(+t: T) -> Nat:\n  match t:\n    \
+         case N{{{open}x, L{{}}}}{close}, L{{}}}}: f({open}x, x}}{close})\n    case _: 0n\n"
+    );
+    let zeros = ["0"; 1000].join(", ");
+    let lets: String = (0..18).map(|n| format!("  +t{} = first(t{n}, t{n}, [{zeros}])\n", n + 1)).collect();
+    let doubling = format!(
+        "def first(a: Nat, b: Nat, c: List<U32>) -> Nat: a\ndef f(+t0: Nat) -> Nat:\n{lets}  e: {{t18 == 0n : Nat}} = {{==}}\n  0n\n"
+    );
+    let spin = "def G() -> Type: Unit -> G()\n@unsafe\ndef spin(+x: Unit) -> G(): spin(x)(x)\n\
+                def t() -> {spin(Unit{}) == (x => spin(x)) : G()}: {==}\n";
+    let successors = "256n+".repeat(10_000);
+    for (name, text, words) in [
+        ("descent", descent, "nothing smaller"),
+        ("doubling", doubling, "not equal"),
+        ("arguments", spin.into(), "BEND_MAX_STEPS"),
+        ("pattern", format!("def f(n: Nat) -> Nat:\n  match n:\n    case {successors}p: p\n"), "BEND_MAX_NESTING"),
+        ("sum", format!("def f(n: Nat) -> Nat: {successors}n\n"), "BEND_MAX_NESTING"),
+    ] {
+        let path = scratch(&format!("small_{name}.bend"), &format!("import Base\n{text}"));
+        assert_refused(
+            &Finished::of(&mut under_ulimit("-t 100 && ulimit -v 2000000", bend("check").arg(path))),
+            &[words],
+        );
+    }
+}
+
+/// A run checks each body again, and then keeps the arguments that the first check let go of.
+#[test]
+fn what_checks_within_the_limit_on_terms_also_runs() {
+    let text = format!(
+        "import Base
+def build(k: Nat) -> +List<Nat>:
+  match k:
+    case 0n: []
+    case 1n+p: 0n <> build(p)
+def last(xs: +List<Nat>) -> Nat:
+  match xs:
+    case []: 0n
+    case h <> t: last(t)
+def use(-xs: +List<Nat>, e: {{last(xs) == 0n : Nat}}, r: U32) -> U32: r + 1
+def main() -> U32:
+  r = 0
+{}  r
+",
+        "  r = use(build(10000n), {==}, r)\n".repeat(20)
+    );
+    let path = scratch("second_check.bend", &text);
+    assert_eq!(Finished::of(bend("run-rs").arg(path).env("BEND_MAX_TERMS", "100K")).success(), "20\n");
+}

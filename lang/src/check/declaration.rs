@@ -2,6 +2,7 @@
 
 use super::cases::Tree;
 use super::derivation::Code;
+use super::halves::is_claim;
 use super::recovery::{Recovery, STEPS_AFTER_ERROR, unknown_names};
 use super::{Checker, Instances, Mode, Subject};
 use crate::diagnostic::{Problem, Result};
@@ -70,6 +71,7 @@ pub(crate) fn derive(definitions: &Definitions, instances: &mut Instances, def: 
     };
     let mut checker = Checker::new(definitions, instances, subject);
     checker.derives = true;
+    checker.eval = checker.eval.holding_any_number_of_terms();
     checker.check_body(&ty, &body, arity).map(Some)
 }
 
@@ -77,7 +79,8 @@ pub(super) fn subject(book: &Book, def: DefId, horizon: u32) -> Subject {
     let function = book.def(def).function();
     let (is_unsafe, is_generic) =
         function.map_or((false, false), |function| (function.is_unsafe, function.templates() > 0));
-    Subject { def, instance: None, is_unsafe, horizon, is_generic }
+    let is_claim = is_generic && is_claim(book, def, horizon);
+    Subject { def, instance: None, is_unsafe, horizon, is_generic, is_claim }
 }
 
 impl Checker<'_> {

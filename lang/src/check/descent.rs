@@ -2,9 +2,12 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use super::Checker;
 use crate::diagnostic::{Problem, Result};
 use crate::eval::{Thunk, Value};
+use crate::limits::Limit;
 use crate::number::Number;
 use crate::source::Span;
 use crate::stack::deep;
@@ -64,11 +67,13 @@ impl Checker<'_> {
     /// From left to right, each argument must equal its column until one is smaller.
     pub(super) fn descends(&self, args: &[Term], span: Span) -> Result<()> {
         let columns = self.context.columns.erased.iter().zip(args).enumerate().filter(|(_, (erased, _))| !**erased);
-        let mut sizes = columns.map(|(slot, (_, arg))| (self.size(arg, self.context.depth(), slot), arg));
+        let mut comparison = Comparison { checker: self, known: FxHashMap::default() };
+        let mut sizes = columns.map(|(slot, (_, arg))| (comparison.size(arg, self.context.depth(), slot), arg));
         let error = || Problem::NoDescent(self.book.def(self.subject.def).name.to_string()).at(span);
         match sizes.find(|(size, _)| *size != Size::Equal) {
             _ if self.subject.is_unsafe => Ok(()),
             Some((Size::Smaller, _)) => Ok(()),
+            _ if comparison.is_exhausted() => Err(self.book.limits.exceeded(Limit::Terms).at(span)),
             Some((_, arg)) => {
                 let error = error().related(arg.span(), "this is neither its parameter nor a part of it");
                 let counting = "to count down, take a `Nat` first, match it as `0n` or `1n+p`, and pass `p`";
@@ -77,14 +82,40 @@ impl Checker<'_> {
             None => Err(error()),
         }
     }
+}
 
-    fn size(&self, arg: &Term, depth: Level, slot: SlotId) -> Size {
-        let (arg, depth) = self.context.unaliased(arg, depth);
-        match (arg.form(), &self.context.columns.slots[slot]) {
-            (Form::Var(index), _) if self.context.entry(index.to_level(depth)).slot == Some(slot) => Size::Equal,
+struct Comparison<'c, 'p> {
+    checker: &'c Checker<'p>,
+    /// A part may meet a slot by exponentially many routes. Its term is held, so that no other takes its address.
+    known: FxHashMap<(*const Form, Level, SlotId), (Size, Term)>,
+}
+
+impl Comparison<'_, '_> {
+    fn is_exhausted(&self) -> bool {
+        self.known.len() as u64 > self.checker.book.limits.most(Limit::Terms)
+    }
+
+    fn size(&mut self, arg: &Term, depth: Level, slot: SlotId) -> Size {
+        let (arg, depth) = self.checker.context.unaliased(arg, depth);
+        let key = (std::ptr::from_ref(arg.form()), depth, slot);
+        match self.known.get(&key) {
+            Some(&(size, _)) => size,
+            None if self.is_exhausted() => Size::Unknown,
+            None => {
+                let size = self.size_afresh(arg, depth, slot);
+                self.known.insert(key, (size, arg.clone()));
+                size
+            }
+        }
+    }
+
+    fn size_afresh(&mut self, arg: &Term, depth: Level, slot: SlotId) -> Size {
+        let Checker { context, book, .. } = self.checker;
+        match (arg.form(), &context.columns.slots[slot]) {
+            (Form::Var(index), _) if context.entry(index.to_level(depth)).slot == Some(slot) => Size::Equal,
             (Form::Literal(arg), Slot::Literal(pattern)) => literal_size(arg, pattern),
             (Form::Literal(literal), Slot::Split(..)) => {
-                let (constructor, parts) = literal.open(&self.book.known);
+                let (constructor, parts) = literal.open(&book.known);
                 let parts: Vec<_> = parts.into_iter().map(|part| Term::new(arg.span(), Form::Literal(part))).collect();
                 deep(|| self.size_of_parts(arg, Some((constructor, &parts)), depth, slot))
             }
@@ -96,8 +127,8 @@ impl Checker<'_> {
     }
 
     /// Compares field by field, and failing that looks for all of `arg` inside a field of the pattern.
-    fn size_of_parts(&self, arg: &Term, built: Option<(CtorId, &[Term])>, depth: Level, slot: SlotId) -> Size {
-        let Slot::Split(constructor, fields) = &self.context.columns.slots[slot] else { return Size::Unknown };
+    fn size_of_parts(&mut self, arg: &Term, built: Option<(CtorId, &[Term])>, depth: Level, slot: SlotId) -> Size {
+        let Slot::Split(constructor, fields) = &self.checker.context.columns.slots[slot] else { return Size::Unknown };
         let mut stopped_at = None;
         if let Some((_, parts)) = built.filter(|(own, parts)| own == constructor && parts.len() == fields.len()) {
             let mut whole = Size::Equal;

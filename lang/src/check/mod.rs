@@ -59,6 +59,8 @@ struct Subject {
     horizon: u32,
     /// Whether `~` constants stand for arguments that are not known: in a template's text, and in what that instantiates.
     is_generic: bool,
+    /// Whether that template states something for all of its `~` arguments, instantiated or not.
+    is_claim: bool,
 }
 
 struct Checker<'p> {

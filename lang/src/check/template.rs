@@ -18,6 +18,8 @@ const DEEPEST: usize = 64;
 const MOST_NODES: usize = 32_768;
 /// Stops instances that each make several more. Counts those that one call in a def gives rise to.
 const MOST_OFFSPRING: usize = 20_000;
+/// An instance's nodes are kept, so they are dearer than evaluation.
+const STEPS_PER_NODE: u64 = 3;
 
 #[derive(Default)]
 pub(crate) struct Instances {
@@ -160,8 +162,10 @@ impl Checker<'_> {
                 if active.len() == DEEPEST || active.first().is_some_and(|first| list.len() - first > MOST_OFFSPRING) {
                     return Err(Problem::EndlessInstances(name()).at(span));
                 }
-                let instance =
-                    self.specialise(&key, function, body).ok_or_else(|| Problem::TooLarge("this instance").at(span))?;
+                let mut substitution = Substitution::new();
+                let instance = self.specialise(&key, function, body, &mut substitution);
+                let instance = instance.ok_or_else(|| Problem::TooLarge("this instance").at(span))?;
+                self.eval.spend_many(STEPS_PER_NODE * substitution.nodes())?;
                 self.check_instance(key, instance, span)?
             }
         };
@@ -170,7 +174,13 @@ impl Checker<'_> {
         Ok(number)
     }
 
-    fn specialise(&self, Key { template, args }: &Key, function: &Function, mut body: &Term) -> Option<Instance> {
+    fn specialise(
+        &self,
+        Key { template, args }: &Key,
+        function: &Function,
+        mut body: &Term,
+        substitution: &mut Substitution,
+    ) -> Option<Instance> {
         let (mut nodes, mut is_generic) = (0, false);
         for arg in args {
             arg.visit(|term, _| {
@@ -188,8 +198,8 @@ impl Checker<'_> {
         let instance = Some(self.instances.list.len());
         Some(Instance {
             template: *template,
-            ty: Substitution::new().instantiate(ty, args)?,
-            body: Substitution::new().instantiate(body, args)?,
+            ty: substitution.instantiate(ty, args)?,
+            body: substitution.instantiate(body, args)?,
             arity: function.arity - args.len() as u32,
             subject: Subject {
                 def: *template,
@@ -197,6 +207,7 @@ impl Checker<'_> {
                 is_unsafe: function.is_unsafe,
                 horizon: self.subject.horizon,
                 is_generic,
+                is_claim: self.subject.is_claim,
             },
             bad_halves: Vec::new(),
         })
@@ -209,7 +220,10 @@ impl Checker<'_> {
         self.instances.list.push(instance);
         self.instances.active.push(number);
         let mut checker = Checker::new(self.definitions, self.instances, subject);
+        // One declaration may give rise to thousands of instances, so they share its steps.
+        checker.eval = checker.eval.limited(self.eval.steps_left());
         let checked = checker.check_type(&ty).and_then(|()| checker.check_body(&ty, &body, arity));
+        let spent = self.eval.steps_left() - checker.eval.steps_left();
         let bad_halves = checker.bad_halves;
         match checked {
             Err(error) if self.subject.instance.is_some() => return Err(error),
@@ -221,6 +235,7 @@ impl Checker<'_> {
             }
             Ok(_) => {}
         }
+        self.eval.spend_many(spent)?;
         self.instances.active.pop();
         self.instances.list[number].bad_halves = bad_halves;
         Ok(number)

@@ -189,7 +189,7 @@ impl Evaluator<'_> {
             }
             (Head::Rewrite(xs), Head::Rewrite(ys)) => self.all_same(&**xs, &**ys, depth)?,
             (Head::Hole(x), Head::Hole(y)) => {
-                x == y || [x, y].iter().all(|hole| self.book.todos.binary_search(hole).is_ok())
+                x.is(y) || [x, y].iter().all(|hole| self.book.todos.binary_search(&hole.span()).is_ok())
             }
             (
                 Head::Cases { cases: x, env: x_env, origin: from },

@@ -93,6 +93,7 @@ impl Evaluator<'_> {
 
     fn reduce(&mut self, frame: &mut Frame) -> Result<Value> {
         loop {
+            self.toil(1)?;
             if let Some(value) = self.step(frame)?
                 && let Some(value) = self.resume(value, frame)?
             {
@@ -113,13 +114,14 @@ impl Evaluator<'_> {
                 (frame.term, frame.env) = (term, env);
                 Ok(None)
             }
-            Value::Stuck(stuck) => match stuck.head {
-                Head::Def(def) => {
-                    push(&mut frame.args, stuck.args.iter().cloned());
-                    self.enter(def, frame)?.map_or(Ok(None), |value| self.resume(value, frame))
-                }
-                _ => Ok(Some(Value::Stuck(stuck.applied(&frame.args.drain(..).rev().collect::<Args>())))),
-            },
+            Value::Stuck(stuck) => {
+                self.toil(stuck.args.len())?;
+                let Head::Def(def) = stuck.head else {
+                    return Ok(Some(Value::Stuck(stuck.applied(&frame.args.drain(..).rev().collect::<Args>()))));
+                };
+                push(&mut frame.args, stuck.args.iter().cloned());
+                self.enter(def, frame)?.map_or(Ok(None), |value| self.resume(value, frame))
+            }
             _ => Err(Halt::Unchecked),
         }
     }
@@ -131,6 +133,7 @@ impl Evaluator<'_> {
             Form::Var(index) => return self.variable(env.get(*index).clone(), frame),
             Form::Global(def) => return self.enter(*def, frame),
             Form::Apply(head, args) => {
+                self.toil(args.len())?;
                 push(&mut frame.args, args.iter().map(|arg| Thunk::transient(arg, env)));
                 frame.leave_tree();
                 head
@@ -145,12 +148,14 @@ impl Evaluator<'_> {
             },
             Form::Lambda(..) | Form::Cases(_) => return Ok(Some(Value::Function(term.clone(), env.clone()))),
             Form::Let(bindings, body) => {
+                self.toil(bindings.len())?;
                 frame.env =
                     bindings.iter().fold(env.clone(), |inner, (_, value)| inner.with(Thunk::transient(value, env)));
                 frame.leave_tree();
                 body
             }
             Form::Match { scrutinee, cases, folds } => {
+                self.toil(frame.args.len())?;
                 frame.args.push(Thunk::transient(scrutinee, env));
                 frame.entered = Some(Box::new((cases.clone(), env.clone(), frame.args.clone())));
                 frame.folds = *folds;
@@ -169,7 +174,7 @@ impl Evaluator<'_> {
                 frame.leave_call();
                 body
             }
-            Form::Hole => return Ok(Some(frame.stuck(Head::Hole(term.span())))),
+            Form::Hole => return Ok(Some(frame.stuck(Head::Hole(term.clone())))),
             Form::Overloaded(overloaded) => return self.unresolved(overloaded, frame),
             form => return self.canonical(form, env).map(Some),
         };
@@ -181,13 +186,13 @@ impl Evaluator<'_> {
     /// An index has its 2.0.32 meaning, and an operator is a function of which nothing is known.
     fn unresolved(
         &mut self,
-        Overloaded { notation, operands, .. }: &Overloaded,
+        Overloaded { notation, operands, unknown, .. }: &Overloaded,
         frame: &mut Frame,
     ) -> Result<Option<Value>> {
         let known = &self.book.known;
         push(&mut frame.args, operands.iter().map(|operand| Thunk::transient(operand, &frame.env)));
         if let Notation::Operator(_, sign) = notation {
-            return Ok(Some(frame.stuck(Head::Hole(*sign))));
+            return Ok(Some(frame.stuck(Head::Hole(unknown.get_or_init(|| Term::new(*sign, Form::Hole)).clone()))));
         }
         frame.args.push(Thunk::data(known.number_type(Number::U32)));
         self.enter(if operands.len() == 2 { known.array_get } else { known.array_set }, frame)
@@ -207,9 +212,11 @@ impl Evaluator<'_> {
                 result: Closure::Term(result.clone(), env.clone()),
             })),
             Form::Data(datatype, args, removed) => {
+                self.toil(args.len())?;
                 Value::Data(*datatype, Thunks::new(args.iter().map(written)), removed.clone())
             }
             Form::Constructor(constructor, fields) => {
+                self.toil(fields.len())?;
                 self.construct(*constructor, Thunks::new(fields.iter().map(|field| Thunk::transient(field, env))))
             }
             Form::Literal(literal) => Value::Literal(literal.clone()),
@@ -256,6 +263,7 @@ impl Evaluator<'_> {
         };
         let Some(body) = body else { return Ok(Some(frame.stuck(Head::Def(def)))) };
         self.spend()?;
+        self.toil(frame.args.len())?;
         if let Some(value) = self.shortcut(def, &frame.args)? {
             frame.args.clear();
             return Ok(Some(value));

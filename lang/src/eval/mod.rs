@@ -64,6 +64,8 @@ impl Definitions {
             shortcuts: &self.shortcuts,
             horizon,
             steps: self.book.limits.most(Limit::Steps),
+            toil: 0,
+            most_terms: self.book.limits.most(Limit::Terms),
             depth: 0,
             binders_opened: 0,
             open_matches: 0,
@@ -76,6 +78,9 @@ pub(crate) struct Evaluator<'b> {
     shortcuts: &'b Shortcuts,
     horizon: u32,
     steps: u64,
+    /// Since the last step: see [`Evaluator::toil`].
+    toil: usize,
+    most_terms: u64,
     depth: u64,
     /// How many times conversion has gone under a binder.
     binders_opened: u64,
@@ -88,9 +93,32 @@ impl Evaluator<'_> {
         Self { steps, ..self }
     }
 
+    /// For work that is known to end, and that keeps what it has evaluated.
+    pub fn holding_any_number_of_terms(self) -> Self {
+        Self { most_terms: u64::MAX, ..self }
+    }
+
+    pub fn steps_left(&self) -> u64 {
+        self.steps
+    }
+
     pub fn spend(&mut self) -> Result<()> {
-        self.steps = self.steps.checked_sub(1).ok_or_else(|| self.past(Limit::Steps))?;
-        if Thunk::alive() > self.book.limits.most(Limit::Terms) { Err(self.past(Limit::Terms)) } else { Ok(()) }
+        self.spend_many(1)
+    }
+
+    pub fn spend_many(&mut self, steps: u64) -> Result<()> {
+        self.toil = 0;
+        self.steps = self.steps.checked_sub(steps).ok_or_else(|| self.past(Limit::Steps))?;
+        if Thunk::alive() > self.most_terms { Err(self.past(Limit::Terms)) } else { Ok(()) }
+    }
+
+    /// Counts terms visited and arguments or fields copied. A step includes a few, and any more cost further steps.
+    #[inline]
+    fn toil(&mut self, amount: usize) -> Result<()> {
+        const INCLUDED: usize = 48;
+        const TO_A_STEP: usize = 2;
+        self.toil += amount;
+        if self.toil > INCLUDED { self.spend_many((self.toil / TO_A_STEP) as u64) } else { Ok(()) }
     }
 
     #[cold]

@@ -71,7 +71,10 @@ impl Quoter<'_, '_> {
     fn substituted(&mut self, term: &Term, env: &Env, depth: Level) -> Result<Term> {
         let mut replace =
             |_: &mut Substitution, index, binders, _| self.thunk(env.get(index), depth.plus(binders)).ok();
-        Substitution::new().replace_free(term, &mut replace).ok_or(Halt::TooLarge)
+        let mut substitution = Substitution::new();
+        let quoted = substitution.replace_free(term, &mut replace).ok_or(Halt::TooLarge)?;
+        self.eval.spend_many(substitution.nodes())?;
+        Ok(quoted)
     }
 
     fn value(&mut self, value: &Value, depth: Level) -> Result<Term> {
@@ -134,7 +137,7 @@ impl Quoter<'_, '_> {
                 let [evidence, motive, body] = self.three(parts, depth)?;
                 term(Form::Rewrite { evidence, motive, body })
             }
-            Head::Hole(span) => Term::new(*span, Form::Hole),
+            Head::Hole(hole) => hole.clone(),
             Head::Cases { cases, env, origin } => {
                 return self.stuck_match(cases, env, origin.as_deref(), &stuck.args, depth);
             }

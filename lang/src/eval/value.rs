@@ -4,7 +4,6 @@ use std::cell::{Cell, RefCell};
 use std::ops::Deref;
 use std::rc::Rc;
 
-use crate::source::Span;
 use crate::stack::drop_deep;
 use crate::term::{Binder, Field, Form, Index, Level, Literal, Quantity, Removed, Term};
 use crate::typed::{CtorId, DefId};
@@ -50,8 +49,8 @@ pub(crate) enum Head {
         env: Env,
         origin: Option<Rc<Stuck>>,
     },
-    /// A `?TODO`, or an operator that has not been checked.
-    Hole(Span),
+    /// A `?TODO`, or what stands for an operator that has not been checked.
+    Hole(Term),
 }
 
 impl Value {

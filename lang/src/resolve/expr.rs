@@ -1,9 +1,8 @@
 //! Expressions, and the sugar in them.
 
-use std::cell::OnceCell;
-
 use super::{Namespace, Place, Resolver, too_large};
 use crate::diagnostic::{Problem, Result};
+use crate::limits::Limit;
 use crate::number::Number;
 use crate::source::Span;
 use crate::stack::deep;
@@ -133,9 +132,26 @@ impl<'s> Resolver<'_, 's> {
         Term::call(span, self.fixed("Exists"), [domain, Term::new(span, Form::Lambda(Binder::plain(name), result))])
     }
 
+    /// Resolves what follows `Kn+`, which is written out as `K` levels.
+    pub(super) fn under_successors<T>(
+        &mut self,
+        span: Span,
+        count: u32,
+        resolve: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let outer = self.tally.successors;
+        self.tally.successors += u64::from(count.min(MOST_SUCCESSORS));
+        if self.tally.successors > self.book.limits.most(Limit::Nesting) {
+            return Err(self.book.limits.exceeded(Limit::Nesting).at(span));
+        }
+        let inner = resolve(self);
+        self.tally.successors = outer;
+        inner
+    }
+
     fn successor(&mut self, span: Span, count: u32, inner: Expr<'s>) -> Result<Term> {
         let nat = |n| Term::new(span, Form::Literal(Literal::Number(Number::Nat, n)));
-        let inner = self.expr(inner)?;
+        let inner = self.under_successors(span, count, |this| this.expr(inner))?;
         if let Form::Literal(Literal::Number(Number::Nat, more)) = *inner.form()
             && u32::try_from(more + u64::from(count)).is_ok()
         {
@@ -269,7 +285,7 @@ impl<'s> Resolver<'_, 's> {
 
     fn overloaded(&mut self, notation: Notation, operands: Vec<Term>) -> Form {
         self.tally.is_overloaded = true;
-        Form::Overloaded(Box::new(Overloaded { notation, operands: operands.into(), meaning: OnceCell::new() }))
+        Overloaded::form(notation, operands.into())
     }
 
     fn rewrite(&mut self, rewrite: &ast::Rewrite<'s>) -> Result<Form> {

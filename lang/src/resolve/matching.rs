@@ -68,7 +68,7 @@ impl<'s> Row<'s> {
 
     /// Puts the patterns for `arity` fields in place of the first, which matched `local`.
     fn advance(&mut self, local: LocalId, arity: usize) {
-        let fields = match self.patterns.pop_front() {
+        let fields = match &self.patterns.pop_front() {
             Some(Pattern::Constructor(_, fields)) => fields.to_vec(),
             Some(Pattern::Binder(binder)) => {
                 self.names.push((binder.name.text, local));

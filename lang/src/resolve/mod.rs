@@ -60,6 +60,8 @@ struct Tally {
     branches: u64,
     /// The expressions of all those copies.
     expressions: u64,
+    /// The levels that the enclosing `Kn+` stand for.
+    successors: u64,
 }
 
 /// What an expression inherits from the one around it.

@@ -84,8 +84,14 @@ impl<'s> View<'s> {
         table.weak_names.get(name).copied().filter(is_visible).filter(|_| !self.hidden.contains(&name))
     }
 
+    /// Within Base a weak name is Base's, whatever a module that was imported earlier has declared.
+    fn own_weak<T: Entry>(&self, table: &Table<T>, name: &str) -> Option<u32> {
+        self.file.in_base.then(|| self.weak(table, name)).flatten()
+    }
+
     fn resolve<T: Entry>(&mut self, table: &mut Table<T>, name: Name<'_>) -> Result<u32> {
-        if let Some(id) = self.declared(table, name)?.or_else(|| self.weak(table, name.text)) {
+        let declared = self.own_weak(table, name.text).or(self.declared(table, name)?);
+        if let Some(id) = declared.or_else(|| self.weak(table, name.text)) {
             return Ok(id);
         }
         let key = self.aliased(name.text).unwrap_or_else(|| self.own_key(name.text).into_owned());
@@ -101,7 +107,7 @@ impl<'s> View<'s> {
         }
         let is_weak = self.file.in_base && table.weak_names.contains_key(name.text);
         let id = table.intern(&self.own_key(name.text), is_weak);
-        let earlier = [Some(id), table.declared(name.text)].into_iter().flatten();
+        let earlier = [Some(id), table.declared(name.text).filter(|_| !is_weak)].into_iter().flatten();
         match earlier.filter_map(|id| table.entries[id as usize].declared_at()).next() {
             Some(first) => Err(Problem::Duplicate { what, name: name.text.into() }
                 .at(name.span)
@@ -129,8 +135,7 @@ impl Resolver<'_, '_> {
     /// The same, but only if it is declared already. Weak names count only in Base.
     pub(super) fn declared_global(&self, name: Name<'_>) -> Result<Option<DefId>> {
         let view = &self.names.defs;
-        let weak = || view.weak(&self.book.defs, name.text).filter(|_| self.file.in_base);
-        Ok(view.declared(&self.book.defs, name)?.or_else(weak).map(DefId))
+        Ok(view.own_weak(&self.book.defs, name.text).or(view.declared(&self.book.defs, name)?).map(DefId))
     }
 
     /// A name that sugar stands for, on which locals, aliases and namespaces have no effect.

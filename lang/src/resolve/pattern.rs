@@ -7,7 +7,7 @@ use super::expr::MOST_SUCCESSORS;
 use crate::diagnostic::{Problem, Result};
 use crate::number::Number;
 use crate::source::Span;
-use crate::stack::deep;
+use crate::stack::{deep, drop_deep};
 use crate::syntax::ast::{Binder, Expr, Form as Syntax, Infix, Name};
 use crate::term::Literal;
 use crate::typed::CtorId;
@@ -19,6 +19,12 @@ pub(super) enum Pattern<'s> {
     Binder(Binder<'s>),
     Constructor(CtorId, Rc<[Pattern<'s>]>),
     Literal(Literal, Span),
+}
+
+impl Drop for Pattern<'_> {
+    fn drop(&mut self) {
+        drop_deep(|| std::mem::replace(self, Pattern::Anything));
+    }
 }
 
 impl<'s> Resolver<'_, 's> {
@@ -36,7 +42,7 @@ impl<'s> Resolver<'_, 's> {
             }
             Syntax::Number(number, bits) => Ok(Pattern::Literal(Literal::Number(number, bits), span)),
             Syntax::String(codes) => Ok(Pattern::Literal(Literal::string(codes), span)),
-            Syntax::Successor(count, inner) => match self.pattern(inner)? {
+            Syntax::Successor(count, inner) => match self.under_successors(span, count, |this| this.pattern(inner))? {
                 Pattern::Literal(Literal::Number(Number::Nat, more), _) => {
                     Ok(Pattern::Literal(Literal::Number(Number::Nat, more + u64::from(count)), span))
                 }

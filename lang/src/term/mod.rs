@@ -45,7 +45,7 @@ impl Quantity {
 pub(crate) struct Index(pub u32);
 
 /// A variable, as the number of binders outside its own. Also the size of a scope: the next variable's level.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Level(pub u32);
 
 impl Level {
@@ -166,6 +166,14 @@ pub(crate) struct Overloaded {
     pub operands: Box<[Term]>,
     /// The call, once the checker has found it. From then on the term is only another name for it.
     pub meaning: OnceCell<Term>,
+    /// The hole that an operator evaluates to until then. No copy shares it, since a copy may get another meaning.
+    pub unknown: OnceCell<Term>,
+}
+
+impl Overloaded {
+    pub fn form(notation: Notation, operands: Box<[Term]>) -> Form {
+        Form::Overloaded(Box::new(Self { notation, operands, meaning: OnceCell::new(), unknown: OnceCell::new() }))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

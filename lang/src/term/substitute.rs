@@ -20,6 +20,11 @@ impl Substitution {
         Self { budget: NODES }
     }
 
+    /// How many it has made so far.
+    pub fn nodes(&self) -> u64 {
+        (NODES - self.budget).into()
+    }
+
     pub(super) fn spend(&mut self, nodes: u32) -> Option<()> {
         self.budget = self.budget.checked_sub(nodes)?;
         Some(())

@@ -1,6 +1,5 @@
 //! Traversals that treat all forms alike.
 
-use std::cell::OnceCell;
 use std::mem::discriminant;
 
 use smallvec::{SmallVec, smallvec};
@@ -72,8 +71,7 @@ impl Term {
                     && a.arms.iter().map(|arm| &arm.0).eq(b.arms.iter().map(|arm| &arm.0))
             }
             (Form::Let(a, _), Form::Let(b, _)) => a.iter().map(|x| x.0.quantity).eq(b.iter().map(|y| y.0.quantity)),
-            (Form::Hole, Form::Hole) => self.span() == other.span(),
-            (Form::Overloaded(_), _) => self.is(other),
+            (Form::Hole | Form::Overloaded(_), _) => self.is(other),
             (a, b) => discriminant(a) == discriminant(b),
         }
     }
@@ -119,10 +117,7 @@ impl Term {
             }
             Form::Equal(_) => Form::Equal([next()?, next()?, next()?]),
             Form::Rewrite { .. } => Form::Rewrite { evidence: next()?, motive: next()?, body: next()? },
-            Form::Overloaded(overloaded) => {
-                let (notation, operands) = (overloaded.notation, children.collect());
-                Form::Overloaded(Box::new(Overloaded { notation, operands, meaning: OnceCell::new() }))
-            }
+            Form::Overloaded(overloaded) => Overloaded::form(overloaded.notation, children.collect()),
         };
         Some(Term::new(span, form))
     }
