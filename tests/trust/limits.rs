@@ -135,11 +135,13 @@ fn work_between_calls_and_in_instances_counts_as_steps() {
 /// The system's limit on time is far above what these take, and far below what they would take if they grew as trees.
 #[test]
 fn small_programs_get_a_verdict() {
-    let (open, close) = ("N{".repeat(60), ", L{}}".repeat(59));
+    let spine = format!("{}x{}", "N{".repeat(20), ", L{}}".repeat(20));
+    let pattern = format!("{}{spine}{}", "N{".repeat(40), ", _}".repeat(40));
     let descent = format!(
         "type T is Data: L{{}} N{{a: T, b: T}}\ndef f(+t: T) -> Nat:\n  match t:\n    \
-         case N{{{open}x, L{{}}}}{close}, L{{}}}}: f({open}x, x}}{close})\n    case _: 0n\n"
+         case {pattern}: f({spine})\n    case _: Unit{{}}\n"
     );
+    let colons = format!("def f(v: U32) -> Bool: {}w{}\n", "(v : id(".repeat(100), "))".repeat(100));
     let zeros = ["0"; 1000].join(", ");
     let lets: String = (0..18).map(|n| format!("  +t{} = first(t{n}, t{n}, [{zeros}])\n", n + 1)).collect();
     let doubling = format!(
@@ -149,7 +151,8 @@ fn small_programs_get_a_verdict() {
                 def t() -> {spin(Unit{}) == (x => spin(x)) : G()}: {==}\n";
     let successors = "256n+".repeat(10_000);
     for (name, text, words) in [
-        ("descent", descent, "nothing smaller"),
+        ("descent", descent, "`Unit`"),
+        ("colons", colons, "expected `Bool`"),
         ("doubling", doubling, "not equal"),
         ("arguments", spin.into(), "BEND_MAX_STEPS"),
         ("pattern", format!("def f(n: Nat) -> Nat:\n  match n:\n    case {successors}p: p\n"), "BEND_MAX_NESTING"),

@@ -69,7 +69,12 @@ impl<'s> Grammar<'s> {
         if left.binder().is_none() {
             return Ok((input, None));
         }
-        opt(delimited(symbol(":"), self.expr(), equals)).parse(input)
+        let (rest, Some(ty)) = opt(preceded(symbol(":"), self.expr())).parse(input)? else { return Ok((input, None)) };
+        if let Ok((rest, _)) = equals(rest) {
+            return Ok((rest, Some(ty)));
+        }
+        self.read_ahead.set(Some((self.offset(blank(&blank(input)[1..])), rest, ty)));
+        Ok((input, None))
     }
 
     /// The value of a let of one name or pattern, and what follows it.

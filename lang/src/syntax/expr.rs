@@ -82,6 +82,11 @@ impl<'s> Grammar<'s> {
 
     pub(super) fn expr_at(&self, level: Level, input: &'s str) -> Parsed<'s, Expr<'s>> {
         self.nested(blank(input), |start| {
+            if let Some((offset, rest, expr)) = self.read_ahead.get()
+                && (offset, level) == (self.offset(start), LOOSEST)
+            {
+                return Ok((rest, expr));
+            }
             let (mut input, mut left) = self.atom(start)?;
             while let (rest, Some(form)) = self.continuation(left, level, input)? {
                 (input, left) = (rest, self.node(self.span(start, rest), form));

@@ -50,6 +50,9 @@ struct Grammar<'s> {
     todos: RefCell<BTreeSet<Span>>,
     /// The `<` signs that turned out not to open type arguments.
     comparisons: RefCell<BTreeSet<u32>>,
+    /// What was last read as the type of a let that proved to be none: its offset, the text after it, and itself.
+    /// To read it again would double the work at each level of `(x : (y : ..))`.
+    read_ahead: Cell<Option<(usize, &'s str, Expr<'s>)>>,
 }
 
 /// What the enclosing constructs mean for the text inside them.
@@ -67,8 +70,8 @@ struct Nesting {
 
 impl<'s> Grammar<'s> {
     fn new(file: &'s File, deepest: u64, arena: &'s Bump) -> Self {
-        let (nesting, last_column) = (Cell::default(), Cell::new((0, 1)));
-        Self { file, arena, deepest, nesting, last_column, todos: RefCell::default(), comparisons: RefCell::default() }
+        let (nesting, todos, comparisons, read_ahead) = Default::default();
+        Self { file, arena, deepest, nesting, last_column: Cell::new((0, 1)), todos, comparisons, read_ahead }
     }
 
     fn offset(&self, rest: &str) -> usize {
