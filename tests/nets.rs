@@ -68,6 +68,16 @@ fn a_net_that_grows_for_ever_runs_out_of_memory() {
 }
 
 #[test]
+fn the_sanitizer_stops_at_a_closure_with_two_holders() {
+    let defs = "def same(x: any) -> any {\nreturn(x)\n}
+        def m() -> any {\nf: any = closure same()\ng: any = dup(f)\nx: any = apply(g, 7:u32)\nera(f)\nreturn(x)\n}";
+    let finished = run("run-net --sanitize", scratch("twice.net", &format!("main m\n{defs}")));
+    assert!(finished.status == Some(1) && finished.stderr.contains("should have one holder"), "{finished:?}");
+    let allowed = scratch("twice_allowed.net", &format!("main m\naliases_arrays\n{defs}"));
+    assert_eq!(run("run-net --sanitize", allowed).success(), "7\n");
+}
+
+#[test]
 fn bad_nets_are_refused_with_the_cause() {
     let book = |body: &str| format!("main m\ndef m() -> any {{\n{body}\n}}");
     let cases = [

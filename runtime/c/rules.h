@@ -45,10 +45,6 @@ HOT bool has_top(Term term, Tag tag, u32 label) { return term >> 48 == Term_pack
 // For a node that `emit/sharing.rs` has found to have one holder.
 HOT void dissolve_unique(Machine *m, Term object, u32 fields) { Machine_deallocate(m, Term_addr(object), fields + 1); }
 
-HOT void expect_unique(Machine *m, Term object) {
-  if (!Machine_is_unique(m, object)) Machine_fail(m, Cause_SharedNode, 0, 0);
-}
-
 // For rules that run once.
 COLD Term small_object(Machine *m, Tag tag, u32 id, u32 fields, Term a, Term b, Term c) {
   Term object = Machine_object(m, tag, id, fields);

@@ -63,7 +63,7 @@ impl Assembler<'_> {
             Op::Which => self.simple(Opcode::WHICH, &[], inputs, outputs),
             Op::Text(text) => self.simple(Opcode::TEXT, &[&[text.len() as u32], &text[..]].concat(), &[], outputs),
             Op::Apply => {
-                self.simple(Opcode::APPLY, &[0], inputs, &[]);
+                self.apply(false, inputs);
                 self.code.counted_outputs(outputs);
             }
             Op::Call(_) | Op::Fork(_) | Op::Bulk(_) => self.calls(agent, inputs, outputs),
@@ -125,6 +125,13 @@ impl Assembler<'_> {
         if let Some(bits) = top_bits(ty).filter(|_| self.checks_types) {
             self.simple(Opcode::CHECK, &[bits], &[term], &[]);
         }
+    }
+
+    pub fn apply(&mut self, is_tail: bool, inputs: &[Input]) {
+        if self.book.checks_closures() {
+            self.simple(Opcode::CHECK_UNIQUE, &[], &inputs[..1], &[]);
+        }
+        self.simple(Opcode::APPLY, &[is_tail.into()], inputs, &[]);
     }
 
     fn cast(&mut self, agent: &Agent) {

@@ -44,7 +44,7 @@ impl Assembler<'_> {
             }
             Op::Apply => {
                 let inputs = self.terms(&agent.inputs);
-                self.simple(Opcode::APPLY, &[1], &inputs, &[]);
+                self.apply(true, &inputs);
             }
             _ => return false,
         }

@@ -105,10 +105,12 @@ fn open_entry(out: &mut Lines, conventions: &Conventions, id: DefId, name: &str,
     let captures = types.len().saturating_sub(1);
     out.open(format!("{} Term {name}(Machine *m, Term closure, Term t{captures}{more})", conventions.real_linkage(id)));
     (0..captures).for_each(|index| out.line(format!("Term t{index} = Machine_field(m, closure, {index});")));
-    // Only `@unsafe` code can share a closure.
     let book = conventions.book;
+    if book.checks_closures() {
+        out.line("Machine_expect_unique(m, closure);");
+    }
     let dissolve = match conventions.is_hot(id) {
-        true if book.aliases_arrays || book.checks_facts => "Machine_dissolve",
+        true if book.aliases_arrays => "Machine_dissolve",
         true => "dissolve_unique",
         false => "dissolve",
     };

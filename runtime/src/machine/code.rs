@@ -106,6 +106,8 @@ impl Opcode {
     pub const PREPEND: Opcode = Opcode(32);
     /// whether it only peeks, in, out, out: the fields of an `SCon`
     pub const BEHEAD: Opcode = Opcode(33);
+    /// in, which must have no other holder
+    pub const CHECK_UNIQUE: Opcode = Opcode(34);
     /// in, out
     pub const OFFLOAD: Opcode = Opcode(39);
 

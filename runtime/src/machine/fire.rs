@@ -112,6 +112,11 @@ impl Machine {
                 self.expect_rule((self.input(at, 2).0 >> 48) as u32 == self.argument(at, 1));
                 3
             }
+            Opcode::CHECK_UNIQUE => {
+                self.expect_rule(self.input(at, 1).is_counted());
+                self.expect_unique(self.input(at, 1));
+                2
+            }
             Opcode::MARK_BARE => {
                 self.store(self.input(at, 3).addr(), bare_header(self.argument(at, 1), self.argument(at, 2)));
                 4

@@ -1,4 +1,4 @@
-//! The sanitizer's check at a fork: no two of the views that its branches are given have a cell in common.
+//! The sanitizer's checks. At a fork, no two of the views that its branches are given have a cell in common.
 //!
 //! References to one box are one view, which they only read, unless `@unsafe` code made them.
 
@@ -28,6 +28,12 @@ fn overlap(a: View, b: View) -> bool {
 }
 
 impl Machine {
+    pub fn expect_unique(&mut self, object: Term) {
+        if !self.is_unique(object) {
+            self.fail(Cause::SharedNode, 0, 0);
+        }
+    }
+
     /// Adds a view, which is only read, to those seen: a chain of CON nodes that starts as an eraser.
     pub fn watch_view(&mut self, seen: Term, view: View, site: u32) -> Term {
         let is_boxed = view.owner.tag() == Tag::VIEW;

@@ -35,7 +35,7 @@ pub struct Book {
     pub main: DefId,
     /// If `main` gives an action, the continuation that ends one: it wraps its argument in `Emit`.
     pub finish: Option<DefId>,
-    /// Whether two live arrays may name the same cells, which takes `@unsafe`.
+    /// Whether two live arrays may name the same cells, or a closure have two holders. Either takes `@unsafe`.
     pub aliases_arrays: bool,
     /// Places in the source, as `FILE:LINE:COLUMN`. Agents name them by number, from one.
     pub sites: Vec<String>,
@@ -130,6 +130,11 @@ impl Book {
         }
         self.constructors.push(Constructor { name, fields });
         CtorId(id)
+    }
+
+    /// Fused rules trust that a closure has one holder, unless `@unsafe` code may have copied it.
+    pub(crate) fn checks_closures(&self) -> bool {
+        self.checks_facts && !self.aliases_arrays
     }
 
     pub(crate) fn def(&self, def: DefId) -> &Def {

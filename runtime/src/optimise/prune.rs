@@ -1,6 +1,6 @@
 //! Removes what nothing uses.
 
-use crate::net::{Agent, Book, Calls, Def, DefId, Net, Op, Port, Wire};
+use crate::net::{Agent, Book, Calls, Def, DefId, Net, Op, Port, Scalar, Type, Wire};
 
 /// Whether an agent can neither fail, loop nor write. The others fire even if nothing uses their outputs.
 pub fn is_inert(op: &Op) -> bool {
@@ -14,10 +14,11 @@ pub fn is_inert(op: &Op) -> bool {
 
 /// One call leaves nothing for a second to drop.
 pub fn drop_unused_agents(def: &mut Def) {
-    sweep(&mut def.net, &mut vec![false; def.wires.len()]);
+    let mut used = vec![false; def.wires.len()];
+    sweep(&mut def.net, &mut used, &mut def.wires);
 }
 
-fn sweep(net: &mut Net, used: &mut [bool]) {
+fn sweep(net: &mut Net, used: &mut [bool], types: &mut [Type]) {
     let mark = |ports: &[Port], used: &mut [bool]| {
         ports.iter().filter_map(|port| port.wire()).for_each(|wire| used[wire.index()] = true);
     };
@@ -34,13 +35,16 @@ fn sweep(net: &mut Net, used: &mut [bool]) {
             if !is_wanted && !switch.arms().any(|arm| arm.any(must_fire)) {
                 return false;
             }
-            // A switch has at least one output.
-            let keeps = |index: usize| is_used[index] || (!is_wanted && index == 0);
-            retain_at(&mut agent.outputs, keeps);
-            for arm in switch.arms_mut() {
-                retain_at(&mut arm.results, keeps);
-                sweep(arm, used);
+            if is_wanted {
+                retain_at(&mut agent.outputs, &is_used);
+                switch.arms_mut().for_each(|arm| retain_at(&mut arm.results, &is_used));
+            } else {
+                // A switch has at least one output. A real one could be a second use of a closure that an arm applies.
+                agent.outputs.truncate(1);
+                types[agent.outputs[0].index()] = Type::Scalar(Scalar::U32);
+                switch.arms_mut().for_each(|arm| arm.results = vec![Port::Number(Scalar::U32, 0)]);
             }
+            switch.arms_mut().for_each(|arm| sweep(arm, used, types));
         }
         mark(&agent.inputs, used);
         true
@@ -48,9 +52,9 @@ fn sweep(net: &mut Net, used: &mut [bool]) {
     net.agents.reverse();
 }
 
-fn retain_at<T>(items: &mut Vec<T>, keeps: impl Fn(usize) -> bool) {
-    let mut indices = 0..;
-    items.retain(|_| indices.next().is_some_and(&keeps));
+fn retain_at<T>(items: &mut Vec<T>, are_kept: &[bool]) {
+    let mut are_kept = are_kept.iter();
+    items.retain(|_| are_kept.next() == Some(&true));
 }
 
 /// Also puts each definition after those that it refers to.

@@ -59,7 +59,7 @@ impl Rule<'_> {
         let (object, count, is_string) = (self.term(node), fields.len(), constructor == Known::SCon.into());
         let is_unique = self.conventions.is_unique(self.id, node) && !is_string;
         if is_unique && self.conventions.book.checks_facts {
-            self.out.line(format!("expect_unique(m, {object});"));
+            self.out.line(format!("Machine_expect_unique(m, {object});"));
         }
         if !self.would_reuse(count) {
             self.read_fields(&object, fields);
