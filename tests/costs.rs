@@ -61,6 +61,13 @@ fn a_tree_that_is_never_shared_is_rebuilt_without_counts_or_stores() {
 }
 
 #[test]
+fn an_update_goes_down_a_tree_without_a_branch() {
+    let c = run("gen-c", "tests/run/descents.bend");
+    let ways_round = |def| function(c.success(), "rule", def).matches("continue;").count();
+    assert_eq!(["mark", "skew"].map(ways_round), [1, 2]);
+}
+
+#[test]
 fn the_last_branch_of_a_sum_is_a_loop() {
     let c = run("gen-c", "bench/programs/queens.bend");
     let solutions = function(c.success(), "rule", "solutions");

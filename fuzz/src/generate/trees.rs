@@ -16,6 +16,8 @@ struct Pass<'a> {
     /// How many trees it takes and gives. A key follows those that it takes, and perhaps a total those that it gives.
     trees: usize,
     results: &'a [Type],
+    /// Whether it goes down only one child of each node, and changes little else.
+    descends: bool,
 }
 
 /// A node that has been matched.
@@ -34,8 +36,9 @@ impl Generator {
         results.extend(self.choose.chance(30).then_some(U32));
         let mark = if self.may_share(&tree) { Mark::Reusable } else { Mark::Once };
         let parameters = [vec![(mark, tree.clone()); trees], vec![(Mark::Reusable, U32)]].concat();
+        let descends = trees == 1 && self.choose.chance(50);
         let def = self.define(parameters, &Type::tuple(&results), |this, def| {
-            this.match_trees(&Pass { def, tree: &tree, trees, results: &results }, &[])
+            this.match_trees(&Pass { def, tree: &tree, trees, results: &results, descends }, &[])
         });
         let mut arguments = vec![self.scope.take(slot)];
         arguments.extend((trees == 2).then(|| self.leaf(&tree)));
@@ -46,7 +49,12 @@ impl Generator {
 
     fn match_trees(&mut self, pass: &Pass, nodes: &[Node]) -> Code {
         if nodes.len() == pass.trees {
-            return self.rebuild_trees(pass, nodes.to_vec());
+            if !pass.descends {
+                return self.rebuild_trees(pass, nodes.to_vec(), None);
+            }
+            let bit = Number::U32.verb("and", [Code::variable(pass.trees), Code::count(1 << self.choose.below(2))]);
+            let is_clear = Number::U32.comparison("eq", [bit, Code::count(0)]);
+            return self.either(is_clear, |this, side| this.rebuild_trees(pass, nodes.to_vec(), Some(side)));
         }
         let (scrutinee, constructors) = (self.scope.take(nodes.len()), pass.tree.constructors());
         let arms = self.arms(constructors.len(), |this, constructor| {
@@ -58,19 +66,19 @@ impl Generator {
         Code::cases(scrutinee, arms, open)
     }
 
-    fn rebuild_trees(&mut self, pass: &Pass, mut nodes: Vec<Node>) -> Code {
-        let lets = self.recur_on_children(pass, &mut nodes);
+    fn rebuild_trees(&mut self, pass: &Pass, mut nodes: Vec<Node>, side: Option<usize>) -> Code {
+        let lets = self.recur_on_children(pass, &mut nodes, side);
         if self.choose.chance(10) {
             nodes.reverse();
         }
-        let mut results: Vec<_> = nodes.iter().map(|node| self.rebuild_node(pass.tree, node)).collect();
+        let mut results: Vec<_> = nodes.iter().map(|node| self.rebuild_node(pass, node)).collect();
         results
             .extend(pass.results.get(pass.trees).map(|_| Number::U32.verb("add", [(); 2].map(|()| self.leaf(&U32)))));
         Code::tuple(results).after(lets)
     }
 
-    /// Afterwards each child that a call took stands for the call's result.
-    fn recur_on_children(&mut self, pass: &Pass, nodes: &mut [Node]) -> Vec<Let> {
+    /// Afterwards each child that a call took stands for the call's result. With a `side`, only that child is taken.
+    fn recur_on_children(&mut self, pass: &Pass, nodes: &mut [Node], side: Option<usize>) -> Vec<Let> {
         let children = |node: &Node| -> Vec<_> {
             (0..node.fields.len()).filter(|&field| self.scope.type_of(node.fields[field]) == *pass.tree).collect()
         };
@@ -78,10 +86,13 @@ impl Generator {
         if self.choose.chance(20) {
             children[0].reverse();
         }
+        if let Some(side) = side {
+            children[0] = children[0].get(side).into_iter().copied().collect();
+        }
         let call = |turn: usize| {
             let taken =
                 nodes.iter().zip(&children).map(|(node, children)| self.scope.take(node.fields[children[turn]]));
-            let key = Number::U32.verb("add", [Code::variable(pass.trees), Code::count(turn + 1)]);
+            let key = Number::U32.verb("add", [Code::variable(pass.trees), Code::count(turn + side.unwrap_or(0) + 1)]);
             let arguments = taken.chain([key]).collect();
             self.call_with(pass.def, arguments)
         };
@@ -101,14 +112,15 @@ impl Generator {
         lets
     }
 
-    fn rebuild_node(&mut self, tree: &Type, node: &Node) -> Code {
+    fn rebuild_node(&mut self, pass: &Pass, node: &Node) -> Code {
+        let tree = pass.tree;
         self.scope.is_plain = true;
         if self.choose.chance(8) {
             return self.expression(tree, 1);
         }
         let field = |&slot: &usize| {
             let ty = self.scope.type_of(slot);
-            let keeps = self.choose.chance(if ty == *tree { 90 } else { 50 });
+            let keeps = self.choose.chance(if ty == *tree || pass.descends { 90 } else { 50 });
             let is_there = self.scope.available(|_| true).contains(&slot);
             if keeps && is_there { self.scope.take(slot) } else { self.expression(&ty, usize::from(ty != *tree)) }
         };

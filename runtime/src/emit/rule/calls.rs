@@ -15,6 +15,7 @@ impl<'a> Rule<'a> {
             Op::Switch(switch) if self.chooses_closure(switch, inputs[0], &agent.outputs) => {
                 self.give(&[Port::Wire(agent.outputs[0])])
             }
+            Op::Switch(switch) if self.descends(switch, inputs[0]) => {}
             Op::Switch(switch) => self.switch(switch, inputs[0], None),
             _ if self.has_places() => return false,
             Op::Apply => self.tail_apply(agent),

@@ -3,6 +3,7 @@
 mod apply;
 mod calls;
 mod data;
+mod descent;
 mod objects;
 mod origin;
 mod places;
@@ -140,10 +141,15 @@ impl<'a> Rule<'a> {
 
     fn next_iteration(&mut self, ports: &[Port]) {
         let changed = self.def.param_wires().zip(ports);
-        let changed: Vec<_> = changed.filter(|&(param, &port)| self.origins.of(port) != Port::Wire(param)).collect();
-        for &(param, &port) in &changed {
-            let ty = self.def.wires[param.index()];
-            self.out.line(format!("{} next_{param} = {};", c_type(ty), self.value_as(port, ty)));
+        let changed = changed.filter(|&(param, &port)| self.origins.of(port) != Port::Wire(param));
+        let values = changed.map(|(param, &port)| (param, self.value_as(port, self.def.wires[param.index()])));
+        self.set_params(&values.collect::<Vec<_>>());
+    }
+
+    /// Sets them all at once.
+    fn set_params(&mut self, changed: &[(Wire, String)]) {
+        for (param, value) in changed {
+            self.out.line(format!("{} next_{param} = {value};", c_type(self.def.wires[param.index()])));
         }
         changed.iter().for_each(|(param, _)| self.out.line(format!("{param} = next_{param};")));
     }

@@ -107,18 +107,32 @@ impl Rule<'_> {
         }
     }
 
+    /// The fields that must be stored to make this node in a shell of its size.
+    fn changes(&self, shell: &Shell, constructor: CtorId, fields: &[Port]) -> Vec<usize> {
+        let types = &self.conventions.book.constructor(constructor).fields;
+        let is_kept = |index: usize| {
+            let old = shell.was.as_ref().map(|(_, old)| Port::Wire(old[index]));
+            old.is_some_and(|old| self.origins.term_of(fields[index]) == old && self.def.type_of(old) == types[index])
+        };
+        (0..fields.len()).filter(|&index| !is_kept(index)).collect()
+    }
+
+    /// If there is one shell, and an agent makes that node again but for one field: which, and what it holds now.
+    pub(super) fn only_change(&self, make: &Agent) -> Option<(usize, Wire)> {
+        let [shell @ Shell { was: Some((constructor, old)), .. }] = &self.shells[..] else { return None };
+        let changes = (make.op == Op::Make(*constructor)).then(|| self.changes(shell, *constructor, &make.inputs))?;
+        (changes.len() == 1).then(|| (changes[0], old[changes[0]]))
+    }
+
+    /// Answers its term, which the caller must give an owner.
+    pub(super) fn take_only_shell(&mut self) -> String {
+        self.shells.pop().expect("there is one").name
+    }
+
     /// Makes a node in the shell that needs the fewest stores, and says whether there was one.
     pub(super) fn rebuild(&mut self, wire: Wire, constructor: CtorId, fields: &[Port]) -> bool {
         let types = &self.conventions.book.constructor(constructor).fields;
-        let changes = |shell: &Shell| -> Vec<_> {
-            let is_kept = |index: usize| {
-                let old = shell.was.as_ref().map(|(_, old)| Port::Wire(old[index]));
-                old.is_some_and(|old| {
-                    self.origins.term_of(fields[index]) == old && self.def.type_of(old) == types[index]
-                })
-            };
-            (0..fields.len()).filter(|&index| !is_kept(index)).collect()
-        };
+        let changes = |shell| self.changes(shell, constructor, fields);
         let fitting = self.shells.iter().enumerate().filter(|(_, shell)| shell.size == fields.len());
         let Some((index, changes)) = fitting.map(|(at, shell)| (at, changes(shell))).min_by_key(|best| best.1.len())
         else {

@@ -16,10 +16,9 @@ impl<'a> Rule<'a> {
             rule.net(arm, outputs);
             rule.must_check_stack = must_check_stack;
         };
-        let bits = bits_of(self.def.type_of(number), &self.value(number));
         if (1..=MOST_TESTS).contains(&switch.cases.len()) {
             for (index, (key, net)) in switch.cases.iter().enumerate() {
-                let test = self.test_by_term(number, *key).unwrap_or_else(|| format!("{bits} == {key}ull"));
+                let test = self.test(number, *key);
                 match index {
                     0 => self.out.open(format!("if ({test})")),
                     _ => self.out.reopen(&format!("else if ({test})")),
@@ -29,7 +28,7 @@ impl<'a> Rule<'a> {
             self.out.reopen("else");
             arm(self, &switch.default);
         } else {
-            self.out.open(format!("switch ((u64){bits})"));
+            self.out.open(format!("switch ((u64){})", self.bits(number)));
             let labels = switch.cases.iter().map(|(key, _)| format!("case {key}ull:")).chain(["default:".into()]);
             for (label, net) in labels.zip(switch.arms()) {
                 self.out.open(label);
@@ -42,6 +41,15 @@ impl<'a> Rule<'a> {
         }
         self.out.close();
         self.shells = for_later;
+    }
+
+    fn bits(&self, number: Port) -> String {
+        bits_of(self.def.type_of(number), &self.value(number))
+    }
+
+    /// Whether a number has these bits.
+    pub(super) fn test(&self, number: Port, key: u64) -> String {
+        self.test_by_term(number, key).unwrap_or_else(|| format!("{} == {key}ull", self.bits(number)))
     }
 
     /// If the number is a value's constructor: a test for this one that looks at the term alone, if there is one.
@@ -70,7 +78,7 @@ impl<'a> Rule<'a> {
         let Some(highest @ ..LONGEST_TABLE) = switch.cases.iter().map(|case| case.0).max() else { return false };
         let code = |key| closure(switch.arm_for(key)).filter(|closure| closure.1 == captures).map(|closure| closure.0);
         let Some(codes) = (0..=highest + 1).map(code).collect::<Option<Vec<_>>>() else { return false };
-        let (made, bits) = (outputs[0], bits_of(self.def.type_of(number), &self.value(number)));
+        let (made, bits) = (outputs[0], self.bits(number));
         self.out.line(format!("static const u32 codes_{made}[] = {{{}}};", number_list(&codes)));
         self.closure(made, format!("codes_{made}[U64_min({bits}, {})]", highest + 1), captures);
         true
