@@ -82,6 +82,13 @@ def feed(+program: String) -> IO(Unit):
 #|cat: 300000
 #|true: 0
 
+# The child's outputs close before its input has been taken.
+def feed_script(label: String, script: String) -> IO(Unit):
+  R.result(U32 & String & String, finished, label,
+    Process.run("sh", ["-c", script], String.repeat("0123456789", 30000n), 100, 20000))
+#|mute reader: 30 <> <>
+#|input left open: 0 <done> <>
+
 # The child ends only when it sees, in the file that is our standard output, what a timer has printed.
 def meanwhile() -> IO(Unit):
   do IO<Unit>:
@@ -96,4 +103,6 @@ def main() -> IO(Unit):
     children()
     feed("cat")
     feed("true")
+    feed_script("mute reader", "exec >/dev/null 2>&1; exit $(($(wc -c) / 10000))")
+    feed_script("input left open", "exec 3<&0; sleep 30 <&3 >/dev/null 2>&1 & printf done")
     meanwhile()

@@ -13,6 +13,9 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, ioctl_fionbio, read, retry_on_intr, write};
 use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 
+/// How often to ask whether a child that has closed its outputs has exited, since a grandchild may keep its input open.
+const EXIT_CHECKS: Duration = Duration::from_millis(10);
+
 /// Gives the exit status, and what the child wrote to standard output and to standard error.
 pub fn run_process(
     program: &[u8],
@@ -70,12 +73,14 @@ fn exchange(child: &mut Child, mut input: &[u8], max_output: usize, deadline: In
         let writable = sink.iter().map(|pipe| PollFd::new(pipe, PollFlags::OUT));
         let readable = sources.iter().flatten().map(|pipe| PollFd::new(pipe, PollFlags::IN));
         let mut pipes: Vec<_> = writable.chain(readable).collect();
-        if pipes.is_empty() {
+        let only_feeds = sources.iter().all(Option::is_none);
+        if pipes.is_empty() || (only_feeds && child.try_wait()?.is_some()) {
             return Ok(outputs);
         }
         retry_on_intr(|| {
             let left = deadline.checked_duration_since(Instant::now()).ok_or(Errno::TIMEDOUT)?;
-            poll(&mut pipes, Some(&Timespec::try_from(left).map_err(|_| Errno::INVAL)?))
+            let wait = if only_feeds { left.min(EXIT_CHECKS) } else { left };
+            poll(&mut pipes, Some(&Timespec::try_from(wait).map_err(|_| Errno::INVAL)?))
         })?;
     }
 }
