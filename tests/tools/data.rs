@@ -4,9 +4,12 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
-use crate::support::{EMULATOR, Finished, bend, repository};
+use rustix::fs::{Mode, OFlags};
+use tempfile::TempDir;
+
+use crate::support::{EMULATOR, Finished, bend, repository, scratch};
 use crate::{cells, copy_of, picture, with_numpy};
 
 const NUMPY: &str = "tests/tools/numpy";
@@ -91,13 +94,70 @@ fn a_bad_file_is_a_failure_that_says_what_was_expected_and_found() {
 }
 
 #[test]
+fn python_2_wrote_long_extents() {
+    let folder = copy_of(NUMPY);
+    let header = "{'descr': '<f4', 'fortran_order': False, 'shape': (1L, 2L), }\n";
+    let file = [b"\x93NUMPY\x01\0", &[header.len() as u8, 0][..], header.as_bytes(), b"abcdefgh"].concat();
+    fs::write(folder.path().join("old.npy"), file).unwrap();
+    Finished::of(&mut copy(folder.path(), "old.npy", "new.npy")).success();
+    assert_eq!(cells(&fs::read(folder.path().join("new.npy")).unwrap()), b"abcdefgh");
+    with_numpy(folder.path(), "assert np.load('old.npy').shape == np.load('new.npy').shape == (1, 2)");
+}
+
+fn pipe_of(bytes: &[u8]) -> Stdio {
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    writer.write_all(bytes).unwrap();
+    reader.into()
+}
+
+#[test]
 fn arrays_go_through_pipes() {
     let file = fs::read(repository().join(NUMPY).join("f4.npy")).unwrap();
-    let (reader, mut writer) = std::io::pipe().unwrap();
-    writer.write_all(&file).unwrap();
-    drop(writer);
-    let output = copy(repository(), "/dev/stdin", "/dev/stdout").stdin(reader).output().unwrap();
+    let output = copy(repository(), "/dev/stdin", "/dev/stdout").stdin(pipe_of(&file)).output().unwrap();
     assert_eq!(cells(&output.stdout), cells(&file));
+}
+
+#[test]
+fn the_standard_streams_keep_their_places_in_pipes_and_in_files() {
+    let folder = copy_of(NUMPY);
+    let path = |name| folder.path().join(name);
+    let [first, second] = ["f4.npy", "i4.npy"].map(|name| fs::read(path(name)).unwrap());
+    let input = [b"head", &first[..], &second, b"tail"].concat();
+    fs::write(path("input"), &input).unwrap();
+    symlink("/dev/stdout", path("link")).unwrap();
+    let of_a_pipe = "/dev/stdin: expected a file, found a stream, which has no offsets\n";
+    for (stdin, range) in [(pipe_of(&input), ""), (File::open(path("input")).unwrap().into(), "ea")] {
+        let mut command = bend("run-rs");
+        command.arg(repository().join("tests/tools/streams.bend")).current_dir(&folder).stdin(stdin);
+        let finished = Finished::of(command.stdout(File::create(path("output")).unwrap()));
+        let expected = [b"head", cells(&first), cells(&second), b"tail", range.as_bytes()].concat();
+        assert_eq!(fs::read(path("output")).unwrap(), expected);
+        assert_eq!(finished.stderr, if range.is_empty() { of_a_pipe } else { "" });
+    }
+}
+
+/// Runs a command after a shell has set its limits.
+fn limited(limits: &str, command: &Command) -> Finished {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &format!("{limits}; exec \"$@\""), "sh"]).arg(command.get_program()).args(command.get_args());
+    Finished::of(shell.current_dir(command.get_current_dir().unwrap()))
+}
+
+#[test]
+fn a_range_that_fails_undoes_only_itself() {
+    let folder = TempDir::new().unwrap();
+    let (mut ranges, file) = (bend("run-rs"), folder.path().join("new"));
+    ranges.arg(repository().join("tests/tools/ranges.bend")).current_dir(&folder);
+    for _ in 0..5 {
+        limited("trap '' XFSZ; ulimit -f 25000", &ranges).success();
+        assert_eq!(fs::read(&file).unwrap(), [b'A'; 1000]);
+        fs::remove_file(&file).unwrap();
+    }
+
+    let save = "Raw.save_range(U8, U8.dtype(), \"new\", 8u64, Slice.freeze(U8, Slice.new(U8, 4, 0u8)))";
+    let program = scratch("one_range.bend", &format!("import Base\ndef main() -> IO(Unit): IO.try(Unit, {save})"));
+    let finished = limited("trap '' XFSZ; ulimit -f 0", bend("run-rs").arg(program).current_dir(&folder));
+    assert_eq!((&*finished.stderr, file.exists()), ("new: File too large\n", false));
 }
 
 #[test]
@@ -111,9 +171,11 @@ fn a_file_is_replaced_whole_or_not_at_all() {
     let before = files();
 
     let save = copy(folder.path(), "f4.npy", "link");
-    let mut limited = Command::new("sh");
-    limited.args(["-c", "trap '' XFSZ; ulimit -f 0; exec \"$@\"", "sh"]).arg(save.get_program()).args(save.get_args());
-    assert_eq!(Finished::of(limited.current_dir(&folder)).stderr, "link: File too large\n");
+    assert_eq!(limited("trap '' XFSZ; ulimit -f 0", &save).stderr, "link: File too large\n");
+    let has_nameless_files = rustix::fs::open(folder.path(), OFlags::TMPFILE | OFlags::WRONLY, Mode::RUSR).is_ok();
+    if has_nameless_files {
+        assert_eq!(limited("ulimit -c 0; ulimit -f 0", &save).status, None, "it is killed as it writes");
+    }
     assert_eq!((fs::read(path("old")).unwrap(), files()), (b"precious".into(), before));
 
     Finished::of(&mut { save }).success();

@@ -1,7 +1,6 @@
 //! Standard output and standard error.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::os::fd::BorrowedFd;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock, Weak};
 use std::thread;
@@ -9,10 +8,9 @@ use std::time::Duration;
 
 use crossbeam::channel::{Receiver, Sender, bounded};
 use parking_lot::Mutex;
-use rustix::event::{PollFd, PollFlags, poll};
-use rustix::io::Errno;
 use rustix::stdio::{stderr, stdout};
 
+use super::system::Stream;
 use crate::Error;
 
 /// What a pipe holds on Linux.
@@ -25,7 +23,7 @@ const LONGEST_WAIT: Duration = Duration::from_millis(50);
 pub struct Console(Arc<Output>);
 
 struct Output {
-    buffer: Mutex<BufWriter<Stream>>,
+    buffer: Mutex<BufWriter<Stream<'static>>>,
     is_terminal: bool,
     /// Tells the thread that flushes, which otherwise sleeps, that the buffer is no longer empty.
     flusher: OnceLock<Sender<()>>,
@@ -89,23 +87,5 @@ fn flush_when_called(output: &Weak<Output>, calls: Receiver<()>) {
         if output.buffer.lock().flush().is_err() {
             return output.is_stuck.store(true, Relaxed);
         }
-    }
-}
-
-/// Unlike the standard library's streams, this reports EBADF, and waits if it was inherited in non-blocking mode.
-struct Stream(BorrowedFd<'static>);
-
-impl Write for Stream {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        loop {
-            match rustix::io::write(self.0, bytes) {
-                Err(Errno::AGAIN) => poll(&mut [PollFd::new(&self.0, PollFlags::OUT)], None)?,
-                result => return Ok(result?),
-            };
-        }
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }

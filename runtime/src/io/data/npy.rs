@@ -1,13 +1,12 @@
 //! NumPy's `.npy` files: a header that is a Python dictionary, and then the cells.
 
 use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use npyz::{DType, Endianness, NpyHeader, Order, WriteOptions, WriterBuilder};
 use rustix::io::Errno;
 
-use super::source::read_up_to;
+use super::source::{open_file, read_up_to};
 use super::{Dtype, Failure, Result, Source, cells_in, must_fill, sink};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
@@ -17,15 +16,15 @@ const MOST_DIMENSIONS: usize = 64;
 
 /// The array's shape and its cells. An extent of 0 in `wanted` stands for any.
 pub fn open(path: &Path, dtype: Dtype, wanted: Option<&[u32]>) -> Result<(Vec<u32>, Source)> {
-    let mut file = File::open(path)?;
-    let header = header_bytes(&mut file)?;
+    let file = open_file(path)?;
+    let header = header_bytes(&file)?;
     let offset = header.len() as u64;
     let header = parse(&header)?;
     let is_big_endian = byte_order(&header.dtype(), dtype)? == Endianness::Big;
     if let Some(wanted) = wanted {
         must_have_shape(header.shape(), wanted)?;
     }
-    let mut source = Source::range(file, dtype, offset, cells_in(header.shape()))?;
+    let mut source = Source::next(file, dtype, offset, cells_in(header.shape()))?;
     // No extent is more than the number of cells, which fits.
     let shape: Vec<_> = header.shape().iter().map(|&extent| extent as u32).collect();
     source.is_big_endian = is_big_endian;
@@ -50,8 +49,8 @@ fn damaged(expected: &str, found: impl std::fmt::Display) -> Failure {
 }
 
 /// All that comes before the cells. The parser would allocate any length that a damaged file claims.
-fn header_bytes(file: &mut impl Read) -> Result<Vec<u8>> {
-    let mut bytes = read_up_to(&mut *file, MAGIC.len() as u64 + 2)?;
+fn header_bytes(file: &File) -> Result<Vec<u8>> {
+    let mut bytes = read_up_to(file, MAGIC.len() as u64 + 2)?;
     let length_size = match bytes.strip_prefix(MAGIC) {
         Some([1, 0]) => 2,
         Some([2 | 3, 0]) => 4,
@@ -61,7 +60,7 @@ fn header_bytes(file: &mut impl Read) -> Result<Vec<u8>> {
         _ => return Err(damaged("a .npy file", format!("one that starts with \"{}\"", bytes.escape_ascii()))),
     };
     let mut take = |count: u64| {
-        let part = read_up_to(&mut *file, count)?;
+        let part = read_up_to(file, count)?;
         let expected = bytes.len() as u64 + count;
         bytes.extend(&part);
         match bytes.len() as u64 {
@@ -81,7 +80,10 @@ fn header_bytes(file: &mut impl Read) -> Result<Vec<u8>> {
 }
 
 fn parse(header: &[u8]) -> Result<NpyHeader> {
-    NpyHeader::from_reader(header).map_err(|_| {
+    // Python 2 wrote a long extent as `3L`, which NumPy still reads. The length's own bytes come before any such.
+    let is_suffix = |at: usize| at > MAGIC.len() + 6 && header[at] == b'L' && header[at - 1].is_ascii_digit();
+    let modern: Vec<_> = (0..header.len()).map(|at| if is_suffix(at) { b' ' } else { header[at] }).collect();
+    NpyHeader::from_reader(&modern[..]).map_err(|_| {
         let text = String::from_utf8_lossy(&header[MAGIC.len() + 4..]);
         let text: String = text.trim().chars().filter(|c| !c.is_control()).take(200).collect();
         damaged("a header with `descr`, `fortran_order` and `shape`", format!("`{text}`"))

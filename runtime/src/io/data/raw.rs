@@ -1,29 +1,32 @@
 //! Files and streams that are nothing but little-endian cells.
 
 use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io::{self, Seek};
 use std::path::Path;
 
 use rustix::io::Errno;
 
-use super::source::{known_length, read_up_to, whole_cells};
+use super::source::{bytes_left, open_file, read_up_to, whole_cells};
 use super::{Dtype, Failure, Result, Source};
 use crate::machine::view::MOST_CELLS;
 
 pub fn open(path: &Path, dtype: Dtype) -> Result<Source> {
-    let file = File::open(path)?;
-    match known_length(&file)? {
-        Some(length) => Source::range(file, dtype, 0, whole_cells(dtype, length)?),
+    let file = open_file(path)?;
+    match bytes_left(&file)? {
+        Some(length) => Source::next(file, dtype, 0, whole_cells(dtype, length)?),
         None => Source::of_bytes(dtype, read_up_to(file, (MOST_CELLS + 1) * dtype.size())?),
     }
 }
 
 pub fn open_range(path: &Path, dtype: Dtype, offset: u64, cells: u32) -> Result<Source> {
     let mut file = File::open(path)?;
-    if known_length(&file)?.is_none() && file.seek(io::SeekFrom::Start(offset)).is_err() {
-        io::copy(&mut (&file).take(offset), &mut io::sink())?;
-    }
-    Source::range(file, dtype, offset, cells.into())
+    // A seek far past the end may fail, where the program should hear that the file is short.
+    let start = bytes_left(&file)?.map_or(offset, |length| length.min(offset));
+    file.seek(io::SeekFrom::Start(start)).map_err(|error| match Errno::from_io_error(&error) {
+        Some(Errno::SPIPE) => Failure::mismatch(Errno::SPIPE, "a file", "a stream, which has no offsets"),
+        _ => error.into(),
+    })?;
+    Source::next(file, dtype, offset, cells.into())
 }
 
 /// The next `most` cells of standard input, or fewer if it ends. Nothing once it has.
@@ -31,7 +34,7 @@ pub fn open_input(dtype: Dtype, most: u32) -> Result<Option<Source>> {
     if most == 0 {
         return Err(Failure::mismatch(Errno::INVAL, "a `max` of at least one cell", most));
     }
-    let bytes = read_up_to(io::stdin().lock(), MOST_CELLS.min(most.into()) * dtype.size())?;
+    let bytes = read_up_to(rustix::stdio::stdin(), MOST_CELLS.min(most.into()) * dtype.size())?;
     (!bytes.is_empty()).then(|| Source::of_bytes(dtype, bytes)).transpose()
 }
 

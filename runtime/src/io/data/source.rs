@@ -1,14 +1,16 @@
 //! Cells that have been found and counted, and wait for a block to be read into.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
+use std::os::fd::AsFd;
 use std::os::unix::fs::FileExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::thread;
 
 use rustix::io::Errno;
 
 use super::{Dtype, Failure, Result, order};
+use crate::io::system::{Destination, Stream};
 use crate::machine::view::MOST_CELLS;
 
 /// Most of a large read is page faults, which threads take side by side. Below this, starting one is not worth it.
@@ -31,24 +33,37 @@ enum Bytes {
     InMemory(Vec<u8>),
 }
 
-/// The length of a file, unless it has to be read to find out. Those under `/proc` claim to be empty.
-pub(super) fn known_length(file: &File) -> io::Result<Option<u64>> {
+/// Standard input is read from where it stands, whether it is a pipe or a file.
+pub(super) fn open_file(path: &Path) -> io::Result<File> {
+    match Destination::of(path)? {
+        Destination::Descriptor(0) => Ok(rustix::stdio::stdin().try_clone_to_owned()?.into()),
+        _ => File::open(path),
+    }
+}
+
+/// The bytes that are left in a file, unless it has to be read to find out. Those under `/proc` claim to be empty.
+pub(super) fn bytes_left(mut file: &File) -> io::Result<Option<u64>> {
     let metadata = file.metadata()?;
-    Ok(Some(metadata.len()).filter(|&length| metadata.is_file() && length > 0))
+    let is_known = metadata.is_file() && metadata.len() > 0;
+    is_known.then(|| Ok(metadata.len().saturating_sub(file.stream_position()?))).transpose()
 }
 
 /// Reads until it has `most` bytes or the stream ends.
-pub(super) fn read_up_to(stream: impl Read, most: u64) -> io::Result<Vec<u8>> {
+pub(super) fn read_up_to(stream: impl AsFd, most: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    stream.take(most).read_to_end(&mut bytes).map(|_| bytes)
+    Stream(stream.as_fd()).take(most).read_to_end(&mut bytes).map(|_| bytes)
 }
 
 impl Source {
-    /// `cells` cells from `offset` on. A stream must have been read up to there.
-    pub(super) fn range(file: File, dtype: Dtype, offset: u64, cells: u64) -> Result<Source> {
+    /// The next `cells` cells of a file, whose position moves past them. A failure says that they were due at `offset`.
+    pub(super) fn next(mut file: File, dtype: Dtype, offset: u64, cells: u64) -> Result<Source> {
         let wanted = u64::from(fit_for_slice(cells)?) * dtype.size();
-        let (found, bytes) = match known_length(&file)? {
-            Some(length) => (length.saturating_sub(offset), Bytes::InFile { file, offset }),
+        let (found, bytes) = match bytes_left(&file)? {
+            Some(left) => {
+                let offset = file.stream_position()?;
+                file.seek_relative(left.min(wanted).cast_signed())?;
+                (left, Bytes::InFile { file, offset })
+            }
             None => read_up_to(file, wanted).map(|bytes| (bytes.len() as u64, Bytes::InMemory(bytes)))?,
         };
         if found < wanted {

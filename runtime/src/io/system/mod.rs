@@ -3,6 +3,7 @@
 mod files;
 mod process;
 mod sockets;
+mod stream;
 
 use std::io;
 use std::mem::MaybeUninit;
@@ -11,6 +12,7 @@ pub use files::Files;
 pub use process::run_process;
 use rustix::io::Errno;
 pub use sockets::{Sockets, address};
+pub use stream::{DESCRIPTORS, Destination, Stream};
 
 /// More than a pipe or a socket holds. Programs pass a huge `max` to mean "everything", and no buffer need be as large.
 const MOST_STREAM_READ: usize = 16 << 20;
