@@ -44,7 +44,7 @@ impl Flow {
 fn repeats(book: &Book) -> Vec<bool> {
     let references = Calls::new(book, |_| true);
     let on_cycle = references.on_cycle();
-    let mut repeats = Calls::serving_kernels(book);
+    let mut repeats = references.serving_kernels(book);
     for id in references.callees_first(book.ids().filter(|id| on_cycle[id.index()])) {
         repeats[id.index()] = true;
     }

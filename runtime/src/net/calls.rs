@@ -25,8 +25,8 @@ impl Reference {
     }
 }
 
-/// A graph of some of a Book's references.
-pub struct Calls(DiGraph<(), ()>);
+/// A graph of some of a Book's references. Making one reads every agent, so a pass asks one graph all that it can.
+pub struct Calls(DiGraph<(), Reference>);
 
 fn node(def: DefId) -> NodeIndex {
     NodeIndex::new(def.index())
@@ -60,23 +60,27 @@ impl Book {
 }
 
 impl Calls {
-    /// For each definition, whether a part of a bulk operation's kernel reaches it. It then runs as if in a loop.
-    pub fn serving_kernels(book: &Book) -> Vec<bool> {
-        let parts = book.defs.iter().filter_map(Def::bulk).flat_map(|bulk| bulk.parts.iter().copied());
-        let mut serves = vec![false; book.defs.len()];
-        Calls::new(book, |_| true).callees_first(parts).iter().for_each(|id| serves[id.index()] = true);
-        serves
-    }
-
     pub fn new(book: &Book, keep: impl Fn(&Reference) -> bool) -> Calls {
         let mut graph = DiGraph::new();
         for _ in &book.defs {
             graph.add_node(());
         }
         for reference in book.references().into_iter().filter(keep) {
-            graph.add_edge(node(reference.from), node(reference.to), ());
+            graph.add_edge(node(reference.from), node(reference.to), reference);
         }
         Calls(graph)
+    }
+
+    pub fn references(&self) -> impl Iterator<Item = &Reference> {
+        self.0.edge_weights()
+    }
+
+    /// For each definition, whether a part of a bulk operation's kernel reaches it. It then runs as if in a loop.
+    pub fn serving_kernels(&self, book: &Book) -> Vec<bool> {
+        let parts = book.defs.iter().filter_map(Def::bulk).flat_map(|bulk| bulk.parts.iter().copied());
+        let mut serves = vec![false; book.defs.len()];
+        self.callees_first(parts).iter().for_each(|id| serves[id.index()] = true);
+        serves
     }
 
     /// What the roots reach, each definition after those it refers to, cycles aside.
@@ -103,13 +107,13 @@ impl Calls {
 
     /// For each definition, whether it comes back to itself through a closure of its own making, as a loop of actions
     /// does, and is no closure's code itself.
-    pub fn recursing_in_closures(book: &Book) -> Vec<bool> {
+    pub fn recursing_in_closures(&self, book: &Book) -> Vec<bool> {
         let mut component = vec![0; book.defs.len()];
-        for (index, members) in kosaraju_scc(&Calls::new(book, |_| true).0).iter().enumerate() {
+        for (index, members) in kosaraju_scc(&self.0).iter().enumerate() {
             members.iter().for_each(|member| component[member.index()] = index);
         }
         let (mut has_closure, mut is_code) = (vec![false; book.defs.len()], vec![false; book.defs.len()]);
-        for Reference { from, to, .. } in book.references().into_iter().filter(|reference| reference.is_closure) {
+        for Reference { from, to, .. } in self.references().filter(|reference| reference.is_closure) {
             has_closure[component[to.index()]] |= component[from.index()] == component[to.index()];
             is_code[to.index()] = true;
         }

@@ -24,12 +24,13 @@ impl Argument {
 
 /// Says whether it found any.
 pub fn drop_constant_params(book: &mut Book) -> bool {
-    let order = Calls::new(book, |_| true).callees_first(book.roots());
+    let calls = Calls::new(book, |_| true);
+    let order = calls.callees_first(book.roots());
     let mut rank = vec![usize::MAX; book.defs.len()];
     order.iter().enumerate().for_each(|(index, id)| rank[id.index()] = index);
     let mut arguments: Vec<_> = book.defs.iter().map(|def| vec![Argument::Unseen; def.params]).collect();
     // Callers go first, so that a constant passes down a chain of calls. One that comes later is on a cycle.
-    for reference in book.references().iter().filter(|reference| rank[reference.from.index()] != usize::MAX) {
+    for reference in calls.references().filter(|reference| rank[reference.from.index()] != usize::MAX) {
         if reference.fixes_signature() || rank[reference.from.index()] < rank[reference.to.index()] {
             arguments[reference.to.index()].fill(Argument::Varies);
         }

@@ -23,10 +23,11 @@ impl Raised {
     pub fn raise_calls(&mut self, book: &mut Book) -> bool {
         let ends_in_closure = |id| book.def(id).net.any(|agent, is_tail| is_tail && matches!(agent.op, Op::Closure(_)));
         let gives_closure = Calls::new(book, |call| call.is_tail_call).reaching(ends_in_closure);
-        let is_loop = Calls::recursing_in_closures(book);
+        let calls = Calls::new(book, |_| true);
+        let is_loop = calls.recursing_in_closures(book);
         let mut wanted = Vec::new();
         let mut changed = false;
-        for id in Calls::new(book, |_| true).callees_first(book.roots()) {
+        for id in calls.callees_first(book.roots()) {
             if !book.def(id).net.any(|agent, _| agent.op == Op::Apply) {
                 continue;
             }

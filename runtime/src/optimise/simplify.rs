@@ -34,17 +34,18 @@ struct Summary {
 
 /// The `unfinished` definitions are not inlined, since they may yet turn out to call themselves.
 pub fn simplify(book: &mut Book, unfinished: &[DefId]) {
-    let order = Calls::new(book, |_| true).callees_first(book.roots());
+    let graph = Calls::new(book, |_| true);
+    let order = graph.callees_first(book.roots());
     let mut is_reached = vec![false; book.defs.len()];
     order.iter().for_each(|id| is_reached[id.index()] = true);
     let mut mentions = vec![0; book.defs.len()];
-    for reference in book.references().iter().filter(|reference| is_reached[reference.from.index()]) {
+    for reference in graph.references().filter(|reference| is_reached[reference.from.index()]) {
         mentions[reference.to.index()] += 1;
     }
     let mut summaries = vec![None; book.defs.len()];
-    let serves_kernel = Calls::serving_kernels(book);
+    let serves_kernel = graph.serving_kernels(book);
     // Inlining one of these would only unroll its loop, and hide the call that gives the loop its argument.
-    let mut is_loop_head = Calls::recursing_in_closures(book);
+    let mut is_loop_head = graph.recursing_in_closures(book);
     unfinished.iter().for_each(|id| is_loop_head[id.index()] = true);
     for id in order {
         let in_loop = calls(book, id, id) || serves_kernel[id.index()];
