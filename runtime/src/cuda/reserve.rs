@@ -33,7 +33,7 @@ fn largest_agent(book: &Book) -> u64 {
 
 fn largest_rule(book: &Book, is_fused: &[bool]) -> u64 {
     let mut rules = vec![0; book.defs.len()];
-    for id in Calls::new(book, |reference| !reference.is_closure).callees_first(book.ids()) {
+    for id in Calls::new(book).only(|reference| !reference.is_closure).callees_first(book.ids()) {
         if is_fused.get(id.index()) == Some(&true) {
             rules[id.index()] = net_bytes(&book.def(id).net, &rules);
         }

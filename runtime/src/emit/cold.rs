@@ -18,7 +18,7 @@ pub fn choose_fused(book: &Book, repeats: &[bool]) -> Vec<bool> {
     let divides = |id| book.def(id).net.any(|agent, _| matches!(agent.op, Op::Fork(_) | Op::Bulk(_)));
     let needed = book.ids().filter(|&id| repeats[id.index()] || divides(id)).chain(book.finish);
     let mut is_fused = vec![false; book.defs.len()];
-    Calls::new(book, |_| true).callees_first(needed).into_iter().for_each(|id| is_fused[id.index()] = true);
+    Calls::new(book).callees_first(needed).into_iter().for_each(|id| is_fused[id.index()] = true);
     if !is_too_much(book, book.ids().filter(|id| !is_fused[id.index()])) {
         is_fused.fill(true);
     }

@@ -34,14 +34,15 @@ fn entered_by_reducer(conventions: &Conventions) -> Vec<DefId> {
     if book.defs.is_empty() {
         return Vec::new();
     }
-    let mut is_entered = Calls::new(book, |call| conventions.target == Target::Cpu && !call.is_closure).on_cycle();
+    let calls = Calls::new(book);
+    let mut is_entered = calls.only(|call| conventions.target == Target::Cpu && !call.is_closure).on_cycle();
     book.roots().for_each(|root| is_entered[root.index()] = true);
     // On the CPU a closure's own entry serves the reducer too.
-    for reference in book.references().into_iter().filter(|_| conventions.target == Target::Device) {
+    for reference in calls.references().filter(|_| conventions.target == Target::Device) {
         let is_part = book.def(reference.from).bulk().is_some_and(|bulk| bulk.model != reference.to);
         is_entered[reference.to.index()] |= reference.is_closure || !(conventions.is_fused(reference.from) || is_part);
     }
-    for call in book.references().into_iter().filter(|call| conventions.target == Target::Cpu && !call.is_closure) {
+    for call in calls.references().filter(|call| conventions.target == Target::Cpu && !call.is_closure) {
         is_entered[call.to.index()] |= !conventions.is_fused(call.from);
     }
     conventions.fused().filter(|id| is_entered[id.index()]).collect()

@@ -22,18 +22,20 @@ pub struct Flow {
 
 impl Flow {
     pub fn new(book: &Book) -> Flow {
-        let calls = Calls::new(book, |call| !(call.is_closure || call.is_tail_call && call.from == call.to));
+        let graph = Calls::new(book);
+        let calls = graph.only(|call| !(call.is_closure || call.is_tail_call && call.from == call.to));
         let recurses = calls.on_cycle();
         let reaches_loop = calls.reaching(|id| !recurses[id.index()] && book.is_loop(id));
 
         let gives_term = |id: DefId| book.def(id).results == [Type::Any];
-        let mut is_mutual = Calls::mutual_tail_callers(book);
+        let mut is_mutual = graph.mutual_tail_callers();
         book.ids().for_each(|id| is_mutual[id.index()] &= gives_term(id));
-        let bounces = Calls::new(book, |call| call.is_tail_call && gives_term(call.from))
+        let bounces = graph
+            .only(|call| call.is_tail_call && gives_term(call.from))
             .reaching(|id| is_mutual[id.index()] || book.def(id).ends_in_apply());
 
-        let (repeats, mut is_inner) = (repeats(book), vec![false; book.defs.len()]);
-        for call in book.references().into_iter().filter(|call| call.from != call.to && !call.fixes_signature()) {
+        let (repeats, mut is_inner) = (repeats(book, &graph), vec![false; book.defs.len()]);
+        for call in graph.references().filter(|call| call.from != call.to && !call.fixes_signature()) {
             is_inner[call.to.index()] |= repeats[call.from.index()];
         }
 
@@ -41,11 +43,10 @@ impl Flow {
     }
 }
 
-fn repeats(book: &Book) -> Vec<bool> {
-    let references = Calls::new(book, |_| true);
-    let on_cycle = references.on_cycle();
-    let mut repeats = references.serving_kernels(book);
-    for id in references.callees_first(book.ids().filter(|id| on_cycle[id.index()])) {
+fn repeats(book: &Book, graph: &Calls) -> Vec<bool> {
+    let on_cycle = graph.on_cycle();
+    let mut repeats = graph.serving_kernels(book);
+    for id in graph.callees_first(book.ids().filter(|id| on_cycle[id.index()])) {
         repeats[id.index()] = true;
     }
     repeats

@@ -25,7 +25,7 @@ impl Reference {
     }
 }
 
-/// A graph of some of a Book's references. Making one reads every agent, so a pass asks one graph all that it can.
+/// A graph of a Book's references. `new` reads every agent, so a pass makes one graph and narrows it with `only`.
 pub struct Calls(DiGraph<(), Reference>);
 
 fn node(def: DefId) -> NodeIndex {
@@ -60,15 +60,19 @@ impl Book {
 }
 
 impl Calls {
-    pub fn new(book: &Book, keep: impl Fn(&Reference) -> bool) -> Calls {
+    pub fn new(book: &Book) -> Calls {
         let mut graph = DiGraph::new();
         for _ in &book.defs {
             graph.add_node(());
         }
-        for reference in book.references().into_iter().filter(keep) {
+        for reference in book.references() {
             graph.add_edge(node(reference.from), node(reference.to), reference);
         }
         Calls(graph)
+    }
+
+    pub fn only(&self, keep: impl Fn(&Reference) -> bool) -> Calls {
+        Calls(self.0.filter_map(|_, ()| Some(()), |_, reference| keep(reference).then_some(*reference)))
     }
 
     pub fn references(&self) -> impl Iterator<Item = &Reference> {
@@ -133,7 +137,7 @@ impl Calls {
     }
 
     /// For each definition, whether it tail-calls itself by way of others.
-    pub fn mutual_tail_callers(book: &Book) -> Vec<bool> {
-        Calls::new(book, |reference| reference.is_tail_call && reference.from != reference.to).on_cycle()
+    pub fn mutual_tail_callers(&self) -> Vec<bool> {
+        self.only(|reference| reference.is_tail_call && reference.from != reference.to).on_cycle()
     }
 }

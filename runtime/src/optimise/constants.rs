@@ -24,7 +24,7 @@ impl Argument {
 
 /// Says whether it found any.
 pub fn drop_constant_params(book: &mut Book) -> bool {
-    let calls = Calls::new(book, |_| true);
+    let calls = Calls::new(book);
     let order = calls.callees_first(book.roots());
     let mut rank = vec![usize::MAX; book.defs.len()];
     order.iter().enumerate().for_each(|(index, id)| rank[id.index()] = index);

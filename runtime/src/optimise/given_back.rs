@@ -18,7 +18,7 @@ type Identities = Vec<Option<usize>>;
 pub fn drop_results_given_back(book: &mut Book) -> bool {
     let mut identities = vec![Identities::new(); book.defs.len()];
     let mut is_fixed = vec![false; book.defs.len()];
-    let calls = Calls::new(book, |_| true);
+    let calls = Calls::new(book);
     calls.references().for_each(|reference| is_fixed[reference.to.index()] |= reference.fixes_signature());
     for id in calls.callees_first(book.roots()).into_iter().filter(|id| !is_fixed[id.index()]) {
         identities[id.index()] = find(book, id, &mut identities);

@@ -59,7 +59,7 @@ fn retain_at<T>(items: &mut Vec<T>, are_kept: &[bool]) {
 
 /// Also puts each definition after those that it refers to.
 pub fn drop_unreachable_defs(book: &mut Book) {
-    let order = Calls::new(book, |_| true).callees_first(book.roots());
+    let order = Calls::new(book).callees_first(book.roots());
     let mut new_ids = vec![DefId(0); book.defs.len()];
     for (index, old) in order.iter().enumerate() {
         new_ids[old.index()] = DefId(index as u32);

@@ -22,8 +22,8 @@ impl Raised {
     /// Says whether any call changed.
     pub fn raise_calls(&mut self, book: &mut Book) -> bool {
         let ends_in_closure = |id| book.def(id).net.any(|agent, is_tail| is_tail && matches!(agent.op, Op::Closure(_)));
-        let gives_closure = Calls::new(book, |call| call.is_tail_call).reaching(ends_in_closure);
-        let calls = Calls::new(book, |_| true);
+        let calls = Calls::new(book);
+        let gives_closure = calls.only(|call| call.is_tail_call).reaching(ends_in_closure);
         let is_loop = calls.recursing_in_closures(book);
         let mut wanted = Vec::new();
         let mut changed = false;

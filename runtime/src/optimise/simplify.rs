@@ -34,7 +34,7 @@ struct Summary {
 
 /// The `unfinished` definitions are not inlined, since they may yet turn out to call themselves.
 pub fn simplify(book: &mut Book, unfinished: &[DefId]) {
-    let graph = Calls::new(book, |_| true);
+    let graph = Calls::new(book);
     let order = graph.callees_first(book.roots());
     let mut is_reached = vec![false; book.defs.len()];
     order.iter().for_each(|id| is_reached[id.index()] = true);

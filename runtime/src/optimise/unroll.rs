@@ -23,7 +23,7 @@ struct Counted<'a> {
 
 /// Says whether it changed anything. The simplifier then has much to fold.
 pub fn unroll_short_loops(book: &mut Book) -> bool {
-    let calls = Calls::new(book, |_| true);
+    let calls = Calls::new(book);
     let on_cycle = calls.on_cycle();
     let mut changed = false;
     // Code that runs once is better left small.

@@ -5,7 +5,7 @@
 use crate::net::{Book, Calls, DefId, Op};
 
 pub fn put_spines_first(book: &mut Book) {
-    let calls = Calls::new(book, |_| true);
+    let calls = Calls::new(book);
     let has_fork = |book: &Book, id| book.def(id).net.any(|agent, _| matches!(agent.op, Op::Fork(_)));
     let forking: Vec<DefId> = book.ids().filter(|&id| has_fork(book, id)).collect();
     let reaches_fork = calls.reaching(|id| forking.binary_search(&id).is_ok());

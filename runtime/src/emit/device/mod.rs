@@ -57,7 +57,7 @@ impl Plan {
             Plan { book, is_fused: vec![false; count], jobs: Vec::new(), yields: vec![Yields::default(); count] };
         let conventions = Conventions::new(original, Target::Device);
         // On a cycle, some callee comes later and so is not fused, and then neither is any of the others.
-        for id in Calls::new(original, |reference| !reference.is_closure).callees_first(original.ids()) {
+        for id in Calls::new(original).only(|reference| !reference.is_closure).callees_first(original.ids()) {
             if super::bulk::is_job(&conventions, id, &plan.is_fused) {
                 plan.jobs.push(id);
             } else if conventions.is_hot(id) && plan.can_fuse(original.def(id), id) {

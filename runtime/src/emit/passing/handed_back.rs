@@ -33,7 +33,7 @@ pub fn find(book: &Book) -> Vec<Vec<Option<Wire>>> {
     let mut claims: Vec<_> = book.defs.iter().map(|def| vec![Cells::Unknown; def.results.len()]).collect();
     // A split copies a view that has another handle.
     let has_one_handle = !book.aliases_arrays && !book.checks_facts;
-    for id in Calls::new(book, |_| true).callees_first(book.ids()) {
+    for id in Calls::new(book).callees_first(book.ids()) {
         if has_one_handle && book.def(id).results.contains(&Type::Array) {
             settle(book, id, &mut claims);
         }

@@ -15,16 +15,18 @@ pub fn borrow_readers(book: &mut Book) {
     // A reader that is lent for the last time lives until its call returns. A thaw during that call could then copy.
     let thaws = |id| book.def(id).net.any(|agent, _| agent.op == Op::View(ViewOp::Thaw));
     let any_thaws = book.ids().any(thaws);
-    let may_thaw = Calls::new(book, |reference| !reference.is_closure)
+    let calls = Calls::new(book);
+    let may_thaw = calls
+        .only(|reference| !reference.is_closure)
         .reaching(|id| any_thaws && (thaws(id) || book.def(id).net.any(|agent, _| agent.op == Op::Apply)));
     // A closure has no caller to keep its captures, and tail calls round a cycle leave none.
-    let is_mutual = Calls::mutual_tail_callers(book);
+    let is_mutual = calls.mutual_tail_callers();
     let mut must_own = is_mutual.clone();
-    for reference in book.references() {
+    for reference in calls.references() {
         must_own[reference.to.index()] |= reference.is_closure;
     }
     let applies =
-        Calls::new(book, |call| call.is_tail_call).reaching(|id| is_mutual[id.index()] || book.def(id).ends_in_apply());
+        calls.only(|call| call.is_tail_call).reaching(|id| is_mutual[id.index()] || book.def(id).ends_in_apply());
     // A bulk kernel keeps the cells and the environment that it maps over.
     let maps = |bulk: &Bulk| [BulkRole::Element, BulkRole::Strip].map(|role| bulk.part(role));
     let maps: Vec<_> = book.defs.iter().filter_map(Def::bulk).flat_map(maps).flatten().collect();
