@@ -2,20 +2,18 @@
 
 use std::path::Path;
 
-use serde_json::{Value as Json, json};
+use gen_lsp_types::{Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, Range};
+use serde_json::Value as Json;
 
 use crate::documents::{Documents, uri_of};
 use crate::position::{offset_of_column, range};
 
-const ERROR: u8 = 1;
-const WARNING: u8 = 2;
-
 /// A program that relies on `@unsafe` code still runs, so that is only a warning.
-pub fn of(path: &Path, documents: &Documents) -> Vec<Json> {
+pub fn of(path: &Path, documents: &Documents) -> Vec<Diagnostic> {
     let (failure, severity) = match bend_lang::check(path, documents).map(|checked| checked.verdict()) {
         Ok(Ok(())) => return Vec::new(),
-        Ok(Err(failure)) => (failure, WARNING),
-        Err(failure) => (failure, ERROR),
+        Ok(Err(failure)) => (failure, DiagnosticSeverity::Warning),
+        Err(failure) => (failure, DiagnosticSeverity::Error),
     };
     let translate = |error: &Json| {
         let texts = |field: &str| items(&error[field]).filter_map(Json::as_str).map(str::to_owned).collect::<Vec<_>>();
@@ -31,13 +29,14 @@ pub fn of(path: &Path, documents: &Documents) -> Vec<Json> {
             lines[0] = format!("{file}:{}:{}: {}", error["line"], error["column"], lines[0]);
             related.extend(information(error, &error["message"], documents));
         }
-        json!({
-            "range": own.map_or_else(|| range("", 0..0), |mut location| location["range"].take()),
-            "severity": severity,
-            "source": "bend",
-            "message": lines.join("\n"),
-            "relatedInformation": related,
-        })
+        Diagnostic {
+            range: own.map_or_else(Range::default, |location| location.range),
+            severity: Some(severity),
+            source: Some("bend".into()),
+            message: lines.join("\n").into(),
+            related_information: Some(related),
+            ..Diagnostic::default()
+        }
     };
     items(&failure.json()).map(translate).collect()
 }
@@ -46,15 +45,18 @@ fn items(array: &Json) -> impl Iterator<Item = &Json> {
     array.as_array().into_iter().flatten()
 }
 
-fn information(place: &Json, message: &Json, documents: &Documents) -> Option<Json> {
-    Some(json!({ "location": location(place, documents)?, "message": message }))
+fn information(place: &Json, message: &Json, documents: &Documents) -> Option<DiagnosticRelatedInformation> {
+    Some(DiagnosticRelatedInformation {
+        location: location(place, documents)?,
+        message: message.as_str().unwrap_or_default().to_owned(),
+    })
 }
 
-fn location(place: &Json, documents: &Documents) -> Option<Json> {
+fn location(place: &Json, documents: &Documents) -> Option<Location> {
     let path = Path::new(place["file"].as_str()?);
     let text = documents.text(path)?;
     let offset = |column: &str| {
         Some(offset_of_column(&text, place["line"].as_u64()? as usize, place[column].as_u64()? as usize))
     };
-    Some(json!({ "uri": uri_of(path), "range": range(&text, offset("column")?..offset("end_column")?) }))
+    Some(Location { uri: uri_of(path), range: range(&text, offset("column")?..offset("end_column")?) })
 }

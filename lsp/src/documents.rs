@@ -7,6 +7,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
 use bend_lang::{Disk, Sources};
+use gen_lsp_types::Uri;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
@@ -20,9 +21,9 @@ struct Document {
     text: String,
 }
 
-pub fn uri_of(path: &Path) -> String {
+pub fn uri_of(path: &Path) -> Uri {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    format!("file://{}", percent_encode(path.as_os_str().as_bytes(), RESERVED))
+    format!("file://{}", percent_encode(path.as_os_str().as_bytes(), RESERVED)).into()
 }
 
 /// A buffer that has no file gets a path that nothing else has.

@@ -11,8 +11,10 @@ mod position;
 use std::error::Error;
 use std::time::Duration;
 
+use gen_lsp_types::{
+    Diagnostic, InitializeResult, PublishDiagnosticsParams, ServerCapabilities, ServerInfo, TextDocumentSyncKind,
+};
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
-use serde_json::json;
 
 use self::documents::Documents;
 use self::names::BaseFiles;
@@ -20,16 +22,18 @@ use self::names::BaseFiles;
 /// How long typing must pause before the files are checked.
 const PAUSE: Duration = Duration::from_millis(100);
 
-/// The protocol's number for "each change carries the whole text".
-const FULL_SYNC: u8 = 1;
-
 /// Serves one editor, until it says to stop.
 pub fn serve() -> Result<(), Box<dyn Error>> {
     let (connection, threads) = Connection::stdio();
     let (id, _) = connection.initialize_start()?;
-    let capabilities = json!({ "textDocumentSync": FULL_SYNC, "hoverProvider": true, "definitionProvider": true });
-    let about = json!({ "name": "bend", "version": env!("CARGO_PKG_VERSION") });
-    connection.initialize_finish(id, json!({ "capabilities": capabilities, "serverInfo": about }))?;
+    let capabilities = ServerCapabilities {
+        text_document_sync: Some(TextDocumentSyncKind::Full.into()),
+        hover_provider: Some(true.into()),
+        definition_provider: Some(true.into()),
+        ..ServerCapabilities::default()
+    };
+    let server_info = Some(ServerInfo { name: "bend".into(), version: Some(env!("CARGO_PKG_VERSION").into()) });
+    connection.initialize_finish(id, serde_json::to_value(InitializeResult { capabilities, server_info })?)?;
     Server { connection, documents: Documents::default(), base: BaseFiles::default(), is_stale: false }.run()?;
     Ok(threads.join()?)
 }
@@ -65,7 +69,7 @@ impl Server {
     }
 
     fn answer(&mut self, Request { id, method, params }: Request) -> Response {
-        let described = || names::describe(&self.documents, &params);
+        let described = || names::describe(&self.documents, &serde_json::from_value(params).ok()?);
         match method.as_str() {
             "textDocument/hover" => Response::new_ok(id, described().map(names::hover)),
             "textDocument/definition" => match described().map(|found| self.base.location(found)).transpose() {
@@ -107,8 +111,8 @@ impl Server {
         Ok(())
     }
 
-    fn send_diagnostics(&self, uri: &str, diagnostics: Vec<serde_json::Value>) -> Result<(), Box<dyn Error>> {
-        let params = json!({ "uri": uri, "diagnostics": diagnostics });
+    fn send_diagnostics(&self, uri: &str, diagnostics: Vec<Diagnostic>) -> Result<(), Box<dyn Error>> {
+        let params = PublishDiagnosticsParams { uri: uri.into(), version: None, diagnostics };
         Ok(self.connection.sender.send(Notification::new("textDocument/publishDiagnostics".into(), params).into())?)
     }
 }

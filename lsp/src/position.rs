@@ -1,8 +1,8 @@
 //! The protocol's positions: lines from zero, and UTF-16 units within one.
 
-use std::ops::Range;
+use std::ops;
 
-use serde_json::{Value as Json, json};
+use gen_lsp_types::{Position, Range};
 
 fn line(text: &str, number: usize) -> (usize, &str) {
     let start = text.split_inclusive('\n').take(number).map(str::len).sum();
@@ -10,11 +10,11 @@ fn line(text: &str, number: usize) -> (usize, &str) {
 }
 
 /// The byte at a position. One past the end of its line is at that end.
-pub fn offset(text: &str, position: &Json) -> Option<usize> {
-    let (start, line) = line(text, position["line"].as_u64()? as usize);
-    let mut units = position["character"].as_u64()? as usize;
+pub fn offset(text: &str, position: Position) -> usize {
+    let (start, line) = line(text, position.line as usize);
+    let mut units = position.character as usize;
     let is_passed = |c: &char| units.checked_sub(c.len_utf16()).map(|left| units = left).is_some();
-    Some(start + line.chars().take_while(is_passed).map(char::len_utf8).sum::<usize>())
+    start + line.chars().take_while(is_passed).map(char::len_utf8).sum::<usize>()
 }
 
 /// The byte at a line and a column that count from one, the column in characters.
@@ -23,11 +23,11 @@ pub fn offset_of_column(text: &str, number: usize, column: usize) -> usize {
     start + line.chars().take(column - 1).map(char::len_utf8).sum::<usize>()
 }
 
-pub fn range(text: &str, bytes: Range<usize>) -> Json {
+pub fn range(text: &str, bytes: ops::Range<usize>) -> Range {
     let position = |offset: usize| {
         let before = &text[..offset];
         let line = before.rsplit('\n').next().unwrap_or(before);
-        json!({ "line": before.matches('\n').count(), "character": line.encode_utf16().count() })
+        Position { line: before.matches('\n').count() as u32, character: line.encode_utf16().count() as u32 }
     };
-    json!({ "start": position(bytes.start), "end": position(bytes.end) })
+    Range { start: position(bytes.start), end: position(bytes.end) }
 }
