@@ -4,8 +4,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use bend_lang::{Checked, Disk, Main};
-use bend_runtime::net::{Book, ParseError, Program};
-use bend_runtime::{Backend, c_source, cuda_source, nvrtc_report, optimise};
+use bend_net::{Book, ParseError, Program, optimise};
+use bend_runtime::{Backend, c_source, cuda_source, nvrtc_report};
 use clap::CommandFactory;
 use serde_json::json;
 
@@ -105,7 +105,7 @@ fn optimised(checked: &Checked, lowered: Option<Book>) -> Result<Program, Failur
             "`main` cannot be compiled: it needs `import Base`, and a value that holds no function, type, or erased or dependent field"
         }
     };
-    Ok(optimise(lowered.ok_or_else(|| Failure::new(reason()))?)?)
+    optimise(lowered.ok_or_else(|| Failure::new(reason()))?).map_err(Failure::new)
 }
 
 fn draw(program: &Program, def: Option<&str>) -> Result<u8, Failure> {

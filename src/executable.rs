@@ -7,7 +7,7 @@ use std::num::NonZeroUsize;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use bend_runtime::net::Book;
+use bend_net::Book;
 use bend_runtime::{Bundle, Options};
 
 use crate::output::{Failure, note, print};

@@ -4,8 +4,6 @@ use std::cell::RefCell;
 use std::path::Path;
 use std::rc::Rc;
 
-use bend_runtime::net;
-
 use crate::check::{Instances, Trust, check_program, incomplete, makes_claims, tainted};
 use crate::diagnostic::{Diagnostic, Failure, Problem, Result};
 use crate::erase::{Elaborator, declared_shapes, is_action, is_live, is_printable};
@@ -140,18 +138,18 @@ impl Checked {
             .map_err(|halt| Failure::new(&book.sources, vec![Diagnostic::from(halt).or_at(span)]))
     }
 
-    /// The nets of `main` and all that it reaches, ready for `bend_runtime::optimise`.
+    /// The nets of `main` and all that it reaches, ready for `bend_net::optimise`.
     /// Nothing, unless it is an action or a value.
-    pub fn lower(&self) -> Option<net::Book> {
+    pub fn lower(&self) -> Option<bend_net::Book> {
         self.lower_with(false)
     }
 
     /// The same for the CUDA back end, which alone can run it: each call written `f!(..)` goes to the device.
-    pub fn lower_for_device(&self) -> Option<net::Book> {
+    pub fn lower_for_device(&self) -> Option<bend_net::Book> {
         self.lower_with(true)
     }
 
-    fn lower_with(&self, offloads: bool) -> Option<net::Book> {
+    fn lower_with(&self, offloads: bool) -> Option<bend_net::Book> {
         match self.main() {
             Main::Action(main) => Some(roomy(|| lower(self, &self.ownership.facts, main, Entry::Action, offloads))),
             Main::Value(main) => Some(roomy(|| lower(self, &self.ownership.facts, main, Entry::Value, offloads))),

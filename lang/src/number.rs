@@ -1,6 +1,6 @@
 //! The types of Base that are machine numbers at run time, and how their literals are written.
 
-use bend_runtime::net::Scalar;
+use bend_net::Scalar;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Number {

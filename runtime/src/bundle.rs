@@ -10,8 +10,8 @@ use std::thread;
 use sha2::{Digest, Sha256};
 
 use crate::native::{self, Processor};
-use crate::net::{Book, Program};
 use crate::{Error, Options, Outcome};
+use bend_net::{Book, Program};
 
 const MARK: &[u8; 8] = b"\0bend\0v1";
 const TRAILER: usize = 8 + 32 + MARK.len();

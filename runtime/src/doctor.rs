@@ -4,8 +4,8 @@ use std::error::Error;
 
 use crate::cuda::driver::{self, Device, DeviceChoice};
 use crate::cuda::nvrtc;
-use crate::machine::grid::BLOCK_SIZE;
 use crate::toolchain::{self, Cache, Language};
+use bend_machine::grid::BLOCK_SIZE;
 
 type Finding = Result<String, Box<dyn Error>>;
 

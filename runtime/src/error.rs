@@ -1,6 +1,6 @@
 //! The ways in which a run can go wrong.
 
-use crate::machine::state::Cause;
+use bend_machine::state::Cause;
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

@@ -6,16 +6,10 @@ mod assemble;
 mod bundle;
 mod cuda;
 mod doctor;
-mod emit;
 mod error;
 mod host;
 mod io;
-mod machine;
 mod native;
-// Public for the front end and the `bend` command alone: it changes as the compiler does.
-#[doc(hidden)]
-pub mod net;
-mod optimise;
 mod profile;
 mod run;
 mod schedule;
@@ -25,8 +19,6 @@ mod toolchain;
 
 pub use cuda::driver::DeviceChoice;
 pub use error::Error;
-pub use net::{ParseError, Program};
-pub use optimise::optimise;
 pub use profile::Profile;
 pub use run::{Backend, Options, Outcome, run};
 pub use stats::Stats;
@@ -37,6 +29,5 @@ pub use {
     bundle::Bundle,
     cuda::{compiler_report as nvrtc_report, source as cuda_source},
     doctor::doctor,
-    host::quoted,
     native::source as c_source,
 };

@@ -11,12 +11,12 @@ use crate::cuda::driver::{Device, DeviceChoice};
 use crate::host::{Evaluator, Heap, normal_form, show};
 use crate::io::{self, Console, World};
 use crate::native::{self, Tiered};
-use crate::net::{Book, Program};
-use crate::optimise::sanitize;
-use crate::profile::{self, Profile, Sampler};
+use crate::profile::{Profile, Sampler};
 use crate::schedule::{Errand, RuleSource, Settings, evaluate_with};
 use crate::toolchain::Builder;
 use crate::{Error, Stats};
+use bend_net::sanitize;
+use bend_net::{Book, Program};
 
 const MOST_THREADS: usize = 128;
 
@@ -74,7 +74,7 @@ pub fn run(mut program: Program, options: &Options, note: impl Fn(&str)) -> Resu
         _ if !options.profile => {}
         (Program::Combinators(_), _) => return Err(Error::platform("a net of combinators has no defs to profile")),
         (_, Backend::Cuda(_)) => return Err(Error::platform("a profile samples the CPU, so it cannot be of a device")),
-        (Program::Compiled(book) | Program::Written(book), _) => profile::prepare(book),
+        (Program::Compiled(book) | Program::Written(book), _) => book.track_origins(),
     }
     let console = Console::new();
     let world = World { console: console.clone(), arguments: options.arguments.clone(), threads };

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::machine::state::Counts;
+use bend_machine::state::Counts;
 
 /// What a run did, as `name: integer` lines.
 #[derive(Clone, Debug, Default)]
@@ -10,19 +10,6 @@ pub struct Stats {
     pub(crate) counts: Counts,
     /// The figures that only some back ends have.
     pub(crate) extra: Vec<(&'static str, u64)>,
-}
-
-impl std::iter::Sum for Counts {
-    fn sum<I: Iterator<Item = Counts>>(threads: I) -> Counts {
-        threads.fold(Counts::default(), |total, thread| Counts {
-            interactions: total.interactions + thread.interactions,
-            steals: total.steals + thread.steals,
-            cells_copied: total.cells_copied + thread.cells_copied,
-            allocations: total.allocations + thread.allocations,
-            frees: total.frees + thread.frees,
-            count_updates: total.count_updates + thread.count_updates,
-        })
-    }
 }
 
 impl fmt::Display for Stats {

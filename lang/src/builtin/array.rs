@@ -1,6 +1,6 @@
 //! The machine's operations on arrays, slices and tiles, by their names in Base.
 
-use bend_runtime::net::{Axis, Prim, Type, ViewOp};
+use bend_net::{Axis, Prim, Type, ViewOp};
 
 use super::prim;
 

@@ -1,6 +1,6 @@
 //! Base's bulk operations, as `base/added/bulk_models.bend` shows them to the compiler.
 
-use bend_runtime::net::BulkKind;
+use bend_net::BulkKind;
 
 use crate::typed::{Call, DefId, Expr, Program};
 

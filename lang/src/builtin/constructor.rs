@@ -1,6 +1,6 @@
 //! What a constructor stands for. Those of numbers and arrays describe only a model.
 
-use bend_runtime::net::Type;
+use bend_net::Type;
 
 use crate::typed::{CtorId, DefId, Program};
 

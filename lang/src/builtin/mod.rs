@@ -5,7 +5,7 @@ mod bulk;
 mod constructor;
 
 pub(crate) use array::{ArrayOp, Indexing};
-use bend_runtime::net::Prim;
+use bend_net::Prim;
 pub(crate) use bulk::BulkCall;
 pub(crate) use constructor::Meaning;
 

@@ -1,6 +1,6 @@
 //! Base's operations on arrays, slices and tiles, as agents on views.
 
-use bend_runtime::net::{Axis, Index, Known, Op, Port, Type, ViewOp};
+use bend_net::{Axis, Index, Known, Op, Port, Type, ViewOp};
 
 use super::builder::Builder;
 use super::value::{Value, cell_type};

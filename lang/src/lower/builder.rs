@@ -2,7 +2,7 @@
 
 use std::mem::{replace, take};
 
-use bend_runtime::net::{Agent, Def, Net, Op, Port, Prim, Switch, Type};
+use bend_net::{Agent, Def, Net, Op, Port, Prim, Switch, Type};
 use rustc_hash::FxHashMap;
 
 use super::Lowering;

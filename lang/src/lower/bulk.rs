@@ -1,6 +1,6 @@
 //! A bulk operation becomes one agent, which names its model and the parts from which a back end can make a kernel.
 
-use bend_runtime::net::{self, Bulk, BulkKind, BulkRole, Index, Known, Op, Port, Scalar, Type, ViewOp};
+use bend_net::{Bulk, BulkKind, BulkRole, Index, Known, Op, Port, Scalar, Type, ViewOp};
 
 use super::Lowering;
 use super::builder::Builder;
@@ -43,7 +43,7 @@ struct Parts<'a, 'program> {
 }
 
 impl Parts<'_, '_> {
-    fn all(&mut self) -> Vec<net::DefId> {
+    fn all(&mut self) -> Vec<bend_net::DefId> {
         let (roles, element) = (self.call.kind.roles(), self.element());
         let part = |role: &BulkRole| match role {
             BulkRole::Element => element,
@@ -60,13 +60,13 @@ impl Parts<'_, '_> {
         params: &[Type],
         results: &[Type],
         body: impl FnOnce(&mut Builder, Vec<Port>) -> Vec<Port>,
-    ) -> net::DefId {
+    ) -> bend_net::DefId {
         let id = self.lowering.define(format!("{}${role}", self.name), params, body);
         self.lowering.book.defs[id.index()].results = results.to_vec();
         id
     }
 
-    fn element(&mut self) -> net::DefId {
+    fn element(&mut self) -> bend_net::DefId {
         let (kind, function) = (self.call.kind, self.call.element);
         let signature = self.lowering.program.signature(function);
         let (env, cell) = (&signature.params[0], kind.reads_cells().then(|| cell_type(&signature.params[2])));
@@ -94,7 +94,7 @@ impl Parts<'_, '_> {
     }
 
     /// It has the form of a counted loop, so the emitter finds the stretches in which no index wraps.
-    fn strip(&mut self, element: net::DefId) -> net::DefId {
+    fn strip(&mut self, element: bend_net::DefId) -> bend_net::DefId {
         let kind = self.call.kind;
         let def = &self.lowering.book.defs[element.index()];
         let value = def.results.clone();
@@ -103,7 +103,7 @@ impl Parts<'_, '_> {
         let source = cell.filter(|_| kind != BulkKind::Update).map(|_| Type::Frozen);
         let arrays = vec![Type::Array; value.len()];
         let params = [&[Type::NAT, Type::U32, Type::U32], source.as_slice(), &arrays, env].concat();
-        let itself = net::DefId(self.lowering.book.defs.len() as u32);
+        let itself = bend_net::DefId(self.lowering.book.defs.len() as u32);
         self.define("strip", &params, &arrays, |builder, params| {
             let (&[left, index, place], views) = (&params[..3], &params[3..]) else { unreachable!("it has three") };
             let (source, rest) = views.split_at(source.iter().len());
@@ -125,15 +125,15 @@ impl Parts<'_, '_> {
                 next.extend(env);
                 builder.agent_with(Op::Call(itself), next, &arrays)
             };
-            let switch = net::Switch {
-                cases: vec![(0, net::Net { agents: Vec::new(), results: outs.to_vec() })],
+            let switch = bend_net::Switch {
+                cases: vec![(0, bend_net::Net { agents: Vec::new(), results: outs.to_vec() })],
                 default: builder.arm(iterate),
             };
             builder.agent_with(Op::Switch(Box::new(switch)), vec![left], &arrays)
         })
     }
 
-    fn combine(&mut self) -> net::DefId {
+    fn combine(&mut self) -> bend_net::DefId {
         let function = self.call.combine.expect("Base shows the operator of each operation that has one");
         let shape = &self.lowering.program.signature(function).result;
         let value = wire_types(shape);
@@ -145,7 +145,7 @@ impl Parts<'_, '_> {
         })
     }
 
-    fn pack(&mut self) -> net::DefId {
+    fn pack(&mut self) -> bend_net::DefId {
         let shape = &self.lowering.program.signature(self.call.element).result;
         self.define("pack", &wire_types(shape), &[cell_type(shape)], |builder, params| {
             let value = builder.assemble(shape, &mut params.into_iter());

@@ -1,6 +1,6 @@
 //! Constructors. Those of numbers and arrays describe a model, and stand for operations on the machine's own form.
 
-use bend_runtime::net::{Axis, Index, Op, Port, Scalar, Type, ViewOp};
+use bend_net::{Axis, Index, Op, Port, Scalar, Type, ViewOp};
 
 use super::builder::Builder;
 use super::value::Value;

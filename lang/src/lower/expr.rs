@@ -1,6 +1,6 @@
 //! Expressions, lowered in the order in which they are evaluated.
 
-use bend_runtime::net::{Known, Op, Port, Type};
+use bend_net::{Known, Op, Port, Type};
 
 use super::builder::Builder;
 use super::value::Value;

@@ -1,6 +1,6 @@
 //! Code that runs later or elsewhere becomes a definition of its own, so that nothing reduces in it too early.
 
-use bend_runtime::net::{self, Op, Port, Type};
+use bend_net::{Op, Port, Type};
 
 use super::builder::Builder;
 use super::value::{Value, wire_types};
@@ -70,7 +70,7 @@ impl Builder<'_, '_> {
 
     /// A definition that takes the wires which `body` uses from here, and then a lambda's argument; and those wires.
     /// `variable` is the one that the lambda or the branch binds.
-    fn lift(&mut self, lifted: Lifted, variable: Var, body: &Expr, shape: &Shape) -> (net::DefId, Vec<Port>) {
+    fn lift(&mut self, lifted: Lifted, variable: Var, body: &Expr, shape: &Shape) -> (bend_net::DefId, Vec<Port>) {
         let free = self.lowering.free_variables[&variable].clone();
         let source_name = self.def.name.trim_end_matches("$lambda").trim_end_matches("$branch");
         let role = if lifted == Lifted::Lambda { "lambda" } else { "branch" };
@@ -89,7 +89,7 @@ impl Builder<'_, '_> {
     }
 
     /// A value of the `outer` definition, here. Each of its wires becomes a parameter, and is added to `captures`.
-    fn capture(&mut self, value: &Value, outer: &net::Def, captures: &mut Vec<Port>) -> Value {
+    fn capture(&mut self, value: &Value, outer: &bend_net::Def, captures: &mut Vec<Port>) -> Value {
         value.map(&mut |port| match port {
             Port::Number(..) => port,
             Port::Wire(_) => {
@@ -100,7 +100,7 @@ impl Builder<'_, '_> {
     }
 
     /// Ends the definition with this result, and adds it to the Book.
-    fn add_giving(mut self, result: &Value, shape: &Shape) -> net::DefId {
+    fn add_giving(mut self, result: &Value, shape: &Shape) -> bend_net::DefId {
         let results = self.flatten(result, shape);
         let def = self.finish(results, shape);
         self.lowering.add(def)

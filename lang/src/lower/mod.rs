@@ -15,7 +15,7 @@ mod pattern;
 mod tail_calls;
 mod value;
 
-use bend_runtime::net::{self, Book, Known, Op, Type};
+use bend_net::{Book, Known, Op, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ownership::Facts;
@@ -39,7 +39,7 @@ pub(crate) fn lower(program: &dyn Program, facts: &Facts, main: DefId, entry: En
         offloads,
         current: None,
         free_variables: FxHashMap::default(),
-        origin: net::Origin::default(),
+        origin: bend_net::Origin::default(),
         book: Book::default(),
         defs: FxHashMap::default(),
         pending: Vec::new(),
@@ -72,11 +72,11 @@ struct Lowering<'a> {
     /// Of its lambdas and branches: see [`Uses::free`].
     free_variables: FxHashMap<Var, Vec<Var>>,
     /// Of that def's agents. Base's have none, so that once inlined they count as their caller's.
-    origin: net::Origin,
+    origin: bend_net::Origin,
     book: Book,
-    defs: FxHashMap<DefId, net::DefId>,
+    defs: FxHashMap<DefId, bend_net::DefId>,
     pending: Vec<DefId>,
-    constructors: FxHashMap<CtorId, net::CtorId>,
+    constructors: FxHashMap<CtorId, bend_net::CtorId>,
     sites: FxHashMap<(Option<DefId>, Site), u64>,
     call_graph: CallGraph,
     gives_term: FxHashSet<DefId>,
@@ -84,11 +84,11 @@ struct Lowering<'a> {
 
 impl Lowering<'_> {
     /// The number of a def's net, which will be lowered if it has not been.
-    fn def_id(&mut self, def: DefId) -> net::DefId {
+    fn def_id(&mut self, def: DefId) -> bend_net::DefId {
         *self.defs.entry(def).or_insert_with(|| {
             self.pending.push(def);
-            self.book.defs.push(net::Def::default());
-            net::DefId(self.book.defs.len() as u32 - 1)
+            self.book.defs.push(bend_net::Def::default());
+            bend_net::DefId(self.book.defs.len() as u32 - 1)
         })
     }
 
@@ -96,7 +96,7 @@ impl Lowering<'_> {
         if self.gives_term.contains(&def) { Shape::Any } else { self.program.signature(def).result.clone() }
     }
 
-    fn constructor_id(&mut self, constructor: CtorId) -> net::CtorId {
+    fn constructor_id(&mut self, constructor: CtorId) -> bend_net::CtorId {
         if let Some(&id) = self.constructors.get(&constructor) {
             return id;
         }
@@ -116,19 +116,19 @@ impl Lowering<'_> {
     }
 
     /// The number by which a fail-stop names a place in the source.
-    fn site(&mut self, site: Site) -> net::Port {
+    fn site(&mut self, site: Site) -> bend_net::Port {
         let number = *self.sites.entry((self.current, site)).or_insert_with(|| {
             let from_outside = || self.call_graph.entries_to(self.program, self.current?);
             let Some(place) = self.program.locate(site).or_else(from_outside) else { return 0 };
             self.book.sites.push(place);
             self.book.sites.len() as u64
         });
-        net::Port::Number(net::Scalar::U32, number)
+        bend_net::Port::Number(bend_net::Scalar::U32, number)
     }
 
-    fn add(&mut self, def: net::Def) -> net::DefId {
+    fn add(&mut self, def: bend_net::Def) -> bend_net::DefId {
         self.book.defs.push(def);
-        net::DefId(self.book.defs.len() as u32 - 1)
+        bend_net::DefId(self.book.defs.len() as u32 - 1)
     }
 
     /// Adds a definition that no source text has, and that gives one term.
@@ -136,8 +136,8 @@ impl Lowering<'_> {
         &mut self,
         name: String,
         params: &[Type],
-        body: impl FnOnce(&mut Builder, Vec<net::Port>) -> Vec<net::Port>,
-    ) -> net::DefId {
+        body: impl FnOnce(&mut Builder, Vec<bend_net::Port>) -> Vec<bend_net::Port>,
+    ) -> bend_net::DefId {
         let mut builder = Builder::new(self, name, &[]);
         let params = params.iter().map(|&ty| builder.param(ty)).collect();
         let results = body(&mut builder, params);
@@ -149,10 +149,10 @@ impl Lowering<'_> {
         let (signature, body, shape) = (self.program.signature(def), self.program.body(def), self.result_shape(def));
         self.current = Some(def);
 
-        self.origin = net::Origin::default();
+        self.origin = bend_net::Origin::default();
         if !signature.in_base {
             self.book.origins.push(signature.name.clone());
-            self.origin = net::Origin(self.book.origins.len() as u32);
+            self.origin = bend_net::Origin(self.book.origins.len() as u32);
         }
         let mut builder = Builder::new(self, signature.name.clone(), &body.variables);
         let params: Vec<_> = signature.params.iter().map(|shape| builder.params(shape)).collect();

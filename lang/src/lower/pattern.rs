@@ -1,6 +1,6 @@
 //! A match, as a switch on a number: a `Nat` itself, a view's length, or the number of a constructor.
 
-use bend_runtime::net::{Op, Port, Type, ViewOp};
+use bend_net::{Op, Port, Type, ViewOp};
 
 use super::builder::Builder;
 use super::value::Value;

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use bend_runtime::net::{self, Op, Port, Type};
+use bend_net::{Op, Port, Type};
 
 use super::builder::Builder;
 
@@ -12,7 +12,7 @@ use crate::typed::Shape;
 pub(super) enum Value {
     Port(Port),
     /// A record that has not been built. It is, if it is ever needed as one term.
-    Record(net::CtorId, Rc<[Value]>),
+    Record(bend_net::CtorId, Rc<[Value]>),
 }
 
 impl Value {
@@ -61,11 +61,11 @@ impl Builder<'_, '_> {
         if ty == Type::Any || ty == self.def.type_of(port) { port } else { self.agent(Op::Cast, vec![port], ty) }
     }
 
-    fn field_types(&self, id: net::CtorId) -> Vec<Type> {
+    fn field_types(&self, id: bend_net::CtorId) -> Vec<Type> {
         self.lowering.book.constructors[id.0 as usize].fields.clone()
     }
 
-    pub fn make(&mut self, id: net::CtorId, fields: &[Value]) -> Port {
+    pub fn make(&mut self, id: bend_net::CtorId, fields: &[Value]) -> Port {
         if fields.is_empty() {
             return Port::constructor(id);
         }
@@ -74,7 +74,7 @@ impl Builder<'_, '_> {
     }
 
     /// The fields of a value that has this constructor.
-    pub fn fields(&mut self, value: &Value, id: net::CtorId, count: usize) -> Vec<Value> {
+    pub fn fields(&mut self, value: &Value, id: bend_net::CtorId, count: usize) -> Vec<Value> {
         match value {
             _ if count == 0 => Vec::new(),
             Value::Record(built, fields) if *built == id => fields.to_vec(),

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use bend_runtime::net::Type;
+use bend_net::Type;
 use rustc_hash::FxHashMap;
 
 use super::loans::Loans;

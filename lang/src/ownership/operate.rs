@@ -1,6 +1,6 @@
 //! What the machine's operations on views do to regions and readers.
 
-use bend_runtime::net::{Axis, Type, ViewOp};
+use bend_net::{Axis, Type, ViewOp};
 
 use super::frame::Frame;
 use super::loans::Loans;

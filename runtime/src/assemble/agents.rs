@@ -2,9 +2,9 @@
 
 use super::def::{Assembler, bare};
 use super::{Input, Slot};
-use crate::machine::code::Opcode;
-use crate::machine::term::{Tag, Term};
-use crate::net::{Agent, CtorId, Known, Op, Port, Prim, Type, ViewOp, Wire};
+use bend_machine::code::Opcode;
+use bend_machine::term::{Tag, Term};
+use bend_net::{Agent, CtorId, Known, Op, Port, Prim, Type, ViewOp, Wire};
 
 impl Assembler<'_> {
     pub fn agent(&mut self, agent: &Agent) {

@@ -2,9 +2,9 @@
 
 use super::def::{Assembler, bare};
 use super::{Input, Slot};
-use crate::machine::code::Opcode;
-use crate::machine::term::MOST_PAYLOAD;
-use crate::net::{Agent, Net, Op, Port, Switch, Wire};
+use bend_machine::code::Opcode;
+use bend_machine::term::MOST_PAYLOAD;
+use bend_net::{Agent, Net, Op, Port, Switch, Wire};
 
 /// The wires that a switch gives, and their slots.
 type Outputs<'a> = (&'a [Wire], &'a [Slot]);

@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::slots::Slots;
 use super::{Code, Input, Slot};
-use crate::machine::code::{FRAME_SLOTS, Head, Opcode};
-use crate::machine::term::is_wide;
-use crate::net::{Agent, Book, Def, DefId, Op, Origin, Port, Scalar, Type, Wire};
+use bend_machine::code::{FRAME_SLOTS, Head, Opcode};
+use bend_machine::term::is_wide;
+use bend_net::{Agent, Book, Def, DefId, Op, Origin, Port, Scalar, Type, Wire};
 
 /// With `checks_types`, the code does not trust a wire's type unless an agent gives it.
 pub fn assemble(code: &mut Code, book: &Book, id: DefId, checks_types: bool) {

@@ -1,9 +1,9 @@
 //! Assembles a net of combinators: its wires, then its trees from the leaves up.
 
 use super::{Code, Input, Slot};
-use crate::machine::code::{FRAME_SLOTS, Head, NO_PARAMS, Opcode};
-use crate::machine::term::{Tag, Term};
-use crate::net::{Graph, Scalar, Symbol, Tree};
+use bend_machine::code::{FRAME_SLOTS, Head, NO_PARAMS, Opcode};
+use bend_machine::term::{Tag, Term};
+use bend_net::{Graph, Scalar, Symbol, Tree};
 
 pub fn assemble(code: &mut Code, def: usize, graph: &Graph) {
     code.begin_def(def, NO_PARAMS);

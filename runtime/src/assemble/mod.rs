@@ -1,4 +1,4 @@
-//! Lays a program out as the words that [`machine::code`](crate::machine::code) describes.
+//! Lays a program out as the words that [`machine::code`](bend_machine::code) describes.
 
 mod agents;
 mod control;
@@ -8,9 +8,9 @@ mod slots;
 
 use rustc_hash::FxHashMap;
 
-use crate::machine::code::{CONSTANT, FRAME_SLOTS, Head, Opcode};
-use crate::machine::term::{Tag, Term, is_wide};
-use crate::net::{Program, Scalar};
+use bend_machine::code::{CONSTANT, FRAME_SLOTS, Head, Opcode};
+use bend_machine::term::{Tag, Term, is_wide};
+use bend_net::{Program, Scalar};
 
 pub fn assemble(program: &Program) -> Vec<u32> {
     let mut code = Code::default();

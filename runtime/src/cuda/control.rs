@@ -4,9 +4,9 @@ use std::mem::offset_of;
 use std::ops::{Index, IndexMut};
 
 use super::driver::{Buffer, Error};
-use crate::machine::grid::Control;
-use crate::machine::heap::SMALL_CLASSES;
-use crate::machine::state::Counts;
+use bend_machine::grid::Control;
+use bend_machine::heap::SMALL_CLASSES;
+use bend_machine::state::Counts;
 
 /// What comes after these is the device's alone.
 const WORDS: usize = offset_of!(Control, pledged) / 8;
@@ -16,7 +16,7 @@ pub const HEAP_START: u64 = size_of::<Control>().next_multiple_of(256) as u64;
 
 /// The index of a field of `Control`.
 macro_rules! word {
-    ($($field:ident).+) => { std::mem::offset_of!($crate::machine::grid::Control, $($field).+) / 8 };
+    ($($field:ident).+) => { std::mem::offset_of!(bend_machine::grid::Control, $($field).+) / 8 };
 }
 pub(super) use word;
 

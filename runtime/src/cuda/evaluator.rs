@@ -8,12 +8,12 @@ use super::heap::{DeviceHeap, PAGE};
 use super::source::{Image, KERNEL};
 use super::stock::Stock;
 use crate::host::Evaluator;
-use crate::machine::grid::{ALL_CLASSES, BLOCK_SIZE, Buffers, CHUNK_BYTES, Desk, Report, STALLED};
-use crate::machine::heap::{MOST_SMALL, class_words, size_class};
-use crate::machine::state::Cause;
-use crate::machine::term::{Addr, Term};
-use crate::net::Program;
 use crate::{Error, Stats};
+use bend_machine::grid::{ALL_CLASSES, BLOCK_SIZE, Buffers, CHUNK_BYTES, Desk, Report, STALLED};
+use bend_machine::heap::{MOST_SMALL, class_words, size_class};
+use bend_machine::state::Cause;
+use bend_machine::term::{Addr, Term};
+use bend_net::Program;
 
 const DESK_BYTES: u64 = size_of::<Desk>() as u64;
 const FIRST_HEAP: u64 = 16 << 20;

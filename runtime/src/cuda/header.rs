@@ -4,8 +4,8 @@
 //! grows faster than its input. So here a function with several callers is compiled once, no loop of the machine is
 //! unrolled, and the parts that the program cannot reach are left empty.
 
-use crate::machine::HEADER;
-use crate::net::{Op, Program, ViewOp};
+use bend_machine::HEADER;
+use bend_net::{Op, Program, ViewOp};
 
 /// Long functions with several callers, which ask to be inlined or are called from outside the header.
 const OUTLINED: &[&str] = &[

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::control::HEAP_START;
 use super::driver::{Buffer, Device, Error};
-use crate::machine::term::Addr;
+use bend_machine::term::Addr;
 
 pub const PAGE: u64 = 16 << 10;
 /// In bytes.

@@ -15,7 +15,7 @@ pub use evaluator::DeviceEvaluator;
 pub use source::source;
 
 use crate::Error;
-use crate::net::Program;
+use bend_net::Program;
 
 /// Compiles a program's device code for `sm_{architecture}`, and gives NVRTC's account of its registers and stack.
 pub fn compiler_report(program: &Program, architecture: u32) -> Result<String, Error> {

@@ -1,9 +1,9 @@
 //! How much a device thread can allocate before it next has a chance to stop. `cuda/memory.cuh` keeps that much free.
 
-use crate::machine::code::Head;
-use crate::machine::grid::CHUNK_BYTES;
-use crate::machine::heap::MOST_SMALL;
-use crate::net::{Agent, Book, Calls, Net, Op, Program};
+use bend_machine::code::Head;
+use bend_machine::grid::CHUNK_BYTES;
+use bend_machine::heap::MOST_SMALL;
+use bend_net::{Agent, Book, Calls, Net, Op, Program};
 
 /// For each port of an agent: its box, and a node or a field that holds it.
 const PORT_BYTES: u64 = 64;

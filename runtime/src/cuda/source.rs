@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use super::header::header;
 use super::reserve::step_bytes;
 use crate::assemble::assemble;
-use crate::emit::{self, Plan};
-use crate::machine::number::PRIMITIVES;
-use crate::net::{Op, Program, ViewOp};
+use bend_codegen::{Plan, SUPPORT};
+use bend_machine::number::PRIMITIVES;
+use bend_net::{Op, Program, ViewOp};
 
 pub const KERNEL: &str = "reduce";
 
@@ -30,7 +30,7 @@ impl Image {
             &atomic_primitives(),
             &header(program),
             include_str!("../../cuda/device_base.cuh"),
-            emit::SUPPORT,
+            SUPPORT,
             include_str!("../../cuda/device.cuh"),
             include_str!("../../cuda/team.cuh"),
             include_str!("../../cuda/memory.cuh"),

@@ -3,8 +3,8 @@
 //! Each one that the host uses, or lacks, is ordered again. So the stock grows to what one round of effects needs, and
 //! a loop of effects then takes no new memory.
 
-use crate::machine::heap::SMALL_CLASSES;
-use crate::machine::term::Addr;
+use bend_machine::heap::SMALL_CLASSES;
+use bend_machine::term::Addr;
 
 pub struct Stock {
     free: [Vec<Addr>; SMALL_CLASSES],

@@ -6,14 +6,14 @@
 use std::borrow::Cow;
 
 use super::{Evaluator, Parcel};
-use crate::machine::cell::{TERM_CELL, cell_shift};
-use crate::machine::known::Known;
-use crate::machine::object::{ONE_REFERENCE, enum_term, header, header_fields, header_id, object_term};
-use crate::machine::state::Cause;
-use crate::machine::term::{Addr, MOST_LABEL, Tag, Term};
-use crate::machine::view::View;
-use crate::net::{CtorId, DefId, Scalar};
 use crate::{Error, Stats};
+use bend_machine::cell::{TERM_CELL, cell_shift};
+use bend_machine::known::Known;
+use bend_machine::object::{ONE_REFERENCE, enum_term, header, header_fields, header_id, object_term};
+use bend_machine::state::Cause;
+use bend_machine::term::{Addr, MOST_LABEL, Tag, Term};
+use bend_machine::view::View;
+use bend_net::{CtorId, DefId, Scalar};
 
 pub struct Heap<'a> {
     evaluator: &'a mut dyn Evaluator,

@@ -2,7 +2,6 @@
 
 mod heap;
 mod normal_form;
-mod number_text;
 mod parcel;
 mod show;
 
@@ -10,13 +9,12 @@ use std::borrow::Cow;
 
 pub use heap::{Heap, expect, wrong_type};
 pub use normal_form::normal_form;
-pub use number_text::quoted;
 pub use parcel::Parcel;
 pub use show::show;
 
-use crate::machine::term::{Addr, Term};
-use crate::machine::view::View;
 use crate::{Error, Stats};
+use bend_machine::term::{Addr, Term};
+use bend_machine::view::View;
 
 /// A heap and the means to reduce the net in it. Between calls of `reduce`, nothing else touches the heap.
 pub trait Evaluator {

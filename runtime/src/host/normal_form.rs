@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::Evaluator;
-use crate::machine::term::{Tag, Term};
-use crate::net::{Combinators, Symbol, Tree};
 use crate::{Error, Stats};
+use bend_machine::term::{Tag, Term};
+use bend_net::{Combinators, Symbol, Tree};
 
 /// The normal form of `@main`, as text.
 pub fn normal_form(evaluator: &mut dyn Evaluator, nets: &Combinators) -> Result<(String, Stats), Error> {

@@ -6,10 +6,10 @@ use rustc_hash::FxHashMap;
 
 use super::Evaluator;
 use crate::Error;
-use crate::machine::cell::TERM_CELL;
-use crate::machine::object::{ONE_REFERENCE, header_fields, is_bare};
-use crate::machine::term::{Addr, Tag, Term};
-use crate::machine::view::View;
+use bend_machine::cell::TERM_CELL;
+use bend_machine::object::{ONE_REFERENCE, header_fields, is_bare};
+use bend_machine::term::{Addr, Tag, Term};
+use bend_machine::view::View;
 
 /// A counted term in a parcel has the number of a piece in place of an address.
 pub struct Parcel {

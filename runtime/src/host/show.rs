@@ -1,12 +1,12 @@
 //! Prints the value of a `main` that is not an action. It needs no type, since every term carries its own.
 
 use super::heap::{Content, Heap, expect};
-use super::number_text::{number_text, quoted};
 use crate::Error;
-use crate::machine::known::Known;
-use crate::machine::term::{Tag, Term};
-use crate::machine::view::View;
-use crate::net::{Axis, Book, CtorId, Scalar, Type};
+use bend_machine::host::{number_text, quoted};
+use bend_machine::known::Known;
+use bend_machine::term::{Tag, Term};
+use bend_machine::view::View;
+use bend_net::{Axis, Book, CtorId, Scalar, Type};
 
 /// What is left to print, last first. A value may be far deeper than any stack.
 enum Step {

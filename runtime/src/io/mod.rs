@@ -31,8 +31,8 @@ use self::system::Files;
 use self::value::Encode;
 use crate::Error;
 use crate::host::{Heap, expect};
-use crate::machine::term::Term;
-use crate::net::{Book, DefId};
+use bend_machine::term::Term;
+use bend_net::{Book, DefId};
 
 /// What a program can ask about its surroundings.
 pub struct World {

@@ -12,11 +12,11 @@ use super::system::strerror;
 use super::table::Handle;
 use crate::Error;
 use crate::host::{Heap, expect, wrong_type};
-use crate::machine::cell::cell_of;
-use crate::machine::known::Known;
-use crate::machine::state::Cause;
-use crate::machine::term::{MOST_PAYLOAD, Tag, Term};
-use crate::net::Scalar;
+use bend_machine::cell::cell_of;
+use bend_machine::known::Known;
+use bend_machine::state::Cause;
+use bend_machine::term::{MOST_PAYLOAD, Tag, Term};
+use bend_net::Scalar;
 
 /// A `String`. It leaves a program as UTF-8, and each maximal invalid sequence enters one as U+FFFD.
 pub struct Text(pub Vec<u8>);

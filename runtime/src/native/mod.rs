@@ -7,11 +7,11 @@ use libloading::Library;
 pub use processor::Processor;
 pub use tiered::Tiered;
 
-use crate::emit;
-use crate::net::Book;
+use crate::Error;
 use crate::schedule::{CALLBACKS, Callbacks, FusedRules, Rule};
 use crate::toolchain::{self, Language, Product};
-use crate::{Error, machine};
+pub use bend_codegen::c_source as source;
+use bend_net::Book;
 
 const FLAGS: &[&str] = &[
     "-std=gnu11",
@@ -29,12 +29,6 @@ macro_rules! no_builtins {
 
 /// The compiler must call the inexact functions, not fold them with a library of its own that rounds differently.
 const NO_FOLDING: &[&str] = no_builtins!(exp log log2 log10 pow sin cos tan asin acos atan atan2 sinh cosh tanh);
-
-/// The C that `run-c` compiles: the machine, and the fused rules.
-pub fn source(book: &Book) -> String {
-    let (base, platform) = (include_str!("../../c/native_base.h"), include_str!("../../c/native.h"));
-    [machine::HEADER, base, emit::SUPPORT, platform, &emit::rules(book)].join("\n")
-}
 
 impl From<toolchain::Error> for Error {
     fn from(error: toolchain::Error) -> Error {

@@ -8,9 +8,9 @@ use parking_lot::Mutex;
 
 use super::{Processor, cached, flags, load, source};
 use crate::Error;
-use crate::net::Book;
 use crate::schedule::{FusedRules, RuleSource};
 use crate::toolchain::{Builder, Language, Leash, Product};
+use bend_net::Book;
 
 /// The interactions that one worker does before the compiler is started, which take some tens of milliseconds. A
 /// shorter run has nothing to gain.

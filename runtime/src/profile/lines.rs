@@ -7,9 +7,9 @@ use std::ptr;
 
 use rustc_hash::FxHashMap;
 
-use super::ORIGIN_FILE;
 use crate::Error;
 use crate::toolchain::{library_at, memory_file};
+use bend_net::Origin;
 
 const READERS: [&str; 2] = ["addr2line", "llvm-addr2line"];
 
@@ -30,7 +30,7 @@ pub fn origins_of(addresses: impl Iterator<Item = usize>, library: &Path) -> Res
     // Each address is followed by its place, and then by the place of each inlined call that led there.
     let origin = |places: &str| {
         places.lines().find_map(|place| {
-            place.strip_prefix(ORIGIN_FILE)?.split(':').next()?.parse().ok().filter(|&origin| origin != 0)
+            place.strip_prefix(Origin::FILE_PREFIX)?.split(':').next()?.parse().ok().filter(|&origin| origin != 0)
         })
     };
     let places = answer.split("\n0x");

@@ -14,29 +14,11 @@ use rustc_hash::FxHashMap;
 pub(crate) use sampler::{Sampler, origin_word};
 
 use crate::Error;
-use crate::net::{Book, DefId, Origin};
 
-/// The file name under which a rule's lines of one origin are compiled, before that origin's number.
-pub(crate) const ORIGIN_FILE: &str = "origin-";
 /// What took the time that no def did: effects, the scheduler, printing the result.
 const RUNTIME: &str = "(runtime)";
 /// In percent. The defs below this are summed up in one line.
 const LEAST_SHOWN: f64 = 0.5;
-
-/// Gives every agent an origin, and has the back ends keep track of them.
-pub(crate) fn prepare(book: &mut Book) {
-    book.is_profiled = true;
-    book.origins.extend(book.defs.iter().map(|def| def.name.clone()));
-    for id in book.ids() {
-        let own = own_origin(book, id);
-        book.defs[id.index()].net.visit_mut(&mut |agent| agent.origin = agent.origin.or(own));
-    }
-}
-
-/// The origin that has a definition's own name. Only a profiled Book has these.
-pub(crate) fn own_origin(book: &Book, def: DefId) -> Origin {
-    if book.is_profiled { Origin((book.origins.len() - book.defs.len()) as u32 + def.0 + 1) } else { Origin::default() }
-}
 
 /// The name that the program knows a definition by: without what makes it a lambda, a branch, an instance or a twin.
 fn written_name(name: &str) -> &str {

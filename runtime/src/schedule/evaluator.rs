@@ -8,10 +8,10 @@ use crossbeam::channel::{self, Receiver};
 use super::pool::{Pool, Settings};
 use super::worker::Worker;
 use crate::host::{Evaluator, Parcel};
-use crate::machine::state::Machine;
-use crate::machine::term::{Addr, Term};
-use crate::machine::wire::Redex;
 use crate::{Error, Stats};
+use bend_machine::state::Machine;
+use bend_machine::term::{Addr, Term};
+use bend_machine::wire::Redex;
 
 /// Runs `host` on the first worker's thread, so that a call needs no hand-over.
 ///

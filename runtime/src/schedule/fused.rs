@@ -11,9 +11,9 @@ use libloading::Library;
 
 use super::pool::Task;
 use super::worker::Worker;
-use crate::machine::state::{Cause, Machine};
-use crate::machine::term::{Addr, Term};
 use crate::sync::AtomicU32;
+use bend_machine::state::{Cause, Machine};
+use bend_machine::term::{Addr, Term};
 
 /// Fires a definition's fused rule, if it has one, on the terms in some slots.
 pub type Rule = unsafe extern "C" fn(*mut Machine, u32, Addr) -> bool;

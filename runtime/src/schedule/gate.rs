@@ -12,7 +12,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 use std::time::Duration;
 
-use crate::machine::state::FORK_SITES;
+use bend_machine::state::FORK_SITES;
 
 const SHUT: u64 = u64::MAX;
 

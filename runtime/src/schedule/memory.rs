@@ -8,7 +8,7 @@ use mimalloc::MiMalloc;
 use parking_lot::Mutex;
 
 use super::limits::physical_memory;
-use crate::machine::term::{Addr, MOST_PAYLOAD};
+use bend_machine::term::{Addr, MOST_PAYLOAD};
 
 const CACHE_LINE: usize = 64;
 

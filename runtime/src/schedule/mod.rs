@@ -9,7 +9,7 @@ mod fused;
 mod gate;
 mod limits;
 mod memory;
-#[cfg(test)]
+#[cfg(all(test, feature = "loom"))]
 mod models;
 mod pool;
 mod sleep;

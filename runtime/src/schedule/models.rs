@@ -10,11 +10,12 @@ use super::pool::{Pool, Settings};
 use super::sleep::Sleepers;
 use super::worker::Worker;
 use crate::host::Evaluator;
-use crate::machine::number::Scalar;
-use crate::machine::shape::Axis;
-use crate::machine::state::Machine;
-use crate::machine::term::{Addr, Tag, Term};
-use crate::sync::{AtomicBool, AtomicU32, HeapWord, Parker, ThreadBuilder};
+use crate::sync::{AtomicBool, AtomicU32, Parker, ThreadBuilder};
+use bend_machine::host::HeapWord;
+use bend_machine::number::Scalar;
+use bend_machine::shape::Axis;
+use bend_machine::state::Machine;
+use bend_machine::term::{Addr, Tag, Term};
 
 /// Runs `model` in every order in which threads are interrupted at most that often.
 fn explore(interruptions: usize, model: impl Fn() + Send + Sync + Copy + 'static) {

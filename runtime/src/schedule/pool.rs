@@ -15,9 +15,9 @@ use super::sleep::Sleepers;
 use super::surplus::Surplus;
 use crate::Error;
 use crate::host::Parcel;
-use crate::machine::state::Counts;
-use crate::machine::wire::Redex;
 use crate::sync::{AtomicBool, AtomicUsize, Deque, JoinHandle, Parker, Stealer, ThreadBuilder, Unparker, fence};
+use bend_machine::state::Counts;
+use bend_machine::wire::Redex;
 
 pub struct Settings {
     pub code: Vec<u32>,

@@ -5,9 +5,9 @@
 
 use parking_lot::Mutex;
 
-use crate::machine::heap::SMALL_CLASSES;
-use crate::machine::state::Machine;
-use crate::machine::term::Addr;
+use bend_machine::heap::SMALL_CLASSES;
+use bend_machine::state::Machine;
+use bend_machine::term::Addr;
 
 /// The most objects that a worker adopts at once, so that the rest stay for the others.
 const BATCH: usize = 512;

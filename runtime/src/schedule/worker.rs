@@ -10,12 +10,12 @@ use super::gate::Keeper;
 use super::pool::{Kit, Pool, Seat, Task};
 use super::sleep::Pace;
 use crate::Error;
-use crate::machine::heap::SMALL_CLASSES;
-use crate::machine::platform::Services;
-use crate::machine::state::{Cause, Counts, Machine};
-use crate::machine::term::{Addr, Term};
 use crate::profile::origin_word;
 use crate::sync::Backoff;
+use bend_machine::heap::SMALL_CLASSES;
+use bend_machine::platform::Services;
+use bend_machine::state::{Cause, Counts, Machine};
+use bend_machine::term::{Addr, Term};
 
 /// Calls that the reducer enters directly before it looks at the gate again.
 const FUEL: u32 = 1024;

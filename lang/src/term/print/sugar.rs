@@ -1,6 +1,6 @@
 //! The constructors that print as literals, lists, tuples and arrays.
 
-use bend_runtime::quoted;
+use bend_net::quoted;
 
 use super::{Place, Printer};
 use crate::number::Number;

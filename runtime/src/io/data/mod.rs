@@ -15,8 +15,8 @@ use rustix::io::Errno;
 pub use source::Source;
 
 use super::system::strerror;
-use crate::machine::cell::cell_shift;
-use crate::net::Scalar;
+use bend_machine::cell::cell_shift;
+use bend_net::Scalar;
 
 const _: () = assert!(cfg!(target_endian = "little"), "cells are written as they lie in the heap");
 

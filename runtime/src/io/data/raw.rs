@@ -8,7 +8,7 @@ use rustix::io::Errno;
 
 use super::source::{bytes_left, open_file, read_up_to, whole_cells};
 use super::{Dtype, Failure, Result, Source};
-use crate::machine::view::MOST_CELLS;
+use bend_machine::view::MOST_CELLS;
 
 pub fn open(path: &Path, dtype: Dtype) -> Result<Source> {
     let file = open_file(path)?;

@@ -11,7 +11,7 @@ use rustix::io::Errno;
 
 use super::{Dtype, Failure, Result, order};
 use crate::io::system::{Destination, Stream};
-use crate::machine::view::MOST_CELLS;
+use bend_machine::view::MOST_CELLS;
 
 /// Most of a large read is page faults, which threads take side by side. Below this, starting one is not worth it.
 const LEAST_FOR_A_THREAD: usize = 32 << 20;

@@ -7,7 +7,7 @@ use crate::io::channels::{Received, Sent};
 use crate::io::table::Handle;
 use crate::io::value::Arguments;
 use crate::io::{Continuation, EventLoop, Next};
-use crate::machine::term::Term;
+use bend_machine::term::Term;
 
 const NOTHING: Option<Term> = None;
 

@@ -14,7 +14,7 @@ use crate::io::data::{self, Dtype, Source, npy, png, raw, sink};
 use crate::io::table::{Handle, Table};
 use crate::io::value::{Encode, Wide};
 use crate::io::{Continuation, EventLoop};
-use crate::machine::term::Term;
+use bend_machine::term::Term;
 
 /// The sources that are between their two requests.
 #[derive(Clone, Default)]

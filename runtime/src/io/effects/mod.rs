@@ -14,7 +14,7 @@ use super::value::{Arguments, Bytes, Text};
 use super::{Continuation, EventLoop, Next};
 use crate::Error;
 use crate::host::expect;
-use crate::machine::term::{Tag, Term};
+use bend_machine::term::{Tag, Term};
 
 /// Performs a request, and uses its fields up.
 pub(super) type Handler = fn(&mut EventLoop, &[Term]) -> Handled;

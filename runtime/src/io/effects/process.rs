@@ -10,7 +10,7 @@ use super::{Handled, milliseconds};
 use crate::io::system::run_process;
 use crate::io::value::{Arguments, Text};
 use crate::io::{Continuation, EventLoop, Next};
-use crate::machine::term::Term;
+use bend_machine::term::Term;
 
 fn line(Text(mut bytes): Text) -> Vec<u8> {
     bytes.push(b'\n');

@@ -1,0 +1,119 @@
+//! A kernel for a device: the class that the templates of `cuda/bulk/` want, and the four functions of a job.
+
+use super::kernel::{Kernel, layout};
+use crate::number::stored;
+use crate::text::{Lines, c_type, convert, literal};
+use bend_net::{BulkKind, BulkRole, Op, Type};
+
+const TEMPLATES: [&str; 7] = [
+    include_str!("../../c/bulk/both_targets.h"),
+    include_str!("../../cuda/bulk/warp.cuh"),
+    include_str!("../../cuda/bulk/source.cuh"),
+    include_str!("../../cuda/bulk/reduce.cuh"),
+    include_str!("../../cuda/bulk/scan.cuh"),
+    include_str!("../../cuda/bulk/write.cuh"),
+    include_str!("../../cuda/bulk/job.cuh"),
+];
+
+/// A thread's code has a copy of the operator for each item of its chunk. Past this many agents in all, memory is not
+/// what limits it, and a longer chunk would only cost registers and NVRTC's time.
+const MOST_UNROLLED: usize = 1024;
+
+pub fn define_all(out: &mut Lines, kernels: &[Kernel]) {
+    TEMPLATES.iter().for_each(|file| out.line(file));
+    for kernel in kernels {
+        out.line(format!("\n// The kernel of {}.", kernel.conventions.name(kernel.id)));
+        define_class(out, kernel);
+        define_job(out, kernel);
+    }
+}
+
+fn define_class(out: &mut Lines, kernel: &Kernel) {
+    let kind = kernel.kind;
+    let wires: String = kernel.value.iter().enumerate().map(|(at, &ty)| format!("{} r{at}; ", c_type(ty))).collect();
+    let merge = match kernel.reorders.map(|operator| operator.prim.verb()) {
+        None => "InOrder",
+        Some("add") => "Add",
+        Some("min") => "Min",
+        Some("max") => "Max",
+        Some(_) => "Other",
+    };
+    let (read, written) = (kernel.cell_read(), kernel.cell_written());
+    let cell = |ty: Option<Type>| ty.map_or("NoCell".into(), |ty| c_type(stored(ty)));
+    out.open(format!("struct Bulk{}", kernel.id.0));
+    out.line(format!("struct Env {{ {}}};", kernel.env_fields()));
+    out.line(format!("struct Value {{ {wires}}};"));
+    out.line(format!("typedef {} Cell;", cell(read)));
+    out.line(format!("typedef {} Written;", cell(written)));
+    for constant in [
+        format!("Bulk KIND = Bulk::{kind:?}"),
+        format!("Merge MERGE = Merge::{merge}"),
+        format!("u32 LAYOUT = {}", layout(written.unwrap_or(Type::Any))),
+        format!("u32 BOXED_BYTES = {}", boxed_bytes(kernel)),
+        format!("u32 MOST_CHUNK = {}", (MOST_UNROLLED / kernel.size.max(1)).max(2)),
+        format!("bool READS_ENV = {}", kernel.reads_env()),
+    ] {
+        out.line(format!("static constexpr {constant};"));
+    }
+
+    out.open("HOT Value element(Machine *m, const Env *env, u32 index, Cell cell)");
+    out.line(kernel.give_element("Value", "index", "cell"));
+    out.close();
+    if let Some(operator) = kernel.reorders.filter(|_| kind == BulkKind::Histogram) {
+        out.line(format!("static constexpr Written NEUTRAL = {};", literal(operator.prim.output(), operator.neutral)));
+        out.line(format!(
+            "HOT Written merge(Written a, Written b) {{ return {}(a, b); }}",
+            operator.prim.entry().c_name
+        ));
+    } else if kernel.bulk.part(BulkRole::Combine).is_some() {
+        out.open("HOT Value combine(Machine *m, Value a, Value b)");
+        out.line(kernel.give_value("Value", BulkRole::Combine, [kernel.wires("a"), kernel.wires("b")].concat()));
+        out.close();
+    }
+    if written.is_some() {
+        out.open("HOT void store(Machine *m, Written *cell, Value value)");
+        out.line(kernel.store("*cell"));
+        out.close();
+    }
+    out.close_type();
+}
+
+/// The most that making a cell of a value allocates.
+fn boxed_bytes(kernel: &Kernel) -> usize {
+    if kernel.cell_written() != Some(Type::Any) {
+        return 0;
+    }
+    let mut words = 2 * kernel.value.iter().filter(|ty| ty.is_wide()).count();
+    kernel.def(BulkRole::Pack).net.visit(&mut |agent, _| {
+        words += if let Op::Make(_) = agent.op { 1 + agent.inputs.len() } else { 0 };
+    });
+    8 * words
+}
+
+fn define_job(out: &mut Lines, kernel: &Kernel) {
+    let (id, def) = (kernel.id.0, kernel.conventions.book.def(kernel.id));
+    let operands = kernel.kind.operands().len();
+    let slot = |index: usize| format!("Addr_word(slots, {index})");
+    out.line(format!("COLD u64 job_needs{id}(Machine *m, Addr slots) {{ return bulk_needs<Bulk{id}>(m, slots); }}"));
+
+    out.open(format!("COLD Addr job_begin{id}(Machine *m, Addr slots)"));
+    let unbox = |(index, &ty)| convert(&format!("Machine_term_at(m, {})", slot(index)), Type::Any, ty);
+    let env: Vec<_> = (operands..).zip(kernel.env).map(unbox).collect();
+    out.line(format!("return bulk_begin<Bulk{id}>(m, slots, {{{}}});", env.join(", ")));
+    out.close();
+
+    out.line(format!("COLD void job_run{id}(Machine *m, Addr job, Team team) {{ bulk_run<Bulk{id}>(m, job, team); }}"));
+
+    out.open(format!("COLD void job_end{id}(Machine *m, Addr record, Addr slots)"));
+    out.line(format!("const auto job = bulk_end<Bulk{id}>(m, record);"));
+    for ((index, ty), is_borrowed) in def.param_types().iter().enumerate().zip(def.borrowed_params()) {
+        if matches!(ty, Type::Any | Type::Frozen) && !is_borrowed {
+            out.line(format!("Machine_release(m, Machine_term_at(m, {}));", slot(index)));
+        }
+    }
+    let results = if kernel.cell_written().is_some() { vec!["job.out".into()] } else { kernel.wires("job.result") };
+    for (index, (result, &ty)) in results.iter().zip(&def.results).enumerate() {
+        out.line(format!("Machine_store(m, {}, {});", slot(index), convert(result, ty, Type::Any)));
+    }
+    out.close();
+}

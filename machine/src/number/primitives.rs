@@ -1,0 +1,132 @@
+//! One module for each of Bend's number types, under its name in Bend. Each `pub` function is a primitive.
+//!
+//! The files in `verbs/` are written for a type `T`, and shared by the modules that include them.
+
+#![allow(non_snake_case, reason = "the modules have the names of Bend's types")]
+#![allow(clippy::unnecessary_cast, reason = "a shared file's cast is needless for only one of its types")]
+
+pub mod U8 {
+    use crate::number::{Cmp, Nat};
+    type T = u8;
+    type AsNat = Nat;
+    include!("verbs/integer.rs");
+    include!("verbs/compare.rs");
+    include!("verbs/total_order.rs");
+}
+
+pub mod U32 {
+    use crate::number::{Cmp, Nat};
+    type T = u32;
+    type AsNat = Nat;
+    include!("verbs/integer.rs");
+    include!("verbs/compare.rs");
+    include!("verbs/total_order.rs");
+
+    /// An index into `length` cells. It is nearly always in range, and a comparison is far cheaper than a division.
+    #[inline]
+    pub fn wrap(index: T, length: T) -> T {
+        if index < length { index } else { r#mod(index, length) }
+    }
+
+    /// What an atomic exchange makes of a cell and its operand.
+    #[inline]
+    pub fn second(_a: T, b: T) -> T {
+        b
+    }
+}
+
+pub mod I32 {
+    use crate::number::{Cmp, Nat};
+    type T = i32;
+    type AsNat = Nat;
+    include!("verbs/integer.rs");
+    include!("verbs/signed.rs");
+    include!("verbs/compare.rs");
+    include!("verbs/total_order.rs");
+}
+
+pub mod U64 {
+    use crate::number::{Cmp, Nat, Unchecked};
+    type T = u64;
+    type AsNat = Unchecked;
+    include!("verbs/integer.rs");
+    include!("verbs/compare.rs");
+    include!("verbs/total_order.rs");
+}
+
+pub mod I64 {
+    use crate::number::{Cmp, Nat, Unchecked};
+    type T = i64;
+    type AsNat = Unchecked;
+    include!("verbs/integer.rs");
+    include!("verbs/signed.rs");
+    include!("verbs/compare.rs");
+    include!("verbs/total_order.rs");
+}
+
+pub mod F32 {
+    use super::{I32, I64, U8, U32, U64};
+    type T = f32;
+    type Bits = u32;
+    include!("verbs/float.rs");
+    include!("verbs/compare.rs");
+}
+
+pub mod F64 {
+    use super::{I32, I64, U8, U32, U64};
+    type T = f64;
+    type Bits = u64;
+    include!("verbs/float.rs");
+    include!("verbs/compare.rs");
+}
+
+pub mod Nat {
+    use crate::number::{Cmp, Nat, Unchecked};
+    type T = Nat;
+    include!("verbs/natural.rs");
+    include!("verbs/compare.rs");
+    include!("verbs/total_order.rs");
+}
+
+pub mod Char {
+    use crate::number::Char;
+
+    pub fn to_u32(a: Char) -> u32 {
+        a
+    }
+
+    pub fn from_u32(a: u32) -> Char {
+        a
+    }
+}
+
+pub mod Enum {
+    use crate::number::Constructor;
+
+    /// Lets a bulk operation keep a constructor without fields in four bytes.
+    pub fn number(a: Constructor) -> u32 {
+        a
+    }
+}
+
+pub mod Bool {
+    pub fn not(a: bool) -> bool {
+        !a
+    }
+
+    pub fn and(a: bool, b: bool) -> bool {
+        a & b
+    }
+
+    pub fn or(a: bool, b: bool) -> bool {
+        a | b
+    }
+
+    pub fn xor(a: bool, b: bool) -> bool {
+        a ^ b
+    }
+
+    pub fn to_u32(a: bool) -> u32 {
+        u32::from(a)
+    }
+}

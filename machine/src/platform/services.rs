@@ -1,0 +1,80 @@
+//! What the machine asks of the world around it, on the CPU.
+
+use std::ptr;
+
+use crate::state::{Cause, Machine};
+use crate::term::{Addr, Term};
+
+/// The worker that runs a machine.
+pub trait Services {
+    /// Memory that starts on a cache line, or nothing if the limit has been reached.
+    fn claim(&self, bytes: usize, zeroed: bool) -> Option<Addr>;
+    fn give_back(&self, addr: Addr, bytes: usize);
+    /// Records claimed memory that nothing will give back before the run ends.
+    fn keep(&self, addr: Addr, bytes: usize);
+    fn adopt(&self, machine: &mut Machine, class: u32) -> Addr;
+    fn offload(&self, machine: &mut Machine, closure: Term) -> Term;
+    fn fail(&self, cause: Cause, details: [u64; 2], site: u32) -> !;
+    fn fire_fused(&self, machine: &mut Machine, def: u32, slots: Addr) -> bool;
+}
+
+/// 64 KiB: few enough chunks that claiming them costs nothing, and little waste in a worker that makes few nodes.
+const CHUNK_WORDS: u64 = 8192;
+
+impl Machine {
+    pub fn services<'worker>(&self) -> &'worker dyn Services {
+        // SAFETY: a worker stores the address of a reference to itself here, and both outlive the machine.
+        unsafe { *ptr::with_exposed_provenance(self.services.0 as usize) }
+    }
+
+    /// Replaces the fresh memory with enough for any small object.
+    #[inline(never)]
+    pub fn new_chunk(&mut self) {
+        self.fresh = self.claim(CHUNK_WORDS, false);
+        self.fresh_end = self.fresh.byte(CHUNK_WORDS * 8);
+        self.services().keep(self.fresh, CHUNK_WORDS as usize * 8);
+    }
+
+    /// A chain of free objects that other threads have given up, or null.
+    #[inline(never)]
+    pub fn adopt(&mut self, class: u32) -> Addr {
+        self.services().adopt(self, class)
+    }
+
+    /// A large object.
+    #[inline(never)]
+    pub fn claim(&mut self, words: u64, zeroed: bool) -> Addr {
+        match self.services().claim(words as usize * 8, zeroed) {
+            Some(addr) => addr,
+            None => self.fail(Cause::OutOfMemory, words * 8, 0),
+        }
+    }
+
+    #[inline(never)]
+    pub fn give_back(&mut self, addr: Addr, words: u64) {
+        self.services().give_back(addr, words as usize * 8);
+    }
+
+    /// Has the device apply a closure, and waits for the result.
+    #[cold]
+    pub fn offload(&mut self, closure: Term) -> Term {
+        self.services().offload(self, closure)
+    }
+
+    #[cold]
+    pub fn fail(&mut self, cause: Cause, first: u64, second: u64) -> ! {
+        self.services().fail(cause, [first, second], self.site)
+    }
+
+    /// Runs the definition's fused rule, if it has one, on the arguments in `slots`, and leaves its results there.
+    #[inline]
+    pub fn fire_fused(&mut self, def: u32, slots: Addr) -> bool {
+        self.has_fused_rules && self.services().fire_fused(self, def, slots)
+    }
+
+    /// Whether the branches of a fork should become redexes, which other threads can take.
+    #[inline]
+    pub fn wants_work(&self) -> bool {
+        self.load32(self.gate) != 0
+    }
+}

@@ -1,0 +1,297 @@
+//! Reduction at compile time: fires the agents whose inputs are already known, and expands small references.
+//!
+//! Each definition is rebuilt once, after those it refers to. Agents never change order, so neither do effects.
+
+use rustc_hash::FxHashMap;
+
+use super::computed::Computed;
+use super::prune::drop_unused_agents;
+use super::rebuilt::Fields;
+use super::thread::thread_switches;
+use crate::{Agent, Book, Calls, Def, DefId, Net, Op, Origin, Port, Prim, Scalar, Switch, Type, Wire};
+use bend_machine::number::{NAT_MAX, evaluate};
+
+/// In agents: about the cost of a call and its frame.
+const ALWAYS_INLINE: usize = 24;
+/// For a definition with one caller, or a straight-line one in a loop, which the C compiler must see to vectorise.
+const INLINE_IF_IT_PAYS: usize = 300;
+/// In wires. Past this a definition takes in no more, which keeps compile time linear in the program.
+const LARGEST_CALLER: usize = 2000;
+/// Expanded bodies were simplified already, so only a closure that turns into a call goes deep: one
+/// level for each line of a `do` block.
+const DEEPEST_INLINE: usize = 32;
+/// Each may uncover another, one level of nested matches down.
+const MOST_THREADINGS: usize = 3;
+
+/// What the choice to inline a definition depends on.
+#[derive(Clone, Copy)]
+struct Summary {
+    size: usize,
+    is_recursive: bool,
+    is_loop_head: bool,
+    is_straight: bool,
+}
+
+/// The `unfinished` definitions are not inlined, since they may yet turn out to call themselves.
+pub fn simplify(book: &mut Book, unfinished: &[DefId]) {
+    let graph = Calls::new(book);
+    let order = graph.callees_first(book.roots());
+    let mut is_reached = vec![false; book.defs.len()];
+    order.iter().for_each(|id| is_reached[id.index()] = true);
+    let mut mentions = vec![0; book.defs.len()];
+    for reference in graph.references().filter(|reference| is_reached[reference.from.index()]) {
+        mentions[reference.to.index()] += 1;
+    }
+    let mut summaries = vec![None; book.defs.len()];
+    let serves_kernel = graph.serving_kernels(book);
+    // Inlining one of these would only unroll its loop, and hide the call that gives the loop its argument.
+    let mut is_loop_head = graph.recursing_in_closures(book);
+    unfinished.iter().for_each(|id| is_loop_head[id.index()] = true);
+    for id in order {
+        let in_loop = calls(book, id, id) || serves_kernel[id.index()];
+        let mut def = rebuild(book, id, book.def(id), in_loop, &summaries, &mentions);
+        for _ in 0..MOST_THREADINGS {
+            if !thread_switches(&mut def) {
+                break;
+            }
+            def = rebuild(book, id, &def, in_loop, &summaries, &mentions);
+        }
+        let (size, is_straight) = (def.net.size(), !def.net.any(|agent, _| agent.is_costly()));
+        book.defs[id.index()] = def;
+        summaries[id.index()] = Some(Summary {
+            size,
+            is_recursive: calls(book, id, id),
+            is_loop_head: is_loop_head[id.index()],
+            is_straight,
+        });
+    }
+}
+
+fn rebuild(book: &Book, id: DefId, old: &Def, in_loop: bool, summaries: &[Option<Summary>], mentions: &[usize]) -> Def {
+    let (name, wires, results) = (old.name.clone(), old.param_types().to_vec(), old.results.clone());
+    let mut builder = Builder {
+        book,
+        summaries,
+        mentions,
+        id,
+        in_loop,
+        def: Def { name, wires, params: old.params, results, ..Def::default() },
+        makers: FxHashMap::default(),
+        fields: Fields::default(),
+        computed: Computed::default(),
+        depth: 0,
+        origin: Origin::default(),
+    };
+    let mut net = Net::default();
+    net.results = builder.expand(old, &old.param_wires().map(Port::Wire).collect::<Vec<_>>(), &mut net.agents);
+    let mut def = Def { net, ..builder.def };
+    drop_unused_agents(&mut def);
+    def
+}
+
+fn calls(book: &Book, caller: DefId, callee: DefId) -> bool {
+    book.def(caller).net.any(|agent, _| agent.callees().contains(&callee))
+}
+
+/// What the wires of the definition being copied have become.
+struct Copy<'a> {
+    source: &'a Def,
+    ports: Vec<Port>,
+}
+
+impl Copy<'_> {
+    fn ports(&self, ports: &[Port]) -> Vec<Port> {
+        ports.iter().map(|&port| port.wire().map_or(port, |wire| self.ports[wire.index()])).collect()
+    }
+}
+
+struct Builder<'a> {
+    book: &'a Book,
+    summaries: &'a [Option<Summary>],
+    mentions: &'a [usize],
+    id: DefId,
+    in_loop: bool,
+    def: Def,
+    /// The constructor or closure that each wire is known to carry, with its inputs.
+    makers: FxHashMap<Wire, (Op, Vec<Port>)>,
+    fields: Fields,
+    computed: Computed,
+    depth: usize,
+    /// That of the agent being copied, or else of the call that it is inlined for.
+    origin: Origin,
+}
+
+impl<'a> Builder<'a> {
+    fn begin(source: &'a Def, arguments: &[Port]) -> Copy<'a> {
+        let mut ports = arguments.to_vec();
+        ports.resize(source.wires.len(), Port::Number(Scalar::Nat, 0));
+        Copy { source, ports }
+    }
+
+    fn expand(&mut self, source: &'a Def, arguments: &[Port], out: &mut Vec<Agent>) -> Vec<Port> {
+        self.depth += 1;
+        let results = self.net(&source.net, &mut Self::begin(source, arguments), out);
+        self.depth -= 1;
+        results
+    }
+
+    fn net(&mut self, net: &'a Net, copy: &mut Copy<'a>, out: &mut Vec<Agent>) -> Vec<Port> {
+        self.agents(&net.agents, copy, out);
+        copy.ports(&net.results)
+    }
+
+    fn agents(&mut self, agents: &'a [Agent], copy: &mut Copy<'a>, out: &mut Vec<Agent>) {
+        let outer = self.origin;
+        for agent in agents {
+            self.origin = agent.origin.or(outer);
+            let inputs = copy.ports(&agent.inputs);
+            let types: Vec<_> = agent.outputs.iter().map(|wire| copy.source.wires[wire.index()]).collect();
+            let outputs = match &agent.op {
+                Op::Switch(switch) => self.switch(switch, inputs[0], &types, copy, out),
+                Op::Call(def) => self.call(*def, inputs, out),
+                Op::Fork(defs) => self.fork(defs, &inputs, out),
+                Op::Apply => match self.maker(inputs[0]) {
+                    Some((Op::Closure(def), captures)) => self.call(*def, [captures, &inputs[1..]].concat(), out),
+                    _ => self.push(Op::Apply, inputs, &types, out),
+                },
+                op => self.fire(op, &inputs, &types).unwrap_or_else(|| self.push(op.clone(), inputs, &types, out)),
+            };
+            for (wire, port) in agent.outputs.iter().zip(outputs) {
+                copy.ports[wire.index()] = port;
+            }
+        }
+        self.origin = outer;
+    }
+
+    fn push(&mut self, op: Op, inputs: Vec<Port>, types: &[Type], out: &mut Vec<Agent>) -> Vec<Port> {
+        if let Some(earlier) = self.computed.find(&op, &inputs, types) {
+            return earlier;
+        }
+        let outputs: Vec<_> = types.iter().map(|&ty| self.def.new_wire(ty)).collect();
+        let ports: Vec<_> = outputs.iter().map(|&wire| Port::Wire(wire)).collect();
+        self.computed.record(&op, &inputs, types, &ports);
+        self.fields.record(&op, &inputs, &outputs);
+        if op == Op::Cast && types[0].is_scalar() {
+            self.fields.alias(inputs[0], ports[0]);
+        }
+        if matches!(op, Op::Make(_) | Op::Closure(_)) {
+            self.makers.insert(outputs[0], (op.clone(), inputs.clone()));
+        }
+        out.push(Agent { op, inputs, outputs, origin: self.origin });
+        ports
+    }
+
+    fn maker(&self, port: Port) -> Option<(&Op, &[Port])> {
+        self.makers.get(&port.wire()?).map(|(op, inputs)| (op, &inputs[..]))
+    }
+
+    /// The outputs of an agent that can fire now.
+    fn fire(&self, op: &Op, inputs: &[Port], types: &[Type]) -> Option<Vec<Port>> {
+        let &first = inputs.first()?;
+        match (op, self.maker(first)) {
+            (Op::Cast, _) if types[0] == Type::Any => Some(vec![first]),
+            (Op::Make(_), _) => self.fields.rebuilt(op, inputs).map(|value| vec![value]),
+            (Op::Cast | Op::Which, _) if self.def.type_of(first) == types[0] => Some(vec![first]),
+            (Op::Which, Some((Op::Make(id), _))) => Some(vec![Port::constructor(*id)]),
+            (Op::Open(wanted), Some((Op::Make(id), fields))) if wanted == id => Some(fields.to_vec()),
+            (Op::Operate(prim), _) => operate(*prim, inputs).map(|result| vec![result]),
+            _ => None,
+        }
+    }
+
+    fn switch(
+        &mut self,
+        switch: &'a Switch,
+        number: Port,
+        types: &[Type],
+        copy: &mut Copy<'a>,
+        out: &mut Vec<Agent>,
+    ) -> Vec<Port> {
+        if let Some(bits) = self.computed.bits(number) {
+            return self.net(switch.arm_for(bits), copy, out);
+        }
+        let mut arm = |case, arm| {
+            let (mut agents, outside) = (Vec::new(), self.computed.enter_arm(switch, number, case));
+            let results = self.net(arm, copy, &mut agents);
+            self.computed.leave_arm(outside);
+            Net { agents, results }
+        };
+        let cases = switch.cases.iter().map(|(bits, net)| (*bits, arm(Some(*bits), net))).collect();
+        let default = arm(None, &switch.default);
+        self.push(Op::Switch(Box::new(Switch { cases, default })), vec![number], types, out)
+    }
+
+    /// The summary of a definition that may be copied here.
+    fn expandable(&self, def: DefId) -> Option<Summary> {
+        let may_expand = self.depth < DEEPEST_INLINE && self.book.def(def).bulk().is_none();
+        self.summaries[def.index()].filter(|summary| may_expand && !summary.is_recursive)
+    }
+
+    fn call(&mut self, def: DefId, arguments: Vec<Port>, out: &mut Vec<Agent>) -> Vec<Port> {
+        let callee = self.book.def(def);
+        let pays = |summary: Summary| {
+            let closes_loop = || summary.size <= INLINE_IF_IT_PAYS && calls(self.book, def, self.id);
+            let favoured = self.mentions[def.index()] == 1 || (self.in_loop && summary.is_straight) || closes_loop();
+            let most = if favoured { INLINE_IF_IT_PAYS } else { ALWAYS_INLINE };
+            summary.size <= 1 || (summary.size <= most && self.def.wires.len() < LARGEST_CALLER)
+        };
+        if self.expandable(def).is_some_and(|summary| !summary.is_loop_head && pays(summary)) {
+            return self.expand(callee, &arguments, out);
+        }
+        self.push(Op::Call(def), arguments, &callee.results, out)
+    }
+
+    /// Does the cheap part of each branch before the fork, so that a branch is one call and a cheap one is no branch.
+    fn fork(&mut self, defs: &[DefId], mut inputs: &[Port], out: &mut Vec<Agent>) -> Vec<Port> {
+        let mut results = Vec::new();
+        let mut calls = Vec::new();
+        for &def in defs {
+            let callee = self.book.def(def);
+            let arguments = inputs.split_off(..callee.params).expect("a fork has every branch's inputs");
+            let small = self.expandable(def).filter(|summary| summary.size <= INLINE_IF_IT_PAYS);
+            if small.is_some_and(|summary| summary.is_straight) {
+                results.push(Some(self.expand(callee, arguments, out)));
+                continue;
+            }
+            results.push(None);
+            calls.push(match small.and_then(|_| self.as_one_call(callee)) {
+                Some((before, inner, call)) => {
+                    let mut copy = Self::begin(callee, arguments);
+                    self.agents(before, &mut copy, out);
+                    (inner, copy.ports(&call.inputs))
+                }
+                None => (def, arguments.to_vec()),
+            });
+        }
+        let forked = match &calls[..] {
+            [] => Vec::new(),
+            [(def, arguments)] => self.call(*def, arguments.clone(), out),
+            _ => {
+                let types: Vec<_> = calls.iter().flat_map(|(def, _)| self.book.def(*def).results.clone()).collect();
+                let (defs, arguments): (_, Vec<_>) = calls.into_iter().unzip();
+                self.push(Op::Fork(defs), arguments.concat(), &types, out)
+            }
+        };
+        let mut forked = forked.into_iter();
+        let outputs = |(&def, done): (&DefId, Option<Vec<Port>>)| {
+            done.unwrap_or_else(|| forked.by_ref().take(self.book.def(def).results.len()).collect())
+        };
+        defs.iter().zip(results).flat_map(outputs).collect()
+    }
+
+    /// Splits a definition into cheap agents and the tail call that follows them.
+    fn as_one_call(&self, def: &'a Def) -> Option<(&'a [Agent], DefId, &'a Agent)> {
+        let (call, before) = def.net.tail()?;
+        let Op::Call(inner) = call.op else { return None };
+        let mut costly = 0;
+        def.net.visit(&mut |agent, _| costly += usize::from(agent.is_costly()));
+        (costly == 1).then_some((before, inner, call))
+    }
+}
+
+fn operate(prim: Prim, inputs: &[Port]) -> Option<Port> {
+    let bits = |port: &Port| if let Port::Number(_, bits) = *port { Some(bits) } else { None };
+    let result = evaluate(prim.0, bits(&inputs[0])?, inputs.get(1).map_or(Some(0), bits)?);
+    // An overflow must fail when the program reaches it, if it ever does.
+    (!prim.entry().checked || result <= NAT_MAX).then_some(Port::Number(prim.output(), result))
+}

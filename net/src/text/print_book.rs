@@ -1,0 +1,148 @@
+//! Writes a Book.
+
+use std::fmt::{self, Display, Formatter};
+
+use rustc_hash::FxHashSet;
+
+use super::token::is_word_character;
+use super::{HOMONYM, SIMPLE_OPS, TYPES, spelling};
+use crate::{Agent, Book, Def, Net, Op, Port, Scalar, Type, ViewOp, Wire};
+
+impl Display for Wire {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, "w{}", self.0)
+    }
+}
+
+impl Display for Type {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        f.write_str(spelling(&TYPES, self))
+    }
+}
+
+/// Makes each name a word that no other is spelled as.
+pub(super) fn distinct<'a>(names: impl Iterator<Item = &'a String>) -> Vec<String> {
+    let mut seen = FxHashSet::default();
+    let spell = |(index, name): (usize, &String)| {
+        let word = name.replace(|c| !is_word_character(c) || c == HOMONYM, "$");
+        if seen.insert(word.clone()) { word } else { format!("{word}{HOMONYM}{index}") }
+    };
+    names.enumerate().map(spell).collect()
+}
+
+fn commas(items: impl Iterator<Item = String>) -> String {
+    items.collect::<Vec<_>>().join(", ")
+}
+
+impl Display for Book {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let defs = distinct(self.defs.iter().map(|def| &def.name));
+        let constructors = distinct(self.constructors.iter().map(|constructor| &constructor.name));
+        writeln!(f, "main {}", defs[self.main.index()])?;
+        if let Some(finish) = self.finish {
+            writeln!(f, "finish {}", defs[finish.index()])?;
+        }
+        if self.aliases_arrays {
+            writeln!(f, "aliases_arrays")?;
+        }
+        for (name, constructor) in constructors.iter().zip(&self.constructors).skip(Book::default().constructors.len())
+        {
+            match &constructor.fields[..] {
+                terms if terms.iter().all(|&ty| ty == Type::Any) => writeln!(f, "constructor {name} {}", terms.len())?,
+                types => writeln!(f, "constructor {name}({})", commas(types.iter().map(Type::to_string)))?,
+            }
+        }
+        for site in &self.sites {
+            writeln!(f, "site {}", site.replace(char::is_control, " "))?;
+        }
+        for (name, def) in defs.iter().zip(&self.defs) {
+            let printer = Printer { book: self, defs: &defs, constructors: &constructors, def };
+            let mark = |wire| if def.borrowed.contains(&wire) { "&" } else { "" };
+            let params = commas(def.param_wires().map(|wire| format!("{}{}", mark(wire), printer.typed(wire))));
+            writeln!(f, "\ndef {name}({params}) -> {} {{", commas(def.results.iter().map(Type::to_string)))?;
+            printer.net(f, &def.net, 2)?;
+            writeln!(f, "}}")?;
+        }
+        Ok(())
+    }
+}
+
+pub(super) struct Printer<'a> {
+    pub book: &'a Book,
+    pub defs: &'a [String],
+    pub constructors: &'a [String],
+    pub def: &'a Def,
+}
+
+impl Printer<'_> {
+    pub fn typed(&self, wire: Wire) -> String {
+        format!("{wire}: {}", self.def.wires[wire.index()])
+    }
+
+    fn port(&self, port: Port) -> String {
+        let Port::Number(scalar, bits) = port else {
+            return port.wire().map(|wire| wire.to_string()).unwrap_or_default();
+        };
+        let (single, double) = (f32::from_bits(bits as u32), f64::from_bits(bits));
+        let value = match scalar {
+            Scalar::Enum => self.constructors[bits as usize].clone(),
+            Scalar::F32 if !single.is_nan() => format!("{single:?}"),
+            Scalar::F64 if !double.is_nan() => format!("{double:?}"),
+            Scalar::F32 | Scalar::F64 | Scalar::I32 | Scalar::I64 => format!("{bits:#x}"),
+            _ => bits.to_string(),
+        };
+        format!("{value}:{}", Type::Scalar(scalar))
+    }
+
+    pub fn ports(&self, ports: &[Port]) -> String {
+        commas(ports.iter().map(|&port| self.port(port)))
+    }
+
+    fn net(&self, f: &mut Formatter, net: &Net, indent: usize) -> fmt::Result {
+        for agent in &net.agents {
+            write!(f, "{:indent$}", "")?;
+            if !agent.outputs.is_empty() {
+                write!(f, "{} = ", commas(agent.outputs.iter().map(|&wire| self.typed(wire))))?;
+            }
+            self.agent(f, agent, indent)?;
+            writeln!(f)?;
+        }
+        writeln!(f, "{:indent$}return({})", "", self.ports(&net.results))
+    }
+
+    pub fn agent(&self, f: &mut Formatter, agent: &Agent, indent: usize) -> fmt::Result {
+        let inputs = self.ports(&agent.inputs);
+        match &agent.op {
+            Op::Operate(prim) => write!(f, "{}({inputs})", prim.entry().name),
+            Op::View(ViewOp::Update(prim)) => write!(f, "update {}({inputs})", prim.entry().name),
+            Op::Make(id) => write!(f, "make {}({inputs})", self.constructors[id.0 as usize]),
+            Op::Open(id) => write!(f, "open {}({inputs})", self.constructors[id.0 as usize]),
+            Op::Peek(id) => write!(f, "peek {}({inputs})", self.constructors[id.0 as usize]),
+            Op::Text(text) => write!(f, "text({})", commas(text.iter().map(u32::to_string))),
+            Op::Closure(def) => write!(f, "closure {}({inputs})", self.defs[def.index()]),
+            Op::Call(def) => write!(f, "call {}({inputs})", self.defs[def.index()]),
+            Op::Bulk(bulk) => {
+                let parts = commas(bulk.parts.iter().map(|part| self.defs[part.index()].clone()));
+                write!(f, "bulk {}({parts}) {}({inputs})", <&str>::from(bulk.kind), self.defs[bulk.model.index()])
+            }
+            Op::Fork(_) => {
+                let branches = agent.branches(self.book).into_iter();
+                let calls =
+                    branches.map(|call| format!("{}({})", self.defs[call.def.index()], self.ports(call.inputs)));
+                write!(f, "fork {}", commas(calls))
+            }
+            Op::Switch(switch) => {
+                let Type::Scalar(scalar) = self.def.type_of(agent.inputs[0]) else { return Err(fmt::Error) };
+                writeln!(f, "switch({inputs}) {{")?;
+                let labels =
+                    switch.cases.iter().map(|case| format!("case {}", self.port(Port::Number(scalar, case.0))));
+                for (label, arm) in labels.chain(["default".to_owned()]).zip(switch.arms()) {
+                    writeln!(f, "{:indent$}{label}", "")?;
+                    self.net(f, arm, indent + 2)?;
+                }
+                write!(f, "{:indent$}}}", "")
+            }
+            simple => write!(f, "{}({inputs})", spelling(SIMPLE_OPS, simple)),
+        }
+    }
+}
