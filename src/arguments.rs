@@ -6,8 +6,8 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use bend_driver::{Backend, DeviceChoice, Options};
 use bend_lang::Colour;
-use bend_runtime::{Backend, DeviceChoice, Options};
 use bend_tester::Plan;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;

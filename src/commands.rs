@@ -3,9 +3,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use bend_driver::{Backend, Context, DeviceChoice, Options};
 use bend_lang::{Checked, Disk, Main};
-use bend_net::{Book, ParseError, Program, optimise};
-use bend_runtime::{Backend, c_source, cuda_source, nvrtc_report};
+use bend_net::{Book, Program};
 use clap::CommandFactory;
 use serde_json::json;
 
@@ -26,16 +26,25 @@ pub fn execute(command: Command) -> Result<u8, Failure> {
         Command::RunC(run) => run_file(&run, Backend::Native),
         Command::RunCu { run, device } => run_file(&run, device.into()),
         Command::RunNet { run, device } => {
-            launch(read_net(&run.file)?, &run, device.map_or(Backend::Reducer, Backend::from))
+            let context = Context::new(run.options(device.map_or(Backend::Reducer, Backend::from)), note);
+            launch(&context, context.load_nets(&run.file)?, &run)
         }
         Command::Check { file, json: true, .. } => check_for_tools(&file),
         Command::Check { file, ownership, .. } => check_and_report(check(&file)?, ownership),
-        Command::GenNet { file, dot: true, def } => draw(&compile(check(&file)?)?, def.as_deref()),
-        Command::GenNet { file, .. } => print(&compile(check(&file)?)?.book().map(Book::to_string).unwrap_or_default()),
-        Command::GenC { file } => print(&compile(check(&file)?)?.book().map(c_source).unwrap_or_default()),
-        Command::GenCu { file, compile: None } => print(&cuda_source(&compile_for_device(check(&file)?)?)),
-        Command::GenCu { file, compile: Some(architecture) } => {
-            print(&nvrtc_report(&compile_for_device(check(&file)?)?, architecture)?)
+        Command::GenNet { file, dot: true, def } => draw(&compile(&file, Backend::Reducer)?.1, def.as_deref()),
+        Command::GenNet { file, .. } => {
+            print(&compile(&file, Backend::Reducer)?.1.book().map(Book::to_string).unwrap_or_default())
+        }
+        Command::GenC { file } => {
+            let (context, program) = compile(&file, Backend::Native)?;
+            print(&context.c_source(&program))
+        }
+        Command::GenCu { file, compile: architecture } => {
+            let (context, program) = compile(&file, Backend::Cuda(DeviceChoice::Auto))?;
+            match architecture {
+                Some(architecture) => print(&context.cuda_report(&program, architecture)?),
+                None => print(&context.cuda_source(&program)),
+            }
         }
         Command::Test(test) => run_tests(test).map(|passed| u8::from(!passed)).map_err(Failure::new),
         Command::Lsp { .. } => bend_lsp::serve().map(|()| 0).map_err(Failure::new),
@@ -48,7 +57,7 @@ pub fn execute(command: Command) -> Result<u8, Failure> {
             Some(text) => print(&text),
             None => Err(Failure::new(format!("Base has no `{}`", name.unwrap_or_default()))),
         },
-        Command::Doctor => print(&bend_runtime::doctor()),
+        Command::Doctor => print(&bend_driver::doctor()),
         Command::Version => {
             print(concat!("bend ", env!("CARGO_PKG_VERSION"), " (the Bend 2.0.32 language, with additions)"))
         }
@@ -90,22 +99,13 @@ fn check_for_tools(file: &Path) -> Result<u8, Failure> {
     print(&format!("{answer:#}")).map(|_| failure.is_some().into())
 }
 
-fn compile(checked: &Checked) -> Result<Program, Failure> {
-    optimised(checked, checked.lower())
-}
-
-fn compile_for_device(checked: &Checked) -> Result<Program, Failure> {
-    optimised(checked, checked.lower_for_device())
-}
-
-fn optimised(checked: &Checked, lowered: Option<Book>) -> Result<Program, Failure> {
-    let reason = || match checked.main() {
-        Main::Absent => "there is no `main` to compile",
-        _ => {
-            "`main` cannot be compiled: it needs `import Base`, and a value that holds no function, type, or erased or dependent field"
-        }
-    };
-    optimise(lowered.ok_or_else(|| Failure::new(reason()))?).map_err(Failure::new)
+/// A context that only compiles, and the program that it makes of a file.
+fn compile(file: &Path, backend: Backend) -> Result<(Context, Program), Failure> {
+    let mut options = Options::default();
+    options.backend = backend;
+    let context = Context::new(options, note);
+    let program = context.compile(check(file)?)?;
+    Ok((context, program))
 }
 
 fn draw(program: &Program, def: Option<&str>) -> Result<u8, Failure> {
@@ -117,7 +117,7 @@ fn draw(program: &Program, def: Option<&str>) -> Result<u8, Failure> {
 }
 
 fn build(file: &Path, mut outputs: Vec<PathBuf>, is_native: bool) -> Result<u8, Failure> {
-    let program = compile(check(file)?)?;
+    let (_, program) = compile(file, Backend::Native)?;
     if outputs.is_empty() {
         outputs.extend(file.file_stem().map(PathBuf::from));
     }
@@ -125,17 +125,17 @@ fn build(file: &Path, mut outputs: Vec<PathBuf>, is_native: bool) -> Result<u8, 
 }
 
 fn run_file(run: &Run, backend: Backend) -> Result<u8, Failure> {
-    let checked = Box::leak(Box::new(bend_lang::check_to_run(&run.file, &Disk)?));
+    let context = Context::new(run.options(backend), note);
+    let checked = Box::leak(Box::new(context.load(&run.file)?));
     match checked.main() {
         Main::Absent => verdict(checked),
         Main::Symbolic(main) => print(&checked.normal_form(main)?),
-        _ if matches!(backend, Backend::Cuda(_)) => launch(compile_for_device(checked)?, run, backend),
-        Main::Action(_) | Main::Value(_) => launch(compile(checked)?, run, backend),
+        Main::Action(_) | Main::Value(_) => launch(&context, context.compile(checked)?, run),
     }
 }
 
-fn launch(program: Program, run: &Run, backend: Backend) -> Result<u8, Failure> {
-    let outcome = bend_runtime::run(program, &run.options(backend), note)?;
+fn launch(context: &Context, program: Program, run: &Run) -> Result<u8, Failure> {
+    let outcome = context.run(program)?;
     if run.stats {
         eprint(&outcome.stats);
     }
@@ -148,14 +148,4 @@ fn launch(program: Program, run: &Run, backend: Backend) -> Result<u8, Failure> 
 /// Says whether all passed.
 fn run_tests(test: Test) -> io::Result<bool> {
     bend_tester::run(&test.plan(colour_of(&io::stdout()))?)
-}
-
-fn read_net(file: &Path) -> Result<Program, Failure> {
-    let text = std::fs::read_to_string(file)
-        .map_err(|error| Failure::new(format!("cannot read {}: {error}", file.display())))?;
-    text.parse().map_err(|error: ParseError| {
-        let before = &text[..error.offset];
-        let (line, column) = (before.split('\n').count(), before.chars().rev().take_while(|&c| c != '\n').count() + 1);
-        Failure::new(format!("{}:{line}:{column}: {error}", file.display()))
-    })
 }

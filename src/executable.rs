@@ -7,8 +7,8 @@ use std::num::NonZeroUsize;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use bend_driver::{Bundle, Context, Options};
 use bend_net::Book;
-use bend_runtime::{Bundle, Options};
 
 use crate::output::{Failure, note, print};
 
@@ -85,5 +85,5 @@ pub fn run(bundle: Bundle, mut words: impl Iterator<Item = OsString>) -> Result<
             _ => options.arguments.push(word),
         }
     }
-    Ok(bundle.run(&options, note)?.status)
+    Ok(Context::new(options, note).run_bundle(bundle)?.status)
 }

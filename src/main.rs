@@ -24,10 +24,10 @@ fn main() -> ExitCode {
 }
 
 fn start() -> Result<u8, Failure> {
-    if let Some(bundle) = bend_runtime::Bundle::attached()? {
+    if let Some(bundle) = bend_driver::Bundle::attached()? {
         return executable::run(bundle, std::env::args_os());
     }
-    if let Some(status) = bend_runtime::offer_as_builder() {
+    if let Some(status) = bend_driver::offer_as_builder() {
         return Ok(status);
     }
     arguments::parse(std::env::args_os().skip(1).collect()).map_or_else(|error| usage(&error), commands::execute)

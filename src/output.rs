@@ -22,8 +22,14 @@ impl Failure {
     }
 }
 
-impl From<bend_runtime::Error> for Failure {
-    fn from(error: bend_runtime::Error) -> Failure {
+impl From<bend_driver::Error> for Failure {
+    fn from(error: bend_driver::Error) -> Failure {
+        Failure::new(error)
+    }
+}
+
+impl From<bend_driver::CompileError> for Failure {
+    fn from(error: bend_driver::CompileError) -> Failure {
         Failure::new(error)
     }
 }

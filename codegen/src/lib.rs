@@ -9,6 +9,7 @@ mod cold;
 mod convention;
 mod device;
 mod entries;
+mod evaluator;
 mod flow;
 mod fork;
 mod number;
@@ -19,13 +20,14 @@ mod strip;
 mod text;
 
 use convention::Conventions;
-pub use device::Plan;
+use device::Plan;
+pub use evaluator::EvaluatorSource;
 use text::{Lines, results_declaration};
 
 use bend_net::{Book, Op, Origin};
 
 /// What the rules need beside the machine's header and the target's own.
-pub const SUPPORT: &str = concat!(include_str!("../c/rules.h"), "\n", include_str!("../c/strips.h"));
+const SUPPORT: &str = concat!(include_str!("../c/rules.h"), "\n", include_str!("../c/strips.h"));
 
 #[derive(Clone, Copy, PartialEq)]
 enum Target {

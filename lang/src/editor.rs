@@ -16,10 +16,10 @@ pub struct Description {
     pub declaration: String,
     /// The comment above a declaration, or where a variable's views lie.
     pub remarks: String,
-    pub declared_at: Place,
+    pub declared_at: Location,
 }
 
-pub struct Place {
+pub struct Location {
     /// The path as messages show it. For Base, there is no such file.
     pub file: String,
     pub in_base: bool,
@@ -42,7 +42,7 @@ pub fn describe(path: &Path, sources: &dyn Sources, offset: usize) -> Option<Des
             let book = checked.book();
             regions(&checked, &Scope::of(book), &book.sources, Site(binder))
         });
-        let declared_at = place(&definitions.book.sources, binder)?;
+        let declared_at = location(&definitions.book.sources, binder)?;
         Some(Description { declaration, remarks: regions.unwrap_or_default().join("\n\n"), declared_at })
     })
 }
@@ -77,7 +77,7 @@ fn global(book: &Book, file: &File, name: Span) -> Option<Description> {
         let def = DefId(find(book.spellings(&book.defs, file))?);
         (book.def(def).span, book.signature(def))
     };
-    let declared_at = place(&book.sources, span)?;
+    let declared_at = location(&book.sources, span)?;
     let line_start = declared_at.text[..declared_at.bytes.start].rfind('\n').map_or(0, |newline| newline + 1);
     let (above, own) = declared_at.text.split_at(line_start);
     let above = above.lines().rev().skip_while(|line| line.starts_with('@'));
@@ -87,8 +87,8 @@ fn global(book: &Book, file: &File, name: Span) -> Option<Description> {
     Some(Description { declaration: signature.unwrap_or_else(line), remarks: comment.join(" "), declared_at })
 }
 
-fn place(sources: &SourceMap, span: Span) -> Option<Place> {
+fn location(sources: &SourceMap, span: Span) -> Option<Location> {
     let file = sources.file(span)?;
     let bytes = file.range(span);
-    Some(Place { file: file.name.to_string(), in_base: file.in_base, text: file.text.to_string(), bytes })
+    Some(Location { file: file.name.to_string(), in_base: file.in_base, text: file.text.to_string(), bytes })
 }

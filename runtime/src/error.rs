@@ -3,7 +3,6 @@
 use bend_machine::state::Cause;
 
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// The program stopped itself: an overflow, an ill-shaped array, no memory left.
     #[error("{0}")]
@@ -26,7 +25,7 @@ fn shape(bits: u64) -> String {
 }
 
 impl Error {
-    pub(crate) fn from_cause(cause: Cause, [first, second]: [u64; 2]) -> Error {
+    pub fn from_cause(cause: Cause, [first, second]: [u64; 2]) -> Error {
         let (a, b) = (shape(first), shape(second));
         let stop = |reason: &str| format!("runtime fail-stop: {reason}");
         let false_fact = |reason: &str| format!("an ownership fact is false: {reason}");
@@ -57,19 +56,19 @@ impl Error {
     }
 
     /// The fail-stop whose [`Cause`] has this number, if any has.
-    pub(crate) fn from_code(code: u64, details: [u64; 2]) -> Option<Error> {
+    pub fn from_code(code: u64, details: [u64; 2]) -> Option<Error> {
         Cause::from_repr(code as u32).map(|cause| Error::from_cause(cause, details))
     }
 
     /// Adds the place in the source that a machine's `site` names.
-    pub(crate) fn at(self, sites: &[String], site: u64) -> Error {
+    pub fn at(self, sites: &[String], site: u64) -> Error {
         match site.checked_sub(1).and_then(|index| sites.get(index as usize)) {
             Some(place) => Error::FailStop(format!("{self}, at {place}")),
             None => self,
         }
     }
 
-    pub(crate) fn platform(error: impl std::fmt::Display) -> Error {
+    pub fn platform(error: impl std::fmt::Display) -> Error {
         Error::Platform(error.to_string())
     }
 }

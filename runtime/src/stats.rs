@@ -7,9 +7,9 @@ use bend_machine::state::Counts;
 /// What a run did, as `name: integer` lines.
 #[derive(Clone, Debug, Default)]
 pub struct Stats {
-    pub(crate) counts: Counts,
+    pub counts: Counts,
     /// The figures that only some back ends have.
-    pub(crate) extra: Vec<(&'static str, u64)>,
+    pub extra: Vec<(&'static str, u64)>,
 }
 
 impl fmt::Display for Stats {

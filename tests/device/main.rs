@@ -147,11 +147,11 @@ fn the_doctor_names_what_is_missing_and_the_cure() {
     let missing =
         [("CC", "/absent"), ("CXX", "/absent"), ("BEND_NVRTC", "/absent"), ("BEND_CACHE", "/dev/null/absent")];
     let ill = Finished::of(bend("doctor").envs(missing));
-    for (tool, cure) in
+    for (tool, hint) in
         [("C compiler", "set CC"), ("cache", "set BEND_CACHE"), ("NVRTC", "BEND_NVRTC"), ("emulator", "set CXX")]
     {
         assert!(
-            line(ill.success(), tool).contains("  NO  ") && line(&ill.stdout, tool).contains(cure),
+            line(ill.success(), tool).contains("  NO  ") && line(&ill.stdout, tool).contains(hint),
             "{}",
             ill.stdout
         );

@@ -1,5 +1,5 @@
 //! What reaches the C compiler, and the cache of what it has built, through the command. The unit tests of
-//! `runtime/src/toolchain` cover keys, privacy, eviction and a full disk.
+//! `toolchain/src` cover keys, privacy, eviction and a full disk.
 
 use std::fs;
 use std::process::Stdio;

@@ -16,13 +16,13 @@ impl Checker<'_> {
         let named = |name: &str| self.context.entries.iter().rfind(|entry| book.name(entry.binder) == name).cloned();
         match error.problem() {
             Problem::Undefined(_) | Problem::UnknownConstructor(_) => match self.cure_unknown(span) {
-                Some(cure) => error.help(cure),
+                Some(hint) => error.help(hint),
                 None => error,
             },
             Problem::ErasedUse(name) if let Some(entry) = named(name) => match self.eval.force(&entry.ty) {
                 Ok(Value::Quant) => {
-                    let cure = format!("give it a type, as in `{name}: U32`");
-                    error.related(entry.binder.name, "a parameter without a type is an erased quantity").help(cure)
+                    let hint = format!("give it a type, as in `{name}: U32`");
+                    error.related(entry.binder.name, "a parameter without a type is an erased quantity").help(hint)
                 }
                 _ => error.related(entry.binder.name, "it is erased here"),
             },

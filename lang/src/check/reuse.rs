@@ -21,9 +21,9 @@ impl Checker<'_> {
         let body = self.book.def(self.subject.def).function().and_then(Function::body).filter(|_| family.is_some());
         let fate = body.map_or(Fate::Moved, |body| Fate::of(self.book, body, [first, second]));
         // To use the whole of a matched view beside one of its halves is to use it after a split.
-        let cure = family
-            .map(|family| whole.map_or_else(|| family.cure(shown, &fate), |whole| family.cure(whole, &Fate::Split)));
-        let mut error = Problem::UsedTwice { name: shown.into(), is_data, cure }.at(second);
+        let hint = family
+            .map(|family| whole.map_or_else(|| family.hint(shown, &fate), |whole| family.hint(whole, &Fate::Split)));
+        let mut error = Problem::UsedTwice { name: shown.into(), is_data, hint }.at(second);
         if matches!(fate, Fate::Forked) {
             error = error.label("and to another here");
         }
@@ -113,7 +113,7 @@ impl Family {
         FAMILIES.into_iter().find(|family| book.base_def(family.name) == Some(datatype))
     }
 
-    fn cure(self, view: &str, fate: &Fate) -> String {
+    fn hint(self, view: &str, fate: &Fate) -> String {
         let Family { name, split, join } = self;
         // A tile is lent and cloned as a slice.
         let (whole, how) = if name == "Tile" { ("Slice", " (after `Tile.to_slice`)") } else { (name, "") };

@@ -1,6 +1,6 @@
 //! Errors as data, and the one place that turns them into text.
 
-mod cure;
+mod hint;
 mod problem;
 mod render;
 

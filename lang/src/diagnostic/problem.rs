@@ -109,7 +109,7 @@ pub(crate) enum Problem {
 
     // Usage and kinds.
     #[error("`{name}` is used twice")]
-    UsedTwice { name: String, is_data: bool, cure: Option<String> },
+    UsedTwice { name: String, is_data: bool, hint: Option<String> },
     #[error("`{0}` is erased, so running code cannot use it")]
     ErasedUse(String),
     #[error("running code cannot match an erased value")]
@@ -143,7 +143,7 @@ pub(crate) enum Problem {
 
     // Ownership.
     #[error("this {what} may copy, but `{def}` is `@in_place`")]
-    MayCopy { what: &'static str, def: String, cure: &'static str },
+    MayCopy { what: &'static str, def: String, hint: &'static str },
 
     // Verdicts.
     #[error("{} found.", count(*.0, "TODO"))]
@@ -208,7 +208,7 @@ impl Problem {
             Self::UntypedOperator => "name the type: `(a + b : T)`",
             Self::NoOperator { method: Some(method), .. } => return Some(format!("define `{method}`")),
             Self::MotiveMissesGoal { .. } => "`_` in the motive marks where the goal has the equation's right side",
-            Self::UsedTwice { cure: Some(cure), .. } => cure,
+            Self::UsedTwice { hint: Some(hint), .. } => hint,
             Self::UsedTwice { is_data: true, .. } => "its type is `Data`, so a `+` on its binder makes it reusable",
             Self::UsedTwice { .. } => "only a value whose type is `Data` can be used more than once",
             Self::NoDescent(_) => {
@@ -222,7 +222,7 @@ impl Problem {
             Self::WideEncoding(_) | Self::NotUtf8(_) => "save the file as UTF-8",
             Self::ReturnInComment => "end every line with LF or with CRLF",
             Self::Incomplete(_) => "a program is complete once it has no `?TODO` and a def fills each law",
-            Self::MayCopy { cure, .. } => cure,
+            Self::MayCopy { hint, .. } => hint,
             Self::HalvesNotData => {
                 "halving one cell would make two values from one, which could prove anything; \
                  use `match` with the cases `ALeaf{x}` and `ANode{l, r}`"

@@ -6,7 +6,7 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde_json::{Value as Json, json};
 
-use super::cure::cure;
+use super::hint::hint;
 use super::{Diagnostic, MOST_ERRORS};
 use crate::source::{File, SourceMap, Span};
 
@@ -33,8 +33,8 @@ impl Failure {
         let with_help = |mut error: Diagnostic| {
             let (problem, span) = (&error.0.problem, error.0.span);
             let rest = sources.file(span).and_then(|file| file.text.get(file.range(span).end..)?.lines().next());
-            let cure = cure(problem, sources.text(span), rest.unwrap_or(""));
-            error.0.help = cure.or(error.0.help.take()).or_else(|| problem.help());
+            let hint = hint(problem, sources.text(span), rest.unwrap_or(""));
+            error.0.help = hint.or(error.0.help.take()).or_else(|| problem.help());
             error
         };
         let diagnostics = diagnostics.into_iter().flat_map(with_later).map(with_help).collect();

@@ -51,7 +51,7 @@ fn error(
     let path: Vec<_> = covered.path_to(id).collect();
     let promiser = solution.contexts[path.last().map_or(id, |&(start, _)| start).0].key.routine.def;
     let what = if matches!(event, Event::Loan(..)) { "loan" } else { "join" };
-    let problem = Problem::MayCopy { what, def: def_name(solution.program, promiser), cure: cure(doubt) };
+    let problem = Problem::MayCopy { what, def: def_name(solution.program, promiser), hint: hint(doubt) };
     let error = problem.at(site.0).label("may copy").note(Words::new(solution, id).reason(event));
 
     let is_own = |site: &Site| !solution.sources.in_base(site.0);
@@ -65,7 +65,7 @@ fn error(
     error.related(solution.program.signature(promiser).site.0, "promises to copy nothing")
 }
 
-fn cure(doubt: Doubt) -> &'static str {
+fn hint(doubt: Doubt) -> &'static str {
     match doubt {
         Doubt::Misfit(Misfit::Swapped) => {
             "join the parts in the order of their split; to exchange them, swap their cells"

@@ -4,7 +4,7 @@ use super::expr::core_binder;
 use super::matching::{Column, Matrix, Row};
 use super::pattern::Pattern;
 use super::scope::LocalId;
-use super::{Place, Resolver};
+use super::{Position, Resolver};
 use crate::diagnostic::{Problem, Result};
 use crate::source::Span;
 use crate::stack::deep;
@@ -13,19 +13,19 @@ use crate::term::{Binder, Form, Term};
 
 impl<'s> Resolver<'_, 's> {
     /// Translates `body` to a function of the `open` locals: those that the case tree has not bound yet.
-    pub(super) fn body(&mut self, body: Body<'s>, open: &[LocalId], place: Place<'s>) -> Result<Term> {
+    pub(super) fn body(&mut self, body: Body<'s>, open: &[LocalId], position: Position<'s>) -> Result<Term> {
         deep(|| match *body {
-            Statement::Result(expr) => self.close(open, |this| this.expr_in(expr, place)),
-            Statement::Let(bindings, rest) => self.close(open, |this| this.let_(bindings, rest, place)),
+            Statement::Result(expr) => self.close(open, |this| this.expr_in(expr, position)),
+            Statement::Let(bindings, rest) => self.close(open, |this| this.let_(bindings, rest, position)),
             Statement::Match { keyword, scrutinees, cases } => {
                 let rows = cases.iter().map(|case| self.row(case, scrutinees.len())).collect::<Result<_>>()?;
-                self.match_(keyword, scrutinees, rows, open, place)
+                self.match_(keyword, scrutinees, rows, open, position)
             }
             Statement::If { keyword, condition, then, otherwise } => {
                 let row =
                     |value, body| Row::new(vec![Pattern::Constructor(self.book.known.bool(value), [].into())], body);
                 let rows = vec![row(true, then), row(false, otherwise)];
-                self.match_(keyword, &[condition], rows, open, place)
+                self.match_(keyword, &[condition], rows, open, position)
             }
             Statement::Return(span, value) => self.close(open, |this| this.return_(span, value)),
             Statement::Bind { pattern, ty, action, rest } => {
@@ -36,7 +36,12 @@ impl<'s> Resolver<'_, 's> {
         })
     }
 
-    fn let_(&mut self, bindings: &[(ast::Binder<'s>, Expr<'s>)], rest: Body<'s>, place: Place<'s>) -> Result<Term> {
+    fn let_(
+        &mut self,
+        bindings: &[(ast::Binder<'s>, Expr<'s>)],
+        rest: Body<'s>,
+        position: Position<'s>,
+    ) -> Result<Term> {
         let values = bindings.iter().map(|(binder, value)| {
             self.refuse_constructor(binder.name)?;
             Ok((core_binder(binder), self.expr(value)?))
@@ -46,7 +51,7 @@ impl<'s> Resolver<'_, 's> {
             for (binder, _) in bindings {
                 this.scope.bind(binder.name);
             }
-            this.body(rest, &[], place)
+            this.body(rest, &[], position)
         })?;
         Ok(Term::new(values[0].0.name, Form::Let(values, rest)))
     }
@@ -66,7 +71,7 @@ impl<'s> Resolver<'_, 's> {
         scrutinees: &[Expr<'s>],
         rows: Vec<Row<'s>>,
         open: &[LocalId],
-        place: Place<'s>,
+        position: Position<'s>,
     ) -> Result<Term> {
         let variable =
             |expr: &Expr<'s>| if let Syntax::Name(name) = expr.form { self.scope.lookup(name) } else { None };
@@ -86,7 +91,7 @@ impl<'s> Resolver<'_, 's> {
                     };
                     columns.push(Column { local, span: expr.span });
                 }
-                let tree = this.split(Matrix { keyword, place, columns: columns.into(), rows }, open)?;
+                let tree = this.split(Matrix { keyword, position, columns: columns.into(), rows }, open)?;
                 Ok(values.into_iter().rfold(tree, |rest, value| {
                     Term::new(keyword, Form::Let(Box::new([(Binder::plain(value.span().point()), value)]), rest))
                 }))

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::scope::State;
-use super::{Place, Resolver, Tally};
+use super::{Position, Resolver, Tally};
 use crate::diagnostic::{Problem, Result};
 use crate::syntax::ast::{self, Clause, Declaration, Name, Param};
 use crate::term::{Binder, Datatype, Def, DefKind, Field, Form, Function, Implementation, Step, Term};
@@ -91,7 +91,7 @@ impl<'s> Resolver<'_, 's> {
             domains.push(domain);
             self.scope.bind(name);
         }
-        let claim = self.body(claim, &[], Place::default())?;
+        let claim = self.body(claim, &[], Position::default())?;
         Ok(clauses.iter().zip(domains).rfold(claim, |rest, (clause, domain)| {
             let ast::Binder { name, quantity } = clause.param.binder;
             let span = name.span.to(rest.span());
@@ -179,7 +179,7 @@ impl<'s> Resolver<'_, 's> {
             self.scope.name(param.binder.name.text, local);
             open.push(local);
         }
-        self.body(body, &open, Place { namespace: None, is_tail: true })
+        self.body(body, &open, Position { namespace: None, is_tail: true })
     }
 }
 

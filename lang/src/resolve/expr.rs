@@ -1,6 +1,6 @@
 //! Expressions, and the sugar in them.
 
-use super::{Namespace, Place, Resolver, too_large};
+use super::{Namespace, Position, Resolver, too_large};
 use crate::diagnostic::{Problem, Result};
 use crate::limits::Limit;
 use crate::number::Number;
@@ -17,23 +17,23 @@ pub(super) const MOST_SUCCESSORS: u32 = 256;
 
 impl<'s> Resolver<'_, 's> {
     pub(super) fn expr(&mut self, expr: Expr<'s>) -> Result<Term> {
-        self.expr_in(expr, Place::default())
+        self.expr_in(expr, Position::default())
     }
 
-    fn exprs(&mut self, exprs: &[Expr<'s>], place: Place<'s>) -> Result<Vec<Term>> {
+    fn exprs(&mut self, exprs: &[Expr<'s>], position: Position<'s>) -> Result<Vec<Term>> {
         let mut terms = Vec::with_capacity(exprs.len());
         for expr in exprs {
-            terms.push(self.expr_in(expr, place)?);
+            terms.push(self.expr_in(expr, position)?);
         }
         Ok(terms)
     }
 
-    pub(super) fn expr_in(&mut self, expr: Expr<'s>, place: Place<'s>) -> Result<Term> {
+    pub(super) fn expr_in(&mut self, expr: Expr<'s>, position: Position<'s>) -> Result<Term> {
         self.tally.expressions += 1;
-        deep(|| self.translate(expr, place))
+        deep(|| self.translate(expr, position))
     }
 
-    fn translate(&mut self, expr: Expr<'s>, place: Place<'s>) -> Result<Term> {
+    fn translate(&mut self, expr: Expr<'s>, position: Position<'s>) -> Result<Term> {
         let span = expr.span;
         let form = match expr.form {
             Syntax::Name(text) => match self.scope.lookup(text) {
@@ -48,7 +48,7 @@ impl<'s> Resolver<'_, 's> {
                 None => Form::Global(self.global(Name { text, span })?),
             },
             Syntax::Constructor(name, fields) => {
-                Form::Constructor(self.constructor(*name)?, self.exprs(fields, Place::default())?.into())
+                Form::Constructor(self.constructor(*name)?, self.exprs(fields, Position::default())?.into())
             }
             Syntax::Number(number, bits) => Form::Literal(Literal::Number(number, bits)),
             Syntax::String(codes) => Form::Literal(Literal::string(codes)),
@@ -67,37 +67,38 @@ impl<'s> Resolver<'_, 's> {
             }
             Syntax::Lambda(binder, body) => Form::Lambda(
                 core_binder(binder),
-                self.under(binder.name, |this| this.body(body, &[], Place::default()))?,
+                self.under(binder.name, |this| this.body(body, &[], Position::default()))?,
             ),
             Syntax::Call { callee, args, templates, has_bang } => {
-                return self.call(span, callee, args, templates, has_bang, place);
+                return self.call(span, callee, args, templates, has_bang, position);
             }
             Syntax::Datatype(name, args) => {
                 let datatype = self.global(*name)?;
                 Form::Data(datatype, self.type_arguments(span, datatype, args)?.into(), Removed::default())
             }
             Syntax::Infix(operator, sign, left, right) => {
-                return self.infix(span, operator, sign, [left, right], place);
+                return self.infix(span, operator, sign, [left, right], position);
             }
             Syntax::Index(array, index, value) => {
-                let mut operands = vec![self.expr(array)?, self.expr_in(index, Place::within(Some(Namespace::Index)))?];
+                let mut operands =
+                    vec![self.expr(array)?, self.expr_in(index, Position::within(Some(Namespace::Index)))?];
                 operands.extend(value.map(|value| self.expr(value)).transpose()?);
                 self.overloaded(Notation::Index, operands)
             }
             Syntax::Namespace(inner, ty) => {
-                return self.expr_in(inner, Place { namespace: Some(Namespace::Of(ty)), ..place });
+                return self.expr_in(inner, Position { namespace: Some(Namespace::Of(ty)), ..position });
             }
             Syntax::Tuple(items) => {
-                let mut items = self.exprs(items, Place::default())?;
+                let mut items = self.exprs(items, Position::default())?;
                 let last = items.pop().expect("a tuple has two items or more");
                 return Ok(chain(span, self.book.known.tuple, items, last));
             }
             Syntax::List(items) => {
                 let nil = Term::new(span, Form::Constructor(self.book.known.nil, Box::new([])));
-                return Ok(chain(span, self.book.known.cons, self.exprs(items, Place::default())?, nil));
+                return Ok(chain(span, self.book.known.cons, self.exprs(items, Position::default())?, nil));
             }
             Syntax::Array { value, ty, size, is_depth } => {
-                let (value, size) = (self.expr_in(value, Place::within(Some(Namespace::Of(ty))))?, self.expr(size)?);
+                let (value, size) = (self.expr_in(value, Position::within(Some(Namespace::Of(ty))))?, self.expr(size)?);
                 let depth = if is_depth { size } else { self.depth_of_count(&size)? };
                 return Ok(Term::call(span, self.fixed("Array.new"), [self.expr(ty)?, depth, value]));
             }
@@ -121,8 +122,8 @@ impl<'s> Resolver<'_, 's> {
                 return Ok(Term::cases(span, arms, default.map(|default| self.expr(default)).transpose()?));
             }
             Syntax::Rewrite(rewrite) => self.rewrite(rewrite)?,
-            Syntax::Do(block) => return self.do_block(block, place),
-            Syntax::Block(body) => return self.body(body, &[], place),
+            Syntax::Do(block) => return self.do_block(block, position),
+            Syntax::Block(body) => return self.body(body, &[], position),
         };
         Ok(Term::new(span, form))
     }
@@ -187,7 +188,7 @@ impl<'s> Resolver<'_, 's> {
 
     /// The arguments of `D<..>`, with `&1` for the quantities if they are all left out.
     pub(super) fn type_arguments(&mut self, span: Span, datatype: DefId, args: &[Expr<'s>]) -> Result<Vec<Term>> {
-        let mut args = self.exprs(args, Place::default())?;
+        let mut args = self.exprs(args, Position::default())?;
         if let Some(datatype) = self.book.def(datatype).datatype()
             && args.len() + datatype.quantities as usize == datatype.params as usize
         {
@@ -222,7 +223,7 @@ impl<'s> Resolver<'_, 's> {
         args: &[Expr<'s>],
         marked: u16,
         has_bang: bool,
-        place: Place<'s>,
+        position: Position<'s>,
     ) -> Result<Term> {
         let head = self.expr(callee)?;
         let def = if let Form::Global(def) = *head.form() { Some(self.book.def(def)) } else { None };
@@ -236,12 +237,12 @@ impl<'s> Resolver<'_, 's> {
             return Err(Problem::Malformed(why).at(args[templates].span));
         }
         let is_connective = |name: &str| matches!(name, "Bool.and" | "Bool.or" | "String.append");
-        let namespace = place.namespace.filter(|_| def.is_some_and(|def| is_connective(&def.name)));
+        let namespace = position.namespace.filter(|_| def.is_some_and(|def| is_connective(&def.name)));
         // `f!(a)(b)` becomes one call.
         if has_bang || self.book.bangs.contains(&head.span()) {
             self.book.bangs.insert(span);
         }
-        let args = self.exprs(args, Place::within(namespace))?;
+        let args = self.exprs(args, Position::within(namespace))?;
         Substitution::new().apply(span, head, args).ok_or_else(|| too_large(span))
     }
 
@@ -251,12 +252,12 @@ impl<'s> Resolver<'_, 's> {
         operator: Infix,
         sign: Span,
         operands: [Expr<'s>; 2],
-        place: Place<'s>,
+        position: Position<'s>,
     ) -> Result<Term> {
         let passes_namespace = matches!(operator, Infix::Method(_) | Infix::Or | Infix::And | Infix::Append);
-        let inner = Place::within(place.namespace.filter(|_| passes_namespace));
+        let inner = Position::within(position.namespace.filter(|_| passes_namespace));
         let [left, right] = [self.expr_in(operands[0], inner)?, self.expr_in(operands[1], inner)?];
-        let def = match (operator, place.namespace) {
+        let def = match (operator, position.namespace) {
             (Infix::Pair, _) => self.fixed("Pair"),
             (Infix::Either, _) => self.fixed("Or"),
             (Infix::Or, _) => self.fixed("Bool.or"),
@@ -300,7 +301,7 @@ impl<'s> Resolver<'_, 's> {
         })?;
         let lambda = |body: Term, name: Name<'_>| Term::new(body.span(), Form::Lambda(Binder::plain(name.span), body));
         let motive = [proof, unnamed].into_iter().fold(motive, lambda);
-        Ok(Form::Rewrite { evidence, motive, body: self.body(rewrite.rest, &[], Place::default())? })
+        Ok(Form::Rewrite { evidence, motive, body: self.body(rewrite.rest, &[], Position::default())? })
     }
 }
 

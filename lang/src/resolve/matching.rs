@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::pattern::Pattern;
 use super::scope::{LocalId, State};
-use super::{Place, Resolver};
+use super::{Position, Resolver};
 use crate::diagnostic::{Problem, Result};
 use crate::limits::Limit;
 use crate::number::Number;
@@ -27,7 +27,7 @@ const LARGE_NAT: u64 = 64;
 
 pub(super) struct Matrix<'s> {
     pub keyword: Span,
-    pub place: Place<'s>,
+    pub position: Position<'s>,
     pub columns: VecDeque<Column>,
     pub rows: Vec<Row<'s>>,
 }
@@ -137,7 +137,7 @@ impl<'s> Resolver<'_, 's> {
             }
             State::Bound(_) => self.close(open, |this| {
                 let (scrutinee, keyword) = (this.scope.term(local, span), matrix.keyword);
-                let folds = matrix.place.is_tail && this.scope.locals[local].is_structural;
+                let folds = matrix.position.is_tail && this.scope.locals[local].is_structural;
                 let cases = this.assuming(local, State::Open, |this| this.cases(matrix, &[local]))?;
                 Ok(Term::new(keyword, Form::Match { scrutinee, cases, folds }))
             }),
@@ -155,7 +155,7 @@ impl<'s> Resolver<'_, 's> {
         let row = &matrix.rows[0];
         self.scoped(|this| {
             row.names.iter().for_each(|&(name, local)| this.scope.name(name, local));
-            this.body(row.body, open, Place { namespace: None, ..matrix.place })
+            this.body(row.body, open, Position { namespace: None, ..matrix.position })
         })
     }
 

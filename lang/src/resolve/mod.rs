@@ -66,7 +66,7 @@ struct Tally {
 
 /// What an expression inherits from the one around it.
 #[derive(Clone, Copy, Default)]
-struct Place<'s> {
+struct Position<'s> {
     /// The `T` of an enclosing `(e : T)` that reaches this far.
     namespace: Option<Namespace<'s>>,
     /// Whether the expression is the result of its def.
@@ -80,7 +80,7 @@ enum Namespace<'s> {
     Index,
 }
 
-impl<'s> Place<'s> {
+impl<'s> Position<'s> {
     fn within(namespace: Option<Namespace<'s>>) -> Self {
         Self { namespace, is_tail: false }
     }

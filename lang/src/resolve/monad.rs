@@ -2,7 +2,7 @@
 
 use super::expr::core_binder;
 use super::matching::{Column, Matrix, Row};
-use super::{Place, Resolver, too_large};
+use super::{Position, Resolver, too_large};
 use crate::diagnostic::Result;
 use crate::source::Span;
 use crate::syntax::ast::{Body, Do, Expr, Name, Statement};
@@ -18,19 +18,19 @@ pub(super) struct Monad<'s> {
 }
 
 impl<'s> Resolver<'_, 's> {
-    pub(super) fn do_block(&mut self, block: &Do<'s>, place: Place<'s>) -> Result<Term> {
+    pub(super) fn do_block(&mut self, block: &Do<'s>, position: Position<'s>) -> Result<Term> {
         let def = self.global(block.monad)?;
         let args = self.type_arguments(block.monad.span, def, block.args)?;
         self.statements(
             Monad { name: block.monad, args, depth: self.scope.depth },
             block.block,
-            Place { namespace: None, ..place },
+            Position { namespace: None, ..position },
         )
     }
 
-    fn statements(&mut self, monad: Monad<'s>, block: Body<'s>, place: Place<'s>) -> Result<Term> {
+    fn statements(&mut self, monad: Monad<'s>, block: Body<'s>, position: Position<'s>) -> Result<Term> {
         self.monads.push(monad);
-        let mut term = self.body(block, &[], place)?;
+        let mut term = self.body(block, &[], position)?;
         // A block has a type that can be inferred, which a match has not.
         if matches!(block, Statement::Match { .. } | Statement::If { .. }) {
             term = self.last_action_of(term)?;
@@ -87,11 +87,11 @@ impl<'s> Resolver<'_, 's> {
         let rest = self.scoped(|this| {
             let local = this.scope.bind(name);
             let Some(pattern) = pattern.filter(|_| binder.is_none()) else {
-                return this.body(rest, &[], Place::default());
+                return this.body(rest, &[], Position::default());
             };
             let rows = vec![Row::new(vec![this.pattern(pattern)?], rest)];
             let columns = [Column { local, span: pattern.span }].into();
-            this.split(Matrix { keyword: pattern.span, place: Place::default(), columns, rows }, &[])
+            this.split(Matrix { keyword: pattern.span, position: Position::default(), columns, rows }, &[])
         })?;
         self.sequence(span, ty, action, binder.as_ref().map_or(Binder::plain(name.span), core_binder), rest)
     }
@@ -107,11 +107,11 @@ impl<'s> Resolver<'_, 's> {
             branch => {
                 let mut monad = self.monad()?;
                 monad.args.last_mut().into_iter().for_each(|result| *result = unit.clone());
-                self.statements(monad, branch, Place::default())?
+                self.statements(monad, branch, Position::default())?
             }
         };
         let name = Name { text: "_", span: span.point() };
-        let rest = self.under(name, |this| this.body(rest, &[], Place::default()))?;
+        let rest = self.under(name, |this| this.body(rest, &[], Position::default()))?;
         self.sequence(span, unit, action, Binder::plain(name.span), rest)
     }
 

@@ -76,9 +76,9 @@ impl<'s> Resolver<'_, 's> {
         let constructor = self.book.constructor(id);
         let name = || constructor.name.to_string();
         if constructor.datatype.is_none() {
-            let cure =
+            let hint =
                 self.book.near_miss(span, &[]).unwrap_or_else(|| "a datatype is declared before it is matched".into());
-            return Err(Problem::UnknownConstructor(name()).at(span).help(cure));
+            return Err(Problem::UnknownConstructor(name()).at(span).help(hint));
         }
         if constructor.fields.len() != fields.len() {
             return Err(Problem::Arity {

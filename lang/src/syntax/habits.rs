@@ -59,7 +59,7 @@ impl Wreck {
     }
 
     fn habit(&self) -> Option<Diagnostic> {
-        let blame = |at, (length, what, cure)| Problem::Malformed(what).at(self.span(at, length)).help(cure);
+        let blame = |at, (length, what, hint)| Problem::Malformed(what).at(self.span(at, length)).help(hint);
         // The parser reads `let x = ..` as a parallel let and `-x` as an erased one, and fails only later.
         let mut at = 0;
         for line in self.code.split_inclusive('\n') {
@@ -95,7 +95,7 @@ impl Wreck {
     }
 }
 
-/// How much to underline, what is wrong, and the cure.
+/// How much to underline, what is wrong, and the hint.
 type Habit = (usize, &'static str, &'static str);
 
 /// A habit that shows at the start of a line.
@@ -104,7 +104,7 @@ fn opening_habit(line: &str, is_faulty: bool) -> Option<Habit> {
     let rest = &line[first.len()..];
     let second = word(blank(rest));
     let names_one = !second.is_empty() && blank(&blank(rest)[second.len()..]).starts_with(['=', ':']);
-    let (what, cure) = match first {
+    let (what, hint) = match first {
         "let" | "var" | "const" if names_one || second == "mut" => ("a let has no keyword", "write `x = value`"),
         "" if line.strip_prefix('-').is_some_and(|rest| rest.starts_with(starts_name))
             && !line.contains([':', '=']) =>
@@ -126,7 +126,7 @@ fn opening_habit(line: &str, is_faulty: bool) -> Option<Habit> {
         "else" if second == "if" => ("`else if` is one word", "write `elif`"),
         _ => return None,
     };
-    Some((first.len(), what, cure))
+    Some((first.len(), what, hint))
 }
 
 const NEGATION: Habit = (1, "only a literal takes a `-` sign", "write `F32.neg(x)`, or subtract from zero");

@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use super::{Evaluator, Parcel};
+use super::{Evaluator, Message};
 use crate::{Error, Stats};
 use bend_machine::cell::{TERM_CELL, cell_shift};
 use bend_machine::known::Known;
@@ -67,10 +67,10 @@ impl<'a> Heap<'a> {
     }
 
     /// Applies, to nothing, a closure from another heap.
-    pub fn run_errand(&mut self, closure: Parcel) -> Result<Parcel, Error> {
+    pub fn apply_message(&mut self, closure: Message) -> Result<Message, Error> {
         let closure = closure.unpack(self.evaluator)?;
         let result = self.apply(closure, enum_term(Known::Erased as u32))?;
-        Parcel::pack(self.evaluator, result)
+        Message::pack(self.evaluator, result)
     }
 
     pub fn erase(&mut self, value: Term) {

@@ -1,15 +1,15 @@
 //! What the host does with a heap, whichever back end holds it: start calls, read values, build answers.
 
 mod heap;
+mod message;
 mod normal_form;
-mod parcel;
 mod show;
 
 use std::borrow::Cow;
 
 pub use heap::{Heap, expect, wrong_type};
+pub use message::Message;
 pub use normal_form::normal_form;
-pub use parcel::Parcel;
 pub use show::show;
 
 use crate::{Error, Stats};

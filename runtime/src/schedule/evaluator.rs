@@ -7,7 +7,7 @@ use crossbeam::channel::{self, Receiver};
 
 use super::pool::{Pool, Settings};
 use super::worker::Worker;
-use crate::host::{Evaluator, Parcel};
+use crate::host::{Evaluator, Message};
 use crate::{Error, Stats};
 use bend_machine::state::Machine;
 use bend_machine::term::{Addr, Term};
@@ -26,8 +26,8 @@ pub fn evaluate_with<T: Send + 'static>(
     let (outcomes, outcome) = channel::unbounded();
     let failures = outcomes.clone();
     let (pool, first) = Pool::new(settings, Box::new(move |error| drop(failures.send(Err(error)))));
-    pool.spawn(first, move |pool, kit| {
-        Worker::start(pool, kit, |worker, machine| drop(outcomes.send(host(&mut Cpu { worker, machine }))));
+    pool.spawn(first, move |pool, local| {
+        Worker::start(pool, local, |worker, machine| drop(outcomes.send(host(&mut Cpu { worker, machine }))));
     })?;
     let outcome = wait(&outcome).expect("the pool holds a sender");
     pool.close();
@@ -47,7 +47,7 @@ pub(super) fn offload(worker: &Worker, machine: &mut Machine, closure: Term) -> 
     let no_device = || Error::platform("a call is marked for the device, and this back end has none");
     let (mut heap, (reply, result)) = (Cpu { worker, machine }, channel::bounded(1));
     let device = worker.pool.device.as_ref().ok_or_else(no_device)?;
-    device.send((Parcel::pack(&mut heap, closure)?, reply)).map_err(|_| no_device())?;
+    device.send((Message::pack(&mut heap, closure)?, reply)).map_err(|_| no_device())?;
     result.recv().map_err(|_| no_device())??.unpack(&mut heap)
 }
 
@@ -92,8 +92,8 @@ impl Evaluator for Cpu<'_> {
     }
 
     fn stats(&mut self) -> Result<Stats, Error> {
-        *self.worker.seat().counts.lock() = self.machine.counts;
-        let counts = self.worker.pool.seats.iter().map(|seat| *seat.counts.lock()).sum();
+        *self.worker.remote().counts.lock() = self.machine.counts;
+        let counts = self.worker.pool.remotes.iter().map(|remote| *remote.counts.lock()).sum();
         Ok(Stats { counts, extra: Vec::new() })
     }
 }

@@ -1,7 +1,7 @@
 //! The boundary between the scheduler and fused rules. `c/native.h` declares the same types.
 //!
 //! Contract: the rules were emitted from the Book that the machine runs, and compiled with the machine's header. They
-//! pass back only the machine that they were given, and join every note that they offer before its frame ends.
+//! pass back only the machine that they were given, and join every task that they offer before its frame ends.
 
 use std::ptr::{self, NonNull};
 use std::sync::atomic::Ordering::{Acquire, Release};
@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use libloading::Library;
 
-use super::pool::Task;
+use super::pool::Work;
 use super::worker::Worker;
 use crate::sync::AtomicU32;
 use bend_machine::state::{Cause, Machine};
@@ -50,11 +50,11 @@ impl RuleSource for FusedRules {
 
 /// The start of a record in a fused rule's frame, which goes on with one branch's arguments and results.
 #[repr(C)]
-pub(super) struct NoteHead {
-    pub run: unsafe extern "C" fn(*mut Machine, Note),
-    /// A thief releases the results by setting this, and then leaves the note alone.
+pub(super) struct TaskHeader {
+    pub run: unsafe extern "C" fn(*mut Machine, Task),
+    /// A thief releases the results by setting this, and then leaves the task alone.
     pub done: AtomicU32,
-    /// These are the owner's, for its [`Keeper`](super::gate::Keeper).
+    /// These are the owner's, for its [`Throttle`](super::gate::Throttle).
     pub site: u32,
     pub level: u64,
     pub offered_at: u64,
@@ -63,12 +63,12 @@ pub(super) struct NoteHead {
 /// A latent branch that has been offered to other workers.
 #[derive(Clone, Copy, PartialEq)]
 #[repr(transparent)]
-pub struct Note(pub(super) NonNull<NoteHead>);
+pub struct Task(pub(super) NonNull<TaskHeader>);
 
-// SAFETY: a note's owner does not touch it between offering and joining it, and the deque gives it to one worker.
-unsafe impl Send for Note {}
+// SAFETY: a task's owner does not touch it between offering and joining it, and the deque gives it to one worker.
+unsafe impl Send for Task {}
 
-impl Note {
+impl Task {
     pub fn run(self, machine: &mut Machine) {
         let head = self.0.as_ptr();
         // SAFETY: the owner's frame lasts until `done` is set.
@@ -79,12 +79,12 @@ impl Note {
     }
 
     pub fn site(self) -> usize {
-        // SAFETY: only the owner asks, from the frame that holds the note, and nobody writes the field.
+        // SAFETY: only the owner asks, from the frame that holds the task, and nobody writes the field.
         unsafe { (*self.0.as_ptr()).site as usize }
     }
 
     fn is_done(self) -> bool {
-        // SAFETY: only the owner asks, from the frame that holds the note.
+        // SAFETY: only the owner asks, from the frame that holds the task.
         unsafe { (*self.0.as_ptr()).done.load(Acquire) != 0 }
     }
 }
@@ -96,8 +96,8 @@ pub struct Callbacks {
     claim: extern "C" fn(&mut Machine, u64, bool) -> Addr,
     give_back: extern "C" fn(&mut Machine, Addr, u64),
     fail: extern "C" fn(&mut Machine, Cause, u64, u64) -> !,
-    offer: extern "C" fn(&mut Machine, Note),
-    join: extern "C" fn(&mut Machine, Note) -> bool,
+    offer: extern "C" fn(&mut Machine, Task),
+    join: extern "C" fn(&mut Machine, Task) -> bool,
     offload: extern "C" fn(&mut Machine, Term) -> Term,
     reduce_closure: extern "C" fn(&mut Machine, Term, Term) -> Term,
 }
@@ -134,28 +134,28 @@ extern "C" fn fail(machine: &mut Machine, cause: Cause, first: u64, second: u64)
     machine.fail(cause, first, second)
 }
 
-pub(super) extern "C" fn offer(machine: &mut Machine, note: Note) {
+pub(super) extern "C" fn offer(machine: &mut Machine, task: Task) {
     let worker = worker_of(machine);
-    worker.offer(machine, Task::Branch(note, worker.kit.index));
-    // SAFETY: the caller's frame holds the note, and a thief never touches this field.
-    unsafe { (*note.0.as_ptr()).offered_at = worker.started.elapsed().as_nanos() as u64 };
+    worker.offer(machine, Work::Branch(task, worker.local.index));
+    // SAFETY: the caller's frame holds the task, and a thief never touches this field.
+    unsafe { (*task.0.as_ptr()).offered_at = worker.started.elapsed().as_nanos() as u64 };
 }
 
-/// Answers true if no thief took the note, so that the caller must run the branch itself.
-pub(super) extern "C" fn join(machine: &mut Machine, note: Note) -> bool {
+/// Answers true if no thief took the task, so that the caller must run the branch itself.
+pub(super) extern "C" fn join(machine: &mut Machine, task: Task) -> bool {
     let worker = worker_of(machine);
     worker.shed_surplus(machine);
-    // SAFETY: the caller's frame holds the note, and a thief never touches these fields.
-    let (level, offered_at) = unsafe { ((*note.0.as_ptr()).level, (*note.0.as_ptr()).offered_at) };
+    // SAFETY: the caller's frame holds the task, and a thief never touches these fields.
+    let (level, offered_at) = unsafe { ((*task.0.as_ptr()).level, (*task.0.as_ptr()).offered_at) };
     let first_branch = worker.started.elapsed().saturating_sub(Duration::from_nanos(offered_at));
-    if worker.keeper.judge(&worker.seat().gate, note.site(), level, first_branch) {
+    if worker.throttle.judge(&worker.remote().gate, task.site(), level, first_branch) {
         worker.pool.sleepers.wake_one();
     }
-    while !note.is_done() {
+    while !task.is_done() {
         match worker.retract() {
-            Some(Task::Branch(newest, _)) if newest == note => return true,
-            Some(task) => worker.run(machine, task),
-            None => worker.help_until(machine, || note.is_done()),
+            Some(Work::Branch(newest, _)) if newest == task => return true,
+            Some(work) => worker.run(machine, work),
+            None => worker.help_until(machine, || task.is_done()),
         }
     }
     false
@@ -168,7 +168,7 @@ extern "C" fn reduce_closure(machine: &mut Machine, closure: Term, argument: Ter
     machine.link(closure, node);
     while machine.term_at(result.addr()) == Term::EMPTY {
         let redex = machine.pop_newest();
-        worker_of(machine).run(machine, Task::Redex(redex));
+        worker_of(machine).run(machine, Work::Redex(redex));
     }
     machine.follow(result)
 }

@@ -54,13 +54,13 @@ impl Gate {
 
 /// The side that only the gate's worker uses.
 #[derive(Default)]
-pub struct Keeper {
+pub struct Throttle {
     /// The floors that sites had before a full deque shut them.
     saved: [Cell<u64>; FORK_SITES],
     wasted_in_a_row: Cell<u32>,
 }
 
-impl Keeper {
+impl Throttle {
     /// In a fork tree of depth d, about d to this power forks pay for an offer.
     const MOST_OFFERS: usize = 3;
     /// About what it takes to hand a branch to a spinning thief and get the result back, several times over.
@@ -118,12 +118,12 @@ mod tests {
 
     #[test]
     fn only_a_run_of_wasted_offers_raises_a_floor_and_only_its_own() {
-        let (gate, keeper) = (Gate::new(true), Keeper::default());
-        for time in [SHORT, SHORT, Keeper::WORTH_OFFERING].repeat(20) {
-            assert!(!keeper.judge(&gate, 2, 1000, time));
+        let (gate, throttle) = (Gate::new(true), Throttle::default());
+        for time in [SHORT, SHORT, Throttle::WORTH_OFFERING].repeat(20) {
+            assert!(!throttle.judge(&gate, 2, 1000, time));
         }
         assert_eq!(floor(&gate, 2), 0);
-        let wakes = (0..20).filter(|_| keeper.judge(&gate, 2, 1000, SHORT)).count();
+        let wakes = (0..20).filter(|_| throttle.judge(&gate, 2, 1000, SHORT)).count();
         assert_eq!((wakes, floor(&gate, 2), floor(&gate, 3)), (1, 1000, 0));
         assert!(gate.undertake() && !gate.undertake());
         gate.open_wide();
@@ -132,11 +132,11 @@ mod tests {
 
     #[test]
     fn a_full_deque_shuts_a_site_and_keeps_what_was_learnt() {
-        let (gate, keeper) = (Gate::new(true), Keeper::default());
-        (0..20).for_each(|_| _ = keeper.judge(&gate, 2, 1000, SHORT));
-        keeper.pushed(&gate, Keeper::MOST_OFFERS, Some(2));
+        let (gate, throttle) = (Gate::new(true), Throttle::default());
+        (0..20).for_each(|_| _ = throttle.judge(&gate, 2, 1000, SHORT));
+        throttle.pushed(&gate, Throttle::MOST_OFFERS, Some(2));
         assert_eq!((gate.is_open(), floor(&gate, 2)), (false, SHUT));
-        keeper.popped(&gate, Keeper::MOST_OFFERS - 1);
+        throttle.popped(&gate, Throttle::MOST_OFFERS - 1);
         assert_eq!((gate.is_open(), floor(&gate, 2)), (true, 1000));
     }
 }

@@ -11,6 +11,7 @@ mod limits;
 mod memory;
 #[cfg(all(test, feature = "loom"))]
 mod models;
+mod origin;
 mod pool;
 mod sleep;
 mod surplus;
@@ -18,4 +19,5 @@ mod worker;
 
 pub use evaluator::evaluate_with;
 pub use fused::{CALLBACKS, Callbacks, FusedRules, Rule, RuleSource};
-pub use pool::{Errand, Settings};
+pub use origin::current_origin;
+pub use pool::{DeviceCall, Settings};

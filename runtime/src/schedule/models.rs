@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 use super::evaluator::Cpu;
-use super::fused::{Note, NoteHead, join, offer};
+use super::fused::{Task, TaskHeader, join, offer};
 use super::pool::{Pool, Settings};
 use super::sleep::Sleepers;
 use super::worker::Worker;
@@ -32,14 +32,14 @@ fn explore(interruptions: usize, model: impl Fn() + Send + Sync + Copy + 'static
 fn with_workers(threads: usize, work: impl FnOnce(&Worker, &mut Machine)) {
     let settings =
         Settings { code: Vec::new(), fused: None, sites: Vec::new(), threads, max_memory: None, device: None };
-    let (pool, kit) = Pool::new(settings, Box::new(|error| panic!("{error}")));
-    Worker::start(pool.clone(), kit, |worker, machine| {
+    let (pool, local) = Pool::new(settings, Box::new(|error| panic!("{error}")));
+    Worker::start(pool.clone(), local, |worker, machine| {
         work(worker, machine);
-        *worker.seat().counts.lock() = machine.counts;
+        *worker.remote().counts.lock() = machine.counts;
     });
     pool.close();
     pool.join_threads();
-    assert_eq!(pool.seats.iter().fold(0u64, |live, seat| live.wrapping_add(seat.counts.lock().live())), 0);
+    assert_eq!(pool.remotes.iter().fold(0u64, |live, remote| live.wrapping_add(remote.counts.lock().live())), 0);
 }
 
 type Side = Box<dyn FnOnce(&mut Machine) + Send>;
@@ -52,16 +52,16 @@ fn race(worker: &Worker, machine: &mut Machine, mut sides: Vec<Side>) -> u64 {
             let redex = machine.pop_newest();
             machine.interact(redex);
         }
-        *worker.seat().counts.lock() = machine.counts;
+        *worker.remote().counts.lock() = machine.counts;
     };
     let own = sides.remove(0);
-    for (kit, side) in worker.pool.take_unstarted().into_iter().zip(sides) {
-        let start = move |pool, kit| Worker::start(pool, kit, |worker, machine| finish(side, worker, machine));
-        worker.pool.spawn(kit, start).unwrap();
+    for (local, side) in worker.pool.take_unstarted().into_iter().zip(sides) {
+        let start = move |pool, local| Worker::start(pool, local, |worker, machine| finish(side, worker, machine));
+        worker.pool.spawn(local, start).unwrap();
     }
     finish(own, worker, machine);
     worker.pool.join_threads();
-    worker.pool.seats.iter().map(|seat| seat.counts.lock().interactions).sum()
+    worker.pool.remotes.iter().map(|remote| remote.counts.lock().interactions).sum()
 }
 
 /// An object that must be freed exactly once.
@@ -210,13 +210,13 @@ fn reduction_ends_only_once_stolen_work_is_done() {
 /// A fork's record, as a fused rule lays it out. Its branch adds one to a word.
 #[repr(C)]
 struct Record {
-    head: NoteHead,
+    head: TaskHeader,
     word: Addr,
 }
 
-unsafe extern "C" fn branch(machine: *mut Machine, note: Note) {
-    // SAFETY: a note is run with a machine of the caller's own, and is the head of a `Record` that has not been joined.
-    let (machine, word) = unsafe { (&mut *machine, note.0.cast::<Record>().as_ref().word) };
+unsafe extern "C" fn branch(machine: *mut Machine, task: Task) {
+    // SAFETY: a task is run with a machine of the caller's own, and is the head of a `Record` that has not been joined.
+    let (machine, word) = unsafe { (&mut *machine, task.0.cast::<Record>().as_ref().word) };
     machine.store(word, machine.load(word) + 1);
 }
 
@@ -225,14 +225,14 @@ fn each_branch_runs_once_and_its_join_sees_the_result() {
     explore(2, || {
         with_workers(2, |worker, machine| {
             let mut records = [(); 2].map(|()| Record {
-                head: NoteHead { run: branch, done: AtomicU32::new(0), site: 0, level: 0, offered_at: 0 },
+                head: TaskHeader { run: branch, done: AtomicU32::new(0), site: 0, level: 0, offered_at: 0 },
                 word: machine.allocate_zeroed(1),
             });
-            let notes = records.each_mut().map(|record| (record.word, Note(std::ptr::NonNull::from(record).cast())));
-            notes.iter().for_each(|&(_, note)| offer(machine, note));
-            for (word, note) in notes.into_iter().rev() {
-                if join(machine, note) {
-                    note.run(machine);
+            let tasks = records.each_mut().map(|record| (record.word, Task(std::ptr::NonNull::from(record).cast())));
+            tasks.iter().for_each(|&(_, task)| offer(machine, task));
+            for (word, task) in tasks.into_iter().rev() {
+                if join(machine, task) {
+                    task.run(machine);
                 }
                 assert_eq!(machine.load(word), 1);
                 machine.deallocate(word, 1);

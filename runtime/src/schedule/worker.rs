@@ -6,11 +6,11 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::fused::FusedRules;
-use super::gate::Keeper;
-use super::pool::{Kit, Pool, Seat, Task};
+use super::gate::Throttle;
+use super::origin::origin_word;
+use super::pool::{Local, Pool, Remote, Work};
 use super::sleep::Pace;
 use crate::Error;
-use crate::profile::origin_word;
 use crate::sync::Backoff;
 use bend_machine::heap::SMALL_CLASSES;
 use bend_machine::platform::Services;
@@ -28,9 +28,9 @@ const SHALLOW_STACK: u64 = 256 << 10;
 
 pub struct Worker {
     pub pool: Arc<Pool>,
-    pub kit: Kit,
-    pub keeper: Keeper,
-    /// What the times in its notes count from.
+    pub local: Local,
+    pub throttle: Throttle,
+    /// What the times in its tasks count from.
     pub started: Instant,
     has_offered: Cell<bool>,
     /// The highest that the machine's count of live objects has been seen since it last shed its free lists.
@@ -43,11 +43,11 @@ fn address<T>(place: *const T) -> Addr {
 
 impl Worker {
     /// Makes this thread a worker, with a machine that cannot outlive it.
-    pub fn start(pool: Arc<Pool>, kit: Kit, work: impl FnOnce(&Worker, &mut Machine)) {
+    pub fn start(pool: Arc<Pool>, local: Local, work: impl FnOnce(&Worker, &mut Machine)) {
         let worker = Worker {
             pool,
-            kit,
-            keeper: Keeper::default(),
+            local,
+            throttle: Throttle::default(),
             started: Instant::now(),
             has_offered: Cell::new(false),
             most_live: Cell::new(0),
@@ -65,7 +65,7 @@ impl Worker {
             counts: Counts::default(),
             code: address(worker.pool.code.as_ptr()),
             services: address(&services),
-            gate: address(&*worker.seat().gate),
+            gate: address(&*worker.remote().gate),
             origin: address(origin_word()),
             has_fused_rules: false,
             stack_limit: address(&worker).0 - (worker.pool.stack_size - STACK_RESERVE) as u64,
@@ -78,8 +78,8 @@ impl Worker {
         }
     }
 
-    pub fn seat(&self) -> &Seat {
-        &self.pool.seats[self.kit.index]
+    pub fn remote(&self) -> &Remote {
+        &self.pool.remotes[self.local.index]
     }
 
     /// Ends the run. The thread stays as it is, since fused rules cannot be unwound and others may be reading its stack.
@@ -90,19 +90,19 @@ impl Worker {
         }
     }
 
-    pub fn offer(&self, machine: &mut Machine, task: Task) {
+    pub fn offer(&self, machine: &mut Machine, work: Work) {
         self.shed_surplus(machine);
         if !self.has_offered.replace(true) {
-            for kit in self.pool.take_unstarted() {
+            for local in self.pool.take_unstarted() {
                 let serve =
                     |worker: &Worker, machine: &mut Machine| worker.help_until(machine, || worker.pool.is_closed());
                 // If the system has no more threads to give, those that exist do the work.
-                let _ = self.pool.spawn(kit, move |pool, kit| Worker::start(pool, kit, serve));
+                let _ = self.pool.spawn(local, move |pool, local| Worker::start(pool, local, serve));
             }
         }
-        let site = if let Task::Branch(note, _) = &task { Some(note.site()) } else { None };
-        self.kit.deque.push(task);
-        self.keeper.pushed(&self.seat().gate, self.kit.deque.len(), site);
+        let site = if let Work::Branch(task, _) = &work { Some(task.site()) } else { None };
+        self.local.deque.push(work);
+        self.throttle.pushed(&self.remote().gate, self.local.deque.len(), site);
         self.pool.sleepers.wake_one();
     }
 
@@ -116,27 +116,27 @@ impl Worker {
         self.most_live.set(self.most_live.get().max(live));
     }
 
-    /// Takes back the newest task that no thief has taken.
-    pub fn retract(&self) -> Option<Task> {
-        let task = self.kit.deque.pop()?;
-        self.keeper.popped(&self.seat().gate, self.kit.deque.len());
-        Some(task)
+    /// Takes back the newest work that no thief has taken.
+    pub fn retract(&self) -> Option<Work> {
+        let work = self.local.deque.pop()?;
+        self.throttle.popped(&self.remote().gate, self.local.deque.len());
+        Some(work)
     }
 
     fn fused_rules(&self, machine: &Machine) -> Option<&FusedRules> {
         self.pool.fused.as_ref()?.rules(machine.counts.interactions)
     }
 
-    pub fn run(&self, machine: &mut Machine, task: Task) {
-        match task {
-            Task::Redex(redex) => {
+    pub fn run(&self, machine: &mut Machine, work: Work) {
+        match work {
+            Work::Redex(redex) => {
                 machine.fuel = FUEL;
                 machine.has_fused_rules = machine.has_fused_rules || self.fused_rules(machine).is_some();
                 machine.interact(redex);
             }
-            Task::Branch(note, owner) => {
-                note.run(machine);
-                self.pool.seats[owner].unparker.unpark();
+            Work::Branch(task, owner) => {
+                task.run(machine);
+                self.pool.remotes[owner].unparker.unpark();
             }
         }
     }
@@ -144,16 +144,16 @@ impl Worker {
     /// Reduces until this worker has nothing of its own left.
     pub fn drain(&self, machine: &mut Machine) {
         loop {
-            while machine.redexes > 1 && self.seat().gate.is_open() {
+            while machine.redexes > 1 && self.remote().gate.is_open() {
                 let oldest = machine.pop_oldest();
-                self.offer(machine, Task::Redex(oldest));
+                self.offer(machine, Work::Redex(oldest));
             }
-            let own = (machine.redexes > 0).then(|| Task::Redex(machine.pop_newest()));
-            let Some(task) = own.or_else(|| self.retract()) else { break };
-            self.run(machine, task);
+            let own = (machine.redexes > 0).then(|| Work::Redex(machine.pop_newest()));
+            let Some(work) = own.or_else(|| self.retract()) else { break };
+            self.run(machine, work);
         }
         machine.store32(machine.origin, 0);
-        *self.seat().counts.lock() = machine.counts;
+        *self.remote().counts.lock() = machine.counts;
     }
 
     /// Steals, or sleeps, until `is_done`. Whoever makes that true must unpark this worker.
@@ -161,28 +161,28 @@ impl Worker {
         let backoff = Backoff::new();
         let mut pace = Pace::default();
         while !is_done() {
-            if let Some(task) = self.pool.steal(self.kit.index) {
+            if let Some(work) = self.pool.steal(self.local.index) {
                 let start = Instant::now();
                 machine.counts.steals += 1;
-                self.run(machine, task);
+                self.run(machine, work);
                 self.drain(machine);
                 self.shed_surplus(machine);
                 self.pool.end_steal();
                 if let Some(rest) = pace.rest_after(start.elapsed()).filter(|_| !is_done()) {
-                    self.kit.parker.park_timeout(rest);
+                    self.local.parker.park_timeout(rest);
                 }
                 backoff.reset();
             } else if !backoff.is_completed() {
                 backoff.snooze();
-            } else if let Some(throttled) = self.pool.seats.iter().find(|seat| seat.gate.undertake()) {
-                let has_task = || is_done() || self.pool.seats.iter().any(|seat| !seat.stealer.is_empty());
-                self.pool.sleepers.sleep(self.kit.index, &self.kit.parker, Some(pace.rest_in_vain()), has_task);
+            } else if let Some(throttled) = self.pool.remotes.iter().find(|remote| remote.gate.undertake()) {
+                let has_task = || is_done() || self.pool.remotes.iter().any(|remote| !remote.stealer.is_empty());
+                self.pool.sleepers.sleep(self.local.index, &self.local.parker, Some(pace.rest_in_vain()), has_task);
                 throttled.gate.open_wide();
                 backoff.reset();
             } else {
                 self.pool
                     .sleepers
-                    .sleep(self.kit.index, &self.kit.parker, None, || is_done() || self.pool.needs_thief());
+                    .sleep(self.local.index, &self.local.parker, None, || is_done() || self.pool.needs_thief());
             }
         }
     }

@@ -9,14 +9,14 @@ mod source;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use model::{Expected, Place};
+use model::{Expected, Site};
 use program::Program;
 
 use crate::json_of;
 use crate::support::{run, scratch};
 
 /// For each join and loan, whether the report says "no copy".
-type Claims = BTreeMap<Place, bool>;
+type Claims = BTreeMap<Site, bool>;
 
 struct Subject {
     program: Program,
@@ -45,10 +45,10 @@ impl Subject {
     }
 
     /// The places that ran but are not in the report, or that copied though it says that they do not.
-    fn false_claims(&self, claims: &Claims) -> Vec<Place> {
+    fn false_claims(&self, claims: &Claims) -> Vec<Site> {
         let is_false =
-            |&(place, &copied): &(&Place, &bool)| claims.get(place).is_none_or(|&is_proved| is_proved && copied);
-        self.expected.copies.iter().filter(is_false).map(|(&place, _)| place).collect()
+            |&(site, &copied): &(&Site, &bool)| claims.get(site).is_none_or(|&is_proved| is_proved && copied);
+        self.expected.copies.iter().filter(is_false).map(|(&site, _)| site).collect()
     }
 
     fn judge(&self, modes: &[&str]) -> Claims {
@@ -77,7 +77,7 @@ fn in_the_reducer() {
     for seed in 0..seeds {
         let subject = Subject::new("reducer", seed, 3);
         let claims = subject.judge(&["run-rs --sanitize --threads 2"]);
-        proved += subject.expected.copies.keys().filter(|place| claims[place]).count() as u64;
+        proved += subject.expected.copies.keys().filter(|site| claims[site]).count() as u64;
         copied += subject.expected.copies.values().filter(|&&copied| copied).count() as u64;
         std::fs::remove_file(subject.path).unwrap();
     }
@@ -93,23 +93,23 @@ fn in_fused_rules() {
 }
 
 /// A program in which a join copies.
-fn with_a_copy(test: &str) -> (Subject, Place) {
+fn with_a_copy(test: &str) -> (Subject, Site) {
     let copying_join = |subject: &Subject| {
-        let is_join = |(id, _): Place| !matches!(subject.program.defs[id].code, program::Code::Lend { .. });
-        subject.expected.copies.iter().find_map(|(&place, &copied)| (copied && is_join(place)).then_some(place))
+        let is_join = |(id, _): Site| !matches!(subject.program.defs[id].code, program::Code::Lend { .. });
+        subject.expected.copies.iter().find_map(|(&site, &copied)| (copied && is_join(site)).then_some(site))
     };
     (0..)
         .map(|seed| Subject::new(test, seed, 3))
-        .find_map(|subject| copying_join(&subject).map(|place| (subject, place)))
+        .find_map(|subject| copying_join(&subject).map(|site| (subject, site)))
         .unwrap()
 }
 
 #[test]
 fn a_fact_planted_in_the_report_is_caught() {
-    let (subject, place) = with_a_copy("report");
+    let (subject, site) = with_a_copy("report");
     let mut claims = subject.claims();
-    assert_eq!(claims.insert(place, true), Some(false));
-    assert_eq!(subject.false_claims(&claims), [place]);
+    assert_eq!(claims.insert(site, true), Some(false));
+    assert_eq!(subject.false_claims(&claims), [site]);
 }
 
 #[test]

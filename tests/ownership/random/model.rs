@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use super::program::{Code, Id, Kind, Program, Way};
 
 /// A def, and which of its joins and loans, in the order of the text.
-pub type Place = (Id, usize);
+pub type Site = (Id, usize);
 
 #[derive(Default)]
 pub struct Expected {
     pub output: String,
     pub cells_copied: u64,
     /// Each join and loan that ran, and whether it ever copied.
-    pub copies: BTreeMap<Place, bool>,
+    pub copies: BTreeMap<Site, bool>,
 }
 
 #[derive(Clone)]
@@ -94,19 +94,19 @@ impl Model<'_> {
         self.in_new_block(view)
     }
 
-    fn copy_if(&mut self, place: Place, copies: bool, view: View) -> View {
-        *self.expected.copies.entry(place).or_default() |= copies;
+    fn copy_if(&mut self, site: Site, copies: bool, view: View) -> View {
+        *self.expected.copies.entry(site).or_default() |= copies;
         if copies { self.copy(view) } else { view }
     }
 
-    fn join(&mut self, place: Place, way: Way, mut first: View, second: View) -> View {
+    fn join(&mut self, site: Site, way: Way, mut first: View, second: View) -> View {
         let touches =
             first.stride == second.stride && first.address + first.extent(way) * first.step(way) == second.address;
         match way {
             Way::Rows => first.rows.extend(second.rows),
             _ => first.rows.iter_mut().zip(second.rows).for_each(|(row, more)| row.extend(more)),
         }
-        self.copy_if(place, !touches, first)
+        self.copy_if(site, !touches, first)
     }
 
     fn flatten(&mut self, tile: View) -> View {

@@ -9,7 +9,7 @@ use crate::stack::deep;
 /// Prints a closed term as a run shows it, with its types spelled out.
 pub(crate) fn print(book: &Book, term: &Term) -> String {
     let mut printer = Printer { book, aliases: &[], abbreviates: false, scope: Vec::new(), text: String::new() };
-    printer.term(term, Place::Item);
+    printer.term(term, Precedence::Item);
     printer.text
 }
 
@@ -18,13 +18,13 @@ pub(crate) fn print(book: &Book, term: &Term) -> String {
 pub(crate) fn print_as_written(book: &Book, aliases: &[Alias], scope: &[Binder], term: &Term) -> String {
     let mut printer = Printer { book, aliases, abbreviates: true, scope: Vec::new(), text: String::new() };
     scope.iter().for_each(|&binder| printer.enter(binder));
-    printer.term(term, Place::Item);
+    printer.term(term, Precedence::Item);
     printer.text
 }
 
 /// Where a term stands, which decides whether it needs parentheses.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Place {
+enum Precedence {
     /// At the top, as a body, or between commas.
     Item,
     /// Inside other syntax, with nothing after it that it could swallow.
@@ -66,8 +66,8 @@ impl Printer<'_> {
     }
 
     /// Puts `inner` in parentheses if `place` is tighter than the tightest in which it may stand `bare`.
-    fn group(&mut self, place: Place, bare: Place, inner: impl FnOnce(&mut Self)) {
-        let (open, close) = if place > bare { ("(", ")") } else { ("", "") };
+    fn group(&mut self, precedence: Precedence, bare: Precedence, inner: impl FnOnce(&mut Self)) {
+        let (open, close) = if precedence > bare { ("(", ")") } else { ("", "") };
         self.push(open);
         inner(self);
         self.push(close);
@@ -77,26 +77,26 @@ impl Printer<'_> {
         self.push(open);
         for (position, item) in items.into_iter().enumerate() {
             self.push(if position == 0 { "" } else { ", " });
-            self.term(item, Place::Item);
+            self.term(item, Precedence::Item);
         }
         self.push(close);
     }
 
     /// Prints each term after the text that is paired with it.
-    fn parts(&mut self, place: Place, parts: &[(&str, &Term)]) {
+    fn parts(&mut self, precedence: Precedence, parts: &[(&str, &Term)]) {
         for (before, term) in parts {
             self.push(before);
-            self.term(term, place);
+            self.term(term, precedence);
         }
     }
 
-    fn term(&mut self, term: &Term, place: Place) {
-        deep(|| self.form(term, place));
+    fn term(&mut self, term: &Term, precedence: Precedence) {
+        deep(|| self.form(term, precedence));
     }
 
-    fn form(&mut self, term: &Term, place: Place) {
+    fn form(&mut self, term: &Term, precedence: Precedence) {
         let book = self.book;
-        if self.abbreviates && self.abbreviated(term, place) {
+        if self.abbreviates && self.abbreviated(term, precedence) {
             return;
         }
         match term.form() {
@@ -119,36 +119,37 @@ impl Printer<'_> {
             },
             Form::Quant => self.push("Quant"),
             Form::Quantity(quantity) => self.push(["&0", "&1", "&2"][*quantity as usize]),
-            Form::Meet(a, b) => {
-                self.group(place, Place::Inner, |this| this.parts(Place::Operand, &[("", a), (" <&> ", b)]))
-            }
-            Form::Pi(binder, domain, result) => self.group(place, Place::Inner, |this| {
+            Form::Meet(a, b) => self
+                .group(precedence, Precedence::Inner, |this| this.parts(Precedence::Operand, &[("", a), (" <&> ", b)])),
+            Form::Pi(binder, domain, result) => self.group(precedence, Precedence::Inner, |this| {
                 this.push(&format!("@{}{}:", mark(binder.quantity), book.name(*binder)));
-                this.term(domain, Place::Operand);
+                this.term(domain, Precedence::Operand);
                 this.enter(*binder);
-                this.parts(Place::Inner, &[(" -> ", result)]);
+                this.parts(Precedence::Inner, &[(" -> ", result)]);
                 this.scope.pop();
             }),
-            Form::Lambda(binder, body) => self.group(place, Place::Item, |this| {
-                this.binding(*binder, |this| this.parts(Place::Item, &[(" => ", body)]));
+            Form::Lambda(binder, body) => self.group(precedence, Precedence::Item, |this| {
+                this.binding(*binder, |this| this.parts(Precedence::Item, &[(" => ", body)]));
             }),
             Form::Apply(head, args)
                 if let (Form::Global(def), [a, b]) = (head.form(), &**args)
                     && book.base_def("Pair") == Some(*def) =>
             {
-                self.group(place, Place::Inner, |this| this.parts(Place::Operand, &[("", a), (" & ", b)]));
+                self.group(precedence, Precedence::Inner, |this| {
+                    this.parts(Precedence::Operand, &[("", a), (" & ", b)])
+                });
             }
             Form::Apply(head, args) => {
-                self.term(head, Place::Operand);
+                self.term(head, Precedence::Operand);
                 self.items("(", args, ")");
             }
             Form::Match { scrutinee, cases, .. } => {
-                self.term(cases, Place::Operand);
+                self.term(cases, Precedence::Operand);
                 self.items("(", [scrutinee], ")");
             }
             Form::Data(datatype, args, removed) => {
-                let bare = if removed.list().is_empty() { Place::Operand } else { Place::Inner };
-                self.group(place, bare, |this| {
+                let bare = if removed.list().is_empty() { Precedence::Operand } else { Precedence::Inner };
+                self.group(precedence, bare, |this| {
                     this.push(&this.global(&book.def(*datatype).name));
                     if !args.is_empty() || !removed.list().is_empty() {
                         this.items("<", args, ">");
@@ -159,7 +160,7 @@ impl Printer<'_> {
                         .for_each(|&gone| this.push(&format!(" - {}{{}}", this.global(&book.constructor(gone).name))));
                 });
             }
-            Form::Constructor(constructor, fields) => self.constructor(term, *constructor, fields, place),
+            Form::Constructor(constructor, fields) => self.constructor(term, *constructor, fields, precedence),
             Form::Literal(literal) => self.literal(literal),
             Form::Cases(cases) => {
                 self.push("\\{");
@@ -171,36 +172,38 @@ impl Printer<'_> {
                         }
                         Label::Literal(literal) => self.literal(literal),
                     }
-                    self.parts(Place::Item, &[(": ", arm)]);
+                    self.parts(Precedence::Item, &[(": ", arm)]);
                 }
                 if let Some(default) = &cases.default {
-                    self.parts(Place::Item, &[(if cases.arms.is_empty() { "" } else { "; " }, default)]);
+                    self.parts(Precedence::Item, &[(if cases.arms.is_empty() { "" } else { "; " }, default)]);
                 }
                 self.push("}");
             }
-            Form::Let(bindings, body) => self.group(place, Place::Item, |this| this.let_(bindings, body)),
+            Form::Let(bindings, body) => self.group(precedence, Precedence::Item, |this| this.let_(bindings, body)),
             Form::Equal([left, right, ty]) => {
-                self.parts(Place::Inner, &[("{", left), (" == ", right), (" : ", ty)]);
+                self.parts(Precedence::Inner, &[("{", left), (" == ", right), (" : ", ty)]);
                 self.push("}");
             }
             Form::Refl => self.push("{==}"),
             Form::Rewrite { evidence, motive, body } => {
-                self.group(place, Place::Item, |this| this.rewrite(evidence, motive, body))
+                self.group(precedence, Precedence::Item, |this| this.rewrite(evidence, motive, body))
             }
             Form::Annotated(value, ty) => {
-                self.parts(Place::Inner, &[("{", value), (" : ", ty)]);
+                self.parts(Precedence::Inner, &[("{", value), (" : ", ty)]);
                 self.push("}");
             }
             Form::Hole => self.push(book.sources.text(term.span())),
             Form::Overloaded(overloaded) => match (overloaded.notation, &*overloaded.operands) {
                 (Notation::Operator(_, sign), [a, b]) => {
                     let sign = format!(" {} ", book.sources.text(sign));
-                    self.group(place, Place::Inner, |this| this.parts(Place::Operand, &[("", a), (&sign, b)]));
+                    self.group(precedence, Precedence::Inner, |this| {
+                        this.parts(Precedence::Operand, &[("", a), (&sign, b)])
+                    });
                 }
                 (_, operands) => {
-                    self.term(&operands[0], Place::Operand);
+                    self.term(&operands[0], Precedence::Operand);
                     self.items("[", &operands[1..2], "]");
-                    operands[2..].iter().for_each(|value| self.parts(Place::Inner, &[(" <- ", value)]));
+                    operands[2..].iter().for_each(|value| self.parts(Precedence::Inner, &[(" <- ", value)]));
                 }
             },
         }
@@ -211,9 +214,9 @@ impl Printer<'_> {
             .iter()
             .for_each(|&(binder, _)| self.push(&format!("{}{} ", mark(binder.quantity), self.book.name(binder))));
         self.push("=");
-        bindings.iter().for_each(|(_, value)| self.parts(Place::Inner, &[(" ", value)]));
+        bindings.iter().for_each(|(_, value)| self.parts(Precedence::Inner, &[(" ", value)]));
         bindings.iter().for_each(|&(binder, _)| self.enter(binder));
-        self.parts(Place::Item, &[("; ", body)]);
+        self.parts(Precedence::Item, &[("; ", body)]);
         self.scope.truncate(self.scope.len() - bindings.len());
     }
 
@@ -225,13 +228,13 @@ impl Printer<'_> {
             motive = inner;
         }
         let named = names.get(1).filter(|name| *name != "_").map_or(String::new(), |name| format!("{name}@"));
-        self.parts(Place::Inner, &[(&format!("%{named}"), evidence)]);
+        self.parts(Precedence::Inner, &[(&format!("%{named}"), evidence)]);
         self.scope.extend(
             names.into_iter().enumerate().map(|(at, name)| if at == 1 && name == "_" { String::new() } else { name }),
         );
-        self.parts(Place::Inner, &[(" : ", motive)]);
+        self.parts(Precedence::Inner, &[(" : ", motive)]);
         self.scope.truncate(depth);
-        self.parts(Place::Item, &[("; ", body)]);
+        self.parts(Precedence::Item, &[("; ", body)]);
     }
 }
 

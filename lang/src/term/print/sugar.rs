@@ -2,13 +2,13 @@
 
 use bend_net::quoted;
 
-use super::{Place, Printer};
+use super::{Precedence, Printer};
 use crate::number::Number;
 use crate::term::{Form, Literal, Term};
 use crate::typed::CtorId;
 
 impl Printer<'_> {
-    pub(super) fn constructor(&mut self, term: &Term, constructor: CtorId, fields: &[Term], place: Place) {
+    pub(super) fn constructor(&mut self, term: &Term, constructor: CtorId, fields: &[Term], precedence: Precedence) {
         let known = &self.book.known;
         let succ = known.wrapper(Number::Nat);
         if constructor == succ && fields.len() == 1 {
@@ -17,8 +17,8 @@ impl Printer<'_> {
                 Some(Literal::Number(Number::Nat, more)) => {
                     self.push(&format!("{}n", links.len() as u128 + u128::from(more)))
                 }
-                _ => self.group(place, Place::Inner, |this| {
-                    this.parts(Place::Inner, &[(&format!("{}n+", links.len()), end)])
+                _ => self.group(precedence, Precedence::Inner, |this| {
+                    this.parts(Precedence::Inner, &[(&format!("{}n+", links.len()), end)])
                 }),
             };
         }
@@ -30,12 +30,12 @@ impl Printer<'_> {
             return self.items("[", items, "]");
         }
         if !items.is_empty() {
-            return self.group(place, Place::Inner, |this| {
+            return self.group(precedence, Precedence::Inner, |this| {
                 for item in items {
-                    this.term(item, Place::Operand);
+                    this.term(item, Precedence::Operand);
                     this.push(" <> ");
                 }
-                this.term(end, Place::Inner);
+                this.term(end, Precedence::Inner);
             });
         }
         let (items, end) = chain(term, known.tuple, 2);

@@ -1,27 +1,27 @@
 //! The short forms of types: `A -> B`, `A & B`, `List<A>` and `+List<A>`.
 
-use super::{Place, Printer};
+use super::{Precedence, Printer};
 use crate::term::{Binder, Form, Index, Quantity, Term};
 
 impl Printer<'_> {
     /// Prints nothing, and says so, unless the term has a short form.
-    pub(super) fn abbreviated(&mut self, term: &Term, place: Place) -> bool {
+    pub(super) fn abbreviated(&mut self, term: &Term, precedence: Precedence) -> bool {
         if let Some((first, binder, second)) = self.as_pair(term) {
-            self.group(place, Place::Inner, |this| {
-                this.term(first, Place::Operand);
+            self.group(precedence, Precedence::Inner, |this| {
+                this.term(first, Precedence::Operand);
                 binder.into_iter().for_each(|binder| this.enter(binder));
-                let place = if this.as_pair(second).is_some() { Place::Inner } else { Place::Operand };
-                this.parts(place, &[(" & ", second)]);
+                let precedence = if this.as_pair(second).is_some() { Precedence::Inner } else { Precedence::Operand };
+                this.parts(precedence, &[(" & ", second)]);
                 this.scope.truncate(this.scope.len() - usize::from(binder.is_some()));
             });
             return true;
         }
         match term.form() {
             Form::Pi(binder, domain, result) if binder.quantity == Quantity::Once && is_constant(result) => {
-                self.group(place, Place::Inner, |this| {
-                    this.term(domain, Place::Operand);
+                self.group(precedence, Precedence::Inner, |this| {
+                    this.term(domain, Precedence::Operand);
                     this.enter(*binder);
-                    this.parts(Place::Inner, &[(" -> ", result)]);
+                    this.parts(Precedence::Inner, &[(" -> ", result)]);
                     this.scope.pop();
                 });
                 true
@@ -37,8 +37,8 @@ impl Printer<'_> {
                     [_, true] => "+",
                     _ => return false,
                 };
-                self.parts(Place::Operand, &[(&format!("{mark}{}<", self.global(&def.name)), first)]);
-                rest.iter().for_each(|arg| self.parts(Place::Item, &[(", ", arg)]));
+                self.parts(Precedence::Operand, &[(&format!("{mark}{}<", self.global(&def.name)), first)]);
+                rest.iter().for_each(|arg| self.parts(Precedence::Item, &[(", ", arg)]));
                 self.push(">");
                 true
             }

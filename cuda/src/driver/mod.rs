@@ -1,0 +1,169 @@
+//! A safe interface to a GPU or its emulator. Both are driven by the same calls to cust.
+//!
+//! Device source is one text without `#include`. `emulator/cpp/device.h` lists what it may use of CUDA.
+
+mod buffer;
+mod card;
+mod error;
+mod forward;
+mod kernel;
+mod pinned;
+pub mod settings;
+#[cfg(test)]
+mod tests;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use cust::context::Context;
+use cust::device::DeviceAttribute;
+use cust::stream::{Stream, StreamFlags};
+
+pub use bend_emulator::EmulatorSettings;
+use bend_emulator::{self as emulator, Emulator};
+use bend_toolchain::nvrtc;
+pub use buffer::Buffer;
+use card::Card;
+pub use error::Error;
+use forward::Driver;
+pub use kernel::Kernel;
+pub use pinned::Pinned;
+
+/// What runs the CUDA back end.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DeviceChoice {
+    /// A GPU if one is usable, and otherwise the emulator.
+    #[default]
+    Auto,
+    Gpu,
+    Emulator,
+}
+
+/// The traffic between the host and a device since it was opened.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counters {
+    pub launches: u64,
+    /// One for each launch, and for each copy to or from the host.
+    pub host_waits: u64,
+    pub bytes_to_device: u64,
+    pub bytes_to_host: u64,
+}
+
+/// An open device. It stays on the thread that opened it, and lives as long as its buffers and kernels.
+pub struct Device {
+    connection: Rc<Connection>,
+    multiprocessors: u32,
+    /// The `sm_` number that NVRTC compiles for. The emulator has none.
+    architecture: Option<u32>,
+    fallback_reason: Option<String>,
+}
+
+/// What a device shares with its buffers and kernels. The fields are dropped in this order.
+struct Connection {
+    /// A blocking stream: its launches are ordered with the copies and fills of the default stream.
+    stream: Stream,
+    _context: Context,
+    driver: Driver,
+    counters: Cell<Counters>,
+}
+
+impl Device {
+    /// Opens the first GPU, or an emulator shaped by `BEND_EMULATOR_BLOCKS` and `BEND_EMULATOR_SEED`.
+    pub fn open(choice: DeviceChoice) -> Result<Self, Error> {
+        let emulated = || Self::emulated(settings::emulator_from(settings::environment)?);
+        match choice {
+            DeviceChoice::Gpu => Self::gpu(),
+            DeviceChoice::Emulator => emulated(),
+            DeviceChoice::Auto => {
+                Self::gpu().or_else(|reason| Ok(Self { fallback_reason: Some(reason.to_string()), ..emulated()? }))
+            }
+        }
+    }
+
+    /// Opens an emulator, whatever the environment says.
+    pub fn emulated(settings: EmulatorSettings) -> Result<Self, Error> {
+        let program = Emulator::program()?;
+        let emulator = Emulator::start(&program, settings).map_err(|it| Error::call("start the emulator", it))?;
+        Self::connect(Driver::Emulator(Rc::new(RefCell::new(emulator))), None)
+    }
+
+    fn gpu() -> Result<Self, Error> {
+        let driver = Driver::nvidia()?;
+        let card = Card::query(&driver)?;
+        card.check()?;
+        let compiler = nvrtc::installed()?;
+        card.check_compiler(compiler.version(), compiler.architectures())?;
+        Self::connect(driver, Some(card.architecture))
+    }
+
+    fn connect(driver: Driver, architecture: Option<u32>) -> Result<Self, Error> {
+        let (multiprocessors, stream, context) = driver.call("open the device", || {
+            cust::init(cust::CudaFlags::empty())?;
+            let device = cust::device::Device::get_device(0)?;
+            let multiprocessors = device.get_attribute(DeviceAttribute::MultiprocessorCount)?.cast_unsigned();
+            let context = Context::new(device)?;
+            Ok((multiprocessors, Stream::new(StreamFlags::DEFAULT, None)?, context))
+        })?;
+        let connection = Rc::new(Connection { stream, _context: context, driver, counters: Cell::default() });
+        Ok(Self { connection, multiprocessors, architecture, fallback_reason: None })
+    }
+
+    /// Why `DeviceChoice::Auto` found no GPU, if it found none.
+    pub fn fallback_reason(&self) -> Option<&str> {
+        self.fallback_reason.as_deref()
+    }
+
+    pub fn counters(&self) -> Counters {
+        self.connection.counters.get()
+    }
+
+    /// In bytes.
+    pub fn free_memory(&self) -> Result<u64, Error> {
+        let (free, _total) = self.connection.driver.call("measure device memory", cust::memory::mem_get_info)?;
+        Ok(free as u64)
+    }
+
+    /// The contents are undefined.
+    pub fn allocate(&self, bytes: u64) -> Result<Buffer, Error> {
+        Buffer::allocate(&self.connection, bytes)
+    }
+
+    pub fn allocate_pinned<const WORDS: usize>(&self) -> Result<Pinned<WORDS>, Error> {
+        Pinned::allocate(&self.connection)
+    }
+
+    /// Compiles `source`, or finds it compiled, and loads its `extern "C"` kernel `name` for blocks of one size.
+    pub fn load(&self, source: &str, name: &str, block_size: u32) -> Result<Kernel, Error> {
+        let load = |image: &[u8]| Kernel::load(self, image, name, block_size);
+        match self.architecture {
+            Some(architecture) => load(&nvrtc::compile(source, architecture)?.cubin),
+            None => load(emulator::compile(source, name)?.path().as_os_str().as_encoded_bytes()),
+        }
+    }
+}
+
+impl Connection {
+    fn count(&self, change: impl FnOnce(&mut Counters)) {
+        let mut counters = self.counters.get();
+        change(&mut counters);
+        self.counters.set(counters);
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.driver.select();
+    }
+}
+
+/// The first GPU and its driver, if they suit the kernels.
+pub fn describe_card() -> Result<String, Error> {
+    let card = Card::query(&Driver::nvidia()?)?;
+    card.check()?;
+    Ok(format!("{} (sm_{}), with a driver for CUDA {}", card.name, card.architecture, card.cuda))
+}
+
+/// Whether NVIDIA's driver can be loaded.
+pub fn find_driver() -> Result<(), Error> {
+    Driver::nvidia().map(drop)
+}

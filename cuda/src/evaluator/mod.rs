@@ -1,0 +1,246 @@
+//! A device as an [`Evaluator`]. The host only launches the kernel, and grows the heap between launches.
+
+mod control;
+mod free_list;
+mod heap;
+mod reserve;
+
+use std::borrow::Cow;
+
+use self::control::{HEAP_START, Mirror, word};
+use self::free_list::FreeLists;
+use self::heap::{DeviceHeap, PAGE};
+use crate::driver::{Buffer, Device, Kernel, Pinned, settings};
+use bend_codegen::EvaluatorSource;
+use bend_machine::grid::{ALL_CLASSES, BLOCK_SIZE, Buffers, CHUNK_BYTES, Desk, Report, STALLED};
+use bend_machine::heap::{MOST_SMALL, class_words, size_class};
+use bend_machine::state::Cause;
+use bend_machine::term::{Addr, Term};
+use bend_net::Program;
+use bend_runtime::assemble::assemble;
+use bend_runtime::host::Evaluator;
+use bend_runtime::{Error, Stats};
+
+const DESK_BYTES: u64 = size_of::<Desk>() as u64;
+const FIRST_HEAP: u64 = 16 << 20;
+const FIRST_MAIL: u64 = 64 << 10;
+/// What a redex from the host takes on a thread's stack, with room for waste.
+const REDEX_BYTES: u64 = 64;
+/// Large objects start on a cache line.
+const LINE: u64 = 64;
+
+pub struct DeviceEvaluator {
+    device: Device,
+    kernel: Kernel,
+    blocks: u32,
+    /// In nanoseconds.
+    launch_budget: u64,
+    /// These are as [`Buffers`] has them.
+    heap: DeviceHeap,
+    code: Buffer,
+    desks: Buffer,
+    depot: Buffer,
+    mail: Buffer,
+    report: Pinned<{ size_of::<Report>() / 8 }>,
+    /// What the kernel was last told of them.
+    addresses: [u64; size_of::<Buffers>() / 8],
+
+    control: Mirror,
+    most_bytes: u64,
+    free_lists: FreeLists,
+    objects_made: u64,
+    redexes: Vec<[u64; 2]>,
+    sites: Vec<String>,
+}
+
+impl DeviceEvaluator {
+    /// The heap may grow to `max_memory`, or to nearly all of the device's free memory.
+    pub fn new(device: Device, program: &Program, max_memory: Option<u64>) -> Result<DeviceEvaluator, Error> {
+        let launch_budget = settings::launch_budget()?;
+        let source = EvaluatorSource::new(program);
+        let program = source.resumable.as_ref().unwrap_or(program);
+        let words = assemble(program);
+        let chunk_limit =
+            settings::chunk_limit()?.map(|most| format!("#define CHUNK_LIMIT {most}\n")).unwrap_or_default();
+        let kernel = device.load(&(chunk_limit + &source.text), EvaluatorSource::KERNEL, BLOCK_SIZE)?;
+        // The rest is for the other buffers, and for the threads' stacks, which the driver maps at the first launch.
+        let room = device.free_memory()? / 8 * 7;
+        let most_bytes = max_memory.map_or(room, |limit| limit.min(room)).max(HEAP_START).next_multiple_of(PAGE);
+        // In a small heap, the threads' chunks must leave room for the program.
+        let affordable = most_bytes / (4 * CHUNK_BYTES * u64::from(BLOCK_SIZE));
+        let blocks = affordable.clamp(1, kernel.resident_blocks().into()).min(settings::block_limit()?);
+        let threads = blocks * u64::from(BLOCK_SIZE);
+
+        let (code, desks) = (device.allocate(4 * words.len() as u64)?, device.allocate(threads * DESK_BYTES)?);
+        code.write(0, &words)?;
+        desks.zero(0, desks.size())?;
+        let mut control = Mirror::new();
+        control[word!(step_bytes)] = reserve::step_bytes(program, &source.is_fused, &words);
+        control[word!(job_bytes)] = if source.has_jobs { threads * CHUNK_BYTES } else { 0 };
+        Ok(DeviceEvaluator {
+            kernel,
+            blocks: blocks as u32,
+            launch_budget,
+            heap: DeviceHeap::new(&device, FIRST_HEAP.min(most_bytes))?,
+            code,
+            desks,
+            depot: device.allocate(threads * 8 * ALL_CLASSES as u64)?,
+            mail: device.allocate(FIRST_MAIL)?,
+            report: device.allocate_pinned()?,
+            addresses: Default::default(),
+            control,
+            most_bytes,
+            free_lists: FreeLists::new(),
+            objects_made: 0,
+            redexes: Vec::new(),
+            sites: program.sites(),
+            device,
+        })
+    }
+
+    /// Gives the next phase its reserve, and what threads were refused in the last one: see `cuda/memory.cuh`.
+    fn make_room(&mut self, redexes: u64) -> Result<(), Error> {
+        let control = &mut self.control;
+        let (top, size) = (control[word!(top)], self.heap.buffer().size());
+        let reserve = control[word!(busy)] * control[word!(step_bytes)] + control[word!(job_bytes)];
+        let wanted = std::mem::take(&mut control[word!(wanted)]);
+        let needed = top + wanted + redexes * REDEX_BYTES + reserve;
+        if (needed > size || wanted > 0) && size < self.most_bytes {
+            let larger = (needed + needed / 4).max(2 * size).next_multiple_of(PAGE).min(self.most_bytes);
+            self.heap.resize(&self.device, larger, top)?;
+        }
+        control[word!(limit)] = self.heap.buffer().size();
+        if control[word!(limit)] == self.most_bytes {
+            (control[word!(step_bytes)], control[word!(job_bytes)]) = (0, 0);
+        }
+        Ok(())
+    }
+
+    /// Sends the host's stores, its redexes and its orders, and gives the number of stores.
+    fn post(&mut self, redexes: &[[u64; 2]]) -> Result<u64, Error> {
+        let mut mail = self.heap.take_stores();
+        let (stores, orders) = (mail.len() as u64, self.free_lists.orders());
+        mail.extend(redexes);
+        let bytes = (size_of_val(&mail[..]) as u64).max(8 * orders.iter().sum::<u64>());
+        if bytes > self.mail.size() {
+            self.mail = self.device.allocate(bytes.next_power_of_two())?;
+        }
+        self.mail.write(0, mail.as_flattened())?;
+        self.control.orders().copy_from_slice(&orders);
+        self.control.send(self.heap.buffer())?;
+
+        let [heap, code, desks, depot, mail] =
+            [self.heap.buffer(), &self.code, &self.desks, &self.depot, &self.mail].map(Buffer::address);
+        let addresses = [heap, code, desks, depot, mail, self.report.address()];
+        if std::mem::replace(&mut self.addresses, addresses) != addresses {
+            self.kernel.set_constant(c"buffers", addresses)?;
+        }
+        Ok(stores)
+    }
+
+    fn launch(&mut self, redexes: &[[u64; 2]]) -> Result<(), Error> {
+        self.control[word!(top)] = self.control[word!(top)].next_multiple_of(LINE);
+        self.control[word!(busy)] = self.control[word!(busy)].max(1);
+        self.make_room(redexes.len() as u64)?;
+        let arguments = [self.post(redexes)?, redexes.len() as u64, self.launch_budget];
+        // SAFETY: these are the parameters of `reduce` in `evaluator.cu`, and every pointer it has is the device's.
+        let outcome = unsafe { self.kernel.launch(self.blocks, &arguments) };
+        outcome.map_err(|fault| self.fail_stop().unwrap_or_else(|| fault.into()))?;
+        Ok(self.control.receive(self.heap.buffer())?)
+    }
+
+    /// Takes a large object from the depot, as a thread would. The new height goes with the next launch.
+    fn adopt_large(&mut self, class: usize) -> Result<Option<Addr>, Error> {
+        let stocked = Addr(8 * (word!(stocked) + class) as u64);
+        let Some(height) = self.heap.read(stocked)?.checked_sub(1) else { return Ok(None) };
+        let mut slot = [0];
+        self.depot.read(8 * (class as u64 * u64::from(self.blocks * BLOCK_SIZE) + height), &mut slot)?;
+        self.heap.write(stocked, height);
+        Ok(Some(Addr(slot[0])))
+    }
+
+    /// Why the kernel trapped, if it meant to.
+    fn fail_stop(&self) -> Option<Error> {
+        let [cause, first, second, site] = self.report.read();
+        if cause == STALLED {
+            return Some(Error::platform("the device has stalled: a block waited at a barrier for minutes"));
+        }
+        Error::from_code(cause, [first, second]).map(|error| error.at(&self.sites, site))
+    }
+}
+
+impl Evaluator for DeviceEvaluator {
+    fn read(&mut self, addr: Addr) -> Result<u64, Error> {
+        Ok(self.heap.read(addr)?)
+    }
+
+    fn write(&mut self, addr: Addr, word: u64) -> Result<(), Error> {
+        self.heap.write(addr, word);
+        Ok(())
+    }
+
+    fn inspect(&mut self, addr: Addr, bytes: usize) -> Result<Cow<'_, [u8]>, Error> {
+        Ok(self.heap.read_bytes(addr, bytes)?.into())
+    }
+
+    fn overwrite(&mut self, addr: Addr, bytes: usize, fill: &mut dyn FnMut(&mut [u8])) -> Result<(), Error> {
+        let mut words = vec![[0; 8]; bytes.div_ceil(8)];
+        fill(&mut words.as_flattened_mut()[..bytes]);
+        self.make_room(0)?;
+        Ok(self.heap.write_words(addr, &words)?)
+    }
+
+    fn reserve(&mut self, words: u64) -> Result<Addr, Error> {
+        let class = size_class(words) as usize;
+        self.objects_made += 1;
+        if let Some(addr) = if words > MOST_SMALL { self.adopt_large(class)? } else { self.free_lists.take(class) } {
+            return Ok(addr);
+        }
+        let start = self.control[word!(top)].next_multiple_of(if words > MOST_SMALL { LINE } else { 8 });
+        let bytes = 8 * class_words(words);
+        if start + bytes > self.most_bytes {
+            return Err(Error::from_cause(Cause::OutOfMemory, [bytes, 0]));
+        }
+        self.control[word!(top)] = start + bytes;
+        Ok(Addr(start))
+    }
+
+    fn push(&mut self, a: Term, b: Term) {
+        self.redexes.push([a.0, b.0]);
+    }
+
+    fn reduce(&mut self) -> Result<(), Error> {
+        let redexes = std::mem::take(&mut self.redexes);
+        if redexes.is_empty() {
+            return Ok(());
+        }
+        self.launch(&redexes)?;
+        while self.control[word!(busy)] > 0 {
+            self.launch(&[])?;
+        }
+        let mut delivered = vec![0; self.control.orders().iter().sum::<u64>() as usize];
+        self.mail.read(0, &mut delivered)?;
+        self.free_lists.receive(self.control.orders(), &delivered);
+        Ok(())
+    }
+
+    fn stats(&mut self) -> Result<Stats, Error> {
+        let mut counts = self.control.counts();
+        counts.allocations += self.objects_made;
+        let traffic = self.device.counters();
+        let extra = vec![
+            ("launches", traffic.launches),
+            ("host_waits", traffic.host_waits),
+            ("bytes_to_device", traffic.bytes_to_device),
+            ("bytes_to_host", traffic.bytes_to_host),
+            ("device_heap_bytes", self.heap.buffer().size()),
+            ("blocks", self.blocks.into()),
+            ("phases", self.control[word!(phases)]),
+            ("block_barriers", self.control[word!(block_barriers)]),
+            ("shared_copies", self.control[word!(shared_copies)]),
+            ("shared_iterations", self.control[word!(shared_iterations)]),
+            ("transposes", self.control[word!(transposes)]),
+        ];
+        Ok(Stats { counts, extra })
+    }
+}

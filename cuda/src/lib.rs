@@ -1,0 +1,6 @@
+//! The host's side of the CUDA back end, on a GPU or its emulator.
+
+pub mod driver;
+mod evaluator;
+
+pub use evaluator::DeviceEvaluator;

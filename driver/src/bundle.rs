@@ -1,0 +1,94 @@
+//! A program and its compiled rules, in a form that rides at the end of an executable.
+//!
+//! It is some sections, each after a byte that says what it is and its length; and then their total length, their
+//! SHA-256 and a mark. The Book is in its text form, and the rules are built from what that text reads back as.
+
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+use std::thread;
+
+use sha2::{Digest, Sha256};
+
+use crate::Error;
+use crate::native::{self, Processor};
+use bend_net::{Book, Program};
+
+const MARK: &[u8; 8] = b"\0bend\0v1";
+const TRAILER: usize = 8 + 32 + MARK.len();
+/// Every other section is a library, and has the number of its [`Processor`].
+const BOOK: u8 = u8::MAX;
+
+/// Only the build of the runtime that made a bundle can run it.
+pub struct Bundle {
+    pub(crate) book: Book,
+    pub(crate) rules: Vec<u8>,
+}
+
+impl Bundle {
+    /// The bytes to append to an executable. Unless they are `for_this_processor`, they suit any of its architecture.
+    pub fn build(book: &Book, for_this_processor: bool) -> Result<Vec<u8>, Error> {
+        let text = book.to_string();
+        let source = &native::source(&read_book(text.as_bytes())?);
+        let processors = if for_this_processor { &[Processor::Native] } else { Processor::PORTABLE };
+        let mut bytes = section(BOOK, text.as_bytes());
+        thread::scope(|scope| {
+            let build = |&processor| {
+                scope
+                    .spawn(move || native::library(source, processor).map(|library| section(processor as u8, &library)))
+            };
+            let builds: Vec<_> = processors.iter().map(build).collect();
+            builds.into_iter().try_for_each(|build| {
+                build.join().expect("a build does not panic").map(|section| bytes.extend(section))
+            })
+        })?;
+        let trailer = [&(bytes.len() as u64).to_le_bytes()[..], &Sha256::digest(&bytes), MARK].concat();
+        Ok([bytes, trailer].concat())
+    }
+
+    /// The bundle at the end of the running executable, if it has one.
+    pub fn attached() -> Result<Option<Bundle>, Error> {
+        let mut trailer = [0; TRAILER];
+        let found = File::open("/proc/self/exe").ok().and_then(|file| {
+            let end = file.metadata().ok()?.len().checked_sub(TRAILER as u64)?;
+            file.read_exact_at(&mut trailer, end).ok()?;
+            trailer.ends_with(MARK).then_some((file, end))
+        });
+        let Some((file, end)) = found else { return Ok(None) };
+        let length = u64::from_le_bytes(trailer.as_chunks().0[0]);
+        let start = end.checked_sub(length).ok_or_else(damaged)?;
+        let mut bytes = vec![0; length as usize];
+        file.read_exact_at(&mut bytes, start).map_err(Error::platform)?;
+        if Sha256::digest(&bytes)[..] != trailer[8..40] {
+            return Err(damaged());
+        }
+        let text = sections(&bytes).find(|&(kind, _)| kind == BOOK).ok_or_else(damaged)?.1;
+        let suits = |&(kind, _): &(u8, &[u8])| Processor::from_repr(kind).is_some_and(Processor::is_present);
+        let rules = sections(&bytes).find(suits).ok_or_else(damaged)?.1.to_vec();
+        Ok(Some(Bundle { book: read_book(text)?, rules }))
+    }
+}
+
+fn damaged() -> Error {
+    Error::Platform("this executable is damaged: build it again".into())
+}
+
+fn read_book(text: &[u8]) -> Result<Book, Error> {
+    match String::from_utf8_lossy(text).parse() {
+        Ok(Program::Written(book)) => Ok(book),
+        Ok(_) => Err(damaged()),
+        Err(error) => Err(Error::Limit(format!("the program cannot be kept in an executable: {error}"))),
+    }
+}
+
+fn section(kind: u8, contents: &[u8]) -> Vec<u8> {
+    [&[kind][..], &(contents.len() as u64).to_le_bytes(), contents].concat()
+}
+
+fn sections(mut bytes: &[u8]) -> impl Iterator<Item = (u8, &[u8])> {
+    std::iter::from_fn(move || {
+        let (&[kind, length @ ..], rest) = bytes.split_first_chunk::<9>()?;
+        let contents;
+        (contents, bytes) = rest.split_at_checked(u64::from_le_bytes(length) as usize)?;
+        Some((kind, contents))
+    })
+}

@@ -1,0 +1,95 @@
+//! The way from a file to a finished run.
+
+use std::path::Path;
+use std::{fs, io};
+
+use bend_codegen::EvaluatorSource;
+use bend_lang::{Checked, Disk, Failure, Main};
+use bend_net::{Invalid, ParseError, Program, optimise};
+use bend_toolchain::nvrtc;
+
+use crate::{Backend, Bundle, Error, Options, Outcome, run};
+
+/// Why a file did not become a [`Program`].
+#[derive(Debug, thiserror::Error)]
+pub enum CompileError {
+    #[error("there is no `main` to compile")]
+    NoMain,
+    #[error(
+        "`main` cannot be compiled: it needs `import Base`, and a value that holds no function, type, or erased or \
+         dependent field"
+    )]
+    SymbolicMain,
+    #[error(transparent)]
+    TooLarge(#[from] Invalid),
+    #[error("cannot read {file}: {cause}")]
+    Unreadable { file: String, cause: io::Error },
+    #[error("{file}:{line}:{column}: {cause}")]
+    Malformed { file: String, line: usize, column: usize, cause: ParseError },
+}
+
+pub struct Context {
+    options: Options,
+    warn: Box<dyn Fn(&str)>,
+}
+
+impl Context {
+    /// `warn` hears of each fall-back to a slower way of running.
+    pub fn new(options: Options, warn: impl Fn(&str) + 'static) -> Context {
+        Context { options, warn: Box::new(warn) }
+    }
+
+    /// Reads a Bend file and its imports, and checks what a run needs.
+    pub fn load(&self, file: &Path) -> Result<Checked, Failure> {
+        bend_lang::check_to_run(file, &Disk)
+    }
+
+    /// Reads nets in their text form.
+    pub fn load_nets(&self, path: &Path) -> Result<Program, CompileError> {
+        let file = || path.display().to_string();
+        let text = fs::read_to_string(path).map_err(|cause| CompileError::Unreadable { file: file(), cause })?;
+        text.parse().map_err(|cause: ParseError| {
+            let before = &text[..cause.offset];
+            let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
+            CompileError::Malformed { file: file(), line: before.split('\n').count(), column, cause }
+        })
+    }
+
+    /// The optimised nets of `main` and all that it reaches.
+    pub fn compile(&self, checked: &Checked) -> Result<Program, CompileError> {
+        let is_for_device = matches!(self.options.backend, Backend::Cuda(_));
+        match if is_for_device { checked.lower_for_device() } else { checked.lower() } {
+            Some(book) => Ok(optimise(book)?),
+            None if matches!(checked.main(), Main::Absent) => Err(CompileError::NoMain),
+            None => Err(CompileError::SymbolicMain),
+        }
+    }
+
+    /// The C that the native back end compiles.
+    pub fn c_source(&self, program: &Program) -> String {
+        program.book().map(bend_codegen::c_source).unwrap_or_default()
+    }
+
+    /// The CUDA that the device back end compiles.
+    pub fn cuda_source(&self, program: &Program) -> String {
+        EvaluatorSource::new(program).text
+    }
+
+    /// Compiles that for `sm_{architecture}`, and gives NVRTC's account of its registers and stack.
+    pub fn cuda_report(&self, program: &Program, architecture: u32) -> Result<String, Error> {
+        nvrtc::compile(&self.cuda_source(program), architecture).map(|compiled| compiled.log).map_err(Error::platform)
+    }
+
+    /// Runs a program, which prints to the process's own streams.
+    ///
+    /// After an error other threads may still be working, so the process should end.
+    pub fn run(&self, program: Program) -> Result<Outcome, Error> {
+        run::run(program, &self.options, &self.warn)
+    }
+
+    /// As [`Context::run`], but on the CPU it needs no compiler. The rules cannot check ownership facts.
+    pub fn run_bundle(&self, bundle: Bundle) -> Result<Outcome, Error> {
+        let options = Options { rules: Some(bundle.rules), sanitize: false, ..self.options.clone() };
+        run::run(Program::Compiled(bundle.book), &options, &self.warn)
+    }
+}

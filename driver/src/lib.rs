@@ -1,0 +1,19 @@
+//! Loads, compiles and runs Bend programs. A [`Context`] does each of these for one choice of [`Options`].
+
+mod bundle;
+mod context;
+mod doctor;
+mod native;
+mod options;
+mod profile;
+mod run;
+
+pub use bend_cuda::driver::DeviceChoice;
+pub use bend_runtime::{Error, Stats};
+pub use bend_toolchain::offer_as_builder;
+pub use bundle::Bundle;
+pub use context::{CompileError, Context};
+pub use doctor::doctor;
+pub use options::{Backend, Options};
+pub use profile::Profile;
+pub use run::Outcome;

@@ -1,0 +1,77 @@
+//! Fused rules for the CPU: emitted as C, built by the system's compiler, and loaded beside the reducer.
+
+mod processor;
+mod tiered;
+
+use libloading::Library;
+pub use processor::Processor;
+pub use tiered::Tiered;
+
+pub use bend_codegen::c_source as source;
+use bend_net::Book;
+use bend_runtime::Error;
+use bend_runtime::schedule::{CALLBACKS, Callbacks, FusedRules, Rule};
+use bend_toolchain::{self as toolchain, Language, Product};
+
+const FLAGS: &[&str] = &[
+    "-std=gnu11",
+    "-O3",
+    "-w",
+    // Floats get the same bits everywhere: no product is fused into a sum.
+    "-ffp-contract=off",
+    "-fno-math-errno",
+    "-fno-trapping-math",
+];
+
+macro_rules! no_builtins {
+    ($($function:ident)*) => { &[$(concat!("-fno-builtin-", stringify!($function))),*] };
+}
+
+/// The compiler must call the inexact functions, not fold them with a library of its own that rounds differently.
+const NO_FOLDING: &[&str] = no_builtins!(exp log log2 log10 pow sin cos tan asin acos atan atan2 sinh cosh tanh);
+
+fn flags(processor: Processor) -> Vec<&'static str> {
+    [FLAGS, processor.flags(), NO_FOLDING].concat()
+}
+
+/// Waits for the compiler, unless the cache has the rules.
+pub fn build(book: &Book) -> Result<FusedRules, Error> {
+    connect(toolchain::shared_library(Language::C, &source(book), &flags(Processor::Native)).map_err(Error::platform)?)
+}
+
+/// As [`build`], with a line table, and the file that holds it.
+pub fn build_for_profile(book: &Book) -> Result<(FusedRules, toolchain::Artifact), Error> {
+    let flags = [flags(Processor::Native), vec!["-g1"]].concat();
+    let file = toolchain::build(Language::C, Product::SharedLibrary, &source(book), &flags).map_err(Error::platform)?;
+    Ok((connect(toolchain::load(&file).map_err(Error::platform)?)?, file))
+}
+
+/// The bytes of the library that a [`source`] builds.
+pub fn library(source: &str, processor: Processor) -> Result<Vec<u8>, Error> {
+    Ok(toolchain::build(Language::C, Product::SharedLibrary, source, &flags(processor))
+        .map_err(Error::platform)?
+        .contents()
+        .to_vec())
+}
+
+/// Loads a [`library`] of the Book that is to run.
+pub fn load(library: &[u8]) -> Result<FusedRules, Error> {
+    connect(toolchain::load_from_memory(library).map_err(Error::platform)?)
+}
+
+fn cached(source: &str) -> Result<Option<FusedRules>, Error> {
+    toolchain::cached_library(Language::C, source, &flags(Processor::Native))
+        .map_err(Error::platform)?
+        .map(connect)
+        .transpose()
+}
+
+/// `library` was built from the [`source`] of the Book that is to run.
+fn connect(library: Library) -> Result<FusedRules, Error> {
+    // SAFETY: `native.h` defines both symbols with these types.
+    unsafe {
+        library.get::<unsafe extern "C" fn(&'static Callbacks)>(b"bend_connect").map_err(Error::platform)?(&CALLBACKS);
+        let fire = *library.get::<Rule>(b"bend_fire").map_err(Error::platform)?;
+        Ok(FusedRules::new(fire, library))
+    }
+}

@@ -1,0 +1,186 @@
+//! Emulated device memory: a sparse file in RAM that only the runner maps. The host reads and writes the file.
+
+use std::collections::BTreeMap;
+use std::ffi::c_void;
+use std::fs::File;
+use std::io;
+use std::ops::Range;
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::FileExt;
+
+use cust::sys::CUresult;
+use rustix::fs::{FallocateFlags, fallocate};
+use rustix::process::{Resource, getrlimit};
+
+use super::runner::Runner;
+use super::{Failure, Outcome};
+use bend_toolchain::memory_file;
+
+pub(super) const CAPACITY: u64 = 8 << 30;
+/// Device addresses: within even a 39-bit address space, and where the host maps nothing of its own.
+const WINDOW: Range<u64> = 128 << 30..320 << 30;
+/// Mappings are made of these, which suit any page size.
+const GRANULE: u64 = 64 << 10;
+/// The unmapped space before and after each mapping.
+const GAP: u64 = 64 << 20;
+/// What `cuMemAlloc` promises.
+const ALIGNMENT: u64 = 256;
+/// How much of a new allocation is filled with `POISON`. To fill more would commit it; the rest reads as zero.
+const POISONED: u64 = 1 << 20;
+const POISON: u8 = 0xA5;
+const CHUNK: u64 = 256 << 10;
+
+#[derive(Clone, Copy)]
+struct Allocation {
+    size: u64,
+    /// In the file.
+    offset: u64,
+}
+
+pub(super) struct Memory {
+    file: File,
+    /// The file's length. Each mapping gets a new part of it.
+    end: u64,
+    /// By address.
+    allocations: BTreeMap<u64, Allocation>,
+    /// The allocations that the host maps too, by its own addresses.
+    for_host: BTreeMap<*mut c_void, u64>,
+    /// Addresses are reused as late as possible, so that a stale pointer faults.
+    next: u64,
+}
+
+impl Memory {
+    pub(super) fn new() -> io::Result<Self> {
+        let file = memory_file(&[])?;
+        Ok(Self { file, end: 0, allocations: BTreeMap::new(), for_host: BTreeMap::new(), next: WINDOW.start })
+    }
+
+    pub(super) fn file(&self) -> &File {
+        &self.file
+    }
+
+    pub(super) fn available(&self) -> u64 {
+        CAPACITY - self.allocations.values().map(|allocation| allocation.size).sum::<u64>()
+    }
+
+    /// The allocation ends as near the end of its mapping as alignment allows, so that an overrun faults.
+    pub(super) fn allocate(&mut self, size: u64, runner: &mut Runner) -> Outcome<u64> {
+        let full = || Failure::new(CUresult::CUDA_ERROR_OUT_OF_MEMORY, "out of memory");
+        if size > self.available() {
+            return Err(full());
+        }
+        let (length, offset) = (size.next_multiple_of(GRANULE), self.end);
+        // `ulimit -f` applies to this file too, and to pass it is a fatal signal.
+        if getrlimit(Resource::Fsize).current.is_some_and(|limit| offset + length > limit) {
+            return Err(full());
+        }
+        self.end += length;
+        self.file.set_len(self.end)?;
+        let start = self.find_room(self.next, length).or_else(|| self.find_room(WINDOW.start, length));
+        let start = start.ok_or_else(full)?;
+        runner.ask(format!("map {start} {length} {offset}"))?;
+        let address = start + length - size.next_multiple_of(ALIGNMENT);
+        self.allocations.insert(address, Allocation { size, offset: offset + address - start });
+        self.next = start + length + GAP;
+        self.fill(address, size.min(POISONED), POISON)?;
+        Ok(address)
+    }
+
+    pub(super) fn free(&mut self, address: u64, runner: &mut Runner) -> Outcome {
+        let Allocation { size, offset } = self.allocations.remove(&address).ok_or_else(|| outside(address))?;
+        let Range { start, end } = mapping(address, size);
+        _ = self.discard(offset - (address - start), end - start);
+        runner.ask(format!("unmap {start} {}", end - start)).map(drop)
+    }
+
+    /// Memory that both sides can reach, and which outlives a fault.
+    pub(super) fn allocate_for_host(&mut self, size: u64, runner: &mut Runner) -> Outcome<*mut c_void> {
+        let size = size.next_multiple_of(GRANULE);
+        let address = self.allocate(size, runner)?;
+        let (access, offset) = (libc::PROT_READ | libc::PROT_WRITE, self.allocations[&address].offset.cast_signed());
+        // SAFETY: the system chooses the place, so the mapping replaces nothing.
+        let host = unsafe {
+            libc::mmap(std::ptr::null_mut(), size as usize, access, libc::MAP_SHARED, self.file.as_raw_fd(), offset)
+        };
+        if host == libc::MAP_FAILED {
+            return Err(io::Error::last_os_error().into());
+        }
+        self.for_host.insert(host, address);
+        Ok(host)
+    }
+
+    pub(super) fn address_of(&self, host: *mut c_void) -> Outcome<u64> {
+        self.for_host.get(&host).copied().ok_or_else(|| outside(host.addr() as u64))
+    }
+
+    /// # Safety
+    /// Nothing uses the memory afterwards.
+    pub(super) unsafe fn free_for_host(&mut self, host: *mut c_void, runner: &mut Runner) -> Outcome {
+        let address = self.address_of(host)?;
+        self.for_host.remove(&host);
+        // SAFETY: this is a whole mapping of ours, which is unused by the caller's promise.
+        unsafe { libc::munmap(host, self.allocations[&address].size as usize) };
+        self.free(address, runner)
+    }
+
+    pub(super) fn copy(&self, to: u64, from: u64, size: u64) -> Outcome {
+        let mut piece = vec![0; size.min(CHUNK) as usize];
+        chunks(size).try_for_each(|(at, length)| {
+            self.read(from + at, &mut piece[..length])?;
+            self.write(to + at, &piece[..length])
+        })
+    }
+
+    pub(super) fn read(&self, address: u64, bytes: &mut [u8]) -> Outcome {
+        Ok(self.file.read_exact_at(bytes, self.offset(address, bytes.len() as u64)?)?)
+    }
+
+    pub(super) fn write(&self, address: u64, bytes: &[u8]) -> Outcome {
+        Ok(self.file.write_all_at(bytes, self.offset(address, bytes.len() as u64)?)?)
+    }
+
+    /// A large run of zeros is given back to the OS, and is not committed.
+    pub(super) fn fill(&self, address: u64, size: u64, byte: u8) -> Outcome {
+        let offset = self.offset(address, size)?;
+        if byte == 0 && size >= CHUNK && self.discard(offset, size).is_ok() {
+            return Ok(());
+        }
+        let pattern = vec![byte; size.min(CHUNK) as usize];
+        chunks(size).try_for_each(|(at, length)| self.write(address + at, &pattern[..length]))
+    }
+
+    /// Zeroes a range of the file by freeing its pages.
+    fn discard(&self, offset: u64, size: u64) -> rustix::io::Result<()> {
+        fallocate(&self.file, FallocateFlags::PUNCH_HOLE | FallocateFlags::KEEP_SIZE, offset, size)
+    }
+
+    /// Where a range lies in the file, if it is within one allocation.
+    fn offset(&self, address: u64, size: u64) -> Outcome<u64> {
+        let holder = self.allocations.range(..=address).next_back();
+        let within =
+            holder.filter(|(start, it)| it.size.checked_sub(address - *start).is_some_and(|room| size <= room));
+        within.map(|(start, it)| it.offset + (address - start)).ok_or_else(|| outside(address))
+    }
+
+    fn find_room(&self, mut start: u64, length: u64) -> Option<u64> {
+        for taken in self.allocations.iter().map(|(&address, it)| mapping(address, it.size)) {
+            if start + length + GAP > taken.start {
+                start = start.max(taken.end + GAP);
+            }
+        }
+        (start + length <= WINDOW.end).then_some(start)
+    }
+}
+
+fn mapping(address: u64, size: u64) -> Range<u64> {
+    address - address % GRANULE..(address + size).next_multiple_of(GRANULE)
+}
+
+/// The offsets and lengths of the pieces of `size` bytes.
+fn chunks(size: u64) -> impl Iterator<Item = (u64, usize)> {
+    (0..size).step_by(CHUNK as usize).map(move |at| (at, (size - at).min(CHUNK) as usize))
+}
+
+fn outside(address: u64) -> Failure {
+    Failure::new(CUresult::CUDA_ERROR_INVALID_VALUE, format!("the range at {address:#x} is not within an allocation"))
+}
