@@ -12,8 +12,9 @@ use crate::load::{Excerpt, load, load_base};
 use crate::lower::{Entry, lower};
 use crate::ownership::{Ownership, Report, Scope, analyse};
 use crate::source::{Sources, Span};
+use crate::specialise::Specialised;
 use crate::stack::roomy;
-use crate::term::{Book, Function, Level, Term, print};
+use crate::term::{Book, Def, Function, Level, Term, print};
 use crate::typed::{Body, Constructor, CtorId, DefId, Program, Shape, Signature, Site};
 
 /// Loads the program whose entry file is `path`, and checks it. A program with a `?TODO` or an open law fails,
@@ -150,11 +151,12 @@ impl Checked {
     }
 
     fn lower_with(&self, offloads: bool) -> Option<bend_net::Book> {
-        match self.main() {
-            Main::Action(main) => Some(roomy(|| lower(self, &self.ownership.facts, main, Entry::Action, offloads))),
-            Main::Value(main) => Some(roomy(|| lower(self, &self.ownership.facts, main, Entry::Value, offloads))),
-            Main::Absent | Main::Symbolic(_) => None,
-        }
+        let (main, entry) = match self.main() {
+            Main::Action(main) => (main, Entry::Action),
+            Main::Value(main) => (main, Entry::Value),
+            Main::Absent | Main::Symbolic(_) => return None,
+        };
+        Some(roomy(|| lower(&Specialised::new(self, main), &self.ownership.facts, main, entry, offloads)))
     }
 
     /// Every def and law that is not a template, Base's included, in order of first declaration.
@@ -183,9 +185,11 @@ impl Program for Checked {
     fn constructor(&self, constructor: CtorId) -> Rc<Constructor> {
         let book = &self.definitions.book;
         let declared = book.constructor(constructor);
-        let in_base = declared.datatype.is_some_and(|datatype| book.def(datatype).in_base);
+        let owner = declared.datatype.map(|datatype| book.def(datatype));
+        let in_base = owner.is_some_and(|owner| owner.in_base);
+        let siblings = owner.and_then(Def::datatype).map_or(&[][..], |datatype| &datatype.constructors);
         let fields = declared.fields.iter().filter(|field| is_live(field)).count();
-        Rc::new(Constructor { name: declared.name.to_string(), in_base, fields })
+        Rc::new(Constructor { name: declared.name.to_string(), in_base, is_only: siblings.len() == 1, fields })
     }
 
     fn field_shapes(&self, constructor: CtorId) -> Vec<Shape> {

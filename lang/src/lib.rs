@@ -1,7 +1,7 @@
 //! The Bend front end: source text to checked definitions to nets.
 //!
 //! ```text
-//! load -> syntax -> resolve -> check -> erase -> typed -> ownership -> lower
+//! load -> syntax -> resolve -> check -> erase -> typed -> ownership -> specialise -> lower
 //!                      |         |
 //!                     term <-- eval
 //! ```
@@ -23,6 +23,7 @@ mod number;
 mod ownership;
 mod resolve;
 mod source;
+mod specialise;
 mod stack;
 mod syntax;
 mod term;

@@ -34,6 +34,12 @@ pub(crate) enum ArrayOp {
 }
 
 impl ArrayOp {
+    /// Whether it moves a cell to or from wires. The cell's type is then its first type parameter.
+    pub fn moves_a_cell(self) -> bool {
+        use ArrayOp::{Get, Set, Shape, Swap};
+        matches!(self, Get(..) | Set(_) | Swap(_) | Shape(ViewOp::New | ViewOp::NewSlice, ..))
+    }
+
     pub fn named(name: &str) -> Option<ArrayOp> {
         use Type::{Any, Array, Frozen};
         let (family, verb) = name.split_once('.')?;

@@ -79,16 +79,14 @@ impl Checker<'_> {
         }
         let (binder, depth) = (Binder { quantity, ..binder }, self.context.depth());
         let slot = self.fill(tree, quantity, Slot::Bound(depth));
-        let role = slot
-            .filter(|_| !tree.refines)
-            .and_then(|slot| self.constant_for(slot))
-            .map_or(Role::Variable, Role::Constant);
+        let position = slot.filter(|&slot| !tree.refines && slot < self.context.columns.erased.len());
+        let role = position.and_then(|slot| self.constant_for(slot)).map_or(Role::Variable, Role::Constant);
         let variable = Thunk::variable(depth);
         self.context.push(binder, pi.domain.clone(), variable.clone(), role, slot);
         self.observe(depth, binder.name);
         let body = self.tree(body, &pi.result.apply(variable), mode, &tree.advanced(0..0))?;
         self.context.truncate(depth);
-        Ok(self.record(mode, || Code::Lambda(Local { binder, ty: pi.domain.clone() }, Box::new(body))))
+        Ok(self.record(mode, || Code::Lambda(Local { binder, ty: pi.domain.clone(), position }, Box::new(body))))
     }
 
     pub(super) fn cases(&mut self, span: Span, cases: &Cases, goal: &Thunk, mode: Mode, tree: &Tree) -> Result<Code> {

@@ -37,11 +37,14 @@ impl Drop for Code {
 pub(crate) struct Local {
     pub binder: Binder,
     pub ty: Thunk,
+    /// Which of the def's parameters it is, if any.
+    pub position: Option<usize>,
 }
 
 pub(crate) struct Argument {
     /// `None` if the parameter is erased.
     pub code: Option<Code>,
+    pub value: Thunk,
     /// The type of the call up to and including this argument.
     pub result: Thunk,
 }

@@ -179,9 +179,10 @@ impl Checker<'_> {
             };
             let passed = mode.passing(pi.binder.quantity);
             let code = self.check(arg, &pi.domain, passed)?;
-            ty = pi.result.apply(self.context.thunk(arg));
+            let value = self.context.thunk(arg);
+            ty = pi.result.apply(value.clone());
             if self.records(mode) {
-                codes.push(Argument { code: (passed == Mode::Live).then_some(code), result: ty.clone() });
+                codes.push(Argument { code: (passed == Mode::Live).then_some(code), value, result: ty.clone() });
             }
         }
         Ok((ty, codes))

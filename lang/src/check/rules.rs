@@ -141,10 +141,10 @@ impl Checker<'_> {
             if binder.quantity == Quantity::Many {
                 self.require_data(binder, &ty, binder.name)?;
             }
-            locals.push((Local { binder, ty }, code));
+            locals.push((Local { binder, ty, position: None }, code));
         }
         let (depth, env) = (self.context.depth(), self.context.env.clone());
-        for ((Local { binder, ty }, _), (_, value)) in locals.iter().zip(bindings) {
+        for ((Local { binder, ty, .. }, _), (_, value)) in locals.iter().zip(bindings) {
             self.context.push(
                 *binder,
                 ty.clone(),

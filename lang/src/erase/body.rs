@@ -6,7 +6,7 @@ use crate::check::derivation::{Code, Local};
 use crate::eval::{Definitions, Thunk};
 use crate::number::Number;
 use crate::stack::deep;
-use crate::term::{Label, Literal, Quantity};
+use crate::term::{Label, Level, Literal, Quantity};
 use crate::typed::{self, Arm, Body, CtorId, Expr, Shape, Site, Var, Variable};
 
 /// The values that a case tree has yet to bind or split, the next one last. `None` stands for an erased one.
@@ -21,18 +21,21 @@ pub(super) struct Eraser<'p> {
     uses: Vec<u32>,
     /// What each variable of the derivation is, by level.
     scope: Vec<Option<Var>>,
+    /// The positions of the def's parameters that are types.
+    types: Vec<usize>,
 }
 
 impl<'p> Eraser<'p> {
     pub fn new(definitions: &'p Definitions, elaborator: &'p mut Elaborator, params: Vec<Variable>) -> Self {
         let (shapes, uses) = (Shapes::new(definitions), vec![0; params.len()]);
-        Self { definitions, elaborator, shapes, variables: params, uses, scope: Vec::new() }
+        Self { definitions, elaborator, shapes, variables: params, uses, scope: Vec::new(), types: Vec::new() }
     }
 
     pub fn def(mut self, convention: &Convention, code: &Code) -> Body {
         let mut live = (0..).map(Var);
         let mut params: Vec<_> = convention.params.iter().map(|name| name.as_ref().and_then(|_| live.next())).collect();
         params.reverse();
+        self.types.clone_from(&convention.types);
         let expr = if convention.is_static { Expr::Erased } else { self.applied(code, &params) };
         Body { variables: self.variables, code: typed::Code::Expr(expr) }
     }
@@ -110,6 +113,15 @@ impl<'p> Eraser<'p> {
     }
 
     fn lambda(&mut self, local: &Local, body: &Code, pending: Pending<'_>) -> Expr {
+        let outer = self.shapes.params.len();
+        let param = self.types.iter().position(|&position| local.position == Some(position));
+        self.shapes.params.extend(param.map(|index| (Level(self.scope.len() as u32), index)));
+        let lambda = self.bind(local, body, pending);
+        self.shapes.params.truncate(outer);
+        lambda
+    }
+
+    fn bind(&mut self, local: &Local, body: &Code, pending: Pending<'_>) -> Expr {
         let Some((&value, pending)) = pending.split_last() else {
             let variable = self.declare(local);
             return variable

@@ -4,7 +4,7 @@ use super::Convention;
 use super::body::Eraser;
 use crate::check::derivation::{Argument, Code};
 use crate::eval::Thunk;
-use crate::typed::{Call, DefId, Expr, Site};
+use crate::typed::{Call, DefId, Expr, Shape, Site};
 
 impl Eraser<'_> {
     /// `ty` is the type that the def has before any argument.
@@ -17,7 +17,8 @@ impl Eraser<'_> {
         let Some((own, extra)) = args.split_at_checked(convention.params.len()) else {
             return self.partial_call(def, &convention, args, site);
         };
-        let call = Call { def, args: self.live_arguments(own), shape: self.shapes.of(&result(own)), site };
+        let types = self.types(&convention, own);
+        let call = Call { def, types, args: self.live_arguments(own), shape: self.shapes.of(&result(own)), site };
         self.apply(Expr::Call(call), extra)
     }
 
@@ -27,6 +28,12 @@ impl Eraser<'_> {
         }
         let function = self.expr(function);
         self.apply(function, args)
+    }
+
+    /// The shapes of the arguments that are types. One that is missing may be any.
+    fn types(&mut self, convention: &Convention, args: &[Argument]) -> Vec<Shape> {
+        let shape = |&position: &usize| args.get(position).map_or(Shape::Any, |arg| self.shapes.of(&arg.value));
+        convention.types.iter().map(shape).collect()
     }
 
     fn live_arguments(&mut self, args: &[Argument]) -> Vec<Expr> {
@@ -39,16 +46,16 @@ impl Eraser<'_> {
 
     /// A closure that waits for the missing arguments. Those that are given are evaluated first.
     fn partial_call(&mut self, def: DefId, convention: &Convention, args: &[Argument], site: Site) -> Expr {
-        let signature = &convention.signature;
+        let (signature, types) = (&convention.signature, self.types(convention, args));
         let given = if convention.is_static { Vec::new() } else { self.live_arguments(args) };
         let supplied = args.iter().filter(|arg| arg.code.is_some()).count();
         let params = convention.params.iter().flatten().zip(&signature.params);
-        let params: Vec<_> = params.map(|(name, shape)| self.fresh(name, shape.clone())).collect();
+        let params: Vec<_> = params.map(|(name, shape)| self.fresh(name, shape.substituted(&types))).collect();
         let call = match convention.is_static {
             true => Expr::Erased,
             false => {
                 let args = params.iter().map(|&param| Expr::Var(self.used(param))).collect();
-                Expr::Call(Call { def, args, shape: signature.result.clone(), site })
+                Expr::Call(Call { def, args, shape: signature.result.substituted(&types), types, site })
             }
         };
         let closure = params[supplied..].iter().rfold(call, |body, &param| Expr::Lambda(param, body.into()));

@@ -19,7 +19,7 @@ use crate::diagnostic::Result;
 use crate::eval::{Definitions, Env, Thunk};
 use crate::stack::roomy;
 use crate::term::{Form, Function, Quantity, Term};
-use crate::typed::{Body, Code, DefId, Signature, Site, Variable};
+use crate::typed::{Body, Code, DefId, Shape, Signature, Site, Variable};
 
 /// Elaborates defs as they are asked for, and remembers them.
 pub(crate) struct Elaborator {
@@ -33,6 +33,8 @@ pub(crate) struct Convention {
     pub signature: Rc<Signature>,
     /// The name of each parameter that a call must supply, or `None` for an erased one.
     params: Vec<Option<String>>,
+    /// The positions of the parameters that are types.
+    types: Vec<usize>,
     /// Whether its result is a type or a proof, so that it never has to run.
     is_static: bool,
     is_action: bool,
@@ -89,25 +91,29 @@ fn convention(definitions: &Definitions, instances: &Instances, def: DefId) -> C
         None => (entry.name.to_string(), &function.ty, function.body().map_or(u32::MAX, |_| function.arity)),
     };
     let mut shapes = Shapes::new(definitions);
-    let (mut env, mut names, mut params) = (Env::default(), Vec::new(), Vec::new());
+    let (mut env, mut names, mut params, mut types) = (Env::default(), Vec::new(), Vec::new(), Vec::new());
     while let Form::Pi(binder, domain, result) = ty.form()
         && names.len() < arity as usize
     {
-        let is_live = binder.quantity != Quantity::Erased;
+        let (is_live, domain) = (binder.quantity != Quantity::Erased, Thunk::written(domain, &env));
+        let is_type = shapes.is_kind(&domain);
+        types.extend(is_type.then_some(names.len()));
         names.push(is_live.then(|| book.name(*binder).to_owned()));
-        params.extend(is_live.then(|| shapes.of(&Thunk::written(domain, &env))));
-        (ty, env) = (result, env.with(shapes.unknown()));
+        params.extend(is_live.then(|| shapes.of(&domain)));
+        (ty, env) = (result, env.with(if is_type { shapes.param() } else { shapes.unknown() }));
     }
     let result = Thunk::written(ty, &env);
     let signature = Signature {
+        original: def,
         name,
         site: Site(entry.span),
         in_base: entry.in_base,
         is_unsafe: function.is_unsafe,
         is_in_place: function.is_in_place,
+        types: (0..types.len()).map(Shape::Param).collect(),
         params,
         result: shapes.of(&result),
     };
     let is_action = matches!(*ty.spine().0.form(), Form::Global(head) if book.base_def("IO") == Some(head));
-    Convention { signature: Rc::new(signature), params: names, is_static: shapes.is_static(&result), is_action }
+    Convention { signature: Rc::new(signature), params: names, types, is_static: shapes.is_static(&result), is_action }
 }

@@ -67,6 +67,7 @@ impl Eraser<'_> {
         let def = book.base_def("Nat.is_eq").expect("literal patterns are kept only in a program with Base");
         let test = Call {
             def,
+            types: Vec::new(),
             args: vec![Expr::Var(scrutinee), Expr::Number(Number::Nat, n)],
             shape: Shape::Enum,
             site: Site::default(),

@@ -1,13 +1,11 @@
 //! What a type says about the representation of its values.
 
-use crate::eval::{Definitions, EVERYTHING, Env, Evaluator, Thunk, Value};
+use crate::eval::{Definitions, EVERYTHING, Env, Evaluator, Head, Thunk, Value};
 use crate::term::{Book, Field, Level, Quantity};
 use crate::typed::{CtorId, DefId, Shape};
 
 /// A type may take any time to compute, or for ever. One that takes longer than this has the shape `Any`.
 const STEPS: u64 = 20_000;
-/// Cuts off records and arrays that nest without ever repeating.
-const DEEPEST: usize = 12;
 
 pub(super) struct Shapes<'p> {
     definitions: &'p Definitions,
@@ -15,16 +13,26 @@ pub(super) struct Shapes<'p> {
     eval: Evaluator<'p>,
     /// The next variable for a value that is not known. They start above those of any scope.
     fresh: Level,
+    /// The variables in scope that are type parameters of the def, each with its index among those.
+    pub params: Vec<(Level, usize)>,
 }
 
 impl<'p> Shapes<'p> {
     pub fn new(definitions: &'p Definitions) -> Self {
-        Self { definitions, book: &definitions.book, eval: definitions.evaluator(EVERYTHING), fresh: Level(1 << 30) }
+        let eval = definitions.evaluator(EVERYTHING);
+        Self { definitions, book: &definitions.book, eval, fresh: Level(1 << 30), params: Vec::new() }
     }
 
     pub fn unknown(&mut self) -> Thunk {
         self.fresh = self.fresh.plus(1);
         Thunk::variable(self.fresh)
+    }
+
+    /// A variable for the def's next type parameter.
+    pub fn param(&mut self) -> Thunk {
+        let variable = self.unknown();
+        self.params.push((self.fresh, self.params.len()));
+        variable
     }
 
     pub fn head(&mut self, ty: &Thunk) -> Option<Value> {
@@ -46,14 +54,17 @@ impl<'p> Shapes<'p> {
         matches!(self.head(ty), Some(Value::Kind(_) | Value::Quant | Value::Equal(_)))
     }
 
+    /// Whether the values of `ty` are types.
+    pub fn is_kind(&mut self, ty: &Thunk) -> bool {
+        self.restart();
+        matches!(self.head(ty), Some(Value::Kind(_)))
+    }
+
     pub fn of(&mut self, ty: &Thunk) -> Shape {
-        self.restart();
-        let wide = self.shape(ty, Shape::MOST_BARE_LEAVES, &mut Vec::new());
-        if leaves(&wide) <= Shape::MOST_LEAVES || is_bare(&wide) {
-            return wide;
-        }
-        self.restart();
-        self.shape(ty, Shape::MOST_LEAVES, &mut Vec::new())
+        Shape::largest(|room| {
+            self.restart();
+            self.shape(ty, room, &mut Vec::new())
+        })
     }
 
     /// The fields of `constructor` in a datatype at `params`, each with its type.
@@ -79,11 +90,20 @@ impl<'p> Shapes<'p> {
 
     /// A shape of at most `room` leaves, for a type that lies inside the types in `path`.
     fn shape(&mut self, ty: &Thunk, room: usize, path: &mut Vec<(DefId, Thunk)>) -> Shape {
-        let Some(Value::Data(datatype, params, _)) = self.head(ty) else { return Shape::Any };
+        let (datatype, params) = match self.head(ty) {
+            Some(Value::Data(datatype, params, _)) => (datatype, params),
+            Some(Value::Stuck(stuck)) if let Head::Var(level) = stuck.head => {
+                let param = self.params.iter().find(|param| param.0 == level);
+                return param.map_or(Shape::Any, |param| Shape::Param(param.1));
+            }
+            _ => return Shape::Any,
+        };
         if let Some(number) = self.book.number(datatype) {
             return Shape::Number(number);
         }
-        if path.len() == DEEPEST || path.iter().any(|(outer, outer_ty)| *outer == datatype && self.same(outer_ty, ty)) {
+        if path.len() == Shape::DEEPEST
+            || path.iter().any(|(outer, outer_ty)| *outer == datatype && self.same(outer_ty, ty))
+        {
             return Shape::Any;
         }
         path.push((datatype, ty.clone()));
@@ -115,13 +135,9 @@ impl<'p> Shapes<'p> {
     fn record(&mut self, constructor: CtorId, params: &[Thunk], room: usize, path: &mut Vec<(DefId, Thunk)>) -> Shape {
         let mut fields = self.fields(constructor, params);
         fields.retain(|(field, _)| is_live(field));
-        let Some(mut spare) = room.checked_sub(fields.len()) else { return Shape::Any };
-        let shapes = fields.iter().map(|(_, ty)| {
-            let shape = if self.eval.spend().is_ok() { self.shape(ty, spare + 1, path) } else { Shape::Any };
-            spare -= leaves(&shape) - 1;
-            shape
-        });
-        Shape::Record(constructor, shapes.collect())
+        Shape::record(constructor, &fields, room, |(_, ty), room| {
+            if self.eval.spend().is_ok() { self.shape(ty, room, path) } else { Shape::Any }
+        })
     }
 }
 
@@ -136,12 +152,4 @@ pub(crate) fn declared_shapes(definitions: &Definitions, constructor: CtorId) ->
 
 pub(crate) fn is_live(field: &Field) -> bool {
     field.binder.quantity != Quantity::Erased
-}
-
-fn is_bare(shape: &Shape) -> bool {
-    if let Shape::Record(_, fields) = shape { fields.iter().all(is_bare) } else { !matches!(shape, Shape::Any) }
-}
-
-fn leaves(shape: &Shape) -> usize {
-    if let Shape::Record(_, fields) = shape { fields.iter().map(leaves).sum() } else { 1 }
 }

@@ -60,7 +60,8 @@ impl<'a, 'program> Builder<'a, 'program> {
 
     /// Whether the join or loan at this site is known to copy nothing.
     pub fn is_proved(&self, site: Site) -> bool {
-        self.lowering.current.is_some_and(|def| self.lowering.facts.is_proved(def, site))
+        let Lowering { program, facts, current, .. } = *self.lowering;
+        current.is_some_and(|def| facts.is_proved(program.signature(def).original, site))
     }
 
     pub fn bind(&mut self, variable: Var, value: &Value) {

@@ -61,7 +61,7 @@ impl CallGraph {
                 if program.signature(caller).in_base {
                     pending.extend(seen.insert(caller).then_some(caller));
                 } else {
-                    entries.insert((site, callee));
+                    entries.insert((site, program.signature(callee).original));
                 }
             }
         }

@@ -19,7 +19,7 @@ use bend_net::{Book, Known, Op, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ownership::Facts;
-use crate::typed::{Code, CtorId, DefId, Program, Shape, Site, Uses, Var};
+use crate::typed::{Code, CtorId, DefId, Program, Shape, Signature, Site, Uses, Var};
 use builder::Builder;
 use call_graph::CallGraph;
 
@@ -40,6 +40,7 @@ pub(crate) fn lower(program: &dyn Program, facts: &Facts, main: DefId, entry: En
         current: None,
         free_variables: FxHashMap::default(),
         origin: bend_net::Origin::default(),
+        origins: FxHashMap::default(),
         book: Book::default(),
         defs: FxHashMap::default(),
         pending: Vec::new(),
@@ -73,6 +74,7 @@ struct Lowering<'a> {
     free_variables: FxHashMap<Var, Vec<Var>>,
     /// Of that def's agents. Base's have none, so that once inlined they count as their caller's.
     origin: bend_net::Origin,
+    origins: FxHashMap<DefId, bend_net::Origin>,
     book: Book,
     defs: FxHashMap<DefId, bend_net::DefId>,
     pending: Vec<DefId>,
@@ -145,16 +147,35 @@ impl Lowering<'_> {
         self.add(def)
     }
 
+    /// The copies of a def share one, so that a profile has one line for it.
+    fn origin_of(&mut self, signature: &Signature) -> bend_net::Origin {
+        *self.origins.entry(signature.original).or_insert_with(|| {
+            self.book.origins.push(signature.name.clone());
+            bend_net::Origin(self.book.origins.len() as u32)
+        })
+    }
+
+    /// A copy's name ends in the shapes of its types, as `mirror$U32` does.
+    fn name_of(&self, def: DefId, signature: &Signature) -> String {
+        let suffix = |shape: &Shape| match shape {
+            Shape::Any | Shape::Param(_) => "$any".to_owned(),
+            Shape::Number(number) => format!("${}", number.type_name()),
+            Shape::Enum => "$enum".to_owned(),
+            Shape::Array(_) => "$array".to_owned(),
+            Shape::Frozen(_) => "$frozen".to_owned(),
+            Shape::Record(constructor, _) => format!("${}", self.program.constructor(*constructor).name),
+        };
+        let types = signature.types.iter().filter(|_| def != signature.original);
+        signature.name.clone() + &types.map(suffix).collect::<String>()
+    }
+
     fn lower_def(&mut self, def: DefId) {
         let (signature, body, shape) = (self.program.signature(def), self.program.body(def), self.result_shape(def));
         self.current = Some(def);
 
-        self.origin = bend_net::Origin::default();
-        if !signature.in_base {
-            self.book.origins.push(signature.name.clone());
-            self.origin = bend_net::Origin(self.book.origins.len() as u32);
-        }
-        let mut builder = Builder::new(self, signature.name.clone(), &body.variables);
+        self.origin = if signature.in_base { bend_net::Origin::default() } else { self.origin_of(&signature) };
+        let name = self.name_of(def, &signature);
+        let mut builder = Builder::new(self, name, &body.variables);
         let params: Vec<_> = signature.params.iter().map(|shape| builder.params(shape)).collect();
         let result = match &body.code {
             Code::Expr(expr) => {

@@ -1,6 +1,6 @@
 //! A match, as a switch on a number: a `Nat` itself, a view's length, or the number of a constructor.
 
-use bend_net::{Op, Port, Type, ViewOp};
+use bend_net::{Known, Op, Port, Type, ViewOp};
 
 use super::builder::Builder;
 use super::value::Value;
@@ -64,9 +64,10 @@ impl Builder<'_, '_> {
         let case = |arm: &'a Arm| (self.lowering.constructor_id(arm.constructor).0.into(), Branch::Arm(arm));
         let mut cases: Vec<_> = arms.iter().map(case).collect();
         // A constructor with no fields is told by one comparison, so those come first.
-        cases.sort_by_key(|(_, branch)| match branch {
-            Branch::Arm(arm) => arm.fields.len().min(2),
-            Branch::Otherwise => 0,
+        // `True` leads, so that a match on a `Bool` has the net of an `if`, in whichever order it is written.
+        cases.sort_by_key(|(id, branch)| match branch {
+            Branch::Arm(arm) => (arm.fields.len().min(2), *id != Known::True as u64),
+            Branch::Otherwise => (0, true),
         });
         let last = cases.pop_if(|_| is_exhaustive).map_or(Branch::Otherwise, |(_, branch)| branch);
         (cases, last)

@@ -27,7 +27,7 @@ impl Value {
 /// The type of one wire that carries a whole value of this shape.
 pub(super) fn wire_type(shape: &Shape) -> Type {
     match shape {
-        Shape::Any | Shape::Record(..) => Type::Any,
+        Shape::Any | Shape::Param(_) | Shape::Record(..) => Type::Any,
         Shape::Number(number) => Type::Scalar(number.scalar()),
         Shape::Enum => Type::ENUM,
         Shape::Array(_) => Type::Array,

@@ -2,10 +2,12 @@
 //!
 //! The checker produces it, one def at a time and only on request. Everything after the checker reads only this.
 
+mod shape;
 mod uses;
 
 use std::rc::Rc;
 
+pub use shape::Shape;
 pub(crate) use uses::Uses;
 
 pub use crate::number::Number;
@@ -33,7 +35,7 @@ pub trait Program {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Site(pub(crate) Span);
 
-/// A def, a law or a template instance.
+/// A def, a law, a template instance, or a specialised copy of one of those.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct DefId(pub u32);
 
@@ -44,8 +46,10 @@ pub struct CtorId(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Var(pub u32);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Signature {
+    /// The def itself, or the one of which it is a specialised copy.
+    pub original: DefId,
     /// The full name. An instance has its template's name, then `~` and a number.
     pub name: String,
     /// Where the name is declared.
@@ -53,6 +57,8 @@ pub struct Signature {
     pub in_base: bool,
     pub is_unsafe: bool,
     pub is_in_place: bool,
+    /// One for each parameter that is a type: [`Shape::Param`] in a generic def, and what is known of it in a copy.
+    pub types: Vec<Shape>,
     /// The parameters that are not erased. For a def without a body, those of its type.
     pub params: Vec<Shape>,
     pub result: Shape,
@@ -94,31 +100,10 @@ pub struct Constructor {
     /// The name as a result prints it.
     pub name: String,
     pub in_base: bool,
+    /// Whether its datatype has no other.
+    pub is_only: bool,
     /// How many fields are not erased.
     pub fields: usize,
-}
-
-/// What a type says about the representation of its values. [`Shape::Any`] is true of every type.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Shape {
-    Any,
-    Number(Number),
-    /// A datatype none of whose constructors has a run-time field, such as `Bool` and `Unit`.
-    Enum,
-    /// Base's `Array`, `Slice` or `Tile`, with the shape of its cells.
-    Array(Rc<Shape>),
-    /// Base's `Frozen` or `FrozenSlice`, with the shape of its cells.
-    Frozen(Rc<Shape>),
-    /// A datatype with one constructor, with the shapes of its run-time fields (at least one).
-    /// It has at most [`Shape::MOST_LEAVES`] leaves, or [`Shape::MOST_BARE_LEAVES`] if none is `Any`. A larger or
-    /// recursive record is cut off with `Any`.
-    Record(CtorId, Rc<[Shape]>),
-}
-
-impl Shape {
-    pub const MOST_LEAVES: usize = 16;
-    /// A wide record of only numbers and views is probably a tile of sums, which belongs in registers.
-    pub const MOST_BARE_LEAVES: usize = 128;
 }
 
 /// Strict code, evaluated from left to right. A variable may occur any number of times.
@@ -189,6 +174,8 @@ impl Expr {
 #[derive(Debug)]
 pub struct Call {
     pub def: DefId,
+    /// The shape of the argument for each of its [`Signature::types`].
+    pub types: Vec<Shape>,
     pub args: Vec<Expr>,
     /// The shape of the result here, which is more precise than the signature's if the def is generic.
     pub shape: Shape,
