@@ -54,11 +54,12 @@ COLD void share_fill(Addr first, u64 words, u64 word, Share share) {
   for (u64 index = share.rank; index < words; index += share.size) ((u64 *)heap_at(first))[index] = word;
 }
 
-// Moves whole words where every row allows that, and otherwise cells.
+// Moves whole words where every row allows that, and otherwise halves or bytes.
 COLD void share_copy(Machine *m, const Copy *copy, Share share) {
   const View to = copy->to, from = copy->from;
   const u64 strides = View_row_start(to, 1) | View_row_start(from, 1);
-  const u32 shift = (to.first | from.first | strides | View_row_bytes(from)) % 8 == 0 ? 3 : cell_shift(from.cell);
+  const u64 alignment = to.first | from.first | strides | View_row_bytes(from);
+  const u32 shift = alignment % 8 == 0 ? 3 : alignment % 4 == 0 ? 2 : 0;
   const u32 length = (u32)(View_row_bytes(from) >> shift);
   const bool retains = copy->head.kind == CHORE_CLONE && from.cell == TERM_CELL;
   for (u32 index = share.rank; index < length * from.rows; index += share.size) {

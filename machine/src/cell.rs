@@ -1,20 +1,28 @@
 //! The cells of a view. Every index wraps at the view's own length, so none reaches a sibling.
 
 use super::number::{Scalar, evaluate};
+use super::record::is_record;
 use super::state::Machine;
 use super::term::{Addr, Term, is_wide};
 use super::view::View;
 
-/// The layout of cells that are whole terms. Every other layout is the [`Scalar`] of a number stored bare.
+/// The layout of cells that are whole terms. Every other is the [`Scalar`] of a number stored bare, or a flat
+/// [record](super::record).
 pub const TERM_CELL: u32 = 0;
 
-/// The layout of an array of such values. It follows from the value alone, so generic and specialised code agree.
+/// The layout of an array of such values, unless they are records: see [`Machine::cell_for`].
 #[inline]
 pub fn cell_of(value: Term) -> u32 {
     if value.is_number() && value.label() > Scalar::Nat as u32 { value.label() } else { TERM_CELL }
 }
 
-/// The logarithm of a cell's size in bytes.
+/// In bytes.
+#[inline]
+pub fn cell_size(cell: u32) -> u32 {
+    if is_record(cell) { cell >> 16 } else { 1u32 << cell_shift(cell) }
+}
+
+/// The logarithm of the size of a cell that is no record.
 #[inline]
 pub fn cell_shift(cell: u32) -> u32 {
     if cell == TERM_CELL || is_wide(cell) {
@@ -27,13 +35,19 @@ pub fn cell_shift(cell: u32) -> u32 {
 }
 
 impl View {
+    /// The size of so many cells.
+    #[inline]
+    pub fn bytes_of(self, cells: u64) -> u64 {
+        cells * u64::from(cell_size(self.cell))
+    }
+
     /// A tile's index is its row times its stride, plus its column.
     #[inline]
     pub fn cell_at(self, index: u32) -> Addr {
         let row = if self.rows == 1 { 0 } else { index / self.stride };
         let column = index - row * self.stride;
         let start = if row == 0 { self.first } else { self.row_start(row % self.rows) };
-        start.byte(u64::from(if column < self.length { column } else { column % self.length }) << cell_shift(self.cell))
+        start.byte(self.bytes_of(u64::from(if column < self.length { column } else { column % self.length })))
     }
 }
 
@@ -50,22 +64,52 @@ impl Machine {
     }
 
     #[inline]
-    pub fn load_cell(&self, view: View, index: u32) -> u64 {
-        let addr = view.cell_at(index);
-        match cell_shift(view.cell) {
-            0 => u64::from(self.load8(addr)),
-            2 => u64::from(self.load32(addr)),
+    pub fn load_bits(&self, addr: Addr, bytes: u32) -> u64 {
+        match bytes {
+            1 => u64::from(self.load8(addr)),
+            4 => u64::from(self.load32(addr)),
             _ => self.load(addr),
         }
     }
 
     #[inline]
-    pub fn store_cell(&mut self, view: View, index: u32, bits: u64) {
-        let addr = view.cell_at(index);
-        match cell_shift(view.cell) {
-            0 => self.store8(addr, bits as u8),
-            2 => self.store32(addr, bits as u32),
+    pub fn store_bits(&mut self, addr: Addr, bytes: u32, bits: u64) {
+        match bytes {
+            1 => self.store8(addr, bits as u8),
+            4 => self.store32(addr, bits as u32),
             _ => self.store(addr, bits),
+        }
+    }
+
+    /// These two are for a cell that is no record.
+    #[inline]
+    pub fn load_cell(&self, view: View, index: u32) -> u64 {
+        self.load_bits(view.cell_at(index), cell_size(view.cell))
+    }
+
+    #[inline]
+    pub fn store_cell(&mut self, view: View, index: u32, bits: u64) {
+        self.store_bits(view.cell_at(index), cell_size(view.cell), bits);
+    }
+
+    /// The value of a cell, which a term leaves with its reference.
+    #[inline]
+    pub fn take_cell(&mut self, view: View, index: u32) -> Term {
+        if is_record(view.cell) {
+            return self.load_record(view.cell, view.cell_at(index));
+        }
+        self.cell_term(view.cell, self.load_cell(view, index))
+    }
+
+    /// Consumes a value, for a cell that holds no reference.
+    #[inline]
+    pub fn put_cell(&mut self, view: View, index: u32, value: Term) {
+        if is_record(view.cell) {
+            self.store_record(view.cell, view.cell_at(index), value);
+        } else {
+            self.expect_rule(cell_of(value) == view.cell);
+            let bits = self.cell_bits(view.cell, value);
+            self.store_cell(view, index, bits);
         }
     }
 
@@ -87,20 +131,18 @@ impl Machine {
 
     #[inline]
     pub fn get_cell(&mut self, view: View, index: u32) -> Term {
-        let bits = self.load_cell(view, index);
+        let value = self.take_cell(view, index);
         if view.cell == TERM_CELL {
-            self.retain(Term(bits), 1);
+            self.retain(value, 1);
         }
-        self.cell_term(view.cell, bits)
+        value
     }
 
     #[inline]
     pub fn swap_cell(&mut self, view: View, index: u32, value: Term) -> Term {
-        self.expect_rule(cell_of(value) == view.cell);
-        let old = self.load_cell(view, index);
-        let bits = self.cell_bits(view.cell, value);
-        self.store_cell(view, index, bits);
-        self.cell_term(view.cell, old)
+        let old = self.take_cell(view, index);
+        self.put_cell(view, index, value);
+        old
     }
 
     /// Stores `value` in a four-byte cell if it holds `expected`, indivisibly. Answers the old bits.

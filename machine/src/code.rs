@@ -1,6 +1,6 @@
 //! The assembled Book: how definitions are laid out in 32-bit words, for the reducer to instantiate.
 //!
-//! Word `n` is the position of definition `n`. A definition is a [`Head`] and then its agents, each an [`Opcode`]
+//! After the positions of two [tables](super::record), a word for each definition gives its position. A definition is a [`Head`] and then its agents, each an [`Opcode`]
 //! and its arguments. An *output* is the offset of a slot in the frame; an *input* is that, or a constant.
 //!
 //! A slot holds a term, except that a wire typed as a 64-bit number has its bare bits there. Only primitives, switches
@@ -15,6 +15,9 @@ pub const FRAME_SLOTS: u32 = 2;
 
 /// Added to twice the position of a constant's two words, it makes an input.
 pub const CONSTANT: u32 = 1;
+
+/// The word that holds the position of the first definition.
+pub const DEFS: u32 = 2;
 
 /// The `params` of a definition made of combinators, which takes whatever its root meets.
 pub const NO_PARAMS: u32 = 0xFFFF_FFFF;
@@ -137,6 +140,10 @@ impl Opcode {
     pub const COMPARE_SWAP: Opcode = Opcode(60);
     /// followed by a primitive
     pub const UPDATE: Opcode = Opcode(61);
+    /// in, in, a `View::cell`, (scalar, offset, out)..
+    pub const GET_FIELDS: Opcode = Opcode(62);
+    /// in, in, a `View::cell`, (scalar, offset, in).., out
+    pub const SET_FIELDS: Opcode = Opcode(63);
 
     /// Each primitive has an opcode of its own, this plus its index: the top 16 bits of the result, in, in, out
     pub const OPERATE: Opcode = Opcode(256);
@@ -160,7 +167,7 @@ impl Cursor {
 impl Machine {
     #[inline]
     pub fn head(&self, def: u32, word: Head) -> u32 {
-        self.code_word(self.code_word(def, 0), word as u32)
+        self.code_word(self.code_word(def, DEFS), word as u32)
     }
 
     /// The word that lies `offset` after the cursor's opcode.

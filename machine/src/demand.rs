@@ -2,16 +2,17 @@
 //!
 //! A device's heap grows only between launches, and a rule cannot be unwound. So a thread looks before it fires.
 
-use super::cell::{cell_of, cell_shift};
+use super::cell::cell_size;
 use super::code::{Cursor, Opcode};
 use super::heap::class_words;
+use super::record::is_record;
 use super::state::Machine;
 use super::term::{Tag, Term};
 use super::view::MOST_CELLS;
 
 /// At most the size of a block of these cells. One that is too long is a fail-stop, and needs no room.
 fn block_bytes(cells: u64, cell: u32) -> u64 {
-    if cells > MOST_CELLS { 0 } else { 8 * class_words(8 + (cells << cell_shift(cell)).div_ceil(8)) }
+    if cells > MOST_CELLS { 0 } else { 8 * class_words(8 + (cells * u64::from(cell_size(cell))).div_ceil(8)) }
 }
 
 impl Machine {
@@ -29,8 +30,13 @@ impl Machine {
     fn block_demand(&self, opcode: Opcode, at: Cursor) -> u64 {
         let first = self.input(at, 1);
         match opcode {
-            Opcode::NEW => block_bytes(1u64 << first.payload().min(32), cell_of(self.input(at, 2))),
-            Opcode::NEW_SLICE => block_bytes(first.payload(), cell_of(self.input(at, 2))),
+            Opcode::NEW => block_bytes(1u64 << first.payload().min(32), self.cell_for(self.input(at, 2))),
+            Opcode::NEW_SLICE => block_bytes(first.payload(), self.cell_for(self.input(at, 2))),
+            Opcode::GET | Opcode::SET | Opcode::SWAP | Opcode::LEAF => {
+                // The term of a record: at most three words a node, and what is lost at the ends of chunks.
+                let cell = self.contents(first).cell;
+                if is_record(cell) { 32 * u64::from(self.layout_nodes(cell)) } else { 0 }
+            }
             Opcode::CLONE => self.copy_demand(first),
             Opcode::JOIN => self.join_demand(at, first, self.input(at, 2)),
             Opcode::AS_SLICE => {

@@ -9,7 +9,7 @@
 //! travel as a tree of CON. Either, if it would be the next redex anyway, is done directly and counts the same. That
 //! burns fuel, so the scheduler still has its turns.
 
-use super::code::{Cursor, FRAME_RESULT, FRAME_SLOTS, Head, NO_PARAMS, Opcode};
+use super::code::{Cursor, DEFS, FRAME_RESULT, FRAME_SLOTS, Head, NO_PARAMS, Opcode};
 use super::object::header_fields;
 use super::state::{Cause, Machine};
 use super::term::{Addr, Tag, Term};
@@ -108,7 +108,7 @@ impl Machine {
         if self.fire_fused(def, frame.word(FRAME_SLOTS)) {
             return Cursor { frame, position: self.head(def, Head::AfterFused) };
         }
-        Cursor { frame, position: self.code_word(def, 0) + Head::FirstAgent as u32 }
+        Cursor { frame, position: self.code_word(def, DEFS) + Head::FirstAgent as u32 }
     }
 
     fn enter_closure(&mut self, closure: Term, argument: Term, result: Term) -> Cursor {

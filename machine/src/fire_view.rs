@@ -3,9 +3,10 @@
 use super::cell::TERM_CELL;
 use super::code::{Cursor, Opcode};
 use super::number::Scalar;
+use super::record::leaf_size;
 use super::shape::{Axis, Fact};
 use super::state::Machine;
-use super::term::Term;
+use super::term::{Tag, Term, is_wide};
 use super::view::View;
 
 impl Machine {
@@ -64,6 +65,7 @@ impl Machine {
                 self.output(at, 5, old);
                 6
             }
+            Opcode::GET_FIELDS | Opcode::SET_FIELDS => self.fire_on_fields(opcode, at, view),
             Opcode::COMPARE_SWAP => {
                 let index = self.u32_input(at, 2);
                 let expected = self.u32_input(at, 3);
@@ -83,6 +85,25 @@ impl Machine {
             }
             _ => self.fire_on_shape(opcode, at, view),
         }
+    }
+
+    fn fire_on_fields(&mut self, opcode: Opcode, at: Cursor, view: View) -> u32 {
+        self.expect_rule(view.cell == self.argument(at, 3));
+        let cell = view.cell_at(self.u32_input(at, 2));
+        let leaves = self.argument(at, 4);
+        for index in 0..leaves {
+            let leaf = at.advanced(5 + 3 * index);
+            let scalar = self.argument(leaf, 0);
+            let addr = cell.byte(u64::from(self.argument(leaf, 1)));
+            if opcode == Opcode::GET_FIELDS {
+                let bits = self.load_bits(addr, leaf_size(scalar));
+                self.output(leaf, 2, if is_wide(scalar) { Term(bits) } else { Term::pack(Tag::SCALAR, scalar, bits) });
+            } else {
+                let value = self.input(leaf, 2);
+                self.store_bits(addr, leaf_size(scalar), if is_wide(scalar) { value.0 } else { value.payload() });
+            }
+        }
+        if opcode == Opcode::GET_FIELDS { 5 + 3 * leaves } else { self.view_output(at, 5 + 3 * leaves, view) }
     }
 
     fn fire_on_shape(&mut self, opcode: Opcode, at: Cursor, view: View) -> u32 {

@@ -16,6 +16,7 @@ pub mod known;
 pub mod number;
 pub mod object;
 pub mod platform;
+pub mod record;
 mod rules;
 pub mod shape;
 pub mod state;

@@ -1,6 +1,5 @@
 //! Splitting, joining and reshaping views. None of it moves a cell, unless two views that are joined lie apart.
 
-use super::cell::cell_shift;
 use super::state::{Cause, Machine};
 use super::term::Tag;
 use super::view::{MOST_CELLS, View};
@@ -42,11 +41,8 @@ impl View {
     #[inline]
     pub fn after(self, axis: Axis, at: u32) -> View {
         let mut rest = self.before(axis, self.extent(axis) - at);
-        rest.first = if axis == Axis::Rows {
-            self.row_start(at)
-        } else {
-            self.first.byte(u64::from(at) << cell_shift(self.cell))
-        };
+        rest.first =
+            if axis == Axis::Rows { self.row_start(at) } else { self.first.byte(self.bytes_of(u64::from(at))) };
         rest
     }
 

@@ -6,10 +6,11 @@
 //! A view is shared through its box: a counted object that holds one exclusive view. The readers of a frozen
 //! array, and the handles that `@unsafe` code duplicates, are references to one box.
 
-use super::cell::{TERM_CELL, cell_of, cell_shift};
+use super::cell::TERM_CELL;
 use super::heap::MOST_SMALL;
 use super::known::Known;
 use super::object::enum_term;
+use super::record::is_record;
 use super::state::{Cause, Machine};
 use super::term::{Addr, Tag, Term};
 
@@ -29,7 +30,7 @@ pub struct View {
     pub rows: u32,
     /// The cells from the start of one row to the start of the next.
     pub stride: u32,
-    /// How a cell is stored: see [`cell_of`].
+    /// How a cell is stored: see [`TERM_CELL`].
     pub cell: u32,
 }
 
@@ -66,17 +67,17 @@ impl View {
 
     #[inline]
     pub fn row_bytes(self) -> u64 {
-        u64::from(self.length) << cell_shift(self.cell)
+        self.bytes_of(u64::from(self.length))
     }
 
     #[inline]
     pub fn row_start(self, row: u32) -> Addr {
-        self.first.byte((u64::from(row) * u64::from(self.stride)) << cell_shift(self.cell))
+        self.first.byte(self.bytes_of(u64::from(row) * u64::from(self.stride)))
     }
 
     #[inline]
     fn cell_words(self) -> u64 {
-        (self.cells() << cell_shift(self.cell)).div_ceil(8)
+        self.bytes_of(self.cells()).div_ceil(8)
     }
 
     /// The words before the cells of a block of this shape. Large blocks start on a cache line, and so do their cells.
@@ -246,9 +247,14 @@ impl Machine {
         if length == 0 || u64::from(length) > MOST_CELLS {
             self.fail_at(site, Cause::BadLength, u64::from(length), 0);
         }
-        let cell = cell_of(value);
-        let bits = self.cell_bits(cell, value);
+        let cell = self.cell_for(value);
         let shape = View { owner: Term::EMPTY, first: Addr::NULL, length, rows: 1, stride: 0, cell };
+        if is_record(cell) {
+            let records = self.new_block(shape, false);
+            self.fill_records(records, value);
+            return records;
+        }
+        let bits = self.cell_bits(cell, value);
         let view = self.new_block(shape, bits == 0);
         if bits != 0 {
             self.fill_cells(view, bits);
@@ -263,7 +269,7 @@ impl Machine {
     #[inline]
     pub fn empty_leaf(&mut self, leaf: View) -> Term {
         self.expect_rule(leaf.cells() == 1);
-        let value = self.cell_term(leaf.cell, self.load_cell(leaf, 0));
+        let value = self.take_cell(leaf, 0);
         if leaf.cell == TERM_CELL {
             self.store(leaf.first, enum_term(Known::Erased as u32).0);
         }
@@ -273,13 +279,12 @@ impl Machine {
     /// An array of one value: in the place of an emptied leaf if it fits there, so that its neighbours still are.
     #[inline]
     pub fn refill_leaf(&mut self, emptied: View, value: Term) -> View {
-        if cell_of(value) != emptied.cell {
+        if self.cell_for(value) != emptied.cell {
             self.release_view(emptied);
             return self.new_slice(1, value, 0);
         }
         let leaf = self.exclusive(emptied);
-        let bits = self.cell_bits(leaf.cell, value);
-        self.store_cell(leaf, 0, bits);
+        self.put_cell(leaf, 0, value);
         leaf
     }
 }

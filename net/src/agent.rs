@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::book::{Book, CtorId, DefId, Net};
-use super::{Axis, Bulk, Prim, Scalar};
+use super::{Axis, Bulk, LayoutId, Prim, Scalar};
 use bend_machine::term::is_wide;
 
 /// An index into [`Def::wires`](super::Def::wires).
@@ -170,6 +170,10 @@ pub enum ViewOp {
     Set(Index),
     /// array, index, cell -> array, old cell
     Swap(Index),
+    /// &view, index -> each leaf of a flat record
+    GetFields(Index, LayoutId),
+    /// array, index, each leaf of a flat record -> array
+    SetFields(Index, LayoutId),
     /// &array -> array
     Clone,
     /// array, site -> array, array
@@ -220,7 +224,7 @@ impl ViewOp {
     }
 
     pub fn only_reads(self) -> bool {
-        self.measures() || matches!(self, ViewOp::Get(_) | ViewOp::Peek(_) | ViewOp::Clone)
+        self.measures() || matches!(self, ViewOp::Get(_) | ViewOp::GetFields(..) | ViewOp::Peek(_) | ViewOp::Clone)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Definitions and the Book that holds them.
 
 use super::agent::{Agent, Op, Port, Switch, Type, Wire};
-use super::{Known, Scalar};
+use super::{Known, Layout, Scalar};
 use bend_machine::object::BARE_FIELDS;
 use bend_machine::term::MOST_LABEL;
 
@@ -30,6 +30,8 @@ impl From<Known> for CtorId {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Book {
     pub constructors: Vec<Constructor>,
+    /// Of the records that lie flat in cells.
+    pub layouts: Vec<Layout>,
     pub defs: Vec<Def>,
     /// Takes nothing and gives one value.
     pub main: DefId,
@@ -53,6 +55,8 @@ pub struct Constructor {
     pub name: String,
     /// Each is a term, or a number of one type. Such a number has no box, however wide it is.
     pub fields: Vec<Type>,
+    /// Whether no constructor of its datatype has a field.
+    pub is_enum: bool,
 }
 
 impl Constructor {
@@ -93,15 +97,22 @@ const KNOWN: [(&str, usize); Known::Halt as usize + 1] = [
     ("Halt", 2),
 ];
 
+const ENUMS: [&str; 6] = ["False", "True", "LT", "EQ", "GT", "Unit"];
+
 impl Default for Book {
     /// A Book with the [`Known`] constructors and no definitions.
     fn default() -> Book {
         let constructors = KNOWN
             .iter()
-            .map(|&(name, fields)| Constructor { name: name.to_owned(), fields: vec![Type::Any; fields] })
+            .map(|&(name, fields)| Constructor {
+                name: name.to_owned(),
+                fields: vec![Type::Any; fields],
+                is_enum: ENUMS.contains(&name),
+            })
             .collect();
         Book {
             constructors,
+            layouts: Vec::new(),
             defs: Vec::new(),
             main: DefId(0),
             finish: None,
@@ -128,8 +139,14 @@ impl Book {
                 *ty = Type::Any;
             }
         }
-        self.constructors.push(Constructor { name, fields });
+        self.constructors.push(Constructor { name, fields, is_enum: false });
         CtorId(id)
+    }
+
+    /// Adds a constructor of a datatype none of whose constructors has a field.
+    pub fn declare_enum(&mut self, name: String) -> CtorId {
+        self.constructors.push(Constructor { name, fields: Vec::new(), is_enum: true });
+        CtorId(self.constructors.len() as u32 - 1)
     }
 
     /// Fused rules trust that a closure has one holder, unless `@unsafe` code may have copied it.

@@ -248,6 +248,10 @@ impl Checker<'_> {
                 ViewOp::Peek(_) => (vec![view, index], vec![Any]),
                 ViewOp::Set(_) => (vec![Array, index, Any], vec![Array]),
                 ViewOp::Swap(_) => (vec![Array, index, Any], vec![Array, cell]),
+                ViewOp::GetFields(_, layout) => (vec![view, index], self.book.layout(*layout).wires()),
+                ViewOp::SetFields(_, layout) => {
+                    ([vec![Array, index], self.book.layout(*layout).wires()].concat(), vec![Array])
+                }
                 ViewOp::Clone | ViewOp::AsSlice => (vec![Array], vec![Array]),
                 ViewOp::Halves => (vec![Array, site], vec![Array, Array]),
                 ViewOp::Split(_) => (vec![Array, index, site], vec![Array, Array]),

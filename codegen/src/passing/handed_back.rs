@@ -84,7 +84,7 @@ impl Tracer<'_> {
     fn agent(&mut self, agent: &Agent) -> Vec<Cells> {
         let unreached = || vec![Cells::Unreached; agent.outputs.len()];
         match &agent.op {
-            Op::View(ViewOp::Set(_) | ViewOp::Swap(_)) => vec![self.of(agent.inputs[0])],
+            Op::View(ViewOp::Set(_) | ViewOp::SetFields(..) | ViewOp::Swap(_)) => vec![self.of(agent.inputs[0])],
             Op::View(ViewOp::Halves) => self.split(agent, Axis::Halves),
             &Op::View(ViewOp::Split(axis)) => self.split(agent, axis),
             &Op::View(ViewOp::Join(axis) | ViewOp::Rejoin(axis)) => vec![self.join(agent, axis)],

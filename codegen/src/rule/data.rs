@@ -67,6 +67,17 @@ impl Rule<'_> {
             ViewOp::Peek(mode) => self.bind(last, self.cell(inputs[0], inputs[1], mode, Type::Any).0),
             ViewOp::Get(_) => self.bind(last, call("get_cell")),
             ViewOp::Set(mode) | ViewOp::Swap(mode) => self.write(inputs, mode, outputs.get(1).copied()),
+            ViewOp::GetFields(mode, layout) | ViewOp::SetFields(mode, layout) => {
+                let (layout, index) = (self.conventions.book.layout(layout), wrapped(view, &values[1], mode));
+                for (number, &(scalar, offset)) in layout.leaves.iter().enumerate() {
+                    let (ty, size) = (c_type(Type::Scalar(scalar)), layout.size);
+                    let leaf = format!("*({ty} *)heap_at({view}.first + (u64)({index}) * {size} + {offset})");
+                    match values.get(2 + number) {
+                        Some(value) => self.out.line(format!("{leaf} = {value};")),
+                        None => self.bind(outputs[number], leaf),
+                    }
+                }
+            }
             ViewOp::Clone => self.bind(last, call("clone_view")),
             ViewOp::Halves => self.split(Axis::Halves, view, &format!("{view}.length / 2"), &values[1], outputs),
             ViewOp::Split(axis) => self.split(axis, view, &values[1], &values[2], outputs),

@@ -57,7 +57,9 @@ impl Origins {
                 }
                 Op::Which => drop(self.examined.insert(Port::Wire(agent.outputs[0]), self.of(agent.inputs[0]))),
                 Op::Dup if !def.type_of(agent.inputs[0]).is_view() => self.unite(agent.outputs[0], agent.inputs[0]),
-                Op::View(ViewOp::Set(_) | ViewOp::Swap(_) | ViewOp::CompareSwap | ViewOp::Update(_)) => {
+                Op::View(
+                    ViewOp::Set(_) | ViewOp::SetFields(..) | ViewOp::Swap(_) | ViewOp::CompareSwap | ViewOp::Update(_),
+                ) => {
                     self.unite(agent.outputs[0], agent.inputs[0]);
                 }
                 Op::Switch(switch) => {

@@ -31,7 +31,7 @@ impl Builder<'_, '_> {
         let is_only_choice = match meaning {
             Meaning::Char | Meaning::Word { .. } => true,
             Meaning::Step => false,
-            _ => arms.len() == 1 && (default.is_none() || matches!(self.shape_of(scrutinee), Shape::Record(..))),
+            _ => arms.len() == 1 && (default.is_none() || self.lowering.program.constructor(first.constructor).is_only),
         };
         if is_only_choice {
             return lower(self, Branch::Arm(first));

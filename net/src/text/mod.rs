@@ -9,7 +9,7 @@ mod token;
 
 use std::str::FromStr;
 
-use super::{Axis, Index, Op, Program, Scalar, Type, ViewOp};
+use super::{Axis, Index, LayoutId, Op, Program, Scalar, Type, ViewOp};
 
 /// Why a text is not a net.
 #[derive(Debug, thiserror::Error)]
@@ -95,6 +95,16 @@ const SIMPLE_OPS: &[(&str, Op)] = &[
     ("reclaim", Op::View(ViewOp::Reclaim)),
     ("compare_swap", Op::View(ViewOp::CompareSwap)),
 ];
+
+/// The agents that are written as one word and the name of a layout.
+fn field_ops(layout: LayoutId) -> [(&'static str, ViewOp); 4] {
+    [
+        ("get_fields", ViewOp::GetFields(Index::Masked, layout)),
+        ("get_fields_exact", ViewOp::GetFields(Index::Exact, layout)),
+        ("set_fields", ViewOp::SetFields(Index::Masked, layout)),
+        ("set_fields_exact", ViewOp::SetFields(Index::Exact, layout)),
+    ]
+}
 
 /// Separates a name from the number that tells it apart from another with the same spelling.
 const HOMONYM: char = '\'';

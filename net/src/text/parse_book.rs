@@ -1,6 +1,7 @@
 //! Reads a Book, and validates it.
 
 use nom::Parser;
+use nom::branch::alt;
 use nom::bytes::complete::tag;
 use nom::combinator::{cut, opt};
 use nom::multi::{many0, separated_list0, separated_list1};
@@ -8,27 +9,30 @@ use nom::sequence::{delimited, preceded, separated_pair};
 use rustc_hash::FxHashMap;
 
 use super::token::{Parsed, Problem, keyword, number, refuse, rest_of_line, symbol, word};
-use super::{HOMONYM, SIMPLE_OPS, TYPES, meaning};
-use crate::{Agent, Book, Bulk, CtorId, Def, DefId, Net, Op, Port, Prim, Scalar, Switch, Type, ViewOp, Wire};
+use super::{HOMONYM, SIMPLE_OPS, TYPES, field_ops, meaning};
+use crate::{
+    Agent, Book, Bulk, CtorId, Def, DefId, Flat, LayoutId, Net, Op, Port, Prim, Scalar, Switch, Type, ViewOp, Wire,
+};
 use bend_machine::number::NAT_MAX;
 use bend_machine::object::MOST_FIELDS;
+use bend_machine::record::MOST_LEVELS;
 use bend_machine::term::is_wide;
 
 /// Far above what a compiled match needs, and far below what the stack holds.
 const DEEPEST_SWITCH: usize = 10_000;
 
 pub fn parse(text: &str) -> Result<Book, Problem<'_>> {
-    let declaration = preceded(keyword("constructor"), cut((word, fields)));
-    let (mut input, (main, finish, aliases, declared, sites)) = (
+    let declaration =
+        preceded(keyword("constructor"), cut((word, alt((keyword("enum").map(|()| None), fields.map(Some))))));
+    let (mut input, (main, finish, aliases, declared)) = (
         preceded(keyword("main"), word),
         opt(preceded(keyword("finish"), word)),
         opt(keyword("aliases_arrays")),
         many0(declaration),
-        many0(preceded(tag("site "), rest_of_line)),
     )
         .parse(text)?;
 
-    let mut book = Book { aliases_arrays: aliases.is_some(), sites, ..Book::default() };
+    let mut book = Book { aliases_arrays: aliases.is_some(), ..Book::default() };
     let mut reader = Reader::default();
     for (name, fields) in declared {
         if Book::known(name).is_some()
@@ -36,8 +40,21 @@ pub fn parse(text: &str) -> Result<Book, Problem<'_>> {
         {
             return Err(Problem { at: name, message: format!("`{name}` is declared twice") });
         }
-        book.declare(plain(name), fields);
+        match fields {
+            Some(fields) => book.declare(plain(name), fields),
+            None => book.declare_enum(plain(name)),
+        };
     }
+    while let Ok((rest, ())) = keyword("layout")(input) {
+        let (rest, (name, record)) = separated_pair(word, symbol("="), |input| reader.flat(input, 0)).parse(rest)?;
+        let misfit =
+            || Problem { at: name, message: format!("`{name}` does not fit its constructors, or is too large") };
+        if reader.layouts.insert(name, book.declare_layout(record).ok_or_else(misfit)?).is_some() {
+            return Err(Problem { at: name, message: format!("`{name}` is declared twice") });
+        }
+        input = rest;
+    }
+    (input, book.sites) = many0(preceded(tag("site "), rest_of_line)).parse(input)?;
     let mut defs = FxHashMap::default();
     while !input.is_empty() {
         let (rest, name) = preceded(keyword("def"), word).parse(input)?;
@@ -103,6 +120,7 @@ fn bits(text: &str, scalar: Scalar) -> Option<u64> {
 #[derive(Default)]
 struct Reader<'a> {
     constructors: FxHashMap<&'a str, CtorId>,
+    layouts: FxHashMap<&'a str, LayoutId>,
     def_ids: FxHashMap<&'a str, DefId>,
     def_names: Vec<&'a str>,
     def: Def,
@@ -121,6 +139,19 @@ impl<'a> Reader<'a> {
     fn constructor(&self, name: &'a str) -> Result<CtorId, nom::Err<Problem<'a>>> {
         let found = Book::known(name).or_else(|| self.constructors.get(name).copied());
         found.ok_or_else(|| refuse(name, format!("`{name}` is not a declared constructor")))
+    }
+
+    fn flat(&self, input: &'a str, level: usize) -> Parsed<'a, Flat> {
+        let (rest, name) = word(input)?;
+        let Ok((rest, ())) = symbol("(")(rest) else {
+            let Type::Scalar(scalar) = ty(input)?.1 else { return Err(refuse(name, "a layout holds only scalars")) };
+            return Ok((rest, Flat::Leaf(scalar)));
+        };
+        if level == MOST_LEVELS {
+            return Err(refuse(name, "this layout nests too deep"));
+        }
+        let (rest, fields) = separated_list1(symbol(","), |input| self.flat(input, level + 1)).parse(rest)?;
+        Ok((symbol(")")(rest)?.0, Flat::Record(self.constructor(name)?, fields)))
     }
 
     fn declare(&mut self, (name, ty): (&'a str, Type)) -> Result<Wire, nom::Err<Problem<'a>>> {
@@ -177,6 +208,11 @@ impl<'a> Reader<'a> {
                 let (rest, text) =
                     delimited(symbol("("), separated_list0(symbol(","), number), symbol(")")).parse(rest)?;
                 return Ok((rest, (Op::Text(text.into()), Vec::new())));
+            }
+            _ if meaning(&field_ops(LayoutId(0)), name).is_some() => {
+                let (rest, layout) = word(rest)?;
+                let op = self.layouts.get(layout).and_then(|&id| meaning(&field_ops(id), name));
+                (rest, Op::View(op.ok_or_else(|| refuse(layout, format!("`{layout}` is not a declared layout")))?))
             }
             "fork" => return self.fork(rest),
             "bulk" => self.bulk(rest)?,

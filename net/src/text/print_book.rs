@@ -5,8 +5,8 @@ use std::fmt::{self, Display, Formatter};
 use rustc_hash::FxHashSet;
 
 use super::token::is_word_character;
-use super::{HOMONYM, SIMPLE_OPS, TYPES, spelling};
-use crate::{Agent, Book, Def, Net, Op, Port, Scalar, Type, ViewOp, Wire};
+use super::{HOMONYM, SIMPLE_OPS, TYPES, field_ops, spelling};
+use crate::{Agent, Book, Def, Flat, LayoutId, Net, Op, Port, Scalar, Type, ViewOp, Wire};
 
 impl Display for Wire {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
@@ -34,6 +34,19 @@ fn commas(items: impl Iterator<Item = String>) -> String {
     items.collect::<Vec<_>>().join(", ")
 }
 
+fn layout_name(id: LayoutId) -> String {
+    format!("L{}", id.0)
+}
+
+fn flat(part: &Flat, constructors: &[String]) -> String {
+    match part {
+        &Flat::Leaf(scalar) => Type::Scalar(scalar).to_string(),
+        Flat::Record(id, fields) => {
+            format!("{}({})", constructors[id.0 as usize], commas(fields.iter().map(|field| flat(field, constructors))))
+        }
+    }
+}
+
 impl Display for Book {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let defs = distinct(self.defs.iter().map(|def| &def.name));
@@ -48,9 +61,13 @@ impl Display for Book {
         for (name, constructor) in constructors.iter().zip(&self.constructors).skip(Book::default().constructors.len())
         {
             match &constructor.fields[..] {
+                _ if constructor.is_enum => writeln!(f, "constructor {name} enum")?,
                 terms if terms.iter().all(|&ty| ty == Type::Any) => writeln!(f, "constructor {name} {}", terms.len())?,
                 types => writeln!(f, "constructor {name}({})", commas(types.iter().map(Type::to_string)))?,
             }
+        }
+        for (id, layout) in (0..).map(LayoutId).zip(&self.layouts) {
+            writeln!(f, "layout {} = {}", layout_name(id), flat(&layout.record, &constructors))?;
         }
         for site in &self.sites {
             writeln!(f, "site {}", site.replace(char::is_control, " "))?;
@@ -115,6 +132,9 @@ impl Printer<'_> {
         match &agent.op {
             Op::Operate(prim) => write!(f, "{}({inputs})", prim.entry().name),
             Op::View(ViewOp::Update(prim)) => write!(f, "update {}({inputs})", prim.entry().name),
+            Op::View(op @ (ViewOp::GetFields(_, id) | ViewOp::SetFields(_, id))) => {
+                write!(f, "{} {}({inputs})", spelling(&field_ops(*id), op), layout_name(*id))
+            }
             Op::Make(id) => write!(f, "make {}({inputs})", self.constructors[id.0 as usize]),
             Op::Open(id) => write!(f, "open {}({inputs})", self.constructors[id.0 as usize]),
             Op::Peek(id) => write!(f, "peek {}({inputs})", self.constructors[id.0 as usize]),

@@ -4,7 +4,7 @@ use super::def::{Assembler, bare};
 use super::{Input, Slot};
 use bend_machine::code::Opcode;
 use bend_machine::term::{Tag, Term};
-use bend_net::{Agent, CtorId, Known, Op, Port, Prim, Type, ViewOp, Wire};
+use bend_net::{Agent, CtorId, Known, LayoutId, Op, Port, Prim, Type, ViewOp, Wire};
 
 impl Assembler<'_> {
     pub fn agent(&mut self, agent: &Agent) {
@@ -32,6 +32,9 @@ impl Assembler<'_> {
             Op::Era if self.def.type_of(agent.inputs[0]).is_scalar() => self.consume_inputs(agent),
             Op::Cast => self.cast(agent),
             Op::Make(id) | Op::Open(id) | Op::Peek(id) => self.constructor(*id, agent),
+            Op::View(op @ (ViewOp::GetFields(_, layout) | ViewOp::SetFields(_, layout))) => {
+                self.fields(view_opcode(*op), *layout, agent);
+            }
             Op::Operate(prim) => self.operate(*prim, agent),
             Op::Switch(switch) => {
                 let slots = self.place(&agent.outputs);
@@ -117,6 +120,26 @@ impl Assembler<'_> {
         self.consume_inputs(agent);
     }
 
+    /// The leaves of a flat record go between slots and cells with no box.
+    fn fields(&mut self, opcode: Opcode, layout: LayoutId, agent: &Agent) {
+        let layout = self.book.layout(layout);
+        let inputs: Vec<_> = agent.inputs.iter().map(|&port| self.value(port)).collect();
+        let outputs = self.place(&agent.outputs);
+        self.simple(opcode, &[], &inputs[..2], &[]);
+        self.code.words.extend([layout.cell, layout.leaves.len() as u32]);
+        for (index, &(scalar, offset)) in layout.leaves.iter().enumerate() {
+            self.code.words.extend([scalar as u32, offset]);
+            match inputs.get(2 + index) {
+                Some(&input) => self.code.inputs(&[input]),
+                None => self.code.outputs(&[outputs[index]]),
+            }
+        }
+        if opcode == Opcode::SET_FIELDS {
+            self.code.outputs(&outputs);
+        }
+        self.consume_inputs(agent);
+    }
+
     fn make(&mut self, tag: Tag, id: u32, fields: &[Input], outputs: &[Slot]) {
         self.simple(Opcode::MAKE, &[tag.0, id, fields.len() as u32], fields, outputs);
     }
@@ -191,6 +214,8 @@ fn view_opcode(op: ViewOp) -> Opcode {
         ViewOp::Peek(_) => Opcode::PEEK_CELL,
         ViewOp::Set(_) => Opcode::SET,
         ViewOp::Swap(_) => Opcode::SWAP,
+        ViewOp::GetFields(..) => Opcode::GET_FIELDS,
+        ViewOp::SetFields(..) => Opcode::SET_FIELDS,
         ViewOp::Clone => Opcode::CLONE,
         ViewOp::Halves => Opcode::HALVES,
         ViewOp::Split(_) => Opcode::SPLIT,

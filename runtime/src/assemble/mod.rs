@@ -4,11 +4,12 @@ mod agents;
 mod control;
 mod def;
 mod graphs;
+mod layouts;
 mod slots;
 
 use rustc_hash::FxHashMap;
 
-use bend_machine::code::{CONSTANT, FRAME_SLOTS, Head, Opcode};
+use bend_machine::code::{CONSTANT, DEFS, FRAME_SLOTS, Head, Opcode};
 use bend_machine::term::{Tag, Term, is_wide};
 use bend_net::{Program, Scalar};
 
@@ -16,12 +17,13 @@ pub fn assemble(program: &Program) -> Vec<u32> {
     let mut code = Code::default();
     match program {
         Program::Compiled(book) | Program::Written(book) => {
-            code.words.resize(book.defs.len(), 0);
+            code.words.resize(DEFS as usize + book.defs.len(), 0);
+            layouts::assemble(&mut code, book);
             let checks_types = book.checks_facts || matches!(program, Program::Written(_));
             book.ids().for_each(|id| def::assemble(&mut code, book, id, checks_types));
         }
         Program::Combinators(nets) => {
-            code.words.resize(nets.defs.len(), 0);
+            code.words.resize(DEFS as usize + nets.defs.len(), 0);
             nets.defs.iter().enumerate().for_each(|(def, graph)| graphs::assemble(&mut code, def, graph));
         }
     }
@@ -103,13 +105,13 @@ impl Code {
     }
 
     fn begin_def(&mut self, def: usize, params: u32) {
-        self.words[def] = self.position();
+        self.words[DEFS as usize + def] = self.position();
         self.words.resize(self.words.len() + Head::FirstAgent as usize, 0);
         self.set_head(def, Head::Params, params);
     }
 
     fn set_head(&mut self, def: usize, word: Head, value: u32) {
-        let position = self.words[def] + word as u32;
+        let position = self.words[DEFS as usize + def] + word as u32;
         self.words[position as usize] = value;
     }
 

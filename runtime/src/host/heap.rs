@@ -7,9 +7,10 @@ use std::borrow::Cow;
 
 use super::{Evaluator, Message};
 use crate::{Error, Stats};
-use bend_machine::cell::{TERM_CELL, cell_shift};
+use bend_machine::cell::{TERM_CELL, cell_size};
 use bend_machine::known::Known;
 use bend_machine::object::{ONE_REFERENCE, enum_term, header, header_fields, header_id, object_term};
+use bend_machine::record::is_record;
 use bend_machine::state::Cause;
 use bend_machine::term::{Addr, MOST_LABEL, Tag, Term};
 use bend_machine::view::View;
@@ -161,22 +162,23 @@ impl<'a> Heap<'a> {
         self.evaluator.read_view(boxed)
     }
 
-    /// Only reads.
+    /// A cell that is no record. Only reads.
     pub(super) fn cell(&mut self, view: View, index: u32) -> Result<Content, Error> {
-        let addr = view.cell_at(index);
+        let bits = self.bits(view.cell_at(index), cell_size(view.cell))?;
+        if view.cell == TERM_CELL { self.content(Term(bits)) } else { Ok(Content::Number(view.cell, bits)) }
+    }
+
+    /// The number of so many bytes at an address that is aligned for it.
+    pub(super) fn bits(&mut self, addr: Addr, bytes: u32) -> Result<u64, Error> {
         let word = self.evaluator.read(Addr(addr.0 & !7))?;
-        if view.cell == TERM_CELL {
-            return self.content(Term(word));
-        }
-        let mask = u64::MAX >> (64 - (8 << cell_shift(view.cell)));
-        Ok(Content::Number(view.cell, word >> (addr.0 % 8 * 8) & mask))
+        Ok(word >> (addr.0 % 8 * 8) & u64::MAX >> (64 - 8 * bytes))
     }
 
     /// The view of a slice, or a frozen one, of bare numbers. Only reads.
     pub fn slice(&mut self, boxed: Term) -> Result<View, Error> {
         expect(boxed.tag() == Tag::VIEW)?;
         let view = self.view(boxed)?;
-        expect(view.rows == 1 && view.cell != TERM_CELL).map(|()| view)
+        expect(view.rows == 1 && view.cell != TERM_CELL && !is_record(view.cell)).map(|()| view)
     }
 
     /// The cells of a [`Heap::slice`].

@@ -1,12 +1,15 @@
 //! Prints the value of a `main` that is not an action. It needs no type, since every term carries its own.
 
-use super::heap::{Content, Heap, expect};
+use std::slice::Iter;
+
+use super::heap::{Content, Heap, expect, wrong_type};
 use crate::Error;
 use bend_machine::host::{number_text, quoted};
 use bend_machine::known::Known;
-use bend_machine::term::{Tag, Term};
+use bend_machine::record::{is_record, layout_of, leaf_size};
+use bend_machine::term::{Addr, Tag, Term};
 use bend_machine::view::View;
-use bend_net::{Axis, Book, CtorId, Scalar, Type};
+use bend_net::{Axis, Book, CtorId, Flat, LayoutId, Scalar, Type};
 
 /// What is left to print, last first. A value may be far deeper than any stack.
 enum Step {
@@ -40,6 +43,11 @@ pub fn show(heap: &mut Heap, book: &Book, value: Term) -> Result<String, Error> 
             Step::Cells(view, index) => {
                 if index + 1 < view.length {
                     printer.steps.extend([Step::Cells(view, index + 1), Step::Text(", ")]);
+                }
+                if is_record(view.cell) {
+                    let layout = book.layout(LayoutId(layout_of(view.cell)));
+                    printer.flat(&layout.record, view.cell_at(index), &mut layout.leaves.iter())?;
+                    continue;
                 }
                 printer.heap.cell(view, index)?
             }
@@ -99,6 +107,35 @@ impl Printer<'_, '_> {
             };
             self.steps_between("{", fields.into_iter().zip(&constructor.fields).map(step).collect(), "}");
         }
+        Ok(())
+    }
+
+    /// Prints part of the record in a cell at once, as its term would be printed.
+    fn flat(&mut self, part: &Flat, cell: Addr, leaves: &mut Iter<(Scalar, u32)>) -> Result<(), Error> {
+        let Flat::Record(id, fields) = part else {
+            let &(scalar, offset) = leaves.next().expect("a layout lists every leaf");
+            let bits = self.heap.bits(cell.byte(offset.into()), leaf_size(scalar as u32))?;
+            if scalar == Scalar::Enum {
+                let constructor = self.book.constructors.get(bits as usize).ok_or_else(wrong_type)?;
+                self.text.extend([&constructor.name, "{}"]);
+            } else {
+                self.text += &number_text(scalar as u32, bits);
+            }
+            return Ok(());
+        };
+        let (is_tuple, mut fields) = (*id == Known::Tuple.into(), fields.iter().collect::<Vec<_>>());
+        while is_tuple
+            && let Some(Flat::Record(_, rest)) =
+                fields.pop_if(|last| matches!(last, Flat::Record(inner, _) if inner == id))
+        {
+            fields.extend(rest);
+        }
+        self.text.extend(if is_tuple { ["", "("] } else { [&self.book.constructor(*id).name, "{"] });
+        for (index, field) in fields.into_iter().enumerate() {
+            self.text += if index > 0 { ", " } else { "" };
+            self.flat(field, cell, leaves)?;
+        }
+        self.text.push(if is_tuple { ')' } else { '}' });
         Ok(())
     }
 

@@ -140,10 +140,14 @@ impl Lender<'_> {
         let (has_tail, count) = (net.ends_in_tail(), net.agents.len());
         self.ahead.push(self.place..self.uses.end_of_net(self.place));
         let mut agents = Vec::new();
-        let examined = |agent: &Agent| matches!(agent.op, Op::Open(_) | Op::Which).then(|| agent.inputs[0]);
+        let examined = |agent: &Agent| match agent.op {
+            Op::Open(id) if self.book.may_lie_flat(id) => None,
+            Op::Open(_) | Op::Which => Some(agent.inputs[0]),
+            _ => None,
+        };
         let examined: FxHashSet<_> = net.agents.iter().filter_map(examined).collect();
         for (index, mut agent) in net.agents.into_iter().enumerate() {
-            // A cell that is matched is a term, so it has no box to be made. Through an alias it could be replaced.
+            // Such a cell is a term, so it has no box to be made. Through an alias it could be replaced.
             if let Op::View(ViewOp::Get(mode)) = agent.op
                 && self.is_term(agent.outputs[0])
                 && examined.contains(&Port::Wire(agent.outputs[0]))
