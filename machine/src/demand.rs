@@ -5,7 +5,6 @@
 use super::cell::cell_size;
 use super::code::{Cursor, Opcode};
 use super::heap::class_words;
-use super::record::is_record;
 use super::state::Machine;
 use super::term::{Tag, Term};
 use super::view::MOST_CELLS;
@@ -32,11 +31,6 @@ impl Machine {
         match opcode {
             Opcode::NEW => block_bytes(1u64 << first.payload().min(32), self.cell_for(self.input(at, 2))),
             Opcode::NEW_SLICE => block_bytes(first.payload(), self.cell_for(self.input(at, 2))),
-            Opcode::GET | Opcode::SET | Opcode::SWAP | Opcode::LEAF => {
-                // The term of a record: at most three words a node, and what is lost at the ends of chunks.
-                let cell = self.contents(first).cell;
-                if is_record(cell) { 32 * u64::from(self.layout_nodes(cell)) } else { 0 }
-            }
             Opcode::CLONE => self.copy_demand(first),
             Opcode::JOIN => self.join_demand(at, first, self.input(at, 2)),
             Opcode::AS_SLICE => {

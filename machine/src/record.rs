@@ -111,11 +111,6 @@ impl Machine {
     }
 
     #[inline]
-    pub fn layout_nodes(&self, cell: u32) -> u32 {
-        self.code_word(self.layout_position(cell), 1)
-    }
-
-    #[inline]
     fn node_word(&self, layout: u32, node: u32, word: Node) -> u32 {
         self.code_word(layout, 2 + node * Node::Words as u32 + word as u32)
     }

@@ -36,6 +36,11 @@ impl Layout {
 }
 
 impl Flat {
+    /// Its records and its leaves.
+    pub fn nodes(&self) -> usize {
+        if let Flat::Record(_, fields) = self { 1 + fields.iter().map(Flat::nodes).sum::<usize>() } else { 1 }
+    }
+
     fn alignment(&self) -> u32 {
         match self {
             &Flat::Leaf(scalar) => leaf_size(scalar as u32),
