@@ -3,15 +3,24 @@
 def $Frozen.to_slice(-T: Data, f: Frozen<T>) -> FrozenSlice<T>:
   Slice.freeze(T, Slice.from_array(T, Array.thaw(T, f)))
 
+# For a slice that was an array, so a run need not test its length.
+def $Slice.same_array(-T: Data, s: Slice<T>) -> Array<T>:
+  Slice.to_array(T, s)
+
+def $Array.cells(+d: Nat) -> U32:
+  U32.shln(1, d)
+
+# The optimiser leaves only the test of the depth.
+def $run.Array.cells(d: Nat) -> U32:
+  (_, cells) = Array.size(Unit, Array.new(Unit, d, Unit{}))
+  cells
+
 # 2^d cells, of which the one at i is f(env, i). As with `Array.new`, a run stops if d is above 31.
 def Array.tabulate(~T: Data, ~E: Data, ~f: E -> U32 -> T, +env: E, +d: Nat) -> Array<T>:
-  if Nat.is_gt(d, 31n):
-    Array.new(T, d, $Bulk.at(~Unit, ~T, ~E, ~(e => i => _ => f(e, i)), env, 0, Unit{}))
-  else:
-    Slice.to_array(T, Slice.tabulate(~T, ~E, ~f, env, U32.shln(1, d)))
+  $Slice.same_array(T, Slice.tabulate(~T, ~E, ~f, env, $Array.cells(d)))
 
 def Array.update(~T: Data, ~E: Data, ~f: E -> U32 -> T -> T, env: E, a: Array<T>) -> Array<T>:
-  Slice.to_array(T, Slice.update(~T, ~E, ~f, env, Slice.from_array(T, a)))
+  $Slice.same_array(T, Slice.update(~T, ~E, ~f, env, Slice.from_array(T, a)))
 
 def Frozen.reduce(~T: Data, ~A: Data, ~E: Data, ~f: E -> U32 -> T -> A, ~op: A -> A -> A, env: E, cells: Frozen<T>)
   -> A:
@@ -32,17 +41,17 @@ def Array.reduce_segments(~T: Data, ~A: Data, ~E: Data, ~f: E -> U32 -> T -> A, 
 
 def Frozen.scan(~T: Data, ~A: Data, ~E: Data, ~f: E -> U32 -> T -> A, ~op: A -> A -> A, env: E, cells: Frozen<T>)
   -> Array<A>:
-  Slice.to_array(A, FrozenSlice.scan(~T, ~A, ~E, ~f, ~op, env, $Frozen.to_slice(T, cells)))
+  $Slice.same_array(A, FrozenSlice.scan(~T, ~A, ~E, ~f, ~op, env, $Frozen.to_slice(T, cells)))
 
 def Array.scan(~T: Data, ~E: Data, ~f: E -> U32 -> T -> T, ~op: T -> T -> T, env: E, a: Array<T>) -> Array<T>:
-  Slice.to_array(T, Slice.scan(~T, ~E, ~f, ~op, env, Slice.from_array(T, a)))
+  $Slice.same_array(T, Slice.scan(~T, ~E, ~f, ~op, env, Slice.from_array(T, a)))
 
 def Array.histogram(~T: Data, ~E: Data, ~f: E -> U32 -> U32 & T, ~op: T -> T -> T, env: E, count: U32, bins: Array<T>)
   -> Array<T>:
-  Slice.to_array(T, Slice.histogram(~T, ~E, ~f, ~op, env, count, Slice.from_array(T, bins)))
+  $Slice.same_array(T, Slice.histogram(~T, ~E, ~f, ~op, env, count, Slice.from_array(T, bins)))
 
 def Array.scatter(~T: Data, ~E: Data, ~f: E -> U32 -> U32 & T, env: E, count: U32, a: Array<T>) -> Array<T>:
-  Slice.to_array(T, Slice.scatter(~T, ~E, ~f, env, count, Slice.from_array(T, a)))
+  $Slice.same_array(T, Slice.scatter(~T, ~E, ~f, env, count, Slice.from_array(T, a)))
 
 def Frozen.total(~T: Data, ~op: T -> T -> T, cells: Frozen<T>) -> T:
   FrozenSlice.total(~T, ~op, $Frozen.to_slice(T, cells))
@@ -51,4 +60,4 @@ def Array.total(~T: Data, ~op: T -> T -> T, a: Array<T>) -> Array<T> & T:
   Array.reduce(~T, ~T, ~Unit, ~(_ => _ => x => x), ~op, Unit{}, a)
 
 def Array.prefixes(~T: Data, ~op: T -> T -> T, a: Array<T>) -> Array<T>:
-  Slice.to_array(T, Slice.prefixes(~T, ~op, Slice.from_array(T, a)))
+  $Slice.same_array(T, Slice.prefixes(~T, ~op, Slice.from_array(T, a)))

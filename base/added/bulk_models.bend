@@ -114,8 +114,8 @@ def $Bulk.deposit(~T: Data, ~E: Data, ~f: E -> U32 -> Unit -> U32 & T, ~op: T ->
       (same, old) = Slice.get(T, s, place)
       $Bulk.deposit(~T, ~E, ~f, ~op, p, U32.inc(i), env, Slice.set(T, same, place, $Bulk.combine(~T, ~op, old, value)))
 
-# A kernel may take the place of each def below, and knows it by its name. It takes the same arguments, of which the
-# environment is the last. Where there are no cells to read, the function is given `Unit{}` for one.
+# A `par` agent takes the place of each def below, which the compiler knows by its name. Its arguments end with the
+# environment. Where there are no cells to read, the function is given `Unit{}` for one.
 
 def $Bulk.tabulate(~T: Data, ~E: Data, ~f: E -> U32 -> Unit -> T, count: U32, env: E) -> Slice<T>:
   $Bulk.build(~T, ~E, ~(e => i => $Bulk.at(~Unit, ~T, ~E, ~f, e, i, Unit{})), count, env)
@@ -155,7 +155,7 @@ def $Bulk.histogram(~T: Data, ~E: Data, ~f: E -> U32 -> Unit -> U32 & T, ~op: T 
 def $Bulk.scatter(~T: Data, ~E: Data, ~f: E -> U32 -> Unit -> U32 & T, s: Slice<T>, count: U32, env: E) -> Slice<T>:
   $Bulk.deposit(~T, ~E, ~f, ~(old => new => new), U32.to_nat(count), 0, env, s)
 
-# These give `model`, which is a call of a def above. They show the compiler the functions that a kernel would use.
+# These give `model`, which is a call of a def above. They show the compiler the functions that the agent uses.
 
 def $Bulk.mapping(-T: Data, -A: Type, -E: Data, -R: Type, element: E -> U32 -> T -> A, model: R) -> R:
   model

@@ -15,7 +15,7 @@ pub fn is_too_much(book: &Book, cold: impl Iterator<Item = DefId>) -> bool {
 /// So a rule reaches the reducer only through a closure that it was given. That closure's work has no fork in it,
 /// outside fused rules, and the reducer can finish it on the spot.
 pub fn choose_fused(book: &Book, repeats: &[bool]) -> Vec<bool> {
-    let divides = |id| book.def(id).net.any(|agent, _| matches!(agent.op, Op::Fork(_) | Op::Bulk(_)));
+    let divides = |id| book.def(id).net.any(|agent, _| matches!(agent.op, Op::Fork(_) | Op::Par(_)));
     let needed = book.ids().filter(|&id| repeats[id.index()] || divides(id)).chain(book.finish);
     let mut is_fused = vec![false; book.defs.len()];
     Calls::new(book).callees_first(needed).into_iter().for_each(|id| is_fused[id.index()] = true);

@@ -39,8 +39,7 @@ fn entered_by_reducer(conventions: &Conventions) -> Vec<DefId> {
     book.roots().for_each(|root| is_entered[root.index()] = true);
     // On the CPU a closure's own entry serves the reducer too.
     for reference in calls.references().filter(|_| conventions.target == Target::Device) {
-        let is_part = book.def(reference.from).bulk().is_some_and(|bulk| bulk.model != reference.to);
-        is_entered[reference.to.index()] |= reference.is_closure || !(conventions.is_fused(reference.from) || is_part);
+        is_entered[reference.to.index()] |= reference.is_closure || !conventions.is_fused(reference.from);
     }
     for call in calls.references().filter(|call| conventions.target == Target::Cpu && !call.is_closure) {
         is_entered[call.to.index()] |= !conventions.is_fused(call.from);

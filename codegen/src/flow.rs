@@ -45,7 +45,7 @@ impl Flow {
 
 fn repeats(book: &Book, graph: &Calls) -> Vec<bool> {
     let on_cycle = graph.on_cycle();
-    let mut repeats = graph.serving_kernels(book);
+    let mut repeats = graph.within_pars(book);
     for id in graph.callees_first(book.ids().filter(|id| on_cycle[id.index()])) {
         repeats[id.index()] = true;
     }

@@ -49,7 +49,7 @@ impl<'a> Classes<'a> {
                 classes.unite(classes.port(id, result), classes.result(id, index));
             }
         }
-        let in_kernels = book.references().into_iter().filter(|reference| reference.is_bulk);
+        let in_kernels = book.references().into_iter().filter(|reference| reference.is_par);
         book.roots().chain(in_kernels.map(|reference| reference.to)).for_each(|id| classes.expose(id, 0));
         classes
     }
@@ -99,7 +99,7 @@ impl<'a> Classes<'a> {
                     self.unite(self.port(id, result), output);
                 }
             }
-            Op::Apply | Op::Offload | Op::Bulk(_) | Op::View(_) => {
+            Op::Apply | Op::Offload | Op::Par(_) | Op::View(_) => {
                 self.shared.extend(inputs.into_iter().chain(outputs).flatten());
             }
         }

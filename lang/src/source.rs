@@ -92,6 +92,8 @@ impl File {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct SourceMap {
     files: Vec<File>,
+    /// The offset at which each line of each file starts.
+    lines: Vec<u32>,
 }
 
 impl SourceMap {
@@ -101,6 +103,8 @@ impl SourceMap {
         u32::try_from(start + text.len()).ok()?;
         let file =
             File { name: name.into(), namespace: namespace.into(), text: text.into(), start: start as u32, in_base };
+        self.lines.push(file.start);
+        self.lines.extend(text.match_indices('\n').map(|(at, _)| file.start + at as u32 + 1));
         self.files.push(file.clone());
         Some(file)
     }
@@ -118,7 +122,8 @@ impl SourceMap {
         let file = self.file(span)?;
         let before = file.text.get(..file.range(span).start)?;
         let column = before.chars().rev().take_while(|&c| c != '\n').count();
-        Some((file, before.bytes().filter(|&byte| byte == b'\n').count() + 1, column + 1))
+        let line_of = |offset| self.lines.partition_point(|&start| start <= offset);
+        Some((file, line_of(span.start) - line_of(file.start) + 1, column + 1))
     }
 
     pub fn in_base(&self, span: Span) -> bool {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::book::{Book, CtorId, DefId, Net};
-use super::{Axis, Bulk, LayoutId, Prim, Scalar};
+use super::{Axis, LayoutId, Par, Prim, Scalar};
 use bend_machine::term::is_wide;
 
 /// An index into [`Def::wires`](super::Def::wires).
@@ -62,6 +62,14 @@ impl Port {
         Port::Number(Scalar::Enum, u64::from(id.0))
     }
 
+    pub const fn u32(number: u32) -> Port {
+        Port::Number(Scalar::U32, number as u64)
+    }
+
+    pub fn bits(self) -> Option<u64> {
+        if let Port::Number(_, bits) = self { Some(bits) } else { None }
+    }
+
     pub fn wire(self) -> Option<Wire> {
         match self {
             Port::Wire(wire) => Some(wire),
@@ -78,9 +86,9 @@ pub struct Agent {
     pub origin: Origin,
 }
 
-/// The def in whose text an agent was written, for a profile: an index into [`Book::origins`], counted from one.
+/// Where an agent was written, for a profile or a report: an index into [`Book::origins`], counted from one.
 /// The default is for an agent whose time belongs to the def around it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Origin(pub u32);
 
 impl Origin {
@@ -117,7 +125,7 @@ pub enum Op {
     Call(DefId),
     /// Calls that may run at once. The inputs and the outputs are those of each, in order.
     Fork(Vec<DefId>),
-    Bulk(Box<Bulk>),
+    Par(Box<Par>),
     Switch(Box<Switch>),
     View(ViewOp),
     /// Reads a site and any values, and stops the run if two of the views in them overlap.
@@ -254,7 +262,7 @@ impl Agent {
     pub fn is_costly(&self) -> bool {
         use ViewOp::{AsSlice, Clone, EndLoan, Join, New, NewSlice, Thaw};
         match self.op {
-            Op::Call(_) | Op::Fork(_) | Op::Apply | Op::Offload | Op::Bulk(_) => true,
+            Op::Call(_) | Op::Fork(_) | Op::Apply | Op::Offload | Op::Par(_) => true,
             Op::View(op) => matches!(op, New | NewSlice | Clone | Join(_) | AsSlice | Thaw | EndLoan),
             _ => false,
         }
@@ -263,6 +271,27 @@ impl Agent {
     /// The number of agents, with those in its arms.
     pub fn size(&self) -> usize {
         if let Op::Switch(switch) = &self.op { 1 + switch.arms().map(Net::size).sum::<usize>() } else { 1 }
+    }
+
+    pub fn par(&self) -> Option<&Par> {
+        if let Op::Par(par) = &self.op { Some(par) } else { None }
+    }
+
+    /// The wires that it takes, and those that its arms do, some of which they make themselves.
+    pub fn mentions(&self) -> Vec<Port> {
+        let mut ports = Vec::new();
+        let mut add = |agent: &Agent, _| {
+            ports.extend(&agent.inputs);
+            if let Op::Switch(switch) = &agent.op {
+                ports.extend(switch.arms().flat_map(|arm| &arm.results));
+            }
+        };
+        add(self, false);
+        if let Op::Switch(switch) = &self.op {
+            switch.arms().for_each(|arm| arm.visit(&mut add));
+        }
+        ports.retain(|port: &Port| port.wire().is_some());
+        ports
     }
 
     /// The calls that this agent makes, in order.
@@ -280,7 +309,7 @@ impl Agent {
         match &self.op {
             Op::Call(def) => std::slice::from_ref(def),
             Op::Fork(defs) => defs,
-            Op::Bulk(bulk) => std::slice::from_ref(&bulk.model),
+            Op::Par(par) => par.model.as_slice(),
             _ => &[],
         }
     }
@@ -291,6 +320,7 @@ impl Agent {
             Op::Dup | Op::Which | Op::Peek(_) => vec![true],
             Op::View(op) => vec![op.only_reads()],
             Op::Watch => vec![true; self.inputs.len()],
+            Op::Par(ref par) => par.reads(book),
             _ => self.callees().iter().flat_map(|&def| book.def(def).borrowed_params()).collect(),
         };
         reads.resize(self.inputs.len(), false);

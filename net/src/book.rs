@@ -1,7 +1,7 @@
 //! Definitions and the Book that holds them.
 
 use super::agent::{Agent, Op, Port, Switch, Type, Wire};
-use super::{Known, Layout, Scalar};
+use super::{Known, Layout, Remark, Scalar, Source};
 use bend_machine::object::BARE_FIELDS;
 use bend_machine::term::MOST_LABEL;
 
@@ -41,8 +41,10 @@ pub struct Book {
     pub aliases_arrays: bool,
     /// Places in the source, as `FILE:LINE:COLUMN`. Agents name them by number, from one.
     pub sites: Vec<String>,
-    /// The names that an [`Origin`](super::Origin) stands for.
-    pub origins: Vec<String>,
+    /// What each [`Origin`](super::Origin) stands for.
+    pub origins: Vec<Source>,
+    /// What the passes made of the program's loops.
+    pub remarks: Vec<Remark>,
     /// Whether the back ends keep track of origins.
     pub is_profiled: bool,
     /// Whether fused rules check the ownership facts that they would otherwise trust.
@@ -119,6 +121,7 @@ impl Default for Book {
             aliases_arrays: false,
             sites: Vec::new(),
             origins: Vec::new(),
+            remarks: Vec::new(),
             is_profiled: false,
             checks_facts: false,
         }
@@ -156,6 +159,16 @@ impl Book {
 
     pub fn def(&self, def: DefId) -> &Def {
         &self.defs[def.index()]
+    }
+
+    /// The number that the next definition will have, by which it can call itself.
+    pub fn next_id(&self) -> DefId {
+        DefId(self.defs.len() as u32)
+    }
+
+    pub fn add(&mut self, def: Def) -> DefId {
+        self.defs.push(def);
+        DefId(self.defs.len() as u32 - 1)
     }
 
     pub fn constructor(&self, id: CtorId) -> &Constructor {

@@ -5,7 +5,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
 
-use super::{Book, Def, DefId, Op};
+use super::{Book, DefId, Op, Par};
 
 /// How one definition mentions another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,14 +14,14 @@ pub struct Reference {
     pub to: DefId,
     pub is_closure: bool,
     pub is_tail_call: bool,
-    /// Whether a bulk agent names it. A kernel may then call it, so it must keep its parameters and results.
-    pub is_bulk: bool,
+    /// Whether a `par` agent names it, so that it must keep its parameters and results.
+    pub is_par: bool,
 }
 
 impl Reference {
     /// Whether something other than a call agent depends on the parameters and results of its target.
     pub fn fixes_signature(&self) -> bool {
-        self.is_closure || self.is_bulk
+        self.is_closure || self.is_par
     }
 }
 
@@ -42,16 +42,16 @@ impl Book {
         for from in self.ids() {
             self.def(from).net.visit(&mut |agent, is_tail| {
                 if let Op::Closure(to) = agent.op {
-                    references.push(Reference { from, to, is_closure: true, is_tail_call: false, is_bulk: false });
+                    references.push(Reference { from, to, is_closure: true, is_tail_call: false, is_par: false });
                 }
-                let parts = if let Op::Bulk(bulk) = &agent.op { &bulk.parts[..] } else { &[] };
+                let parts = agent.par().into_iter().flat_map(Par::parts);
                 let is_tail_call = is_tail && matches!(agent.op, Op::Call(_));
-                references.extend(agent.callees().iter().chain(parts).map(|&to| Reference {
+                references.extend(agent.callees().iter().copied().chain(parts).map(|to| Reference {
                     from,
                     to,
                     is_closure: false,
                     is_tail_call,
-                    is_bulk: !parts.is_empty(),
+                    is_par: agent.par().is_some(),
                 }));
             });
         }
@@ -79,9 +79,9 @@ impl Calls {
         self.0.edge_weights()
     }
 
-    /// For each definition, whether a part of a bulk operation's kernel reaches it. It then runs as if in a loop.
-    pub fn serving_kernels(&self, book: &Book) -> Vec<bool> {
-        let parts = book.defs.iter().filter_map(Def::bulk).flat_map(|bulk| bulk.parts.iter().copied());
+    /// For each definition, whether a `par` agent reaches it. It then runs as if in a loop.
+    pub fn within_pars(&self, book: &Book) -> Vec<bool> {
+        let parts = self.references().filter(|reference| reference.is_par).map(|reference| reference.to);
         let mut serves = vec![false; book.defs.len()];
         self.callees_first(parts).iter().for_each(|id| serves[id.index()] = true);
         serves

@@ -4,13 +4,15 @@
 
 mod agent;
 mod book;
-mod bulk;
+mod build;
 mod calls;
 mod combinators;
 mod layout;
 mod optimise;
 mod origin;
+mod par;
 mod prim;
+mod remark;
 mod text;
 mod validate;
 
@@ -18,13 +20,15 @@ pub use agent::Branch;
 pub use agent::{Agent, Index, Op, Origin, Port, Switch, Type, ViewOp, Wire};
 pub use bend_machine::host::quoted;
 pub use book::{Book, Constructor, CtorId, Def, DefId, Net};
-pub use bulk::{Bulk, BulkKind, BulkRole};
 pub use calls::Calls;
 pub use combinators::Combinators;
 pub use combinators::{Graph, Symbol, Tree};
 pub use layout::{Flat, Layout, LayoutId};
 pub use optimise::{optimise, sanitize};
+pub use origin::Source;
+pub use par::{Access, BodyParams, BodyResults, Cell, Par, ParInputs, ParKind, ParOutputs};
 pub use prim::Prim;
+pub use remark::{Finding, Hindrance, Irregularity, Remark};
 pub use text::ParseError;
 pub use validate::Invalid;
 

@@ -1,12 +1,29 @@
-//! Which def's text each agent came from, for a profile.
+//! Which def's text each agent came from, for a profile or a report.
 
 use crate::{Book, DefId, Origin};
 
+/// What an [`Origin`] stands for.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Source {
+    pub def: String,
+    /// `FILE:LINE:COLUMN`, in the program's own files: of a call of one of Base's templates, or else of the def's name.
+    pub place: Option<String>,
+}
+
 impl Book {
+    pub fn source(&self, origin: Origin) -> Option<&Source> {
+        self.origins.get((origin.0 as usize).checked_sub(1)?)
+    }
+
+    pub fn add_origin(&mut self, source: Source) -> Origin {
+        self.origins.push(source);
+        Origin(self.origins.len() as u32)
+    }
+
     /// Gives every agent an origin, and has the back ends keep track of them.
     pub fn track_origins(&mut self) {
         self.is_profiled = true;
-        self.origins.extend(self.defs.iter().map(|def| def.name.clone()));
+        self.origins.extend(self.defs.iter().map(|def| Source { def: def.name.clone(), place: None }));
         for id in self.ids() {
             let own = self.own_origin(id);
             self.defs[id.index()].net.visit_mut(&mut |agent| agent.origin = agent.origin.or(own));

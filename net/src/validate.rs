@@ -224,10 +224,15 @@ impl Checker<'_> {
             }
             Op::Apply => (vec![Any, Any], vec![Any]),
             Op::Offload => (vec![Any], vec![Any]),
-            Op::Call(_) | Op::Fork(_) | Op::Bulk(_) => {
-                if let Op::Bulk(bulk) = &agent.op {
-                    bulk.check(self.book)?;
-                }
+            Op::Par(par) => {
+                par.check(self.book)?;
+                let types = par.input_types(self.book);
+                // Nothing would free a box that was made for an agent which only reads it.
+                let is_exact = agent.inputs.iter().map(|&port| self.def.type_of(port)).eq(types.iter().copied());
+                require(is_exact || !self.linear, || format!("`par` takes just these types: ({})", list(&types)))?;
+                (types, par.output_types(self.book))
+            }
+            Op::Call(_) | Op::Fork(_) => {
                 let callees = || agent.callees().iter().map(|&def| self.book.def(def));
                 let params = callees().flat_map(|def| def.param_types().to_vec()).collect();
                 (params, callees().flat_map(|def| def.results.clone()).collect())

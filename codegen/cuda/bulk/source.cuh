@@ -8,9 +8,10 @@
 // - store: writes a value to a cell, for which it may allocate BOXED_BYTES;
 // - MERGE: what `combine` is, if any order and bracketing gives the same result;
 // - READS_ENV: whether `element` may read memory through the environment;
-// - MOST_CHUNK: the most copies of its functions that a thread's code should hold.
+// - MOST_CHUNK: the most copies of its functions that a thread's code should hold;
+// - SOURCE_SLOT and OWN_SLOT: which inputs are the view that it reads, and its segment length or target; 0 for none.
 
-enum class Bulk { Tabulate, Update, Reduce, ReduceRange, ReduceSegments, Scan, ScanInPlace, Histogram, Scatter };
+enum class Bulk { Tabulate, Update, Reduce, ReduceSegments, Scan, ScanInPlace, Histogram, Scatter };
 enum class Merge { InOrder, Add, Min, Max, Other };
 
 // The host sets this from BEND_CHUNK.
@@ -24,8 +25,8 @@ struct NoCell {};
 template <class Op> struct BulkJob {
   typename Op::Env env;
   View cells, out;
-  // The indices, and the length of a segment.
-  u32 first, count, length;
+  // The number of indices, and the length of a segment.
+  u32 count, length;
   u32 has_collided;
   Addr scratch;
   u64 scratch_words;
@@ -62,10 +63,9 @@ template <class Op, bool HOLDS_VALUES> struct Input {
 
   typename Op::Env env;
   const Cell *cells;
-  u32 first;
 
   DEVICE explicit Input(const BulkJob<Op> *job)
-      : env(job->env), cells((const Cell *)heap_at(job->cells.first)), first(job->first) {}
+      : env(job->env), cells((const Cell *)heap_at(job->cells.first)) {}
 
   DEVICE __forceinline__ Cell load(u64 at) const {
     if constexpr (HAS_CELLS) return cells[at];
@@ -73,7 +73,7 @@ template <class Op, bool HOLDS_VALUES> struct Input {
   }
 
   DEVICE __forceinline__ Value map(Machine *m, u32 at, Cell cell) const {
-    return Op::element(m, &env, first + at, cell);
+    return Op::element(m, &env, at, cell);
   }
 };
 

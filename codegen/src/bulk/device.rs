@@ -1,12 +1,12 @@
 //! A kernel for a device: the class that the templates of `cuda/bulk/` want, and the four functions of a job.
 
-use super::kernel::{Kernel, layout};
+use super::kernel::{Kernel, Kind, layout};
 use crate::number::stored;
 use crate::text::{Lines, c_type, convert, literal};
-use bend_net::{BulkKind, BulkRole, Op, Type};
+use bend_net::{Op, Type};
 
 const TEMPLATES: [&str; 7] = [
-    include_str!("../../c/bulk/both_targets.h"),
+    include_str!("../../cuda/bulk/cells.cuh"),
     include_str!("../../cuda/bulk/warp.cuh"),
     include_str!("../../cuda/bulk/source.cuh"),
     include_str!("../../cuda/bulk/reduce.cuh"),
@@ -31,13 +31,14 @@ pub fn define_all(out: &mut Lines, kernels: &[Kernel]) {
 fn define_class(out: &mut Lines, kernel: &Kernel) {
     let kind = kernel.kind;
     let wires: String = kernel.value.iter().enumerate().map(|(at, &ty)| format!("{} r{at}; ", c_type(ty))).collect();
-    let merge = match kernel.reorders.map(|operator| operator.prim.verb()) {
+    let merge = match kernel.reorders.map(|prim| prim.verb()) {
         None => "InOrder",
         Some("add") => "Add",
         Some("min") => "Min",
         Some("max") => "Max",
         Some(_) => "Other",
     };
+    let (source, own) = kernel.slots();
     let (read, written) = (kernel.cell_read(), kernel.cell_written());
     let cell = |ty: Option<Type>| ty.map_or("NoCell".into(), |ty| c_type(stored(ty)));
     out.open(format!("struct Bulk{}", kernel.id.0));
@@ -52,22 +53,22 @@ fn define_class(out: &mut Lines, kernel: &Kernel) {
         format!("u32 BOXED_BYTES = {}", boxed_bytes(kernel)),
         format!("u32 MOST_CHUNK = {}", (MOST_UNROLLED / kernel.size.max(1)).max(2)),
         format!("bool READS_ENV = {}", kernel.reads_env()),
+        format!("u32 SOURCE_SLOT = {}, OWN_SLOT = {}", source.unwrap_or(0), own.unwrap_or(0)),
     ] {
         out.line(format!("static constexpr {constant};"));
     }
 
     out.open("HOT Value element(Machine *m, const Env *env, u32 index, Cell cell)");
-    out.line(kernel.give_element("Value", "index", "cell"));
+    out.line(kernel.give_element());
     out.close();
-    if let Some(operator) = kernel.reorders.filter(|_| kind == BulkKind::Histogram) {
-        out.line(format!("static constexpr Written NEUTRAL = {};", literal(operator.prim.output(), operator.neutral)));
-        out.line(format!(
-            "HOT Written merge(Written a, Written b) {{ return {}(a, b); }}",
-            operator.prim.entry().c_name
-        ));
-    } else if kernel.bulk.part(BulkRole::Combine).is_some() {
+    if let Some((prim, neutral)) =
+        kernel.reorders.filter(|_| kind == Kind::Histogram).and_then(|prim| Some((prim, prim.neutral()?)))
+    {
+        out.line(format!("static constexpr Written NEUTRAL = {};", literal(prim.output(), neutral)));
+        out.line(format!("HOT Written merge(Written a, Written b) {{ return {}(a, b); }}", prim.entry().c_name));
+    } else if let Some(combine) = kernel.par.combine {
         out.open("HOT Value combine(Machine *m, Value a, Value b)");
-        out.line(kernel.give_value("Value", BulkRole::Combine, [kernel.wires("a"), kernel.wires("b")].concat()));
+        out.line(kernel.give_value(combine, [kernel.wires("a"), kernel.wires("b")].concat()));
         out.close();
     }
     if written.is_some() {
@@ -80,11 +81,9 @@ fn define_class(out: &mut Lines, kernel: &Kernel) {
 
 /// The most that making a cell of a value allocates.
 fn boxed_bytes(kernel: &Kernel) -> usize {
-    if kernel.cell_written() != Some(Type::Any) {
-        return 0;
-    }
+    let Some(pack) = kernel.par.pack.filter(|_| kernel.cell_written() == Some(Type::Any)) else { return 0 };
     let mut words = 2 * kernel.value.iter().filter(|ty| ty.is_wide()).count();
-    kernel.def(BulkRole::Pack).net.visit(&mut |agent, _| {
+    kernel.conventions.book.def(pack).net.visit(&mut |agent, _| {
         words += if let Op::Make(_) = agent.op { 1 + agent.inputs.len() } else { 0 };
     });
     8 * words
@@ -92,13 +91,12 @@ fn boxed_bytes(kernel: &Kernel) -> usize {
 
 fn define_job(out: &mut Lines, kernel: &Kernel) {
     let (id, def) = (kernel.id.0, kernel.conventions.book.def(kernel.id));
-    let operands = kernel.kind.operands().len();
     let slot = |index: usize| format!("Addr_word(slots, {index})");
     out.line(format!("COLD u64 job_needs{id}(Machine *m, Addr slots) {{ return bulk_needs<Bulk{id}>(m, slots); }}"));
 
     out.open(format!("COLD Addr job_begin{id}(Machine *m, Addr slots)"));
-    let unbox = |(index, &ty)| convert(&format!("Machine_term_at(m, {})", slot(index)), Type::Any, ty);
-    let env: Vec<_> = (operands..).zip(kernel.env).map(unbox).collect();
+    let unbox = |&(index, ty): &(usize, Type)| convert(&format!("Machine_term_at(m, {})", slot(index)), Type::Any, ty);
+    let env: Vec<_> = kernel.env.iter().map(unbox).collect();
     out.line(format!("return bulk_begin<Bulk{id}>(m, slots, {{{}}});", env.join(", ")));
     out.close();
 
@@ -106,11 +104,6 @@ fn define_job(out: &mut Lines, kernel: &Kernel) {
 
     out.open(format!("COLD void job_end{id}(Machine *m, Addr record, Addr slots)"));
     out.line(format!("const auto job = bulk_end<Bulk{id}>(m, record);"));
-    for ((index, ty), is_borrowed) in def.param_types().iter().enumerate().zip(def.borrowed_params()) {
-        if matches!(ty, Type::Any | Type::Frozen) && !is_borrowed {
-            out.line(format!("Machine_release(m, Machine_term_at(m, {}));", slot(index)));
-        }
-    }
     let results = if kernel.cell_written().is_some() { vec!["job.out".into()] } else { kernel.wires("job.result") };
     for (index, (result, &ty)) in results.iter().zip(&def.results).enumerate() {
         out.line(format!("Machine_store(m, {}, {});", slot(index), convert(result, ty, Type::Any)));

@@ -1,41 +1,34 @@
-//! Kernels for the bulk operations. The algorithms are in `c/bulk/` and `cuda/bulk/`; this binds them to an operator.
+//! A device's jobs for `par` agents. The algorithms are in `cuda/bulk/`; this binds them to an operator.
 //!
-//! Only an operator that is straight-line code on numbers gets a kernel. Any other runs its model, whose forks go down
-//! to single cells, which suits an operator that may take any time.
+//! A job takes the place of the agent's model. Only an operator that is straight-line code on numbers gets one. The forks
+//! of a model go down to single cells, which suits an operator that may take any time.
 
-mod cpu;
 mod device;
 mod kernel;
 
-use kernel::{Kernel, operators};
+use bend_net::{Book, DefId, Par};
+use kernel::Kernel;
+use rustc_hash::FxHashMap;
 
-use super::Target;
 use super::convention::Conventions;
-use super::text::{Lines, after_machine};
-use bend_net::DefId;
+use super::text::Lines;
+
+pub fn by_model(book: &Book) -> FxHashMap<DefId, &Par> {
+    let mut pars = FxHashMap::default();
+    for def in &book.defs {
+        def.net.visit(&mut |agent, _| pars.extend(agent.par().map(|par| (par.model(), par))));
+    }
+    pars
+}
 
 pub fn define_all(out: &mut Lines, conventions: &Conventions) {
-    let has_kernel = |id: &DefId| conventions.plan.is_none_or(|plan| plan.jobs.contains(id));
-    let kernels: Vec<_> =
-        conventions.book.ids().filter(has_kernel).filter_map(|id| Kernel::of(conventions, id)).collect();
-    match conventions.target {
-        _ if kernels.is_empty() => {}
-        Target::Cpu => cpu::define_all(out, &kernels),
-        Target::Device => device::define_all(out, &kernels),
-    }
+    let Some(plan) = conventions.plan.filter(|plan| !plan.jobs.is_empty()) else { return };
+    let pars = by_model(conventions.book);
+    let kernels: Vec<_> = plan.jobs.iter().filter_map(|model| Kernel::of(conventions, pars[model])).collect();
+    device::define_all(out, &kernels);
 }
 
-/// Whether a device runs this definition as a job, given the rules that it fuses.
-pub fn is_job(conventions: &Conventions, id: DefId, is_fused: &[bool]) -> bool {
-    Kernel::of(conventions, id).is_some_and(|kernel| {
-        kernel.value.iter().all(|ty| ty.is_scalar()) && operators(kernel.bulk).all(|part| is_fused[part.index()])
-    })
-}
-
-/// What the bulk agent of this definition does with its model's arguments.
-pub fn call(conventions: &Conventions, id: DefId, model: DefId, arguments: &[String]) -> String {
-    match Kernel::of(conventions, id) {
-        Some(_) => format!("bulk{}(m{})", id.0, after_machine(arguments)),
-        None => conventions.call(model, arguments),
-    }
+/// Whether a device runs this agent as a job, given the rules that it fuses.
+pub fn is_job(conventions: &Conventions, par: &Par, is_fused: &[bool]) -> bool {
+    Kernel::of(conventions, par).is_some() && par.parts().all(|part| is_fused[part.index()])
 }

@@ -12,7 +12,7 @@
 use crate::text::Lines;
 use bend_net::DefId;
 
-/// How the evaluator finds those functions, which `emit/bulk` writes.
+/// How the evaluator finds those functions, which `bulk` writes.
 pub fn define_dispatch(out: &mut Lines, jobs: &[DefId]) {
     out.line(format!("\n#define HAS_JOBS {}", !jobs.is_empty()));
     let mut dispatch = |prototype: &str, def: &str, function: &str, arguments: &str| {

@@ -56,9 +56,10 @@ impl Plan {
         let mut plan =
             Plan { book, is_fused: vec![false; count], jobs: Vec::new(), yields: vec![Yields::default(); count] };
         let conventions = Conventions::new(original, Target::Device);
+        let pars = super::bulk::by_model(original);
         // On a cycle, some callee comes later and so is not fused, and then neither is any of the others.
         for id in Calls::new(original).only(|reference| !reference.is_closure).callees_first(original.ids()) {
-            if super::bulk::is_job(&conventions, id, &plan.is_fused) {
+            if pars.get(&id).is_some_and(|par| super::bulk::is_job(&conventions, par, &plan.is_fused)) {
                 plan.jobs.push(id);
             } else if conventions.is_hot(id) && plan.can_fuse(original.def(id), id) {
                 plan.fuse(original.def(id), id);

@@ -34,7 +34,7 @@ impl Rule<'_> {
             Op::Offload => self.bind(outputs[0], format!("Machine_offload(m, {first})")),
             Op::Watch => self.watch(&first, &inputs[1..]),
             Op::View(op) => self.view(*op, inputs, outputs),
-            Op::Apply | Op::Call(_) | Op::Fork(_) | Op::Bulk(_) | Op::Switch(_) | Op::Fail => {
+            Op::Apply | Op::Call(_) | Op::Fork(_) | Op::Par(_) | Op::Switch(_) | Op::Fail => {
                 unreachable!("control flow is not data")
             }
         }

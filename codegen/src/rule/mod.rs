@@ -23,11 +23,11 @@ use reuse::Shell;
 use rustc_hash::FxHashMap;
 use wrapping::Carrier;
 
+use super::Target;
 use super::convention::Conventions;
 use super::passing::Function;
 use super::strip::{Reach, Strip};
 use super::text::{Lines, after_machine, c_type, pack_results};
-use super::{Target, bulk};
 use bend_net::{Agent, Def, DefId, Net, Op, Port, Wire};
 
 pub fn define(out: &mut Lines, conventions: &Conventions, id: DefId) {
@@ -202,8 +202,8 @@ impl<'a> Rule<'a> {
         self.out.attribute(agent.origin);
         match &agent.op {
             Op::Apply => self.apply(agent),
-            Op::Bulk(bulk) => {
-                let call = bulk::call(self.conventions, self.id, bulk.model, &self.arguments(bulk.model, inputs));
+            Op::Par(par) => {
+                let call = self.conventions.call(par.model(), &self.arguments(par.model(), inputs));
                 self.check_stack();
                 self.declare(outputs);
                 self.assign(outputs, &call);

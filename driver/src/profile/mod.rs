@@ -36,7 +36,11 @@ pub struct Profile {
 
 impl Profile {
     /// `library` is the file of the fused rules, which are still loaded.
-    pub(crate) fn gather(sampler: Sampler, origins: &[String], library: Option<&Path>) -> Result<Profile, Error> {
+    pub(crate) fn gather(
+        sampler: Sampler,
+        origins: &[bend_net::Source],
+        library: Option<&Path>,
+    ) -> Result<Profile, Error> {
         let (samples, time) = sampler.stop();
         let addresses = samples.keys().flat_map(|sample| sample.stack);
         let in_rules = library.map(|library| lines::origins_of(addresses, library)).transpose()?.unwrap_or_default();
@@ -45,7 +49,7 @@ impl Profile {
             let origin =
                 sample.stack.iter().find_map(|address| in_rules.get(address).copied()).unwrap_or(sample.origin);
             let name = origin.checked_sub(1).and_then(|index| origins.get(index));
-            *totals.entry(name.map_or(RUNTIME, |name| written_name(name))).or_default() += count;
+            *totals.entry(name.map_or(RUNTIME, |source| written_name(&source.def))).or_default() += count;
         }
         let mut rows: Vec<_> = totals.into_iter().map(|(name, count)| (count, name.to_owned())).collect();
         rows.sort_by(|a, b| b.0.cmp(&a.0).then_with(|| a.1.cmp(&b.1)));

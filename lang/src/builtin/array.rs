@@ -74,7 +74,7 @@ impl ArrayOp {
             ("Tile", "from_slice") => ArrayOp::Shape(ViewOp::AsTile, &[Array, Type::U32, Type::U32], 1),
             ("Tile", "to_slice") => ArrayOp::Shape(ViewOp::AsSlice, &[Array], 1),
             ("Slice", "to_array") => ArrayOp::Shape(ViewOp::AsArray, &[Array], 1),
-            ("Slice", "from_array") | ("Frozen", "to_slice") | ("Array", "join") => ArrayOp::First,
+            ("Slice", "from_array" | "same_array") | ("Frozen", "to_slice") | ("Array", "join") => ArrayOp::First,
             ("Array", "fork") => ArrayOp::Fork,
             ("Array", "atomic.cas") => ArrayOp::CompareSwap,
             ("Array", "atomic.exch") => ArrayOp::Update(prim("U32.second")),

@@ -1,11 +1,23 @@
 //! Base's bulk operations, as `base/added/bulk_models.bend` shows them to the compiler.
 
-use bend_net::BulkKind;
-
 use crate::typed::{Call, DefId, Expr, Program};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum BulkKind {
+    Tabulate,
+    Update,
+    Reduce,
+    ReduceRange,
+    ReduceSegments,
+    Scan,
+    ScanInPlace,
+    Histogram,
+    Scatter,
+}
 
 pub(crate) struct BulkCall<'a> {
     pub kind: BulkKind,
+    /// Its arguments are the operands, and then the environment.
     pub model: &'a Call,
     /// Takes the environment, an index and a cell.
     pub element: DefId,
@@ -19,7 +31,18 @@ impl<'a> BulkCall<'a> {
         }
         let [functions @ .., Expr::Call(model)] = &call.args[..] else { return None };
         let functions: Vec<_> = functions.iter().map(partly_applied).collect::<Option<_>>()?;
-        let kind = program.signature(model.def).declared_name().strip_prefix("$Bulk.")?.parse().ok()?;
+        let kind = match program.signature(model.def).declared_name().strip_prefix("$Bulk.")? {
+            "tabulate" => BulkKind::Tabulate,
+            "update" => BulkKind::Update,
+            "reduce" => BulkKind::Reduce,
+            "reduce_range" => BulkKind::ReduceRange,
+            "reduce_segments" => BulkKind::ReduceSegments,
+            "scan" => BulkKind::Scan,
+            "scan_in_place" => BulkKind::ScanInPlace,
+            "histogram" => BulkKind::Histogram,
+            "scatter" => BulkKind::Scatter,
+            _ => return None,
+        };
         Some(BulkCall { kind, model, element: functions[0], combine: functions.get(1).copied() })
     }
 }

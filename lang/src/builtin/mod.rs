@@ -6,7 +6,7 @@ mod constructor;
 
 pub(crate) use array::{ArrayOp, Indexing};
 use bend_net::Prim;
-pub(crate) use bulk::BulkCall;
+pub(crate) use bulk::{BulkCall, BulkKind};
 pub(crate) use constructor::Meaning;
 
 use crate::typed::{DefId, Program};

@@ -1,37 +1,77 @@
-//! A bulk operation becomes one agent, which names its model and the parts from which a back end can make a kernel.
+//! A bulk operation becomes one `par` agent. Its model in Base is only for proofs, and is not lowered.
 
-use bend_net::{Bulk, BulkKind, BulkRole, Index, Known, Op, Port, Scalar, Type, ViewOp};
+use bend_net::{Access, Cell, DefId, Known, Op, Par, ParKind, Port, Switch, Type, ViewOp};
 
 use super::Lowering;
 use super::builder::Builder;
 use super::value::{Value, cell_type, wire_types};
-use crate::builtin::{BulkCall, prim};
-use crate::typed::Shape;
+use crate::builtin::{BulkCall, BulkKind, prim};
+use crate::typed::{Shape, Site};
 
 impl Builder<'_, '_> {
     pub fn bulk(&mut self, call: &BulkCall) -> Value {
+        use BulkKind::{Histogram, Reduce, ReduceRange, ReduceSegments, Scan, ScanInPlace, Scatter, Tabulate, Update};
         let signature = self.lowering.program.signature(call.model.def);
-        let mut inputs = Vec::new();
+        let mut operands = Vec::new();
         for (argument, shape) in call.model.args.iter().zip(&signature.params) {
             let value = self.expr(argument, shape);
-            inputs.extend(self.flatten(&value, shape));
+            operands.extend(self.flatten(&value, shape));
         }
-        let (model, shape) = (self.lowering.def_id(call.model.def), self.lowering.result_shape(call.model.def));
-        let mut parts = Parts { lowering: self.lowering, call, name: &signature.name };
-        let bulk = Bulk { kind: call.kind, model, parts: parts.all() };
-        let types: Vec<_> = signature.params.iter().flat_map(wire_types).collect();
-        let def = parts.define("bulk", &types, &wire_types(&shape), |builder, params| {
-            builder.agent_with(Op::Bulk(Box::new(bulk)), params, &wire_types(&shape))
-        });
-        self.agent_of_shape(Op::Call(def), inputs, &shape)
+        let par = Parts { lowering: self.lowering, call, name: &signature.name }.par();
+        let (outputs, site) = (par.output_types(&self.lowering.book), call.model.site);
+        let fire = |builder: &mut Self, inputs| builder.agent_with(Op::Par(Box::new(par)), inputs, &outputs);
+        let results = match call.kind {
+            Tabulate => {
+                self.expect_length(operands[0], site);
+                fire(self, operands)
+            }
+            // The first index goes with the environment.
+            ReduceRange => fire(self, [&[operands[1], operands[0]], &operands[2..]].concat()),
+            Update | Reduce | ReduceSegments | Scan | ScanInPlace => {
+                if call.kind == ReduceSegments {
+                    let at_most_one =
+                        self.agent(Op::Operate(prim("U32.min")), vec![operands[1], Port::u32(1)], Type::U32);
+                    self.expect_length(at_most_one, site);
+                }
+                operands[0] = self.without_aliases(operands[0]);
+                let count = self.agent(Op::View(ViewOp::Size), vec![operands[0]], Type::U32);
+                fire(self, [vec![count], operands].concat())
+            }
+            Histogram | Scatter => {
+                let (target, count) = (operands[0], operands[1]);
+                let is_empty = self.agent(Op::Operate(prim("U32.is_zero")), vec![count], Type::ENUM);
+                let cases = vec![(Known::True as u64, self.arm(|_| vec![target]))];
+                let default = self.arm(|builder| fire(builder, [&[count, target], &operands[2..]].concat()));
+                self.agent_with(Op::Switch(Box::new(Switch { cases, default })), vec![is_empty], &[Type::Array])
+            }
+        };
+        self.assemble(&signature.result, &mut results.into_iter())
     }
 
-    /// A wire of a value, as a number that a cell stores bare.
-    fn bare(&mut self, port: Port) -> Port {
-        match self.def.type_of(port) {
-            Type::ENUM => self.agent(Op::Operate(prim("Enum.number")), vec![port], Type::U32),
-            Type::NAT => self.agent(Op::Operate(prim("U64.from_nat")), vec![port], Type::Scalar(Scalar::U64)),
-            _ => port,
+    /// Stops the run where `new` would. Nothing reads this slice, so the optimiser leaves only its test.
+    fn expect_length(&mut self, length: Port, site: Site) {
+        let site = self.lowering.site(site);
+        self.agent(Op::View(ViewOp::NewSlice), vec![length, Port::u32(0), site], Type::Array);
+    }
+
+    /// The model splits an array that it rewrites, which parts that from any other handle.
+    fn without_aliases(&mut self, view: Port) -> Port {
+        if !self.lowering.book.aliases_arrays || self.def.type_of(view) != Type::Array {
+            return view;
+        }
+        let frozen = self.agent(Op::View(ViewOp::Freeze), vec![view], Type::Frozen);
+        self.agent(Op::View(ViewOp::EndLoan), vec![frozen], Type::Array)
+    }
+
+    fn cell_wires(&mut self, value: &Value, cell: Cell) -> Vec<Port> {
+        match cell {
+            Cell::Wire(ty) => vec![self.port(value, ty)],
+        }
+    }
+
+    fn cell_value(&mut self, cell: Cell, _shape: &Shape, wires: &[Port]) -> Value {
+        match cell {
+            Cell::Wire(_) => Value::Port(wires[0]),
         }
     }
 }
@@ -43,15 +83,40 @@ struct Parts<'a, 'program> {
 }
 
 impl Parts<'_, '_> {
-    fn all(&mut self) -> Vec<bend_net::DefId> {
-        let (roles, element) = (self.call.kind.roles(), self.element());
-        let part = |role: &BulkRole| match role {
-            BulkRole::Element => element,
-            BulkRole::Strip => self.strip(element),
-            BulkRole::Combine => self.combine(),
-            BulkRole::Pack => self.pack(),
+    fn cell(&mut self, shape: &Shape) -> Cell {
+        Cell::Wire(cell_type(shape))
+    }
+
+    fn par(&mut self) -> Par {
+        let signature = self.lowering.program.signature(self.call.element);
+        let kind = match self.call.kind {
+            BulkKind::Tabulate | BulkKind::Update => ParKind::Map,
+            BulkKind::Reduce | BulkKind::ReduceRange => ParKind::Reduce,
+            BulkKind::ReduceSegments => ParKind::Segments,
+            BulkKind::Scan | BulkKind::ScanInPlace => ParKind::Scan,
+            BulkKind::Histogram => ParKind::Histogram,
+            BulkKind::Scatter => ParKind::Scatter,
         };
-        roles.iter().map(part).collect()
+        let value = match &signature.result {
+            Shape::Record(_, pair) if kind.deposits() => &pair[1],
+            _ if kind.deposits() => &Shape::Any,
+            value => value,
+        };
+        let view = match self.call.kind {
+            BulkKind::Tabulate => Some(Access::Write(self.cell(value))),
+            BulkKind::Update | BulkKind::ScanInPlace => Some(Access::Update(self.cell(value))),
+            BulkKind::Reduce | BulkKind::ReduceSegments | BulkKind::Scan => {
+                Some(Access::Read(self.cell(&signature.params[2])))
+            }
+            BulkKind::ReduceRange | BulkKind::Histogram | BulkKind::Scatter => None,
+        };
+        let cell = (!kind.takes_any_views()).then(|| self.cell(value));
+        // Of what the body gives, unless that is a value on its own wires.
+        let given = if kind == ParKind::Map { view.and_then(Access::cell) } else { cell.filter(|_| kind.deposits()) };
+        let body = self.body(view, given, kind.deposits());
+        let combine = self.call.combine.map(|function| self.combine(function, value, given));
+        let pack = cell.filter(|_| given.is_none()).map(|cell| self.pack(value, cell));
+        Par { combine, pack, cell, ..Par::new(kind, Vec::from_iter(view), body) }
     }
 
     fn define(
@@ -60,96 +125,66 @@ impl Parts<'_, '_> {
         params: &[Type],
         results: &[Type],
         body: impl FnOnce(&mut Builder, Vec<Port>) -> Vec<Port>,
-    ) -> bend_net::DefId {
+    ) -> DefId {
         let id = self.lowering.define(format!("{}${role}", self.name), params, body);
         self.lowering.book.defs[id.index()].results = results.to_vec();
         id
     }
 
-    fn element(&mut self) -> bend_net::DefId {
-        let (kind, function) = (self.call.kind, self.call.element);
+    fn body(&mut self, view: Option<Access>, given: Option<Cell>, deposits: bool) -> DefId {
+        let (function, book) = (self.call.element, &self.lowering.book);
         let signature = self.lowering.program.signature(function);
-        let (env, cell) = (&signature.params[0], kind.reads_cells().then(|| cell_type(&signature.params[2])));
-        let params: Vec<_> = [Type::U32].into_iter().chain(cell).chain(wire_types(env)).collect();
-        let results = match &signature.result {
-            Shape::Record(_, pair) if kind.deposits() => vec![Type::U32, cell_type(&pair[1])],
-            _ if kind.deposits() => vec![Type::U32, Type::Any],
-            cell if matches!(kind, BulkKind::Tabulate | BulkKind::Update) => vec![cell_type(cell)],
-            value => wire_types(value),
-        };
-        self.define("element", &params, &results, |builder, params| {
-            let mut params = params.into_iter();
-            let index = params.next();
-            let cell = cell.and_then(|_| params.next()).unwrap_or(Port::constructor(Known::Unit.into()));
-            let env = builder.assemble(env, &mut params);
-            let value = builder
-                .call(function, [env].into_iter().chain(index.into_iter().chain([cell]).map(Value::Port)).collect());
-            let cells = match kind {
-                BulkKind::Histogram | BulkKind::Scatter => builder.fields(&value, Known::Tuple.into(), 2),
-                BulkKind::Tabulate | BulkKind::Update => vec![value],
-                _ => return builder.flatten(&value, &signature.result),
-            };
-            cells.iter().zip(&results).map(|(cell, &ty)| builder.port(cell, ty)).collect()
-        })
-    }
-
-    /// It has the form of a counted loop, so the emitter finds the stretches in which no index wraps.
-    fn strip(&mut self, element: bend_net::DefId) -> bend_net::DefId {
-        let kind = self.call.kind;
-        let def = &self.lowering.book.defs[element.index()];
-        let value = def.results.clone();
-        let (cell, env) = def.wires[1..def.params].split_at(usize::from(kind.reads_cells()));
-        let cell = cell.first().copied();
-        let source = cell.filter(|_| kind != BulkKind::Update).map(|_| Type::Frozen);
-        let arrays = vec![Type::Array; value.len()];
-        let params = [&[Type::NAT, Type::U32, Type::U32], source.as_slice(), &arrays, env].concat();
-        let itself = bend_net::DefId(self.lowering.book.defs.len() as u32);
-        self.define("strip", &params, &arrays, |builder, params| {
-            let (&[left, index, place], views) = (&params[..3], &params[3..]) else { unreachable!("it has three") };
-            let (source, rest) = views.split_at(source.iter().len());
-            let (outs, env) = rest.split_at(arrays.len());
-            let iterate = |builder: &mut Builder| {
-                let read = source.first().map_or([outs[0], place], |&cells| [cells, index]);
-                let cell = cell.map(|ty| builder.agent(Op::View(ViewOp::Get(Index::Exact)), read.to_vec(), ty));
-                let value = builder.agent_with(Op::Call(element), [&[index], cell.as_slice(), env].concat(), &value);
-                let step =
-                    [("Nat.pred", left, Type::NAT), ("U32.inc", index, Type::U32), ("U32.inc", place, Type::U32)];
-                let mut next =
-                    step.map(|(name, port, ty)| builder.agent(Op::Operate(prim(name)), vec![port], ty)).to_vec();
-                next.extend(source);
-                for (&out, wire) in outs.iter().zip(value) {
-                    let is_result = matches!(kind, BulkKind::Tabulate | BulkKind::Update);
-                    let inputs = vec![out, place, if is_result { wire } else { builder.bare(wire) }];
-                    next.push(builder.agent(Op::View(ViewOp::Set(Index::Exact)), inputs, Type::Array));
+        let passed = view.map(|view| view.passes(book)).unwrap_or_default();
+        let first = (self.call.kind == BulkKind::ReduceRange).then_some(Type::U32);
+        let params = [&[Type::U32], &passed[..], first.as_slice(), &wire_types(&signature.params[0])].concat();
+        let mut results = Vec::from_iter(deposits.then_some(Type::U32));
+        results.extend(given.map_or_else(|| wire_types(&signature.result), |cell| cell.wires(book)));
+        self.define("body", &params, &results, |builder, params| {
+            let (mut index, (wires, env)) = (params[0], params[1..].split_at(passed.len()));
+            let env = &mut env.iter().copied();
+            if let Some(first) = first.and_then(|_| env.next()) {
+                index = builder.agent(Op::Operate(prim("U32.add")), vec![first, index], Type::U32);
+            }
+            let cell = match view {
+                Some(Access::Read(cell) | Access::Update(cell)) => {
+                    builder.cell_value(cell, &signature.params[2], wires)
                 }
-                next.extend(env);
-                builder.agent_with(Op::Call(itself), next, &arrays)
+                _ => Value::Port(Port::constructor(Known::Unit.into())),
             };
-            let switch = bend_net::Switch {
-                cases: vec![(0, bend_net::Net { agents: Vec::new(), results: outs.to_vec() })],
-                default: builder.arm(iterate),
-            };
-            builder.agent_with(Op::Switch(Box::new(switch)), vec![left], &arrays)
+            let env = builder.assemble(&signature.params[0], env);
+            let value = builder.call(function, vec![env, Value::Port(index), cell]);
+            match given {
+                Some(cell) if deposits => {
+                    let pair = builder.fields(&value, Known::Tuple.into(), 2);
+                    [vec![builder.port(&pair[0], Type::U32)], builder.cell_wires(&pair[1], cell)].concat()
+                }
+                Some(cell) => builder.cell_wires(&value, cell),
+                None => builder.flatten(&value, &signature.result),
+            }
         })
     }
 
-    fn combine(&mut self) -> bend_net::DefId {
-        let function = self.call.combine.expect("Base shows the operator of each operation that has one");
-        let shape = &self.lowering.program.signature(function).result;
-        let value = wire_types(shape);
-        self.define("combine", &value.repeat(2), &value, |builder, params| {
-            let params = &mut params.into_iter();
-            let sides = vec![builder.assemble(shape, params), builder.assemble(shape, params)];
+    /// Of two cells if that is what the body gives, and else of two values.
+    fn combine(&mut self, function: crate::typed::DefId, shape: &Shape, cell: Option<Cell>) -> DefId {
+        let types = cell.map_or_else(|| wire_types(shape), |cell| cell.wires(&self.lowering.book));
+        self.define("combine", &types.repeat(2), &types, |builder, params| {
+            let side = |wires: &[Port]| match cell {
+                Some(cell) => builder.cell_value(cell, shape, wires),
+                None => builder.assemble(shape, &mut wires.iter().copied()),
+            };
+            let sides = params.chunks(types.len()).map(side).collect();
             let combined = builder.call(function, sides);
-            builder.flatten(&combined, shape)
+            match cell {
+                Some(cell) => builder.cell_wires(&combined, cell),
+                None => builder.flatten(&combined, shape),
+            }
         })
     }
 
-    fn pack(&mut self) -> bend_net::DefId {
-        let shape = &self.lowering.program.signature(self.call.element).result;
-        self.define("pack", &wire_types(shape), &[cell_type(shape)], |builder, params| {
+    fn pack(&mut self, shape: &Shape, cell: Cell) -> DefId {
+        self.define("pack", &wire_types(shape), &cell.wires(&self.lowering.book), |builder, params| {
             let value = builder.assemble(shape, &mut params.into_iter());
-            vec![builder.port(&value, cell_type(shape))]
+            builder.cell_wires(&value, cell)
         })
     }
 }

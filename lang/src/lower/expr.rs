@@ -1,12 +1,12 @@
 //! Expressions, lowered in the order in which they are evaluated.
 
-use bend_net::{Known, Op, Port, Type};
+use bend_net::{Known, Op, Origin, Port, Type};
 
 use super::builder::Builder;
 use super::value::Value;
 use crate::builtin::{BulkCall, Callee};
 use crate::stack::deep;
-use crate::typed::{Call, DefId, Expr, Shape};
+use crate::typed::{Call, DefId, Expr, Shape, Site};
 
 impl Builder<'_, '_> {
     /// The value may come in any layout. `wanted` is the one that would need no conversion.
@@ -59,8 +59,19 @@ impl Builder<'_, '_> {
             Callee::Def(def) if self.lowering.offloads && program.has_bang(call.site) => {
                 self.call_on_device(def, &arguments)
             }
-            Callee::Def(def) => self.call(def, arguments),
+            Callee::Def(def) => self.call_at(def, arguments, call.site),
         }
+    }
+
+    /// The agents of one of Base's templates, such as a bulk operation, take the call's origin once they are inlined.
+    fn call_at(&mut self, def: DefId, arguments: Vec<Value>, site: Site) -> Value {
+        let (signature, outer) = (self.lowering.program.signature(def), self.lowering.origin);
+        if signature.in_base && signature.declared_name() != signature.name && outer != Origin::default() {
+            self.lowering.origin = self.lowering.origin_at(site);
+        }
+        let value = self.call(def, arguments);
+        self.lowering.origin = outer;
+        value
     }
 
     pub fn call(&mut self, def: DefId, arguments: Vec<Value>) -> Value {

@@ -74,7 +74,7 @@ struct Lowering<'a> {
     free_variables: FxHashMap<Var, Vec<Var>>,
     /// Of that def's agents. Base's have none, so that once inlined they count as their caller's.
     origin: bend_net::Origin,
-    origins: FxHashMap<DefId, bend_net::Origin>,
+    origins: FxHashMap<(DefId, Site), bend_net::Origin>,
     book: Book,
     defs: FxHashMap<DefId, bend_net::DefId>,
     pending: Vec<DefId>,
@@ -128,6 +128,14 @@ impl Lowering<'_> {
         bend_net::Port::Number(bend_net::Scalar::U32, number)
     }
 
+    /// For the agents of the current def that a report puts at this site. The copies of a def share it.
+    fn origin_at(&mut self, site: Site) -> bend_net::Origin {
+        let Some(signature) = self.current.map(|def| self.program.signature(def)) else { return self.origin };
+        *self.origins.entry((signature.original, site)).or_insert_with(|| {
+            self.book.add_origin(bend_net::Source { def: signature.name.clone(), place: self.program.locate(site) })
+        })
+    }
+
     fn add(&mut self, def: bend_net::Def) -> bend_net::DefId {
         self.book.defs.push(def);
         bend_net::DefId(self.book.defs.len() as u32 - 1)
@@ -145,14 +153,6 @@ impl Lowering<'_> {
         let results = body(&mut builder, params);
         let def = builder.finish(results, &Shape::Any);
         self.add(def)
-    }
-
-    /// The copies of a def share one, so that a profile has one line for it.
-    fn origin_of(&mut self, signature: &Signature) -> bend_net::Origin {
-        *self.origins.entry(signature.original).or_insert_with(|| {
-            self.book.origins.push(signature.name.clone());
-            bend_net::Origin(self.book.origins.len() as u32)
-        })
     }
 
     /// A copy's name ends in the shapes of its types, as `mirror$U32` does.
@@ -173,7 +173,7 @@ impl Lowering<'_> {
         let (signature, body, shape) = (self.program.signature(def), self.program.body(def), self.result_shape(def));
         self.current = Some(def);
 
-        self.origin = if signature.in_base { bend_net::Origin::default() } else { self.origin_of(&signature) };
+        self.origin = if signature.in_base { bend_net::Origin::default() } else { self.origin_at(signature.site) };
         let name = self.name_of(def, &signature);
         let mut builder = Builder::new(self, name, &body.variables);
         let params: Vec<_> = signature.params.iter().map(|shape| builder.params(shape)).collect();

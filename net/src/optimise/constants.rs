@@ -36,10 +36,6 @@ pub fn drop_constant_params(book: &mut Book) -> bool {
         }
     }
     for &id in order.iter().rev() {
-        let def = book.def(id);
-        if def.bulk().is_some() {
-            arguments[id.index()].fill(Argument::Varies);
-        }
         visit_calls(book, id, |callee, param, port| {
             if callee == id && port != Port::Wire(Wire(param as u32)) {
                 arguments[id.index()][param].meet(port);

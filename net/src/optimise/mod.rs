@@ -3,7 +3,12 @@
 mod borrow;
 mod computed;
 mod constants;
+mod fold;
+mod fusion;
 mod given_back;
+mod guard;
+mod lengths;
+mod models;
 mod offload;
 mod prune;
 mod raise;
@@ -15,6 +20,7 @@ mod thread;
 mod unroll;
 mod uses;
 
+pub(crate) use models::add_models;
 pub use sanitize::sanitize;
 
 use crate::{Book, Invalid, Program};
@@ -26,13 +32,15 @@ struct Pass {
     linear: bool,
 }
 
-const PASSES: [Pass; 7] = [
+const PASSES: [Pass; 9] = [
     Pass { name: "offload", run: offload::allow_for_copies, linear: false },
     Pass { name: "simplify", run: simplify_in_rounds, linear: false },
+    Pass { name: "loops", run: find_and_fuse_loops, linear: false },
     Pass { name: "prune", run: prune::drop_unreachable_defs, linear: false },
     Pass { name: "borrow", run: borrow::borrow_readers, linear: false },
     Pass { name: "prune copies", run: prune::drop_unreachable_defs, linear: false },
     Pass { name: "share", run: share::add_dups_and_erasers, linear: true },
+    Pass { name: "models", run: add_models, linear: true },
     Pass { name: "renumber", run: prune::renumber_wires, linear: true },
 ];
 
@@ -44,6 +52,7 @@ pub fn optimise(mut book: Book) -> Result<Program, Invalid> {
         (pass.run)(&mut book);
         assert_valid(&book, pass.name, pass.linear);
     }
+    book.check_limits()?;
     Ok(Program::Compiled(book))
 }
 
@@ -59,13 +68,25 @@ fn simplify_in_rounds(book: &mut Book) {
         }
         simplify::simplify(book, &raised.new_loops);
     }
-    // Each round may fold constants into new ones, which the next passes on.
+}
+
+/// Each of these passes gives the others more to do, once the simplifier has been over what it left.
+fn find_and_fuse_loops(book: &mut Book) {
+    /// A nest takes three or four for each level.
+    const MOST_ROUNDS: usize = 24;
+    let mut fusion = fusion::Fusion::new(book);
     for _ in 0..MOST_ROUNDS {
-        if !(constants::drop_constant_params(book) | unroll::unroll_short_loops(book)) {
+        let (lengths, folded) = lengths::fold_lengths(book);
+        let mut changed = folded || fusion.improve(book, &lengths);
+        assert_valid(book, "fusion", false);
+        changed |= constants::drop_constant_params(book) | unroll::unroll_short_loops(book);
+        if !changed {
             break;
         }
         simplify::simplify(book, &[]);
     }
+    let mut seen = rustc_hash::FxHashSet::default();
+    book.remarks.retain(|&remark| seen.insert(remark));
 }
 
 fn assert_valid(book: &Book, after: &str, linear: bool) {

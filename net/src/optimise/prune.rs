@@ -1,6 +1,6 @@
 //! Removes what nothing uses.
 
-use crate::{Agent, Book, Calls, Def, DefId, Net, Op, Port, Scalar, Type, Wire};
+use crate::{Agent, Book, Calls, Def, DefId, Net, Op, Port, Scalar, Type, ViewOp, Wire};
 
 /// Whether an agent can neither fail, loop nor write. The others fire even if nothing uses their outputs.
 pub fn is_inert(op: &Op) -> bool {
@@ -25,7 +25,8 @@ fn sweep(net: &mut Net, used: &mut [bool], types: &mut [Type]) {
     mark(&net.results, used);
     net.agents.reverse();
     net.agents.retain_mut(|agent| {
-        if is_inert(&agent.op) && !agent.outputs.iter().any(|wire| used[wire.index()]) {
+        let only_lends = matches!(agent.op, Op::View(ViewOp::Freeze | ViewOp::Reclaim));
+        if (is_inert(&agent.op) || only_lends) && !agent.outputs.iter().any(|wire| used[wire.index()]) {
             return false;
         }
         if let Op::Switch(switch) = &mut agent.op {
@@ -71,7 +72,14 @@ pub fn drop_unreachable_defs(book: &mut Book) {
         def.net.visit_mut(&mut |agent| match &mut agent.op {
             Op::Call(def) | Op::Closure(def) => rename(def),
             Op::Fork(defs) => defs.iter_mut().for_each(rename),
-            Op::Bulk(bulk) => bulk.parts.iter_mut().chain([&mut bulk.model]).for_each(rename),
+            Op::Par(par) => {
+                [&mut par.body]
+                    .into_iter()
+                    .chain(&mut par.combine)
+                    .chain(&mut par.pack)
+                    .chain(&mut par.model)
+                    .for_each(rename);
+            }
             _ => {}
         });
     }

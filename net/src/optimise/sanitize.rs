@@ -14,13 +14,13 @@ pub fn sanitize(book: &mut Book) {
     }
 }
 
-/// Says whether there was a fork.
+/// Says whether there was a fork or a `par`.
 fn watch_forks(net: &mut Net, def: &Def, site: Port) -> bool {
     let mut found = false;
     for mut agent in std::mem::take(&mut net.agents) {
         match &mut agent.op {
             Op::Switch(switch) => switch.arms_mut().for_each(|arm| found |= watch_forks(arm, def, site)),
-            Op::Fork(_) => {
+            Op::Fork(_) | Op::Par(_) => {
                 let watched = agent.inputs.iter().copied().filter(|&port| !def.type_of(port).is_scalar());
                 net.agents.push(Agent::new(Op::Watch, [site].into_iter().chain(watched).collect(), vec![]));
                 found = true;

@@ -2,26 +2,28 @@
 //!
 //! Erasing early is more than thrift. A thaw copies if a reader is alive, so a reader must not linger.
 
-use crate::{Agent, Book, Net, Op, Port, Type, Wire};
+use crate::{Agent, Book, DefId, Net, Op, Port, Type, Wire};
 
 pub fn add_dups_and_erasers(book: &mut Book) {
-    for id in book.ids() {
-        let mut net = std::mem::take(&mut book.defs[id.index()].net);
-        let def = book.def(id);
-        let mut sharer = Sharer { book, wires: def.wires.clone(), needed: vec![false; def.wires.len()], found: vec![] };
-        // The caller needs these after the last agent.
-        def.borrowed.iter().for_each(|wire| sharer.needed[wire.index()] = true);
-        // A borrowed field has no consumer, and its holder outlives its uses.
-        net.visit(&mut |agent, _| {
-            let fields = agent.outputs.iter().filter(|wire| agent.peeks() && def.wires[wire.index()] == Type::Any);
-            fields.for_each(|wire| sharer.needed[wire.index()] = true);
-        });
-        sharer.net(&mut net);
-        net.agents.splice(..0, def.param_wires().filter(|wire| !sharer.needed[wire.index()]).map(eraser));
-        let wires = sharer.wires;
-        let def = &mut book.defs[id.index()];
-        (def.net, def.wires) = (net, wires);
-    }
+    book.ids().for_each(|id| make_linear(book, id));
+}
+
+pub fn make_linear(book: &mut Book, id: DefId) {
+    let mut net = std::mem::take(&mut book.defs[id.index()].net);
+    let def = book.def(id);
+    let mut sharer = Sharer { book, wires: def.wires.clone(), needed: vec![false; def.wires.len()], found: vec![] };
+    // The caller needs these after the last agent.
+    def.borrowed.iter().for_each(|wire| sharer.needed[wire.index()] = true);
+    // A borrowed field has no consumer, and its holder outlives its uses.
+    net.visit(&mut |agent, _| {
+        let fields = agent.outputs.iter().filter(|wire| agent.peeks() && def.wires[wire.index()] == Type::Any);
+        fields.for_each(|wire| sharer.needed[wire.index()] = true);
+    });
+    sharer.net(&mut net);
+    net.agents.splice(..0, def.param_wires().filter(|wire| !sharer.needed[wire.index()]).map(eraser));
+    let wires = sharer.wires;
+    let def = &mut book.defs[id.index()];
+    (def.net, def.wires) = (net, wires);
 }
 
 fn eraser(wire: Wire) -> Agent {

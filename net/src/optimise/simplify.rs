@@ -5,16 +5,18 @@
 use rustc_hash::FxHashMap;
 
 use super::computed::Computed;
+use super::fold::operate;
 use super::prune::drop_unused_agents;
 use super::rebuilt::Fields;
 use super::thread::thread_switches;
-use crate::{Agent, Book, Calls, Def, DefId, Net, Op, Origin, Port, Prim, Scalar, Switch, Type, Wire};
-use bend_machine::number::{NAT_MAX, evaluate};
+use crate::{Agent, Book, Calls, Def, DefId, Net, Op, Origin, Port, Scalar, Switch, Type, Wire};
 
 /// In agents: about the cost of a call and its frame.
 const ALWAYS_INLINE: usize = 24;
 /// For a definition with one caller, or a straight-line one in a loop, which the C compiler must see to vectorise.
 const INLINE_IF_IT_PAYS: usize = 300;
+/// For a definition with a `par` in it, which can be fused only with those of the same net.
+const INLINE_TO_FUSE: usize = 80;
 /// In wires. Past this a definition takes in no more, which keeps compile time linear in the program.
 const LARGEST_CALLER: usize = 2000;
 /// Expanded bodies were simplified already, so only a closure that turns into a call goes deep: one
@@ -30,6 +32,7 @@ struct Summary {
     is_recursive: bool,
     is_loop_head: bool,
     is_straight: bool,
+    has_par: bool,
 }
 
 /// The `unfinished` definitions are not inlined, since they may yet turn out to call themselves.
@@ -43,12 +46,12 @@ pub fn simplify(book: &mut Book, unfinished: &[DefId]) {
         mentions[reference.to.index()] += 1;
     }
     let mut summaries = vec![None; book.defs.len()];
-    let serves_kernel = graph.serving_kernels(book);
+    let is_within_par = graph.within_pars(book);
     // Inlining one of these would only unroll its loop, and hide the call that gives the loop its argument.
     let mut is_loop_head = graph.recursing_in_closures(book);
     unfinished.iter().for_each(|id| is_loop_head[id.index()] = true);
     for id in order {
-        let in_loop = calls(book, id, id) || serves_kernel[id.index()];
+        let in_loop = calls(book, id, id) || is_within_par[id.index()];
         let mut def = rebuild(book, id, book.def(id), in_loop, &summaries, &mentions);
         for _ in 0..MOST_THREADINGS {
             if !thread_switches(&mut def) {
@@ -63,6 +66,7 @@ pub fn simplify(book: &mut Book, unfinished: &[DefId]) {
             is_recursive: calls(book, id, id),
             is_loop_head: is_loop_head[id.index()],
             is_straight,
+            has_par: book.def(id).net.any(|agent, _| agent.par().is_some()),
         });
     }
 }
@@ -223,8 +227,7 @@ impl<'a> Builder<'a> {
 
     /// The summary of a definition that may be copied here.
     fn expandable(&self, def: DefId) -> Option<Summary> {
-        let may_expand = self.depth < DEEPEST_INLINE && self.book.def(def).bulk().is_none();
-        self.summaries[def.index()].filter(|summary| may_expand && !summary.is_recursive)
+        self.summaries[def.index()].filter(|summary| self.depth < DEEPEST_INLINE && !summary.is_recursive)
     }
 
     fn call(&mut self, def: DefId, arguments: Vec<Port>, out: &mut Vec<Agent>) -> Vec<Port> {
@@ -232,7 +235,8 @@ impl<'a> Builder<'a> {
         let pays = |summary: Summary| {
             let closes_loop = || summary.size <= INLINE_IF_IT_PAYS && calls(self.book, def, self.id);
             let favoured = self.mentions[def.index()] == 1 || (self.in_loop && summary.is_straight) || closes_loop();
-            let most = if favoured { INLINE_IF_IT_PAYS } else { ALWAYS_INLINE };
+            let usual = if summary.has_par { INLINE_TO_FUSE } else { ALWAYS_INLINE };
+            let most = if favoured { INLINE_IF_IT_PAYS } else { usual };
             summary.size <= 1 || (summary.size <= most && self.def.wires.len() < LARGEST_CALLER)
         };
         if self.expandable(def).is_some_and(|summary| !summary.is_loop_head && pays(summary)) {
@@ -287,11 +291,4 @@ impl<'a> Builder<'a> {
         def.net.visit(&mut |agent, _| costly += usize::from(agent.is_costly()));
         (costly == 1).then_some((before, inner, call))
     }
-}
-
-fn operate(prim: Prim, inputs: &[Port]) -> Option<Port> {
-    let bits = |port: &Port| if let Port::Number(_, bits) = *port { Some(bits) } else { None };
-    let result = evaluate(prim.0, bits(&inputs[0])?, inputs.get(1).map_or(Some(0), bits)?);
-    // An overflow must fail when the program reaches it, if it ever does.
-    (!prim.entry().checked || result <= NAT_MAX).then_some(Port::Number(prim.output(), result))
 }

@@ -25,10 +25,12 @@ struct Counted<'a> {
 pub fn unroll_short_loops(book: &mut Book) -> bool {
     let calls = Calls::new(book);
     let on_cycle = calls.on_cycle();
+    let mut is_body = vec![false; book.defs.len()];
+    calls.references().for_each(|reference| is_body[reference.to.index()] |= reference.is_par);
     let mut changed = false;
     // Code that runs once is better left small.
-    for id in calls.callees_first(book.ids().filter(|id| on_cycle[id.index()])) {
-        if is_worth_unrolling_in(book, id) {
+    for id in calls.callees_first(book.ids().filter(|id| on_cycle[id.index()] || is_body[id.index()])) {
+        if is_worth_unrolling_in(book, id, is_body[id.index()] || book.is_loop(id)) {
             let mut def = book.def(id).clone();
             let mut net = std::mem::take(&mut def.net);
             unroll_in(book, id, &mut def, &mut net);
@@ -40,7 +42,7 @@ pub fn unroll_short_loops(book: &mut Book) -> bool {
 }
 
 /// Only if no call would be left, but the one that makes it a loop itself.
-fn is_worth_unrolling_in(book: &Book, id: DefId) -> bool {
+fn is_worth_unrolling_in(book: &Book, id: DefId, is_loop: bool) -> bool {
     let net = &book.def(id).net;
     let mut growth = 0;
     let keeps_call = net.any(|agent, is_tail| match short_call(book, id, agent) {
@@ -50,11 +52,11 @@ fn is_worth_unrolling_in(book: &Book, id: DefId) -> bool {
         }
         None => is_call(agent) && !(is_tail && agent.op == Op::Call(id)),
     });
-    !keeps_call && growth > 0 && net.size() + growth <= if book.is_loop(id) { LARGEST_LOOP } else { LARGEST_OTHER }
+    !keeps_call && growth > 0 && net.size() + growth <= if is_loop { LARGEST_LOOP } else { LARGEST_OTHER }
 }
 
 fn is_call(agent: &Agent) -> bool {
-    agent.op == Op::Apply || !agent.callees().is_empty()
+    matches!(agent.op, Op::Apply | Op::Par(_)) || !agent.callees().is_empty()
 }
 
 fn short_call<'a>(book: &'a Book, caller: DefId, agent: &Agent) -> Option<(Counted<'a>, u64)> {

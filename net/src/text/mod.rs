@@ -51,6 +51,8 @@ const TYPES: [(&str, Type); 13] = [
     ("f64", Type::Scalar(Scalar::F64)),
 ];
 
+const AXES: [(&str, Axis); 3] = [("halves", Axis::Halves), ("columns", Axis::Columns), ("rows", Axis::Rows)];
+
 /// The agents that are written as one word.
 const SIMPLE_OPS: &[(&str, Op)] = &[
     ("dup", Op::Dup),

@@ -9,9 +9,10 @@ use nom::sequence::{delimited, preceded, separated_pair};
 use rustc_hash::FxHashMap;
 
 use super::token::{Parsed, Problem, keyword, number, refuse, rest_of_line, symbol, word};
-use super::{HOMONYM, SIMPLE_OPS, TYPES, field_ops, meaning};
+use super::{AXES, HOMONYM, SIMPLE_OPS, TYPES, field_ops, meaning};
 use crate::{
-    Agent, Book, Bulk, CtorId, Def, DefId, Flat, LayoutId, Net, Op, Port, Prim, Scalar, Switch, Type, ViewOp, Wire,
+    Access, Agent, Book, Cell, CtorId, Def, DefId, Flat, LayoutId, Net, Op, Par, Port, Prim, Scalar, Switch, Type,
+    ViewOp, Wire,
 };
 use bend_machine::number::NAT_MAX;
 use bend_machine::object::MOST_FIELDS;
@@ -72,6 +73,8 @@ pub fn parse(text: &str) -> Result<Book, Problem<'_>> {
     }
     let checked = book.check_limits().and_then(|()| book.validate(true));
     checked.map_err(|invalid| Problem { at: text, message: invalid.to_string() })?;
+    crate::optimise::add_models(&mut book);
+    book.check_limits().map_err(|invalid| Problem { at: text, message: invalid.to_string() })?;
     Ok(book)
 }
 
@@ -215,7 +218,7 @@ impl<'a> Reader<'a> {
                 (rest, Op::View(op.ok_or_else(|| refuse(layout, format!("`{layout}` is not a declared layout")))?))
             }
             "fork" => return self.fork(rest),
-            "bulk" => self.bulk(rest)?,
+            "par" => self.par(rest)?,
             "switch" => return self.switch(rest),
             "make" | "open" | "peek" | "closure" | "call" | "update" => {
                 let (rest, target) = word(rest)?;
@@ -240,12 +243,36 @@ impl<'a> Reader<'a> {
         Ok((rest, (Op::Fork(defs), calls.into_iter().flat_map(|(_, inputs)| inputs).collect())))
     }
 
-    fn bulk(&mut self, input: &'a str) -> Parsed<'a, Op> {
-        let parts = delimited(symbol("("), separated_list1(symbol(","), word), symbol(")"));
-        let (rest, (kind, parts, model)) = (word, parts, word).parse(input)?;
-        let kind = kind.parse().map_err(|_| refuse(kind, format!("`{kind}` is not a bulk operation")))?;
-        let parts = parts.into_iter().map(|part| self.def_id(part)).collect();
-        Ok((rest, Op::Bulk(Box::new(Bulk { kind, model: self.def_id(model), parts }))))
+    fn par(&mut self, input: &'a str) -> Parsed<'a, Op> {
+        let views = delimited(symbol("("), separated_list0(symbol(","), |input| self.access(input)), symbol(")"));
+        let part = |role| opt(preceded(keyword(role), word));
+        let parts = (preceded(keyword("body"), word), part("combine"), part("pack"));
+        let cell = opt(preceded(keyword("cell"), |input| self.cell(input)));
+        let (rest, (kind, views, (body, combine, pack), cell)) = (word, views, parts, cell).parse(input)?;
+        let kind = kind.parse().map_err(|_| refuse(kind, format!("`{kind}` is not a kind of `par`")))?;
+        let body = self.def_id(body);
+        let [combine, pack] = [combine, pack].map(|part| part.map(|name| self.def_id(name)));
+        Ok((rest, Op::Par(Box::new(Par { combine, pack, cell, ..Par::new(kind, views, body) }))))
+    }
+
+    fn access(&self, input: &'a str) -> Parsed<'a, Access> {
+        let (rest, name) = word(input)?;
+        let access = match name {
+            "read" => Access::Read,
+            "write" => Access::Write,
+            "update" => Access::Update,
+            "part" => {
+                let (rest, axis) = word(rest)?;
+                let found = meaning(&AXES, axis).ok_or_else(|| refuse(axis, format!("`{axis}` is not an axis")))?;
+                return Ok((rest, Access::Part(found)));
+            }
+            _ => return Err(refuse(name, "expected `read`, `write`, `update` or `part`")),
+        };
+        self.cell(rest).map(|(rest, cell)| (rest, access(cell)))
+    }
+
+    fn cell(&self, input: &'a str) -> Parsed<'a, Cell> {
+        ty(input).map(|(rest, ty)| (rest, Cell::Wire(ty)))
     }
 
     fn switch(&mut self, input: &'a str) -> Parsed<'a, (Op, Vec<Port>)> {

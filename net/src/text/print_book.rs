@@ -5,8 +5,8 @@ use std::fmt::{self, Display, Formatter};
 use rustc_hash::FxHashSet;
 
 use super::token::is_word_character;
-use super::{HOMONYM, SIMPLE_OPS, TYPES, field_ops, spelling};
-use crate::{Agent, Book, Def, Flat, LayoutId, Net, Op, Port, Scalar, Type, ViewOp, Wire};
+use super::{AXES, HOMONYM, SIMPLE_OPS, TYPES, field_ops, spelling};
+use crate::{Access, Agent, Book, Calls, Cell, Def, Flat, LayoutId, Net, Op, Port, Scalar, Type, ViewOp, Wire};
 
 impl Display for Wire {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
@@ -72,7 +72,7 @@ impl Display for Book {
         for site in &self.sites {
             writeln!(f, "site {}", site.replace(char::is_control, " "))?;
         }
-        for (name, def) in defs.iter().zip(&self.defs) {
+        for ((name, def), _) in defs.iter().zip(&self.defs).zip(self.are_shown()).filter(|(_, is_shown)| *is_shown) {
             let printer = Printer { book: self, defs: &defs, constructors: &constructors, def };
             let mark = |wire| if def.borrowed.contains(&wire) { "&" } else { "" };
             let params = commas(def.param_wires().map(|wire| format!("{}{}", mark(wire), printer.typed(wire))));
@@ -81,6 +81,28 @@ impl Display for Book {
             writeln!(f, "}}")?;
         }
         Ok(())
+    }
+}
+
+impl Book {
+    /// For each definition, whether it is more than a part of a model. Those are made again when the text is read.
+    pub(super) fn are_shown(&self) -> Vec<bool> {
+        let mut is_model = vec![false; self.defs.len()];
+        for def in &self.defs {
+            def.net.visit(&mut |agent, _| {
+                agent.par().iter().flat_map(|par| par.model).for_each(|id| is_model[id.index()] = true)
+            });
+        }
+        let calls = Calls::new(self);
+        let mut shown = vec![true; self.defs.len()];
+        calls
+            .callees_first(self.ids().filter(|id| is_model[id.index()]))
+            .iter()
+            .for_each(|id| shown[id.index()] = false);
+        let others = calls.only(|reference| !is_model[reference.to.index()]);
+        let reached = others.callees_first(self.ids().filter(|id| shown[id.index()]).chain(self.roots()));
+        reached.iter().for_each(|id| shown[id.index()] = true);
+        shown
     }
 }
 
@@ -109,6 +131,21 @@ impl Printer<'_> {
             _ => bits.to_string(),
         };
         format!("{value}:{}", Type::Scalar(scalar))
+    }
+
+    fn cell(&self, cell: Cell) -> String {
+        match cell {
+            Cell::Wire(ty) => ty.to_string(),
+        }
+    }
+
+    fn access(&self, access: Access) -> String {
+        match access {
+            Access::Read(cell) => format!("read {}", self.cell(cell)),
+            Access::Write(cell) => format!("write {}", self.cell(cell)),
+            Access::Update(cell) => format!("update {}", self.cell(cell)),
+            Access::Part(axis) => format!("part {}", spelling(&AXES, &axis)),
+        }
     }
 
     pub fn ports(&self, ports: &[Port]) -> String {
@@ -141,9 +178,18 @@ impl Printer<'_> {
             Op::Text(text) => write!(f, "text({})", commas(text.iter().map(u32::to_string))),
             Op::Closure(def) => write!(f, "closure {}({inputs})", self.defs[def.index()]),
             Op::Call(def) => write!(f, "call {}({inputs})", self.defs[def.index()]),
-            Op::Bulk(bulk) => {
-                let parts = commas(bulk.parts.iter().map(|part| self.defs[part.index()].clone()));
-                write!(f, "bulk {}({parts}) {}({inputs})", <&str>::from(bulk.kind), self.defs[bulk.model.index()])
+            Op::Par(par) => {
+                write!(
+                    f,
+                    "par {}({})",
+                    <&str>::from(par.kind),
+                    commas(par.views.iter().map(|&view| self.access(view)))
+                )?;
+                for (role, part) in [("body", Some(par.body)), ("combine", par.combine), ("pack", par.pack)] {
+                    part.iter().try_for_each(|part| write!(f, " {role} {}", self.defs[part.index()]))?;
+                }
+                par.cell.iter().try_for_each(|&cell| write!(f, " cell {}", self.cell(cell)))?;
+                write!(f, " ({inputs})")
             }
             Op::Fork(_) => {
                 let branches = agent.branches(self.book).into_iter();

@@ -20,7 +20,8 @@ impl Book {
                 name.strip_prefix(only).is_some_and(|rest| rest.is_empty() || rest.starts_with(['$', '~']))
             })
         };
-        let wanted: Vec<_> = defs.iter().zip(&self.defs).filter(|(_, def)| is_wanted(&def.name)).collect();
+        let shown = defs.iter().zip(&self.defs).zip(self.are_shown()).filter(|(_, is_shown)| *is_shown);
+        let wanted: Vec<_> = shown.map(|(def, _)| def).filter(|(_, def)| is_wanted(&def.name)).collect();
         let graph = fmt::from_fn(|f| {
             writeln!(f, "digraph book {{\nnode [shape=box, style=rounded, fontname=monospace]\nedge [fontsize=10]")?;
             let mut nodes = 0;

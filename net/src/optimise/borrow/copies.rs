@@ -28,8 +28,7 @@ impl Copies {
     pub fn new(book: &Book, must_own: &[bool], may_thaw: Vec<bool>) -> Copies {
         let mut originals: Vec<Original> = Vec::new();
         for (id, may_thaw) in book.ids().zip(may_thaw) {
-            let is_unique = must_own[id.index()] || book.def(id).bulk().is_some();
-            let readers = if is_unique { Vec::new() } else { readers(book, id, &originals) };
+            let readers = if must_own[id.index()] { Vec::new() } else { readers(book, id, &originals) };
             let def = (!readers.is_empty()).then(|| book.def(id).clone());
             originals.push(Original { def, readers, may_thaw, copies: Vec::new() });
         }

@@ -196,6 +196,7 @@ impl Lender<'_> {
                 agent.op = Op::Dup;
             }
             (Op::Call(_) | Op::Fork(_), _) => self.choose_callees(&mut agent, is_tail),
+            (Op::Par(_), _) => self.box_environment(&mut agent, out),
             _ => {}
         }
 
@@ -223,6 +224,18 @@ impl Lender<'_> {
         }
         agent.inputs.iter_mut().for_each(|port| *port = self.port(*port));
         out.push(agent);
+    }
+
+    /// A `par` only reads a term, so any box that it needs has a wire of its own, which is erased afterwards.
+    fn box_environment(&mut self, agent: &mut Agent, out: &mut Vec<Agent>) {
+        let types = agent.par().map(|par| par.input_types(self.book)).unwrap_or_default();
+        for (port, ty) in agent.inputs.iter_mut().zip(types) {
+            if self.def.type_of(*port) != ty {
+                let boxed = self.def.new_wire(ty);
+                out.push(Agent::connect(self.port(*port), boxed));
+                *port = Port::Wire(boxed);
+            }
+        }
     }
 
     fn choose_callees(&mut self, agent: &mut Agent, is_tail: bool) {

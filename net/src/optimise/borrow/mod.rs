@@ -9,16 +9,21 @@ mod lend;
 
 use copies::Copies;
 
-use crate::{Book, Bulk, BulkRole, Calls, Def, DefId, Op, Port, Type, ViewOp, Wire};
+use crate::{Book, Calls, Def, DefId, Op, Par, ParKind, Port, Type, ViewOp, Wire};
 
-pub fn borrow_readers(book: &mut Book) {
-    // A reader that is lent for the last time lives until its call returns. A thaw during that call could then copy.
+/// For each definition, whether a call of it can reach a thaw.
+pub fn may_thaw(book: &Book, calls: &Calls) -> Vec<bool> {
     let thaws = |id| book.def(id).net.any(|agent, _| agent.op == Op::View(ViewOp::Thaw));
     let any_thaws = book.ids().any(thaws);
-    let calls = Calls::new(book);
-    let may_thaw = calls
+    calls
         .only(|reference| !reference.is_closure)
-        .reaching(|id| any_thaws && (thaws(id) || book.def(id).net.any(|agent, _| agent.op == Op::Apply)));
+        .reaching(|id| any_thaws && (thaws(id) || book.def(id).net.any(|agent, _| agent.op == Op::Apply)))
+}
+
+pub fn borrow_readers(book: &mut Book) {
+    let calls = Calls::new(book);
+    // A reader that is lent for the last time lives until its call returns. A thaw during that call could then copy.
+    let may_thaw = may_thaw(book, &calls);
     // A closure has no caller to keep its captures, and tail calls round a cycle leave none.
     let is_mutual = calls.mutual_tail_callers();
     let mut must_own = is_mutual.clone();
@@ -27,17 +32,15 @@ pub fn borrow_readers(book: &mut Book) {
     }
     let applies =
         calls.only(|call| call.is_tail_call).reaching(|id| is_mutual[id.index()] || book.def(id).ends_in_apply());
-    // A bulk kernel keeps the cells and the environment that it maps over.
-    let maps = |bulk: &Bulk| [BulkRole::Element, BulkRole::Strip].map(|role| bulk.part(role));
-    let maps: Vec<_> = book.defs.iter().filter_map(Def::bulk).flat_map(maps).flatten().collect();
     for id in book.ids().filter(|id| !(may_thaw[id.index()] || must_own[id.index()] || applies[id.index()])) {
-        let def = book.def(id);
-        let mut borrowed = frozen_params(def, id);
-        if maps.contains(&id) {
-            borrowed.extend(def.param_wires().filter(|wire| def.wires[wire.index()] == Type::Any));
-            borrowed.sort();
-        }
-        book.defs[id.index()].borrowed = borrowed;
+        book.defs[id.index()].borrowed = frozen_params(book.def(id), id);
+    }
+    let mut bodies = Vec::new();
+    for def in &book.defs {
+        def.net.visit(&mut |agent, _| bodies.extend(agent.par().map(|par| (par.body, kept_by_agent(book, par)))));
+    }
+    for (body, borrowed) in bodies.into_iter().filter(|(body, _)| !applies[body.index()]) {
+        book.defs[body.index()].borrowed = borrowed;
     }
 
     let mut copies = Copies::new(book, &is_mutual, may_thaw);
@@ -61,4 +64,14 @@ fn frozen_params(def: &Def, id: DefId) -> Vec<Wire> {
             None => return borrowed,
         };
     }
+}
+
+/// The parameters of a body whose values outlive its call: the environment, and the cells that it does not replace.
+fn kept_by_agent(book: &Book, par: &Par) -> Vec<Wire> {
+    let body = book.def(par.body);
+    let params: Vec<_> = body.param_wires().collect();
+    let params = par.split_params(book, &params);
+    let cells = par.views.iter().zip(params.views).filter(|(view, _)| view.is_read() || par.kind == ParKind::Scan);
+    let kept = cells.flat_map(|(_, cell)| cell).chain(params.env).copied();
+    kept.filter(|wire| matches!(body.wires[wire.index()], Type::Any | Type::Frozen)).collect()
 }

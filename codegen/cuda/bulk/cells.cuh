@@ -1,4 +1,4 @@
-// What the bulk kernels use on every target.
+// References and blocks, as a job needs them.
 
 // One more reference to a value that the caller keeps.
 HOT Term retained(Machine *m, Term value) {

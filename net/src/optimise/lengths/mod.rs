@@ -1,0 +1,182 @@
+//! Replaces the measure of a view with a number that is known to equal it: a literal, or the length it was made with.
+//!
+//! That shows two loops to have one index space, and gives a loop over the parts of an array a literal step.
+
+mod literal;
+mod roots;
+
+use literal::Literals;
+use roots::Roots;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::guard::{guard, only_fails};
+use crate::build::{Build, NO_SITE};
+use crate::{Agent, Axis, Book, Calls, DefId, Known, Net, Op, Port, Scalar, Type, ViewOp, Wire};
+
+/// What is known of the views of each definition, until its wires are named afresh.
+pub struct Lengths {
+    roots: Vec<Option<Roots>>,
+    literals: Literals,
+    /// Views, by their roots, each with a number that is its length.
+    equal: FxHashSet<(DefId, Wire, Port)>,
+}
+
+impl Lengths {
+    pub fn literal(&self, id: DefId, view: Port, axis: Axis) -> Option<u32> {
+        self.literals.extents(id, view).along(axis)
+    }
+
+    fn root(&self, id: DefId, view: Port) -> Option<Wire> {
+        self.roots.get(id.index())?.as_ref()?.of_port(view)
+    }
+
+    pub fn is_exactly(&self, id: DefId, view: Port, count: Port) -> bool {
+        self.literal(id, view, Axis::Columns).map(Port::u32) == Some(count)
+            || self.root(id, view).is_some_and(|root| self.equal.contains(&(id, root, count)))
+    }
+
+    pub fn is_at_least(&self, id: DefId, view: Port, count: Port) -> bool {
+        let literals = self.literal(id, view, Axis::Columns).zip(count.bits());
+        literals.is_some_and(|(length, count)| u64::from(length) >= count) || self.is_exactly(id, view, count)
+    }
+}
+
+/// Also says whether it changed anything.
+pub fn fold_lengths(book: &mut Book) -> (Lengths, bool) {
+    let order = Calls::new(book).callees_first(book.roots());
+    let mut given = vec![Vec::new(); book.defs.len()];
+    let mut roots: Vec<_> = book.ids().map(|_| None).collect();
+    order.iter().for_each(|&id| roots[id.index()] = Some(Roots::of(book, id, book.def(id), &mut given)));
+    let literals = Literals::of(book, &roots);
+    let mut lengths = Lengths { roots, literals, equal: FxHashSet::default() };
+    let mut changed = false;
+    for id in order {
+        let mut def = std::mem::take(&mut book.defs[id.index()]);
+        let (mut net, build) = (std::mem::take(&mut def.net), Build::within(def));
+        let mut folder =
+            Folder { lengths: &mut lengths, id, build, known: FxHashMap::default(), log: Vec::new(), changed };
+        folder.net(&mut net);
+        changed = folder.changed;
+        book.defs[id.index()] = crate::Def { net, ..folder.build.def };
+    }
+    (lengths, changed)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Fact {
+    /// That of the view with this root.
+    Length(Wire),
+    /// Says that this number is a length, and so is not zero.
+    IsLength(Port),
+    /// Two, to this power.
+    Power(Port),
+}
+
+struct Folder<'a> {
+    lengths: &'a mut Lengths,
+    id: DefId,
+    build: Build,
+    /// On the current path.
+    known: FxHashMap<Fact, Port>,
+    log: Vec<Fact>,
+    changed: bool,
+}
+
+impl Folder<'_> {
+    fn net(&mut self, net: &mut Net) {
+        if only_fails(net) {
+            return;
+        }
+        let (outer, mark) = (std::mem::take(&mut self.build.agents), self.log.len());
+        for mut agent in std::mem::take(&mut net.agents) {
+            self.build.origin = agent.origin;
+            if let Op::Switch(switch) = &mut agent.op {
+                switch.arms_mut().for_each(|arm| self.net(arm));
+            }
+            if let Some(port) = self.fold(&agent) {
+                self.changed = true;
+                self.build.agents.push(Agent::connect(port, agent.outputs[0]));
+            } else {
+                self.record(&agent);
+                self.build.agents.push(agent);
+            }
+        }
+        self.log.drain(mark..).for_each(|fact| _ = self.known.remove(&fact));
+        net.agents = std::mem::replace(&mut self.build.agents, outer);
+    }
+
+    fn learn(&mut self, fact: Fact, port: Port) {
+        self.known.entry(fact).or_insert_with(|| {
+            self.log.push(fact);
+            port
+        });
+    }
+
+    fn learn_length(&mut self, view: Port, length: Port) {
+        let Some(root) = self.lengths.root(self.id, view) else { return };
+        self.learn(Fact::Length(root), length);
+        self.learn(Fact::IsLength(length), length);
+        self.lengths.equal.insert((self.id, root, length));
+    }
+
+    fn record(&mut self, agent: &Agent) {
+        let (inputs, output) = (&agent.inputs, || Port::Wire(agent.outputs[0]));
+        match &agent.op {
+            Op::Operate(prim) if prim.entry().name == "U32.shln" && inputs[0] == Port::u32(1) => {
+                self.learn(Fact::Power(inputs[1]), output());
+            }
+            Op::View(ViewOp::Size) => self.learn_length(inputs[0], output()),
+            Op::View(ViewOp::NewSlice) => self.learn_length(output(), inputs[0]),
+            Op::View(ViewOp::New) if inputs[0].wire().is_some() => {
+                let known = self.known.get(&Fact::Power(inputs[0])).copied();
+                let length = known.unwrap_or_else(|| self.build.op("U32.shln", &[Port::u32(1), inputs[0]]));
+                self.learn_length(output(), length);
+            }
+            Op::Par(par) => {
+                par.slices(&agent.outputs)
+                    .into_iter()
+                    .for_each(|slice| self.learn_length(Port::Wire(slice), inputs[0]));
+            }
+            _ => {}
+        }
+    }
+
+    fn length(&self, view: Port) -> Option<Port> {
+        let literal = self.lengths.literal(self.id, view, Axis::Columns).map(Port::u32);
+        literal.or_else(|| self.known.get(&Fact::Length(self.lengths.root(self.id, view)?)).copied())
+    }
+
+    /// What the agent's one output is known to be.
+    fn fold(&mut self, agent: &Agent) -> Option<Port> {
+        let is_length = |port: Port| self.known.contains_key(&Fact::IsLength(port));
+        let truth = |known: Known| Some(Port::constructor(known.into()));
+        match (&agent.op, &agent.inputs[..]) {
+            (Op::View(ViewOp::Size), &[view]) => self.length(view),
+            (Op::View(ViewOp::Rows), &[view]) => self.lengths.literal(self.id, view, Axis::Rows).map(Port::u32),
+            (Op::View(ViewOp::AsArray), &[view, site]) => {
+                let length = self.length(view)?;
+                self.expect_power_of_two(length, site);
+                Some(view)
+            }
+            (Op::Operate(prim), &[length]) if prim.entry().name == "U32.is_zero" && is_length(length) => {
+                truth(Known::False)
+            }
+            (Op::Operate(prim), &[length, Port::Number(_, 0)])
+                if prim.entry().name == "U32.is_le" && is_length(length) =>
+            {
+                truth(Known::False)
+            }
+            _ => None,
+        }
+    }
+
+    fn expect_power_of_two(&mut self, length: Port, site: Port) {
+        let less = self.build.op("U32.sub", &[length, Port::u32(1)]);
+        let lower_bits = self.build.op("U32.and", &[length, less]);
+        let holds = self.build.op("U32.is_zero", &[lower_bits]);
+        guard(&mut self.build, holds, |build| {
+            let slice = build.view(ViewOp::NewSlice, &[length, Port::Number(Scalar::U8, 0), NO_SITE], Type::Array);
+            build.view(ViewOp::AsArray, &[slice, site], Type::Array);
+        });
+    }
+}
