@@ -51,8 +51,18 @@ HOT u32 Machine_code_word(Machine *self, u32 position, u32 offset) {
   return ((const u32 *)global_at(buffers.code))[position + offset];
 }
 
-// About two minutes of naps. No step of a phase takes nearly so long.
-#define LONGEST_SPIN (1u << 28)
+HOT u64 nanoseconds() {
+#ifdef BEND_EMULATOR
+  return emulator_clock();
+#else
+  u64 now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
+#endif
+}
+
+// Ten minutes, in nanoseconds. No step of a phase takes nearly so long.
+#define LONGEST_SPIN 600000000000ull
 
 // A rule cannot be unwound, and a thread that left alone would keep the others at a barrier. So it traps, which ends
 // every thread of the grid wherever it is. That ends the context too, so the report goes to the host's own memory.
@@ -69,7 +79,8 @@ COLD NORETURN void abort_grid(u64 cause, u64 first, u64 second, u32 site) {
     __threadfence_system();
     atomicExch(&control->failing, 2ull);
   }
-  for (u32 naps = 0; load_acquire(&control->failing) != 2 && naps < LONGEST_SPIN; naps++) __nanosleep(40);
+  const u64 start = nanoseconds();
+  while (load_acquire(&control->failing) != 2 && nanoseconds() - start < LONGEST_SPIN) __nanosleep(40);
   __trap();
   __builtin_unreachable();
 }

@@ -6,7 +6,7 @@ __constant__ Buffers buffers;
 #define global_at(address) __cvta_global_to_generic(address)
 #define heap_at(addr) global_at(buffers.heap + (addr))
 #define control ((Control *)heap_at(0))
-#define desks ((Desk *)global_at(buffers.desks))
+#define thread_slots ((ThreadSlot *)global_at(buffers.thread_slots))
 
 // Neither NVRTC nor the emulator has a type that may alias. A block's cells keep one type from its allocation to its
 // release, and both of those are calls that are never inlined.

@@ -2,10 +2,10 @@
 //
 // 1. Each thread reduces its own redexes, until it has none, has burnt its fuel or must hold. It then adds to the
 //    tally, which gives it ranks: among the idle, the spare redexes, the chores and the jobs. It writes its chores and
-//    its job to the desks of those ranks.
+//    its job to the slots of those ranks.
 //    Grid barrier.
 // 2. Warps share the chores, and then teams of blocks run the jobs. Each spare redex whose rank an idle thread has goes
-//    to the desk of that rank. The first thread decides whether the launch ends.
+//    to the slot of that rank. The first thread decides whether the launch ends.
 //    Grid barrier.
 // 3. Idle threads of evenly spaced ranks take those redexes. One that left chores or a job finishes them off.
 //
@@ -16,19 +16,9 @@
 // The most calls, returns and redexes that a thread goes through in one phase.
 #define FUEL 1024u
 // Even with no thread idle, each keeps a few redexes, of which the oldest can be handed over later.
-#define LEAST_APPETITE 8u
-// The phases after which every thread gives all its free objects to the depot.
+#define LEAST_REDEX_LIMIT 8u
+// The phases after which every thread gives all its free objects to the pool.
 #define SWEEP_PERIOD 1024u
-
-HOT u64 nanoseconds() {
-#ifdef BEND_EMULATOR
-  return emulator_clock();
-#else
-  u64 now;
-  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
-  return now;
-#endif
-}
 
 HOT bool is_held(Machine *m) { return thread_of(m)->held.frame != 0; }
 
@@ -67,15 +57,15 @@ HOT void share_all_chores(Machine *m, u32 chains) {
   const u32 warps = grid_threads() / WARP_SIZE, lanes = u32_max(warps / chains, 1) * WARP_SIZE;
   const u32 groups = grid_threads() / lanes, group = grid_thread() / lanes;
   for (u32 rank = group; group < groups && rank < chains; rank += groups)
-    share_chores(m, desks[rank].chores, Share{grid_thread() % lanes, lanes});
+    share_chores(m, thread_slots[rank].chores, Share{grid_thread() % lanes, lanes});
 }
 
-// Likewise, with blocks. A team's barrier is in the first desk of its first block.
+// Likewise, with blocks. A team's barrier is in the first slot of its first block.
 HOT void run_all_jobs(Machine *m, u32 jobs) {
   const u32 blocks = u32_max(gridDim.x / jobs, 1), teams = gridDim.x / blocks, number = blockIdx.x / blocks;
-  const Team team = {blockIdx.x % blocks, blocks, &desks[number * blocks * BLOCK_SIZE].barrier};
+  const Team team = {blockIdx.x % blocks, blocks, &thread_slots[number * blocks * BLOCK_SIZE].barrier};
   for (u32 rank = number; number < teams && rank < jobs; rank += teams) {
-    run_job(m, desks[rank].job, team);
+    run_job(m, thread_slots[rank].job, team);
     block_barrier();
   }
 }
@@ -118,15 +108,15 @@ HOT bool run_phase(Machine *m, u64 phase, u32 *busy, u32 *patience, u64 deadline
   Tally *tally = &control->tallies[phase % 2];
   const bool leads = grid_thread() == 0;
 
-  t->appetite = LEAST_APPETITE + grid_threads() - *busy;
+  t->redex_limit = LEAST_REDEX_LIMIT + grid_threads() - *busy;
   if (m->redexes > 0 || is_held(m) || t->received.a != 0) work(m, *patience);
   const bool is_idle = m->redexes == 0 && !is_held(m);
   const u64 spare = is_idle ? 0 : m->redexes - !is_held(m);
   u64 rank = take_rank(&tally->idle, is_idle);
   if (spare > 0) rank = atomicAdd(&tally->spare_redexes, spare);
   const u64 chores_rank = take_rank(&tally->chores, t->chores != 0);
-  if (t->chores != 0) desks[chores_rank].chores = t->chores;
-  if (t->job.record != 0) desks[atomicAdd(&tally->jobs, 1ull)].job = t->job;
+  if (t->chores != 0) thread_slots[chores_rank].chores = t->chores;
+  if (t->job.record != 0) thread_slots[atomicAdd(&tally->jobs, 1ull)].job = t->job;
   grid_barrier();
 
   const u32 idle = (u32)load_relaxed(&tally->idle), handed = (u32)u64_min(idle, load_relaxed(&tally->spare_redexes));
@@ -142,7 +132,7 @@ HOT bool run_phase(Machine *m, u64 phase, u32 *busy, u32 *patience, u64 deadline
   *busy = grid_threads() - idle + handed;
   *patience = next_patience(*patience, *busy, busy_before, handed);
   for (const u64 end = u64_min(rank + spare, handed); !is_idle && rank < end; rank++)
-    desks[rank].redex = Machine_pop_oldest(m);
+    thread_slots[rank].redex = Machine_pop_oldest(m);
   give_surplus(m, phase % SWEEP_PERIOD == SWEEP_PERIOD - 1);
   if (leads) {
     control->tallies[1 - phase % 2] = Tally{};
@@ -154,7 +144,7 @@ HOT bool run_phase(Machine *m, u64 phase, u32 *busy, u32 *patience, u64 deadline
   // Neighbouring ranks are lanes of one warp, so a few redexes go to threads far apart, on many multiprocessors.
   const u32 gap = idle / u32_max(handed, 1);
   if (is_idle && (u32)rank % gap == 0 && (u32)rank / gap < handed) {
-    t->received = desks[(u32)rank / gap].redex;
+    t->received = thread_slots[(u32)rank / gap].redex;
     m->counts.steals++;
   }
   if (t->chores != 0 || t->job.record != 0) finish_off(m);
@@ -166,22 +156,22 @@ HOT void report(u64 *total, u64 *share) {
   *share = 0;
 }
 
-// The mail starts with `stores` pairs and then `redexes` redexes. The launch ends when no work is left, when the heap
-// must grow, or with the first phase after `budget` nanoseconds. Every thread's state is then in its desk.
+// The staging buffer starts with `stores` pairs and then `redexes` redexes. The launch ends when no work is left, when
+// the heap must grow, or with the first phase after `budget` nanoseconds. Every thread's state is then in its slot.
 extern "C" __global__ void __launch_bounds__(BLOCK_SIZE, RESIDENT_BLOCKS) reduce(u64 stores, u64 redexes, u64 budget) {
   if (threadIdx.x == 0) barriers_passed = 0;
   const u64 deadline = u64_saturating_add(nanoseconds(), budget), first_phase = control->phases;
-  const u64 *mail = (const u64 *)global_at(buffers.mail);
-  Thread thread = desks[grid_thread()].thread;
+  const u64 *staging = (const u64 *)global_at(buffers.staging);
+  Thread thread = thread_slots[grid_thread()].thread;
   Machine *m = &thread.machine;
   u32 busy = (u32)control->busy, patience = 0;
   thread.reserve = reserve_for(busy);
 
   for (u64 index = grid_thread(); index < stores; index += grid_threads())
-    Machine_store(m, mail[2 * index], mail[2 * index + 1]);
+    Machine_store(m, staging[2 * index], staging[2 * index + 1]);
   grid_barrier();
   for (u64 index = 0; grid_thread() == 0 && index < redexes; index++)
-    Machine_push_redex(m, ((const Redex *)mail)[stores + index]);
+    Machine_push_redex(m, ((const Redex *)staging)[stores + index]);
 
   u64 phase = first_phase;
   while (run_phase(m, phase++, &busy, &patience, deadline)) continue;
@@ -189,7 +179,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK_SIZE, RESIDENT_BLOCKS) reduce
   if (grid_thread() == 0) {
     control->busy = busy;
     control->phases = phase;
-    if (busy == 0) fill_orders(m);
+    if (busy == 0) fill_requests(m);
   }
   thread.high_water -= Counts_live(m->counts);
   report(&control->counts.interactions, &m->counts.interactions);
@@ -199,5 +189,5 @@ extern "C" __global__ void __launch_bounds__(BLOCK_SIZE, RESIDENT_BLOCKS) reduce
   report(&control->counts.frees, &m->counts.frees);
   report(&control->counts.count_updates, &m->counts.count_updates);
   if (threadIdx.x == 0) atomicAdd(&control->block_barriers, barriers_passed);
-  desks[grid_thread()].thread = thread;
+  thread_slots[grid_thread()].thread = thread;
 }

@@ -1,4 +1,4 @@
-// The device's heap: its top, the room kept below its limit, and the depot through which free objects change hands.
+// The device's heap: its top, the room kept below its limit, and the pool through which free objects change hands.
 //
 // Only the host can raise the limit, between launches, and a rule cannot wait half done. So while the heap can grow,
 // `top + pledged + reserve` stays below the limit, or else the launch ends with the phase:
@@ -57,33 +57,33 @@ COLD void Machine_new_chunk(Machine *self) {
   self->fresh_end = self->fresh + CHUNK_BYTES;
 }
 
-// The depot has a stack of chains for each size class, of which `stocked` is the height.
+// The pool has a stack of chains for each size class, of which `pooled` is the height.
 //
 // The protocol: threads push only just before a phase's last barrier, when nobody allocates, and pop only at other
 // times. So a barrier lies between a chain's writer and its reader, and in each period the height moves one way. One
 // atomic addition reserves a slot; a thread that overshoots either end takes its addition back.
 
-HOT Addr *depot_slot(u32 size_class, u64 index) {
-  return (Addr *)global_at(buffers.depot) + (u64)size_class * grid_threads() + index;
+HOT Addr *pool_slot(u32 size_class, u64 index) {
+  return (Addr *)global_at(buffers.pool) + (u64)size_class * grid_threads() + index;
 }
 
 COLD Addr Machine_adopt(Machine *self, u32 size_class) {
-  u64 *stocked = &control->stocked[size_class];
-  if ((i64)load_relaxed(stocked) <= 0) return 0;
-  const u64 height = atomicAdd(stocked, ~0ull);
-  if ((i64)height > 0) return *depot_slot(size_class, height - 1);
-  atomicAdd(stocked, 1ull);
+  u64 *pooled = &control->pooled[size_class];
+  if ((i64)load_relaxed(pooled) <= 0) return 0;
+  const u64 height = atomicAdd(pooled, ~0ull);
+  if ((i64)height > 0) return *pool_slot(size_class, height - 1);
+  atomicAdd(pooled, 1ull);
   return 0;
 }
 
-// Moves up to `most` objects from the front of a list to the depot, if it has a slot for them.
+// Moves up to `most` objects from the front of a list to the pool, if it has a slot for them.
 COLD bool deposit(Machine *m, u32 size_class, Addr *list, u64 most) {
-  const u64 height = atomicAdd(&control->stocked[size_class], 1ull);
+  const u64 height = atomicAdd(&control->pooled[size_class], 1ull);
   if (height >= grid_threads()) {
-    atomicAdd(&control->stocked[size_class], ~0ull);
+    atomicAdd(&control->pooled[size_class], ~0ull);
     return false;
   }
-  Addr last = *depot_slot(size_class, height) = *list;
+  Addr last = *pool_slot(size_class, height) = *list;
   for (u64 count = 1; count < most && Machine_load(m, last) != 0; count++) last = Machine_load(m, last);
   *list = Machine_load(m, last);
   Machine_store(m, last, 0);
@@ -142,18 +142,18 @@ COLD Addr claim_large(Machine *m, u64 words) {
 
 // The host makes its objects in memory that the device has freed, so a loop of effects runs in constant space. This
 // writes the addresses of as many as it has ordered and can be had, class by class.
-COLD void fill_orders(Machine *m) {
-  Addr *delivery = (Addr *)global_at(buffers.mail);
+COLD void fill_requests(Machine *m) {
+  Addr *delivery = (Addr *)global_at(buffers.staging);
 #pragma unroll 1
   for (u32 size_class = 1; size_class < SMALL_CLASSES; size_class++) {
     Addr *list = &m->free_lists[size_class];
     u64 count = 0;
-    for (; count < control->orders[size_class]; count++) {
+    for (; count < control->requests[size_class]; count++) {
       if (*list == 0) *list = Machine_adopt(m, size_class);
       if (*list == 0) break;
       *delivery++ = *list;
       *list = Machine_load(m, *list);
     }
-    control->orders[size_class] = count;
+    control->requests[size_class] = count;
   }
 }

@@ -11,7 +11,7 @@ HOT bool Machine_holds_back(Machine *self, Opcode opcode, Cursor at) {
   return t->must_hold;
 }
 
-HOT bool Machine_wants_work(Machine *self) { return self->redexes < thread_of(self)->appetite; }
+HOT bool Machine_wants_work(Machine *self) { return self->redexes < thread_of(self)->redex_limit; }
 
 // A fused loop that has no fuel left yields. Its arguments are kept, then the live wires of each rule that it returns
 // through, and together they are the arguments of a definition that does all that was left: see `emit/device`.

@@ -24,8 +24,9 @@ COLD void await_blocks(Team team) {
   const u32 TOP_BIT = 0x80000000u;
   __threadfence();
   const u32 before = atomicAdd(team.barrier, team.block == 0 ? TOP_BIT - (team.blocks - 1) : 1u);
-  for (u32 naps = 0; ((before ^ load_relaxed(team.barrier)) & TOP_BIT) == 0; naps++) {
-    if (naps == LONGEST_SPIN) abort_grid(STALLED, 0, 0, 0);
+  const u64 start = nanoseconds();
+  while (((before ^ load_relaxed(team.barrier)) & TOP_BIT) == 0) {
+    if (nanoseconds() - start >= LONGEST_SPIN) abort_grid(STALLED, 0, 0, 0);
     __nanosleep(40);
   }
   __threadfence();
@@ -39,7 +40,7 @@ HOT void team_barrier(Team team) {
   block_barrier();
 }
 
-HOT void grid_barrier() { team_barrier(Team{blockIdx.x, gridDim.x, &desks[1].barrier}); }
+HOT void grid_barrier() { team_barrier(Team{blockIdx.x, gridDim.x, &thread_slots[1].barrier}); }
 
 // The kernel is built for this many blocks on a multiprocessor, whose 64 Ki registers they divide.
 #define RESIDENT_BLOCKS 4

@@ -2,5 +2,7 @@
 
 pub mod driver;
 mod evaluator;
+mod grid;
 
 pub use evaluator::DeviceEvaluator;
+pub use grid::GridDevice;

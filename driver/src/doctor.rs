@@ -2,7 +2,7 @@
 
 use std::error::Error;
 
-use bend_cuda::driver::{self, Device, DeviceChoice};
+use bend_cuda::driver::{self, Device, DeviceChoice, Shape};
 use bend_machine::grid::BLOCK_SIZE;
 use bend_toolchain::nvrtc;
 use bend_toolchain::{self as toolchain, Cache, Language};
@@ -75,11 +75,11 @@ fn emulator() -> Finding {
 
 /// Runs a kernel on the largest grid, and gives its blocks.
 fn probe(device: &Device) -> Result<u32, Box<dyn Error>> {
-    let kernel = device.load(include_str!("probe.cu"), "probe", BLOCK_SIZE)?;
-    let (blocks, counter, mut threads) = (kernel.resident_blocks(), device.allocate(8)?, [0u64]);
+    let kernel = device.load(include_str!("probe.cu"), &["probe"])?.kernel("probe")?;
+    let (blocks, counter, mut threads) = (kernel.resident_blocks(BLOCK_SIZE)?, device.allocate(8)?, [0u64]);
     counter.zero(0, 8)?;
     // SAFETY: the kernel's one parameter is a pointer to a word of the device's.
-    unsafe { kernel.launch(blocks, &[counter.address()]) }?;
+    unsafe { kernel.run_cooperatively(Shape::linear(blocks, BLOCK_SIZE), &[counter.address()]) }?;
     counter.read(0, &mut threads)?;
     if threads[0] != u64::from(blocks * BLOCK_SIZE) {
         return Err(format!("a kernel of {} threads counted {}", blocks * BLOCK_SIZE, threads[0]).into());

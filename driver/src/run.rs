@@ -123,7 +123,7 @@ fn on_the_cpu(
     };
     let origins = program.book().filter(|_| options.profile).map(|book| book.origins.clone());
     let sampler = origins.is_some().then(Sampler::start).transpose()?;
-    let outcome = evaluate_with(settings, move |evaluator| evaluate(evaluator, &program, &world), wait);
+    let outcome = evaluate_with(settings, None, move |evaluator| evaluate(evaluator, &program, &world), wait);
     tiered.inspect(|tiered| tiered.end(outcome.is_ok()));
     let (outcome, file) = (outcome?, library.as_ref().map(|(_, file)| file.path()));
     let profile = sampler.zip(origins).map(|(sampler, origins)| Profile::gather(sampler, &origins, file));

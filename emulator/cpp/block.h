@@ -5,11 +5,23 @@
 
 __thread dim3 threadIdx, blockIdx, blockDim, gridDim;
 
+static Word volume(dim3 shape) { return Word(shape.x) * shape.y * shape.z; }
+
+static dim3 coordinates(Word index, dim3 shape) {
+  if (index < shape.x) return {unsigned(index), 0, 0};
+  return {unsigned(index % shape.x), unsigned(index / shape.x % shape.y), unsigned(index / shape.x / shape.y)};
+}
+
 struct Launch {
   const emulator::Kernel *kernel;
-  unsigned blocks, threads;
+  dim3 blocks, threads;
+  // The blocks that run at once.
+  unsigned resident;
+  unsigned shared_bytes;
   Word seed;
   std::vector<Word> arguments;
+  // What its blocks have counted.
+  mutable std::atomic<Word> sectors{0}, barriers{0};
 };
 
 // SplitMix64.
@@ -41,46 +53,64 @@ static void poison_shared_memory(const emulator::Kernel &kernel) {
   dl_iterate_phdr(visit, kernel.shared_memory());
 }
 
-// A live thread is running, waiting in its warp, or in one of three lists: `ready`, `napping` or `at_barrier`. A round
-// ends when `ready` is empty. The nappers then run again, after a wait for other blocks if the round changed nothing.
+// A live thread is running, waiting in its warp, or in one of four lists: `ready`, `napping`, `at_barrier` or
+// `paused`, with a full log of accesses. A round ends when `ready` and `paused` are empty. The nappers then run
+// again, after a wait for other blocks if the round changed nothing.
 class Block {
 public:
   static inline thread_local Block *current;
 
-  void run(const Launch &launch, unsigned index) {
+  void run(const Launch &launch, Word index) {
     this->launch = &launch;
-    blockIdx = {index, 0, 0};
-    blockDim = {launch.threads, 1, 1};
-    gridDim = {launch.blocks, 1, 1};
+    blockIdx = coordinates(index, launch.blocks);
+    blockDim = launch.threads;
+    gridDim = launch.blocks;
+    threads = volume(launch.threads);
     random = {Random{launch.seed}.next() ^ Random{index}.next() << 1};
     until_preemption = until_alarm = 1;
     waiter.polls.clear();
     poison_shared_memory(*launch.kernel);
-    stacks.reserve(launch.threads);
-    suspended.resize(launch.threads);
-    warps.resize((launch.threads + Warp::LANES - 1) / Warp::LANES);
-    for (live = 0; live < launch.threads; live++) {
+    dynamic_shared.assign(launch.shared_bytes, 0xA5);
+    sectors.begin(threads);
+    stacks.reserve(threads);
+    suspended.resize(threads);
+    warps.assign((threads + Warp::LANES - 1) / Warp::LANES, Warp{});
+    for (auto *list : {&ready, &napping, &at_barrier, &paused}) list->clear();
+    for (live = 0; live < threads; live++) {
       suspended[live] = stacks.start(live, thread_main);
       ready.push_back(live);
     }
-    threadIdx = {choose(), 0, 0};
-    switch_stack(&home, suspended[threadIdx.x]);
+    threadIdx = coordinates(running = choose(), blockDim);
+    switch_stack(&home, suspended[running]);
+    launch.sectors += sectors.settle();
+  }
+
+  [[noreturn]] void leave() {
+    switch_stack(&suspended[running], home);
+    __builtin_unreachable();
+  }
+
+  void access(const void *instruction, const void *address) {
+    if (!sectors.record(running, instruction, address)) return;
+    paused.push_back(running);
+    run_another();
   }
 
   void sync_threads(int line) {
     if (at_barrier.empty()) barrier_line = line;
     if (line != barrier_line)
       fault(LAUNCH_FAILED, "threads of a block wait at different __syncthreads, lines %d and %d", barrier_line, line);
-    at_barrier.push_back(threadIdx.x);
-    if (at_barrier.size() == blockDim.x) {
+    at_barrier.push_back(running);
+    if (at_barrier.size() == threads) {
       ready.swap(at_barrier);
+      launch->barriers++;
       clock += BARRIER_NANOSECONDS;
     }
     run_another();
   }
 
   Word collective(Warp::Arrival arrival) {
-    unsigned lane = threadIdx.x % Warp::LANES, first = threadIdx.x - lane;
+    unsigned lane = running % Warp::LANES, first = running - lane;
     Warp &warp = warps[first / Warp::LANES];
     for (unsigned freed = warp.arrive(lane, arrival); freed; freed &= freed - 1)
       ready.push_back(first + __builtin_ctz(freed));
@@ -89,7 +119,7 @@ public:
   }
 
   void nap() {
-    napping.push_back(threadIdx.x);
+    napping.push_back(running);
     run_another();
   }
 
@@ -110,6 +140,7 @@ public:
   }
 
   Stacks stacks;
+  std::vector<unsigned char> dynamic_shared;
   Word clock = 0;
 
 private:
@@ -121,7 +152,7 @@ private:
 
   static void thread_main() {
     current->launch->kernel->call(current->launch->arguments.data());
-    if (--current->live == 0) switch_stack(&current->suspended[threadIdx.x], current->home);
+    if (--current->live == 0) current->leave();
     current->run_another();
   }
 
@@ -135,17 +166,21 @@ private:
   void maybe_preempt() {
     if (--until_preemption) return;
     until_preemption = 1 + random.below(LONGEST_RUN);
-    ready.push_back(threadIdx.x);
+    ready.push_back(running);
     run_another();
   }
 
   void run_another() {
-    unsigned from = threadIdx.x, to = choose();
-    threadIdx.x = to;
+    unsigned from = running, to = choose();
+    threadIdx = coordinates(running = to, blockDim);
     if (from != to) switch_stack(&suspended[from], suspended[to]);
   }
 
   unsigned choose() {
+    if (ready.empty() && !paused.empty()) {
+      launch->sectors += sectors.settle();
+      ready.swap(paused);
+    }
     if (ready.empty()) {
       if (napping.empty()) report_standstill();
       if (!std::exchange(round_wrote, false)) waiting_room.wait(waiter);
@@ -170,14 +205,18 @@ private:
   std::vector<void *> suspended;
   void *home;
   std::vector<Warp> warps;
-  std::vector<unsigned> ready, napping, at_barrier;
-  unsigned live, until_preemption, until_alarm;
+  std::vector<unsigned> ready, napping, at_barrier, paused;
+  SectorCounter sectors;
+  unsigned threads, running, live, until_preemption, until_alarm;
   int barrier_line;
   bool round_wrote = false;
   Random random;
   Waiter waiter;
 };
 
+void emulator_exit() { Block::current->leave(); }
+void *emulator_dynamic_shared() { return Block::current->dynamic_shared.data(); }
+void emulator_access(const void *address) { Block::current->access(__builtin_return_address(0), address); }
 void emulator_sync_threads(int line) { Block::current->sync_threads(line); }
 Word emulator_collective(emulator::Collective kind, unsigned mask, Word value, unsigned source) {
   return Block::current->collective({kind, mask, source, value});

@@ -137,6 +137,11 @@ template <class T> T __shfl_sync(unsigned mask, T value, int lane) {
   return reinterpret<T>(emulator_collective(SHUFFLE, mask, reinterpret<Word>(value), lane & 31));
 }
 
+template <class T> T __shfl_down_sync(unsigned mask, T value, unsigned gap) {
+  const unsigned lane = (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) % 32;
+  return __shfl_sync(mask, value, lane + gap < 32 ? lane + gap : lane);
+}
+
 inline void __syncwarp(unsigned mask = ~0u) { emulator_collective(emulator::SYNC, mask, 0, 0); }
 inline unsigned __ballot_sync(unsigned mask, int vote) { return emulator_collective(emulator::BALLOT, mask, vote, 0); }
 inline int __any_sync(unsigned mask, int vote) { return __ballot_sync(mask, vote) != 0; }

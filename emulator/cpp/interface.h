@@ -8,7 +8,7 @@ namespace emulator {
 
 typedef unsigned long long Word;
 
-// A module exports one of these for its kernel, under the name `emulator_kernel_NAME`.
+// A module exports one of these for each kernel, under the name `emulator_kernel_NAME`.
 struct Kernel {
   unsigned parameters;
   void (*call)(const Word *arguments);
@@ -35,6 +35,11 @@ extern __thread dim3 blockDim __attribute__((tls_model("initial-exec")));
 extern __thread dim3 gridDim __attribute__((tls_model("initial-exec")));
 
 [[noreturn]] void emulator_trap();
+// Stands for `exit`, by which a thread of a failed kernel leaves. Here the rest of its block leaves with it.
+[[noreturn]] void emulator_exit();
+void *emulator_dynamic_shared();
+// Counts a load or a store of global memory, for the instruction that called.
+void emulator_access(const void *address);
 void emulator_sync_threads(int line);
 emulator::Word emulator_collective(emulator::Collective kind, unsigned mask, emulator::Word value, unsigned source);
 // Nanoseconds on a clock that each `__syncthreads` of the calling block advances, so that runs can be repeated.

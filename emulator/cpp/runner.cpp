@@ -6,7 +6,8 @@
 //   load PATH                                        replies with a module
 //   find MODULE NAME                                 replies with a kernel
 //   constant MODULE ADDRESS NAME                     makes launches copy a variable from there; replies with its size
-//   launch KERNEL BLOCKS THREADS SEED ARGUMENT...    replies when the last block has finished
+//   launch KERNEL X Y Z X Y Z RESIDENT SHARED SEED ARGUMENT...
+//                                                    replies with the sectors and barriers, when the last block ends
 //
 // The main thread is always reading, even during a launch, so the process ends as soon as the host does.
 
@@ -20,9 +21,9 @@
 class Grid {
 public:
   void start(std::shared_ptr<const Launch> next) {
-    waiting_room.open(next->blocks);
+    waiting_room.open(next->resident);
     try {
-      for (; workers < next->blocks; workers++) std::thread(&Grid::work, this, workers, launches).detach();
+      for (; workers < next->resident; workers++) std::thread(&Grid::work, this, workers, launches).detach();
     } catch (const std::system_error &error) {
       fault(LAUNCH_OUT_OF_RESOURCES, "cannot start a block: %s; lower BEND_EMULATOR_BLOCKS", error.what());
     }
@@ -40,9 +41,11 @@ private:
     Block::current = new Block;
     for (;;) {
       std::shared_ptr<const Launch> launch = await_launch(seen);
-      if (index >= launch->blocks) continue;
-      Block::current->run(*launch, index);
-      if (waiting_room.leave()) reply(SUCCESS, "");
+      if (index >= launch->resident) continue;
+      for (Word block = index; block < volume(launch->blocks); block += launch->resident)
+        Block::current->run(*launch, block);
+      if (waiting_room.leave())
+        reply(SUCCESS, (std::to_string(launch->sectors) + " " + std::to_string(launch->barriers)).c_str());
     }
   }
 
@@ -115,7 +118,8 @@ private:
     for (const Constant &constant : constants) memcpy(constant.variable, constant.from, constant.size);
     auto launch = std::make_shared<Launch>();
     launch->kernel = static_cast<const emulator::Kernel *>(pointer());
-    request >> launch->blocks >> launch->threads >> launch->seed;
+    for (dim3 *shape : {&launch->blocks, &launch->threads}) request >> shape->x >> shape->y >> shape->z;
+    request >> launch->resident >> launch->shared_bytes >> launch->seed;
     for (Word argument; request >> argument;) launch->arguments.push_back(argument);
     if (launch->arguments.size() == launch->kernel->parameters) return grid.start(launch);
     reply(INVALID_VALUE, ("the kernel takes " + std::to_string(launch->kernel->parameters) + " arguments").c_str());

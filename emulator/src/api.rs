@@ -3,20 +3,20 @@
 //! Every call finishes its work before it returns, so contexts and streams need no state.
 
 #![allow(non_snake_case, reason = "these are the driver's names")]
+#![allow(clippy::missing_safety_doc, reason = "each contract is that of `cuda.h`")]
 
 use std::ffi::{CStr, c_char, c_void};
-use std::fmt::Write;
 use std::{ptr, slice};
 
 use cust::sys::{CUcontext, CUdevice_attribute, CUfunction, CUjit_option, CUmodule, CUresult, CUstream};
 
+use super::launch::MAX_BLOCK_SIZE;
 use super::{Emulator, Failure, Outcome, memory};
 
-const MAX_BLOCK_SIZE: u32 = 1024;
 /// All the constant memory that a GPU has.
 const CONSTANT_BYTES: u64 = 64 << 10;
 
-fn invalid<T>(detail: impl Into<String>) -> Outcome<T> {
+pub(super) fn invalid<T>(detail: impl Into<String>) -> Outcome<T> {
     Err(Failure::new(CUresult::CUDA_ERROR_INVALID_VALUE, detail))
 }
 
@@ -107,6 +107,15 @@ impl Emulator {
         self.memory.free(address, &mut self.runner)
     }
 
+    pub unsafe fn cuMemAllocAsync(&mut self, address: *mut u64, size: usize, _stream: CUstream) -> Outcome {
+        // SAFETY: `address` is for the result.
+        unsafe { self.cuMemAlloc_v2(address, size) }
+    }
+
+    pub fn cuMemFreeAsync(&mut self, address: u64, _stream: CUstream) -> Outcome {
+        self.cuMemFree_v2(address)
+    }
+
     pub unsafe fn cuMemHostAlloc(&mut self, host: *mut *mut c_void, size: usize, _: u32) -> Outcome {
         let mapped = self.memory.allocate_for_host(size as u64, &mut self.runner)?;
         // SAFETY: `host` is for the result.
@@ -150,6 +159,26 @@ impl Emulator {
     pub fn cuMemsetD8_v2(&mut self, address: u64, byte: u8, size: usize) -> Outcome {
         self.runner.check_alive()?;
         self.memory.fill(address, size as u64, byte)
+    }
+
+    pub fn cuMemsetD32Async(&mut self, address: u64, value: u32, count: usize, stream: CUstream) -> Outcome {
+        self.cuMemsetD2D32Async(address, 4, value, 1, count, stream)
+    }
+
+    pub fn cuMemsetD2D32Async(
+        &mut self,
+        address: u64,
+        pitch: usize,
+        value: u32,
+        width: usize,
+        height: usize,
+        _stream: CUstream,
+    ) -> Outcome {
+        self.runner.check_alive()?;
+        if width != 1 || height == 0 || ![4, 8].contains(&pitch) || !address.is_multiple_of(4) {
+            return invalid("the emulator fills one aligned column, of rows of 4 or 8 bytes");
+        }
+        self.memory.fill_words(address, height as u64, pitch as u64, value)
     }
 
     pub unsafe fn cuModuleLoadDataEx(
@@ -205,42 +234,6 @@ impl Emulator {
     ) -> Outcome {
         // SAFETY: `blocks` is for the result.
         unsafe { answer(blocks, (1..=MAX_BLOCK_SIZE).contains(&block_size.cast_unsigned()).into()) }
-    }
-
-    /// Beyond `cuda.h`, each argument has 8 bytes and a null pointer ends them, so that their number can be checked.
-    #[expect(clippy::too_many_arguments, reason = "this is the driver's signature")]
-    pub unsafe fn cuLaunchCooperativeKernel(
-        &mut self,
-        function: CUfunction,
-        blocks: u32,
-        grid_y: u32,
-        grid_z: u32,
-        threads: u32,
-        block_y: u32,
-        block_z: u32,
-        shared_bytes: u32,
-        _stream: CUstream,
-        arguments: *mut *mut c_void,
-    ) -> Outcome {
-        if [grid_y, grid_z, block_y, block_z] != [1; 4] || shared_bytes != 0 {
-            return invalid("the emulator runs one-dimensional grids without dynamic shared memory");
-        }
-        if blocks == 0 || !(1..=MAX_BLOCK_SIZE).contains(&threads) {
-            return invalid(format!("{blocks} blocks of {threads} threads are no grid"));
-        }
-        if blocks > self.settings.blocks {
-            let detail = format!("too many blocks in a cooperative launch: {blocks}, of {}", self.settings.blocks);
-            return Err(Failure::new(CUresult::CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE, detail));
-        }
-        // Each launch gets its own order of threads.
-        let seed = self.settings.seed ^ self.launches.reverse_bits();
-        self.launches += 1;
-        let mut request = format!("launch {} {blocks} {threads} {seed}", function.addr());
-        // SAFETY: the list is read as far as its null pointer, and each pointer before that leads to a `u64`.
-        for argument in (0..).map_while(|index| unsafe { arguments.add(index).read().cast::<u64>().as_ref() }) {
-            _ = write!(request, " {argument}");
-        }
-        self.runner.launch(request)
     }
 
     /// A handle is an address in the runner.

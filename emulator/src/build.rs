@@ -10,8 +10,17 @@ macro_rules! sources {
     };
 }
 
-const RUNNER: &str =
-    sources!("interface.h", "reply.h", "fiber.h", "waiting.h", "warp.h", "block.h", "faults.h", "runner.cpp");
+const RUNNER: &str = sources!(
+    "interface.h",
+    "reply.h",
+    "fiber.h",
+    "waiting.h",
+    "warp.h",
+    "sectors.h",
+    "block.h",
+    "faults.h",
+    "runner.cpp"
+);
 const RUNNER_FLAGS: &[&str] = &["-std=c++17", "-O2", "-pthread", "-rdynamic", "-ldl"];
 
 const MODULE_HEADER: &str = sources!("interface.h", "device.h");
@@ -43,7 +52,8 @@ pub(super) fn runner() -> Result<Artifact, toolchain::Error> {
 }
 
 /// The emulator's counterpart of a cubin is the path of this file.
-pub fn compile(source: &str, kernel: &str) -> Result<Artifact, toolchain::Error> {
-    let module = format!("{MODULE_HEADER}#line 1 \"device.cu\"\n{source}\nEMULATOR_EXPORT({kernel})\n");
+pub fn compile(source: &str, kernels: &[&str]) -> Result<Artifact, toolchain::Error> {
+    let exports: String = kernels.iter().map(|kernel| format!("EMULATOR_EXPORT({kernel})\n")).collect();
+    let module = format!("{MODULE_HEADER}#line 1 \"device.cu\"\n{source}\n{exports}");
     toolchain::build(Language::Cxx, Product::SharedLibrary, &module, MODULE_FLAGS)
 }

@@ -5,6 +5,7 @@
 
 mod api;
 mod build;
+mod launch;
 mod memory;
 mod runner;
 
@@ -62,6 +63,16 @@ pub struct Emulator {
     memory: Memory,
     runner: Runner,
     launches: u64,
+    counts: KernelCounts,
+}
+
+/// What all launches so far have done.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct KernelCounts {
+    /// The sectors of 32 bytes that each load or store of a warp touched, of those that call `emulator_access`.
+    pub sectors: u64,
+    /// Each `__syncthreads` that each block passed.
+    pub block_barriers: u64,
 }
 
 impl Emulator {
@@ -73,6 +84,10 @@ impl Emulator {
     pub fn start(program: &toolchain::Artifact, settings: EmulatorSettings) -> Outcome<Self> {
         let memory = Memory::new()?;
         let runner = Runner::start(program.path(), memory.file())?;
-        Ok(Self { settings, memory, runner, launches: 0 })
+        Ok(Self { settings, memory, runner, launches: 0, counts: KernelCounts::default() })
+    }
+
+    pub fn counts(&self) -> KernelCounts {
+        self.counts
     }
 }

@@ -25,8 +25,8 @@ const GRANULE: u64 = 64 << 10;
 const GAP: u64 = 64 << 20;
 /// What `cuMemAlloc` promises.
 const ALIGNMENT: u64 = 256;
-/// How much of a new allocation is filled with `POISON`. To fill more would commit it; the rest reads as zero.
-const POISONED: u64 = 1 << 20;
+/// How much of a new allocation is filled with `POISON`. To fill gigabytes would commit them; the rest reads as zero.
+const POISONED: u64 = 64 << 20;
 const POISON: u8 = 0xA5;
 const CHUNK: u64 = 256 << 10;
 
@@ -147,6 +147,17 @@ impl Memory {
         }
         let pattern = vec![byte; size.min(CHUNK) as usize];
         chunks(size).try_for_each(|(at, length)| self.write(address + at, &pattern[..length]))
+    }
+
+    /// Writes `value` to `count` places, `pitch` bytes apart.
+    pub(super) fn fill_words(&self, address: u64, count: u64, pitch: u64, value: u32) -> Outcome {
+        let mut piece = Vec::new();
+        chunks((count - 1) * pitch + 4).try_for_each(|(at, length)| {
+            piece.resize(length, 0);
+            self.read(address + at, &mut piece)?;
+            piece.chunks_mut(pitch as usize).for_each(|row| row[..4].copy_from_slice(&value.to_ne_bytes()));
+            self.write(address + at, &piece)
+        })
     }
 
     /// Zeroes a range of the file by freeing its pages.

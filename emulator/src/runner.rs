@@ -48,8 +48,8 @@ impl Runner {
     }
 
     /// Asks for a launch. Any failure but a refusal to start it ends the process.
-    pub(super) fn launch(&mut self, request: String) -> Outcome {
-        let outcome = self.ask(request).map(drop);
+    pub(super) fn launch(&mut self, request: String) -> Outcome<String> {
+        let outcome = self.ask(request);
         self.fault = outcome.clone().err().filter(|it| it.status != CUresult::CUDA_ERROR_INVALID_VALUE as i32);
         outcome
     }

@@ -21,12 +21,12 @@ pub struct Buffers {
     pub heap: u64,
     /// The assembled Book.
     pub code: u64,
-    /// A [`Desk`] for each thread.
-    pub desks: u64,
+    /// A [`ThreadSlot`] for each thread.
+    pub thread_slots: u64,
     /// For each size class, a word for each thread: chains of free objects that any thread may adopt.
-    pub depot: u64,
+    pub pool: u64,
     /// From the host: pairs of an address and a word to store there, and then redexes. To it: free objects.
-    pub mail: u64,
+    pub staging: u64,
     /// A [`Report`], in the host's own memory.
     pub report: u64,
 }
@@ -38,6 +38,23 @@ pub struct Report {
     pub cause: u64,
     pub details: [u64; 2],
     pub site: u64,
+}
+
+/// The threads in a block of an ordinary kernel.
+pub const GRID_BLOCK_SIZE: u32 = 256;
+/// The most blocks of a kernel that reduces: about as many as a large card holds at once.
+pub const MOST_PARTIALS: usize = 1024;
+/// The largest value that such a kernel takes.
+pub const PARTIAL_WORDS: usize = 16;
+
+/// What ordinary kernels keep on the device. They run one after another, and each leaves `finished` at zero.
+#[repr(C)]
+pub struct Workspace {
+    /// Whether a thread has stopped the run.
+    pub failed: u32,
+    /// The blocks of a reduction that have written their part of `partials`.
+    pub finished: u32,
+    pub partials: [[u64; PARTIAL_WORDS]; MOST_PARTIALS],
 }
 
 /// What the threads count in the first step of a phase.
@@ -62,7 +79,7 @@ pub struct Control {
     /// The threads that have work for the next phase.
     pub busy: u64,
     /// For each size class, the free objects that the host asks for, and then how many it got.
-    pub orders: [u64; SMALL_CLASSES],
+    pub requests: [u64; SMALL_CLASSES],
 
     /// Over the whole run.
     pub counts: Counts,
@@ -87,8 +104,8 @@ pub struct Control {
     pub pledged: u64,
     /// Zero, one while a fail-stop is being reported, and then two.
     pub failing: u64,
-    /// For each size class, the chains in the depot.
-    pub stocked: [u64; ALL_CLASSES],
+    /// For each size class, the chains in the pool.
+    pub pooled: [u64; ALL_CLASSES],
 }
 
 /// A bulk operation that a thread has begun.
@@ -109,7 +126,7 @@ pub struct Thread {
     /// A redex that it has been handed, unless `a` is empty. To stack it would allocate before the heap has grown.
     pub received: Redex,
     /// The most redexes that it is worth making.
-    pub appetite: u64,
+    pub redex_limit: u64,
 
     /// The room to keep below the heap's limit in this phase.
     pub reserve: u64,
@@ -132,11 +149,11 @@ pub struct Thread {
 
 /// A thread's state between launches, and one slot of each queue.
 #[repr(C)]
-pub struct Desk {
+pub struct ThreadSlot {
     pub thread: Thread,
     pub redex: Redex,
     pub chores: Addr,
     pub job: Job,
-    /// In a block's first desk: the barrier of a team that the block leads. In the second desk: the grid's barrier.
+    /// In a block's first slot: the barrier of a team that the block leads. In the second slot: the grid's barrier.
     pub barrier: u32,
 }

@@ -13,6 +13,7 @@ pub mod grid;
 pub mod heap;
 pub mod host;
 pub mod known;
+pub mod mirror;
 pub mod number;
 pub mod object;
 pub mod platform;

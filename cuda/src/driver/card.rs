@@ -55,7 +55,7 @@ impl Card {
             return unsuitable(format!("the NVIDIA driver, for CUDA {cuda}, is too old"), hint);
         }
         if !self.cooperative {
-            let hint = "use the card directly, not through MPS or a virtual GPU that forbids it";
+            let hint = "use the card directly, not through a virtual GPU that forbids it";
             return unsuitable(format!("{name} does not offer cooperative launch"), hint);
         }
         Ok(())

@@ -123,6 +123,8 @@ forward! {
     cuMemGetInfo_v2(free: *mut usize, total: *mut usize);
     cuMemAlloc_v2(address: *mut u64, size: usize);
     cuMemFree_v2(address: u64);
+    cuMemAllocAsync(address: *mut u64, size: usize, stream: CUstream);
+    cuMemFreeAsync(address: u64, stream: CUstream);
     cuMemHostAlloc(host: *mut *mut c_void, size: usize, flags: u32);
     cuMemHostGetDevicePointer_v2(address: *mut u64, host: *mut c_void, flags: u32);
     cuMemFreeHost(host: *mut c_void);
@@ -130,6 +132,8 @@ forward! {
     cuMemcpyHtoD_v2(to: u64, from: *const c_void, size: usize);
     cuMemcpyDtoH_v2(to: *mut c_void, from: u64, size: usize);
     cuMemsetD8_v2(address: u64, byte: u8, size: usize);
+    cuMemsetD32Async(address: u64, value: u32, count: usize, stream: CUstream);
+    cuMemsetD2D32Async(address: u64, pitch: usize, value: u32, width: usize, height: usize, stream: CUstream);
     cuModuleLoadDataEx(
         module: *mut CUmodule, image: *const c_void, count: u32, options: *mut CUjit_option, values: *mut *mut c_void
     );
@@ -137,6 +141,10 @@ forward! {
     cuModuleGetFunction(function: *mut CUfunction, module: CUmodule, name: *const c_char);
     cuModuleGetGlobal_v2(address: *mut u64, size: *mut usize, module: CUmodule, name: *const c_char);
     cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks: *mut i32, function: CUfunction, threads: i32, shared: usize);
+    cuLaunchKernel(
+        function: CUfunction, grid_x: u32, grid_y: u32, grid_z: u32, block_x: u32, block_y: u32, block_z: u32,
+        shared: u32, stream: CUstream, arguments: *mut *mut c_void, extra: *mut *mut c_void
+    );
     cuLaunchCooperativeKernel(
         function: CUfunction, grid_x: u32, grid_y: u32, grid_z: u32, block_x: u32, block_y: u32, block_z: u32,
         shared: u32, stream: CUstream, arguments: *mut *mut c_void

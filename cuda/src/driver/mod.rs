@@ -8,6 +8,7 @@ mod error;
 mod forward;
 mod kernel;
 mod pinned;
+mod pooled;
 pub mod settings;
 #[cfg(test)]
 mod tests;
@@ -20,14 +21,15 @@ use cust::device::DeviceAttribute;
 use cust::stream::{Stream, StreamFlags};
 
 pub use bend_emulator::EmulatorSettings;
-use bend_emulator::{self as emulator, Emulator};
-use bend_toolchain::nvrtc;
+use bend_emulator::{self as emulator, Emulator, KernelCounts};
+use bend_toolchain::nvrtc::{self, Nvrtc};
 pub use buffer::Buffer;
 use card::Card;
 pub use error::Error;
 use forward::Driver;
-pub use kernel::Kernel;
+pub use kernel::{Kernel, Module, Shape};
 pub use pinned::Pinned;
+pub use pooled::PooledBuffer;
 
 /// What runs the CUDA back end.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,7 +45,7 @@ pub enum DeviceChoice {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counters {
     pub launches: u64,
-    /// One for each launch, and for each copy to or from the host.
+    /// One for each wait for the stream, and for each copy to or from the host.
     pub host_waits: u64,
     pub bytes_to_device: u64,
     pub bytes_to_host: u64,
@@ -52,9 +54,8 @@ pub struct Counters {
 /// An open device. It stays on the thread that opened it, and lives as long as its buffers and kernels.
 pub struct Device {
     connection: Rc<Connection>,
-    multiprocessors: u32,
-    /// The `sm_` number that NVRTC compiles for. The emulator has none.
-    architecture: Option<u32>,
+    /// The compiler, and the `sm_` number that it compiles for. The emulator has neither.
+    compiler: Option<(&'static Nvrtc, u32)>,
     fallback_reason: Option<String>,
 }
 
@@ -64,6 +65,7 @@ struct Connection {
     stream: Stream,
     _context: Context,
     driver: Driver,
+    multiprocessors: u32,
     counters: Cell<Counters>,
 }
 
@@ -91,12 +93,12 @@ impl Device {
         let driver = Driver::nvidia()?;
         let card = Card::query(&driver)?;
         card.check()?;
-        let compiler = nvrtc::installed()?;
+        let compiler = nvrtc::for_driver(card.cuda)?;
         card.check_compiler(compiler.version(), compiler.architectures())?;
-        Self::connect(driver, Some(card.architecture))
+        Self::connect(driver, Some((compiler, card.architecture)))
     }
 
-    fn connect(driver: Driver, architecture: Option<u32>) -> Result<Self, Error> {
+    fn connect(driver: Driver, compiler: Option<(&'static Nvrtc, u32)>) -> Result<Self, Error> {
         let (multiprocessors, stream, context) = driver.call("open the device", || {
             cust::init(cust::CudaFlags::empty())?;
             let device = cust::device::Device::get_device(0)?;
@@ -104,8 +106,9 @@ impl Device {
             let context = Context::new(device)?;
             Ok((multiprocessors, Stream::new(StreamFlags::DEFAULT, None)?, context))
         })?;
-        let connection = Rc::new(Connection { stream, _context: context, driver, counters: Cell::default() });
-        Ok(Self { connection, multiprocessors, architecture, fallback_reason: None })
+        let connection =
+            Rc::new(Connection { stream, _context: context, driver, multiprocessors, counters: Cell::default() });
+        Ok(Self { connection, compiler, fallback_reason: None })
     }
 
     /// Why `DeviceChoice::Auto` found no GPU, if it found none.
@@ -132,17 +135,52 @@ impl Device {
         Pinned::allocate(&self.connection)
     }
 
-    /// Compiles `source`, or finds it compiled, and loads its `extern "C"` kernel `name` for blocks of one size.
-    pub fn load(&self, source: &str, name: &str, block_size: u32) -> Result<Kernel, Error> {
-        let load = |image: &[u8]| Kernel::load(self, image, name, block_size);
-        match self.architecture {
-            Some(architecture) => load(&nvrtc::compile(source, architecture)?.cubin),
-            None => load(emulator::compile(source, name)?.path().as_os_str().as_encoded_bytes()),
+    pub fn allocate_pooled(&self, words: usize) -> Result<PooledBuffer, Error> {
+        PooledBuffer::allocate(&self.connection, words)
+    }
+
+    /// Compiles `source`, or finds it compiled, and loads it. `kernels` are the ones that will be asked for.
+    pub fn load(&self, source: &str, kernels: &[&str]) -> Result<Rc<Module>, Error> {
+        let load = |image: &[u8]| Module::load(&self.connection, image);
+        match self.compiler {
+            Some((compiler, architecture)) => load(&nvrtc::compile_with(compiler, source, architecture)?.cubin),
+            None => load(emulator::compile(source, kernels)?.path().as_os_str().as_encoded_bytes()),
+        }
+    }
+
+    /// Waits for all that has been queued.
+    pub fn wait(&self) -> Result<(), Error> {
+        self.connection.wait()
+    }
+
+    /// What the kernels have done, which only the emulator can tell.
+    pub fn kernel_counts(&self) -> Option<KernelCounts> {
+        match &self.connection.driver {
+            Driver::Emulator(emulator) => Some(emulator.borrow().counts()),
+            Driver::Nvidia => None,
         }
     }
 }
 
+impl Counters {
+    /// For `--stats`.
+    pub fn figures(self) -> Vec<(&'static str, u64)> {
+        let Counters { launches, host_waits, bytes_to_device, bytes_to_host } = self;
+        vec![
+            ("launches", launches),
+            ("host_waits", host_waits),
+            ("bytes_to_device", bytes_to_device),
+            ("bytes_to_host", bytes_to_host),
+        ]
+    }
+}
+
 impl Connection {
+    fn wait(&self) -> Result<(), Error> {
+        self.count(|counters| counters.host_waits += 1);
+        self.driver.call("run the kernel", || self.stream.synchronize())
+    }
+
     fn count(&self, change: impl FnOnce(&mut Counters)) {
         let mut counters = self.counters.get();
         change(&mut counters);

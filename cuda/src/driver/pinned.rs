@@ -31,7 +31,7 @@ impl<const WORDS: usize> Pinned<WORDS> {
     }
 
     pub fn read(&self) -> [u64; WORDS] {
-        // SAFETY: the memory is ours until it is dropped, and no kernel is running, since a launch waits for its end.
+        // SAFETY: the memory is ours until it is dropped. A kernel that is running can only change what is read.
         unsafe { self.words.read_volatile() }
     }
 }

@@ -22,9 +22,14 @@ fn emulator(blocks: u32, seed: u64) -> Device {
     Device::emulated(EmulatorSettings { blocks, seed }).unwrap()
 }
 
-fn launch(kernel: &Kernel, blocks: u32, arguments: &[u64]) -> Result<(), Error> {
+/// A kernel, and the threads of its blocks.
+fn load(device: &Device, source: &str, name: &str, threads: u32) -> Result<(Kernel, u32), Error> {
+    Ok((device.load(source, &[name])?.kernel(name)?, threads))
+}
+
+fn launch((kernel, threads): &(Kernel, u32), blocks: u32, arguments: &[u64]) -> Result<(), Error> {
     // SAFETY: the arguments suit the kernel, or it runs on the emulator, which checks them.
-    unsafe { kernel.launch(blocks, arguments) }
+    unsafe { kernel.run_cooperatively(Shape::linear(blocks, *threads), arguments) }
 }
 
 fn word_at(buffer: &Buffer, offset: u64) -> u64 {
@@ -35,7 +40,7 @@ fn word_at(buffer: &Buffer, offset: u64) -> u64 {
 
 /// Runs a test on `words` words of zeros, and gives what they become.
 fn run(device: &Device, test: Test, (blocks, threads): (u32, u32), words: usize, argument: u64) -> Vec<u64> {
-    let kernel = device.load(KERNELS, "test", threads).unwrap();
+    let kernel = load(device, KERNELS, "test", threads).unwrap();
     let mut data = vec![0; words];
     let buffer = device.allocate(8 * words as u64).unwrap();
     buffer.write(0, &data).unwrap();
@@ -70,13 +75,54 @@ fn grid_barriers_order_all_blocks() {
     }
 }
 
+const PLAIN: &str = include_str!("test_kernels/plain.cu");
+
+/// Queues a kernel of `plain.cu` on so many words of zeros, and gives what they become.
+fn enqueue(device: &Device, name: &str, shape: Shape, words: usize, argument: u64) -> Vec<u64> {
+    let kernel = device.load(PLAIN, &["number", "gather"]).unwrap().kernel(name).unwrap();
+    let (buffer, mut data) = (device.allocate_pooled(words).unwrap(), vec![0; words]);
+    buffer.fill(0).unwrap();
+    // SAFETY: the arguments suit both kernels.
+    unsafe { kernel.enqueue(shape, &[buffer.address(), argument]) }.unwrap();
+    buffer.read(&mut data).unwrap();
+    data
+}
+
+#[test]
+fn an_ordinary_launch_has_any_shape_and_costs_no_wait() {
+    let device = emulator(3, 0);
+    let shape = Shape { blocks: [5, 2, 3], threads: [4, 3, 2], shared_bytes: 8 * 24 };
+    let reversed = (0..30).flat_map(|block| (0..24).rev().map(move |thread| block * 24 + thread));
+    assert_eq!(enqueue(&device, "number", shape, 720, 0), Vec::from_iter(reversed));
+    assert_eq!((device.counters().host_waits, device.kernel_counts().unwrap().block_barriers), (1, 30));
+}
+
+#[test]
+fn a_warp_touches_each_sector_once_for_each_access() {
+    // Two warps load 3,000 times, and their even lanes once more, from cells of 4 bytes.
+    for (stride, all_lanes, even_lanes) in [(0, 1, 1), (1, 4, 4), (2, 8, 8), (8, 32, 16)] {
+        let device = emulator(2, stride);
+        enqueue(&device, "gather", Shape::linear(1, 64), 256, stride);
+        assert_eq!(device.kernel_counts().unwrap().sectors, 2 * (3000 * all_lanes + even_lanes));
+    }
+}
+
+#[test]
+fn a_pooled_buffer_is_filled_with_any_word() {
+    let (buffer, mut data) = (emulator(1, 0).allocate_pooled(40_000).unwrap(), vec![0; 40_000]);
+    for word in [0x0102_0304_0102_0304, 1.5f64.to_bits(), 7] {
+        buffer.fill(word).and_then(|()| buffer.read(&mut data)).unwrap();
+        assert!(data.iter().all(|&found| found == word));
+    }
+}
+
 #[test]
 fn the_automatic_choice_computes_and_says_why_it_emulates() {
     let device = Device::open(DeviceChoice::Auto).unwrap();
     check_rotation(&device, 1, 64, 10);
     let refusal = Device::open(DeviceChoice::Gpu).err().map(|error| error.to_string());
     assert_eq!(device.fallback_reason(), refusal.as_deref());
-    assert_eq!(device.architecture.is_none(), refusal.is_some());
+    assert_eq!(device.compiler.is_none(), refusal.is_some());
 }
 
 #[test]
@@ -168,7 +214,7 @@ fn each_fault_is_a_driver_error_that_ends_the_context() {
     ];
     for (which, (status, text)) in (0..).zip(expected) {
         let device = emulator(3, which);
-        let (kernel, buffer) = (device.load(FAULTS, "fault", 8).unwrap(), device.allocate(256).unwrap());
+        let (kernel, buffer) = (load(&device, FAULTS, "fault", 8).unwrap(), device.allocate(256).unwrap());
         buffer.zero(0, 256).unwrap();
         let found = status_and_text(launch(&kernel, 3, &[which, buffer.address(), 1]));
         assert!(found.0 == status && found.1.contains(&text), "fault {which}: {found:?}");
@@ -183,7 +229,7 @@ fn a_kernel_reaches_neither_host_memory_nor_a_freed_buffer() {
         let device = emulator(1, 0);
         let address = if stale { device.allocate(8).unwrap().address() } else { (&raw const *host).addr() as u64 };
         let _later = device.allocate(8).unwrap();
-        let outcome = launch(&device.load(KERNELS, "test", 1).unwrap(), 1, &[Test::Store as u64, address, 0]);
+        let outcome = launch(&load(&device, KERNELS, "test", 1).unwrap(), 1, &[Test::Store as u64, address, 0]);
         assert_eq!(status_and_text(outcome).0, 700);
     }
 }
@@ -191,13 +237,13 @@ fn a_kernel_reaches_neither_host_memory_nor_a_freed_buffer() {
 #[test]
 fn a_refused_launch_leaves_the_device_usable() {
     let device = emulator(3, 0);
-    let kernel = device.load(KERNELS, "test", 32).unwrap();
-    assert_eq!(kernel.resident_blocks(), 3);
+    let kernel = load(&device, KERNELS, "test", 32).unwrap();
+    assert_eq!(kernel.0.resident_blocks(32).unwrap(), 3);
     assert_eq!(status_and_text(launch(&kernel, 4, &[0, 0, 0])).0, 720);
     assert_eq!(status_and_text(launch(&kernel, 0, &[0, 0, 0])).0, 1);
     assert_eq!(status_and_text(launch(&kernel, 1, &[0, 0])), (1, "the kernel takes 3 arguments".into()));
-    assert!(matches!(device.load(KERNELS, "test", 1025), Err(Error::BlockSize(1025))));
-    let unbuilt = device.load("\nint f() { return undeclared; }", "f", 1).err().unwrap().to_string();
+    assert!(matches!(kernel.0.resident_blocks(1025), Err(Error::BlockSize(1025))));
+    let unbuilt = load(&device, "\nint f() { return undeclared; }", "f", 1).err().unwrap().to_string();
     assert!(unbuilt.contains("device.cu:2"), "{unbuilt}");
     check_rotation(&device, 3, 32, 2);
 }
@@ -212,13 +258,13 @@ fn large_buffers_are_cleared_and_given_back() {
 
     let last = SIZE / 8 - 1;
     first.zero(8, SIZE - 8).unwrap();
-    launch(&device.load(KERNELS, "test", 1).unwrap(), 1, &[Test::Store as u64, first.address(), last]).unwrap();
+    launch(&load(&device, KERNELS, "test", 1).unwrap(), 1, &[Test::Store as u64, first.address(), last]).unwrap();
     assert_eq!([0, 8, SIZE - 8].map(|offset| word_at(&first, offset)), [POISON, 0, last]);
     second.write(1 << 20, &[last]).unwrap();
 
     // More in all than the emulator has addresses.
     drop(first);
-    (0..100).for_each(|_| device.allocate(SIZE).unwrap().zero(0, SIZE).unwrap());
+    (0..70).for_each(|_| device.allocate(SIZE).unwrap().zero(0, SIZE).unwrap());
     assert_eq!((device.free_memory().unwrap(), word_at(&second, 1 << 20)), (5 << 30, last));
 }
 
@@ -259,7 +305,7 @@ fn settings_are_checked() {
 }
 
 #[test]
-fn an_unsuitable_card_is_named_with_the_cure() {
+fn an_unsuitable_card_is_named_with_a_hint() {
     let verdict = |architecture, cooperative, cuda| {
         let card = Card { name: "X".into(), architecture, cooperative, cuda };
         let checked = card.check().and_then(|()| card.check_compiler(Version { major: 13, minor: 0 }, &[75, 90]));

@@ -53,8 +53,8 @@ impl Mirror {
         heap.read(0, &mut self.0)
     }
 
-    pub fn orders(&mut self) -> &mut [u64] {
-        &mut self.0[word!(orders)..][..SMALL_CLASSES]
+    pub fn requests(&mut self) -> &mut [u64] {
+        &mut self.0[word!(requests)..][..SMALL_CLASSES]
     }
 
     pub fn counts(&self) -> Counts {

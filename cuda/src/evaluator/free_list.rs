@@ -1,6 +1,6 @@
 //! The free objects that the device has lent to the host, for the objects that it makes between launches.
 //!
-//! Each one that the host uses, or lacks, is ordered again. So the lists grow to what one round of effects needs, and
+//! Each one that the host uses, or lacks, is requested again. So the lists grow to what one round of effects needs, and
 //! a loop of effects then takes no new memory.
 
 use bend_machine::heap::SMALL_CLASSES;
@@ -25,7 +25,7 @@ impl FreeLists {
     }
 
     /// For each size class, how many more to ask for.
-    pub fn orders(&self) -> [u64; SMALL_CLASSES] {
+    pub fn requests(&self) -> [u64; SMALL_CLASSES] {
         std::array::from_fn(|class| self.peak[class].saturating_sub(self.free[class].len() as u64))
     }
 

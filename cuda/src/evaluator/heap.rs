@@ -1,6 +1,6 @@
 //! A device's heap, as the host sees it between launches.
 //!
-//! The host fetches only the pages that it reads. What it writes goes with the next launch, as mail.
+//! The host fetches only the pages that it reads. What it writes goes with the next launch, in the staging buffer.
 
 use rustc_hash::FxHashMap;
 

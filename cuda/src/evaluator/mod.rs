@@ -10,9 +10,9 @@ use std::borrow::Cow;
 use self::control::{HEAP_START, Mirror, word};
 use self::free_list::FreeLists;
 use self::heap::{DeviceHeap, PAGE};
-use crate::driver::{Buffer, Device, Kernel, Pinned, settings};
+use crate::driver::{Buffer, Device, Kernel, Pinned, Shape, settings};
 use bend_codegen::EvaluatorSource;
-use bend_machine::grid::{ALL_CLASSES, BLOCK_SIZE, Buffers, CHUNK_BYTES, Desk, Report, STALLED};
+use bend_machine::grid::{ALL_CLASSES, BLOCK_SIZE, Buffers, CHUNK_BYTES, Report, STALLED, ThreadSlot};
 use bend_machine::heap::{MOST_SMALL, class_words, size_class};
 use bend_machine::state::Cause;
 use bend_machine::term::{Addr, Term};
@@ -21,9 +21,9 @@ use bend_runtime::assemble::assemble;
 use bend_runtime::host::Evaluator;
 use bend_runtime::{Error, Stats};
 
-const DESK_BYTES: u64 = size_of::<Desk>() as u64;
+const SLOT_BYTES: u64 = size_of::<ThreadSlot>() as u64;
 const FIRST_HEAP: u64 = 16 << 20;
-const FIRST_MAIL: u64 = 64 << 10;
+const FIRST_STAGING: u64 = 64 << 10;
 /// What a redex from the host takes on a thread's stack, with room for waste.
 const REDEX_BYTES: u64 = 64;
 /// Large objects start on a cache line.
@@ -38,9 +38,9 @@ pub struct DeviceEvaluator {
     /// These are as [`Buffers`] has them.
     heap: DeviceHeap,
     code: Buffer,
-    desks: Buffer,
-    depot: Buffer,
-    mail: Buffer,
+    thread_slots: Buffer,
+    pool: Buffer,
+    staging: Buffer,
     report: Pinned<{ size_of::<Report>() / 8 }>,
     /// What the kernel was last told of them.
     addresses: [u64; size_of::<Buffers>() / 8],
@@ -62,18 +62,19 @@ impl DeviceEvaluator {
         let words = assemble(program);
         let chunk_limit =
             settings::chunk_limit()?.map(|most| format!("#define CHUNK_LIMIT {most}\n")).unwrap_or_default();
-        let kernel = device.load(&(chunk_limit + &source.text), EvaluatorSource::KERNEL, BLOCK_SIZE)?;
+        let kernel =
+            device.load(&(chunk_limit + &source.text), &[EvaluatorSource::KERNEL])?.kernel(EvaluatorSource::KERNEL)?;
         // The rest is for the other buffers, and for the threads' stacks, which the driver maps at the first launch.
         let room = device.free_memory()? / 8 * 7;
         let most_bytes = max_memory.map_or(room, |limit| limit.min(room)).max(HEAP_START).next_multiple_of(PAGE);
         // In a small heap, the threads' chunks must leave room for the program.
         let affordable = most_bytes / (4 * CHUNK_BYTES * u64::from(BLOCK_SIZE));
-        let blocks = affordable.clamp(1, kernel.resident_blocks().into()).min(settings::block_limit()?);
+        let blocks = affordable.clamp(1, kernel.resident_blocks(BLOCK_SIZE)?.into()).min(settings::block_limit()?);
         let threads = blocks * u64::from(BLOCK_SIZE);
 
-        let (code, desks) = (device.allocate(4 * words.len() as u64)?, device.allocate(threads * DESK_BYTES)?);
+        let (code, thread_slots) = (device.allocate(4 * words.len() as u64)?, device.allocate(threads * SLOT_BYTES)?);
         code.write(0, &words)?;
-        desks.zero(0, desks.size())?;
+        thread_slots.zero(0, thread_slots.size())?;
         let mut control = Mirror::new();
         control[word!(step_bytes)] = reserve::step_bytes(program, &source.is_fused, &words);
         control[word!(job_bytes)] = if source.has_jobs { threads * CHUNK_BYTES } else { 0 };
@@ -83,9 +84,9 @@ impl DeviceEvaluator {
             launch_budget,
             heap: DeviceHeap::new(&device, FIRST_HEAP.min(most_bytes))?,
             code,
-            desks,
-            depot: device.allocate(threads * 8 * ALL_CLASSES as u64)?,
-            mail: device.allocate(FIRST_MAIL)?,
+            thread_slots,
+            pool: device.allocate(threads * 8 * ALL_CLASSES as u64)?,
+            staging: device.allocate(FIRST_STAGING)?,
             report: device.allocate_pinned()?,
             addresses: Default::default(),
             control,
@@ -116,24 +117,24 @@ impl DeviceEvaluator {
         Ok(())
     }
 
-    /// Sends the host's stores, its redexes and its orders, and gives the number of stores.
+    /// Sends the host's stores, its redexes and its requests, and gives the number of stores.
     fn post(&mut self, redexes: &[[u64; 2]]) -> Result<u64, Error> {
-        let mut mail = self.heap.take_stores();
-        let (stores, orders) = (mail.len() as u64, self.free_lists.orders());
-        mail.extend(redexes);
-        let bytes = (size_of_val(&mail[..]) as u64).max(8 * orders.iter().sum::<u64>());
-        if bytes > self.mail.size() {
-            self.mail = self.device.allocate(bytes.next_power_of_two())?;
+        let mut staging = self.heap.take_stores();
+        let (stores, requests) = (staging.len() as u64, self.free_lists.requests());
+        staging.extend(redexes);
+        let bytes = (size_of_val(&staging[..]) as u64).max(8 * requests.iter().sum::<u64>());
+        if bytes > self.staging.size() {
+            self.staging = self.device.allocate(bytes.next_power_of_two())?;
         }
-        self.mail.write(0, mail.as_flattened())?;
-        self.control.orders().copy_from_slice(&orders);
+        self.staging.write(0, staging.as_flattened())?;
+        self.control.requests().copy_from_slice(&requests);
         self.control.send(self.heap.buffer())?;
 
-        let [heap, code, desks, depot, mail] =
-            [self.heap.buffer(), &self.code, &self.desks, &self.depot, &self.mail].map(Buffer::address);
-        let addresses = [heap, code, desks, depot, mail, self.report.address()];
+        let [heap, code, thread_slots, pool, staging] =
+            [self.heap.buffer(), &self.code, &self.thread_slots, &self.pool, &self.staging].map(Buffer::address);
+        let addresses = [heap, code, thread_slots, pool, staging, self.report.address()];
         if std::mem::replace(&mut self.addresses, addresses) != addresses {
-            self.kernel.set_constant(c"buffers", addresses)?;
+            self.kernel.set_constant(c"buffers", &addresses)?;
         }
         Ok(stores)
     }
@@ -144,18 +145,18 @@ impl DeviceEvaluator {
         self.make_room(redexes.len() as u64)?;
         let arguments = [self.post(redexes)?, redexes.len() as u64, self.launch_budget];
         // SAFETY: these are the parameters of `reduce` in `evaluator.cu`, and every pointer it has is the device's.
-        let outcome = unsafe { self.kernel.launch(self.blocks, &arguments) };
+        let outcome = unsafe { self.kernel.run_cooperatively(Shape::linear(self.blocks, BLOCK_SIZE), &arguments) };
         outcome.map_err(|fault| self.fail_stop().unwrap_or_else(|| fault.into()))?;
         Ok(self.control.receive(self.heap.buffer())?)
     }
 
-    /// Takes a large object from the depot, as a thread would. The new height goes with the next launch.
+    /// Takes a large object from the pool, as a thread would. The new height goes with the next launch.
     fn adopt_large(&mut self, class: usize) -> Result<Option<Addr>, Error> {
-        let stocked = Addr(8 * (word!(stocked) + class) as u64);
-        let Some(height) = self.heap.read(stocked)?.checked_sub(1) else { return Ok(None) };
+        let pooled = Addr(8 * (word!(pooled) + class) as u64);
+        let Some(height) = self.heap.read(pooled)?.checked_sub(1) else { return Ok(None) };
         let mut slot = [0];
-        self.depot.read(8 * (class as u64 * u64::from(self.blocks * BLOCK_SIZE) + height), &mut slot)?;
-        self.heap.write(stocked, height);
+        self.pool.read(8 * (class as u64 * u64::from(self.blocks * BLOCK_SIZE) + height), &mut slot)?;
+        self.heap.write(pooled, height);
         Ok(Some(Addr(slot[0])))
     }
 
@@ -218,21 +219,16 @@ impl Evaluator for DeviceEvaluator {
         while self.control[word!(busy)] > 0 {
             self.launch(&[])?;
         }
-        let mut delivered = vec![0; self.control.orders().iter().sum::<u64>() as usize];
-        self.mail.read(0, &mut delivered)?;
-        self.free_lists.receive(self.control.orders(), &delivered);
+        let mut delivered = vec![0; self.control.requests().iter().sum::<u64>() as usize];
+        self.staging.read(0, &mut delivered)?;
+        self.free_lists.receive(self.control.requests(), &delivered);
         Ok(())
     }
 
     fn stats(&mut self) -> Result<Stats, Error> {
         let mut counts = self.control.counts();
         counts.allocations += self.objects_made;
-        let traffic = self.device.counters();
-        let extra = vec![
-            ("launches", traffic.launches),
-            ("host_waits", traffic.host_waits),
-            ("bytes_to_device", traffic.bytes_to_device),
-            ("bytes_to_host", traffic.bytes_to_host),
+        let own = [
             ("device_heap_bytes", self.heap.buffer().size()),
             ("blocks", self.blocks.into()),
             ("phases", self.control[word!(phases)]),
@@ -241,6 +237,6 @@ impl Evaluator for DeviceEvaluator {
             ("shared_iterations", self.control[word!(shared_iterations)]),
             ("transposes", self.control[word!(transposes)]),
         ];
-        Ok(Stats { counts, extra })
+        Ok(Stats { counts, extra: [&self.device.counters().figures()[..], &own].concat() })
     }
 }

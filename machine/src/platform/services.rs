@@ -2,6 +2,7 @@
 
 use std::ptr;
 
+use crate::mirror::{MIRRORED, SIZE_BITS};
 use crate::state::{Cause, Machine};
 use crate::term::{Addr, Term};
 
@@ -10,6 +11,8 @@ pub trait Services {
     /// Memory that starts on a cache line, or nothing if the limit has been reached.
     fn claim(&self, bytes: usize, zeroed: bool) -> Option<Addr>;
     fn give_back(&self, addr: Addr, bytes: usize);
+    /// A [mirrored](crate::mirror) block is being freed.
+    fn release_mirror(&self, block: Addr);
     /// Records claimed memory that nothing will give back before the run ends.
     fn keep(&self, addr: Addr, bytes: usize);
     fn adopt(&self, machine: &mut Machine, class: u32) -> Addr;
@@ -52,7 +55,13 @@ impl Machine {
 
     #[inline(never)]
     pub fn give_back(&mut self, addr: Addr, words: u64) {
-        self.services().give_back(addr, words as usize * 8);
+        if words & MIRRORED == 0 {
+            return self.services().give_back(addr, words as usize * 8);
+        }
+        self.services().release_mirror(addr);
+        // It has been counted once.
+        self.counts.frees -= 1;
+        self.deallocate(addr, words & SIZE_BITS);
     }
 
     /// Has the device apply a closure, and waits for the result.

@@ -189,6 +189,7 @@ impl<'a> Heap<'a> {
     /// Lets `fill` write every cell of a [`Heap::slice`] that is the whole of its block.
     pub fn overwrite_cells(&mut self, slice: View, fill: &mut dyn FnMut(&mut [u8])) -> Result<(), Error> {
         expect(slice.first.0.is_multiple_of(8))?;
+        self.evaluator.prepare_to_write(slice);
         self.evaluator.overwrite(slice.first, slice.row_bytes() as usize, fill)
     }
 

@@ -26,6 +26,8 @@ pub trait Evaluator {
         Ok(View::from_fields(field(1)?, field(2)?, field(3)?, field(4)?))
     }
 
+    /// Comes before the cells of a view are overwritten, so that no other copy of them is trusted afterwards.
+    fn prepare_to_write(&mut self, _view: View) {}
     /// Some bytes of one object, from any address in it.
     fn inspect(&mut self, addr: Addr, bytes: usize) -> Result<Cow<'_, [u8]>, Error>;
     /// Lets `fill` write all of these bytes of one object. They start a word, and the rest of the last one is padding.

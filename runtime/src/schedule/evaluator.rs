@@ -5,12 +5,14 @@ use std::{ptr, slice};
 
 use crossbeam::channel::{self, Receiver};
 
+use super::accelerator::{OpenAccelerator, to_host};
 use super::pool::{Pool, Settings};
 use super::worker::Worker;
 use crate::host::{Evaluator, Message};
 use crate::{Error, Stats};
 use bend_machine::state::Machine;
 use bend_machine::term::{Addr, Term};
+use bend_machine::view::View;
 use bend_machine::wire::Redex;
 
 /// Runs `host` on the first worker's thread, so that a call needs no hand-over.
@@ -20,6 +22,7 @@ use bend_machine::wire::Redex;
 /// After a fail-stop the other workers may be deep in fused rules. They are left there, and so is the heap.
 pub fn evaluate_with<T: Send + 'static>(
     settings: Settings,
+    accelerator: Option<OpenAccelerator>,
     host: impl FnOnce(&mut dyn Evaluator) -> Result<T, Error> + Send + 'static,
     wait: impl FnOnce(&Receiver<Result<T, Error>>) -> Option<Result<T, Error>>,
 ) -> Result<T, Error> {
@@ -27,7 +30,13 @@ pub fn evaluate_with<T: Send + 'static>(
     let failures = outcomes.clone();
     let (pool, first) = Pool::new(settings, Box::new(move |error| drop(failures.send(Err(error)))));
     pool.spawn(first, move |pool, local| {
-        Worker::start(pool, local, |worker, machine| drop(outcomes.send(host(&mut Cpu { worker, machine }))));
+        Worker::start(pool, local, |worker, machine| {
+            let outcome = accelerator.map(|open| open()).transpose().and_then(|accelerator| {
+                worker.accelerator.replace(accelerator);
+                host(&mut Cpu { worker, machine })
+            });
+            _ = outcomes.send(outcome);
+        });
     })?;
     let outcome = wait(&outcome).expect("the pool holds a sender");
     pool.close();
@@ -61,6 +70,21 @@ impl Evaluator for Cpu<'_> {
         Ok(())
     }
 
+    /// Whatever the host does with cells starts here.
+    fn read_view(&mut self, boxed: Term) -> Result<View, Error> {
+        let view = self.machine.contents(boxed);
+        if self.machine.must_fetch(view, false) {
+            to_host(self.machine, &view, false);
+        }
+        Ok(view)
+    }
+
+    fn prepare_to_write(&mut self, view: View) {
+        if self.machine.must_fetch(view, true) {
+            to_host(self.machine, &view, true);
+        }
+    }
+
     fn inspect(&mut self, addr: Addr, bytes: usize) -> Result<Cow<'_, [u8]>, Error> {
         // SAFETY: the bytes lie in a live object, and no rule fires while the evaluator is borrowed.
         Ok(Cow::Borrowed(unsafe { slice::from_raw_parts(ptr::with_exposed_provenance(addr.0 as usize), bytes) }))
@@ -88,12 +112,14 @@ impl Evaluator for Cpu<'_> {
     fn reduce(&mut self) -> Result<(), Error> {
         self.worker.drain(self.machine);
         self.worker.help_until(self.machine, || self.worker.pool.has_no_thieves());
-        Ok(())
+        // No effect may follow a kernel's fail-stop.
+        self.worker.accelerator.borrow_mut().as_mut().map_or(Ok(()), |device| device.check())
     }
 
     fn stats(&mut self) -> Result<Stats, Error> {
         *self.worker.remote().counts.lock() = self.machine.counts;
         let counts = self.worker.pool.remotes.iter().map(|remote| *remote.counts.lock()).sum();
-        Ok(Stats { counts, extra: Vec::new() })
+        let extra = self.worker.accelerator.borrow_mut().as_mut().map(|device| device.finish()).transpose()?;
+        Ok(Stats { counts, extra: extra.unwrap_or_default() })
     }
 }

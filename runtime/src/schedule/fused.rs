@@ -105,7 +105,7 @@ pub struct Callbacks {
 pub static CALLBACKS: Callbacks =
     Callbacks { new_chunk, adopt, claim, give_back, fail, offer, join, offload, reduce_closure };
 
-fn worker_of<'worker>(machine: &Machine) -> &'worker Worker {
+pub(super) fn worker_of<'worker>(machine: &Machine) -> &'worker Worker {
     // SAFETY: `Worker::start` makes every machine, with itself as the services, and outlives it.
     unsafe { &*ptr::from_ref(machine.services()).cast::<Worker>() }
 }

@@ -4,6 +4,7 @@
 //! only while the worker's *gate* is open, which is while its crossbeam deque holds fewer than a few tasks. Those are
 //! the oldest, and so the largest. A thief reopens the gate that it steals from.
 
+mod accelerator;
 mod evaluator;
 mod fused;
 mod gate;
@@ -17,6 +18,7 @@ mod sleep;
 mod surplus;
 mod worker;
 
+pub use accelerator::{Accelerator, DEVICE_CALLBACKS, DeviceCallbacks, OpenAccelerator, Validity};
 pub use evaluator::evaluate_with;
 pub use fused::{CALLBACKS, Callbacks, FusedRules, Rule, RuleSource};
 pub use origin::current_origin;

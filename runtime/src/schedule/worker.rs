@@ -1,10 +1,11 @@
 //! One thread's loop: reduce, offer, steal, sleep.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::accelerator::Accelerator;
 use super::fused::FusedRules;
 use super::gate::Throttle;
 use super::origin::origin_word;
@@ -32,6 +33,8 @@ pub struct Worker {
     pub throttle: Throttle,
     /// What the times in its tasks count from.
     pub started: Instant,
+    /// The device on which its rules launch kernels, if they do.
+    pub accelerator: RefCell<Option<Box<dyn Accelerator>>>,
     has_offered: Cell<bool>,
     /// The highest that the machine's count of live objects has been seen since it last shed its free lists.
     most_live: Cell<i64>,
@@ -49,6 +52,7 @@ impl Worker {
             local,
             throttle: Throttle::default(),
             started: Instant::now(),
+            accelerator: RefCell::default(),
             has_offered: Cell::new(false),
             most_live: Cell::new(0),
         };
@@ -83,7 +87,7 @@ impl Worker {
     }
 
     /// Ends the run. The thread stays as it is, since fused rules cannot be unwound and others may be reading its stack.
-    fn halt(&self, error: Error) -> ! {
+    pub(super) fn halt(&self, error: Error) -> ! {
         (self.pool.on_failure)(error);
         loop {
             std::thread::park();
@@ -197,6 +201,10 @@ impl Services for Worker {
         self.pool.memory.give_back(addr, bytes);
     }
 
+    fn release_mirror(&self, block: Addr) {
+        self.accelerator.borrow_mut().iter_mut().for_each(|device| device.release(block));
+    }
+
     fn keep(&self, addr: Addr, bytes: usize) {
         self.pool.memory.keep(addr, bytes);
     }
@@ -210,7 +218,9 @@ impl Services for Worker {
     }
 
     fn fail(&self, cause: Cause, details: [u64; 2], site: u32) -> ! {
-        self.halt(Error::from_cause(cause, details).at(&self.pool.sites, site.into()))
+        // A kernel that is still queued comes earlier in the program.
+        let earlier = self.accelerator.borrow_mut().as_mut().and_then(|device| device.check().err());
+        self.halt(earlier.unwrap_or_else(|| Error::from_cause(cause, details).at(&self.pool.sites, site.into())))
     }
 
     fn fire_fused(&self, machine: &mut Machine, def: u32, slots: Addr) -> bool {

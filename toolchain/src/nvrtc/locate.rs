@@ -7,16 +7,21 @@ use super::{Error, Nvrtc};
 
 const FILE_NAMES: [&str; 3] = ["libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"];
 
-pub(super) fn find() -> Result<Nvrtc, Error> {
+/// One of at most this major version, unless `BEND_NVRTC` names another.
+pub(super) fn find(newest: u32) -> Result<Nvrtc, Error> {
+    let open = |file: &Path| match Nvrtc::open(file)? {
+        nvrtc if nvrtc.version().major > newest => Err(format!("{} is too new", file.display())),
+        nvrtc => Ok(nvrtc),
+    };
     if let Some(folder) = variable("BEND_NVRTC") {
         return in_folder(&folder).map_err(Error::BadSetting);
     }
-    if let Some(nvrtc) = FILE_NAMES.iter().find_map(|name| Nvrtc::open(Path::new(name)).ok()) {
+    if let Some(nvrtc) = FILE_NAMES.iter().find_map(|name| open(Path::new(name)).ok()) {
         return Ok(nvrtc);
     }
     let mut problem = "none is on the loader's path, in a CUDA toolkit or among Python's packages".to_owned();
     for file in toolkit_folders().chain(wheel_folders()).flat_map(|folder| files_in(&folder)) {
-        match Nvrtc::open(&file) {
+        match open(&file) {
             Ok(nvrtc) => return Ok(nvrtc),
             Err(cause) => problem = cause,
         }

@@ -47,7 +47,8 @@ impl fmt::Display for Version {
 pub enum Error {
     #[error(
         "no NVRTC, NVIDIA's run-time compiler, of version {OLDEST} or later ({0}); run `pip install \
-         nvidia-cuda-nvrtc==13.0.88`, or set BEND_NVRTC to the folder of libnvrtc.so"
+         nvidia-cuda-nvrtc==13.0.88` (`nvidia-cuda-nvrtc-cu12` for a driver before 580), or set BEND_NVRTC to the \
+         folder of libnvrtc.so"
     )]
     Missing(String),
     #[error("BEND_NVRTC does not name a folder with NVRTC {OLDEST} or later: {0}")]
@@ -64,13 +65,24 @@ pub struct Compiled {
 
 /// The NVRTC in `$BEND_NVRTC` or, if that is not set, the first in the usual places.
 pub fn installed() -> Result<&'static Nvrtc, Error> {
-    static INSTALLED: LazyLock<Result<Nvrtc, Error>> = LazyLock::new(locate::find);
+    static INSTALLED: LazyLock<Result<Nvrtc, Error>> = LazyLock::new(|| locate::find(u32::MAX));
     INSTALLED.as_ref().map_err(Error::clone)
+}
+
+/// The first whose cubins a driver for this major version of CUDA can load, or else any.
+pub fn for_driver(cuda: u32) -> Result<&'static Nvrtc, Error> {
+    static OLDER: LazyLock<Result<Nvrtc, Error>> = LazyLock::new(|| locate::find(OLDEST.major));
+    let first = installed()?;
+    Ok(if first.version().major > cuda { OLDER.as_ref().unwrap_or(first) } else { first })
+}
+
+pub fn compile_with(nvrtc: &Nvrtc, source: &str, architecture: u32) -> Result<Compiled, Error> {
+    compile_in(&Cache::of_user(), nvrtc, source, architecture)
 }
 
 /// Compiles `source` for `sm_{architecture}`, or finds it compiled.
 pub fn compile(source: &str, architecture: u32) -> Result<Compiled, Error> {
-    compile_in(&Cache::of_user(), installed()?, source, architecture)
+    compile_with(installed()?, source, architecture)
 }
 
 fn compile_in(cache: &Cache, nvrtc: &Nvrtc, source: &str, architecture: u32) -> Result<Compiled, Error> {

@@ -1,0 +1,68 @@
+//! The device's copies of blocks of cells. A block moves only when the side that does not have it needs it.
+
+use bend_machine::term::Addr;
+use bend_runtime::schedule::Validity;
+use rustc_hash::FxHashMap;
+
+use crate::driver::{Device, Error, PooledBuffer};
+
+enum Mirror {
+    /// Neither side has the cells yet. They are all to hold this word, if any.
+    Unfilled(Option<u64>),
+    Copy(PooledBuffer, Validity),
+}
+
+/// By the host's address of the block. One that is not here is valid on the host alone.
+#[derive(Default)]
+pub struct Mirrors(FxHashMap<u64, Mirror>);
+
+impl Mirrors {
+    pub fn defer_fill(&mut self, block: Addr, word: Option<u64>) {
+        self.0.insert(block.0, Mirror::Unfilled(word));
+    }
+
+    pub fn release(&mut self, block: Addr) {
+        self.0.remove(&block.0);
+    }
+
+    pub fn move_to_device(
+        &mut self,
+        device: &Device,
+        block: Addr,
+        cells: &[u64],
+        writes: bool,
+    ) -> Result<(u64, Validity), Error> {
+        let (buffer, validity) = match self.0.remove(&block.0) {
+            Some(Mirror::Copy(buffer, validity)) => (buffer, validity),
+            Some(Mirror::Unfilled(word)) => {
+                let buffer = device.allocate_pooled(cells.len())?;
+                word.map_or(Ok(()), |word| buffer.fill(word))?;
+                (buffer, Validity::Device)
+            }
+            None => (device.allocate_pooled(cells.len())?, Validity::Host),
+        };
+        if validity == Validity::Host {
+            buffer.write(cells)?;
+        }
+        let validity = if writes || validity == Validity::Device { Validity::Device } else { Validity::Both };
+        let address = buffer.address();
+        self.0.insert(block.0, Mirror::Copy(buffer, validity));
+        Ok((address, validity))
+    }
+
+    pub fn move_to_host(&mut self, block: Addr, cells: &mut [u64], writes: bool) -> Result<Validity, Error> {
+        match self.0.get_mut(&block.0) {
+            Some(Mirror::Copy(buffer, validity)) => {
+                if *validity == Validity::Device {
+                    buffer.read(cells)?;
+                }
+                *validity = if writes || *validity == Validity::Host { Validity::Host } else { Validity::Both };
+                return Ok(*validity);
+            }
+            Some(Mirror::Unfilled(Some(word))) => cells.fill(*word),
+            _ => {}
+        }
+        self.release(block);
+        Ok(Validity::Host)
+    }
+}

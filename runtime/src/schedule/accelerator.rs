@@ -1,0 +1,125 @@
+//! The boundary between fused rules that launch kernels and the device that runs them. `c/launch.h` is the other side.
+//!
+//! Such a run has one worker, so nothing else touches a block's cells during a call.
+
+use std::{ptr, slice};
+
+use bend_machine::mirror::{FETCH_TO_READ, FETCH_TO_WRITE, MIRRORED, SIZE_BITS};
+use bend_machine::state::Machine;
+use bend_machine::term::Addr;
+use bend_machine::view::View;
+
+use super::fused::worker_of;
+use super::worker::Worker;
+use crate::Error;
+
+/// Where a block's cells are up to date.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Validity {
+    Host,
+    /// Or nowhere yet, if its fill is still put off.
+    Device,
+    Both,
+}
+
+/// A device that keeps copies of blocks, and runs kernels on them in the order of their launches.
+pub trait Accelerator {
+    /// Takes a new block whose cells are all to hold this word, if any, on whichever side first needs them.
+    fn defer_fill(&mut self, block: Addr, word: Option<u64>);
+    /// Readies a block for a kernel, and gives the device's address of its cells.
+    fn to_device(&mut self, block: Addr, cells: &[u64], writes: bool) -> Result<(u64, Validity), Error>;
+    /// Readies a block for the host.
+    fn to_host(&mut self, block: Addr, cells: &mut [u64], writes: bool) -> Result<Validity, Error>;
+    fn release(&mut self, block: Addr);
+
+    /// Queues a kernel, and does not wait.
+    ///
+    /// # Safety
+    /// The arguments are those that the code generator meant for the kernel with this number.
+    unsafe fn launch(&mut self, kernel: u32, blocks: u32, shared_bytes: u32, arguments: &[u64]) -> Result<(), Error>;
+    /// Waits for the kernels that may stop the run, and gives the fail-stop of one that has.
+    fn check(&mut self) -> Result<(), Error>;
+    /// Waits for every kernel, and gives the figures of `--stats`.
+    fn finish(&mut self) -> Result<Vec<(&'static str, u64)>, Error>;
+}
+
+/// Opens one, on the thread that is to use it.
+pub type OpenAccelerator = Box<dyn FnOnce() -> Result<Box<dyn Accelerator>, Error> + Send>;
+
+#[repr(C)]
+pub struct DeviceCallbacks {
+    defer_fill: extern "C" fn(&mut Machine, &View, bool, u64),
+    to_device: extern "C" fn(&mut Machine, &View, bool) -> u64,
+    to_host: extern "C" fn(&mut Machine, &View, bool),
+    launch: unsafe extern "C" fn(&mut Machine, u32, u32, u32, *const u64, u32),
+}
+
+pub static DEVICE_CALLBACKS: DeviceCallbacks = DeviceCallbacks { defer_fill, to_device, to_host, launch };
+
+impl Worker {
+    /// An error ends the run.
+    pub(super) fn with_accelerator<T>(&self, work: impl FnOnce(&mut dyn Accelerator) -> Result<T, Error>) -> T {
+        let mut accelerator = self.accelerator.borrow_mut();
+        let accelerator = accelerator.as_deref_mut().expect("rules that launch kernels run with a device");
+        work(accelerator).unwrap_or_else(|error| self.halt(error))
+    }
+}
+
+fn mark(machine: &mut Machine, block: Addr, validity: Validity) {
+    let flags = match validity {
+        Validity::Host => 0,
+        Validity::Device => FETCH_TO_READ | FETCH_TO_WRITE,
+        Validity::Both => FETCH_TO_WRITE,
+    };
+    machine.store(block.word(1), machine.load(block.word(1)) & SIZE_BITS | MIRRORED | flags);
+}
+
+/// Runs `work` on a view's block and all the cells of that.
+fn with_block<T>(
+    machine: &mut Machine,
+    view: View,
+    work: impl FnOnce(&mut dyn Accelerator, Addr, &mut [u64]) -> Result<(T, Validity), Error>,
+) -> T {
+    let block = machine.block_of(view);
+    let head = machine.head_of_block(block);
+    let words = (machine.load(block.word(1)) & SIZE_BITS) - u64::from(head);
+    let first = ptr::with_exposed_provenance_mut(block.word(head).0 as usize);
+    // SAFETY: the view keeps the block alive, these are its words, and the only worker is here.
+    let cells = unsafe { slice::from_raw_parts_mut(first, words as usize) };
+    let (answer, validity) = worker_of(machine).with_accelerator(|device| work(device, block, cells));
+    mark(machine, block, validity);
+    answer
+}
+
+extern "C" fn defer_fill(machine: &mut Machine, view: &View, has_value: bool, word: u64) {
+    with_block(machine, *view, |device, block, _| {
+        device.defer_fill(block, has_value.then_some(word));
+        Ok(((), Validity::Device))
+    });
+}
+
+/// Gives the device's address of the view's first cell.
+extern "C" fn to_device(machine: &mut Machine, view: &View, writes: bool) -> u64 {
+    with_block(machine, *view, |device, block, cells| {
+        let (address, validity) = device.to_device(block, cells, writes)?;
+        Ok((address + (view.first.0 - cells.as_ptr().addr() as u64), validity))
+    })
+}
+
+pub(super) extern "C" fn to_host(machine: &mut Machine, view: &View, writes: bool) {
+    with_block(machine, *view, |device, block, cells| Ok(((), device.to_host(block, cells, writes)?)));
+}
+
+unsafe extern "C" fn launch(
+    machine: &mut Machine,
+    kernel: u32,
+    blocks: u32,
+    shared: u32,
+    first: *const u64,
+    count: u32,
+) {
+    // SAFETY: the generated rule has pushed these arguments, for this kernel.
+    worker_of(machine).with_accelerator(|device| unsafe {
+        device.launch(kernel, blocks, shared, slice::from_raw_parts(first, count as usize))
+    });
+}
