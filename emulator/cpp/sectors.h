@@ -2,7 +2,8 @@
 
 class SectorCounter {
 public:
-  // A lane's log is settled with the others' when it is this long.
+  // A lane's log is settled with the others' when it is this long. An access of lanes that are out of step by then
+  // may count twice.
   static constexpr size_t LONGEST_LOG = 1024;
 
   void begin(unsigned threads) { logs.resize((threads + Warp::LANES - 1) / Warp::LANES * Warp::LANES); }

@@ -15,6 +15,6 @@ extern "C" __global__ void number(u64 *data, u64) {
 }
 
 extern "C" __global__ void gather(const unsigned *cells, unsigned stride) {
-  if (threadIdx.x % 2 == 0) emulator_access(cells + threadIdx.x * stride);
   for (int turn = 0; turn < 3000; turn++) emulator_access(cells + threadIdx.x * stride);
+  if (threadIdx.x % 2 == 0) emulator_access(cells + threadIdx.x * stride);
 }
