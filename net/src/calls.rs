@@ -109,13 +109,19 @@ impl Calls {
         on_cycle
     }
 
-    /// For each definition, whether it comes back to itself through a closure of its own making, as a loop of actions
-    /// does, and is no closure's code itself.
-    pub fn recursing_in_closures(&self, book: &Book) -> Vec<bool> {
-        let mut component = vec![0; book.defs.len()];
+    /// For each definition, a number that it shares with those that it lies on a cycle with.
+    pub fn components(&self) -> Vec<usize> {
+        let mut component = vec![0; self.0.node_count()];
         for (index, members) in kosaraju_scc(&self.0).iter().enumerate() {
             members.iter().for_each(|member| component[member.index()] = index);
         }
+        component
+    }
+
+    /// For each definition, whether it comes back to itself through a closure of its own making, as a loop of actions
+    /// does, and is no closure's code itself.
+    pub fn recursing_in_closures(&self, book: &Book) -> Vec<bool> {
+        let component = self.components();
         let (mut has_closure, mut is_code) = (vec![false; book.defs.len()], vec![false; book.defs.len()]);
         for Reference { from, to, .. } in self.references().filter(|reference| reference.is_closure) {
             has_closure[component[to.index()]] |= component[from.index()] == component[to.index()];

@@ -213,7 +213,7 @@ impl Par {
         BodyParams { index, views, env: params }
     }
 
-    pub fn split_results<'a, T: Copy>(&self, book: &Book, mut results: &'a [T]) -> BodyResults<'a, T> {
+    pub fn split_results<'a, T>(&self, book: &Book, mut results: &'a [T]) -> BodyResults<'a, T> {
         let views = self.views.iter().map(|&view| take(&mut results, self.takes_back(book, view).len())).collect();
         BodyResults { views, value: results }
     }

@@ -10,3 +10,13 @@ HOT Term retained(Machine *m, Term value) {
 HOT View blank_slice(Machine *m, u32 length, u32 layout, bool zeroed) {
   return Machine_new_block(m, STRUCT(View, 0, 0, length, 1, 0, layout), zeroed);
 }
+
+// The most bytes that such a slice takes. A size class wastes up to a quarter, and a small block may start a chunk.
+HOT u64 block_demand(u32 length, u64 cell_bytes) { return length * cell_bytes + length * cell_bytes / 4 + CHUNK_BYTES; }
+
+// Parts the array in a slot from any other handle. The slot keeps it.
+HOT View exclusive_in_slot(Machine *m, Addr slot) {
+  const Term boxed = Machine_box_view(m, Machine_exclusive(m, Machine_unbox_view(m, Machine_term_at(m, slot))));
+  Machine_store(m, slot, boxed);
+  return Machine_unbox_view(m, boxed);
+}

@@ -3,7 +3,7 @@
 use super::kernel::{Kernel, Kind, layout};
 use crate::number::stored;
 use crate::text::{Lines, c_type, convert, literal};
-use bend_net::{Op, Type};
+use bend_net::{Access, Op, Type};
 
 const TEMPLATES: [&str; 7] = [
     include_str!("../../cuda/bulk/cells.cuh"),
@@ -38,7 +38,8 @@ fn define_class(out: &mut Lines, kernel: &Kernel) {
         Some("max") => "Max",
         Some(_) => "Other",
     };
-    let (source, own) = kernel.slots();
+    let inputs = kernel.inputs();
+    let (source, own) = (kernel.source.map(|source| inputs.views[source][0]), inputs.own);
     let (read, written) = (kernel.cell_read(), kernel.cell_written());
     let cell = |ty: Option<Type>| ty.map_or("NoCell".into(), |ty| c_type(stored(ty)));
     out.open(format!("struct Bulk{}", kernel.id.0));
@@ -90,13 +91,31 @@ fn boxed_bytes(kernel: &Kernel) -> usize {
 }
 
 fn define_job(out: &mut Lines, kernel: &Kernel) {
-    let (id, def) = (kernel.id.0, kernel.conventions.book.def(kernel.id));
+    let (id, inputs, outputs) = (kernel.id.0, kernel.inputs(), kernel.outputs());
     let slot = |index: usize| format!("Addr_word(slots, {index})");
-    out.line(format!("COLD u64 job_needs{id}(Machine *m, Addr slots) {{ return bulk_needs<Bulk{id}>(m, slots); }}"));
+    let input = |index: usize, ty| convert(&format!("Machine_term_at(m, {})", slot(index)), Type::Any, ty);
+    let count = input(inputs.count, Type::U32);
+
+    let needs = |(index, view, ty): (usize, Access, Type)| match view {
+        Access::Write(_) => format!(" + block_demand({count}, sizeof({}))", c_type(stored(ty))),
+        Access::Update(_) => {
+            format!(" + Machine_exclusive_demand(m, Machine_term_at(m, {}))", slot(inputs.views[index][0]))
+        }
+        _ => String::new(),
+    };
+    out.open(format!("COLD u64 job_needs{id}(Machine *m, Addr slots)"));
+    out.line(format!("const u64 own = bulk_needs<Bulk{id}>(m, slots);"));
+    out.line(format!("return own == 0 ? 0 : own{};", kernel.other_views().map(needs).collect::<String>()));
+    out.close();
 
     out.open(format!("COLD Addr job_begin{id}(Machine *m, Addr slots)"));
-    let unbox = |&(index, ty): &(usize, Type)| convert(&format!("Machine_term_at(m, {})", slot(index)), Type::Any, ty);
-    let env: Vec<_> = kernel.env.iter().map(unbox).collect();
+    let view = |(index, view, ty): (usize, Access, Type)| match view {
+        Access::Write(_) => format!("blank_slice(m, {count}, {}, false)", layout(ty)),
+        Access::Update(_) => format!("exclusive_in_slot(m, {})", slot(inputs.views[index][0])),
+        _ => input(inputs.views[index][0], Type::Frozen),
+    };
+    let env = inputs.env.iter().zip(kernel.env()).map(|(&index, &ty)| input(index, ty));
+    let env: Vec<_> = kernel.other_views().map(view).chain(env).collect();
     out.line(format!("return bulk_begin<Bulk{id}>(m, slots, {{{}}});", env.join(", ")));
     out.close();
 
@@ -104,9 +123,11 @@ fn define_job(out: &mut Lines, kernel: &Kernel) {
 
     out.open(format!("COLD void job_end{id}(Machine *m, Addr record, Addr slots)"));
     out.line(format!("const auto job = bulk_end<Bulk{id}>(m, record);"));
-    let results = if kernel.cell_written().is_some() { vec!["job.out".into()] } else { kernel.wires("job.result") };
-    for (index, (result, &ty)) in results.iter().zip(&def.results).enumerate() {
-        out.line(format!("Machine_store(m, {}, {});", slot(index), convert(result, ty, Type::Any)));
+    let array = |index| if Some(index) == kernel.target { "job.out".into() } else { format!("job.env.v{index}") };
+    let arrays = outputs.views.iter().enumerate().filter(|(_, output)| output.is_some()).map(|(index, _)| array(index));
+    let own = if kernel.par.cell.is_some() { vec!["job.out".into()] } else { kernel.wires("job.result") };
+    for (index, (result, &ty)) in arrays.chain(own).zip(&kernel.conventions.book.def(kernel.id).results).enumerate() {
+        out.line(format!("Machine_store(m, {}, {});", slot(index), convert(&result, ty, Type::Any)));
     }
     out.close();
 }

@@ -1,6 +1,6 @@
 //! Which `par` agents get a job, and how it calls their parts.
 
-use bend_net::{Access, Book, Cell, DefId, Op, Par, ParKind, Prim, Type, ViewOp};
+use bend_net::{Access, Book, Cell, DefId, Op, Par, ParInputs, ParKind, ParOutputs, Prim, Type, ViewOp};
 use rustc_hash::FxHashMap;
 
 use crate::convention::Conventions;
@@ -26,12 +26,14 @@ pub struct Kernel<'a> {
     pub id: DefId,
     pub par: &'a Par,
     pub kind: Kind,
-    /// The body's results.
-    pub value: &'a [Type],
-    /// The view whose cells the job loads itself. The body loads those of the others.
+    /// What the job makes of an index: the agent's value, or the cell of its `target`.
+    pub value: Vec<Type>,
+    /// The view whose cells the job loads itself, and that of a map whose cells it stores. Those of the others go with
+    /// the call of the body.
     pub source: Option<usize>,
-    /// The inputs that go in the job's environment, by their numbers: those other views, and the agent's environment.
-    pub env: Vec<(usize, Type)>,
+    pub target: Option<usize>,
+    /// The numbers of the agent's inputs, and then of its outputs.
+    numbers: Vec<usize>,
     /// The operator, if any order and bracketing gives its result.
     pub reorders: Option<Prim>,
     /// The agents that one index costs, wiring aside.
@@ -45,39 +47,65 @@ fn wire(cell: Option<Cell>) -> Option<Type> {
 impl<'a> Kernel<'a> {
     pub fn of(conventions: &'a Conventions<'a>, par: &'a Par) -> Option<Kernel<'a>> {
         let book = conventions.book;
-        let written: Vec<_> = par.views.iter().copied().filter(|view| !view.is_read()).collect();
-        let kind = match (par.kind, &written[..]) {
-            (ParKind::Map, [Access::Write(_)]) => Kind::Tabulate,
-            (ParKind::Map, [Access::Update(_)]) => Kind::Update,
-            (ParKind::Reduce, []) => Kind::Reduce,
+        let position = |test: fn(&Access) -> bool| par.views.iter().position(test);
+        let updated = position(|view| matches!(view, Access::Update(_)));
+        let kind = match (par.kind, updated) {
+            (ParKind::Map, None) => Kind::Tabulate,
+            (ParKind::Map, Some(_)) => Kind::Update,
+            (ParKind::Reduce, _) => Kind::Reduce,
             (ParKind::Segments, _) => Kind::ReduceSegments,
-            (ParKind::Scan, []) => Kind::Scan,
-            (ParKind::Scan, _) => Kind::ScanInPlace,
+            (ParKind::Scan, None) => Kind::Scan,
+            (ParKind::Scan, Some(_)) => Kind::ScanInPlace,
             (ParKind::Histogram, _) => Kind::Histogram,
             (ParKind::Scatter, _) => Kind::Scatter,
-            _ => return None,
         };
-        let position = |test: fn(&Access) -> bool| par.views.iter().position(test);
-        let source = position(|view| matches!(view, Access::Update(_))).or_else(|| position(|view| view.is_read()));
-        let types: Vec<_> = par.input_types(book).into_iter().enumerate().collect();
-        let inputs = par.split_inputs(&types);
-        let others = inputs.views.iter().enumerate().filter(|&(index, _)| Some(index) != source);
-        let env = others.flat_map(|(_, view)| *view).chain(inputs.env).copied().collect();
-
+        let source = updated.or_else(|| position(|view| view.is_read()));
+        let target = updated.or_else(|| position(|view| !view.is_read())).filter(|_| par.kind == ParKind::Map);
         let mut sizes = FxHashMap::default();
         let size = par.parts().map(|part| straight_size(book, part, &mut sizes)).sum::<Option<_>>()?;
-        let (value, reorders) = (&book.def(par.body).results[..], par.reordering(book));
-        let suits = value.iter().all(|ty| ty.is_scalar())
+        let (body, reorders) = (book.def(par.body), par.reordering(book));
+        let suits = body.results.iter().all(|ty| ty.is_scalar())
             && par.views.iter().map(|view| view.cell()).chain(par.cell.map(Some)).all(|cell| wire(cell).is_some())
             && (kind != Kind::Histogram || reorders.is_some());
-        suits.then_some(Kernel { conventions, id: par.model(), par, kind, value, source, env, reorders, size })
+        let results = par.split_results(book, &body.results);
+        let value = target.map_or(results.value, |target| results.views[target]).to_vec();
+        let model = book.def(par.model());
+        let numbers = (0..model.params.max(model.results.len())).collect();
+        suits.then_some(Kernel {
+            conventions,
+            id: par.model(),
+            par,
+            kind,
+            value,
+            source,
+            target,
+            numbers,
+            reorders,
+            size,
+        })
     }
 
-    /// The numbers of the inputs that are the source and the kind's own.
-    pub fn slots(&self) -> (Option<usize>, Option<usize>) {
-        let slots: Vec<_> = (0..self.conventions.book.def(self.id).params).collect();
-        let slots = self.par.split_inputs(&slots);
-        (self.source.map(|source| slots.views[source][0]), slots.own)
+    /// The numbers of the slots that have the agent's inputs.
+    pub fn inputs(&self) -> ParInputs<'_, usize> {
+        self.par.split_inputs(&self.numbers[..self.conventions.book.def(self.id).params])
+    }
+
+    pub fn outputs(&self) -> ParOutputs<'_, usize> {
+        self.par.split_outputs(&self.numbers[..self.conventions.book.def(self.id).results.len()])
+    }
+
+    /// The views that the job's environment holds, by their numbers, with the types of their cells.
+    pub fn other_views(&self) -> impl Iterator<Item = (usize, Access, Type)> {
+        let is_other = |&(index, view): &(usize, &Access)| match view {
+            Access::Read(_) => Some(index) != self.source,
+            _ => self.par.kind.takes_any_views() && Some(index) != self.target,
+        };
+        let views = self.par.views.iter().enumerate().filter(is_other);
+        views.filter_map(|(index, &view)| Some((index, view, wire(view.cell())?)))
+    }
+
+    pub fn env(&self) -> &'a [Type] {
+        self.par.env_types(self.conventions.book)
     }
 
     /// The type on which a cell of the source is read.
@@ -87,12 +115,15 @@ impl<'a> Kernel<'a> {
 
     /// The type on which a cell is written, if the operation gives an array.
     pub fn cell_written(&self) -> Option<Type> {
-        wire(self.par.cell.or_else(|| self.par.views.iter().find(|view| !view.is_read())?.cell()))
+        wire(self.par.cell.or_else(|| self.par.views[self.target?].cell()))
     }
 
-    /// Whether the environment has more than numbers.
+    /// Whether the body uses memory of its own, and gives the same results if it runs twice for an index.
     pub fn reads_env(&self) -> bool {
-        !self.env.iter().all(|(_, ty)| ty.is_scalar())
+        let updates =
+            |(index, view, _): (usize, Access, Type)| matches!(view, Access::Update(_)) && Some(index) != self.source;
+        (self.other_views().next().is_some() || !self.env().iter().all(|ty| ty.is_scalar()))
+            && !self.other_views().any(updates)
     }
 
     /// The names of a value's wires in a variable that holds one.
@@ -102,7 +133,8 @@ impl<'a> Kernel<'a> {
 
     /// The fields of a record that holds the environment.
     pub fn env_fields(&self) -> String {
-        self.env.iter().enumerate().map(|(index, &(_, ty))| format!("{} e{index}; ", c_type(ty))).collect()
+        let views = self.other_views().map(|(index, ..)| format!("View v{index}; "));
+        views.chain(self.env().iter().enumerate().map(|(index, &ty)| format!("{} e{index}; ", c_type(ty)))).collect()
     }
 
     /// A call of a part, which leaves the caller its references.
@@ -120,22 +152,29 @@ impl<'a> Kernel<'a> {
     /// Statements that return, as a `Value`, what a part gives.
     pub fn give_value(&self, part: DefId, arguments: Vec<String>) -> String {
         let wires = unpack_results("results", self.value.len()).join(", ");
-        let results = results_type(self.value);
+        let results = results_type(&self.value);
         format!("{results} results = {}; return STRUCT(Value, {wires});", self.call(part, arguments))
     }
 
     /// Likewise for the value at `index`, where the source has `cell`.
     pub fn give_element(&self) -> String {
-        let mut env = (0..self.env.len()).map(|index| format!("env->e{index}"));
+        let (book, body) = (self.conventions.book, self.conventions.book.def(self.par.body));
+        let at_index = |view: usize, ty| format!("CELLS({}, env->v{view})[index]", c_type(stored(ty)));
         let mut arguments = vec!["index".to_owned()];
         for (index, view) in self.par.views.iter().enumerate().filter(|(_, view)| !matches!(view, Access::Write(_))) {
             let ty = wire(view.cell()).expect("a job's cells are single wires");
-            let other = (Some(index) != self.source).then(|| env.next()).flatten();
-            let cell = other.map_or("cell".into(), |view| format!("CELLS({}, {view})[index]", c_type(stored(ty))));
+            let cell = if Some(index) == self.source { "cell".into() } else { at_index(index, ty) };
             arguments.push(convert(&cell, stored(ty), ty));
         }
-        arguments.extend(env);
-        self.give_value(self.par.body, arguments)
+        arguments.extend((0..self.env().len()).map(|index| format!("env->e{index}")));
+        let wires = unpack_results("results", body.results.len());
+        let wires = self.par.split_results(book, &wires);
+        let store =
+            |(index, _, ty)| format!("{} = {}; ", at_index(index, ty), convert(&wires.views[index][0], ty, stored(ty)));
+        let stores: String = self.other_views().filter(|(_, view, _)| !view.is_read()).map(store).collect();
+        let value = self.target.map_or(wires.value, |target| wires.views[target]).join(", ");
+        let (results, call) = (results_type(&body.results), self.call(self.par.body, arguments));
+        format!("{results} results = {call}; {stores}return STRUCT(Value, {value});")
     }
 
     /// Statements that write the variable `value` to a cell.

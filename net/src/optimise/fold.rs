@@ -23,6 +23,7 @@ fn identity(prim: Prim, inputs: &[Port]) -> Option<Port> {
     match (prim.inputs()[0], prim.verb()) {
         (Scalar::F32 | Scalar::F64, _) => None,
         (Scalar::Enum, "and") => other(Known::True as u64).or_else(|| other(Known::False as u64).and(Some(no))),
+        (Scalar::Enum, "or") => other(Known::False as u64).or_else(|| other(Known::True as u64).and(Some(yes))),
         (_, "add") => other(0),
         (_, "mul") => other(1).or_else(|| other(0).and(Some(Port::Number(prim.output(), 0)))),
         (_, "sub") => (right.bits() == Some(0)).then_some(left),

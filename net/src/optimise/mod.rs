@@ -17,13 +17,14 @@ mod sanitize;
 mod share;
 mod simplify;
 mod thread;
+mod trees;
 mod unroll;
 mod uses;
 
 pub(crate) use models::add_models;
 pub use sanitize::sanitize;
 
-use crate::{Book, Invalid, Program};
+use crate::{Book, Invalid, Origin, Program};
 
 struct Pass {
     name: &'static str,
@@ -32,10 +33,11 @@ struct Pass {
     linear: bool,
 }
 
-const PASSES: [Pass; 9] = [
-    Pass { name: "offload", run: offload::allow_for_copies, linear: false },
+const PASSES: [Pass; 10] = [
+    Pass { name: "offload", run: offload::keep_aliases_together, linear: false },
     Pass { name: "simplify", run: simplify_in_rounds, linear: false },
     Pass { name: "loops", run: find_and_fuse_loops, linear: false },
+    Pass { name: "copies", run: offload::allow_for_copies, linear: false },
     Pass { name: "prune", run: prune::drop_unreachable_defs, linear: false },
     Pass { name: "borrow", run: borrow::borrow_readers, linear: false },
     Pass { name: "prune copies", run: prune::drop_unreachable_defs, linear: false },
@@ -73,20 +75,22 @@ fn simplify_in_rounds(book: &mut Book) {
 /// Each of these passes gives the others more to do, once the simplifier has been over what it left.
 fn find_and_fuse_loops(book: &mut Book) {
     /// A nest takes three or four for each level.
-    const MOST_ROUNDS: usize = 24;
-    let mut fusion = fusion::Fusion::new(book);
+    const MOST_ROUNDS: usize = 32;
+    let (mut fusion, mut trees) = (fusion::Fusion::new(book), trees::Trees::default());
     for _ in 0..MOST_ROUNDS {
-        let (lengths, folded) = lengths::fold_lengths(book);
+        let (mut lengths, folded) = lengths::fold_lengths(book);
         let mut changed = folded || fusion.improve(book, &lengths);
         assert_valid(book, "fusion", false);
         changed |= constants::drop_constant_params(book) | unroll::unroll_short_loops(book);
-        if !changed {
+        // A tree comes last, when as much as can be is known of its arguments.
+        if !changed && !trees.make_loops(book, &mut lengths) {
             break;
         }
+        assert_valid(book, "trees", false);
         simplify::simplify(book, &[]);
     }
     let mut seen = rustc_hash::FxHashSet::default();
-    book.remarks.retain(|&remark| seen.insert(remark));
+    book.remarks.retain(|&remark| remark.origin != Origin::default() && seen.insert(remark));
 }
 
 fn assert_valid(book: &Book, after: &str, linear: bool) {

@@ -2,11 +2,15 @@
 
 use crate::{Book, Op, ViewOp};
 
-pub fn allow_for_copies(book: &mut Book) {
+pub fn keep_aliases_together(book: &mut Book) {
     if book.aliases_arrays {
         // A copy would part two handles that must see each other's writes.
         book.apply_in_place_of_offloads();
-    } else if book.offloads() {
+    }
+}
+
+pub fn allow_for_copies(book: &mut Book) {
+    if book.offloads() {
         // A part that has been copied no longer lies beside its sibling, whatever was proved.
         for def in &mut book.defs {
             def.net.visit_mut(&mut |agent| {

@@ -71,6 +71,11 @@ pub fn simplify(book: &mut Book, unfinished: &[DefId]) {
     }
 }
 
+/// Fires what can be in a definition that is not yet the Book's.
+pub fn without_inlining(book: &Book, id: DefId, def: &Def) -> Def {
+    rebuild(book, id, def, false, &[], &[])
+}
+
 fn rebuild(book: &Book, id: DefId, old: &Def, in_loop: bool, summaries: &[Option<Summary>], mentions: &[usize]) -> Def {
     let (name, wires, results) = (old.name.clone(), old.param_types().to_vec(), old.results.clone());
     let mut builder = Builder {
@@ -227,7 +232,7 @@ impl<'a> Builder<'a> {
 
     /// The summary of a definition that may be copied here.
     fn expandable(&self, def: DefId) -> Option<Summary> {
-        self.summaries[def.index()].filter(|summary| self.depth < DEEPEST_INLINE && !summary.is_recursive)
+        (*self.summaries.get(def.index())?).filter(|summary| self.depth < DEEPEST_INLINE && !summary.is_recursive)
     }
 
     fn call(&mut self, def: DefId, arguments: Vec<Port>, out: &mut Vec<Agent>) -> Vec<Port> {

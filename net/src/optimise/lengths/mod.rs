@@ -6,15 +6,17 @@ mod literal;
 mod roots;
 
 use literal::Literals;
-use roots::Roots;
+use roots::{Given, Roots};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::guard::{guard, only_fails};
 use crate::build::{Build, NO_SITE};
-use crate::{Agent, Axis, Book, Calls, DefId, Known, Net, Op, Port, Scalar, Type, ViewOp, Wire};
+use crate::{Agent, Axis, Book, Calls, Def, DefId, Known, Net, Op, Port, Scalar, Type, ViewOp, Wire};
 
 /// What is known of the views of each definition, until its wires are named afresh.
 pub struct Lengths {
+    /// For each definition, what its results are.
+    given: Vec<Vec<Given>>,
     roots: Vec<Option<Roots>>,
     literals: Literals,
     /// Views, by their roots, each with a number that is its length.
@@ -24,6 +26,16 @@ pub struct Lengths {
 impl Lengths {
     pub fn literal(&self, id: DefId, view: Port, axis: Axis) -> Option<u32> {
         self.literals.extents(id, view).along(axis)
+    }
+
+    /// For each result of another spelling of a definition, the parameter whose view it is.
+    pub fn given_back(&mut self, book: &Book, id: DefId, def: &Def) -> Vec<Option<usize>> {
+        self.given.resize(book.defs.len(), Vec::new());
+        Roots::of(book, id, def, &mut self.given);
+        self.given[id.index()]
+            .iter()
+            .map(|given| if let Given::Param(param) = *given { Some(param) } else { None })
+            .collect()
     }
 
     fn root(&self, id: DefId, view: Port) -> Option<Wire> {
@@ -48,7 +60,7 @@ pub fn fold_lengths(book: &mut Book) -> (Lengths, bool) {
     let mut roots: Vec<_> = book.ids().map(|_| None).collect();
     order.iter().for_each(|&id| roots[id.index()] = Some(Roots::of(book, id, book.def(id), &mut given)));
     let literals = Literals::of(book, &roots);
-    let mut lengths = Lengths { roots, literals, equal: FxHashSet::default() };
+    let mut lengths = Lengths { given, roots, literals, equal: FxHashSet::default() };
     let mut changed = false;
     for id in order {
         let mut def = std::mem::take(&mut book.defs[id.index()]);
@@ -57,7 +69,7 @@ pub fn fold_lengths(book: &mut Book) -> (Lengths, bool) {
             Folder { lengths: &mut lengths, id, build, known: FxHashMap::default(), log: Vec::new(), changed };
         folder.net(&mut net);
         changed = folder.changed;
-        book.defs[id.index()] = crate::Def { net, ..folder.build.def };
+        book.defs[id.index()] = Def { net, ..folder.build.def };
     }
     (lengths, changed)
 }
