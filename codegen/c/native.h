@@ -1,24 +1,24 @@
 // The CPU's platform functions, and what only its fused rules do: fork, apply closures, recurse, vectorise.
 
 // A latent branch of a fork, at the start of a record that holds its arguments and results.
-typedef struct Note {
-  void (*run)(Machine *, struct Note *);
+typedef struct Task {
+  void (*run)(Machine *, struct Task *);
   u32 done;
   u32 site;
   // The stack pointer of the rule that forked.
   u64 level;
   u64 offered_at;
-} Note;
+} Task;
 
-// The scheduler, as `schedule/fused.rs` declares it.
+// The scheduler, as the run time's `fused.rs` declares it.
 typedef struct {
   void (*new_chunk)(Machine *);
   Addr (*adopt)(Machine *, u32);
   Addr (*claim)(Machine *, u64, bool);
   void (*give_back)(Machine *, Addr, u64);
   void (*fail)(Machine *, Cause, u64, u64);
-  void (*offer)(Machine *, Note *);
-  bool (*join)(Machine *, Note *);
+  void (*offer)(Machine *, Task *);
+  bool (*join)(Machine *, Task *);
   Term (*offload)(Machine *, Term);
   Term (*reduce_closure)(Machine *, Term, Term);
 } Callbacks;
@@ -109,9 +109,9 @@ HOT void check_stack(Machine *m) {
   if (UNLIKELY(stack_pointer() < m->stack_limit)) Machine_fail(m, Cause_StackOverflow, 0, 0);
 }
 
-// For a node that lies at `place`, where a copy replaces it.
-HOT Term unshare_at(Machine *m, Addr place, Term node, u32 fields) {
-  if (UNLIKELY(!Machine_is_unique(m, node))) Machine_store(m, place, node = Machine_unshare(m, node, fields));
+// For a node that lies at `address`, where a copy replaces it.
+HOT Term unshare_at(Machine *m, Addr address, Term node, u32 fields) {
+  if (UNLIKELY(!Machine_is_unique(m, node))) Machine_store(m, address, node = Machine_unshare(m, node, fields));
   return node;
 }
 

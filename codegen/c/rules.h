@@ -10,9 +10,19 @@ HEAP_ACCESS(load, store, u64)
 HEAP_ACCESS(load32, store32, u32)
 HEAP_ACCESS(load8, store8, u8)
 
-// The cells of a view whose layout is known, and an index wrapped into them.
+// The cells of a view whose layout is known.
 #define CELLS(T, view) ((T *)heap_at((view).first))
-#define WRAP(view, index) ((index) & ((view).length - 1))
+
+HOT View subview(View view, Axis axis, u32 start, u32 extent) {
+  return View_before(View_after(view, axis, start), axis, extent);
+}
+
+// A slice whose cells the caller must write.
+HOT View blank_slice(Machine *m, u32 length, u32 layout, bool zeroed) {
+  return Machine_new_block(m, STRUCT(View, 0, 0, length, 1, 0, layout), zeroed);
+}
+
+COLD NORETURN void fail_unreachable(Machine *m) { Machine_fail(m, Cause_Unreachable, 0, 0); }
 
 // Between a typed wire and a term, or a field of that type. `unbox` consumes its term, and `peek` does not.
 #define NUMBER_TYPE(name, T, scalar, to_bits, from_bits)                                                               \
@@ -35,14 +45,22 @@ NUMBER_TYPE(f32, f32, Scalar_F32, f32_to_bits, f32_from_bits)
 NUMBER_TYPE(u64, u64, Scalar_U64, (u64), (u64))
 NUMBER_TYPE(i64, i64, Scalar_I64, (u64), (i64))
 NUMBER_TYPE(f64, f64, Scalar_F64, f64_to_bits, f64_from_bits)
-#define box_array Machine_box_view
-#define box_frozen Machine_box_view
-#define unbox_array Machine_unbox_view
-#define unbox_frozen Machine_unbox_view
+#define box_view Machine_box_view
+#define unbox_view Machine_unbox_view
 
+HOT bool is_enum(Term term, u32 id) { return term == enum_term(id); }
 HOT bool has_top(Term term, Tag tag, u32 label) { return term >> 48 == Term_pack(tag, label, 0) >> 48; }
 
-// For a node that `emit/sharing.rs` has found to have one holder.
+HOT Term pack_number(u32 id, Term field) { return Term_pack(Tag_PACKED, id, Term_payload(field)); }
+HOT Addr field_address(Term object, u32 index) { return Addr_word(Term_addr(object), index + 1); }
+
+// These two make another constructor of a node. `bare` has a bit for each field that is no term.
+HOT Term relabel(Term node, u32 id) { return object_term(Tag_CTOR, id, Term_addr(node)); }
+HOT void write_header(Machine *m, Term object, u32 id, u32 bare, u32 fields) {
+  Machine_store(m, Term_addr(object), bare ? bare_header(bare, fields) : header(id, fields));
+}
+
+// For a node that has one holder.
 HOT void dissolve_unique(Machine *m, Term object, u32 fields) { Machine_deallocate(m, Term_addr(object), fields + 1); }
 
 // For rules that run once.

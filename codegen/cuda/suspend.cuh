@@ -22,9 +22,6 @@ HOT bool is_out_of_fuel(Machine *m) {
   return false;
 }
 
-// A loop that only computes burns fuel once in so many turns.
-#define TURNS_A_BURN 128u
-
 HOT bool is_yielding(Machine *m) { return thread_of(m)->resumption != 0; }
 
 COLD void begin_yield(Machine *m) {
@@ -36,10 +33,9 @@ COLD void begin_yield(Machine *m) {
 // The last argument is kept first.
 COLD void keep(Machine *m, Term value) { thread_of(m)->arguments = Machine_con(m, value, thread_of(m)->arguments); }
 
-// The rule that the reducer entered turns the number of its own resumption into that of a definition.
-HOT void end_yield(Machine *m, const u32 *resumptions) {
-  thread_of(m)->resumption = 1 + resumptions[thread_of(m)->resumption - 1];
-}
+// A rule's own number for the definition, until the entry from the reducer turns it into the Book's.
+HOT u32 resumption_of(Machine *m) { return thread_of(m)->resumption - 1; }
+HOT void set_resumption(Machine *m, u32 number) { thread_of(m)->resumption = 1 + number; }
 
 // In place of a fused rule: the definition will run as a job, unless it needs no bytes.
 HOT bool ask_for_job(Machine *m, u32 def, u64 bytes) {

@@ -13,6 +13,24 @@ impl Prim {
         PRIMITIVES.iter().position(|primitive| primitive.name == name).map(|index| Prim(index as u32))
     }
 
+    pub fn all() -> impl Iterator<Item = Prim> {
+        (0..PRIMITIVES.len() as u32).map(Prim)
+    }
+
+    pub fn name(self) -> &'static str {
+        self.entry().name
+    }
+
+    /// Whether it makes a `Nat` that may be too large, which stops the run.
+    pub fn is_checked(self) -> bool {
+        self.entry().checked
+    }
+
+    /// The bits of the result, from those of the operands.
+    pub fn evaluate(self, a: u64, b: u64) -> u64 {
+        bend_machine::number::evaluate(self.0, a, b)
+    }
+
     pub fn entry(self) -> &'static Primitive {
         &PRIMITIVES[self.0 as usize]
     }

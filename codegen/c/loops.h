@@ -1,0 +1,36 @@
+// What loops use, on every target.
+
+// A loop behind dozens of tests that are merely unlikely looks cold to gcc, which then does not vectorise it.
+#ifdef __CUDACC_RTC__
+#define RARELY UNLIKELY
+#else
+#define RARELY(condition) __builtin_expect_with_probability(!!(condition), 0, 0.999)
+#endif
+
+// No iteration of the loop that follows touches a cell that another writes.
+#ifdef __clang__
+#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
+// Unrolls the loop after it is vectorised, which clang does unasked.
+#ifdef __clang__
+#define UNROLLED
+#else
+#define UNROLLED _Pragma("GCC unroll 4")
+#endif
+
+// In a loop of a few iterations. Vectorising it would only take the compiler's time, and add tests before the first.
+#define ONE_AT_A_TIME __asm__ volatile("")
+
+// For sums that are carried in vectors, on the CPU. Left to itself, gcc loads a vector again for each use.
+#define VECTOR(T, lanes) T __attribute__((vector_size(lanes * sizeof(T))))
+#ifdef __AVX__
+#define IN_REGISTER(vector) __asm__("" : "+x"(vector))
+#else
+#define IN_REGISTER(vector)
+#endif
+#define LOAD(vector, cells)                                                                                            \
+  __builtin_memcpy(&vector, cells, sizeof vector);                                                                     \
+  IN_REGISTER(vector)

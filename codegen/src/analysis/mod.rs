@@ -1,0 +1,9 @@
+//! What passes need to know of the code, and do not change.
+
+mod access;
+mod linear;
+mod reduction;
+
+pub use access::{Access, are_independent};
+pub use linear::{Linear, Linears};
+pub use reduction::{commutes, is_reduction, operators};

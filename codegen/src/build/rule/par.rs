@@ -1,0 +1,245 @@
+//! A `par` agent as a `par` operation. Its views become loads, stores and subviews round a call of its body.
+
+use bend_machine::cell::TERM_CELL;
+use bend_net::{self as net, Access, Agent, Axis, Cell, DefId, Index, ParKind as Kind, Port};
+
+use super::views::stored;
+use super::{Rule, convert};
+use crate::ir::{Exit, Field, Measure, Op, Operand, Par, ParKind, Region, Routine, Type};
+
+/// Whole segments of up to this literal length get code apart from a short last one, so that their length is a literal.
+const LONGEST_FIXED_SEGMENT: i64 = 64;
+
+/// An agent with the values of its inputs.
+struct Site<'a> {
+    par: &'a net::Par,
+    /// For each view: the view, and its step if it has one.
+    views: Vec<Vec<Operand>>,
+    env: Vec<Operand>,
+}
+
+impl Rule<'_, '_> {
+    pub(super) fn par(&mut self, par: &net::Par, agent: &Agent) {
+        let book = self.conventions.book;
+        let inputs = self.values_as(&agent.inputs, &self.conventions.types(&par.input_types(book)));
+        self.check_stack();
+        let results =
+            if self.needs_model(par) { self.plain_call(par.model(), inputs) } else { self.parallel_loop(par, &inputs) };
+        self.bind_all(&agent.outputs, &results);
+    }
+
+    fn needs_model(&self, par: &net::Par) -> bool {
+        let book = self.conventions.book;
+        // The layout of a new array of terms follows from its first value.
+        let is_untyped = |cell: Cell| cell == Cell::Wire(net::Type::Any);
+        let is_cell = |pack: DefId| {
+            let pack = book.def(pack);
+            pack.net.agents.is_empty() && pack.param_wires().map(Port::Wire).eq(pack.net.results.iter().copied())
+        };
+        par.cell.is_some_and(is_untyped)
+            || par.views.iter().any(|&view| match view {
+                Access::Write(cell) => is_untyped(cell),
+                Access::Part(_) => book.checks_facts,
+                _ => false,
+            })
+            || (par.kind == Kind::Scan && !par.pack.is_some_and(is_cell))
+            || (par.kind == Kind::Histogram && par.reordering(book).is_none())
+    }
+
+    fn parallel_loop(&mut self, par: &net::Par, inputs: &[Operand]) -> Vec<Operand> {
+        let inputs = par.split_inputs(inputs);
+        let views = par.views.iter().zip(&inputs.views).map(|(&access, given)| match access {
+            Access::Read(_) => given.to_vec(),
+            Access::Write(cell) => vec![self.blank(inputs.count, cell)],
+            Access::Update(_) | Access::Part(_) => [&[self.detach(given[0], inputs.count)], &given[1..]].concat(),
+        });
+        let site = Site { par, views: views.collect(), env: inputs.env.to_vec() };
+        let written = par.views.iter().zip(&site.views).filter(|(access, _)| !access.is_read());
+        let mut results: Vec<_> = written.map(|(_, view)| view[0]).collect();
+        let count = self.b.cast(inputs.count, Type::INDEX);
+        match (par.kind, par.cell, inputs.own) {
+            (Kind::Map | Kind::Reduce, ..) => results.extend(self.reduce(&site, Operand::index(0), count)),
+            (Kind::Segments, Some(cell), Some(length)) => results.push(self.segments(&site, cell, count, length)),
+            (Kind::Scan, Some(cell), _) => {
+                let target = results.pop().unwrap_or_else(|| self.blank(inputs.count, cell));
+                results.push(self.into_target(&site, ParKind::Scan, cell, count, target));
+            }
+            (kind, Some(cell), Some(target)) => {
+                let kind = if kind == Kind::Histogram { ParKind::Histogram } else { ParKind::Scatter };
+                results.push(self.into_target(&site, kind, cell, count, target));
+            }
+            _ => unreachable!("the Book is valid"),
+        }
+        results
+    }
+
+    /// The model splits the view, which parts it from any other handle.
+    fn detach(&mut self, view: Operand, count: Operand) -> Operand {
+        let splits = if self.conventions.book.aliases_arrays { self.b.less(Operand::u32(1), count) } else { Operand::TRUE };
+        self.b.if_else(splits, |b| vec![b.op(Op::Routine(Routine::Exclusive), &[view], b.ty(view))], |_| vec![view])[0]
+    }
+
+    fn blank(&mut self, length: Operand, cell: Cell) -> Operand {
+        let layout = match cell {
+            Cell::Wire(ty) => stored(self.conventions.ty(ty)).scalar().map_or(TERM_CELL, |scalar| scalar as u32),
+            Cell::Record(layout) => self.conventions.book.layout(layout).cell,
+        };
+        let args = [length, Operand::u32(layout), Operand::FALSE];
+        self.b.op(Op::Routine(Routine::BlankSlice), &args, self.conventions.ty(net::Type::Array))
+    }
+
+    /// Where each wire of a cell lies, and the type that is stored there.
+    fn fields(&self, cell: Cell) -> Vec<(Field, Type)> {
+        match cell {
+            Cell::Wire(ty) => vec![(Field::whole(stored(self.conventions.ty(ty))), stored(self.conventions.ty(ty)))],
+            Cell::Record(layout) => {
+                let layout = self.conventions.book.layout(layout);
+                let field = |&(scalar, offset)| (Field { cell_size: layout.size, offset }, Type::Scalar(scalar));
+                layout.leaves.iter().map(field).collect()
+            }
+        }
+    }
+
+    pub(super) fn read_cell(&mut self, cell: Cell, view: Operand, index: Operand) -> Vec<Operand> {
+        if cell == Cell::Wire(net::Type::Any) {
+            let index = self.b.cast(index, Type::U32);
+            return vec![self.b.get(Routine::GetCell, &[view, index])];
+        }
+        self.fields(cell).into_iter().map(|(field, ty)| self.b.load(field, view, index, ty)).collect()
+    }
+
+    pub(super) fn write_cell(&mut self, cell: Cell, view: Operand, index: Operand, wires: &[Operand]) {
+        if cell == Cell::Wire(net::Type::Any) {
+            let index = self.b.cast(index, Type::U32);
+            let old = self.swap(view, index, Index::Exact, wires[0]);
+            return self.erase(old);
+        }
+        for ((field, ty), &wire) in self.fields(cell).into_iter().zip(wires) {
+            let value = convert(&mut self.b, wire, ty);
+            self.b.store(field, view, index, value);
+        }
+    }
+
+    /// Calls a part with the arguments that it is given, and then those that the caller keeps.
+    fn call_part(&mut self, part: DefId, given: &[Operand], kept: &[Operand]) -> Vec<Operand> {
+        let def = self.conventions.book.def(part);
+        let (mut arguments, mut lent) = (Vec::new(), Vec::new());
+        let params = self.conventions.types(def.param_types()).into_iter().zip(def.borrowed_params());
+        for (at, (&value, (ty, is_borrowed))) in given.iter().chain(kept).zip(params).enumerate() {
+            let value = convert(&mut self.b, value, ty);
+            lent.extend((is_borrowed && at < given.len()).then_some(value));
+            arguments.push(if is_borrowed || at < given.len() { value } else { self.duplicate(value, ty) });
+        }
+        let results = self.plain_call(part, arguments);
+        lent.into_iter().for_each(|value| self.erase(value));
+        results
+    }
+
+    /// One iteration, which gives its value.
+    fn iteration(&mut self, site: &Site, index: Operand) -> Vec<Operand> {
+        let number = self.b.cast(index, Type::U32);
+        let mut given = vec![number];
+        for (&access, view) in site.par.views.iter().zip(&site.views) {
+            match access {
+                Access::Read(cell) | Access::Update(cell) => given.extend(self.read_cell(cell, view[0], index)),
+                Access::Write(_) => {}
+                Access::Part(axis) => {
+                    let axis = if axis == Axis::Rows { axis } else { Axis::Columns };
+                    let start = self.b.mul(number, view[1]);
+                    given.push(self.b.op(Op::Subview(axis), &[view[0], start, view[1]], self.b.ty(view[0])));
+                }
+            }
+        }
+        let results = self.call_part(site.par.body, &given, &site.env);
+        let results = site.par.split_results(self.conventions.book, &results);
+        for ((&access, view), wires) in site.par.views.iter().zip(&site.views).zip(results.views) {
+            match access {
+                _ if wires.is_empty() => {}
+                Access::Write(cell) | Access::Update(cell) => self.write_cell(cell, view[0], index, wires),
+                // The part may have come back in a box.
+                _ => _ = self.exclusive(wires[0]),
+            }
+        }
+        results.value.to_vec()
+    }
+
+    fn region(&mut self, params: &[Type], write: impl FnOnce(&mut Self, &[Operand]) -> Vec<Operand>) -> Region {
+        let open = self.b.begin(params);
+        let values = write(self, &crate::ir::operands(&open.params));
+        self.b.end(open, (Exit::Yield, values))
+    }
+
+    fn converted(&mut self, values: Vec<Operand>, types: &[Type]) -> Vec<Operand> {
+        values.into_iter().zip(types).map(|(value, &ty)| convert(&mut self.b, value, ty)).collect()
+    }
+
+    /// The operator, on values of these types.
+    fn combine(&mut self, site: &Site, types: &[Type]) -> Option<Region> {
+        site.par.combine.map(|combine| {
+            self.region(&types.repeat(2), |rule, params| {
+                let combined = rule.call_part(combine, params, &[]);
+                rule.converted(combined, types)
+            })
+        })
+    }
+
+    /// A map or a reduction of some of the indices.
+    fn reduce(&mut self, site: &Site, first: Operand, count: Operand) -> Vec<Operand> {
+        let body = self.region(&[Type::INDEX], |rule, params| {
+            let index = rule.b.add(first, params[0]);
+            rule.iteration(site, index)
+        });
+        let types = self.b.types_of(&body.args);
+        let regions: Vec<_> = [body].into_iter().chain(self.combine(site, &types)).collect();
+        let kind = if regions.len() == 1 { ParKind::Map } else { ParKind::Reduce };
+        self.b.nested(Op::Par(Par { kind, cell: Vec::new() }), vec![count], &types, regions)
+    }
+
+    /// A map over the segments, with a reduction in each.
+    fn segments(&mut self, site: &Site, cell: Cell, count: Operand, length: Operand) -> Operand {
+        let length = self.b.cast(length, Type::INDEX);
+        let last = self.b.sub(count, Operand::index(1));
+        let before_last = self.b.prim("div", &[last, length]);
+        let segments = self.b.add(before_last, Operand::index(1));
+        let cells = self.b.cast(segments, Type::U32);
+        let target = self.blank(cells, cell);
+        let segment = |rule: &mut Self, number: Operand, is_whole: bool| {
+            let first = rule.b.mul(number, length);
+            let rest = rule.b.sub(count, first);
+            let own = if is_whole { length } else { rule.b.min(length, rest) };
+            let value = rule.reduce(site, first, own);
+            let wires = rule.call_part(site.par.pack.expect("segments are packed"), &value, &[]);
+            rule.write_cell(cell, target, number, &wires);
+            Vec::new()
+        };
+        let is_fixed = length.constant().is_some_and(|length| length <= LONGEST_FIXED_SEGMENT);
+        let mapped = if is_fixed { before_last } else { segments };
+        let map = self.region(&[], |rule, _| {
+            let body = rule.region(&[Type::INDEX], |rule, params| segment(rule, params[0], is_fixed));
+            rule.b.nested(Op::Par(Par { kind: ParKind::Map, cell: Vec::new() }), vec![mapped], &[], vec![body])
+        });
+        let (has_some, nothing) = (self.b.less(Operand::index(0), mapped), self.b.arm(|_| Vec::new()));
+        self.b.branch(has_some, map, nothing);
+        if is_fixed {
+            segment(self, before_last, false);
+        }
+        target
+    }
+
+    /// A scan, a histogram or a scatter, whose values have the types that the target's cells store.
+    fn into_target(&mut self, site: &Site, kind: ParKind, cell: Cell, count: Operand, target: Operand) -> Operand {
+        let (cell, types): (Vec<_>, Vec<_>) = self.fields(cell).into_iter().unzip();
+        let body = self.region(&[Type::INDEX], |rule, params| {
+            let mut value = rule.iteration(site, params[0]);
+            let index = (kind != ParKind::Scan).then(|| {
+                let length = rule.b.measure(Measure::Length, target);
+                let index = rule.b.prim("wrap", &[value.remove(0), length]);
+                rule.b.cast(index, Type::INDEX)
+            });
+            index.into_iter().chain(rule.converted(value, &types)).collect()
+        });
+        let regions = [body].into_iter().chain(self.combine(site, &types)).collect();
+        self.b.nested(Op::Par(Par { kind, cell }), vec![count, target], &[], regions);
+        target
+    }
+}

@@ -1,0 +1,48 @@
+//! A Book's fused rules for the CPU.
+
+use bend_net::Book;
+
+use crate::build::{self, Conventions};
+use crate::ir::Module;
+use crate::passes::{FIND_LOOPS, FOR_CPU, Optimiser, Pass};
+use crate::print::{self, Lines};
+use crate::report::{Remarks, Report};
+use crate::{SUPPORT, Target};
+
+pub struct Rules<'a> {
+    book: &'a Book,
+    pub module: Module,
+    remarks: Remarks,
+    /// The definitions that a closure may hold, and that are left to the reducer.
+    reduced: Vec<u32>,
+}
+
+impl<'a> Rules<'a> {
+    pub fn new(book: &'a Book, target: &Target) -> Rules<'a> {
+        Rules::after(book, target, &[FIND_LOOPS, FOR_CPU].concat())
+    }
+
+    /// As they are after just these passes.
+    pub fn after(book: &'a Book, target: &Target, passes: &[Pass]) -> Rules<'a> {
+        let conventions = Conventions::for_cpu(book);
+        let mut module = build::module(&conventions, &[]);
+        let mut optimiser = Optimiser { usual_entries: Some(build::usual_entries(&conventions)), ..Optimiser::new(target) };
+        optimiser.run(&mut module, passes);
+        let reduced = conventions.closure_targets().into_iter().filter(|&id| !conventions.is_fused(id));
+        Rules { book, module, remarks: optimiser.remarks, reduced: reduced.map(|id| id.0).collect() }
+    }
+
+    /// What `run-c` compiles: the machine, and the rules.
+    pub fn c_source(&self) -> String {
+        let mut out = Lines::new(self.book.is_profiled);
+        print::functions(&mut out, &self.module);
+        print::closure_tables(&mut out, &self.module, self.book.defs.len(), self.reduced.iter().copied());
+        print::reducer_dispatch(&mut out, &self.module, [], "fire_closure(m, def, slots)");
+        let (base, platform) = (include_str!("../c/native_base.h"), include_str!("../c/native.h"));
+        [bend_machine::HEADER, base, SUPPORT, platform, &out.finish()].join("\n")
+    }
+
+    pub fn report(&self) -> Report {
+        Report::new(self.book, &self.remarks)
+    }
+}

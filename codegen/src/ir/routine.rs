@@ -1,0 +1,152 @@
+//! The functions of the machine, and of the support headers, that generated code calls.
+
+use bend_net::Scalar;
+use strum::{Display, EnumString};
+
+use super::{Effect, Ownership, Type};
+
+const TERM: Type = Type::Term;
+const ADDR: Type = Type::Addr;
+const BOOL: Type = Type::BOOL;
+const NAT: Type = Type::NAT;
+const U32: Type = Type::U32;
+const U64: Type = Type::U64;
+const ENUM: Type = Type::Scalar(Scalar::Enum);
+/// Stands for a view of any ownership.
+const VIEW: Type = Type::View(Ownership::Shared);
+
+/// An `m` after the C name says that the machine is its first argument.
+macro_rules! routines {
+    ($($name:ident = $effect:ident $c_name:literal $($m:ident)? ($($param:ident),*) $(-> $result:ident)?;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
+        #[strum(serialize_all = "snake_case")]
+        pub enum Routine { $($name),* }
+
+        impl Routine {
+            pub fn effect(self) -> Effect {
+                match self { $(Routine::$name => Effect::$effect),* }
+            }
+
+            pub fn c_name(self) -> &'static str {
+                match self { $(Routine::$name => $c_name),* }
+            }
+
+            pub fn takes_machine(self) -> bool {
+                match self { $(Routine::$name => !stringify!($($m)?).is_empty()),* }
+            }
+
+            pub fn signature(self) -> (&'static [Type], &'static [Type]) {
+                match self { $(Routine::$name => (&[$($param),*], &[$($result)?])),* }
+            }
+        }
+    };
+}
+
+routines! {
+    // Control.
+    Unlikely = Pure "UNLIKELY" (BOOL) -> BOOL;
+    Rarely = Pure "RARELY" (BOOL) -> BOOL;
+    Unreachable = Fails "fail_unreachable" m ();
+    CheckNat = Fails "Machine_checked_nat" m (NAT) -> NAT;
+    CheckStack = Fails "check_stack" m ();
+    IsShallow = Reads "is_shallow" m () -> BOOL;
+    OffersFork = Reads "offers_fork" m (U32) -> BOOL;
+    WantsWork = Reads "gate_is_open" m () -> BOOL;
+    Offload = Writes "Machine_offload" m (TERM) -> TERM;
+
+    // Closures.
+    Enter = Writes "enter" m (TERM, TERM) -> TERM;
+    EnterTwice = Writes "enter_twice" m (TERM, TERM, TERM) -> TERM;
+    TailEnter = Writes "tail_enter" m (TERM, TERM) -> TERM;
+    TailEnterTwice = Writes "tail_enter_twice" m (TERM, TERM, TERM) -> TERM;
+    Bounce = Writes "bounce" m (TERM, TERM) -> TERM;
+    Settle = Writes "settle" m (TERM) -> TERM;
+
+    // Words and objects. Those for code that runs once are never expanded.
+    LoadWord = Reads "Machine_load" m (ADDR) -> TERM;
+    StoreWord = Writes "Machine_store" m (ADDR, TERM);
+    Word = Pure "Addr_word" (ADDR, U32) -> ADDR;
+    FieldAddress = Pure "field_address" (TERM, U32) -> ADDR;
+    Field = Reads "Machine_field" m (TERM, U32) -> TERM;
+    SetField = Writes "Machine_set_field" m (TERM, U32, TERM);
+    Object = Writes "Machine_object" m (U32, U32, U32) -> TERM;
+    ColdObject = Writes "small_object" m (U32, U32, U32, TERM, TERM, TERM) -> TERM;
+    Allocate = Writes "Machine_allocate" m (U64) -> TERM;
+    Free = Writes "dissolve_unique" m (TERM, U32);
+    Relabel = Pure "relabel" (TERM, U32) -> TERM;
+    WriteHeader = Writes "write_header" m (TERM, U32, U32, U32);
+    PackNumber = Pure "pack_number" (U32, TERM) -> TERM;
+    ConstructorOf = Reads "Machine_id_of" m (TERM) -> ENUM;
+    IsEnum = Pure "is_enum" (TERM, U32) -> BOOL;
+    HasTop = Pure "has_top" (TERM, U32, U32) -> BOOL;
+    Retain = Writes "Machine_retain" m (TERM, U64);
+    Release = Writes "Machine_release" m (TERM);
+    ColdRelease = Writes "release" m (TERM);
+    Dissolve = Writes "Machine_dissolve" m (TERM, U32);
+    ColdDissolve = Writes "dissolve" m (TERM, U32);
+    Unshare = Writes "Machine_unshare" m (TERM, U32) -> TERM;
+    UnshareAt = Writes "unshare_at" m (ADDR, TERM, U32) -> TERM;
+    ExpectUnique = Writes "Machine_expect_unique" m (TERM);
+
+    // Strings.
+    Prepend = Writes "Machine_prepend" m (TERM, TERM) -> TERM;
+    ColdPrepend = Writes "prepend" m (TERM, TERM) -> TERM;
+    StringHead = Reads "Machine_string_head" m (TERM) -> TERM;
+    StringTail = Reads "Machine_string_tail" m (TERM) -> TERM;
+    DissolveString = Writes "Machine_dissolve_string" m (TERM);
+    UnshareString = Writes "Machine_unshare_string" m (TERM) -> TERM;
+
+    // Views. A site, where there is one, is the last argument.
+    NewArray = Writes "Machine_new_array" m (NAT, TERM) -> VIEW;
+    NewSlice = Writes "Machine_new_slice" m (U32, TERM, U32) -> VIEW;
+    BlankSlice = Writes "blank_slice" m (U32, U32, BOOL) -> VIEW;
+    CloneView = Writes "Machine_clone_view" m (VIEW) -> VIEW;
+    ShareView = Writes "Machine_share_view" m (VIEW) -> VIEW;
+    ReleaseView = Writes "Machine_release_view" m (VIEW);
+    Exclusive = Writes "Machine_exclusive" m (VIEW) -> VIEW;
+    Freeze = Writes "Machine_freeze" m (VIEW) -> VIEW;
+    Reclaim = Writes "Machine_reclaim" m (VIEW, BOOL, U32) -> VIEW;
+    ReadyToSplit = Writes "Machine_ready_to_split" m (U32, VIEW, U32, U32) -> VIEW;
+    Join = Writes "Machine_join" m (U32, VIEW, VIEW, U32, U32) -> VIEW;
+    AsTile = Writes "Machine_as_tile" m (VIEW, U32, U32, U32) -> VIEW;
+    AsSlice = Writes "Machine_as_slice" m (VIEW) -> VIEW;
+    AsArray = Fails "Machine_as_array" m (VIEW, U32) -> VIEW;
+    EmptyLeaf = Writes "Machine_empty_leaf" m (VIEW) -> TERM;
+    RefillLeaf = Writes "Machine_refill_leaf" m (VIEW, TERM) -> VIEW;
+    GetCell = Writes "Machine_get_cell" m (VIEW, U32) -> TERM;
+    SwapCell = Writes "Machine_swap_cell" m (VIEW, U32, TERM) -> TERM;
+    CompareSwapCell = Writes "Machine_compare_swap_cell" m (VIEW, U32, U32, U32) -> U32;
+    UpdateCell = Writes "Machine_update_cell" m (VIEW, U32, U32, U32) -> U32;
+
+    // `--sanitize`.
+    BeginWatch = Pure "Term_era" () -> TERM;
+    Watch = Writes "Machine_watch" m (TERM, TERM, U32) -> TERM;
+    WatchView = Writes "Machine_watch_view" m (TERM, VIEW, U32) -> TERM;
+    EndWatch = Writes "Machine_end_watch" m (TERM);
+
+    // Yielding, on a device: see `suspend.cuh`.
+    IsOutOfFuel = Writes "is_out_of_fuel" m () -> BOOL;
+    IsYielding = Reads "is_yielding" m () -> BOOL;
+    BeginYield = Writes "begin_yield" m ();
+    Keep = Writes "keep" m (TERM);
+    Resumption = Reads "resumption_of" m () -> U32;
+    SetResumption = Writes "set_resumption" m (U32);
+}
+
+impl Routine {
+    /// Whether its time depends on the size of a value, or on code that it calls.
+    pub fn may_take_long(self) -> bool {
+        use Routine::*;
+        matches!(self, Offload | Enter | EnterTwice | Settle | NewArray | NewSlice | CloneView | Join | AsSlice)
+    }
+
+    /// The argument, if any, whose rows and columns the result has.
+    pub fn keeps_shape(self) -> Option<usize> {
+        use Routine::{AsArray, CloneView, Exclusive, Freeze, ReadyToSplit, Reclaim, ShareView};
+        match self {
+            CloneView | ShareView | Exclusive | Freeze | Reclaim | AsArray => Some(0),
+            ReadyToSplit => Some(1),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Rough costs, in units of one simple operation.
+
+use rustc_hash::FxHashSet;
+
+use crate::ir::{Builder, Inst, Op, Operand, Region, Routine, Value};
+
+/// Whether it is a primitive that calls a library, or loops.
+pub fn is_library_call(inst: &Inst) -> bool {
+    const VERBS: [&str; 15] =
+        ["pow", "atan2", "exp", "log", "log2", "log10", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"];
+    VERBS.contains(&inst.verb()) || matches!(inst.op, Op::Prim(prim) if prim.verb() == "mod" && prim.neutral().is_none() && crate::ir::Type::Scalar(prim.output()).is_float())
+}
+
+pub fn is_costly(inst: &Inst) -> bool {
+    is_library_call(inst) || matches!(inst.verb(), "div" | "mod" | "sqrt")
+}
+
+/// Of one run of a region, as a value before it; nothing, if that depends on what the region computes.
+pub fn work(b: &mut Builder, region: &Region) -> Option<Operand> {
+    work_within(b, region, &region.own_values())
+}
+
+fn work_within(b: &mut Builder, region: &Region, inside: &FxHashSet<Value>) -> Option<Operand> {
+    /// No count times this overflows.
+    const MOST: Operand = Operand::Const(bend_net::Scalar::I64, 1 << 24);
+    let (mut fixed, mut total) = (1, Operand::index(0));
+    for inst in &region.insts {
+        let mut inner = Operand::index(0);
+        for region in &inst.regions {
+            let own = work_within(b, region, inside)?;
+            inner = if inner == Operand::index(0) { own } else { b.prim("max", &[inner, own]) };
+        }
+        match inst.op {
+            Op::For(_) | Op::Par(_) if inst.args[0].value().is_none_or(|count| !inside.contains(&count)) => {
+                let (count, each) = (b.min(inst.args[0], MOST), b.min(inner, MOST));
+                inner = b.mul(count, each);
+            }
+            Op::For(_) | Op::Par(_) | Op::Loop | Op::Call(_) | Op::Fork(..) => return None,
+            Op::Routine(Routine::Unlikely | Routine::CheckNat | Routine::Unreachable) => {}
+            Op::Routine(routine) if routine.may_take_long() => return None,
+            Op::Routine(_) => fixed += 16,
+            _ if is_library_call(inst) => fixed += 256,
+            _ if is_costly(inst) => fixed += 8,
+            _ => fixed += 1,
+        }
+        total = b.add(total, inner);
+    }
+    Some(b.add(total, Operand::index(fixed)))
+}

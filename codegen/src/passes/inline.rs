@@ -1,0 +1,111 @@
+//! Expands the calls that are made in loops, so that a nest of loops is one piece of code however it was split into defs.
+
+use petgraph::algo::tarjan_scc;
+use petgraph::graphmap::DiGraphMap;
+
+use super::simplify::simplify;
+use crate::ir::{Builder, Exit, Function, FunctionId, Inst, Linkage, Module, Op, Region, Renaming, Routine};
+
+/// In instructions: a callee with a loop, or one in the body of a `par`.
+const LARGEST_CALLEE: usize = 1200;
+/// Any other callee.
+const LARGEST_STRAIGHT: usize = 400;
+/// Past this a function takes in no more, which keeps the work linear.
+const LARGEST_CALLER: usize = 4000;
+/// Inlining a deeper nest saves nothing, and would copy a long chain into each of its links.
+const DEEPEST_NEST: usize = 5;
+
+/// A function whose body yields its results.
+struct Callee {
+    function: Function,
+    size: usize,
+}
+
+pub fn inline(module: &mut Module) {
+    let mut calls: DiGraphMap<FunctionId, ()> = DiGraphMap::new();
+    for id in module.ids() {
+        calls.add_node(id);
+        module[id].body.visit(&mut |inst| inst.callees().iter().for_each(|&callee| _ = calls.add_edge(id, callee, ())));
+    }
+    let mut callees: Vec<Option<Callee>> = module.ids().map(|_| None).collect();
+    // Callees come before their callers.
+    for component in tarjan_scc(&calls) {
+        for &id in &component {
+            let function = &mut module[id];
+            let mut b = Builder::over(function);
+            let mut room = LARGEST_CALLER.saturating_sub(function.body.size());
+            expand_in(&mut b, &mut function.body, &mut Renaming::default(), Context::Once, &callees, &mut room);
+            function.types = b.types;
+            simplify(function);
+            if component.len() == 1 && !calls.contains_edge(id, id) {
+                callees[id.index()] = as_callee(function);
+            }
+        }
+    }
+}
+
+fn depth(region: &Region) -> usize {
+    let inner = |inst: &Inst| usize::from(inst.is_loop()) + inst.regions.iter().map(depth).max().unwrap_or(0);
+    region.insts.iter().map(inner).max().unwrap_or(0)
+}
+
+fn as_callee(function: &Function) -> Option<Callee> {
+    let (size, depth) = (function.body.size(), depth(&function.body));
+    let applies = function.body.any(|inst| matches!(inst.op, Op::Routine(Routine::TailEnter | Routine::TailEnterTwice)));
+    if size > LARGEST_CALLEE || depth >= DEEPEST_NEST || applies || function.linkage == Linkage::Inline {
+        return None;
+    }
+    let mut function = function.clone();
+    let mut b = Builder::over(&mut function);
+    let yields = function.body.yield_for(Exit::Return, &mut || b.fresh(&function.results));
+    function.types = b.types;
+    (yields && function.body.exit == Exit::Yield).then_some(Callee { function, size })
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Context {
+    Once,
+    Loop,
+    Par,
+}
+
+fn expand_in(
+    b: &mut Builder,
+    region: &mut Region,
+    renaming: &mut Renaming,
+    context: Context,
+    callees: &[Option<Callee>],
+    room: &mut usize,
+) {
+    let open = b.begin(&[]);
+    for mut inst in std::mem::take(&mut region.insts) {
+        inst.args = renaming.all(&inst.args);
+        let pays = |callee: &&Callee| {
+            let is_small = callee.size <= LARGEST_STRAIGHT || callee.function.body.any(Inst::is_loop);
+            context == Context::Par || (context == Context::Loop && is_small && callee.size <= *room)
+        };
+        if let Op::Call(id) = inst.op
+            && let Some(Callee { function, size }) = callees[id.index()].as_ref().filter(pays)
+        {
+            *room = room.saturating_sub(*size);
+            b.origin = inst.origin;
+            let mut own = Renaming::of(&function.body.params, &inst.args);
+            function.body.insts.iter().for_each(|inner| b.copy(inner, &mut own, Some(&function.types)));
+            renaming.bind(&inst.results, &own.all(&function.body.args));
+            continue;
+        }
+        for inner in &mut inst.regions {
+            let inside = match inst.op {
+                Op::Par(_) => Context::Par,
+                Op::Loop => Context::Loop,
+                // An arm that leaves the loop runs once.
+                _ if context == Context::Loop && inner.exit == Exit::Return => Context::Once,
+                _ => context,
+            };
+            expand_in(b, inner, renaming, inside, callees, room);
+        }
+        b.append(inst);
+    }
+    region.args = renaming.all(&region.args);
+    region.insts = b.end(open, (Exit::Unreachable, Vec::new())).insts;
+}

@@ -1,0 +1,113 @@
+//! The passes over the IR, and their order. Debug builds validate the module after each.
+
+mod cost;
+mod count;
+mod hoist;
+mod induction;
+mod inline;
+mod promote;
+mod prune;
+mod simplify;
+mod split;
+mod superword;
+mod vectorise;
+mod workers;
+
+use crate::ir::{Entry, Function, FunctionId, Inst, Module};
+use crate::report::Remarks;
+use crate::target::Target;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "snake_case")]
+pub enum Pass {
+    Inline,
+    Simplify,
+    Hoist,
+    Count,
+    Workers,
+    Split,
+    Promote,
+    Superword,
+    Vectorise,
+    Induction,
+    Prune,
+}
+
+use Pass::*;
+
+/// These bring out a program's loops, however it spelled them. They know nothing of the target.
+pub const FIND_LOOPS: &[Pass] = &[Inline, Prune, Hoist, Simplify, Count, Simplify, Hoist, Simplify];
+/// These fit the loops to a CPU.
+pub const FOR_CPU: &[Pass] = &[
+    Workers, Simplify, Hoist, Simplify, Split, Simplify, Hoist, Simplify, Promote, Simplify, Superword, Simplify, Vectorise,
+    Induction, Simplify, Prune,
+];
+/// A device's net evaluator has no vectors, and numbers its yields by the calls as they are.
+pub const FOR_EVALUATOR: &[Pass] = &[Simplify];
+
+/// Runs passes over a module, and keeps what they have to say.
+pub struct Optimiser<'a> {
+    pub target: &'a Target,
+    /// The definitions by which the reducer enters a module that it has had from the start of the run. Its other entries
+    /// serve only as it arrives, so what they alone reach is not worth a second copy of any loop.
+    pub usual_entries: Option<Vec<u32>>,
+    pub remarks: Remarks,
+}
+
+impl<'a> Optimiser<'a> {
+    pub fn new(target: &'a Target) -> Optimiser<'a> {
+        Optimiser { target, usual_entries: None, remarks: Remarks::default() }
+    }
+
+    pub fn run(&mut self, module: &mut Module, passes: &[Pass]) {
+        assert_valid(module, "building");
+        for &pass in passes {
+            self.run_one(module, pass);
+            assert_valid(module, &pass.to_string());
+        }
+    }
+
+    fn run_one(&mut self, module: &mut Module, pass: Pass) {
+        match pass {
+            Inline => return inline::inline(module),
+            Prune => return prune::drop_unreachable_functions(module),
+            _ => {}
+        }
+        let is_usual = self.usual(module);
+        let mut unheard = Remarks::default();
+        for id in module.ids() {
+            let remarks = if is_usual[id.index()] { &mut self.remarks } else { &mut unheard };
+            let function: &mut Function = &mut module[id];
+            match pass {
+                _ if pass != Simplify && !function.body.any(Inst::is_loop) => {}
+                Simplify => simplify::simplify(function),
+                Workers => workers::share_out(module, id, remarks),
+                Hoist => hoist::hoist(function),
+                Count => count::count_loops(function),
+                _ if !is_usual[id.index()] => {}
+                Split => split::split_loops(function),
+                Promote => promote::promote_cells(function),
+                Superword => superword::pack_sums(function, self.target, remarks),
+                Vectorise => vectorise::assign_lanes(function, remarks),
+                Induction => induction::reduce_strength(function),
+                Inline | Prune => unreachable!("these take the whole module"),
+            }
+        }
+    }
+
+    fn usual(&self, module: &Module) -> Vec<bool> {
+        let is_root = |&id: &FunctionId| match (module[id].entry, &self.usual_entries) {
+            (Some(Entry::Reducer(def)), Some(usual)) => usual.binary_search(&def).is_ok(),
+            (entry, _) => entry.is_some(),
+        };
+        prune::reached(module, module.ids().filter(is_root))
+    }
+}
+
+fn assert_valid(module: &Module, after: &str) {
+    if cfg!(debug_assertions)
+        && let Err(invalid) = module.validate()
+    {
+        panic!("after {after}: {invalid}\n{module}");
+    }
+}

@@ -1,0 +1,115 @@
+//! One spelling for each operation on integers and views, so that later passes need know only that.
+//!
+//! Of integers that wrap, `add`, `sub` and `mul` remain, with any constant last. Of comparisons, `is_lt`, `is_le`, `is_eq`
+//! and `is_ne` do. Conversions between integers are casts.
+
+use bend_machine::number::NAT_MAX;
+use bend_net::{Axis, Prim, Scalar};
+
+use super::Simplifier;
+use crate::analysis::commutes;
+use crate::ir::{Conversion, Inst, Measure, Op, Operand, Routine, Type, prim};
+
+impl Simplifier {
+    fn prim(&mut self, verb: &str, args: &[Operand]) -> Operand {
+        let prim = prim(self.b.ty(args[0]).scalar().expect("a primitive takes numbers"), verb);
+        self.emit(Op::Prim(prim), args, Type::Scalar(prim.output()))
+    }
+
+    /// The arguments of the primitive that gives an operand, if it has this verb.
+    fn made_by(&self, verb: &str, operand: Operand) -> Option<Vec<Operand>> {
+        self.source(operand).filter(|(op, _)| matches!(op, Op::Prim(prim) if prim.verb() == verb)).map(|it| it.1.to_vec())
+    }
+
+    pub(super) fn simpler(&mut self, op: &Op, args: &[Operand], ty: Type) -> Option<Operand> {
+        let &first = args.first()?;
+        let source = self.source(first).map(|(op, args)| (op.clone(), args.to_vec()));
+        match (op, source.as_ref().map(|(op, args)| (op, &args[..]))) {
+            (Op::Prim(prim), _) if ty.scalar().is_some() => self.arithmetic(*prim, args),
+            (Op::Cast, _) if self.b.ty(first) == ty => Some(first),
+            (Op::Cast, Some((Op::Cast, &[inner]))) => {
+                let (from, by) = (self.b.ty(inner), self.b.ty(first));
+                let keeps_number = by.bytes() > from.bytes() && (by.is_signed() || !from.is_signed());
+                (by.bytes() >= ty.bytes() || keeps_number).then(|| self.emit(Op::Cast, &[inner], ty))
+            }
+            (Op::Select, _) => (args[1] == args[2]).then_some(args[1]),
+            (Op::Convert(Conversion::Unbox), Some((Op::Convert(Conversion::Box), &[number]))) => {
+                (self.b.ty(number) == ty && ty.scalar().is_some_and(|it| !bend_net::Type::Scalar(it).is_wide())).then_some(number)
+            }
+            (Op::Routine(Routine::CheckNat), _) => matches!(first, Operand::Const(_, ..=NAT_MAX)).then_some(first),
+            (Op::Routine(Routine::Exclusive), Some((Op::Subview(_) | Op::Routine(Routine::Exclusive), _))) => {
+                (ty != Type::View(crate::ir::Ownership::Shared) && self.b.ty(first) == ty).then_some(first)
+            }
+            (Op::Check, _) => first.constant().zip(args[1].constant()).filter(|(index, extent)| index < extent).map(|_| first),
+            (&Op::Measure(measure), Some((op, args))) => self.measure(measure, op, args),
+            _ => None,
+        }
+    }
+
+    fn measure(&mut self, measure: Measure, source: &Op, args: &[Operand]) -> Option<Operand> {
+        let view = match (measure, source) {
+            (Measure::Rows, Op::Subview(Axis::Rows)) | (Measure::Length, Op::Subview(Axis::Columns | Axis::Halves)) => {
+                return Some(args[2]);
+            }
+            (Measure::Length, Op::Routine(Routine::NewSlice | Routine::BlankSlice)) => return Some(args[0]),
+            (Measure::Length, Op::Routine(Routine::NewArray)) => return Some(self.prim("shln", &[Operand::u32(1), args[0]])),
+            (Measure::Rows, Op::Routine(Routine::AsTile)) => return Some(args[1]),
+            (_, Op::Routine(Routine::AsTile)) => return Some(args[2]),
+            (_, Op::Subview(_)) => args[0],
+            (Measure::Length | Measure::Rows, Op::Routine(routine)) => args[routine.keeps_shape()?],
+            _ => return None,
+        };
+        Some(self.emit(Op::Measure(measure), &[view], Type::U32))
+    }
+
+    /// A cell of a subview is one of the whole, further on.
+    pub(super) fn through_subview(&mut self, mut inst: Inst) -> Inst {
+        while let (Op::Load(_) | Op::Store(_), Some((&Op::Subview(axis), &[whole, mut start, _]))) =
+            (&inst.op, inst.args.first().and_then(|&view| self.source(view)))
+        {
+            if axis == Axis::Rows {
+                let stride = self.emit(Op::Measure(Measure::Stride), &[whole], Type::U32);
+                start = self.prim("mul", &[start, stride]);
+            }
+            let start = self.emit(Op::Cast, &[start], Type::INDEX);
+            (inst.args[0], inst.args[1]) = (whole, self.prim("add", &[start, inst.args[1]]));
+        }
+        inst
+    }
+
+    fn arithmetic(&mut self, prim: Prim, args: &[Operand]) -> Option<Operand> {
+        let (scalar, output) = (prim.inputs()[0], Type::Scalar(prim.output()));
+        let (ty, number) = (Type::Scalar(scalar), |number| Operand::integer(scalar, number));
+        let wraps = ty.is_integer() && !matches!(scalar, Scalar::Nat | Scalar::Enum | Scalar::Char);
+        Some(match (prim.verb(), args) {
+            ("is_gt", &[a, b]) => self.prim("is_lt", &[b, a]),
+            ("is_ge", &[a, b]) => self.prim("is_le", &[b, a]),
+            (_, &[a @ Operand::Const(..), b @ Operand::Value(_)]) if commutes(prim) => self.emit(Op::Prim(prim), &[b, a], output),
+            ("from_nat" | "to_u8" | "to_u32" | "to_i32" | "to_u64" | "to_i64", &[a]) if ty.is_integer() && output.is_integer() => {
+                self.emit(Op::Cast, &[a], output)
+            }
+            ("to_nat", &[a]) if matches!(scalar, Scalar::U8 | Scalar::U32) => self.emit(Op::Cast, &[a], output),
+            _ if !wraps => return None,
+            ("is_zero", &[a]) => self.prim("is_eq", &[a, number(0)]),
+            ("inc", &[a]) => self.prim("add", &[a, number(1)]),
+            ("neg", &[a]) => self.prim("mul", &[a, number(-1)]),
+            ("not", &[a]) => self.prim("sub", &[number(-1), a]),
+            ("shl", &[a]) => self.prim("mul", &[a, number(2)]),
+            ("shr", &[a]) => self.prim("shrn", &[a, Operand::Const(Scalar::Nat, 1)]),
+            (verb, &[a, Operand::Const(_, bits)]) => match verb {
+                "sub" => self.prim("add", &[a, number((bits as i64).wrapping_neg())]),
+                "shln" => self.prim("mul", &[a, number(if bits < 64 { 1 << bits } else { 0 })]),
+                "mod" | "wrap" if !ty.is_signed() && bits.is_power_of_two() => self.prim("and", &[a, number((bits - 1) as i64)]),
+                "div" if !ty.is_signed() && bits.is_power_of_two() => {
+                    self.prim("shrn", &[a, Operand::Const(Scalar::Nat, bits.ilog2().into())])
+                }
+                "add" | "mul" | "and" if let [inner, other @ Operand::Const(..)] = self.made_by(verb, a)?[..] => {
+                    let both = self.prim(verb, &[other, args[1]]);
+                    self.prim(verb, &[inner, both])
+                }
+                _ => return None,
+            },
+            _ => return None,
+        })
+    }
+}

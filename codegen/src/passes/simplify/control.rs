@@ -1,0 +1,107 @@
+//! Switches whose arm is known, loops that do not repeat, and values that a loop only passes on.
+
+use std::mem::take;
+
+use rustc_hash::FxHashMap;
+
+use super::{Ending, Simplifier};
+use crate::ir::{Exit, Inst, Op, Operand, Region, Type, Value};
+
+impl Simplifier {
+    /// Writes a region in place of the instruction that has these results.
+    fn splice(&mut self, region: Region, params: &[Operand], results: &[Value]) -> Result<(), Ending> {
+        self.renaming.bind(&region.params, params);
+        match self.contents(region) {
+            (Exit::Yield, values) => Ok(self.renaming.bind(results, &values)),
+            ending => Err(ending),
+        }
+    }
+
+    pub(super) fn switch(&mut self, mut inst: Inst) -> Result<(), Ending> {
+        let (Op::Switch(keys), number) = (inst.op.clone(), inst.args[0]) else { unreachable!("it is a switch") };
+        let is_reached = |arm: &Region| arm.exit != Exit::Unreachable || !arm.insts.is_empty();
+        let reached: Vec<_> = (0..inst.regions.len()).filter(|&arm| is_reached(&inst.regions[arm])).collect();
+        let bits = if let Operand::Const(_, bits) = number { Some(bits) } else { self.assumed.get(&number).copied() };
+        let only = match (bits, &reached[..]) {
+            (Some(bits), _) => Some(keys.iter().position(|&key| key == bits).unwrap_or(keys.len())),
+            (_, &[only]) => Some(only),
+            _ => None,
+        };
+        if let Some(arm) = only {
+            return self.splice(inst.regions.swap_remove(arm), &[], &inst.results);
+        }
+
+        let is_truth = matches!(self.source(number), Some((Op::Prim(prim), _)) if prim.verb().starts_with("is_"));
+        let otherwise = if let (true, &[key @ (0 | 1)]) = (is_truth, &keys[..]) { Some(1 - key) } else { None };
+        for (index, arm) in take(&mut inst.regions).into_iter().enumerate() {
+            self.assumed.extend(keys.get(index).copied().or(otherwise).map(|bits| (number, bits)));
+            inst.regions.push(self.region(arm));
+            self.assumed.remove(&number);
+        }
+        let yielded: Vec<_> = inst.regions.iter().filter(|arm| arm.exit == Exit::Yield).map(|arm| arm.args.clone()).collect();
+        // What two arms both give was made outside them.
+        let common = |index: usize| {
+            let first = yielded.first()?[index];
+            (yielded.iter().all(|args| args[index] == first) && (yielded.len() > 1 || first.value().is_none())).then_some(first)
+        };
+        self.finish(inst, common);
+        if yielded.is_empty() { Err((Exit::Unreachable, Vec::new())) } else { Ok(()) }
+    }
+
+    pub(super) fn repeat(&mut self, mut inst: Inst) -> Result<(), Ending> {
+        let mut body = inst.regions.remove(0);
+        let types: Vec<_> = inst.results.iter().map(|result| result.ty(&self.b.types)).collect();
+        if !body.has_exit(Exit::Continue) && body.yield_for(Exit::Break, &mut || self.b.fresh(&types)) {
+            return self.splice(body, &inst.args, &inst.results);
+        }
+        let mut body = self.region(body);
+        let given = |body: &Region, exit| -> Vec<_> {
+            body.paths().into_iter().filter(|path| path.exit == exit).map(|path| path.args.clone()).collect()
+        };
+        let continued = given(&body, Exit::Continue);
+        self.is_unfinished |= continued.is_empty();
+        self.drop_invariants(&mut body, 0, &inst.args, &continued);
+        let (broken, own) = (given(&body, Exit::Break), body.own_values());
+        let common = |index: usize| {
+            let first = broken.first()?[index];
+            (broken.iter().all(|args| args[index] == first) && first.value().is_none_or(|it| !own.contains(&it))).then_some(first)
+        };
+        self.finish(Inst { regions: vec![body], ..inst }, common);
+        if broken.is_empty() { Err((Exit::Unreachable, Vec::new())) } else { Ok(()) }
+    }
+
+    pub(super) fn counted(&mut self, mut inst: Inst) {
+        let (body, first) = (inst.regions.remove(0), inst.args[1..].to_vec());
+        match inst.args[0].constant() {
+            Some(..=0) => return self.renaming.bind(&inst.results, &first),
+            Some(1) if body.exit == Exit::Yield => {
+                let params = [&[Operand::index(0)], &first[..]].concat();
+                self.renaming.bind(&body.params, &params);
+                let (_, mut values) = self.contents(body);
+                // An iteration that never ends leaves no values.
+                values.extend(&first[values.len()..]);
+                return self.renaming.bind(&inst.results, &values);
+            }
+            _ => {}
+        }
+        let mut body = self.region(body);
+        let next = Vec::from_iter((body.exit == Exit::Yield).then(|| body.args.clone()));
+        let is_invariant = self.drop_invariants(&mut body, 1, &first, &next);
+        debug_assert_eq!(self.b.ty(inst.args[0]), Type::INDEX);
+        self.finish(Inst { regions: vec![body], ..inst }, |index| is_invariant[index].then_some(first[index]));
+    }
+
+    /// Puts its first value for each carried one that never changes, and says which those are.
+    fn drop_invariants(&mut self, body: &mut Region, skipped: usize, first: &[Operand], next: &[Vec<Operand>]) -> Vec<bool> {
+        let params = &body.params[skipped..];
+        let stays = |index: usize| next.iter().all(|args| [params[index].into(), first[index]].contains(&args[index]));
+        let is_invariant: Vec<_> = (0..first.len()).map(stays).collect();
+        let invariants = params.iter().zip(first).zip(&is_invariant).filter(|(_, stays)| **stays);
+        let replacements: FxHashMap<_, _> = invariants.map(|((&param, &first), _)| (param, first)).collect();
+        if !replacements.is_empty() {
+            body.substitute(&replacements);
+            self.is_unfinished = true;
+        }
+        is_invariant
+    }
+}

@@ -1,0 +1,123 @@
+//! The way that an iteration usually takes through a loop's switches.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::ir::{Builder, Definitions, Effect, Exit, Inst, Op, Operand, Region, Renaming, Type};
+
+/// A loop's body, with an arm in place of each switch that is guessed to take it.
+pub struct Path {
+    pub body: Region,
+    pub guesses: Vec<Guess>,
+}
+
+/// Its operands are those of the path.
+pub struct Guess {
+    /// The switch, by its place in memory.
+    pub switch: *const Inst,
+    pub number: Operand,
+    /// The bits that the number has, or else those that it has not.
+    pub bits: Result<u64, Vec<u64>>,
+    /// What the arm computes where the other resets or holds a counter, if that is why it was guessed.
+    pub advanced: Option<Operand>,
+}
+
+struct Walker<'a> {
+    body: &'a Region,
+    definitions: Definitions<'a>,
+    refuted: &'a FxHashSet<*const Inst>,
+    renaming: Renaming,
+    /// What is in scope. Two arms often work out the same, and only one of them is taken.
+    computed: FxHashMap<(Op, Vec<Operand>, Type), Operand>,
+    guesses: Vec<Guess>,
+}
+
+impl Path {
+    pub fn new(b: &mut Builder, body: &Region, refuted: &FxHashSet<*const Inst>) -> Path {
+        let (renaming, computed, guesses) = Default::default();
+        let mut walker = Walker { body, definitions: Definitions::of(body), refuted, renaming, computed, guesses };
+        let types: Vec<_> = body.params.iter().map(|param| param.ty(&b.types)).collect();
+        let body = b.region(&types, |b, params| {
+            walker.renaming.bind(&body.params, params);
+            (Exit::Yield, walker.follow(b, body))
+        });
+        Path { body, guesses: walker.guesses }
+    }
+}
+
+impl Walker<'_> {
+    fn follow(&mut self, b: &mut Builder, region: &Region) -> Vec<Operand> {
+        for inst in &region.insts {
+            let (args, outer) = (self.renaming.all(&inst.args), std::mem::replace(&mut b.origin, inst.origin));
+            let types: Vec<_> = inst.results.iter().map(|result| result.ty(&b.types)).collect();
+            let results = match &inst.op {
+                Op::Switch(keys) => self.switch(b, inst, keys, args[0], &types),
+                op if inst.effect(&b.types) == Effect::Pure => {
+                    let key = (op.clone(), args.clone(), types[0]);
+                    vec![*self.computed.entry(key).or_insert_with(|| b.op(op.clone(), &args, types[0]))]
+                }
+                op => b.nested(op.clone(), args, &types, Vec::new()),
+            };
+            self.renaming.bind(&inst.results, &results);
+            b.origin = outer;
+        }
+        self.renaming.all(&region.args)
+    }
+
+    fn switch(&mut self, b: &mut Builder, inst: &Inst, keys: &[u64], number: Operand, types: &[Type]) -> Vec<Operand> {
+        let guess = self.guess(inst, keys, b.ty(number)).filter(|_| !self.refuted.contains(&std::ptr::from_ref(inst)));
+        let Some((arm, advanced)) = guess else {
+            let arms = inst.regions.iter().map(|arm| {
+                let outside = self.computed.clone();
+                let arm = b.arm(|b| self.follow(b, arm));
+                self.computed = outside;
+                arm
+            });
+            let arms = arms.collect();
+            return b.nested(inst.op.clone(), vec![number], types, arms);
+        };
+        let results = self.follow(b, &inst.regions[arm]);
+        let bits = keys.get(arm).copied().ok_or_else(|| keys.to_vec());
+        self.guesses.push(Guess { switch: inst, number, bits, advanced: advanced.map(|index| results[index]) });
+        results
+    }
+
+    /// The arm that most iterations probably take, and perhaps which of its results is a counter that it advances.
+    fn guess(&self, inst: &Inst, keys: &[u64], ty: Type) -> Option<(usize, Option<usize>)> {
+        if ty != Type::BOOL {
+            return Some((keys.len(), None));
+        }
+        let arm_for = |truth: bool| keys.iter().position(|&key| key == u64::from(truth)).unwrap_or(keys.len());
+        // The other arms are for an edge: they need an equality, or they guard against an access that this one makes.
+        let touches_cell = |&arm: &usize| inst.regions[arm].any(|inst| matches!(inst.op, Op::Load(_) | Op::Store(_)));
+        let touching: Vec<_> = (0..inst.regions.len()).filter(touches_cell).collect();
+        let only_touching = if let [only] = touching[..] { Some(only) } else { None };
+        if let Some(arm) = self.usual_truth(inst.args[0], 0).map(arm_for).or(only_touching) {
+            return Some((arm, None));
+        }
+        let [first, second] = &inst.regions[..] else { return None };
+        let advance = |arm, own, other| Some((arm, Some(self.advanced(own, other)?)));
+        advance(0, first, second).or_else(|| advance(1, second, first))
+    }
+
+    /// Two numbers are seldom equal.
+    fn usual_truth(&self, test: Operand, depth: usize) -> Option<bool> {
+        const DEEPEST: usize = 8;
+        let inst = self.definitions.get(test).filter(|_| depth < DEEPEST)?;
+        let either = |truth| inst.args.iter().any(|&arg| self.usual_truth(arg, depth + 1) == Some(truth));
+        match inst.verb() {
+            "is_eq" => Some(false),
+            "is_ne" => Some(true),
+            "not" => self.usual_truth(inst.args[0], depth + 1).map(|truth| !truth),
+            "and" => either(true).then_some(true),
+            "or" => either(false).then_some(false),
+            _ => None,
+        }
+    }
+
+    /// A sum that `arm` gives where `other` gives zero or what is not computed there.
+    fn advanced(&self, arm: &Region, other: &Region) -> Option<usize> {
+        let is_held = |old: Operand| old.constant() == Some(0) || old.value().is_some_and(|it| self.body.params.contains(&it));
+        let is_sum = |new| self.definitions.get(new).is_some_and(|inst| matches!(inst.verb(), "add" | "sub"));
+        arm.args.iter().zip(&other.args).position(|(&new, &old)| is_sum(new) && is_held(old))
+    }
+}

@@ -1,0 +1,166 @@
+//! Gives each `par` to the CPU's workers, as a recursion over halves whose forks are latent and whose leaves are loops.
+//!
+//! A leaf has about the same work whatever an iteration costs, so a nest forks by its work and not by its shape.
+
+mod deposit;
+mod outline;
+mod reduce;
+mod scan;
+
+use bend_net::Origin;
+use rustc_hash::FxHashMap;
+
+use super::cost::work;
+use crate::ir::{Builder, Field, For, Function, FunctionId, Module, Op, Operand, Par, ParKind, Region, Type, Value};
+use crate::report::{Finding, Remarks};
+
+/// In simple operations. Less than this is not worth another worker's while.
+const LEAST_WORK: i64 = 1 << 17;
+/// A loop whose work is not known is cut into about this many leaves.
+const LEAVES: i64 = 1024;
+
+pub fn share_out(module: &mut Module, id: FunctionId, remarks: &mut Remarks) {
+    let mut function = std::mem::take(&mut module[id]);
+    // The work of a nest is counted while its inner loops are still in it.
+    let mut grains: FxHashMap<Value, Operand> = FxHashMap::default();
+    let mut nested = Vec::new();
+    Builder::rewrite(&mut function, |b, inst| {
+        if inst.is_loop() {
+            inst.regions[0].visit(&mut |inner| nested.extend(matches!(inner.op, Op::Par(_)).then(|| inner.regions[0].params[0])));
+        }
+        if let Op::Par(_) = inst.op {
+            grains.insert(inst.regions[0].params[0], grain(b, inst.args[0], &inst.regions[0]));
+        }
+        Err(inst)
+    });
+    let mut workers = Workers { module, name: function.name.clone(), origin: function.origin, is_nested: false };
+    Builder::rewrite(&mut function, |b, inst| {
+        let Op::Par(Par { kind, cell }) = &inst.op else { return Err(inst) };
+        let (count, body) = (inst.args[0], &inst.regions[0]);
+        let grain = grains[&body.params[0]];
+        let is_short = count.constant().zip(grain.constant()).is_some_and(|(count, grain)| count <= grain);
+        remarks.add(inst.origin, if is_short { Finding::TooShortToShare } else { Finding::Parallel });
+        workers.is_nested = nested.contains(&body.params[0]);
+        let job = Job { count, grain, body, combine: inst.regions.get(1) };
+        let target = inst.args.get(1).map(|&view| Cells { view, fields: cell.clone(), types: job.value_types(b, cell.len()) });
+        match (kind, &target) {
+            (ParKind::Scan, Some(target)) => workers.scan(b, &job, target),
+            (ParKind::Histogram, Some(target)) => workers.histogram(b, &job, target),
+            (ParKind::Scatter, Some(target)) => workers.scatter(b, &job, target),
+            _ => return Ok(workers.reduce(b, &job)),
+        }
+        Ok(Vec::new())
+    });
+    module[id] = function;
+}
+
+/// The most iterations that are not worth sharing.
+fn grain(b: &mut Builder, count: Operand, body: &Region) -> Operand {
+    let (whole, each) = work(b, body).map_or((count, Operand::index(LEAVES)), |work| (Operand::index(LEAST_WORK), work));
+    let each = b.prim("max", &[each, Operand::index(1)]);
+    let grain = b.prim("div", &[whole, each]);
+    b.prim("max", &[grain, Operand::index(1)])
+}
+
+struct Workers<'a> {
+    /// It gets the recursions.
+    module: &'a mut Module,
+    /// Of the function that the loops are in.
+    name: String,
+    origin: Origin,
+    /// Whether the loop in hand is in another, so that the cost of starting it shows.
+    is_nested: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    count: Operand,
+    grain: Operand,
+    body: &'a Region,
+    combine: Option<&'a Region>,
+}
+
+impl Job<'_> {
+    /// Those of the last wires that the body yields.
+    fn value_types(&self, b: &Builder, wires: usize) -> Vec<Type> {
+        b.types_of(&self.body.args[self.body.args.len() - wires..])
+    }
+
+    fn value(&self, b: &mut Builder, first: Operand, k: Operand) -> Vec<Operand> {
+        let index = b.add(first, k);
+        b.expand(self.body, &[index])
+    }
+
+    fn combined(&self, b: &mut Builder, left: &[Operand], right: &[Operand]) -> Vec<Operand> {
+        self.combine.map(|combine| b.expand(combine, &[left, right].concat())).unwrap_or_default()
+    }
+
+    /// The value that leaves any other as it is, if the operator gives one result in any order.
+    fn neutral(&self) -> Option<Vec<Operand>> {
+        let operators = self.combine.map_or(Some(Vec::new()), crate::analysis::operators)?;
+        operators.into_iter().map(|prim| Some(Operand::Const(prim.output(), prim.neutral()?))).collect()
+    }
+}
+
+/// The cells of a view, each of which holds a value.
+#[derive(Clone)]
+struct Cells {
+    view: Operand,
+    fields: Vec<Field>,
+    types: Vec<Type>,
+}
+
+impl Cells {
+    fn get(&self, b: &mut Builder, index: Operand) -> Vec<Operand> {
+        self.fields.iter().zip(&self.types).map(|(&field, &ty)| b.load(field, self.view, index, ty)).collect()
+    }
+
+    fn put(&self, b: &mut Builder, index: Operand, value: &[Operand]) {
+        self.fields.iter().zip(value).for_each(|(&field, &wire)| b.store(field, self.view, index, wire));
+    }
+}
+
+/// Values in the frame, with an array for each wire, which is how a vectoriser wants a record.
+struct Planes(Vec<Cells>);
+
+impl Planes {
+    fn new(b: &mut Builder, types: &[Type], length: i64) -> Planes {
+        // The spare line keeps the planes from sharing their cache sets.
+        let plane = |&ty: &Type| {
+            let view = b.op(Op::Buffer(length as u32 * ty.bytes() + 64), &[], Type::View(crate::ir::Ownership::Unique));
+            Cells { view, fields: vec![Field::whole(ty)], types: vec![ty] }
+        };
+        Planes(types.iter().map(plane).collect())
+    }
+
+    fn get(&self, b: &mut Builder, index: Operand) -> Vec<Operand> {
+        self.0.iter().flat_map(|plane| plane.get(b, index)).collect()
+    }
+
+    fn put(&self, b: &mut Builder, index: Operand, value: &[Operand]) {
+        self.0.iter().zip(value).for_each(|(plane, &wire)| plane.put(b, index, &[wire]));
+    }
+}
+
+/// A loop that carries nothing, and whose iterations are independent.
+fn for_each(b: &mut Builder, count: Operand, body: impl FnOnce(&mut Builder, Operand)) {
+    b.for_loop(For { is_independent: true, ..For::default() }, count, &[], |b, k, _| {
+        body(b, k);
+        Vec::new()
+    });
+}
+
+/// Writes what happens only if the test is true.
+fn when(b: &mut Builder, test: Operand, then: impl FnOnce(&mut Builder)) {
+    let then = |b: &mut Builder| {
+        then(b);
+        Vec::new()
+    };
+    b.if_else(test, then, |_| Vec::new());
+}
+
+impl Workers<'_> {
+    fn reserve(&mut self) -> FunctionId {
+        self.module.add(Function::default())
+    }
+}

@@ -1,0 +1,76 @@
+//! Moves code into a function of its own, and writes the recursion that divides a range among workers.
+
+use bend_machine::state::FORK_SITES;
+
+use super::Workers;
+use crate::ir::{Builder, Exit, Function, FunctionId, Linkage, Op, Operand, Region, Renaming, Routine, Type, operands};
+
+/// Which of a worker's floors the forks of every parallel loop go by.
+const SITE: u32 = FORK_SITES as u32 - 1;
+
+/// A function, and the values of its caller that it takes after its own arguments.
+pub struct Outlined {
+    id: FunctionId,
+    captures: Vec<Operand>,
+    results: Vec<Type>,
+}
+
+impl Outlined {
+    pub fn call(&self, b: &mut Builder, args: &[Operand]) -> Vec<Operand> {
+        b.nested(Op::Call(self.id), [args, &self.captures].concat(), &self.results, Vec::new())
+    }
+
+    /// Two calls, of which another worker may take the second.
+    pub fn fork(&self, b: &mut Builder, args: [&[Operand]; 2]) -> Vec<Operand> {
+        let args = [args[0], &self.captures, args[1], &self.captures].concat();
+        b.nested(Op::Fork(vec![self.id; 2], SITE), args, &self.results.repeat(2), Vec::new())
+    }
+}
+
+/// Whether a fork is to be offered.
+pub fn offers(b: &mut Builder) -> Operand {
+    b.get(Routine::OffersFork, &[Operand::u32(SITE)])
+}
+
+/// The first index and the count of each part, where the fixed bracketing cuts a range of two or more.
+pub fn halves(b: &mut Builder, first: Operand, count: Operand) -> [[Operand; 2]; 2] {
+    let last = b.sub(count, Operand::index(1));
+    let height = b.prim("log2", &[last]);
+    let half = b.prim("shln", &[Operand::index(1), height]);
+    [[first, half], [b.add(first, half), b.sub(count, half)]]
+}
+
+impl Workers<'_> {
+    /// `write` may use any value that is in scope, and is given the function itself and its parameters.
+    pub(super) fn outline(
+        &mut self,
+        b: &mut Builder,
+        role: &str,
+        (params, results): (&[Type], &[Type]),
+        write: impl FnOnce(&mut Self, &mut Builder, &Outlined, &[Operand]) -> Vec<Operand>,
+    ) -> Outlined {
+        let mut outlined = Outlined { id: self.reserve(), captures: Vec::new(), results: results.to_vec() };
+        let mut region = b.region(params, |b, params| (Exit::Return, write(self, b, &outlined, params)));
+        let captures = region.captures();
+        outlined.captures = operands(&captures);
+        region.visit_mut(&mut |inst| {
+            if inst.callees().contains(&outlined.id) {
+                inst.args = inst.args.chunks(params.len()).flat_map(|own| [own, &outlined.captures].concat()).collect();
+            }
+        });
+        region.params.extend(captures);
+        let name = format!("{role}{}_{}", outlined.id.0, self.name);
+        self.module[outlined.id] = Function { name, origin: self.origin, ..function_of(&region, &b.types, results) };
+        outlined
+    }
+}
+
+fn function_of(region: &Region, types: &[Type], results: &[Type]) -> Function {
+    let mut b = Builder::default();
+    let body = b.region(&region.params.iter().map(|param| param.ty(types)).collect::<Vec<_>>(), |b, params| {
+        let mut renaming = Renaming::of(&region.params, params);
+        region.insts.iter().for_each(|inst| b.copy(inst, &mut renaming, Some(types)));
+        (Exit::Return, renaming.all(&region.args))
+    });
+    Function { linkage: Linkage::Single, types: b.types, results: results.to_vec(), body, ..Function::default() }
+}

@@ -1,0 +1,35 @@
+//! The IR as C, which is also CUDA. Nothing is decided here.
+
+mod dispatch;
+mod function;
+mod lines;
+mod spell;
+mod tasks;
+
+use std::collections::BTreeSet;
+
+pub use dispatch::{closure_tables, reducer_dispatch};
+pub use lines::Lines;
+pub use spell::{c_type, conversion, literal, results_type, unpack_results};
+
+use crate::ir::{Module, Op};
+
+/// Every function of a module that has no `par` left, after the types and the prototypes that they need.
+pub fn functions(out: &mut Lines, module: &Module) {
+    let (mut records, mut forks) = (BTreeSet::new(), BTreeSet::new());
+    for function in &module.functions {
+        records.extend(spell::results_declaration(&function.results));
+        function.body.visit(&mut |inst| {
+            if let Op::Fork(callees, site) = &inst.op {
+                records.extend(spell::results_declaration(&tasks::results(module, callees)));
+                forks.insert((&callees[..], *site));
+            }
+        });
+    }
+    out.line("// The program's fused rules.");
+    records.into_iter().for_each(|record| out.line(record));
+    module.functions.iter().for_each(|function| out.line(format!("{};", function::signature(function))));
+    tasks::define_all(out, module, &forks);
+    module.functions.iter().for_each(|function| function::define(out, module, function));
+    out.attribute(Default::default());
+}
