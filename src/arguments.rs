@@ -85,6 +85,15 @@ pub enum Command {
         #[arg(long, value_name = "NAME", requires = "dot")]
         def: Option<String>,
     },
+    /// Print the loop IR that `run-c` makes its C of
+    GenIr {
+        file: PathBuf,
+        /// Print it as it is once its loops have been found, before they are fitted to a processor
+        #[arg(long)]
+        portable: bool,
+    },
+    /// Say, by source line, which loops run in parallel, are vectorised or were fused, and why the others are not
+    Loops { file: PathBuf },
     /// Print the C that `run-c` builds
     GenC { file: PathBuf },
     /// Print the CUDA that `run-cu` builds
@@ -130,9 +139,9 @@ pub struct Run {
     /// Print counts of the work done, on standard error
     #[arg(long)]
     pub stats: bool,
-    /// Print which defs took the time, on standard error
+    /// Print which defs took the time, and what became of each loop, on standard error
     #[arg(long)]
-    profile: bool,
+    pub profile: bool,
 }
 
 impl Run {

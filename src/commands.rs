@@ -35,6 +35,14 @@ pub fn execute(command: Command) -> Result<u8, Failure> {
         Command::GenNet { file, .. } => {
             print(&compile(&file, Backend::Reducer)?.1.book().map(Book::to_string).unwrap_or_default())
         }
+        Command::GenIr { file, portable } => {
+            let (context, program) = compile(&file, Backend::Native)?;
+            print(&context.ir(&program, portable))
+        }
+        Command::Loops { file } => {
+            let (context, program) = compile(&file, Backend::Native)?;
+            print(&context.loops(&program))
+        }
         Command::GenC { file } => {
             let (context, program) = compile(&file, Backend::Native)?;
             print(&context.c_source(&program))
@@ -135,12 +143,14 @@ fn run_file(run: &Run, backend: Backend) -> Result<u8, Failure> {
 }
 
 fn launch(context: &Context, program: Program, run: &Run) -> Result<u8, Failure> {
+    let loops = (run.profile && context.options().backend != Backend::Reducer).then(|| context.loops(&program));
     let outcome = context.run(program)?;
     if run.stats {
         eprint(&outcome.stats);
     }
     if let Some(profile) = &outcome.profile {
         eprint(profile);
+        loops.filter(|loops| !loops.is_empty()).inspect(|loops| eprint(format!("loops:\n{loops}")));
     }
     Ok(outcome.status)
 }

@@ -83,10 +83,8 @@ HOT void share_chores(Machine *m, Addr chain, Share share) {
     const Chore *chore = (const Chore *)heap_at(chain);
     if (chore->kind == CHORE_FILL) {
       share_fill(((const Fill *)chore)->first, chore->count, ((const Fill *)chore)->word, share);
-    } else if (chore->kind >= CHORE_MOVE) {
-      share_copy(m, (const Copy *)chore, share);
     } else {
-      share_loop(m, chore, share);
+      share_copy(m, (const Copy *)chore, share);
     }
     chain = chore->next;
   }

@@ -28,13 +28,13 @@ impl Bundle {
     /// The bytes to append to an executable. Unless they are `for_this_processor`, they suit any of its architecture.
     pub fn build(book: &Book, for_this_processor: bool) -> Result<Vec<u8>, Error> {
         let text = book.to_string();
-        let source = &native::source(&read_book(text.as_bytes())?);
+        let book = read_book(text.as_bytes())?;
         let processors = if for_this_processor { &[Processor::Native] } else { Processor::PORTABLE };
         let mut bytes = section(BOOK, text.as_bytes());
         thread::scope(|scope| {
             let build = |&processor| {
-                scope
-                    .spawn(move || native::library(source, processor).map(|library| section(processor as u8, &library)))
+                let source = native::source(&book, processor);
+                scope.spawn(move || native::library(&source, processor).map(|built| section(processor as u8, &built)))
             };
             let builds: Vec<_> = processors.iter().map(build).collect();
             builds.into_iter().try_for_each(|build| {

@@ -3,11 +3,13 @@
 use std::path::Path;
 use std::{fs, io};
 
-use bend_codegen::EvaluatorSource;
+use bend_codegen::passes::FIND_LOOPS;
+use bend_codegen::{EvaluatorSource, Rules};
 use bend_lang::{Checked, Disk, Failure, Main};
 use bend_net::{Invalid, ParseError, Program, optimise};
 use bend_toolchain::nvrtc;
 
+use crate::native::{self, Processor};
 use crate::{Backend, Bundle, Error, Options, Outcome, run};
 
 /// Why a file did not become a [`Program`].
@@ -39,6 +41,10 @@ impl Context {
         Context { options, warn: Box::new(warn) }
     }
 
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
     /// Reads a Bend file and its imports, and checks what a run needs.
     pub fn load(&self, file: &Path) -> Result<Checked, Failure> {
         bend_lang::check_to_run(file, &Disk)
@@ -67,7 +73,19 @@ impl Context {
 
     /// The C that the native back end compiles.
     pub fn c_source(&self, program: &Program) -> String {
-        program.book().map(bend_codegen::c_source).unwrap_or_default()
+        program.book().map(|book| native::source(book, Processor::Native)).unwrap_or_default()
+    }
+
+    /// The loop IR as it goes to the C printer, or else as it is before any pass that depends on the back end.
+    pub fn ir(&self, program: &Program, is_portable: bool) -> String {
+        let target = Processor::Native.target();
+        let rules = |book| if is_portable { Rules::after(book, &target, FIND_LOOPS) } else { Rules::new(book, &target) };
+        program.book().map(|book| rules(book).module.to_string()).unwrap_or_default()
+    }
+
+    /// What becomes of each loop on the CPU, by its place in the source.
+    pub fn loops(&self, program: &Program) -> String {
+        program.book().map(|book| Rules::new(book, &Processor::Native.target()).report().to_string()).unwrap_or_default()
     }
 
     /// The CUDA that the device back end compiles.

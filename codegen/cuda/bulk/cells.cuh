@@ -6,11 +6,6 @@ HOT Term retained(Machine *m, Term value) {
   return value;
 }
 
-// A slice whose cells the caller must write.
-HOT View blank_slice(Machine *m, u32 length, u32 layout, bool zeroed) {
-  return Machine_new_block(m, STRUCT(View, 0, 0, length, 1, 0, layout), zeroed);
-}
-
 // The most bytes that such a slice takes. A size class wastes up to a quarter, and a small block may start a chunk.
 HOT u64 block_demand(u32 length, u64 cell_bytes) { return length * cell_bytes + length * cell_bytes / 4 + CHUNK_BYTES; }
 

@@ -3,9 +3,9 @@
 use bend_net::{Access, Book, Cell, DefId, Op, Par, ParInputs, ParKind, ParOutputs, Prim, Type, ViewOp};
 use rustc_hash::FxHashMap;
 
-use crate::convention::Conventions;
-use crate::number::stored;
-use crate::text::{c_type, convert, results_type, unpack_results};
+use super::wires::{c_type, convert, results_type, stored};
+use crate::build::{Conventions, Version};
+use crate::print::unpack_results;
 
 /// The kinds that `cuda/bulk/` has.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -146,7 +146,7 @@ impl<'a> Kernel<'a> {
             _ => argument,
         };
         let arguments = arguments.into_iter().zip(def.param_types()).zip(def.borrowed_params()).map(lend);
-        self.conventions.call(part, &arguments.collect::<Vec<_>>())
+        format!("{}(m, {})", Version::Plain.name(self.conventions, part), arguments.collect::<Vec<_>>().join(", "))
     }
 
     /// Statements that return, as a `Value`, what a part gives.

@@ -5,13 +5,15 @@
 
 mod device;
 mod kernel;
+mod wires;
 
 use bend_net::{Book, DefId, Par};
 use kernel::Kernel;
 use rustc_hash::FxHashMap;
 
-use super::convention::Conventions;
-use super::text::Lines;
+use crate::build::Conventions;
+use crate::device::Plan;
+use crate::print::Lines;
 
 pub fn by_model(book: &Book) -> FxHashMap<DefId, &Par> {
     let mut pars = FxHashMap::default();
@@ -19,6 +21,12 @@ pub fn by_model(book: &Book) -> FxHashMap<DefId, &Par> {
         def.net.visit(&mut |agent, _| pars.extend(agent.par().map(|par| (par.model(), par))));
     }
     pars
+}
+
+/// The definitions that the jobs call.
+pub fn parts(plan: &Plan) -> Vec<DefId> {
+    let pars = by_model(&plan.book);
+    plan.jobs.iter().flat_map(|model| pars[model].parts()).collect()
 }
 
 pub fn define_all(out: &mut Lines, conventions: &Conventions) {

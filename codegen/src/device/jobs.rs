@@ -9,7 +9,7 @@
 //! | `void job_runN(m, record, team)` | is run by every thread of the team |
 //! | `void job_endN(m, record, slots)` | frees the record, and leaves the results in the slots |
 
-use crate::text::Lines;
+use crate::print::Lines;
 use bend_net::DefId;
 
 /// How the evaluator finds those functions, which `bulk` writes.

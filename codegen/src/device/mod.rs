@@ -6,14 +6,13 @@
 mod forks;
 mod jobs;
 mod resume;
-mod strips;
 
 use rustc_hash::FxHashMap;
-pub(super) use strips::SharedLoop;
 
-use super::Target;
-use super::convention::Conventions;
-use super::text::Lines;
+use crate::Target;
+use crate::build::{self, Conventions};
+use crate::passes::{FOR_EVALUATOR, Optimiser};
+use crate::print::{self, Lines};
 use bend_net::{Agent, Book, Calls, Def, DefId, Op, ViewOp, Wire};
 
 /// The resumptions multiply with each level of calls. A definition that would have more is left to the net.
@@ -26,12 +25,12 @@ pub struct Plan {
     pub is_fused: Vec<bool>,
     /// The definitions that the grid may run as a job, in place of their nets.
     pub jobs: Vec<DefId>,
-    pub(super) yields: Vec<Yields>,
+    pub yields: Vec<Yields>,
 }
 
 /// The ways in which one rule can yield.
 #[derive(Clone, Default)]
-pub(super) struct Yields {
+pub struct Yields {
     /// What may take the rule's place: first itself if it is a loop, and then those of each call that may yield.
     pub resumptions: Vec<DefId>,
     /// Those calls, by their first outputs.
@@ -39,7 +38,7 @@ pub(super) struct Yields {
 }
 
 #[derive(Clone)]
-pub(super) struct YieldingCall {
+pub struct YieldingCall {
     /// Where the callee's resumptions start among the caller's.
     pub first: usize,
     /// The wires that the caller needs afterwards.
@@ -55,7 +54,7 @@ impl Plan {
         let count = book.defs.len();
         let mut plan =
             Plan { book, is_fused: vec![false; count], jobs: Vec::new(), yields: vec![Yields::default(); count] };
-        let conventions = Conventions::new(original, Target::Device);
+        let conventions = Conventions::new(original);
         let pars = super::bulk::by_model(original);
         // On a cycle, some callee comes later and so is not fused, and then neither is any of the others.
         for id in Calls::new(original).only(|reference| !reference.is_closure).callees_first(original.ids()) {
@@ -111,11 +110,14 @@ impl Plan {
     /// The rules, the `Machine_fire_fused` through which the reducer fires them, and what the grid runs together.
     pub fn rules(&self) -> String {
         let conventions = Conventions::for_device(self);
+        let mut module = build::module(&conventions, &super::bulk::parts(self));
+        Optimiser::new(&Target::PORTABLE).run(&mut module, FOR_EVALUATOR);
         let mut out = Lines::default();
-        strips::define_all(&mut out, &conventions);
-        super::define_rules(&mut out, &conventions);
+        print::functions(&mut out, &module);
+        super::bulk::define_all(&mut out, &conventions);
         jobs::define_dispatch(&mut out, &self.jobs);
-        super::entries::define_all(&mut out, &conventions);
+        let ask = |id: &DefId| format!("case {0}: return ask_for_job(m, {0}, job_needs{0}(m, slots));", id.0);
+        print::reducer_dispatch(&mut out, &module, self.jobs.iter().map(ask), "false");
         out.finish()
     }
 

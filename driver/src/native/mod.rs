@@ -7,7 +7,7 @@ use libloading::Library;
 pub use processor::Processor;
 pub use tiered::Tiered;
 
-pub use bend_codegen::c_source as source;
+use bend_codegen::Rules;
 use bend_net::Book;
 use bend_runtime::Error;
 use bend_runtime::schedule::{CALLBACKS, Callbacks, FusedRules, Rule};
@@ -30,19 +30,23 @@ macro_rules! no_builtins {
 /// The compiler must call the inexact functions, not fold them with a library of its own that rounds differently.
 const NO_FOLDING: &[&str] = no_builtins!(exp log log2 log10 pow sin cos tan asin acos atan atan2 sinh cosh tanh);
 
+pub fn source(book: &Book, processor: Processor) -> String {
+    Rules::new(book, &processor.target()).c_source()
+}
+
 fn flags(processor: Processor) -> Vec<&'static str> {
     [FLAGS, processor.flags(), NO_FOLDING].concat()
 }
 
 /// Waits for the compiler, unless the cache has the rules.
 pub fn build(book: &Book) -> Result<FusedRules, Error> {
-    connect(toolchain::shared_library(Language::C, &source(book), &flags(Processor::Native)).map_err(Error::platform)?)
+    connect(toolchain::shared_library(Language::C, &source(book, Processor::Native), &flags(Processor::Native)).map_err(Error::platform)?)
 }
 
 /// As [`build`], with a line table, and the file that holds it.
 pub fn build_for_profile(book: &Book) -> Result<(FusedRules, toolchain::Artifact), Error> {
     let flags = [flags(Processor::Native), vec!["-g1"]].concat();
-    let file = toolchain::build(Language::C, Product::SharedLibrary, &source(book), &flags).map_err(Error::platform)?;
+    let file = toolchain::build(Language::C, Product::SharedLibrary, &source(book, Processor::Native), &flags).map_err(Error::platform)?;
     Ok((connect(toolchain::load(&file).map_err(Error::platform)?)?, file))
 }
 

@@ -1,5 +1,7 @@
 //! The processors that fused rules can be built for.
 
+use bend_codegen::Target;
+
 #[derive(Clone, Copy, PartialEq, strum::FromRepr)]
 #[repr(u8)]
 pub enum Processor {
@@ -24,6 +26,15 @@ impl Processor {
             // Some systems' compilers assume more than this unless they are told.
             (Processor::Baseline, _) if cfg!(target_arch = "x86_64") => &["-march=x86-64"],
             (Processor::Baseline, _) => &[],
+        }
+    }
+
+    pub fn target(self) -> Target {
+        let is_wide = self != Processor::Baseline && cfg!(target_arch = "x86_64");
+        if is_wide && (self == Processor::Wide || Processor::Wide.is_present()) {
+            Target { vector_bytes: 32 }
+        } else {
+            Target::PORTABLE
         }
     }
 

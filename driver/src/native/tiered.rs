@@ -44,7 +44,7 @@ impl Tiered {
             let number = text.to_str().and_then(|text| text.parse().ok());
             number.ok_or_else(|| Error::Platform(format!("{SWAP_VARIABLE} must be a number, and is {text:?}")))
         });
-        let (swap_at, source) = (swap_at.transpose()?, source(book));
+        let (swap_at, source) = (swap_at.transpose()?, source(book, Processor::Native));
         let rules = cached(&source)?.filter(|_| swap_at.is_none()).map_or_else(OnceLock::new, OnceLock::from);
         let wires: usize = book.defs.iter().map(|def| def.wires.len()).sum();
         Ok(Tiered {

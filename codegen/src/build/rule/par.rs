@@ -82,7 +82,6 @@ impl Rule<'_, '_> {
     fn blank(&mut self, length: Operand, cell: Cell) -> Operand {
         let layout = match cell {
             Cell::Wire(ty) => stored(self.conventions.ty(ty)).scalar().map_or(TERM_CELL, |scalar| scalar as u32),
-            Cell::Record(layout) => self.conventions.book.layout(layout).cell,
         };
         let args = [length, Operand::u32(layout), Operand::FALSE];
         self.b.op(Op::Routine(Routine::BlankSlice), &args, self.conventions.ty(net::Type::Array))
@@ -92,15 +91,10 @@ impl Rule<'_, '_> {
     fn fields(&self, cell: Cell) -> Vec<(Field, Type)> {
         match cell {
             Cell::Wire(ty) => vec![(Field::whole(stored(self.conventions.ty(ty))), stored(self.conventions.ty(ty)))],
-            Cell::Record(layout) => {
-                let layout = self.conventions.book.layout(layout);
-                let field = |&(scalar, offset)| (Field { cell_size: layout.size, offset }, Type::Scalar(scalar));
-                layout.leaves.iter().map(field).collect()
-            }
         }
     }
 
-    pub(super) fn read_cell(&mut self, cell: Cell, view: Operand, index: Operand) -> Vec<Operand> {
+    fn read_cell(&mut self, cell: Cell, view: Operand, index: Operand) -> Vec<Operand> {
         if cell == Cell::Wire(net::Type::Any) {
             let index = self.b.cast(index, Type::U32);
             return vec![self.b.get(Routine::GetCell, &[view, index])];
@@ -108,7 +102,7 @@ impl Rule<'_, '_> {
         self.fields(cell).into_iter().map(|(field, ty)| self.b.load(field, view, index, ty)).collect()
     }
 
-    pub(super) fn write_cell(&mut self, cell: Cell, view: Operand, index: Operand, wires: &[Operand]) {
+    fn write_cell(&mut self, cell: Cell, view: Operand, index: Operand, wires: &[Operand]) {
         if cell == Cell::Wire(net::Type::Any) {
             let index = self.b.cast(index, Type::U32);
             let old = self.swap(view, index, Index::Exact, wires[0]);

@@ -1,7 +1,7 @@
 //! The agents on views. A cell of a known type is a plain load or store.
 
 use bend_machine::shape::Fact;
-use bend_net::{Axis, Cell, Index, Port, Scalar, ViewOp, Wire};
+use bend_net::{Axis, Index, Layout, Port, Scalar, ViewOp, Wire};
 
 use super::{Rule, convert};
 use crate::ir::{Field, Measure, Op, Operand, Routine, Type};
@@ -9,6 +9,11 @@ use crate::ir::{Field, Measure, Op, Operand, Routine, Type};
 /// The type that a cell stores for a value of this one.
 pub fn stored(ty: Type) -> Type {
     if matches!(ty, Type::BOOL | Type::NAT) { Type::Term } else { ty }
+}
+
+/// Where each leaf of a flat record lies, and its type.
+pub fn leaves(layout: &Layout) -> Vec<(Field, Type)> {
+    layout.leaves.iter().map(|&(scalar, offset)| (Field { cell_size: layout.size, offset }, Type::Scalar(scalar))).collect()
 }
 
 impl Rule<'_, '_> {
@@ -53,12 +58,13 @@ impl Rule<'_, '_> {
             }
             ViewOp::GetFields(mode, layout) => {
                 let index = self.cell_index(view, args[1], mode);
-                let leaves = self.read_cell(Cell::Record(layout), view, index);
+                let load = |(field, ty)| self.b.load(field, view, index, ty);
+                let leaves: Vec<_> = leaves(self.conventions.book.layout(layout)).into_iter().map(load).collect();
                 return self.bind_all(outputs, &leaves);
             }
             ViewOp::SetFields(mode, layout) => {
-                let index = self.cell_index(view, args[1], mode);
-                self.write_cell(Cell::Record(layout), view, index, &args[2..]);
+                let (index, leaves) = (self.cell_index(view, args[1], mode), leaves(self.conventions.book.layout(layout)));
+                leaves.into_iter().zip(&args[2..]).for_each(|((field, _), &leaf)| self.b.store(field, view, index, leaf));
                 view
             }
             ViewOp::Swap(mode) => {
