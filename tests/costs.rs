@@ -30,7 +30,7 @@ macro_rules! programs {
     )*};
 }
 
-programs! { bare_fields generics given_back lookup maybe rebuilt shared_fork short_strings state }
+programs! { bare_fields flat_cells generics given_back lookup maybe rebuilt shared_fork short_strings state }
 
 /// Without this, counters that never moved would pass every test above.
 #[test]

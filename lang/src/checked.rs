@@ -189,7 +189,8 @@ impl Program for Checked {
         let in_base = owner.is_some_and(|owner| owner.in_base);
         let siblings = owner.and_then(Def::datatype).map_or(&[][..], |datatype| &datatype.constructors);
         let fields = declared.fields.iter().filter(|field| is_live(field)).count();
-        Rc::new(Constructor { name: declared.name.to_string(), in_base, is_only: siblings.len() == 1, fields })
+        let is_enum = fields == 0 && !siblings.iter().any(|&other| book.constructor(other).fields.iter().any(is_live));
+        Rc::new(Constructor { name: declared.name.to_string(), in_base, is_only: siblings.len() == 1, is_enum, fields })
     }
 
     fn field_shapes(&self, constructor: CtorId) -> Vec<Shape> {

@@ -173,7 +173,7 @@ impl Checker<'_> {
         Ok(code)
     }
 
-    fn constructors(&self, datatype: DefId) -> &[CtorId] {
+    pub(super) fn constructors(&self, datatype: DefId) -> &[CtorId] {
         self.book.def(datatype).datatype().map_or(&[], |datatype| &datatype.constructors)
     }
 

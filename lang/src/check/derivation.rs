@@ -14,8 +14,8 @@ pub(crate) enum Code {
     Call(DefId, Thunk, Vec<Argument>, Site),
     Apply(Box<Code>, Vec<Argument>),
     Lambda(Local, Box<Code>),
-    /// Has only the fields that are not erased.
-    Construct(CtorId, Vec<Code>, Site),
+    /// Has only the fields that are not erased. A record has its type.
+    Construct(CtorId, Vec<Code>, Option<Thunk>, Site),
     Let(Vec<(Local, Code)>, Box<Code>, Site),
     /// A case function on the type `ty`.
     Cases {

@@ -93,7 +93,8 @@ impl Checker<'_> {
                 env = env.with(self.context.thunk(arg));
             }
         }
-        Ok(Code::Construct(id, codes, Site(span)))
+        let is_record = datatype.is_some_and(|datatype| self.constructors(datatype).len() == 1);
+        Ok(Code::Construct(id, codes, is_record.then(|| goal.clone()), Site(span)))
     }
 
     /// The scope of a datatype's fields. A type from a declaration that is not checked yet may have any arguments.

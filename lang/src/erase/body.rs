@@ -23,12 +23,22 @@ pub(super) struct Eraser<'p> {
     scope: Vec<Option<Var>>,
     /// The positions of the def's parameters that are types.
     types: Vec<usize>,
+    varying: Vec<CtorId>,
 }
 
 impl<'p> Eraser<'p> {
     pub fn new(definitions: &'p Definitions, elaborator: &'p mut Elaborator, params: Vec<Variable>) -> Self {
         let (shapes, uses) = (Shapes::new(definitions), vec![0; params.len()]);
-        Self { definitions, elaborator, shapes, variables: params, uses, scope: Vec::new(), types: Vec::new() }
+        Self {
+            definitions,
+            elaborator,
+            shapes,
+            variables: params,
+            uses,
+            scope: Vec::new(),
+            types: Vec::new(),
+            varying: Vec::new(),
+        }
     }
 
     pub fn def(mut self, convention: &Convention, code: &Code) -> Body {
@@ -37,7 +47,7 @@ impl<'p> Eraser<'p> {
         params.reverse();
         self.types.clone_from(&convention.types);
         let expr = if convention.is_static { Expr::Erased } else { self.applied(code, &params) };
-        Body { variables: self.variables, code: typed::Code::Expr(expr) }
+        Body { variables: self.variables, code: typed::Code::Expr(expr), varying: self.varying }
     }
 
     pub fn fresh(&mut self, name: &str, shape: Shape) -> Var {
@@ -83,7 +93,12 @@ impl<'p> Eraser<'p> {
                 Code::Literal(Literal::Number(number, bits)) => Expr::Number(*number, *bits),
                 Code::Literal(Literal::String(text)) => Expr::String(text.codes().into()),
                 Code::Literal(Literal::Word { .. } | Literal::Bit(_)) => unreachable!("the checker opens these"),
-                Code::Construct(constructor, fields, site) => self.construct(*constructor, fields, *site),
+                Code::Construct(constructor, fields, ty, site) => {
+                    if ty.as_ref().is_some_and(|ty| self.shapes.varies(*constructor, ty)) {
+                        self.varying.push(*constructor);
+                    }
+                    self.construct(*constructor, fields, *site)
+                }
                 Code::Call(def, ty, args, site) => self.call(*def, ty, args, *site),
                 Code::Apply(function, args) => self.application(function, args),
             };

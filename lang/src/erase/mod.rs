@@ -73,7 +73,10 @@ impl Elaborator {
             .collect();
         let body = Rc::new(match derive(definitions, &mut self.instances, def)? {
             Some(derivation) => Eraser::new(definitions, self, variables).def(&convention, &derivation),
-            None => Body { variables, code: if convention.is_action { Code::Effect } else { Code::Primitive } },
+            None => {
+                let code = if convention.is_action { Code::Effect } else { Code::Primitive };
+                Body { variables, code, varying: Vec::new() }
+            }
         });
         self.bodies.insert(def, body.clone());
         Ok(body)

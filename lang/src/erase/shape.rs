@@ -88,6 +88,26 @@ impl<'p> Shapes<'p> {
         self.fields(constructor, &params).into_iter().map(|(field, ty)| is_live(field).then(|| self.of(&ty))).collect()
     }
 
+    /// Whether two records of type `ty` may hold different kinds of scalar, because of what their earlier fields are.
+    pub fn varies(&mut self, constructor: CtorId, ty: &Thunk) -> bool {
+        let depends = |(position, field): (u32, &Field)| {
+            is_live(field) && field.ty.first_free_variable(|index| index.0 < position).is_some()
+        };
+        if !(0..).zip(self.book.constructor(constructor).fields.iter()).any(depends) {
+            return false;
+        }
+        self.restart();
+        let Some(Value::Data(_, params, _)) = self.head(ty) else { return true };
+        let [one, other] = [(); 2].map(|()| self.fields(constructor, &params));
+        one.iter().zip(&other).filter(|((field, _), _)| is_live(field)).any(|((_, one), (_, other))| {
+            let is_known = match self.of(one) {
+                Shape::Any => matches!(self.head(one), Some(Value::Equal(_) | Value::Pi(_) | Value::Kind(_))),
+                shape => !shape.leaves().contains(&&Shape::Any),
+            };
+            !is_known && !self.same(one, other)
+        })
+    }
+
     /// A shape of at most `room` leaves, for a type that lies inside the types in `path`.
     fn shape(&mut self, ty: &Thunk, room: usize, path: &mut Vec<(DefId, Thunk)>) -> Shape {
         let (datatype, params) = match self.head(ty) {

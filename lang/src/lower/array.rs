@@ -3,31 +3,29 @@
 use bend_net::{Axis, Index, Known, Op, Port, Type, ViewOp};
 
 use super::builder::Builder;
-use super::value::{Value, cell_type};
+use super::value::Value;
 use crate::builtin::{ArrayOp, Indexing, prim};
 use crate::typed::{Call, Shape, Site};
 
-fn pair(first: Port, second: Port) -> Value {
-    Value::Record(Known::Tuple.into(), [Value::Port(first), Value::Port(second)].into())
+fn beside(view: Port, answer: Value) -> Value {
+    Value::Record(Known::Tuple.into(), [Value::Port(view), answer].into())
 }
 
-/// The shape of the cell that an operation reads or writes, from that of its result.
-fn cell_shape(op: ArrayOp, result: &Shape) -> &Shape {
-    match (op, result) {
-        (ArrayOp::Get(_, Type::Frozen), _) => result,
-        (ArrayOp::Set(_), Shape::Array(cell)) => cell,
-        (ArrayOp::Get(..) | ArrayOp::Swap(_), Shape::Record(_, parts)) => &parts[1],
-        _ => &Shape::Any,
-    }
+fn pair(first: Port, second: Port) -> Value {
+    beside(first, Value::Port(second))
 }
 
 impl Builder<'_, '_> {
     pub fn array(&mut self, op: ArrayOp, arguments: &[Value], call: &Call) -> Value {
         use Type::Array;
-        let cell = cell_type(cell_shape(op, &call.shape));
-        let with_view = |view, ty, answer| if ty == Array { pair(view, answer) } else { Value::Port(answer) };
+        let cell = call.types.first().unwrap_or(&Shape::Any);
+        let with_view = |view, ty, answer| if ty == Array { beside(view, answer) } else { answer };
         match op {
             ArrayOp::Shape(op, types, count) => {
+                if matches!(op, ViewOp::New | ViewOp::NewSlice) {
+                    // The machine finds the layout from the value, if the Book has it.
+                    self.lowering.layout(cell);
+                }
                 let mut inputs = self.ports(arguments, types);
                 if !matches!(op, ViewOp::New | ViewOp::AsSlice) {
                     inputs.push(self.lowering.site(call.site));
@@ -40,19 +38,20 @@ impl Builder<'_, '_> {
             }
             ArrayOp::Measure(op, ty) => {
                 let view = self.port(&arguments[0], ty);
-                with_view(view, ty, self.agent(Op::View(op), vec![view], Type::U32))
+                with_view(view, ty, Value::Port(self.agent(Op::View(op), vec![view], Type::U32)))
             }
             ArrayOp::Get(indexing, ty) => {
-                let (mode, inputs) = self.locate(indexing, ty, arguments);
-                with_view(inputs[0], ty, self.agent(Op::View(ViewOp::Get(mode)), inputs, cell))
+                let (mode, place) = self.locate(indexing, ty, arguments);
+                with_view(place[0], ty, self.get_cell(mode, place, cell))
             }
-            ArrayOp::Set(indexing) | ArrayOp::Swap(indexing) => {
-                let (mode, mut inputs) = self.locate(indexing, Array, arguments);
-                inputs.push(self.port(&arguments[arguments.len() - 1], cell));
-                match op {
-                    ArrayOp::Set(_) => self.view_agent(ViewOp::Set(mode), inputs, &[Array]),
-                    _ => self.view_agent(ViewOp::Swap(mode), inputs, &[Array, cell]),
-                }
+            ArrayOp::Set(indexing) => {
+                let (mode, place) = self.locate(indexing, Array, arguments);
+                Value::Port(self.set_cell(mode, place, &arguments[arguments.len() - 1], cell))
+            }
+            ArrayOp::Swap(indexing) => {
+                let (mode, place) = self.locate(indexing, Array, arguments);
+                let (array, old) = self.swap_cell(mode, place, &arguments[arguments.len() - 1], cell);
+                beside(array, old)
             }
             ArrayOp::Clone => {
                 let view = self.port(&arguments[0], Array);
@@ -99,7 +98,7 @@ impl Builder<'_, '_> {
     }
 
     /// The view and the index of the cell that the first arguments name.
-    fn locate(&mut self, indexing: Indexing, ty: Type, arguments: &[Value]) -> (Index, Vec<Port>) {
+    fn locate(&mut self, indexing: Indexing, ty: Type, arguments: &[Value]) -> (Index, [Port; 2]) {
         let view = self.port(&arguments[0], ty);
         let measure = |builder: &mut Self, op| Value::Port(builder.agent(Op::View(op), vec![view], Type::U32));
         let wrap = |builder: &mut Self, index: &Value, op| {
@@ -115,7 +114,7 @@ impl Builder<'_, '_> {
                 (Index::Exact, self.operate(prim("U32.add"), &terms))
             }
         };
-        (mode, vec![view, self.port(&index, Type::U32)])
+        (mode, [view, self.port(&index, Type::U32)])
     }
 
     /// The loan's end comes after the borrower in the list, so it finds the count that the finished borrower left.

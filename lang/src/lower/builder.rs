@@ -2,7 +2,7 @@
 
 use std::mem::{replace, take};
 
-use bend_net::{Agent, Def, Net, Op, Port, Prim, Switch, Type};
+use bend_net::{Agent, Def, LayoutId, Net, Op, Port, Prim, Switch, Type};
 use rustc_hash::FxHashMap;
 
 use super::Lowering;
@@ -15,8 +15,9 @@ pub(super) struct Builder<'a, 'program> {
     pub values: FxHashMap<Var, Value>,
     pub def: Def,
     /// Arrays of one cell that a pattern has emptied on this path. A new leaf takes the place of one, so a map by
-    /// matching and rebuilding works in place. The ownership pass relies on its being the last one.
-    pub emptied_leaves: Vec<Port>,
+    /// matching and rebuilding works in place. The ownership pass relies on its being the last one. One that
+    /// holds a flat record has its layout.
+    pub emptied_leaves: Vec<(Port, Option<LayoutId>)>,
     /// The agents of the innermost arm so far.
     agents: Vec<Agent>,
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::builtin::Callee;
-use crate::typed::{Code, DefId, Expr, Program, Site};
+use crate::typed::{Code, CtorId, DefId, Expr, Program, Site};
 
 /// More places than this are of no help.
 const MOST_PLACES: usize = 3;
@@ -16,6 +16,8 @@ pub(super) struct CallGraph {
     callers: FxHashMap<DefId, Vec<Caller>>,
     /// The defs whose last act may be to apply a closure.
     pub end_in_closures: Vec<DefId>,
+    /// Those of [`Body::varying`](crate::typed::Body::varying), for all the defs.
+    pub varying: FxHashSet<CtorId>,
 }
 
 pub(super) struct Caller {
@@ -30,6 +32,7 @@ impl CallGraph {
         graph.callers.insert(main, Vec::new());
         while let Some(def) = pending.pop() {
             let body = program.body(def);
+            graph.varying.extend(&body.varying);
             let Code::Expr(expr) = &body.code else { continue };
             let mut parts = vec![(expr, true)];
             while let Some((expr, is_tail)) = parts.pop() {

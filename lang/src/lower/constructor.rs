@@ -7,6 +7,8 @@ use super::value::Value;
 use crate::builtin::{Meaning, prim};
 use crate::typed::{Arm, CtorId, Expr, Shape, Site};
 
+const FIRST: Port = Port::Number(Scalar::U32, 0);
+
 impl Builder<'_, '_> {
     pub fn meaning(&self, constructor: CtorId) -> Meaning {
         Meaning::of(self.lowering.program, constructor)
@@ -17,20 +19,19 @@ impl Builder<'_, '_> {
             Shape::Record(record, shapes) if *record == constructor => Some(shapes),
             _ => None,
         };
-        let field = |(index, field)| self.expr(field, shapes.map_or(&Shape::Any, |shapes| &shapes[index]));
+        let (meaning, cell) = match (self.meaning(constructor), wanted) {
+            (leaf @ Meaning::Leaf(_), Shape::Array(cell) | Shape::Frozen(cell)) => (leaf, &**cell),
+            (meaning, _) => (meaning, &Shape::Any),
+        };
+        let field = |(index, field)| self.expr(field, shapes.map_or(cell, |shapes| &shapes[index]));
         let fields: Vec<_> = fields.iter().enumerate().map(field).collect();
-        let zero = Port::Number(Scalar::Nat, 0);
-        match self.meaning(constructor) {
-            Meaning::Zero => Value::Port(zero),
+        match meaning {
+            Meaning::Zero => Value::Port(Port::Number(Scalar::Nat, 0)),
             Meaning::Succ => self.operate(prim("Nat.succ"), &fields),
             Meaning::Char => self.operate(prim("Char.from_u32"), &fields),
             Meaning::Word { close, .. } => self.call(close, fields),
             Meaning::Leaf(ty) => {
-                let cell = self.port(&fields[0], Type::Any);
-                let array = match self.emptied_leaves.pop() {
-                    Some(emptied) => self.agent(Op::View(ViewOp::Refill), vec![emptied, cell], Type::Array),
-                    None => self.agent(Op::View(ViewOp::New), vec![zero, cell], Type::Array),
-                };
+                let array = self.leaf(&fields[0], cell);
                 self.array_as(array, ty)
             }
             Meaning::Node(ty) => {
@@ -45,6 +46,20 @@ impl Builder<'_, '_> {
         }
     }
 
+    /// An array of one cell, in the place of the last one that was emptied.
+    fn leaf(&mut self, value: &Value, shape: &Shape) -> Port {
+        let layout = self.lowering.layout(shape);
+        let (op, first) = match self.emptied_leaves.pop() {
+            Some((emptied, held)) if held.is_some() && held == layout => {
+                return self.set_cell(Index::Masked, [emptied, FIRST], value, shape);
+            }
+            Some((emptied, _)) => (ViewOp::Refill, emptied),
+            None => (ViewOp::New, Port::Number(Scalar::Nat, 0)),
+        };
+        let inputs = vec![first, self.port(value, Type::Any)];
+        self.agent(Op::View(op), inputs, Type::Array)
+    }
+
     /// The fields of a value that has the arm's constructor.
     pub fn destructure(&mut self, arm: &Arm, value: &Value) -> Vec<Value> {
         let (constructor, whole) = (arm.constructor, std::slice::from_ref(value));
@@ -54,13 +69,18 @@ impl Builder<'_, '_> {
             Meaning::Char => vec![self.operate(prim("Char.to_u32"), whole)],
             Meaning::Word { open, .. } => vec![self.call(open, whole.to_vec())],
             Meaning::Leaf(Type::Frozen) => {
-                let inputs = vec![self.port(value, Type::Frozen), Port::Number(Scalar::U32, 0)];
-                vec![Value::Port(self.agent(Op::View(ViewOp::Get(Index::Masked)), inputs, Type::Any))]
+                let view = self.port(value, Type::Frozen);
+                vec![self.get_cell(Index::Masked, [view, FIRST], self.shape_of(arm.fields[0]))]
             }
             Meaning::Leaf(ty) => {
-                let array = self.as_array(value, ty);
+                let (array, shape) = (self.as_array(value, ty), self.shape_of(arm.fields[0]));
+                // A flat record holds no reference, so it need not be taken out. But an alias must not see it replaced.
+                if let Some(layout) = self.lowering.layout(shape).filter(|_| !self.lowering.book.aliases_arrays) {
+                    self.emptied_leaves.push((array, Some(layout)));
+                    return vec![self.get_cell(Index::Masked, [array, FIRST], shape)];
+                }
                 let parts = self.agent_with(Op::View(ViewOp::Leaf), vec![array], &[Type::Array, Type::Any]);
-                self.emptied_leaves.push(parts[0]);
+                self.emptied_leaves.push((parts[0], None));
                 vec![Value::Port(parts[1])]
             }
             Meaning::Node(ty) => {

@@ -8,6 +8,7 @@ mod array;
 mod builder;
 mod bulk;
 mod call_graph;
+mod cell;
 mod constructor;
 mod expr;
 mod lift;
@@ -105,6 +106,9 @@ impl Lowering<'_> {
         let declared = self.program.constructor(constructor);
         let known = Book::known(&declared.name).filter(|_| declared.in_base);
         let id = known.unwrap_or_else(|| {
+            if declared.is_enum {
+                return self.book.declare_enum(declared.name.clone());
+            }
             // The event loop reads and makes some of Base's constructors, and knows only their plain form.
             let shapes = if declared.in_base {
                 vec![Shape::Any; declared.fields]

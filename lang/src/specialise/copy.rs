@@ -20,7 +20,7 @@ pub(super) fn body(generic: &Body, types: &[Shape], callee: &dyn Fn(&Call) -> De
         Code::Primitive => Code::Primitive,
         Code::Effect => Code::Effect,
     };
-    Body { variables: generic.variables.iter().map(variable).collect(), code }
+    Body { variables: generic.variables.iter().map(variable).collect(), code, varying: generic.varying.clone() }
 }
 
 fn substituted(shapes: &[Shape], types: &[Shape]) -> Vec<Shape> {

@@ -76,6 +76,8 @@ pub struct Body {
     /// The first [`Signature::params`]`.len()` are the parameters.
     pub variables: Vec<Variable>,
     pub code: Code,
+    /// The records that it builds at a type whose values may differ in shape, as those of a dependent pair may.
+    pub varying: Vec<CtorId>,
 }
 
 #[derive(Debug)]
@@ -102,6 +104,8 @@ pub struct Constructor {
     pub in_base: bool,
     /// Whether its datatype has no other.
     pub is_only: bool,
+    /// Whether no constructor of its datatype has a field that is not erased.
+    pub is_enum: bool,
     /// How many fields are not erased.
     pub fields: usize,
 }

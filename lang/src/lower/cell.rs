@@ -1,0 +1,60 @@
+//! How a value goes into and out of a cell: a flat record on a wire for each leaf, and anything else on one wire.
+
+use bend_net::{Flat, Index, LayoutId, Op, Port, Scalar, Type, ViewOp};
+
+use super::Lowering;
+use super::builder::Builder;
+use super::value::{Value, cell_type};
+use crate::typed::Shape;
+
+impl Lowering<'_> {
+    /// The layout of cells of this shape, if they are flat records.
+    pub fn layout(&mut self, shape: &Shape) -> Option<LayoutId> {
+        let record = Some(shape).filter(|shape| matches!(shape, Shape::Record(..)) && shape.is_flat())?;
+        let record = self.flat(record)?;
+        self.book.declare_layout(record)
+    }
+
+    /// Code that does not know a cell's type finds its layout from one value, so that must speak for the whole type.
+    fn flat(&mut self, shape: &Shape) -> Option<Flat> {
+        match shape {
+            Shape::Number(number) => Some(Flat::Leaf(number.scalar())),
+            Shape::Enum => Some(Flat::Leaf(Scalar::Enum)),
+            Shape::Record(constructor, fields) if !self.call_graph.varying.contains(constructor) => {
+                let fields = fields.iter().map(|field| self.flat(field)).collect::<Option<_>>()?;
+                Some(Flat::Record(self.constructor_id(*constructor), fields))
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Builder<'_, '_> {
+    /// `place` is a view and an index.
+    pub fn get_cell(&mut self, mode: Index, place: [Port; 2], shape: &Shape) -> Value {
+        match self.lowering.layout(shape) {
+            Some(layout) => self.agent_of_shape(Op::View(ViewOp::GetFields(mode, layout)), place.into(), shape),
+            None => Value::Port(self.agent(Op::View(ViewOp::Get(mode)), place.into(), cell_type(shape))),
+        }
+    }
+
+    /// Gives the array.
+    pub fn set_cell(&mut self, mode: Index, place: [Port; 2], value: &Value, shape: &Shape) -> Port {
+        let (op, wires) = match self.lowering.layout(shape) {
+            Some(layout) => (ViewOp::SetFields(mode, layout), self.flatten(value, shape)),
+            None => (ViewOp::Set(mode), vec![self.port(value, cell_type(shape))]),
+        };
+        self.agent(Op::View(op), [&place[..], &wires].concat(), Type::Array)
+    }
+
+    /// Gives the array and the old value.
+    pub fn swap_cell(&mut self, mode: Index, place: [Port; 2], value: &Value, shape: &Shape) -> (Port, Value) {
+        if self.lowering.layout(shape).is_some() {
+            let old = self.get_cell(mode, place, shape);
+            return (self.set_cell(mode, place, value, shape), old);
+        }
+        let inputs = [&place[..], &[self.port(value, cell_type(shape))]].concat();
+        let outputs = self.agent_with(Op::View(ViewOp::Swap(mode)), inputs, &[Type::Array, cell_type(shape)]);
+        (outputs[0], Value::Port(outputs[1]))
+    }
+}
