@@ -1,5 +1,6 @@
 //! Source text: where it comes from, and positions in it.
 
+use std::cell::OnceCell;
 use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -80,6 +81,19 @@ pub(crate) struct File {
     pub text: Rc<str>,
     pub start: u32,
     pub in_base: bool,
+    /// The line and column at every [`STRIDE`] bytes, so that finding a position takes constant time.
+    marks: Rc<OnceCell<Vec<(usize, usize)>>>,
+}
+
+const STRIDE: usize = 256;
+
+/// The line and column after some bytes of UTF-8, from those before them.
+fn advance((line, column): (usize, usize), bytes: &[u8]) -> (usize, usize) {
+    bytes.iter().fold((line, column), |(line, column), &byte| match byte {
+        b'\n' => (line + 1, 1),
+        0x80..0xC0 => (line, column),
+        _ => (line, column + 1),
+    })
 }
 
 impl File {
@@ -92,8 +106,6 @@ impl File {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct SourceMap {
     files: Vec<File>,
-    /// The offset at which each line of each file starts.
-    lines: Vec<u32>,
 }
 
 impl SourceMap {
@@ -101,10 +113,14 @@ impl SourceMap {
     pub fn add(&mut self, name: &str, namespace: &str, text: &str, in_base: bool) -> Option<File> {
         let start = self.files.last().map_or(1, |last| last.start as usize + last.text.len() + 1);
         u32::try_from(start + text.len()).ok()?;
-        let file =
-            File { name: name.into(), namespace: namespace.into(), text: text.into(), start: start as u32, in_base };
-        self.lines.push(file.start);
-        self.lines.extend(text.match_indices('\n').map(|(at, _)| file.start + at as u32 + 1));
+        let file = File {
+            name: name.into(),
+            namespace: namespace.into(),
+            text: text.into(),
+            start: start as u32,
+            in_base,
+            marks: Rc::default(),
+        };
         self.files.push(file.clone());
         Some(file)
     }
@@ -120,13 +136,37 @@ impl SourceMap {
     /// The file, line and column at which a span starts. Both count from one, the column in characters.
     pub fn position(&self, span: Span) -> Option<(&File, usize, usize)> {
         let file = self.file(span)?;
-        let before = file.text.get(..file.range(span).start)?;
-        let column = before.chars().rev().take_while(|&c| c != '\n').count();
-        let line_of = |offset| self.lines.partition_point(|&start| start <= offset);
-        Some((file, line_of(span.start) - line_of(file.start) + 1, column + 1))
+        let before = file.text.get(..file.range(span).start)?.as_bytes();
+        let marks = file.marks.get_or_init(|| {
+            let mut marks = vec![(1, 1)];
+            file.text.as_bytes().chunks(STRIDE).for_each(|chunk| marks.push(advance(marks[marks.len() - 1], chunk)));
+            marks
+        });
+        let mark = before.len() / STRIDE;
+        let (line, column) = advance(marks[mark], &before[mark * STRIDE..]);
+        Some((file, line, column))
     }
 
     pub fn in_base(&self, span: Span) -> bool {
         self.file(span).is_some_and(|file| file.in_base)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_character_has_its_line_and_column() {
+        let text: String = (0..40).map(|line| "aé𝄞".repeat(line * line % 97) + "\n").collect();
+        let mut sources = SourceMap::default();
+        let mut start = sources.add("file", "", &text, false).unwrap().start;
+        for (line, text) in (1..).zip(text.split_inclusive('\n')) {
+            for (column, character) in (1..).zip(text.chars()) {
+                let (_, found_line, found_column) = sources.position(Span { start, end: start }).unwrap();
+                assert_eq!((found_line, found_column), (line, column));
+                start += character.len_utf8() as u32;
+            }
+        }
     }
 }

@@ -73,28 +73,52 @@ impl Checker<'_> {
         }
     }
 
+    /// A last field that is a constructor too is checked in a loop, so that a long list takes no stack.
     fn constructor(&mut self, span: Span, id: CtorId, args: &[Term], goal: &Thunk, mode: Mode) -> Result<Code> {
-        let (datatype, mut env, removed) = match self.eval.force(goal)? {
+        let (mut next, mut outer) = (Some((span, id, args, goal.clone())), Vec::new());
+        while let Some((span, id, args, goal)) = next.take() {
+            let mut link = || -> Result<_> {
+                let (mut env, is_record) = self.fields_scope(span, id, args.len(), &goal)?;
+                let mut codes = Vec::with_capacity(if self.records(mode) { args.len() } else { 0 });
+                for (position, (field, arg)) in self.book.constructor(id).fields.iter().zip(args).enumerate() {
+                    let (passed, ty) = (mode.passing(field.binder.quantity), Thunk::written(&field.ty, &env));
+                    match arg.form() {
+                        Form::Constructor(id, fields) if position + 1 == args.len() && passed == mode => {
+                            next = Some((arg.span(), *id, &fields[..], ty));
+                        }
+                        _ => {
+                            let code = self.check(arg, &ty, passed)?;
+                            codes.extend(self.records(passed).then_some(code));
+                        }
+                    }
+                    if position + 1 < args.len() {
+                        env = env.with(self.context.thunk(arg));
+                    }
+                }
+                Ok(self.records(mode).then(|| (id, codes, is_record.then(|| goal.clone()), Site(span))))
+            };
+            outer.extend(link().map_err(|error| error.or_at(span))?);
+        }
+        let nest = |inner: Option<Code>, (id, mut codes, ty, site): (_, Vec<_>, _, _)| {
+            codes.extend(inner);
+            Some(Code::Construct(id, codes, ty, site))
+        };
+        Ok(outer.into_iter().rfold(None, nest).unwrap_or(Code::Erased))
+    }
+
+    /// The scope of the fields of a constructor that is given so many, and whether its datatype has no other.
+    fn fields_scope(&mut self, span: Span, id: CtorId, given: usize, goal: &Thunk) -> Result<(Env, bool)> {
+        let (datatype, env, removed) = match self.eval.force(goal)? {
             Value::Data(datatype, params, removed) => (Some(datatype), self.parameters(datatype, &params)?, removed),
             _ => (None, Env::default(), Removed::default()),
         };
         self.belongs(id, goal, datatype, removed.list())?;
         let constructor = self.book.constructor(id);
-        if args.len() != constructor.fields.len() {
+        if given != constructor.fields.len() {
             let (name, wanted) = (constructor.name.to_string(), constructor.fields.len());
-            return Err(Problem::Arity { name, noun: "field", wanted, given: args.len() }.at(span));
+            return Err(Problem::Arity { name, noun: "field", wanted, given }.at(span));
         }
-        let mut codes = Vec::new();
-        for (position, (field, arg)) in constructor.fields.iter().zip(args).enumerate() {
-            let mode = mode.passing(field.binder.quantity);
-            let code = self.check(arg, &Thunk::written(&field.ty, &env), mode)?;
-            codes.extend(self.records(mode).then_some(code));
-            if position + 1 < args.len() {
-                env = env.with(self.context.thunk(arg));
-            }
-        }
-        let is_record = datatype.is_some_and(|datatype| self.constructors(datatype).len() == 1);
-        Ok(Code::Construct(id, codes, is_record.then(|| goal.clone()), Site(span)))
+        Ok((env, datatype.is_some_and(|datatype| self.constructors(datatype).len() == 1)))
     }
 
     /// The scope of a datatype's fields. A type from a declaration that is not checked yet may have any arguments.

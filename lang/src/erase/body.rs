@@ -93,12 +93,7 @@ impl<'p> Eraser<'p> {
                 Code::Literal(Literal::Number(number, bits)) => Expr::Number(*number, *bits),
                 Code::Literal(Literal::String(text)) => Expr::String(text.codes().into()),
                 Code::Literal(Literal::Word { .. } | Literal::Bit(_)) => unreachable!("the checker opens these"),
-                Code::Construct(constructor, fields, ty, site) => {
-                    if ty.as_ref().is_some_and(|ty| self.shapes.varies(*constructor, ty)) {
-                        self.varying.push(*constructor);
-                    }
-                    self.construct(*constructor, fields, *site)
-                }
+                Code::Construct(..) => self.constructors(code),
                 Code::Call(def, ty, args, site) => self.call(*def, ty, args, *site),
                 Code::Apply(function, args) => self.application(function, args),
             };
@@ -110,8 +105,30 @@ impl<'p> Eraser<'p> {
         })
     }
 
-    fn construct(&mut self, constructor: CtorId, fields: &[Code], site: Site) -> Expr {
-        let fields: Vec<_> = fields.iter().map(|field| self.expr(field)).collect();
+    /// Follows last fields in a loop, so that a long list takes no stack.
+    fn constructors(&mut self, mut code: &Code) -> Expr {
+        let mut outer = Vec::new();
+        while let Code::Construct(constructor, fields, ty, site) = code {
+            if ty.as_ref().is_some_and(|ty| self.shapes.varies(*constructor, ty)) {
+                self.varying.push(*constructor);
+            }
+            let Some((last, others)) = fields.split_last() else { break };
+            let mut parts = Vec::with_capacity(fields.len());
+            parts.extend(others.iter().map(|field| self.expr(field)));
+            outer.push((*constructor, parts, *site));
+            code = last;
+        }
+        let innermost = match *code {
+            Code::Construct(constructor, _, _, site) => Expr::Construct(constructor, Vec::new(), site),
+            _ => self.expr(code),
+        };
+        outer.into_iter().rfold(innermost, |last, (constructor, mut fields, site)| {
+            fields.push(last);
+            self.construct(constructor, fields, site)
+        })
+    }
+
+    fn construct(&self, constructor: CtorId, fields: Vec<Expr>, site: Site) -> Expr {
         match *fields {
             [Expr::Number(Number::U32, code)] if constructor == self.definitions.book.known.wrapper(Number::Char) => {
                 Expr::Number(Number::Char, code)

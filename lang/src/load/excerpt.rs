@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::base::{FILES, declared, load_texts};
 use crate::builtin::twin_name;
 use crate::diagnostic::Result;
-use crate::source::{File, Sources};
+use crate::source::{SourceMap, Sources};
 use crate::syntax::{Import, imports};
 use crate::term::Book;
 
@@ -56,7 +56,7 @@ impl Excerpt {
     /// Nothing, unless the program is one file that imports Base.
     pub fn of(entry: &Path, sources: &dyn Sources) -> Option<Excerpt> {
         let text = String::from_utf8(sources.read(&sources.real_path(entry).ok()?).ok()?).ok()?;
-        let file = File { name: "".into(), namespace: "".into(), text: text.into(), start: 1, in_base: false };
+        let file = SourceMap::default().add("", "", &text, false)?;
         matches!(imports(&file).ok()?.0[..], [Import::Base]).then(|| Excerpt::serving(&file.text))
     }
 

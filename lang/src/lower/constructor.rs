@@ -14,24 +14,39 @@ impl Builder<'_, '_> {
         Meaning::of(self.lowering.program, constructor)
     }
 
-    pub fn construct(&mut self, constructor: CtorId, fields: &[Expr], site: Site, wanted: &Shape) -> Value {
-        let shapes = match wanted {
-            Shape::Record(record, shapes) if *record == constructor => Some(shapes),
-            _ => None,
-        };
-        let (meaning, cell) = match (self.meaning(constructor), wanted) {
-            (leaf @ Meaning::Leaf(_), Shape::Array(cell) | Shape::Frozen(cell)) => (leaf, &**cell),
-            (meaning, _) => (meaning, &Shape::Any),
-        };
-        let field = |(index, field)| self.expr(field, shapes.map_or(cell, |shapes| &shapes[index]));
-        let fields: Vec<_> = fields.iter().enumerate().map(field).collect();
-        match meaning {
+    /// A constructor that has fields, and those along its spine.
+    pub fn constructors(&mut self, expr: &Expr, mut wanted: &Shape) -> Value {
+        let (links, last) = expr.spine();
+        let mut outer = Vec::with_capacity(links.len());
+        for link in &links {
+            let field = |(index, field)| self.expr(field, self.field_shape(link.constructor, wanted, index));
+            outer.push((link.others.iter().enumerate().map(field).collect::<Vec<_>>(), wanted));
+            wanted = self.field_shape(link.constructor, wanted, link.others.len());
+        }
+        let last = self.expr(last, wanted);
+        links.iter().zip(outer).rfold(last, |last, (link, (mut fields, wanted))| {
+            fields.push(last);
+            self.construct(link.constructor, fields, link.site, wanted)
+        })
+    }
+
+    fn field_shape<'s>(&self, constructor: CtorId, whole: &'s Shape, index: usize) -> &'s Shape {
+        match whole {
+            Shape::Record(record, shapes) if *record == constructor => &shapes[index],
+            Shape::Array(cell) | Shape::Frozen(cell) if matches!(self.meaning(constructor), Meaning::Leaf(_)) => cell,
+            Shape::Array(_) | Shape::Frozen(_) if matches!(self.meaning(constructor), Meaning::Node(_)) => whole,
+            _ => &Shape::Any,
+        }
+    }
+
+    pub fn construct(&mut self, constructor: CtorId, fields: Vec<Value>, site: Site, wanted: &Shape) -> Value {
+        match self.meaning(constructor) {
             Meaning::Zero => Value::Port(Port::Number(Scalar::Nat, 0)),
             Meaning::Succ => self.operate(prim("Nat.succ"), &fields),
             Meaning::Char => self.operate(prim("Char.from_u32"), &fields),
             Meaning::Word { close, .. } => self.call(close, fields),
             Meaning::Leaf(ty) => {
-                let array = self.leaf(&fields[0], cell);
+                let array = self.leaf(&fields[0], self.field_shape(constructor, wanted, 0));
                 self.array_as(array, ty)
             }
             Meaning::Node(ty) => {
@@ -41,7 +56,11 @@ impl Builder<'_, '_> {
             }
             Meaning::Step | Meaning::Data => {
                 let id = self.lowering.constructor_id(constructor);
-                if shapes.is_some() { Value::Record(id, fields.into()) } else { Value::Port(self.make(id, &fields)) }
+                if matches!(wanted, Shape::Record(record, _) if *record == constructor) {
+                    Value::Record(id, fields.into())
+                } else {
+                    Value::Port(self.make(id, &fields))
+                }
             }
         }
     }

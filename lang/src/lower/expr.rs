@@ -24,7 +24,10 @@ impl Builder<'_, '_> {
                 self.apply(&function, &argument)
             }
             Expr::Lambda(param, body) => self.lambda(*param, body),
-            Expr::Construct(constructor, fields, site) => self.construct(*constructor, fields, *site, wanted),
+            Expr::Construct(constructor, fields, site) if fields.is_empty() => {
+                self.construct(*constructor, Vec::new(), *site, wanted)
+            }
+            Expr::Construct(..) => self.constructors(expr, wanted),
             Expr::Let(bindings, body, _) => {
                 if let [(variable, value)] = &bindings[..] {
                     let value = self.expr(value, self.shape_of(*variable));

@@ -149,19 +149,17 @@ impl<'s, 'a> Frame<'s, 'a> {
                     self.source.uses.free[param].iter().map(|variable| self.values[variable].clone()).collect();
                 self.build(Tag::Lambda(self.key.routine.def, *param), captured)
             }
-            Expr::Construct(constructor, parts, site) => {
-                let fields = self.all(parts);
-                match Meaning::of(self.solver.program, *constructor) {
-                    Meaning::Leaf(ty) => match self.emptied.take() {
-                        Some((region, number)) if ty == Type::Array && self.number_in(&parts[0]) == Some(number) => {
-                            Value::View { region, cells: Loans::NONE }
-                        }
-                        _ => self.leaf(ty, &fields[0]),
-                    },
-                    Meaning::Node(ty) => self.node(ty, &fields, parts, *site),
-                    Meaning::Step | Meaning::Data => self.build(self.tag(*constructor), fields),
-                    Meaning::Zero | Meaning::Succ | Meaning::Char | Meaning::Word { .. } => Value::Nothing,
-                }
+            Expr::Construct(constructor, parts, site) if parts.is_empty() => {
+                self.construct(*constructor, parts, Vec::new(), *site)
+            }
+            Expr::Construct(..) => {
+                let (links, last) = expr.spine();
+                let others: Vec<_> = links.iter().map(|link| self.all(link.others)).collect();
+                let last = self.expr(last);
+                links.iter().zip(others).rfold(last, |last, (link, mut fields)| {
+                    fields.push(last);
+                    self.construct(link.constructor, link.fields, fields, link.site)
+                })
             }
             Expr::Let(bindings, body, site) => {
                 if let [(variable, value)] = &bindings[..] {
@@ -177,6 +175,20 @@ impl<'s, 'a> Frame<'s, 'a> {
                 self.any_of(cases.iter().map(|(_, body)| body).chain([&**default]), Self::expr)
             }
         })
+    }
+
+    fn construct(&mut self, constructor: CtorId, parts: &[Expr], fields: Vec<Value>, site: Site) -> Value {
+        match Meaning::of(self.solver.program, constructor) {
+            Meaning::Leaf(ty) => match self.emptied.take() {
+                Some((region, number)) if ty == Type::Array && self.number_in(&parts[0]) == Some(number) => {
+                    Value::View { region, cells: Loans::NONE }
+                }
+                _ => self.leaf(ty, &fields[0]),
+            },
+            Meaning::Node(ty) => self.node(ty, &fields, parts, site),
+            Meaning::Step | Meaning::Data => self.build(self.tag(constructor), fields),
+            Meaning::Zero | Meaning::Succ | Meaning::Char | Meaning::Word { .. } => Value::Nothing,
+        }
     }
 
     /// The kind of number that an expression plainly gives.

@@ -50,7 +50,16 @@ impl Copier<'_> {
             }),
             Expr::Apply(function, argument) => Expr::Apply(boxed(function), boxed(argument)),
             Expr::Lambda(param, body) => Expr::Lambda(*param, boxed(body)),
-            Expr::Construct(constructor, fields, site) => Expr::Construct(*constructor, all(fields), *site),
+            Expr::Construct(constructor, fields, site) if fields.is_empty() => {
+                Expr::Construct(*constructor, Vec::new(), *site)
+            }
+            Expr::Construct(..) => {
+                let (links, last) = expr.spine();
+                links.iter().rfold(self.expr(last), |last, link| {
+                    let fields = link.others.iter().map(|field| self.expr(field)).chain([last]).collect();
+                    Expr::Construct(link.constructor, fields, link.site)
+                })
+            }
             Expr::Let(bindings, body, site) => Expr::Let(self.keyed(bindings), boxed(body), *site),
             Expr::Match { scrutinee, arms, default } => {
                 let arm = |arm: &Arm| Arm { fields: arm.fields.clone(), body: self.expr(&arm.body), ..*arm };

@@ -152,6 +152,19 @@ impl Expr {
         Expr::Let(vec![(variable, value)], body.into(), Site::default())
     }
 
+    /// The constructors that are each the last field of the one before, as a list's are; and the last field of all.
+    /// A pass loops over these, so that a long literal takes no stack.
+    pub(crate) fn spine(&self) -> (Vec<Link<'_>>, &Expr) {
+        let (mut links, mut expr) = (Vec::new(), self);
+        while let Expr::Construct(constructor, fields, site) = expr
+            && let Some((last, others)) = fields.split_last()
+        {
+            links.push(Link { constructor: *constructor, fields, others, site: *site });
+            expr = last;
+        }
+        (links, expr)
+    }
+
     /// Visits each direct part, and says whether its value is the whole expression's.
     pub(crate) fn each_part<'a>(&'a self, visit: &mut impl FnMut(&'a Expr, bool)) {
         match self {
@@ -172,6 +185,15 @@ impl Expr {
             }
         }
     }
+}
+
+/// One constructor of an [`Expr::spine`].
+pub(crate) struct Link<'a> {
+    pub constructor: CtorId,
+    pub fields: &'a [Expr],
+    /// All of them but the last.
+    pub others: &'a [Expr],
+    pub site: Site,
 }
 
 /// A call with exactly one argument for each of the def's run-time parameters.

@@ -31,7 +31,11 @@ impl<'a> Uses<'a> {
             Expr::Var(variable) => Free::from([*variable]),
             Expr::Erased | Expr::Number(..) | Expr::String(_) => Free::new(),
             Expr::Call(call) => self.all(&call.args),
-            Expr::Construct(_, fields, _) => self.all(fields),
+            Expr::Construct(_, fields, _) if fields.is_empty() => Free::new(),
+            Expr::Construct(..) => {
+                let (links, last) = expr.spine();
+                self.all(links.iter().flat_map(|link| link.others).chain([last]))
+            }
             Expr::Apply(function, argument) => self.all([&**function, argument]),
             Expr::Lambda(param, body) => {
                 let free = self.under(&[*param], body);
