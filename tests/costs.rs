@@ -32,6 +32,15 @@ macro_rules! programs {
 
 programs! { bare_fields flat_cells generics given_back lookup maybe rebuilt shared_fork short_strings state }
 
+/// Copying the whole each time would move about two million cells.
+#[test]
+fn appending_copies_each_cell_a_few_times() {
+    for mode in ["run-rs", "run-c"] {
+        let copied = run(&format!("{mode} --stats"), "tests/run/appends.bend").stat("cells_copied");
+        assert!(copied < 30_000, "{mode}: {copied}");
+    }
+}
+
 /// Without this, counters that never moved would pass every test above.
 #[test]
 fn shared_data_is_copied_and_counted() {

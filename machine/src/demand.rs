@@ -11,7 +11,11 @@ use super::view::MOST_CELLS;
 
 /// At most the size of a block of these cells. One that is too long is a fail-stop, and needs no room.
 fn block_bytes(cells: u64, cell: u32) -> u64 {
-    if cells > MOST_CELLS { 0 } else { 8 * class_words(8 + (cells * u64::from(cell_size(cell))).div_ceil(8)) }
+    if cells > MOST_CELLS { 0 } else { bytes_for(cells, cell) }
+}
+
+fn bytes_for(cells: u64, cell: u32) -> u64 {
+    8 * class_words(8 + (cells * u64::from(cell_size(cell))).div_ceil(8))
 }
 
 impl Machine {
@@ -60,9 +64,12 @@ impl Machine {
         let copies = self.exclusive_demand(left) + self.exclusive_demand(right);
         let lower = self.contents(left);
         let upper = self.contents(right);
-        if copies == 0 && lower.touches(self.axis_argument(at, 5), upper) {
+        let axis = self.axis_argument(at, 5);
+        if copies == 0 && lower.touches(axis, upper) {
             return 0;
         }
-        copies + block_bytes(lower.cells() + upper.cells(), lower.cell)
+        let cells = lower.cells() + upper.cells();
+        copies
+            + if cells > MOST_CELLS { 0 } else { bytes_for(cells + 2 * lower.room_for_join(axis, upper), lower.cell) }
     }
 }

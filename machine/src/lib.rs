@@ -10,6 +10,7 @@ mod expand;
 mod fire;
 mod fire_view;
 pub mod grid;
+mod grow;
 pub mod heap;
 pub mod host;
 pub mod known;

@@ -1,7 +1,7 @@
 //! Splitting, joining and reshaping views. None of it moves a cell, unless two views that are joined lie apart.
 
 use super::state::{Cause, Machine};
-use super::term::Tag;
+use super::term::{Addr, Tag};
 use super::view::{MOST_CELLS, View};
 
 /// The direction in which a view is cut.
@@ -109,7 +109,19 @@ impl Machine {
         }
         self.expect_rule(lower.cell == upper.cell);
         let at = lower.extent(axis);
-        let whole = self.new_block(lower.before(axis, at + upper.extent(axis)), false);
+        let joined = lower.before(axis, at + upper.extent(axis));
+        if self.grows_at_end(axis, lower, upper.cells()) {
+            self.move_cells(joined.after(axis, at), upper);
+            return joined;
+        }
+        if self.grows_at_start(axis, upper, lower.cells()) {
+            let first = Addr(upper.first.0 - upper.bytes_of(lower.cells()));
+            let longer = View { first, ..upper.before(axis, joined.extent(axis)) };
+            self.move_cells(longer, lower);
+            return longer;
+        }
+        let room = lower.room_for_join(axis, upper);
+        let whole = if room == 0 { self.new_block(joined, false) } else { self.new_block_with_room(joined, room) };
         self.move_cells(whole, lower);
         self.move_cells(whole.after(axis, at), upper);
         whole

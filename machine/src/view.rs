@@ -17,6 +17,8 @@ use super::term::{Addr, Tag, Term};
 const DEEPEST: u64 = 31;
 pub const MOST_CELLS: u64 = 0x8000_0000;
 const BOX_FIELDS: u32 = 4;
+/// The words before the cells of a large block.
+pub const LARGE_HEAD: u32 = 8;
 
 /// A rectangle of cells in one block, never empty. An array or a slice is one row, with a stride of zero.
 #[derive(Clone, Copy, Debug)]
@@ -83,7 +85,7 @@ impl View {
     /// The words before the cells of a block of this shape. Large blocks start on a cache line, and so do their cells.
     #[inline]
     fn head_words(self) -> u32 {
-        if self.cell_words() > MOST_SMALL { 8 } else { 2 }
+        if self.cell_words() > MOST_SMALL { LARGE_HEAD } else { 2 }
     }
 
     #[inline]
