@@ -5,6 +5,7 @@
 //! timing. Other views may read an end meanwhile, and either value tells them that it is not theirs.
 
 use super::heap::MOST_SMALL;
+use super::mirror::SIZE_BITS;
 use super::shape::Axis;
 use super::state::Machine;
 use super::term::{Tag, Term};
@@ -51,11 +52,16 @@ impl Machine {
         View { owner: Term::pack(Tag::BLOCK, HAS_ROOM, block.0), first, ..shape.on_block(block) }
     }
 
+    /// A block that a device has a copy of stays as it is.
+    fn may_grow(&self, axis: Axis, view: View) -> bool {
+        view.owner.label() == HAS_ROOM && view.is_run(axis) && self.load(view.owner.addr().word(1)) <= SIZE_BITS
+    }
+
     /// Takes the room for so many cells after an exclusive view, if it is there.
     pub fn grows_at_end(&mut self, axis: Axis, view: View, cells: u64) -> bool {
         let block = view.owner.addr();
         let end = view.first.0 + view.bytes_of(view.cells());
-        if view.owner.label() != HAS_ROOM || !view.is_run(axis) || self.load_acquire(block.word(END)) != end {
+        if !self.may_grow(axis, view) || self.load_acquire(block.word(END)) != end {
             return false;
         }
         if end + view.bytes_of(cells) > block.0 + 8 * self.load(block.word(1)) {
@@ -69,8 +75,7 @@ impl Machine {
     /// The same, before it.
     pub fn grows_at_start(&mut self, axis: Axis, view: View, cells: u64) -> bool {
         let block = view.owner.addr();
-        if view.owner.label() != HAS_ROOM || !view.is_run(axis) || self.load_acquire(block.word(START)) != view.first.0
-        {
+        if !self.may_grow(axis, view) || self.load_acquire(block.word(START)) != view.first.0 {
             return false;
         }
         if view.first.0 - block.word(LARGE_HEAD).0 < view.bytes_of(cells) {

@@ -2,7 +2,9 @@
 
 use std::mem::{replace, take};
 
-use crate::{Agent, Book, Cell, Def, DefId, Index, Net, Op, Origin, Port, Prim, Scalar, Switch, Type, ViewOp, Wire};
+use crate::{
+    Agent, Book, Cell, Def, DefId, Flat, Index, Net, Op, Origin, Port, Prim, Scalar, Switch, Type, ViewOp, Wire,
+};
 
 /// The site of an agent that cannot fail.
 pub const NO_SITE: Port = Port::u32(0);
@@ -116,9 +118,12 @@ impl Build {
     }
 
     /// The wires of the cell at an index that is in range.
-    pub fn read_cell(&mut self, _book: &Book, cell: Cell, view: Port, index: Port) -> Vec<Port> {
+    pub fn read_cell(&mut self, book: &Book, cell: Cell, view: Port, index: Port) -> Vec<Port> {
         match cell {
             Cell::Wire(ty) => vec![self.view(ViewOp::Get(Index::Exact), &[view, index], ty)],
+            Cell::Record(layout) => {
+                self.agent(Op::View(ViewOp::GetFields(Index::Exact, layout)), vec![view, index], &cell.wires(book))
+            }
         }
     }
 
@@ -126,14 +131,26 @@ impl Build {
     pub fn write_cell(&mut self, _book: &Book, cell: Cell, array: Port, index: Port, wires: &[Port]) -> Port {
         match cell {
             Cell::Wire(_) => self.view(ViewOp::Set(Index::Exact), &[array, index, wires[0]], Type::Array),
+            Cell::Record(layout) => {
+                self.view(ViewOp::SetFields(Index::Exact, layout), &[&[array, index], wires].concat(), Type::Array)
+            }
         }
     }
 
     /// A slice of copies of one cell.
-    pub fn new_cells(&mut self, _book: &Book, cell: Cell, count: Port, wires: &[Port]) -> Port {
-        match cell {
-            Cell::Wire(_) => self.view(ViewOp::NewSlice, &[count, wires[0], NO_SITE], Type::Array),
-        }
+    pub fn new_cells(&mut self, book: &Book, cell: Cell, count: Port, wires: &[Port]) -> Port {
+        let value = match cell {
+            Cell::Wire(_) => wires[0],
+            Cell::Record(layout) => self.make_record(&book.layout(layout).record, &mut wires.iter()),
+        };
+        self.view(ViewOp::NewSlice, &[count, value, NO_SITE], Type::Array)
+    }
+
+    /// The term for part of a flat record, from the next leaves.
+    fn make_record(&mut self, part: &Flat, leaves: &mut std::slice::Iter<Port>) -> Port {
+        let Flat::Record(id, fields) = part else { return *leaves.next().expect("there is a wire for each leaf") };
+        let fields = fields.iter().map(|field| self.make_record(field, leaves)).collect();
+        self.agent(Op::Make(*id), fields, &[Type::Any])[0]
     }
 }
 

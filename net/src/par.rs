@@ -8,7 +8,7 @@
 
 use strum::{EnumString, IntoStaticStr};
 
-use super::{Axis, Book, DefId, Op, Port, Prim, Type, Wire};
+use super::{Axis, Book, DefId, LayoutId, Op, Port, Prim, Type, Wire};
 
 /// Its count is at least one. The environment holds numbers, frozen views and terms, never an array that can be written.
 /// The agent only reads those, and the views of [`Access::Read`]. The body may or may not borrow each of them.
@@ -65,12 +65,15 @@ pub enum Access {
 pub enum Cell {
     /// A scalar, or any term.
     Wire(Type),
+    /// The leaves of a flat record.
+    Record(LayoutId),
 }
 
 impl Cell {
-    pub fn wires(self, _book: &Book) -> Vec<Type> {
+    pub fn wires(self, book: &Book) -> Vec<Type> {
         match self {
             Cell::Wire(ty) => vec![ty],
+            Cell::Record(layout) => book.layout(layout).wires(),
         }
     }
 }

@@ -63,15 +63,17 @@ impl Builder<'_, '_> {
         self.agent(Op::View(ViewOp::EndLoan), vec![frozen], Type::Array)
     }
 
-    fn cell_wires(&mut self, value: &Value, cell: Cell) -> Vec<Port> {
+    fn cell_wires(&mut self, value: &Value, cell: Cell, shape: &Shape) -> Vec<Port> {
         match cell {
             Cell::Wire(ty) => vec![self.port(value, ty)],
+            Cell::Record(_) => self.flatten(value, shape),
         }
     }
 
-    fn cell_value(&mut self, cell: Cell, _shape: &Shape, wires: &[Port]) -> Value {
+    fn cell_value(&mut self, cell: Cell, shape: &Shape, wires: &[Port]) -> Value {
         match cell {
             Cell::Wire(_) => Value::Port(wires[0]),
+            Cell::Record(_) => self.assemble(shape, &mut wires.iter().copied()),
         }
     }
 }
@@ -84,7 +86,7 @@ struct Parts<'a, 'program> {
 
 impl Parts<'_, '_> {
     fn cell(&mut self, shape: &Shape) -> Cell {
-        Cell::Wire(cell_type(shape))
+        self.lowering.layout(shape).map_or(Cell::Wire(cell_type(shape)), Cell::Record)
     }
 
     fn par(&mut self) -> Par {
@@ -113,7 +115,7 @@ impl Parts<'_, '_> {
         let cell = (!kind.takes_any_views()).then(|| self.cell(value));
         // Of what the body gives, unless that is a value on its own wires.
         let given = if kind == ParKind::Map { view.and_then(Access::cell) } else { cell.filter(|_| kind.deposits()) };
-        let body = self.body(view, given, kind.deposits());
+        let body = self.body(view, given, value, kind.deposits());
         let combine = self.call.combine.map(|function| self.combine(function, value, given));
         let pack = cell.filter(|_| given.is_none()).map(|cell| self.pack(value, cell));
         Par { combine, pack, cell, ..Par::new(kind, Vec::from_iter(view), body) }
@@ -131,7 +133,7 @@ impl Parts<'_, '_> {
         id
     }
 
-    fn body(&mut self, view: Option<Access>, given: Option<Cell>, deposits: bool) -> DefId {
+    fn body(&mut self, view: Option<Access>, given: Option<Cell>, shape: &Shape, deposits: bool) -> DefId {
         let (function, book) = (self.call.element, &self.lowering.book);
         let signature = self.lowering.program.signature(function);
         let passed = view.map(|view| view.passes(book)).unwrap_or_default();
@@ -156,9 +158,9 @@ impl Parts<'_, '_> {
             match given {
                 Some(cell) if deposits => {
                     let pair = builder.fields(&value, Known::Tuple.into(), 2);
-                    [vec![builder.port(&pair[0], Type::U32)], builder.cell_wires(&pair[1], cell)].concat()
+                    [vec![builder.port(&pair[0], Type::U32)], builder.cell_wires(&pair[1], cell, shape)].concat()
                 }
-                Some(cell) => builder.cell_wires(&value, cell),
+                Some(cell) => builder.cell_wires(&value, cell, shape),
                 None => builder.flatten(&value, &signature.result),
             }
         })
@@ -175,7 +177,7 @@ impl Parts<'_, '_> {
             let sides = params.chunks(types.len()).map(side).collect();
             let combined = builder.call(function, sides);
             match cell {
-                Some(cell) => builder.cell_wires(&combined, cell),
+                Some(cell) => builder.cell_wires(&combined, cell, shape),
                 None => builder.flatten(&combined, shape),
             }
         })
@@ -184,7 +186,7 @@ impl Parts<'_, '_> {
     fn pack(&mut self, shape: &Shape, cell: Cell) -> DefId {
         self.define("pack", &wire_types(shape), &cell.wires(&self.lowering.book), |builder, params| {
             let value = builder.assemble(shape, &mut params.into_iter());
-            builder.cell_wires(&value, cell)
+            builder.cell_wires(&value, cell, shape)
         })
     }
 }

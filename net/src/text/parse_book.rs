@@ -272,7 +272,10 @@ impl<'a> Reader<'a> {
     }
 
     fn cell(&self, input: &'a str) -> Parsed<'a, Cell> {
-        ty(input).map(|(rest, ty)| (rest, Cell::Wire(ty)))
+        match word(input)? {
+            (rest, name) if let Some(&layout) = self.layouts.get(name) => Ok((rest, Cell::Record(layout))),
+            _ => ty(input).map(|(rest, ty)| (rest, Cell::Wire(ty))),
+        }
     }
 
     fn switch(&mut self, input: &'a str) -> Parsed<'a, (Op, Vec<Port>)> {

@@ -136,6 +136,7 @@ impl Printer<'_> {
     fn cell(&self, cell: Cell) -> String {
         match cell {
             Cell::Wire(ty) => ty.to_string(),
+            Cell::Record(layout) => layout_name(layout),
         }
     }
 

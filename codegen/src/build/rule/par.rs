@@ -3,7 +3,7 @@
 use bend_machine::cell::TERM_CELL;
 use bend_net::{self as net, Access, Agent, Axis, Cell, DefId, Index, ParKind as Kind, Port};
 
-use super::views::stored;
+use super::views::{leaves, stored};
 use super::{Rule, convert};
 use crate::ir::{Exit, Field, Measure, Op, Operand, Par, ParKind, Region, Routine, Type};
 
@@ -82,6 +82,7 @@ impl Rule<'_, '_> {
     fn blank(&mut self, length: Operand, cell: Cell) -> Operand {
         let layout = match cell {
             Cell::Wire(ty) => stored(self.conventions.ty(ty)).scalar().map_or(TERM_CELL, |scalar| scalar as u32),
+            Cell::Record(layout) => self.conventions.book.layout(layout).cell,
         };
         let args = [length, Operand::u32(layout), Operand::FALSE];
         self.b.op(Op::Routine(Routine::BlankSlice), &args, self.conventions.ty(net::Type::Array))
@@ -91,6 +92,7 @@ impl Rule<'_, '_> {
     fn fields(&self, cell: Cell) -> Vec<(Field, Type)> {
         match cell {
             Cell::Wire(ty) => vec![(Field::whole(stored(self.conventions.ty(ty))), stored(self.conventions.ty(ty)))],
+            Cell::Record(layout) => leaves(self.conventions.book.layout(layout)),
         }
     }
 
