@@ -88,7 +88,9 @@ impl fmt::Display for Obstacle {
             Obstacle::IndexTest => "it tests an index that it computes",
             Obstacle::NatTest => "it tests a `Nat` for overflow, which a `U32` or a `U64` would not need",
             Obstacle::Scalar(prim) => return write!(f, "`{}` has no vector instruction here", prim.name()),
-            Obstacle::FloatOrder => "it carries a float, whose operations keep their order; `reduce` has a tree that vectorises",
+            Obstacle::FloatOrder => {
+                "it carries a float, whose operations keep their order; `reduce` has a tree that vectorises"
+            }
             Obstacle::Recurrence => "each iteration needs a value from the one before",
             Obstacle::SharedCells => "an iteration may touch a cell that another writes",
             Obstacle::Gather => "it reads or writes at computed indices, which only some processors do in vectors",

@@ -79,13 +79,17 @@ impl Context {
     /// The loop IR as it goes to the C printer, or else as it is before any pass that depends on the back end.
     pub fn ir(&self, program: &Program, is_portable: bool) -> String {
         let target = Processor::Native.target();
-        let rules = |book| if is_portable { Rules::after(book, &target, FIND_LOOPS) } else { Rules::new(book, &target) };
+        let rules =
+            |book| if is_portable { Rules::after(book, &target, FIND_LOOPS) } else { Rules::new(book, &target) };
         program.book().map(|book| rules(book).module.to_string()).unwrap_or_default()
     }
 
     /// What becomes of each loop on the CPU, by its place in the source.
     pub fn loops(&self, program: &Program) -> String {
-        program.book().map(|book| Rules::new(book, &Processor::Native.target()).report().to_string()).unwrap_or_default()
+        program
+            .book()
+            .map(|book| Rules::new(book, &Processor::Native.target()).report().to_string())
+            .unwrap_or_default()
     }
 
     /// The CUDA that the device back end compiles.

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use crate::bend::Bend;
-use crate::generate::{Program, output, proofs, source};
+use crate::generate::{Program, Theme, output, proofs, source};
 use crate::shrink::shrink;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
@@ -52,6 +52,7 @@ enum Verdict {
 pub struct Trial<'a> {
     pub bend: &'a Bend,
     pub way: Way,
+    pub theme: Theme,
     /// Whether to pass `--sanitize`. Without it, compiled code trusts the ownership facts.
     pub sanitize: bool,
     /// How long to spend shrinking a fault.
@@ -63,7 +64,7 @@ impl Trial<'_> {
     pub fn run(&self, seeds: Range<u64>) -> Tally {
         let suits = |program: &Program| self.way != Way::Checker || program.suits_the_checker;
         let mut tally = Tally::default();
-        self.search(&seeds.map(Program::random).filter(suits).collect::<Vec<_>>(), &mut tally);
+        self.search(&seeds.map(|seed| Program::random(seed, self.theme)).filter(suits).collect::<Vec<_>>(), &mut tally);
         tally
     }
 

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use bend_fuzz::agree::{Trial, Way};
 use bend_fuzz::bend::Bend;
-use bend_fuzz::generate::{Program, source};
+use bend_fuzz::generate::{Program, Theme, source};
 use bend_fuzz::mutate::{Format, Mutator, Outcome};
 use bend_fuzz::repeat::repeat;
 use clap::{Args, Parser};
@@ -23,6 +23,8 @@ enum Command {
         campaign: Campaign,
         #[arg(long, value_enum, value_delimiter = ',', default_value = "reducer")]
         ways: Vec<Way>,
+        #[arg(long, value_enum, default_value = "all")]
+        theme: Theme,
         /// How many programs share one file
         #[arg(long, default_value_t = 20, value_parser = clap::value_parser!(u64).range(1..))]
         batch: u64,
@@ -53,6 +55,8 @@ enum Command {
     Show {
         #[arg(value_parser = seeds)]
         seeds: Range<u64>,
+        #[arg(long, value_enum, default_value = "all")]
+        theme: Theme,
     },
 }
 
@@ -91,7 +95,7 @@ fn seeds(text: &str) -> Result<Range<u64>, std::num::ParseIntError> {
 }
 
 /// Gives the number of faults.
-fn generate(campaign: &Campaign, ways: &[Way], batch: u64) -> io::Result<usize> {
+fn generate(campaign: &Campaign, ways: &[Way], theme: Theme, batch: u64) -> io::Result<usize> {
     let patience = Duration::from_secs(campaign.shrink);
     let (bend, seeds, mut faults) = (Bend::new(&campaign.bend)?, &campaign.seeds, 0);
     for &way in ways {
@@ -102,7 +106,7 @@ fn generate(campaign: &Campaign, ways: &[Way], batch: u64) -> io::Result<usize> 
             }
             // Every other file has `--sanitize`, except in the reducer, where it costs nothing.
             let sanitize = way == Way::Reducer || first / batch % 2 == 1;
-            let tally = Trial { bend: &bend, way, sanitize, patience }.run(first..seeds.end.min(first + batch));
+            let tally = Trial { bend: &bend, way, theme, sanitize, patience }.run(first..seeds.end.min(first + batch));
             agreed += tally.agreed;
             for fault in tally.faults {
                 let name = format!("{name}{}_{}.bend", if sanitize { "_sanitize" } else { "" }, fault.seed);
@@ -141,15 +145,15 @@ fn mutate(campaign: &Campaign, format: Format, samples: &[PathBuf], seconds: Opt
 
 fn main() -> ExitCode {
     let faults = bend_fuzz::with_a_large_stack(|| match Command::parse() {
-        Command::Generate { campaign, ways, batch } => generate(&campaign, &ways, batch),
+        Command::Generate { campaign, ways, theme, batch } => generate(&campaign, &ways, theme, batch),
         Command::Mutate { campaign, format, samples, seconds } => mutate(&campaign, format, &samples, seconds),
         Command::Repeat { bend, runs, programs } => {
             repeat(&Bend::new(&bend)?, &programs, runs)?;
             println!("{runs} runs agree");
             Ok(0)
         }
-        Command::Show { seeds } => {
-            print!("{}", source(&seeds.map(Program::random).collect::<Vec<_>>()));
+        Command::Show { seeds, theme } => {
+            print!("{}", source(&seeds.map(|seed| Program::random(seed, theme)).collect::<Vec<_>>()));
             Ok(0)
         }
     });

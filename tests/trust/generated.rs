@@ -4,15 +4,20 @@ use std::ops::Range;
 use std::time::Duration;
 
 use bend_fuzz::agree::{Trial, Way};
-use bend_fuzz::generate::{Program, source};
+use bend_fuzz::generate::{Program, Theme, source};
 use bend_fuzz::shrink::shrink;
 use bend_fuzz::with_a_large_stack;
 
 /// Gives the number of programs that were compared.
 fn agree(way: Way, sanitize: bool, seeds: Range<u64>) -> usize {
+    agree_on(Theme::All, way, sanitize, seeds)
+}
+
+fn agree_on(theme: Theme, way: Way, sanitize: bool, seeds: Range<u64>) -> usize {
     let bend = crate::bend_to_fuzz();
-    let tally =
-        with_a_large_stack(|| Trial { bend: &bend, way, sanitize, patience: Duration::from_secs(30) }.run(seeds));
+    let tally = with_a_large_stack(|| {
+        Trial { bend: &bend, way, theme, sanitize, patience: Duration::from_secs(30) }.run(seeds)
+    });
     if let Some(fault) = tally.faults.first() {
         panic!("seed {}: {}\n{}", fault.seed, fault.complaint, fault.source);
     }
@@ -28,6 +33,20 @@ fn in_the_checker() {
 fn in_the_reducer() {
     for first in (0..200).step_by(20) {
         assert_eq!(agree(Way::Reducer, true, first..first + 20), 20);
+    }
+}
+
+#[test]
+fn parallel_loops_in_the_reducer() {
+    for first in (0..200).step_by(20) {
+        assert_eq!(agree_on(Theme::Parallel, Way::Reducer, true, first..first + 20), 20);
+    }
+}
+
+#[test]
+fn parallel_loops_on_the_other_back_ends() {
+    for (way, first) in [(Way::Text, 200), (Way::Gcc, 220), (Way::Emulator, 240)] {
+        assert_eq!(agree_on(Theme::Parallel, way, false, first..first + 12), 12);
     }
 }
 
@@ -67,7 +86,7 @@ fn on_any_number_of_threads() {
 #[test]
 fn a_binary_that_prints_nothing_is_at_fault() {
     let bend = bend_fuzz::bend::Bend::new("/bin/true".as_ref()).unwrap();
-    let trial = Trial { bend: &bend, way: Way::Reducer, sanitize: false, patience: Duration::ZERO };
+    let trial = Trial { bend: &bend, way: Way::Reducer, theme: Theme::All, sanitize: false, patience: Duration::ZERO };
     let tally = with_a_large_stack(|| trial.run(0..4));
     assert!(tally.agreed == 0 && tally.faults[0].complaint.starts_with("the output is wrong"));
 }
@@ -77,7 +96,9 @@ fn a_fault_shrinks_to_a_small_program() {
     let text = |program: &Program| source(std::slice::from_ref(program));
     let fails = |program: &Program| text(program).contains("Slice.split_at");
     let shrunk = with_a_large_stack(|| {
-        let large = (0..).map(Program::random).find(|program| fails(program) && text(program).lines().count() > 150);
+        let large = (0..)
+            .map(|seed| Program::random(seed, Theme::All))
+            .find(|program| fails(program) && text(program).lines().count() > 150);
         text(&shrink(large.unwrap(), Duration::from_secs(600), fails))
     });
     assert!(shrunk.contains("Slice.split_at") && shrunk.lines().count() < 75, "{shrunk}");

@@ -37,10 +37,13 @@ pub fn are_independent(body: &Region, accesses: &[Access], types: &[Type]) -> bo
     accesses.iter().all(|access| access.view.value().is_some_and(|view| !inside.contains(&view)))
         && accesses.iter().filter(|access| access.writes).all(|write| {
             let stride = write.index.coefficient(counter);
-            let is_affine = stride != 0 && write.index.terms.keys().all(|term| *term == counter || !inside.contains(term));
+            let is_affine =
+                stride != 0 && write.index.terms.keys().all(|term| *term == counter || !inside.contains(term));
             let is_apart = |other: &Access| {
                 let distance = other.index.constant.wrapping_sub(write.index.constant);
-                other.view == write.view && other.index.terms == write.index.terms && (distance == 0 || distance % stride != 0)
+                other.view == write.view
+                    && other.index.terms == write.index.terms
+                    && (distance == 0 || distance % stride != 0)
             };
             is_affine && accesses.iter().filter(|other| write.may_alias(other, types)).all(is_apart)
         })

@@ -21,7 +21,10 @@ pub struct Linear {
 
 impl Linear {
     pub fn atom(operand: Operand) -> Linear {
-        Linear { terms: operand.value().map(|value| (value, 1)).into_iter().collect(), constant: operand.constant().unwrap_or(0) }
+        Linear {
+            terms: operand.value().map(|value| (value, 1)).into_iter().collect(),
+            constant: operand.constant().unwrap_or(0),
+        }
     }
 
     /// This plus a multiple of another, with each number in the signed range of a type.
@@ -74,7 +77,8 @@ impl<'a> Linears<'a> {
         if let Some(known) = self.known.get(&value) {
             return known.clone();
         }
-        let found = self.expand(value).filter(|it| it.terms.len() <= MOST_TERMS).unwrap_or_else(|| Linear::atom(operand));
+        let found =
+            self.expand(value).filter(|it| it.terms.len() <= MOST_TERMS).unwrap_or_else(|| Linear::atom(operand));
         self.known.insert(value, found.clone());
         found
     }
@@ -86,7 +90,8 @@ impl<'a> Linears<'a> {
         if let Op::Switch(_) = inst.op {
             // What is the same in all arms has no term from any of them.
             let index = inst.results.iter().position(|&result| result == value)?;
-            let mut arms = inst.regions.iter().filter(|arm| arm.exit == Exit::Yield).map(|arm| self.of(arm.args[index]));
+            let mut arms =
+                inst.regions.iter().filter(|arm| arm.exit == Exit::Yield).map(|arm| self.of(arm.args[index]));
             let (first, second) = arms.next().zip(arms.next())?;
             return (first == second && arms.all(|other| other == first)).then_some(first);
         }

@@ -23,15 +23,26 @@ pub fn operators(combine: &Region) -> Option<Vec<Prim>> {
 
 /// Whether a loop's body makes `next` of `carried` by one such operator alone, on any of its paths.
 pub fn is_reduction(definitions: &Definitions, carried: Value, next: Operand) -> bool {
-    fn chain(definitions: &Definitions, carried: Value, next: Operand, operator: &mut Option<&str>, fuel: &mut u32) -> bool {
+    fn chain(
+        definitions: &Definitions,
+        carried: Value,
+        next: Operand,
+        operator: &mut Option<&str>,
+        fuel: &mut u32,
+    ) -> bool {
         let Some(inst) = definitions.get(next).filter(|_| *fuel > 0) else { return next == carried.into() };
         *fuel -= 1;
         match inst.op {
             Op::Switch(_) => inst.results.iter().position(|&result| next == result.into()).is_some_and(|index| {
-                let follows = |arm: &Region| arm.exit == Exit::Yield && chain(definitions, carried, arm.args[index], operator, fuel);
+                let follows = |arm: &Region| {
+                    arm.exit == Exit::Yield && chain(definitions, carried, arm.args[index], operator, fuel)
+                };
                 inst.regions.iter().all(follows)
             }),
-            Op::Prim(prim) if prim.neutral().is_some() || (prim.verb() == "sub" && !crate::ir::Type::Scalar(prim.output()).is_float()) => {
+            Op::Prim(prim)
+                if prim.neutral().is_some()
+                    || (prim.verb() == "sub" && !crate::ir::Type::Scalar(prim.output()).is_float()) =>
+            {
                 let (verb, sides) = if prim.verb() == "sub" { ("add", 1) } else { (prim.verb(), 2) };
                 *operator.get_or_insert(verb) == verb
                     && inst.args[..sides].iter().any(|&side| chain(definitions, carried, side, operator, fuel))

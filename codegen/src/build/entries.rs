@@ -2,15 +2,16 @@
 
 use bend_net::{Calls, DefId};
 
+use super::Conventions;
 use super::functions::Functions;
 use super::rule::{self, Version, convert};
-use super::Conventions;
 use crate::ir::{Builder, Entry, Exit, Function, Linkage, Op, Operand, Routine, Type};
 
 pub fn define_all(functions: &mut Functions) {
     let conventions = functions.conventions;
     let mut entries = Vec::new();
-    for id in conventions.closure_targets().into_iter().filter(|&id| conventions.plan.is_none() && conventions.is_fused(id))
+    for id in
+        conventions.closure_targets().into_iter().filter(|&id| conventions.plan.is_none() && conventions.is_fused(id))
     {
         entries.push(rule::define_closure_entry(functions, id, Entry::Closure(id.0)));
         if conventions.is_hot(id) && rule::is_curried(conventions.book.def(id)) {

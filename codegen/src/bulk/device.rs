@@ -1,9 +1,9 @@
 //! A kernel for a device: the class that the templates of `cuda/bulk/` want, and the four functions of a job.
 
 use super::kernel::{Kernel, Kind, layout};
-use bend_net::{Access, Op, Type};
 use super::wires::{c_type, convert, stored};
 use crate::print::{Lines, literal};
+use bend_net::{Access, Op, Type};
 
 const TEMPLATES: [&str; 7] = [
     include_str!("../../cuda/bulk/cells.cuh"),

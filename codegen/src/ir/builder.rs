@@ -302,9 +302,13 @@ impl Op {
             (Op::Prim(prim), &[a, b]) if ty.is_integer() => {
                 let zero = Operand::integer(ty.scalar()?, 0);
                 match (prim.verb(), a.constant(), b.constant()) {
-                    ("add" | "sub" | "or" | "xor" | "shln" | "shrn", _, Some(0)) | ("mul" | "div", _, Some(1)) => Some(a),
+                    ("add" | "sub" | "or" | "xor" | "shln" | "shrn", _, Some(0)) | ("mul" | "div", _, Some(1)) => {
+                        Some(a)
+                    }
                     ("add" | "or" | "xor", Some(0), _) | ("mul", Some(1), _) => Some(b),
-                    ("mul" | "and", Some(0), _) | ("mul" | "and", _, Some(0)) | ("mod" | "wrap", _, Some(1)) => Some(zero),
+                    ("mul" | "and", Some(0), _) | ("mul" | "and", _, Some(0)) | ("mod" | "wrap", _, Some(1)) => {
+                        Some(zero)
+                    }
                     ("and", Some(1), _) if ty == Type::BOOL => Some(b),
                     ("and", _, Some(1)) if ty == Type::BOOL => Some(a),
                     ("sub" | "xor", ..) if a == b => Some(zero),

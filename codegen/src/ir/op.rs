@@ -168,7 +168,8 @@ impl Inst {
             Op::Measure(_) | Op::Subview(_) => Effect::Pure,
             Op::Convert(Conversion::ToField | Conversion::FromField) => Effect::Pure,
             Op::Convert(conversion) => {
-                let other = if *conversion == Conversion::Box { self.args[0] } else { self.results[0].into() }.ty(types);
+                let other =
+                    if *conversion == Conversion::Box { self.args[0] } else { self.results[0].into() }.ty(types);
                 match (other, conversion) {
                     (Type::Scalar(scalar), _) if !bend_net::Type::Scalar(scalar).is_wide() => Effect::Pure,
                     (Type::View(_), Conversion::Unbox) | (_, Conversion::Peek) => Effect::Reads,

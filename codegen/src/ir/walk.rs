@@ -77,7 +77,8 @@ impl Region {
     pub fn paths(&self) -> Vec<&Region> {
         let (mut paths, mut next) = (vec![self], 0);
         while let Some(&region) = paths.get(next) {
-            paths.extend(region.insts.iter().filter(|inst| matches!(inst.op, Op::Switch(_))).flat_map(|it| &it.regions));
+            paths
+                .extend(region.insts.iter().filter(|inst| matches!(inst.op, Op::Switch(_))).flat_map(|it| &it.regions));
             next += 1;
         }
         paths
@@ -114,7 +115,9 @@ impl Region {
         self.exit == Exit::Unreachable
             && !before.iter().any(|inst| inst.takes(exit))
             && last.regions.iter().all(|region| match last.op {
-                Op::Loop => !region.has_exit(Exit::Break) && !region.any(|inst| inst.op == Op::Loop && inst.takes(exit)),
+                Op::Loop => {
+                    !region.has_exit(Exit::Break) && !region.any(|inst| inst.op == Op::Loop && inst.takes(exit))
+                }
                 _ => region.exit != Exit::Yield && region.takes_only_last(exit),
             })
     }
@@ -123,7 +126,8 @@ impl Region {
         if let Some(last) = self.insts.last_mut().filter(|last| last.takes(exit)) {
             for region in &mut last.regions {
                 match last.op {
-                    Op::Loop => region.paths_mut(&mut |path| path.exit = if path.exit == exit { Exit::Break } else { path.exit }),
+                    Op::Loop => region
+                        .paths_mut(&mut |path| path.exit = if path.exit == exit { Exit::Break } else { path.exit }),
                     _ => region.redirect(exit, fresh),
                 }
             }

@@ -6,9 +6,12 @@ use crate::ir::{Builder, Inst, Op, Operand, Region, Routine, Value};
 
 /// Whether it is a primitive that calls a library, or loops.
 pub fn is_library_call(inst: &Inst) -> bool {
-    const VERBS: [&str; 15] =
-        ["pow", "atan2", "exp", "log", "log2", "log10", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"];
-    VERBS.contains(&inst.verb()) || matches!(inst.op, Op::Prim(prim) if prim.verb() == "mod" && prim.neutral().is_none() && crate::ir::Type::Scalar(prim.output()).is_float())
+    const VERBS: [&str; 15] = [
+        "pow", "atan2", "exp", "log", "log2", "log10", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh",
+        "tanh",
+    ];
+    VERBS.contains(&inst.verb())
+        || matches!(inst.op, Op::Prim(prim) if prim.verb() == "mod" && prim.neutral().is_none() && crate::ir::Type::Scalar(prim.output()).is_float())
 }
 
 pub fn is_costly(inst: &Inst) -> bool {

@@ -20,7 +20,13 @@ pub fn count_loops(function: &mut Function) {
 fn count(b: &mut Builder, mut inst: Inst) -> Result<Vec<Operand>, Inst> {
     let Some((body, tests)) = straighten(b, &inst.regions[0]) else { return Err(inst) };
     let types = b.types.clone();
-    let mut loop_ = Loop { linears: Linears::new(Definitions::of(&body), &types), types: &types, inside: body.own_values(), body: &body, steps: FxHashMap::default() };
+    let mut loop_ = Loop {
+        linears: Linears::new(Definitions::of(&body), &types),
+        types: &types,
+        inside: body.own_values(),
+        body: &body,
+        steps: FxHashMap::default(),
+    };
     loop_.find_steps(&tests);
     let mut bounds = Vec::new();
     let are_known = tests.iter().all(|test| loop_.bounds(test.number, test.stays, 0, &mut bounds).is_some());
@@ -65,7 +71,12 @@ fn goes_on(arm: &Region) -> bool {
 
 /// The path of an iteration that goes on, as a region that yields the next values; and the tests that it passes.
 fn straighten(b: &mut Builder, body: &Region) -> Option<(Region, Vec<Test>)> {
-    fn follow(b: &mut Builder, region: &Region, renaming: &mut Renaming, tests: &mut Vec<Test>) -> Option<(Exit, Vec<Operand>)> {
+    fn follow(
+        b: &mut Builder,
+        region: &Region,
+        renaming: &mut Renaming,
+        tests: &mut Vec<Test>,
+    ) -> Option<(Exit, Vec<Operand>)> {
         for inst in &region.insts {
             if !leaves(inst) {
                 b.copy(inst, renaming, None);
@@ -90,12 +101,19 @@ fn straighten(b: &mut Builder, body: &Region) -> Option<(Region, Vec<Test>)> {
     let (open, mut tests) = (b.begin(&types), Vec::new());
     let ending = follow(b, body, &mut Renaming::of(&body.params, &crate::ir::operands(&open.params)), &mut tests);
     let mut straight = b.end(open, ending.unwrap_or((Exit::Return, Vec::new())));
-    (straight.yield_for(Exit::Continue, &mut || b.fresh(&types)) && straight.exit == Exit::Yield).then_some((straight, tests))
+    (straight.yield_for(Exit::Continue, &mut || b.fresh(&types)) && straight.exit == Exit::Yield)
+        .then_some((straight, tests))
 }
 
 /// No iteration passes all of the tests any more. Gives how many are still ahead.
 fn cut_after_tests(region: &mut Region, mut tests: usize) -> usize {
-    for arm in region.insts.iter_mut().filter(|inst| leaves(inst)).flat_map(|inst| &mut inst.regions).filter(|arm| goes_on(arm)) {
+    for arm in region
+        .insts
+        .iter_mut()
+        .filter(|inst| leaves(inst))
+        .flat_map(|inst| &mut inst.regions)
+        .filter(|arm| goes_on(arm))
+    {
         if tests == 1 {
             *arm = Region::default();
             return 0;
@@ -167,7 +185,8 @@ impl Loop<'_> {
                         let (tested, offset) = self.nat_offset(test.number);
                         matches!(test.stays, Stays::Unequal(0)) && tested == root && offset <= step + 1
                     };
-                    (root == param.into() && (step >= 0 || tests.iter().any(guards))).then(|| Linear::atom(Operand::index(step)))
+                    (root == param.into() && (step >= 0 || tests.iter().any(guards)))
+                        .then(|| Linear::atom(Operand::index(step)))
                 }
                 ty @ Type::Scalar(Scalar::U32 | Scalar::I32 | Scalar::U64 | Scalar::I64) => {
                     let step = self.linears.of(next).plus(-1, &Linear::atom(param.into()), ty);
@@ -206,7 +225,8 @@ impl Loop<'_> {
                     found.push(Bound { kind: BoundKind::Fixed { number, stays }, delay });
                     return self.bounds(self.body.args[flag], stays, 1, found);
                 }
-                let (inst, truth) = (self.linears.definitions.get(number)?, (key == 1) == matches!(stays, Stays::Equal(_)));
+                let (inst, truth) =
+                    (self.linears.definitions.get(number)?, (key == 1) == matches!(stays, Stays::Equal(_)));
                 match (inst.verb(), truth, &inst.args[..]) {
                     ("not", _, &[a]) => return self.bounds(a, Stays::Equal((!truth).into()), delay, found),
                     ("and", true, both) | ("or", false, both) if found.len() < 16 => {
@@ -262,7 +282,11 @@ impl Loop<'_> {
             let gap = b.sub(to, from);
             let unsigned = b.cast(gap, if b.ty(gap).bytes() == 8 { Type::U64 } else { Type::U32 });
             let wide = b.cast(unsigned, Type::U64);
-            let bounded = if matches!(b.ty(gap), Type::U64 | Type::INDEX) { b.min(wide, Operand::u64(ENDLESS as u64)) } else { wide };
+            let bounded = if matches!(b.ty(gap), Type::U64 | Type::INDEX) {
+                b.min(wide, Operand::u64(ENDLESS as u64))
+            } else {
+                wide
+            };
             b.cast(bounded, Type::INDEX)
         };
         let (count, is_exact) = match &bound.kind {
@@ -325,7 +349,9 @@ impl Loop<'_> {
         for inst in &self.body.insts {
             let nat = inst.results.first().filter(|result| result.ty(self.types) == Type::NAT);
             match nat.map(|&nat| self.nat_offset(nat.into())) {
-                Some((root @ Operand::Value(param), offset @ ..0)) if self.steps.get(&param).is_some_and(|step| step.constant <= offset) => {
+                Some((root @ Operand::Value(param), offset @ ..0))
+                    if self.steps.get(&param).is_some_and(|step| step.constant <= offset) =>
+                {
                     let wide = b.cast(renaming.get(root), Type::INDEX);
                     let less = b.add(wide, Operand::index(offset));
                     renaming.bind(&inst.results, &[b.cast(less, Type::NAT)]);

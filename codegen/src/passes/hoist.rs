@@ -69,7 +69,10 @@ impl Hoister<'_> {
                 // The other arms of a switch that only one goes on from run once at most.
                 let goes_on = |arm: &Region| !matches!(arm.exit, crate::ir::Exit::Break | crate::ir::Exit::Return);
                 let is_only = inst.regions.iter().filter(|arm| goes_on(arm)).count() == 1;
-                inst.regions.iter_mut().filter(|arm| goes_on(arm)).for_each(|arm| this.arithmetic(arm, always_runs && is_only));
+                inst.regions
+                    .iter_mut()
+                    .filter(|arm| goes_on(arm))
+                    .for_each(|arm| this.arithmetic(arm, always_runs && is_only));
             }
             // A constant is cheaper to make again than to keep in a register.
             let is_constant = inst.args.iter().all(|arg| arg.value().is_none());
@@ -97,7 +100,9 @@ impl Hoister<'_> {
                 _ => inst.reads_frozen(this.types) || inst.effect(this.types) == Effect::Pure,
             };
             if !(can_move && this.is_invariant(inst)) {
-                inst.visit(&mut |inner| may_have_failed |= inner.effect(this.types) >= Effect::Fails && !matches!(inner.op, Op::Store(_)));
+                inst.visit(&mut |inner| {
+                    may_have_failed |= inner.effect(this.types) >= Effect::Fails && !matches!(inner.op, Op::Store(_))
+                });
             }
             can_move
         });

@@ -32,9 +32,15 @@ fn carry_products(b: &mut Builder, inst: &mut Inst) {
             Some(value) => steps.get(&value).copied().map(Some),
             None => Some(None),
         };
-        let Some(args) = own.args.iter().map(step).collect::<Option<Vec<_>>>().filter(|_| ty.is_integer() && ty != Type::NAT) else { continue };
+        let Some(args) =
+            own.args.iter().map(step).collect::<Option<Vec<_>>>().filter(|_| ty.is_integer() && ty != Type::NAT)
+        else {
+            continue;
+        };
         let step = match (own.verb(), &args[..]) {
-            (_, &[Some((step, _))]) if own.op == Op::Cast && ty.bytes() <= b.ty(step).bytes() => (b.cast(step, ty), true),
+            (_, &[Some((step, _))]) if own.op == Op::Cast && ty.bytes() <= b.ty(step).bytes() => {
+                (b.cast(step, ty), true)
+            }
             ("add", &[Some(step), None] | &[None, Some(step)]) | ("sub", &[Some(step), None]) => step,
             ("add" | "sub", &[Some(x), Some(y)]) => (b.prim(own.verb(), &[x.0, y.0]), x.1 || y.1),
             ("sub", &[None, Some((step, is_costly))]) => (b.prim("neg", &[step]), is_costly),
@@ -50,14 +56,20 @@ fn carry_products(b: &mut Builder, inst: &mut Inst) {
     let mut wanted = Vec::new();
     body.visit(&mut |own| {
         if !own.results.first().is_some_and(|result| steps.contains_key(result)) {
-            let used = own.args.iter().chain(own.regions.iter().flat_map(|arm| &arm.args)).filter_map(|arg| arg.value());
+            let used =
+                own.args.iter().chain(own.regions.iter().flat_map(|arm| &arm.args)).filter_map(|arg| arg.value());
             wanted.extend(used.filter(|value| steps.get(value).is_some_and(|step| step.1)));
         }
     });
     wanted.sort();
     wanted.dedup();
     if wanted.len() > MOST_CARRIED {
-        wanted = body.insts.iter().filter(|own| own.op == Op::Cast && own.args == [counter.into()]).map(|own| own.results[0]).collect();
+        wanted = body
+            .insts
+            .iter()
+            .filter(|own| own.op == Op::Cast && own.args == [counter.into()])
+            .map(|own| own.results[0])
+            .collect();
         wanted.retain(|value| steps.contains_key(value));
     }
     let types: Vec<_> = wanted.iter().map(|value| value.ty(&b.types)).collect();

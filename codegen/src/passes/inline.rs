@@ -51,7 +51,8 @@ fn depth(region: &Region) -> usize {
 
 fn as_callee(function: &Function) -> Option<Callee> {
     let (size, depth) = (function.body.size(), depth(&function.body));
-    let applies = function.body.any(|inst| matches!(inst.op, Op::Routine(Routine::TailEnter | Routine::TailEnterTwice)));
+    let applies =
+        function.body.any(|inst| matches!(inst.op, Op::Routine(Routine::TailEnter | Routine::TailEnterTwice)));
     if size > LARGEST_CALLEE || depth >= DEEPEST_NEST || applies || function.linkage == Linkage::Inline {
         return None;
     }

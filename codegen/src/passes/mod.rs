@@ -39,8 +39,8 @@ use Pass::*;
 pub const FIND_LOOPS: &[Pass] = &[Inline, Prune, Hoist, Simplify, Count, Simplify, Hoist, Simplify];
 /// These fit the loops to a CPU.
 pub const FOR_CPU: &[Pass] = &[
-    Workers, Simplify, Hoist, Simplify, Split, Simplify, Hoist, Simplify, Promote, Simplify, Superword, Simplify, Vectorise,
-    Induction, Simplify, Prune,
+    Workers, Simplify, Hoist, Simplify, Split, Simplify, Hoist, Simplify, Promote, Simplify, Superword, Simplify,
+    Vectorise, Induction, Simplify, Prune,
 ];
 /// A device's net evaluator has no vectors, and numbers its yields by the calls as they are.
 pub const FOR_EVALUATOR: &[Pass] = &[Simplify];

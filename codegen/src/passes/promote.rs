@@ -37,7 +37,11 @@ pub fn promote_cells(function: &mut Function) {
         let applies = b.prim("and", &[runs, are_apart]);
         let as_written = |b: &mut Builder| {
             let mut renaming = Renaming::default();
-            b.copy(&Inst { op: Op::For(For { level: Level::Remainder, ..attributes }), ..inst.clone() }, &mut renaming, None);
+            b.copy(
+                &Inst { op: Op::For(For { level: Level::Remainder, ..attributes }), ..inst.clone() },
+                &mut renaming,
+                None,
+            );
             renaming.all(&crate::ir::operands(&inst.results))
         };
         Ok(b.if_else(applies, |b| promoted(b, &inst, attributes, &cells, &uses), as_written))
@@ -62,12 +66,16 @@ fn plan(inst: &Inst, linears: &mut Linears, types: &[Type]) -> Option<(Vec<Cell>
     views.retain(|access| is_outside(&access.view) && is_held(access));
     let mut cells: Vec<Cell> = Vec::new();
     let mut touch = |inst: &Inst| {
-        let Access { view, index, field, writes } = Access::of(inst, linears).filter(|it| views.iter().any(|held| held.view == it.view))?;
-        let at = cells.iter().position(|cell| (cell.view, &cell.index.1, cell.field) == (view, &index, field)).unwrap_or_else(|| {
-            let ty = if writes { inst.args[2].ty(types) } else { inst.results[0].ty(types) };
-            cells.push(Cell { view, index: (inst.args[1], index), field, ty, is_written: false });
-            cells.len() - 1
-        });
+        let Access { view, index, field, writes } =
+            Access::of(inst, linears).filter(|it| views.iter().any(|held| held.view == it.view))?;
+        let at = cells
+            .iter()
+            .position(|cell| (cell.view, &cell.index.1, cell.field) == (view, &index, field))
+            .unwrap_or_else(|| {
+                let ty = if writes { inst.args[2].ty(types) } else { inst.results[0].ty(types) };
+                cells.push(Cell { view, index: (inst.args[1], index), field, ty, is_written: false });
+                cells.len() - 1
+            });
         cells[at].is_written |= writes;
         Some(at)
     };
@@ -107,7 +115,8 @@ fn promoted(b: &mut Builder, inst: &Inst, attributes: For, cells: &[Cell], uses:
     let mut first = inst.args[1..].to_vec();
     first.extend(cells.iter().map(|cell| b.load(cell.field, cell.view, cell.index.0, cell.ty)));
     let mut last = b.for_loop(For { is_entered: true, ..attributes }, inst.args[0], &first, |b, counter, carried| {
-        let (mut renaming, mut held) = (Renaming::of(&body.params, &[&[counter], carried].concat()), carried[own..].to_vec());
+        let (mut renaming, mut held) =
+            (Renaming::of(&body.params, &[&[counter], carried].concat()), carried[own..].to_vec());
         for (inst, &cell) in body.insts.iter().zip(uses) {
             match cell {
                 Some(cell) if inst.results.is_empty() => held[cell] = renaming.get(inst.args[2]),

@@ -35,7 +35,12 @@ pub fn pack_sums(function: &mut Function, target: &Target, remarks: &mut Remarks
         }
     });
     Builder::rewrite(function, |b, inst| {
-        match inst.regions.first().and_then(|body| plans.remove(body.params.first()?)).filter(|groups| !groups.is_empty()) {
+        match inst
+            .regions
+            .first()
+            .and_then(|body| plans.remove(body.params.first()?))
+            .filter(|groups| !groups.is_empty())
+        {
             Some(groups) => {
                 remarks.add(inst.origin, Finding::SumsInLanes(groups.iter().map(Vec::len).sum()));
                 Ok(packed(b, &inst, &groups))
@@ -98,13 +103,17 @@ impl<'a, 'l> Planner<'a, 'l> {
         *room = room.saturating_sub(1);
         let (shape, kind) = match inst.filter(|_| *room > 0) {
             Some(inst @ Inst { op: op @ Op::Prim(prim), .. })
-                if matches!(inst.verb(), "add" | "sub" | "mul" | "and" | "or" | "xor") || (inst.verb() == "div" && ty.is_float()) =>
+                if matches!(inst.verb(), "add" | "sub" | "mul" | "and" | "or" | "xor")
+                    || (inst.verb() == "div" && ty.is_float()) =>
             {
                 let mut sides = [0, 1].map(|side| self.tree(inst.args[side], room));
                 if commutes(*prim) {
                     sides.sort_by_key(|side| (side.shape, side.offsets()));
                 }
-                (FxBuildHasher.hash_one((op, sides[0].shape, sides[1].shape)), Kind::Operation(op.clone(), sides.into()))
+                (
+                    FxBuildHasher.hash_one((op, sides[0].shape, sides[1].shape)),
+                    Kind::Operation(op.clone(), sides.into()),
+                )
             }
             Some(inst)
                 if let Some(load) = Access::of(inst, self.linears)
@@ -142,10 +151,13 @@ impl<'a, 'l> Planner<'a, 'l> {
 /// Puts sums of one shape, in the order of their offsets, into runs. Along a run each load stays or moves on a cell.
 fn longest_runs(sums: Vec<Sum>) -> Vec<Vec<Sum>> {
     let offsets: Vec<_> = sums.iter().map(|(_, tree)| tree.offsets()).collect();
-    let step = |from: &[i64], to: &[i64]| -> Vec<_> { from.iter().zip(to).map(|(from, to)| to.wrapping_sub(*from)).collect() };
+    let step =
+        |from: &[i64], to: &[i64]| -> Vec<_> { from.iter().zip(to).map(|(from, to)| to.wrapping_sub(*from)).collect() };
     let steps = offsets.iter().tuple_combinations().map(|(from, to)| step(from, to));
     let steps = steps.filter(|step| step.contains(&1) && step.iter().all(|cells| matches!(cells, 0 | 1))).counts();
-    let Some((best, _)) = steps.into_iter().max_by_key(|(step, pairs)| (*pairs, step.clone())) else { return Vec::new() };
+    let Some((best, _)) = steps.into_iter().max_by_key(|(step, pairs)| (*pairs, step.clone())) else {
+        return Vec::new();
+    };
     let mut runs: Vec<(&[i64], Vec<Sum>)> = Vec::new();
     for (sum, own) in sums.into_iter().zip(&offsets) {
         match runs.iter_mut().find(|(last, _)| step(last, own) == best) {
@@ -175,15 +187,17 @@ fn packed(b: &mut Builder, inst: &Inst, groups: &[Vec<Sum>]) -> Vec<Operand> {
     let (mut first, types) = (inst.args[1..].to_vec(), b.types_of(&inst.args[1..]));
     let lanes = |group: &Vec<Sum>, values: &[Operand]| -> Vec<_> { group.iter().map(|sum| values[sum.0]).collect() };
     first.extend(groups.iter().map(|group| pack(b, &lanes(group, &inst.args[1..]))));
-    let last = b.for_loop(For { level: Level::Superword, ..*attributes }, inst.args[0], &first, |b, counter, carried| {
-        let scalars = unpack(b, carried, groups, &types);
-        let mut renaming = Renaming::of(&body.params, &[&[counter], &scalars[..]].concat());
-        body.insts.iter().for_each(|inst| b.copy(inst, &mut renaming, None));
-        let vectors = groups.iter().map(|group| lanes(group, &scalars)).zip(carried[types.len()..].iter().copied()).collect();
-        let mut packer = Packer { body, renaming: &renaming, vectors };
-        let next = groups.iter().map(|group| packer.vector(b, &group.iter().map(|sum| &sum.1).collect::<Vec<_>>()));
-        renaming.all(&body.args).into_iter().chain(next).collect()
-    });
+    let last =
+        b.for_loop(For { level: Level::Superword, ..*attributes }, inst.args[0], &first, |b, counter, carried| {
+            let scalars = unpack(b, carried, groups, &types);
+            let mut renaming = Renaming::of(&body.params, &[&[counter], &scalars[..]].concat());
+            body.insts.iter().for_each(|inst| b.copy(inst, &mut renaming, None));
+            let vectors =
+                groups.iter().map(|group| lanes(group, &scalars)).zip(carried[types.len()..].iter().copied()).collect();
+            let mut packer = Packer { body, renaming: &renaming, vectors };
+            let next = groups.iter().map(|group| packer.vector(b, &group.iter().map(|sum| &sum.1).collect::<Vec<_>>()));
+            renaming.all(&body.args).into_iter().chain(next).collect()
+        });
     unpack(b, &last, groups, &types)
 }
 
@@ -202,9 +216,13 @@ impl Packer<'_> {
         }
         let ty = Type::Vector(b.ty(lanes[0]).scalar().expect("a lane is a number"), lanes.len() as u8);
         let sides = |side: usize| -> Option<Vec<_>> {
-            trees.iter().map(|tree| if let Kind::Operation(_, sides) = &tree.kind { Some(&sides[side]) } else { None }).collect()
+            trees
+                .iter()
+                .map(|tree| if let Kind::Operation(_, sides) = &tree.kind { Some(&sides[side]) } else { None })
+                .collect()
         };
-        let is_row = |first: i64| (first..).zip(trees).all(|(at, tree)| matches!(tree.kind, Kind::Load(own) if own == at));
+        let is_row =
+            |first: i64| (first..).zip(trees).all(|(at, tree)| matches!(tree.kind, Kind::Load(own) if own == at));
         let vector = match (&trees[0].kind, sides(0).zip(sides(1))) {
             _ if lanes.iter().all_equal() => pack(b, &lanes),
             (Kind::Operation(op, _), Some((left, right))) => {

@@ -17,7 +17,8 @@ pub fn assign_lanes(function: &mut Function, remarks: &mut Remarks) {
         let is_innermost = inst.is_loop() && !inst.regions[0].any(Inst::is_loop);
         match (&mut inst.op, &inst.regions[..]) {
             (Op::For(attributes @ For { level: Level::Serial | Level::Superword, .. }), [body]) if is_innermost => {
-                let does_more = |inst: &Inst| !inst.regions.is_empty() || matches!(inst.op, Op::Call(_) | Op::Routine(_));
+                let does_more =
+                    |inst: &Inst| !inst.regions.is_empty() || matches!(inst.op, Op::Call(_) | Op::Routine(_));
                 attributes.is_unrolled = body.size() <= LONGEST_UNROLLED && !body.any(does_more);
                 if attributes.level == Level::Serial {
                     let obstacle = obstacle(body, attributes.is_independent, &mut linears, &before.types);
@@ -58,7 +59,9 @@ fn obstacle(body: &Region, is_independent: bool, linears: &mut Linears, types: &
     for (&carried, &next) in body.params[1..].iter().zip(&body.args) {
         let step = linears.of(next).plus(-1, &crate::analysis::Linear::atom(carried.into()), Type::INDEX);
         let is_induction = step.terms.keys().all(|term| !inside.contains(term));
-        let is_total = || is_reduction(&linears.definitions, carried, next) && !is_observed(body, carried, next, &linears.definitions);
+        let is_total = || {
+            is_reduction(&linears.definitions, carried, next) && !is_observed(body, carried, next, &linears.definitions)
+        };
         if uses.contains(&carried) && !is_induction && !is_total() {
             return Some(if carried.ty(types).is_float() { Obstacle::FloatOrder } else { Obstacle::Recurrence });
         }
@@ -66,9 +69,11 @@ fn obstacle(body: &Region, is_independent: bool, linears: &mut Linears, types: &
     if !(is_independent || are_independent(body, &accesses, types)) {
         return Some(Obstacle::SharedCells);
     }
-    let is_affine = |term| term == body.params[0] || !inside.contains(&term) || {
-        let is_product = |inst: &Inst| inst.verb() == "mul" && inst.args.contains(&body.params[0].into());
-        linears.definitions.get(term.into()).is_some_and(is_product)
+    let is_affine = |term| {
+        term == body.params[0] || !inside.contains(&term) || {
+            let is_product = |inst: &Inst| inst.verb() == "mul" && inst.args.contains(&body.params[0].into());
+            linears.definitions.get(term.into()).is_some_and(is_product)
+        }
     };
     (!accesses.iter().all(|access| access.index.terms.keys().copied().all(is_affine))).then_some(Obstacle::Gather)
 }
@@ -79,9 +84,15 @@ fn is_observed(body: &Region, carried: crate::ir::Value, next: crate::ir::Operan
     let mut is_observed = false;
     body.visit(&mut |inst| {
         let operands = inst.args.iter().filter(|arg| tainted.contains(*arg)).count();
-        let is_step = operands == 1 && inst.results.first().is_some_and(|&result| is_reduction(definitions, carried, result.into()));
+        let is_step = operands == 1
+            && inst.results.first().is_some_and(|&result| is_reduction(definitions, carried, result.into()));
         is_observed |= operands > 0 && !is_step;
-        tainted.extend(inst.results.iter().map(|&result| crate::ir::Operand::from(result)).filter(|&result| is_reduction(definitions, carried, result)));
+        tainted.extend(
+            inst.results
+                .iter()
+                .map(|&result| crate::ir::Operand::from(result))
+                .filter(|&result| is_reduction(definitions, carried, result)),
+        );
     });
     is_observed || body.args.iter().filter(|&&arg| tainted.contains(&arg) && arg != next).count() > 0
 }

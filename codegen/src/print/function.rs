@@ -4,7 +4,9 @@ use itertools::Itertools;
 
 use super::spell::{after_machine, c_type, conversion, give, number_list, operand, results_type, unpack_results};
 use super::{Lines, tasks};
-use crate::ir::{Conversion, Exit, Field, For, Function, Inst, Level, Linkage, Module, Op, Operand, Region, Type, Value};
+use crate::ir::{
+    Conversion, Exit, Field, For, Function, Inst, Level, Linkage, Module, Op, Operand, Region, Type, Value,
+};
 
 pub fn signature(function: &Function) -> String {
     let linkage = match function.linkage {
@@ -146,9 +148,13 @@ impl Printer<'_> {
             [] => self.out.line(format!("{call};")),
             &[only] => self.bind(only, call),
             [first, ..] => {
-                let (record, types) = (format!("from_v{}", first.0), results.iter().map(|&it| self.ty(it)).collect_vec());
+                let (record, types) =
+                    (format!("from_v{}", first.0), results.iter().map(|&it| self.ty(it)).collect_vec());
                 self.out.line(format!("{} {record} = {call};", results_type(&types)));
-                results.iter().zip(unpack_results(&record, results.len())).for_each(|(&result, part)| self.bind(result, part));
+                results
+                    .iter()
+                    .zip(unpack_results(&record, results.len()))
+                    .for_each(|(&result, part)| self.bind(result, part));
             }
         }
     }
@@ -157,7 +163,11 @@ impl Printer<'_> {
         /// More keys are left to the C compiler's tables.
         const MOST_TESTS: usize = 3;
         let (targets, number) = (Targets { yields: &inst.results, ..targets }, operand(inst.args[0]));
-        let bits = if self.ty(inst.args[0]) == Type::Scalar(bend_net::Scalar::I32) { format!("(u32){number}") } else { number };
+        let bits = if self.ty(inst.args[0]) == Type::Scalar(bend_net::Scalar::I32) {
+            format!("(u32){number}")
+        } else {
+            number
+        };
         self.declare(&inst.results);
         if (1..=MOST_TESTS).contains(&keys.len()) {
             for (index, arm) in inst.regions.iter().enumerate() {
@@ -211,7 +221,9 @@ impl Printer<'_> {
             Op::Prim(prim) => format!("{}({})", prim.entry().c_name, args.join(", ")),
             Op::Cast => format!("({}){}", c_type(ty), args[0]),
             Op::Select => format!("{} ? {} : {}", args[0], args[1], args[2]),
-            &Op::Convert(way @ (Conversion::Box | Conversion::ToField)) => conversion(way, self.ty(inst.args[0]), &args[0]),
+            &Op::Convert(way @ (Conversion::Box | Conversion::ToField)) => {
+                conversion(way, self.ty(inst.args[0]), &args[0])
+            }
             &Op::Convert(way) => conversion(way, ty, &args[0]),
             Op::Undefined => "{0}".into(),
             Op::Table(entries) => {
@@ -220,8 +232,13 @@ impl Printer<'_> {
             }
             Op::Text(text) => {
                 // The last number only keeps the array from being empty.
-                self.out.line(format!("static const u32 text_{name}[] = {{{}}};", number_list(&[text, &[0][..]].concat())));
-                format!("{}(m, text_{name}, {})", if inst.args[0] == Operand::TRUE { "folded_text" } else { "text" }, text.len())
+                self.out
+                    .line(format!("static const u32 text_{name}[] = {{{}}};", number_list(&[text, &[0][..]].concat())));
+                format!(
+                    "{}(m, text_{name}, {})",
+                    if inst.args[0] == Operand::TRUE { "folded_text" } else { "text" },
+                    text.len()
+                )
             }
             Op::Pack => format!("{{{}}}", args.join(", ")),
             Op::Lane(lane) => format!("{}[{lane}]", args[0]),

@@ -32,7 +32,8 @@ fn call(module: &Module, id: FunctionId, variable: &str, args: impl Iterator<Ite
 fn define_task(out: &mut Lines, module: &Module, id: FunctionId) {
     let (params, results) = (module[id].param_types(), &module[id].results);
     let fields = params.iter().enumerate().map(|(index, &ty)| format!("{} a{index}; ", c_type(ty)));
-    let fields: String = fields.chain((!results.is_empty()).then(|| format!("{} results; ", results_type(results)))).collect();
+    let fields: String =
+        fields.chain((!results.is_empty()).then(|| format!("{} results; ", results_type(results)))).collect();
     out.line(format!("\ntypedef struct {{ Task head; {fields}}} Task{};", id.0));
     out.open(format!("static void run_task{}(Machine *m, Task *head)", id.0));
     out.line(format!("Task{0} *task = (Task{0} *)head;", id.0));
@@ -41,13 +42,18 @@ fn define_task(out: &mut Lines, module: &Module, id: FunctionId) {
 }
 
 fn define_fork(out: &mut Lines, module: &Module, callees: &[FunctionId], site: u32) {
-    let args = |branch: usize| (0..module[callees[branch]].body.params.len()).map(move |index| format!("a{branch}_{index}"));
+    let args =
+        |branch: usize| (0..module[callees[branch]].body.params.len()).map(move |index| format!("a{branch}_{index}"));
     let types = callees.iter().flat_map(|&callee| module[callee].param_types());
     let params = types.zip((0..callees.len()).flat_map(args)).map(|(ty, name)| format!("{} {name}", c_type(ty)));
     let (results, name) = (results(module, callees), fork_name(callees, site));
     out.open(format!("COLD {} {name}(Machine *m, u64 level{})", results_type(&results), after_machine(params)));
     for (branch, id) in callees.iter().enumerate().skip(1).rev() {
-        out.line(format!("Task{0} task{branch} = {{{{run_task{0}, 0, {site}, level}}{1}}};", id.0, after_machine(args(branch))));
+        out.line(format!(
+            "Task{0} task{branch} = {{{{run_task{0}, 0, {site}, level}}{1}}};",
+            id.0,
+            after_machine(args(branch))
+        ));
         out.line(format!("scheduler->offer(m, &task{branch}.head);"));
     }
     let first = &module[callees[0]].results;

@@ -40,13 +40,17 @@ fn flags(processor: Processor) -> Vec<&'static str> {
 
 /// Waits for the compiler, unless the cache has the rules.
 pub fn build(book: &Book) -> Result<FusedRules, Error> {
-    connect(toolchain::shared_library(Language::C, &source(book, Processor::Native), &flags(Processor::Native)).map_err(Error::platform)?)
+    connect(
+        toolchain::shared_library(Language::C, &source(book, Processor::Native), &flags(Processor::Native))
+            .map_err(Error::platform)?,
+    )
 }
 
 /// As [`build`], with a line table, and the file that holds it.
 pub fn build_for_profile(book: &Book) -> Result<(FusedRules, toolchain::Artifact), Error> {
     let flags = [flags(Processor::Native), vec!["-g1"]].concat();
-    let file = toolchain::build(Language::C, Product::SharedLibrary, &source(book, Processor::Native), &flags).map_err(Error::platform)?;
+    let file = toolchain::build(Language::C, Product::SharedLibrary, &source(book, Processor::Native), &flags)
+        .map_err(Error::platform)?;
     Ok((connect(toolchain::load(&file).map_err(Error::platform)?)?, file))
 }
 

@@ -37,11 +37,13 @@ fn mapped(function: &Value, environment: &Value, view: &Value) -> Vec<Value> {
 impl Generator {
     /// A function of an environment, an index and perhaps a cell.
     fn kernel(&mut self, from: &[Type], to: &Type) -> Code {
+        let is_zip = self.scope.length.is_some() && self.choose.chance(75);
         self.closed_function_by(from, to, |this| {
             this.scope.is_plain = !this.choose.chance(15);
             let mut lets = Vec::new();
             if let Type::View(..) = from[0] {
                 let index = Number::U32.verb("add", [Code::variable(1), this.number_literal(Number::U32)]);
+                let index = if is_zip { Code::variable(1) } else { index };
                 let cell = super::views::get(&from[0], this.scope.take(0), vec![index]);
                 lets.push(this.bind(&[parts_of(&from[0]).1], cell));
             }
@@ -63,6 +65,12 @@ impl Generator {
             }
             _ => self.closed_function(&[ty.clone(), ty.clone()], ty),
         }
+    }
+
+    pub(super) fn tabulation(&mut self, cell: &Type, around: &Type, environment: Code, length: Code) -> Code {
+        let arguments = [self.kernel(&[around.clone(), U32], cell), environment, length];
+        let meaning = |a: &[Value]| Value::row((0..a[2].index()).map(|index| at(&a[0], &a[1], index)));
+        Code::call(format!("Slice.tabulate(~{cell}, ~{around}, "), arguments, meaning)
     }
 
     /// `view` is not a tile, and its cells are closed and `Data`.
@@ -128,14 +136,13 @@ impl Generator {
                 )
             }
             5 => {
-                let arguments = [self.kernel(&of_index, &other), environment, self.bulk_length(1)];
-                let meaning = |a: &[Value]| Value::row((0..a[2].index()).map(|index| at(&a[0], &a[1], index)));
-                let fresh = Code::call(format!("Slice.tabulate(~{other}, ~{around}, "), arguments, meaning);
+                let length = self.bulk_length(1);
+                let fresh = self.tabulation(&other, &around, environment, length);
                 (vec![ty.clone(), View::Slice.of(&other)], Code::tuple(vec![view, fresh]))
             }
             _ => {
                 let (kernel, operator) = (self.kernel(&of_index, &other), self.operator(&other));
-                let (from, to) = (Code::count(self.choose.below(20)), self.bulk_length(0));
+                let (from, to) = (Code::count(self.choose.below(40).saturating_sub(20)), self.bulk_length(0));
                 let arguments = [kernel, operator, environment, from, to, self.leaf(&other)];
                 let total = Code::call(format!("Range.reduce(~{other}, ~{around}, "), arguments, |a| {
                     let items: Vec<_> = (a[3].index()..a[4].index()).map(|index| at(&a[0], &a[2], index)).collect();
@@ -149,6 +156,9 @@ impl Generator {
 
     /// Now and then long enough for a back end to divide the work.
     fn bulk_length(&mut self, least: usize) -> Code {
+        if let Some(length) = self.scope.length.filter(|_| self.choose.chance(80)) {
+            return Code::variable(length);
+        }
         let most = [20, 150, 1500][self.choose.weighted(&[3, 3, 1])];
         Code::count(least + self.choose.below(most))
     }

@@ -5,11 +5,14 @@
 
 mod body;
 mod bulk;
+mod chains;
 mod choices;
 mod code;
 mod definition;
 mod digest;
 mod expression;
+mod forks;
+mod keys;
 mod library;
 mod loops;
 mod number;
@@ -39,9 +42,19 @@ const MOST_STEPS: usize = 150_000;
 /// The checker's evaluator works on bits and trees, so it is only given programs that take fewer.
 const MOST_STEPS_IN_A_PROOF: usize = 6_000;
 
+/// What programs are made of.
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Theme {
+    /// Anything
+    All,
+    /// Only fork trees over views and chains of bulk operations
+    Parallel,
+}
+
 #[derive(Clone)]
 pub struct Program {
     pub seed: u64,
+    theme: Theme,
     pub choices: Choices,
     /// Each name that they declare starts with `§`, where a prefix goes when programs share a file.
     declarations: Vec<String>,
@@ -52,16 +65,16 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn random(seed: u64) -> Program {
+    pub fn random(seed: u64, theme: Theme) -> Program {
         let mut attempts = fastrand::Rng::with_seed(seed);
-        std::iter::repeat_with(|| Generator::new(Chooser::random(attempts.u64(..))).program(seed))
+        std::iter::repeat_with(|| Generator::new(Chooser::random(attempts.u64(..))).program(seed, theme))
             .find_map(|program| program)
             .expect("the attempts do not end")
     }
 
     /// The program that other choices lead to, unless it takes too long.
     pub fn with_choices(&self, choices: Choices) -> Option<Program> {
-        Generator::new(Chooser::replaying(choices)).program(self.seed)
+        Generator::new(Chooser::replaying(choices)).program(self.seed, self.theme)
     }
 }
 
@@ -126,7 +139,7 @@ impl Generator {
         format!("§{stem}{}", self.names)
     }
 
-    fn program(mut self, seed: u64) -> Option<Program> {
+    fn program(mut self, seed: u64, theme: Theme) -> Option<Program> {
         let choose = &mut self.choose;
         self.features = Features {
             numbers: vec![Number::U32, choose.pick(&Number::ALL), choose.pick(&Number::ALL)],
@@ -142,12 +155,16 @@ impl Generator {
                 this.palette.push(ty);
             }
         });
-        let entry = self.define(vec![(Mark::Reusable, U32)], &U32, |this, _| this.entry());
+        let entry = self.define(vec![(Mark::Reusable, U32)], &U32, |this, _| match theme {
+            Theme::All => this.entry(),
+            Theme::Parallel => this.parallel_entry(),
+        });
         let call = self.call_with(&entry, vec![Code::variable(0)]);
         let run = |input: u32| call.run(&mut vec![Value::Integer(input.into())]).integer() as u32;
         let (expected, steps) = within(MOST_STEPS, || INPUTS.map(run))?;
         Some(Program {
             seed,
+            theme,
             choices: self.choose.finish(),
             declarations: self.declarations,
             entry: call.text,
@@ -159,6 +176,12 @@ impl Generator {
     /// Each statement of the entry may have as many expressions, and two new defs.
     fn renew_budget(&mut self) {
         (self.expressions, self.most_defs) = (0, self.callable.len() + 3);
+    }
+
+    fn parallel_entry(&mut self) -> Code {
+        self.renew_budget();
+        let statement = self.part(Generator::parallel_statement);
+        Code::variable(1).after(vec![statement])
     }
 
     /// Makes values of the palette's types, works on them, and digests whatever is left. So data that was shared is
@@ -183,6 +206,10 @@ impl Generator {
         for _ in 0..4 {
             self.renew_budget();
             lets.extend(self.part(|this| this.choose.chance(75).then(|| this.statement(3))));
+        }
+        if self.features.views && self.choose.chance(30) {
+            self.renew_budget();
+            lets.push(self.part(Generator::parallel_statement));
         }
         let mut hash = Code::count(0);
         for slot in self.scope.available(|_| true) {

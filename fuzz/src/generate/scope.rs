@@ -25,6 +25,8 @@ pub(super) struct Scope {
     pub itself: Option<Rc<Def>>,
     /// Whether to keep to arithmetic and constructors, as a loop that can be vectorised does.
     pub is_plain: bool,
+    /// In a chain of bulk operations, the variable that most of its views have as their length.
+    pub length: Option<usize>,
 }
 
 impl Scope {

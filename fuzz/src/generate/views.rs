@@ -26,14 +26,19 @@ fn frozen(view: View) -> View {
     if view == View::Array { View::Frozen } else { View::FrozenSlice }
 }
 
-fn tile(cell: &Type, slice: Code, rows: Code, columns: Code) -> Code {
+pub(super) fn tile(cell: &Type, slice: Code, rows: Code, columns: Code) -> Code {
     let meaning = |a: &[Value]| Value::View(a[0].cells().into(), a[2].index());
     Code::call(format!("Tile.from_slice({cell}, "), [slice, rows, columns], meaning)
 }
 
+/// What `filled` and `grown` give for these arguments.
+pub(super) fn filled_cells(a: &[Value], length: usize) -> Value {
+    Value::row((0..length).map(|index| a[0].apply(Value::count((a[2].index() + index) % (1 << 32)))))
+}
+
 /// A way to cut a view in two.
 #[derive(Clone, Copy, PartialEq)]
-enum Cut {
+pub(super) enum Cut {
     Halves,
     Along,
     Rows,
@@ -41,18 +46,21 @@ enum Cut {
 }
 
 impl Cut {
-    fn extent(self, cell: &Type, view: Code) -> Code {
+    pub fn extent(self, cell: &Type, view: Code) -> Code {
         let name = ["Array.size", "Slice.size", "Tile.rows", "Tile.columns"][self as usize];
         Code::call(format!("{name}({cell}, "), [view], move |a| {
             Value::pair(a[0].clone(), Value::count(if self == Cut::Rows { a[0].rows() } else { a[0].columns() }))
         })
     }
 
-    fn split(self, cell: &Type, view: Code, at: Code) -> Code {
+    pub fn split(self, cell: &Type, view: Code, at: Code) -> Code {
         let name = ["Array.halves", "Slice.split_at", "Tile.split_rows", "Tile.split_cols"][self as usize];
         let arguments = if self == Cut::Halves { vec![view] } else { vec![view, at] };
         Code::call(format!("{name}({cell}, "), arguments, move |a| {
             let (width, at) = (a[0].columns(), a.get(1).map_or(a[0].columns() / 2, Value::index));
+            if at == 0 || at >= if self == Cut::Rows { a[0].rows() } else { width } {
+                give_up();
+            }
             let part = |is_first: bool| {
                 let belongs =
                     |place: usize| (if self == Cut::Rows { place / width } else { place % width } < at) == is_first;
@@ -70,7 +78,7 @@ impl Cut {
         })
     }
 
-    fn join(self, cell: &Type, first: Code, second: Code) -> Code {
+    pub fn join(self, cell: &Type, first: Code, second: Code) -> Code {
         let name = ["Array.node", "Slice.join", "Tile.join_rows", "Tile.join_cols"][self as usize];
         Code::call(format!("{name}({cell}, "), [first, second], move |a| {
             let (first, second) = (&a[0], &a[1]);
@@ -118,37 +126,36 @@ impl Generator {
         tile(cell, slice(self, rows * columns), Code::count(rows), Code::count(columns))
     }
 
+    /// The template that `filled` takes.
+    pub(super) fn filler(&mut self, cell: &Type) -> Code {
+        let Type::Number(number) = cell else { return self.closed_function(&[U32], cell) };
+        let noise = Number::U32.verb("mul", [Code::variable(0), Code::count(2654435761)]);
+        let noise = Number::U32.verb("shrn", [noise, Number::Nat.literal(self.choose.pick(&[22, 27, 0]))]);
+        Code::template(1, number.conversion(Number::U32, noise))
+    }
+
     /// A view whose cells differ.
     pub(super) fn filled(&mut self, view: View, cell: &Type) -> Code {
         if view.is_frozen() {
             let writable = self.filled(thawed(view), cell);
             return reshape(&format!("{:?}.freeze", thawed(view)), cell, writable);
         }
-        let function = match cell {
-            Type::Number(number) => {
-                let noise = Number::U32.verb("mul", [Code::variable(0), Code::count(2654435761)]);
-                let noise = Number::U32.verb("shrn", [noise, Number::Nat.literal(self.choose.pick(&[22, 27, 0]))]);
-                Code::template(1, number.conversion(Number::U32, noise))
-            }
-            _ => self.closed_function(&[U32], cell),
-        };
-        let seed = self.word(0);
-        let cells = |a: &[Value], length: usize| {
-            Value::row((0..length).map(|index| a[0].apply(Value::count((a[2].index() + index) % (1 << 32)))))
-        };
+        let (function, seed) = (self.filler(cell), self.word(0));
         let side = if matches!(cell, Type::Number(_)) { self.choose.pick(&[4, 6, 12]) } else { 3 };
         if view == View::Array {
             let depth = self.choose.below(side / 2 + 2);
             if !cell.is_data() {
                 let arguments = [function, Number::Nat.literal(depth as i128), seed];
-                return Code::call(format!("grown(~{cell}, "), arguments, move |a| cells(a, 1 << depth));
+                return Code::call(format!("grown(~{cell}, "), arguments, move |a| filled_cells(a, 1 << depth));
             }
             let arguments = [function, Code::count(1 << depth), seed];
-            let slice = Code::call(format!("filled(~{cell}, "), arguments, move |a| cells(a, 1 << depth));
+            let slice = Code::call(format!("filled(~{cell}, "), arguments, move |a| filled_cells(a, 1 << depth));
             return reshape("Slice.to_array", cell, slice);
         }
         self.shaped(view, cell, side, |_, length| {
-            Code::call(format!("filled(~{cell}, "), [function, Code::count(length), seed], move |a| cells(a, length))
+            Code::call(format!("filled(~{cell}, "), [function, Code::count(length), seed], move |a| {
+                filled_cells(a, length)
+            })
         })
     }
 

@@ -9,7 +9,7 @@ use std::{fs, io};
 use fastrand::Rng;
 
 use crate::bend::{Bend, Finished};
-use crate::generate::{Program, proofs, source};
+use crate::generate::{Program, Theme, proofs, source};
 
 /// What Base's effects on files, processes, the network and the clock are called. No mutant that has one is run.
 const EFFECTS: [&str; 12] =
@@ -76,7 +76,7 @@ impl<'a> Mutator<'a> {
     pub fn new(bend: &'a Bend, format: Format, folders: &[impl AsRef<Path>]) -> io::Result<Mutator<'a>> {
         let mut mutator = Mutator { bend, format, samples: Vec::new() };
         folders.iter().try_for_each(|folder| mutator.gather(folder.as_ref()))?;
-        for program in (0..40).map(|seed| [Program::random(seed)]) {
+        for program in (0..40).map(|seed| [Program::random(seed, Theme::All)]) {
             match format {
                 Format::Bend => mutator.samples.extend([source(&program), proofs(&program)].map(String::into_bytes)),
                 Format::Net => mutator.add_nets(source(&program).as_bytes()),

@@ -83,7 +83,7 @@ fn find_and_fuse_loops(book: &mut Book) {
         assert_valid(book, "fusion", false);
         changed |= constants::drop_constant_params(book) | unroll::unroll_short_loops(book);
         // A tree comes last, when as much as can be is known of its arguments.
-        if !changed && !trees.make_loops(book, &mut lengths) {
+        if !changed && !trees.make_loops(book, &mut lengths) && !fusion.merge_neighbours(book, &lengths) {
             break;
         }
         assert_valid(book, "trees", false);

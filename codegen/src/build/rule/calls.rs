@@ -26,7 +26,9 @@ impl<'a> Rule<'a, '_> {
                 (Exit::Return, self.tail_call(inner, arguments))
             }
             &net::Op::Call(callee) if callee == self.id => self.next_iteration(inputs, self.accumulated()),
-            &net::Op::Call(callee) if self.conventions.must_bounce(self.id, callee) => self.call_or_bounce(callee, inputs),
+            &net::Op::Call(callee) if self.conventions.must_bounce(self.id, callee) => {
+                self.call_or_bounce(callee, inputs)
+            }
             &net::Op::Call(callee)
                 if self.conventions.book.def(callee).results == self.def.results
                     && !self.is_accumulating()
@@ -60,15 +62,27 @@ impl<'a> Rule<'a, '_> {
         (Exit::Unreachable, Vec::new())
     }
 
-    pub(super) fn call_version(&mut self, callee: DefId, version: Version, mut arguments: Vec<Operand>) -> Vec<Operand> {
+    pub(super) fn call_version(
+        &mut self,
+        callee: DefId,
+        version: Version,
+        mut arguments: Vec<Operand>,
+    ) -> Vec<Operand> {
         let (params, results) = version.signature(self.conventions, callee);
-        arguments.iter_mut().zip(params).for_each(|(argument, ty)| *argument = super::convert(&mut self.b, *argument, ty));
+        arguments
+            .iter_mut()
+            .zip(params)
+            .for_each(|(argument, ty)| *argument = super::convert(&mut self.b, *argument, ty));
         self.b.nested(Op::Call(self.functions.id(callee, version)), arguments, &results, Vec::new())
     }
 
     /// A call whose bounce, if it makes one, is for the caller to return.
     pub(super) fn tail_call(&mut self, callee: DefId, arguments: Vec<Operand>) -> Vec<Operand> {
-        self.call_version(callee, if self.conventions.bounces(callee) { Version::Whole } else { Version::Plain }, arguments)
+        self.call_version(
+            callee,
+            if self.conventions.bounces(callee) { Version::Whole } else { Version::Plain },
+            arguments,
+        )
     }
 
     /// A call that takes values and gives the definition's results.
@@ -135,7 +149,8 @@ impl<'a> Rule<'a, '_> {
         let branches = agent.branches(self.conventions.book);
         let arguments = branches.iter().flat_map(|call| self.arguments(call.def, call.inputs)).collect();
         let callees = branches.iter().map(|call| self.functions.id(call.def, Version::Plain)).collect();
-        let results = self.b.nested(Op::Fork(callees, site(agent)), arguments, &self.wire_types(&agent.outputs), Vec::new());
+        let results =
+            self.b.nested(Op::Fork(callees, site(agent)), arguments, &self.wire_types(&agent.outputs), Vec::new());
         self.write_destinations(&agent.outputs, &results);
         results
     }

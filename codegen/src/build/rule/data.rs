@@ -36,7 +36,8 @@ impl Rule<'_, '_> {
             net::Op::View(op) => return self.view(*op, inputs, outputs),
             _ => unreachable!("control flow is not data"),
         };
-        if let (net::Op::Dup | net::Op::Cast, net::Type::Any) = (&agent.op, inputs.first().map_or(net::Type::U32, |&port| self.def.type_of(port)))
+        if let (net::Op::Dup | net::Op::Cast, net::Type::Any) =
+            (&agent.op, inputs.first().map_or(net::Type::U32, |&port| self.def.type_of(port)))
             && self.wire_type(outputs[0]).scalar().is_some_and(|scalar| !net::Type::Scalar(scalar).is_wide())
         {
             self.terms.insert(value, self.value(inputs[0]));

@@ -31,7 +31,9 @@ pub fn find_destinations(book: &Book, id: DefId) -> Vec<Destination> {
             opened.push((param, id));
         }
         // With a second holder, the old tree would be taken for what the destination holds.
-        (net::Op::Dup, &[Port::Wire(wire)]) if def.wires[agent.outputs[0].index()] == net::Type::Any => copied.push(wire),
+        (net::Op::Dup, &[Port::Wire(wire)]) if def.wires[agent.outputs[0].index()] == net::Type::Any => {
+            copied.push(wire)
+        }
         _ => {}
     });
     opened.sort_by_key(|opened| opened.0);

@@ -75,7 +75,8 @@ impl Rule<'_, '_> {
 
     /// The model splits the view, which parts it from any other handle.
     fn detach(&mut self, view: Operand, count: Operand) -> Operand {
-        let splits = if self.conventions.book.aliases_arrays { self.b.less(Operand::u32(1), count) } else { Operand::TRUE };
+        let splits =
+            if self.conventions.book.aliases_arrays { self.b.less(Operand::u32(1), count) } else { Operand::TRUE };
         self.b.if_else(splits, |b| vec![b.op(Op::Routine(Routine::Exclusive), &[view], b.ty(view))], |_| vec![view])[0]
     }
 

@@ -110,7 +110,8 @@ impl Rule<'_, '_> {
     fn changes(&self, shell: &Shell, constructor: CtorId, fields: &[Port]) -> Vec<usize> {
         let types = &self.conventions.book.constructor(constructor).fields;
         let is_kept = |index: usize| {
-            let old = shell.was.as_ref().map(|(_, old)| old[index]).filter(|old| self.def.wires[old.index()] == types[index]);
+            let old =
+                shell.was.as_ref().map(|(_, old)| old[index]).filter(|old| self.def.wires[old.index()] == types[index]);
             let (old, new) = (old.and_then(|old| self.values[old.index()]), self.known(fields[index]));
             old.is_some() && (old == new || old == new.and_then(|new| self.terms.get(&new).copied()))
         };

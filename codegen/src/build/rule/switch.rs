@@ -25,13 +25,16 @@ impl<'a> Rule<'a, '_> {
         (self.shells, self.b.origin) = (for_later, origin);
 
         // What all arms give was made outside them.
-        let common = |index: usize| arms.iter().all(|arm| arm.args[index] == arms[0].args[index]).then(|| arms[0].args[index]);
+        let common =
+            |index: usize| arms.iter().all(|arm| arm.args[index] == arms[0].args[index]).then(|| arms[0].args[index]);
         let outputs = outputs.unwrap_or_default();
         let common: Vec<_> = (0..outputs.len()).map(|index| common(index).filter(|_| arms.len() > 1)).collect();
         let keys: Vec<_> = switch.cases.iter().map(|case| case.0).collect();
         let (number, types) = (self.bits(number), self.wire_types(outputs));
         let values = match self.examined.get(&number) {
-            Some(&term) if (1..=MOST_TESTS).contains(&keys.len()) && keys.iter().all(|&key| key < MOST_LABEL.into()) => {
+            Some(&term)
+                if (1..=MOST_TESTS).contains(&keys.len()) && keys.iter().all(|&key| key < MOST_LABEL.into()) =>
+            {
                 self.test_in_turn(term, &keys, arms, &types)
             }
             _ => self.b.nested(Op::Switch(keys), vec![number], &types, arms),
@@ -51,7 +54,8 @@ impl<'a> Rule<'a, '_> {
         let rest = if keys.len() == 1 {
             arms.remove(0)
         } else {
-            let (exit, open) = (if arms[0].exit == Exit::Yield { Exit::Yield } else { Exit::Unreachable }, self.b.begin(&[]));
+            let (exit, open) =
+                (if arms[0].exit == Exit::Yield { Exit::Yield } else { Exit::Unreachable }, self.b.begin(&[]));
             let values = self.test_in_turn(term, &keys[1..], arms, types);
             self.b.end(open, (exit, values))
         };

@@ -181,7 +181,8 @@ impl<'a> Rule<'a, '_> {
             self.bind_all(branch.outputs, &results);
         }
         for (output, context) in last.outputs.iter().zip(tail.contexts()) {
-            self.values[output.index()] = if let Some(Context::Total(prim)) = context { Some(neutral(prim)) } else { None };
+            self.values[output.index()] =
+                if let Some(Context::Total(prim)) = context { Some(neutral(prim)) } else { None };
         }
         self.agents(after, after.len());
         self.free_spare_shells(&[]);

@@ -13,7 +13,11 @@ pub fn stored(ty: Type) -> Type {
 
 /// Where each leaf of a flat record lies, and its type.
 pub fn leaves(layout: &Layout) -> Vec<(Field, Type)> {
-    layout.leaves.iter().map(|&(scalar, offset)| (Field { cell_size: layout.size, offset }, Type::Scalar(scalar))).collect()
+    layout
+        .leaves
+        .iter()
+        .map(|&(scalar, offset)| (Field { cell_size: layout.size, offset }, Type::Scalar(scalar)))
+        .collect()
 }
 
 impl Rule<'_, '_> {
@@ -63,8 +67,12 @@ impl Rule<'_, '_> {
                 return self.bind_all(outputs, &leaves);
             }
             ViewOp::SetFields(mode, layout) => {
-                let (index, leaves) = (self.cell_index(view, args[1], mode), leaves(self.conventions.book.layout(layout)));
-                leaves.into_iter().zip(&args[2..]).for_each(|((field, _), &leaf)| self.b.store(field, view, index, leaf));
+                let (index, leaves) =
+                    (self.cell_index(view, args[1], mode), leaves(self.conventions.book.layout(layout)));
+                leaves
+                    .into_iter()
+                    .zip(&args[2..])
+                    .for_each(|((field, _), &leaf)| self.b.store(field, view, index, leaf));
                 view
             }
             ViewOp::Swap(mode) => {

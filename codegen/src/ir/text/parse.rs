@@ -49,10 +49,12 @@ impl FromStr for Module {
     fn from_str(text: &str) -> Result<Module, ParseError> {
         let head = (preceded(symbol("fn"), word), list(typed), preceded(symbol("->"), list(ty)), parsed());
         let entry = opt(map_opt(attributed, |(name, attributes)| Entry::read(name, &attributes)));
-        let (_, written) = all_consuming(preceded(blanks, many0((head, entry, cut(block))))).parse(text).map_err(|error| {
-            let rest = if let nom::Err::Error(error) | nom::Err::Failure(error) = error { error.input.len() } else { 0 };
-            ParseError::Syntax(1 + text[..text.len() - rest].matches('\n').count())
-        })?;
+        let (_, written) =
+            all_consuming(preceded(blanks, many0((head, entry, cut(block))))).parse(text).map_err(|error| {
+                let rest =
+                    if let nom::Err::Error(error) | nom::Err::Failure(error) = error { error.input.len() } else { 0 };
+                ParseError::Syntax(1 + text[..text.len() - rest].matches('\n').count())
+            })?;
         let names: Vec<_> = written.iter().map(|function| function.0.0).collect();
         let mut module = Module::default();
         for ((name, params, results, linkage), entry, body) in written {

@@ -33,7 +33,9 @@ impl Display for Operand {
         };
         let ty = Type::Scalar(scalar);
         match (scalar, self.constant()) {
-            (Scalar::F32, _) if f32::from_bits(bits as u32).is_finite() => write!(f, "{:?}", f32::from_bits(bits as u32)),
+            (Scalar::F32, _) if f32::from_bits(bits as u32).is_finite() => {
+                write!(f, "{:?}", f32::from_bits(bits as u32))
+            }
             (Scalar::F64, _) if f64::from_bits(bits).is_finite() => write!(f, "{:?}", f64::from_bits(bits)),
             (_, None) => write!(f, "{bits:#x}"),
             (_, Some(number)) if ty.is_signed() => write!(f, "{number}"),
@@ -71,7 +73,10 @@ impl Printer<'_, '_> {
     fn function(&mut self) -> fmt::Result {
         let Function { name, linkage, entry, results, body, .. } = self.function;
         write!(self.f, "fn {name}({}) -> ({}) {linkage}", self.typed(&body.params), results.iter().join(", "))?;
-        entry.iter().map(|entry| entry.spell()).try_for_each(|(kind, def)| write!(self.f, " {}", attributed(kind, &def)))?;
+        entry
+            .iter()
+            .map(|entry| entry.spell())
+            .try_for_each(|(kind, def)| write!(self.f, " {}", attributed(kind, &def)))?;
         self.block(body, 0)?;
         self.f.write_str("\n\n")
     }

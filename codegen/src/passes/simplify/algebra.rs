@@ -18,7 +18,9 @@ impl Simplifier {
 
     /// The arguments of the primitive that gives an operand, if it has this verb.
     fn made_by(&self, verb: &str, operand: Operand) -> Option<Vec<Operand>> {
-        self.source(operand).filter(|(op, _)| matches!(op, Op::Prim(prim) if prim.verb() == verb)).map(|it| it.1.to_vec())
+        self.source(operand)
+            .filter(|(op, _)| matches!(op, Op::Prim(prim) if prim.verb() == verb))
+            .map(|it| it.1.to_vec())
     }
 
     pub(super) fn simpler(&mut self, op: &Op, args: &[Operand], ty: Type) -> Option<Operand> {
@@ -34,13 +36,16 @@ impl Simplifier {
             }
             (Op::Select, _) => (args[1] == args[2]).then_some(args[1]),
             (Op::Convert(Conversion::Unbox), Some((Op::Convert(Conversion::Box), &[number]))) => {
-                (self.b.ty(number) == ty && ty.scalar().is_some_and(|it| !bend_net::Type::Scalar(it).is_wide())).then_some(number)
+                (self.b.ty(number) == ty && ty.scalar().is_some_and(|it| !bend_net::Type::Scalar(it).is_wide()))
+                    .then_some(number)
             }
             (Op::Routine(Routine::CheckNat), _) => matches!(first, Operand::Const(_, ..=NAT_MAX)).then_some(first),
             (Op::Routine(Routine::Exclusive), Some((Op::Subview(_) | Op::Routine(Routine::Exclusive), _))) => {
                 (ty != Type::View(crate::ir::Ownership::Shared) && self.b.ty(first) == ty).then_some(first)
             }
-            (Op::Check, _) => first.constant().zip(args[1].constant()).filter(|(index, extent)| index < extent).map(|_| first),
+            (Op::Check, _) => {
+                first.constant().zip(args[1].constant()).filter(|(index, extent)| index < extent).map(|_| first)
+            }
             (&Op::Measure(measure), Some((op, args))) => self.measure(measure, op, args),
             _ => None,
         }
@@ -52,7 +57,9 @@ impl Simplifier {
                 return Some(args[2]);
             }
             (Measure::Length, Op::Routine(Routine::NewSlice | Routine::BlankSlice)) => return Some(args[0]),
-            (Measure::Length, Op::Routine(Routine::NewArray)) => return Some(self.prim("shln", &[Operand::u32(1), args[0]])),
+            (Measure::Length, Op::Routine(Routine::NewArray)) => {
+                return Some(self.prim("shln", &[Operand::u32(1), args[0]]));
+            }
             (Measure::Rows, Op::Routine(Routine::AsTile)) => return Some(args[1]),
             (_, Op::Routine(Routine::AsTile)) => return Some(args[2]),
             (_, Op::Subview(_)) => args[0],
@@ -84,8 +91,12 @@ impl Simplifier {
         Some(match (prim.verb(), args) {
             ("is_gt", &[a, b]) => self.prim("is_lt", &[b, a]),
             ("is_ge", &[a, b]) => self.prim("is_le", &[b, a]),
-            (_, &[a @ Operand::Const(..), b @ Operand::Value(_)]) if commutes(prim) => self.emit(Op::Prim(prim), &[b, a], output),
-            ("from_nat" | "to_u8" | "to_u32" | "to_i32" | "to_u64" | "to_i64", &[a]) if ty.is_integer() && output.is_integer() => {
+            (_, &[a @ Operand::Const(..), b @ Operand::Value(_)]) if commutes(prim) => {
+                self.emit(Op::Prim(prim), &[b, a], output)
+            }
+            ("from_nat" | "to_u8" | "to_u32" | "to_i32" | "to_u64" | "to_i64", &[a])
+                if ty.is_integer() && output.is_integer() =>
+            {
                 self.emit(Op::Cast, &[a], output)
             }
             ("to_nat", &[a]) if matches!(scalar, Scalar::U8 | Scalar::U32) => self.emit(Op::Cast, &[a], output),
@@ -99,7 +110,9 @@ impl Simplifier {
             (verb, &[a, Operand::Const(_, bits)]) => match verb {
                 "sub" => self.prim("add", &[a, number((bits as i64).wrapping_neg())]),
                 "shln" => self.prim("mul", &[a, number(if bits < 64 { 1 << bits } else { 0 })]),
-                "mod" | "wrap" if !ty.is_signed() && bits.is_power_of_two() => self.prim("and", &[a, number((bits - 1) as i64)]),
+                "mod" | "wrap" if !ty.is_signed() && bits.is_power_of_two() => {
+                    self.prim("and", &[a, number((bits - 1) as i64)])
+                }
                 "div" if !ty.is_signed() && bits.is_power_of_two() => {
                     self.prim("shrn", &[a, Operand::Const(Scalar::Nat, bits.ilog2().into())])
                 }

@@ -38,11 +38,13 @@ impl Simplifier {
             inst.regions.push(self.region(arm));
             self.assumed.remove(&number);
         }
-        let yielded: Vec<_> = inst.regions.iter().filter(|arm| arm.exit == Exit::Yield).map(|arm| arm.args.clone()).collect();
+        let yielded: Vec<_> =
+            inst.regions.iter().filter(|arm| arm.exit == Exit::Yield).map(|arm| arm.args.clone()).collect();
         // What two arms both give was made outside them.
         let common = |index: usize| {
             let first = yielded.first()?[index];
-            (yielded.iter().all(|args| args[index] == first) && (yielded.len() > 1 || first.value().is_none())).then_some(first)
+            (yielded.iter().all(|args| args[index] == first) && (yielded.len() > 1 || first.value().is_none()))
+                .then_some(first)
         };
         self.finish(inst, common);
         if yielded.is_empty() { Err((Exit::Unreachable, Vec::new())) } else { Ok(()) }
@@ -64,7 +66,8 @@ impl Simplifier {
         let (broken, own) = (given(&body, Exit::Break), body.own_values());
         let common = |index: usize| {
             let first = broken.first()?[index];
-            (broken.iter().all(|args| args[index] == first) && first.value().is_none_or(|it| !own.contains(&it))).then_some(first)
+            (broken.iter().all(|args| args[index] == first) && first.value().is_none_or(|it| !own.contains(&it)))
+                .then_some(first)
         };
         self.finish(Inst { regions: vec![body], ..inst }, common);
         if broken.is_empty() { Err((Exit::Unreachable, Vec::new())) } else { Ok(()) }
@@ -92,7 +95,13 @@ impl Simplifier {
     }
 
     /// Puts its first value for each carried one that never changes, and says which those are.
-    fn drop_invariants(&mut self, body: &mut Region, skipped: usize, first: &[Operand], next: &[Vec<Operand>]) -> Vec<bool> {
+    fn drop_invariants(
+        &mut self,
+        body: &mut Region,
+        skipped: usize,
+        first: &[Operand],
+        next: &[Vec<Operand>],
+    ) -> Vec<bool> {
         let params = &body.params[skipped..];
         let stays = |index: usize| next.iter().all(|args| [params[index].into(), first[index]].contains(&args[index]));
         let is_invariant: Vec<_> = (0..first.len()).map(stays).collect();

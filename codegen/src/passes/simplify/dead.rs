@@ -73,7 +73,8 @@ impl Liveness<'_> {
         match inst.op {
             Op::Loop => Kept { results, carried: live(&inst.regions[0].params) },
             Op::For(_) => {
-                let carried: Vec<_> = live(&inst.regions[0].params[1..]).into_iter().zip(results).map(|(a, b)| a || b).collect();
+                let carried: Vec<_> =
+                    live(&inst.regions[0].params[1..]).into_iter().zip(results).map(|(a, b)| a || b).collect();
                 Kept { results: carried.clone(), carried }
             }
             _ => Kept { results, carried: Vec::new() },
@@ -93,7 +94,8 @@ impl Liveness<'_> {
         let mut any = false;
         for inst in region.insts.iter().rev() {
             let kept = self.kept(inst);
-            let inside = inst.regions.iter().fold(false, |any, inner| self.mark(inner, kept.inside(&inst.op, wanted)) | any);
+            let inside =
+                inst.regions.iter().fold(false, |any, inner| self.mark(inner, kept.inside(&inst.op, wanted)) | any);
             if inside || self.must_run(inst, &kept) {
                 any = true;
                 let are_kept = std::iter::repeat_n(&true, inst.args.len() - kept.carried.len()).chain(&kept.carried);

@@ -62,7 +62,9 @@ impl Gatherer<'_, '_> {
         let inst = self.evolutions.definition(test)?;
         match (inst.verb(), truth) {
             ("not", _) => return self.bits(inst.args[0], (!truth).into(), true),
-            ("and", true) | ("or", false) => return inst.args.iter().try_for_each(|&arg| self.bits(arg, truth.into(), true)),
+            ("and", true) | ("or", false) => {
+                return inst.args.iter().try_for_each(|&arg| self.bits(arg, truth.into(), true));
+            }
             _ if inst.args.iter().any(|&arg| self.evolutions.of(arg) == Evolution::Varying) => return None,
             _ => {}
         }

@@ -119,8 +119,11 @@ impl<'a> Evolutions<'a> {
         if !self.known.contains_key(&value) {
             // A carried value whose step depends on itself meets this entry.
             self.known.insert(value, None);
-            let found = self.definition(operand).map_or_else(|| self.body.params.contains(&value).then_some(None), |inst| Some(Some(inst)));
-            let found = found.and_then(|inst| if let Some(inst) = inst { self.computed(inst) } else { self.param(value) });
+            let found = self
+                .definition(operand)
+                .map_or_else(|| self.body.params.contains(&value).then_some(None), |inst| Some(Some(inst)));
+            let found =
+                found.and_then(|inst| if let Some(inst) = inst { self.computed(inst) } else { self.param(value) });
             self.known.insert(value, found);
         }
         self.known[&value].as_ref().map_or(Evolution::Varying, |known| known.0)
@@ -159,7 +162,9 @@ impl<'a> Evolutions<'a> {
 
     fn computed(&mut self, inst: &'a Inst) -> Option<(Evolution, Source<'a>)> {
         let is_test = matches!(inst.op, Op::Check | Op::Routine(Routine::CheckNat));
-        if !(is_test || inst.effect(self.types) == Effect::Pure) || inst.args.iter().any(|&arg| self.of(arg) == Evolution::Varying) {
+        if !(is_test || inst.effect(self.types) == Effect::Pure)
+            || inst.args.iter().any(|&arg| self.of(arg) == Evolution::Varying)
+        {
             return None;
         }
         let (ty, is_invariant) = (inst.results[0].ty(self.types), inst.args.iter().all(|&arg| self.is_invariant(arg)));
@@ -168,7 +173,9 @@ impl<'a> Evolutions<'a> {
             _ if is_invariant && !is_test => return Some((Evolution::Invariant, Source::Invariant(inst))),
             Some(window) => self.windowed(inst, window)?,
             _ if !(is_wide_integer(ty) && is_wide_integer(inst.args[0].ty(self.types))) => return None,
-            _ => self.passed(inst, ty).or_else(|| Some((Evolution::Affine(self.ring_stride(inst)?), Source::Ring(inst))))?,
+            _ => self
+                .passed(inst, ty)
+                .or_else(|| Some((Evolution::Affine(self.ring_stride(inst)?), Source::Ring(inst))))?,
         };
         let is_exact = !matches!(evolution, Evolution::Affine(stride) if !stride.is_some_and(is_short));
         (is_exact || ty != Type::NAT).then_some((evolution, source))
@@ -188,7 +195,11 @@ impl<'a> Evolutions<'a> {
                 let factors = self.stride(moving).zip(by.constant());
                 // A product that overflows is as good as unknown, and no `Nat` may have such a stride.
                 let exact = |(stride, by): (u32, i64)| Some((stride as i32).checked_mul(by.try_into().ok()?)? as u32);
-                if is_nat { factors.and_then(exact) } else { factors.map(|(stride, by)| stride.wrapping_mul(by as u32)) }
+                if is_nat {
+                    factors.and_then(exact)
+                } else {
+                    factors.map(|(stride, by)| stride.wrapping_mul(by as u32))
+                }
             }
             ("shln", _) => self.moving_and_fixed(inst, false).map(|_| None)?,
             (_, &[a]) if inst.op == Op::Cast => a,
@@ -204,7 +215,10 @@ impl<'a> Evolutions<'a> {
     fn windowed(&mut self, inst: &'a Inst, window: Window) -> Option<(Evolution, Source<'a>)> {
         let (moving, fixed) = self.moving_and_fixed(inst, matches!(window, Window::LowOnes | Window::LowZeros))?;
         let last = fixed.constant().map_or(u32::MAX, |bits| window.last(bits as u64));
-        if self.stride(moving).is_some_and(|stride| !is_short(stride) || last / FEWEST_STEPS < (stride as i32).unsigned_abs()) {
+        if self
+            .stride(moving)
+            .is_some_and(|stride| !is_short(stride) || last / FEWEST_STEPS < (stride as i32).unsigned_abs())
+        {
             return None;
         }
         let evolution = if window.follows() { self.of(moving) } else { Evolution::Invariant };

@@ -26,7 +26,9 @@ use range::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{Linear, Linears};
-use crate::ir::{Builder, Definitions, Value, Effect, Exit, For, Function, Inst, Level, Op, Operand, Region, Routine, Type};
+use crate::ir::{
+    Builder, Definitions, Effect, Exit, For, Function, Inst, Level, Op, Operand, Region, Routine, Type, Value,
+};
 
 /// In instructions. A longer body gains too little to be compiled twice.
 const LONGEST_BODY: usize = 3000;
@@ -48,7 +50,8 @@ pub fn split_loops(function: &mut Function) {
         Op::For(attributes) if is_worth_splitting(b, &inst, attributes) => {
             let (path, conditions) = usual_path(b, &inst.regions[0]);
             let known = b.types.clone();
-            split(b, &inst, attributes, &Plan { path: &path, conditions: &conditions, types: &known, sums: &sums }).ok_or(inst)
+            split(b, &inst, attributes, &Plan { path: &path, conditions: &conditions, types: &known, sums: &sums })
+                .ok_or(inst)
         }
         _ => Err(inst),
     });
@@ -73,7 +76,8 @@ fn usual_path(b: &mut Builder, body: &Region) -> (Path, Vec<Condition>) {
     let mut refuted = FxHashSet::default();
     loop {
         let path = Path::new(b, body, &refuted);
-        let (mut evolutions, mut conditions, known) = (Evolutions::new(&path.body, &b.types), Vec::new(), refuted.len());
+        let (mut evolutions, mut conditions, known) =
+            (Evolutions::new(&path.body, &b.types), Vec::new(), refuted.len());
         for guess in &path.guesses {
             match Condition::for_guess(guess, &mut evolutions) {
                 Some(found) => conditions.extend(found),
@@ -148,10 +152,11 @@ fn split(b: &mut Builder, inst: &Inst, attributes: For, plan: &Plan) -> Option<V
         let is_early = b.prim("and", &[is_early, is_long]);
         let most = b.select(is_early, Operand::index(1), Operand::index(AFTER_MISSES));
         let length = b.min(left, most);
-        let carried = b.for_loop(For { level: Level::Remainder, ..For::default() }, length, carried, |b, k, carried| {
-            let counter = b.add(done, k);
-            b.expand(&inst.regions[0], &[&[counter], carried].concat())
-        });
+        let carried =
+            b.for_loop(For { level: Level::Remainder, ..For::default() }, length, carried, |b, k, carried| {
+                let counter = b.add(done, k);
+                b.expand(&inst.regions[0], &[&[counter], carried].concat())
+            });
         let misses = b.add(misses, Operand::u32(1));
         go_on(b, length, misses, carried)
     });

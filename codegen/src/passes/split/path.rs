@@ -116,7 +116,8 @@ impl Walker<'_> {
 
     /// A sum that `arm` gives where `other` gives zero or what is not computed there.
     fn advanced(&self, arm: &Region, other: &Region) -> Option<usize> {
-        let is_held = |old: Operand| old.constant() == Some(0) || old.value().is_some_and(|it| self.body.params.contains(&it));
+        let is_held =
+            |old: Operand| old.constant() == Some(0) || old.value().is_some_and(|it| self.body.params.contains(&it));
         let is_sum = |new| self.definitions.get(new).is_some_and(|inst| matches!(inst.verb(), "add" | "sub"));
         arm.args.iter().zip(&other.args).position(|(&new, &old)| is_sum(new) && is_held(old))
     }

@@ -58,9 +58,23 @@ fn signed(b: &mut Builder, stride: Operand) -> Operand {
 }
 
 impl<'a> Range<'a> {
-    pub fn new(body: &'a Region, types: &'a [Type], sums: &'a FxHashMap<Value, Linear>, first: &[Operand]) -> Range<'a> {
+    pub fn new(
+        body: &'a Region,
+        types: &'a [Type],
+        sums: &'a FxHashMap<Value, Linear>,
+        first: &[Operand],
+    ) -> Range<'a> {
         let (lines, limits, anchors, tests, replaced) = Default::default();
-        Range { evolutions: Evolutions::new(body, types), sums, first: first.to_vec(), lines, limits, anchors, tests, replaced }
+        Range {
+            evolutions: Evolutions::new(body, types),
+            sums,
+            first: first.to_vec(),
+            lines,
+            limits,
+            anchors,
+            tests,
+            replaced,
+        }
     }
 
     pub fn simplifies(&self) -> bool {
@@ -162,7 +176,8 @@ impl<'a> Range<'a> {
     fn neighbour(&mut self, window: Option<(Window, Operand)>, line: &Line) -> Option<(Operand, i64)> {
         let key = (window, line.stride, Linear { constant: 0, ..line.sum.clone() });
         let offset = |anchor: &Anchor| i64::from(line.sum.constant.wrapping_sub(anchor.constant) as i32);
-        let anchor = self.anchors.iter().find(|anchor| anchor.key == key && offset(anchor).abs() <= FARTHEST_NEIGHBOUR)?;
+        let anchor =
+            self.anchors.iter().find(|anchor| anchor.key == key && offset(anchor).abs() <= FARTHEST_NEIGHBOUR)?;
         if let Some(limit) = anchor.limit.map(|index| &mut self.limits[index]) {
             (limit.behind, limit.ahead) = (limit.behind.min(offset(anchor)), limit.ahead.max(offset(anchor)));
         }
@@ -204,13 +219,18 @@ impl<'a> Range<'a> {
     fn replace(&mut self, b: &mut Builder, value: Operand, mut line: Line) -> Line {
         let ty = b.ty(value);
         line.base = b.cast(line.base, ty);
-        let parts = if ty == Type::NAT { [b.cast(line.base, Type::INDEX), signed(b, line.stride)] } else { [line.base, b.cast(line.stride, ty)] };
+        let parts = if ty == Type::NAT {
+            [b.cast(line.base, Type::INDEX), signed(b, line.stride)]
+        } else {
+            [line.base, b.cast(line.stride, ty)]
+        };
         self.replaced.extend(value.value().map(|value| (value, parts)));
         line
     }
 
     fn ring(&mut self, b: &mut Builder, inst: &Inst) -> Line {
-        let (result, lines): (_, Vec<_>) = (inst.results[0].into(), inst.args.iter().map(|&arg| self.line(b, arg)).collect());
+        let (result, lines): (_, Vec<_>) =
+            (inst.results[0].into(), inst.args.iter().map(|&arg| self.line(b, arg)).collect());
         let (ty, bases): (_, Vec<_>) = (b.ty(result), lines.iter().map(|line| line.base).collect());
         if inst.op == Op::Routine(Routine::CheckNat) {
             let capped = b.min(bases[0], Operand::Const(Scalar::Nat, NAT_MAX + 1));
@@ -318,7 +338,8 @@ impl<'a> Range<'a> {
                 let value = b.add(base, way);
                 renaming.bind(&inst.results, &[b.cast(value, b.ty(inst.results[0].into()))]);
             } else if let Op::Switch(_) = inst.op {
-                let arms = inst.regions.iter().map(|arm| b.region(&[], |b, _| (Exit::Yield, self.copy(b, arm, k, renaming))));
+                let arms =
+                    inst.regions.iter().map(|arm| b.region(&[], |b, _| (Exit::Yield, self.copy(b, arm, k, renaming))));
                 let (arms, types) = (arms.collect(), inst.results.iter().map(|it| it.ty(&b.types)).collect::<Vec<_>>());
                 let results = b.nested(inst.op.clone(), renaming.all(&inst.args), &types, arms);
                 renaming.bind(&inst.results, &results);

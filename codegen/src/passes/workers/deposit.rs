@@ -32,7 +32,8 @@ fn deposit(b: &mut Builder, job: &Job, range: &[Operand], put: impl Fn(&mut Buil
         let count = b.min(rest, Operand::index(BATCH));
         for_each(b, count, |b, k| {
             let value = job.value(b, first[0], k);
-            let kept: Vec<_> = [b.cast(value[0], Type::U32)].into_iter().chain(varying.iter().map(|&wire| value[wire])).collect();
+            let kept: Vec<_> =
+                [b.cast(value[0], Type::U32)].into_iter().chain(varying.iter().map(|&wire| value[wire])).collect();
             planes.put(b, k, &kept);
         });
         b.for_loop(in_order, count, &[], |b, k, _| {
@@ -70,7 +71,9 @@ impl Workers<'_> {
             bins.put(b, index, &new);
         };
         let (Some(neutral), &[ty]) = (job.neutral(), &target.types[..]) else {
-            return deposit(b, job, &[Operand::index(0), job.count], |b, index, value| combine_into(b, target, index, value));
+            return deposit(b, job, &[Operand::index(0), job.count], |b, index, value| {
+                combine_into(b, target, index, value)
+            });
         };
         let bins = length(b, target);
         let worth_bins = b.mul(bins, Operand::index(4));
@@ -97,7 +100,9 @@ impl Workers<'_> {
                     b.run(Routine::ReleaseView, &[other.view]);
                     Vec::new()
                 };
-                b.if_else(forks, fork, |b| [low, high].into_iter().flat_map(|part| itself.call(b, &with(part, &own))).collect())
+                b.if_else(forks, fork, |b| {
+                    [low, high].into_iter().flat_map(|part| itself.call(b, &with(part, &own))).collect()
+                })
             })
         });
         recursion.call(b, &[Operand::index(0), job.count, target.view]);

@@ -26,7 +26,8 @@ pub fn share_out(module: &mut Module, id: FunctionId, remarks: &mut Remarks) {
     let mut nested = Vec::new();
     Builder::rewrite(&mut function, |b, inst| {
         if inst.is_loop() {
-            inst.regions[0].visit(&mut |inner| nested.extend(matches!(inner.op, Op::Par(_)).then(|| inner.regions[0].params[0])));
+            inst.regions[0]
+                .visit(&mut |inner| nested.extend(matches!(inner.op, Op::Par(_)).then(|| inner.regions[0].params[0])));
         }
         if let Op::Par(_) = inst.op {
             grains.insert(inst.regions[0].params[0], grain(b, inst.args[0], &inst.regions[0]));
@@ -42,7 +43,8 @@ pub fn share_out(module: &mut Module, id: FunctionId, remarks: &mut Remarks) {
         remarks.add(inst.origin, if is_short { Finding::TooShortToShare } else { Finding::Parallel });
         workers.is_nested = nested.contains(&body.params[0]);
         let job = Job { count, grain, body, combine: inst.regions.get(1) };
-        let target = inst.args.get(1).map(|&view| Cells { view, fields: cell.clone(), types: job.value_types(b, cell.len()) });
+        let target =
+            inst.args.get(1).map(|&view| Cells { view, fields: cell.clone(), types: job.value_types(b, cell.len()) });
         match (kind, &target) {
             (ParKind::Scan, Some(target)) => workers.scan(b, &job, target),
             (ParKind::Histogram, Some(target)) => workers.histogram(b, &job, target),
@@ -56,7 +58,8 @@ pub fn share_out(module: &mut Module, id: FunctionId, remarks: &mut Remarks) {
 
 /// The most iterations that are not worth sharing.
 fn grain(b: &mut Builder, count: Operand, body: &Region) -> Operand {
-    let (whole, each) = work(b, body).map_or((count, Operand::index(LEAVES)), |work| (Operand::index(LEAST_WORK), work));
+    let (whole, each) =
+        work(b, body).map_or((count, Operand::index(LEAVES)), |work| (Operand::index(LEAST_WORK), work));
     let each = b.prim("max", &[each, Operand::index(1)]);
     let grain = b.prim("div", &[whole, each]);
     b.prim("max", &[grain, Operand::index(1)])

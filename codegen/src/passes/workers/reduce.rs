@@ -32,20 +32,29 @@ impl Workers<'_> {
             None => tree(b, job, first, count, &types, block),
         };
         let is_leaf = b.prim("is_le", &[job.count, longest]);
-        let has_own_leaf = self.is_nested && neutral.is_some() && job.body.size() <= SMALL_BODY && !job.body.any(Inst::is_loop);
+        let has_own_leaf =
+            self.is_nested && neutral.is_some() && job.body.size() <= SMALL_BODY && !job.body.any(Inst::is_loop);
         let is_leaf = if has_own_leaf || is_leaf == Operand::TRUE { is_leaf } else { Operand::FALSE };
         let signature = (&[Type::INDEX; 2][..], &types[..]);
         let divide = |b: &mut Builder| {
             // The frames of a recursion must not hold a block.
-            let apart = neutral.is_none().then(|| self.outline(b, "leaf", signature, |_, b, _, range| leaf(b, range[0], range[1])));
+            let apart = neutral
+                .is_none()
+                .then(|| self.outline(b, "leaf", signature, |_, b, _, range| leaf(b, range[0], range[1])));
             let recursion = self.outline(b, "range", signature, |_, b, itself, range| {
                 let is_leaf = b.prim("is_le", &[range[1], longest]);
-                let leaf = |b: &mut Builder| if let Some(apart) = &apart { apart.call(b, range) } else { leaf(b, range[0], range[1]) };
+                let leaf = |b: &mut Builder| {
+                    if let Some(apart) = &apart { apart.call(b, range) } else { leaf(b, range[0], range[1]) }
+                };
                 b.if_else(is_leaf, leaf, |b| {
                     let [low, high] = halves(b, range[0], range[1]);
                     let tests = [b.less(job.grain, range[1]), offers(b)];
                     let forks = b.prim("and", &tests);
-                    let both = b.if_else(forks, |b| itself.fork(b, [&low, &high]), |b| [itself.call(b, &low), itself.call(b, &high)].concat());
+                    let both = b.if_else(
+                        forks,
+                        |b| itself.fork(b, [&low, &high]),
+                        |b| [itself.call(b, &low), itself.call(b, &high)].concat(),
+                    );
                     job.combined(b, &both[..types.len()], &both[types.len()..])
                 })
             });
@@ -55,7 +64,13 @@ impl Workers<'_> {
     }
 
     /// Runs `body` for each index, with so many to a leaf.
-    pub(super) fn map(&mut self, b: &mut Builder, count: Operand, grain: Operand, body: impl FnOnce(&mut Builder, Operand)) {
+    pub(super) fn map(
+        &mut self,
+        b: &mut Builder,
+        count: Operand,
+        grain: Operand,
+        body: impl FnOnce(&mut Builder, Operand),
+    ) {
         let body = b.region(&[Type::INDEX], |b, index| {
             body(b, index[0]);
             (Exit::Yield, Vec::new())
@@ -82,7 +97,10 @@ fn written_out(b: &mut Builder, job: &Job, first: Operand, count: Operand) -> Ve
 
 fn tree(b: &mut Builder, job: &Job, first: Operand, count: Operand, types: &[Type], block: i64) -> Vec<Operand> {
     let size = job.body.size() + job.combine.map_or(0, |combine| combine.size());
-    if count.constant().is_some_and(|count| count <= 32 && count * size as i64 <= LARGEST_UNROLLED && !job.body.any(Inst::is_loop)) {
+    if count
+        .constant()
+        .is_some_and(|count| count <= 32 && count * size as i64 <= LARGEST_UNROLLED && !job.body.any(Inst::is_loop))
+    {
         return written_out(b, job, first, count);
     }
     let (planes, zero) = (Planes::new(b, types, 2 * count.constant().unwrap_or(block) + 32), Operand::index(0));

@@ -71,7 +71,7 @@ impl Pass<'_> {
         };
         let (producers, neighbours): (Vec<_>, Vec<_>) = earlier().partition(|&at| feeds(&agents[at]));
         hindered.clear();
-        for &position in producers.iter().chain(neighbours.iter().take(MOST_STREAMS)) {
+        for &position in producers.iter().chain(neighbours.iter().take(MOST_STREAMS).filter(|_| self.with_neighbours)) {
             match self.plan(position, second, producers.contains(&position)) {
                 Ok((links, stays)) => return Some((position, links, stays)),
                 Err(why) if producers.contains(&position) => hindered.push((agents[position].outputs.clone(), why)),
@@ -123,7 +123,7 @@ impl Pass<'_> {
             require(other.kind == ParKind::Segments || is_cheap(book, one), Hindrance::Costly)?;
         } else if !links.iter().flatten().any(|&view| made[view].is_some_and(dies)) {
             // No array is saved, so neither loop may become any worse for the other.
-            require(is_plain(book, one) && is_plain(book, other), Hindrance::Kept)?;
+            require(self.with_neighbours && is_plain(book, one) && is_plain(book, other), Hindrance::Kept)?;
             let streams = |par: &Par| par.views.len() + par.value_types(book).len();
             require(streams(one) + streams(other) - linked.len() <= MOST_STREAMS, Hindrance::Size)?;
         }

@@ -26,8 +26,18 @@ impl Fusion {
         Fusion { room: 20_000 + 8 * book.defs.iter().map(|def| def.net.size()).sum::<usize>() }
     }
 
-    /// Says whether it changed anything. Each definition takes one kind of step, since the next needs it simplified.
+    /// Says whether it changed anything.
     pub fn improve(&mut self, book: &mut Book, lengths: &Lengths) -> bool {
+        self.run(book, lengths, false)
+    }
+
+    /// Likewise. It saves no array, and could stand in the way of a merge that does, so it is for when nothing else is left.
+    pub fn merge_neighbours(&mut self, book: &mut Book, lengths: &Lengths) -> bool {
+        self.run(book, lengths, true)
+    }
+
+    /// Each definition takes one kind of step, since the next needs it simplified.
+    fn run(&mut self, book: &mut Book, lengths: &Lengths, with_neighbours: bool) -> bool {
         book.remarks.retain(|remark| !matches!(remark.finding, Finding::NotFused(..)));
         let calls = Calls::new(book);
         let may_thaw = super::borrow::may_thaw(book, &calls);
@@ -41,8 +51,17 @@ impl Fusion {
             let facts = Facts::of(&def);
             let mut net = std::mem::take(&mut def.net);
             let build = Build::within(def);
-            let mut pass =
-                Pass { book, id, lengths, may_thaw: &may_thaw, facts, build, room: &mut self.room, changed: false };
+            let mut pass = Pass {
+                book,
+                id,
+                lengths,
+                may_thaw: &may_thaw,
+                facts,
+                build,
+                room: &mut self.room,
+                changed: false,
+                with_neighbours,
+            };
             for step in [Pass::drop_arrays, Pass::narrow, Pass::fuse] {
                 if !pass.changed {
                     pass.net(&mut net, step);
@@ -110,6 +129,7 @@ struct Pass<'a> {
     build: Build,
     room: &'a mut usize,
     changed: bool,
+    with_neighbours: bool,
 }
 
 impl Pass<'_> {
