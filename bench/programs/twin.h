@@ -7,6 +7,7 @@
 
 typedef uint8_t u8;
 typedef uint32_t u32;
+typedef uint64_t u64;
 
 static inline u32 noise(u32 i) {
   u32 a = i * 2654435761u;
