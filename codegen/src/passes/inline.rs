@@ -91,8 +91,14 @@ fn expand_in(
             *room = room.saturating_sub(*size);
             b.origin = inst.origin;
             let mut own = Renaming::of(&function.body.params, &inst.args);
-            function.body.insts.iter().for_each(|inner| b.copy(inner, &mut own, Some(&function.types)));
-            renaming.bind(&inst.results, &own.all(&function.body.args));
+            let mut copy = b.arm(|b| {
+                function.body.insts.iter().for_each(|inner| b.copy(inner, &mut own, Some(&function.types)));
+                own.all(&function.body.args)
+            });
+            // Its own calls are in a loop now.
+            expand_in(b, &mut copy, renaming, Context::Loop, callees, room);
+            copy.insts.into_iter().for_each(|inner| b.append(inner));
+            renaming.bind(&inst.results, &copy.args);
             continue;
         }
         for inner in &mut inst.regions {
