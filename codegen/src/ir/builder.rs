@@ -242,6 +242,9 @@ impl Builder {
         first: &[Operand],
         body: impl FnOnce(&mut Builder, Operand, &[Operand]) -> Vec<Operand>,
     ) -> Vec<Operand> {
+        if count.constant().is_some_and(|count| count <= 0) {
+            return first.to_vec();
+        }
         let types = self.types_of(first);
         let params = [&[Type::INDEX], &types[..]].concat();
         let region = self.region(&params, |builder, params| (Exit::Yield, body(builder, params[0], &params[1..])));

@@ -43,7 +43,9 @@ fn carry_products(b: &mut Builder, inst: &mut Inst) {
             }
             ("add", &[Some(step), None] | &[None, Some(step)]) | ("sub", &[Some(step), None]) => step,
             ("add" | "sub", &[Some(x), Some(y)]) => (b.prim(own.verb(), &[x.0, y.0]), x.1 || y.1),
-            ("sub", &[None, Some((step, is_costly))]) => (b.prim("neg", &[step]), is_costly),
+            ("sub", &[None, Some((step, is_costly))]) => {
+                (b.mul(step, Operand::integer(ty.scalar().expect("it is an integer"), -1)), is_costly)
+            }
             ("mul", &[Some((step, is_costly)), None]) => (b.mul(step, own.args[1]), is_costly),
             ("mul", &[None, Some((step, is_costly))]) => (b.mul(step, own.args[0]), is_costly),
             _ => continue,

@@ -33,10 +33,11 @@ struct Pass {
     linear: bool,
 }
 
-const PASSES: [Pass; 10] = [
+const PASSES: [Pass; 11] = [
     Pass { name: "offload", run: offload::keep_aliases_together, linear: false },
     Pass { name: "simplify", run: simplify_in_rounds, linear: false },
     Pass { name: "loops", run: find_and_fuse_loops, linear: false },
+    Pass { name: "masks", run: lengths::write_out_masks, linear: false },
     Pass { name: "copies", run: offload::allow_for_copies, linear: false },
     Pass { name: "prune", run: prune::drop_unreachable_defs, linear: false },
     Pass { name: "borrow", run: borrow::borrow_readers, linear: false },

@@ -32,6 +32,8 @@ impl Simplifier {
             (Op::Cast, Some((Op::Cast, &[inner]))) => {
                 let (from, by) = (self.b.ty(inner), self.b.ty(first));
                 let keeps_number = by.bytes() > from.bytes() && (by.is_signed() || !from.is_signed());
+                let keeps_number =
+                    keeps_number || self.bound(inner).is_some_and(|most| most < 1 << (8 * by.bytes().min(7) - 1));
                 (by.bytes() >= ty.bytes() || keeps_number).then(|| self.emit(Op::Cast, &[inner], ty))
             }
             (Op::Select, _) => (args[1] == args[2]).then_some(args[1]),
@@ -39,12 +41,11 @@ impl Simplifier {
                 (self.b.ty(number) == ty && ty.scalar().is_some_and(|it| !bend_net::Type::Scalar(it).is_wide()))
                     .then_some(number)
             }
-            (Op::Routine(Routine::CheckNat), _) => matches!(first, Operand::Const(_, ..=NAT_MAX)).then_some(first),
+            (Op::Routine(Routine::CheckNat), _) => {
+                self.bound(first).filter(|&most| most <= NAT_MAX as i64).map(|_| first)
+            }
             (Op::Routine(Routine::Exclusive), Some((Op::Subview(_) | Op::Routine(Routine::Exclusive), _))) => {
                 (ty != Type::View(crate::ir::Ownership::Shared) && self.b.ty(first) == ty).then_some(first)
-            }
-            (Op::Check, _) => {
-                first.constant().zip(args[1].constant()).filter(|(index, extent)| index < extent).map(|_| first)
             }
             (&Op::Measure(measure), Some((op, args))) => self.measure(measure, op, args),
             _ => None,
@@ -102,6 +103,12 @@ impl Simplifier {
             ("to_nat", &[a]) if matches!(scalar, Scalar::U8 | Scalar::U32) => self.emit(Op::Cast, &[a], output),
             _ if !wraps => return None,
             ("is_zero", &[a]) => self.prim("is_eq", &[a, number(0)]),
+            ("sub", &[a, b])
+                if let Some(&[x, y] | &[y, x]) = self.made_by("add", a).as_deref()
+                    && x == b =>
+            {
+                y
+            }
             ("inc", &[a]) => self.prim("add", &[a, number(1)]),
             ("neg", &[a]) => self.prim("mul", &[a, number(-1)]),
             ("not", &[a]) => self.prim("sub", &[number(-1), a]),

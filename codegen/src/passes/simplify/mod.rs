@@ -1,6 +1,7 @@
 //! Folds constants, gives arithmetic one spelling, finds values that have been worked out before, and drops dead code.
 
 mod algebra;
+mod bounds;
 mod control;
 mod dead;
 
@@ -40,6 +41,7 @@ struct Simplifier {
     order: Vec<Computation>,
     /// The bits of the numbers whose switches' arms are being simplified.
     assumed: FxHashMap<Operand, u64>,
+    bounds: FxHashMap<Value, i64>,
     is_unfinished: bool,
 }
 
@@ -72,6 +74,11 @@ impl Simplifier {
     fn inst(&mut self, mut inst: Inst) -> Result<(), Ending> {
         inst.args = self.renaming.all(&inst.args);
         self.b.origin = inst.origin;
+        if let (Op::For(_) | Op::Par(_), Some(count)) =
+            (&inst.op, inst.args.first().and_then(|&count| self.bound(count)))
+        {
+            self.bounds.insert(inst.regions[0].params[0], (count - 1).max(0));
+        }
         match (&inst.op, &inst.results[..]) {
             (Op::Switch(_), _) => return self.switch(inst),
             (Op::Loop, _) => return self.repeat(inst),
@@ -94,7 +101,8 @@ impl Simplifier {
         let inst = self.through_subview(inst);
         let (result, types) = (inst.results[0], &self.b.types);
         let (ty, repeats) = (result.ty(types), inst.effect(types) == Effect::Pure || inst.reads_frozen(types));
-        if let Some(simpler) = inst.op.evaluate(&inst.args, ty).or_else(|| self.simpler(&inst.op, &inst.args, ty)) {
+        let folded = inst.op.evaluate(&inst.args, ty).or_else(|| self.within_bounds(&inst.op, &inst.args));
+        if let Some(simpler) = folded.or_else(|| self.simpler(&inst.op, &inst.args, ty)) {
             return simpler;
         }
         // A second test of the same index can only pass.
@@ -110,6 +118,7 @@ impl Simplifier {
             self.computed.insert(computation.clone(), result.into());
             self.order.push(computation);
         }
+        self.bounds.extend(self.bound_of_result(&inst.op, &inst.args, ty).map(|bound| (result, bound)));
         self.sources.insert(result, (inst.op.clone(), inst.args.clone()));
         self.b.append(inst);
         result.into()

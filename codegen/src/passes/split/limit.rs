@@ -23,18 +23,21 @@ impl Limit {
         Limit { position, last, stride, behind: 0, ahead: 0, starts_within }
     }
 
+    /// For each bound: the room before it, how much of that a step takes, and whether the room is known not to be negative.
+    fn sides(&self, b: &mut Builder) -> Vec<(Operand, Operand, bool)> {
+        let below = b.add(self.position, Operand::index(self.behind));
+        let mut sides = vec![(below, b.mul(self.stride, Operand::index(-1)), self.starts_within && self.behind == 0)];
+        if let Some(last) = self.last {
+            let highest = b.add(self.position, Operand::index(self.ahead));
+            sides.push((b.sub(last, highest), self.stride, self.starts_within && self.ahead == 0));
+        }
+        sides
+    }
+
     /// The length, or less if that would break the limit; zero or less if the first iteration would.
     fn shorten(&self, b: &mut Builder, mut length: Operand) -> Operand {
         let (zero, one) = (Operand::index(0), Operand::index(1));
-        let below = b.add(self.position, Operand::index(self.behind));
-        let above = self.last.map(|last| {
-            let highest = b.add(self.position, Operand::index(self.ahead));
-            b.sub(last, highest)
-        });
-        let sides = [(Some(below), self.behind, -1), (above, self.ahead, 1)];
-        for (room, reach, direction) in sides {
-            let Some(room) = room else { continue };
-            let step = b.mul(self.stride, Operand::index(direction));
+        for (room, step, starts_within) in self.sides(b) {
             if step == one {
                 let steps = b.add(room, one);
                 length = b.min(length, steps);
@@ -53,7 +56,7 @@ impl Limit {
                 };
                 length = b.if_else(goes_past, steps, |_| vec![length])[0];
             }
-            if reach != 0 || !self.starts_within {
+            if !starts_within {
                 let starts_past = b.less(room, zero);
                 length = b.select(starts_past, zero, length);
             }
@@ -62,9 +65,26 @@ impl Limit {
     }
 }
 
-/// How many of the iterations that are left keep every limit. If that is all of a literal number, it is that operand.
+fn has_long_stride(limits: &[Limit]) -> bool {
+    limits.iter().any(|limit| limit.stride.constant().is_none_or(|stride| stride.abs() > 1))
+}
+
+/// How many of the iterations that are left keep every limit.
 pub fn length(b: &mut Builder, limits: &[Limit], left: Operand) -> Operand {
-    let is_long = |limit: &Limit| limit.stride.constant().is_none_or(|stride| stride.abs() > 1);
-    let most = if limits.iter().any(is_long) { b.min(left, Operand::index(LONGEST_RANGE)) } else { left };
+    let most = if has_long_stride(limits) { b.min(left, Operand::index(LONGEST_RANGE)) } else { left };
     limits.iter().fold(most, |length, limit| limit.shorten(b, length))
+}
+
+/// Tests that all pass if so many iterations, at least one, keep every limit. They need no division, and none needs another.
+pub fn tests(b: &mut Builder, limits: &[Limit], count: Operand) -> Vec<Operand> {
+    let (zero, steps) = (Operand::index(0), b.sub(count, Operand::index(1)));
+    let mut tests = Vec::from_iter(has_long_stride(limits).then(|| b.less(steps, Operand::index(LONGEST_RANGE))));
+    for (room, step, starts_within) in limits.iter().flat_map(|limit| limit.sides(b)).collect::<Vec<_>>() {
+        let forward = b.prim("max", &[step, zero]);
+        if !(starts_within && forward == zero) {
+            let way = b.mul(steps, forward);
+            tests.push(b.prim("is_le", &[way, room]));
+        }
+    }
+    tests
 }

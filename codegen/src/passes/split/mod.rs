@@ -32,6 +32,8 @@ use crate::ir::{
 
 /// In instructions. A longer body gains too little to be compiled twice.
 const LONGEST_BODY: usize = 3000;
+/// In instructions. Beside a longer body the set-up is small, and a second copy would take the C compiler long.
+const LONGEST_TRIED_WHOLE: usize = 200;
 /// A shorter range is not worth its set-up.
 const SHORTEST_RANGE: i64 = 4;
 /// After so many iterations in a row that began no range, a loop looks for one only now and then.
@@ -41,7 +43,12 @@ const AFTER_MISSES: i64 = 64;
 pub fn split_loops(function: &mut Function) {
     let mut linears = Linears::new(Definitions::of(&function.body), &function.types);
     let mut sums = FxHashMap::default();
+    let mut nested = FxHashSet::default();
     function.body.visit(&mut |inst| {
+        if inst.is_loop() {
+            inst.regions[0]
+                .visit(&mut |inner| nested.extend(inner.regions.first().and_then(|body| body.params.first().copied())));
+        }
         if let Op::For(_) = inst.op {
             sums.extend(inst.regions[0].captures().into_iter().map(|value| (value, linears.of(value.into()))));
         }
@@ -50,8 +57,10 @@ pub fn split_loops(function: &mut Function) {
         Op::For(attributes) if is_worth_splitting(b, &inst, attributes) => {
             let (path, conditions) = usual_path(b, &inst.regions[0]);
             let known = b.types.clone();
-            split(b, &inst, attributes, &Plan { path: &path, conditions: &conditions, types: &known, sums: &sums })
-                .ok_or(inst)
+            let plan =
+                Plan { inst: &inst, attributes, path: &path, conditions: &conditions, types: &known, sums: &sums };
+            // The leaf of a `par` is long, and starts once.
+            plan.split(b, !attributes.is_independent || nested.contains(&inst.regions[0].params[0])).ok_or(inst)
         }
         _ => Err(inst),
     });
@@ -91,6 +100,8 @@ fn usual_path(b: &mut Builder, body: &Region) -> (Path, Vec<Condition>) {
 }
 
 struct Plan<'a> {
+    inst: &'a Inst,
+    attributes: For,
     path: &'a Path,
     conditions: &'a [Condition],
     types: &'a [Type],
@@ -99,66 +110,88 @@ struct Plan<'a> {
 }
 
 impl Plan<'_> {
-    /// Writes the set-up of a range that starts at this iteration, and gives it with its length.
-    fn range(&self, b: &mut Builder, first: Operand, left: Operand, carried: &[Operand]) -> (Range<'_>, Operand) {
+    /// Writes the set-up of a range that starts at this iteration.
+    fn range(&self, b: &mut Builder, first: Operand, carried: &[Operand]) -> Range<'_> {
         let mut range = Range::new(&self.path.body, self.types, self.sums, &[&[first], carried].concat());
         self.conditions.iter().for_each(|condition| range.require(b, condition));
         range.simplify_body(b);
-        let length = range.length(b, left);
-        (range, length)
-    }
-}
-
-fn split(b: &mut Builder, inst: &Inst, attributes: For, plan: &Plan) -> Option<Vec<Operand>> {
-    let (count, first, zero) = (inst.args[0], &inst.args[1..], Operand::index(0));
-    let entered = For { is_entered: true, ..attributes };
-
-    // Often the first range is known to be the whole loop.
-    let open = b.begin(&[]);
-    let (range, length) = plan.range(b, zero, count, first);
-    let set_up = b.end(open, (Exit::Unreachable, Vec::new()));
-    if !range.simplifies() && plan.conditions.is_empty() {
-        return None;
-    }
-    if length == count {
-        set_up.insts.into_iter().for_each(|inst| b.append(inst));
-        return Some(b.for_loop(attributes, count, first, |b, k, carried| range.iteration(b, k, carried)));
+        range
     }
 
-    let types = b.types_of(first);
-    let start = [&[zero, Operand::u32(0)], first].concat();
-    let body = b.region(&b.types_of(&start), |b, params| {
-        let (&[done, misses], carried) = params.split_first_chunk().expect("it has both");
-        let left = b.sub(count, done);
-        let go_on = |b: &mut Builder, length: Operand, misses: Operand, carried: Vec<Operand>| {
-            let is_last = b.prim("is_le", &[left, length]);
-            b.leave_if(is_last, Exit::Break, carried.clone());
-            (Exit::Continue, [vec![b.add(done, length), misses], carried].concat())
-        };
-        let is_long = b.less(Operand::index(SHORTEST_RANGE - 1), left);
-        let try_range = |b: &mut Builder| {
-            let (range, length) = plan.range(b, done, left, carried);
-            let is_long = b.less(Operand::index(SHORTEST_RANGE - 1), length);
-            let run = b.region(&[], |b, _| {
-                let carried = b.for_loop(entered, length, carried, |b, k, carried| range.iteration(b, k, carried));
-                go_on(b, length, Operand::u32(0), carried)
-            });
-            let skip = b.arm(|_| Vec::new());
-            b.branch(is_long, run, skip)
-        };
-        b.if_else(is_long, try_range, |_| Vec::new());
+    fn run(&self, b: &mut Builder, range: &Range, count: Operand, carried: &[Operand]) -> Vec<Operand> {
+        b.for_loop(For { is_entered: true, ..self.attributes }, count, carried, |b, k, carried| {
+            range.iteration(b, k, carried)
+        })
+    }
 
-        let is_early = b.less(misses, Operand::u32(MOST_MISSES));
-        let is_early = b.prim("and", &[is_early, is_long]);
-        let most = b.select(is_early, Operand::index(1), Operand::index(AFTER_MISSES));
-        let length = b.min(left, most);
-        let carried =
-            b.for_loop(For { level: Level::Remainder, ..For::default() }, length, carried, |b, k, carried| {
-                let counter = b.add(done, k);
-                b.expand(&inst.regions[0], &[&[counter], carried].concat())
-            });
-        let misses = b.add(misses, Operand::u32(1));
-        go_on(b, length, misses, carried)
-    });
-    Some(b.nested(Op::Loop, start, &types, vec![body]))
+    /// Some iterations as they were written.
+    fn remainder(&self, b: &mut Builder, first: Operand, count: Operand, carried: &[Operand]) -> Vec<Operand> {
+        b.for_loop(For { level: Level::Remainder, ..For::default() }, count, carried, |b, k, carried| {
+            let counter = b.add(first, k);
+            b.expand(&self.inst.regions[0], &[&[counter], carried].concat())
+        })
+    }
+
+    /// The usual run of a loop that starts often is its edges, if it has any, and one range between them. Nothing comes
+    /// round again there, so much of the set-up folds, or leaves the loops around it.
+    fn split(&self, b: &mut Builder, starts_often: bool) -> Option<Vec<Operand>> {
+        let (count, first, zero) = (self.inst.args[0], &self.inst.args[1..], Operand::index(0));
+        let open = b.begin(&[]);
+        let range = self.range(b, zero, first);
+        let (always_covers, _) = (range.covers(b, count) == Operand::TRUE, b.end(open, Default::default()));
+        if !range.simplifies() && self.conditions.is_empty() {
+            return None;
+        }
+        if !(always_covers || starts_often && self.path.body.size() <= LONGEST_TRIED_WHOLE) {
+            return Some(self.in_ranges(b, zero, first));
+        }
+        let [before, after] = if always_covers { [zero; 2] } else { range.edges().map(Operand::index) };
+        let done = if before == zero { zero } else { b.min(before, count) };
+        let (carried, end) = (self.remainder(b, zero, done, first), b.sub(count, after));
+        let (range, middle) = (self.range(b, before, &carried), b.sub(end, before));
+        let tests = [b.less(zero, middle), range.covers(b, middle)];
+        let is_usual = b.prim("and", &tests);
+        let is_unusual = b.prim("not", &[is_usual]);
+        let is_unusual = b.get(Routine::Rarely, &[is_unusual]);
+        let unusual = |b: &mut Builder| if always_covers { carried.clone() } else { self.in_ranges(b, done, &carried) };
+        Some(b.if_else(is_unusual, unusual, |b| {
+            let carried = self.run(b, &range, middle, &carried);
+            self.remainder(b, end, after, &carried)
+        }))
+    }
+
+    /// The iterations from this one on, in as many ranges as it takes.
+    fn in_ranges(&self, b: &mut Builder, first: Operand, carried: &[Operand]) -> Vec<Operand> {
+        let start = [&[first, Operand::u32(0)], carried].concat();
+        let body = b.region(&b.types_of(&start), |b, params| {
+            let (&[done, misses], carried) = params.split_first_chunk().expect("it has both");
+            let left = b.sub(self.inst.args[0], done);
+            let go_on = |b: &mut Builder, length: Operand, misses: Operand, carried: Vec<Operand>| {
+                let is_last = b.prim("is_le", &[left, length]);
+                b.leave_if(is_last, Exit::Break, carried.clone());
+                (Exit::Continue, [vec![b.add(done, length), misses], carried].concat())
+            };
+            let is_long = b.less(Operand::index(SHORTEST_RANGE - 1), left);
+            let try_range = |b: &mut Builder| {
+                let range = self.range(b, done, carried);
+                let length = range.length(b, left);
+                let is_long = b.less(Operand::index(SHORTEST_RANGE - 1), length);
+                let run = b.region(&[], |b, _| {
+                    let carried = self.run(b, &range, length, carried);
+                    go_on(b, length, Operand::u32(0), carried)
+                });
+                let skip = b.arm(|_| Vec::new());
+                b.branch(is_long, run, skip)
+            };
+            b.if_else(is_long, try_range, |_| Vec::new());
+
+            let is_early = b.less(misses, Operand::u32(MOST_MISSES));
+            let is_early = b.prim("and", &[is_early, is_long]);
+            let most = b.select(is_early, Operand::index(1), Operand::index(AFTER_MISSES));
+            let length = b.min(left, most);
+            let (carried, misses) = (self.remainder(b, done, length, carried), b.add(misses, Operand::u32(1)));
+            go_on(b, length, misses, carried)
+        });
+        b.nested(Op::Loop, start, &b.types_of(carried), vec![body])
+    }
 }

@@ -14,6 +14,7 @@ use crate::ir::{Builder, Exit, Inst, Op, Operand, Region, Renaming, Routine, Typ
 const FARTHEST_NEIGHBOUR: i64 = 128;
 /// Dividing by a literal below this is cheaper than ending a range that often.
 const SHORTEST_PERIOD: i64 = 64;
+const WIDEST_EDGE: i64 = 4;
 const LAST_U32: i64 = u32::MAX as i64;
 
 /// A value that is invariant or affine, as values of the set-up.
@@ -46,6 +47,8 @@ pub struct Range<'a> {
     lines: FxHashMap<Operand, Line>,
     limits: Vec<Limit>,
     anchors: Vec<Anchor>,
+    /// See [`Range::edges`].
+    offsets: Vec<i64>,
     /// Invariant tests, which must all pass.
     tests: Vec<Operand>,
     /// The values that the iterations take from a base and a stride of their own type, and do not work out.
@@ -64,7 +67,7 @@ impl<'a> Range<'a> {
         sums: &'a FxHashMap<Value, Linear>,
         first: &[Operand],
     ) -> Range<'a> {
-        let (lines, limits, anchors, tests, replaced) = Default::default();
+        let (lines, limits, anchors, offsets, tests, replaced) = Default::default();
         Range {
             evolutions: Evolutions::new(body, types),
             sums,
@@ -72,6 +75,7 @@ impl<'a> Range<'a> {
             lines,
             limits,
             anchors,
+            offsets,
             tests,
             replaced,
         }
@@ -84,6 +88,26 @@ impl<'a> Range<'a> {
     pub fn length(&self, b: &mut Builder, left: Operand) -> Operand {
         let length = limit::length(b, &self.limits, left);
         self.tests.iter().fold(length, |length, &passes| b.select(passes, length, Operand::index(0)))
+    }
+
+    /// Whether the range takes in so many iterations, which is at least one.
+    pub fn covers(&self, b: &mut Builder, count: Operand) -> Operand {
+        let tests = limit::tests(b, &self.limits, count);
+        tests.into_iter().chain(self.tests.iter().copied()).fold(Operand::TRUE, |all, test| b.prim("and", &[all, test]))
+    }
+
+    /// Of a range that starts with the loop: how many of the loop's first iterations, and of its last, are likely to be
+    /// outside it. Those are the ones where the counter, give or take a little, is masked, clamped or compared.
+    pub fn edges(&self) -> [i64; 2] {
+        let reach = |sign: i64| self.offsets.iter().map(|offset| sign * offset).filter(|&by| by <= WIDEST_EDGE).max();
+        [-1, 1].map(|sign| reach(sign).unwrap_or(0).max(0))
+    }
+
+    /// `slack` is how far the counter may be from a bound that it meets.
+    fn note_edge(&mut self, line: &Line, slack: i64) {
+        if let (Some(offset), Some(1)) = (line.sum.as_constant(), line.stride.constant()) {
+            self.offsets.extend([offset, -slack, slack]);
+        }
     }
 
     fn limit(&mut self, limit: Limit) -> usize {
@@ -102,6 +126,7 @@ impl<'a> Range<'a> {
             }
             Condition::Differ(x, y) => {
                 let [x, y] = [x, y].map(|it| self.line(b, it));
+                [&x, &y].into_iter().for_each(|line| self.note_edge(line, 1));
                 let [from, to] = [x.base, y.base].map(|it| b.cast(it, Type::U32));
                 let (gap, stride) = (b.sub(from, to), b.sub(x.stride, y.stride));
                 let gap = b.sub(gap, Operand::u32(1));
@@ -120,6 +145,7 @@ impl<'a> Range<'a> {
     /// The base and the stride, as indices, of a number that does not wrap within the range, so that it can be compared.
     fn unwrapped(&mut self, b: &mut Builder, number: Operand) -> (Operand, Operand) {
         let line = self.line(b, number);
+        self.note_edge(&line, (b.ty(line.base) != Type::NAT).into());
         let (ty, base, stride) = (b.ty(line.base), b.cast(line.base, Type::INDEX), signed(b, line.stride));
         if ty != Type::NAT {
             let position = b.add(base, Operand::index(if ty.is_signed() { 1 << 31 } else { 0 }));
@@ -277,6 +303,9 @@ impl<'a> Range<'a> {
 
     fn windowed(&mut self, b: &mut Builder, inst: &Inst, window: Window, moving: Operand, fixed: Operand) -> Line {
         let (from, by, result) = (self.line(b, moving), self.line(b, fixed).base, inst.results[0].into());
+        if window != Window::Below {
+            self.note_edge(&from, 0);
+        }
         if let Some((anchor, offset)) = self.neighbour(Some((window, by)), &from) {
             let sum = Linear::atom(anchor).plus(offset, &Linear::atom(Operand::u32(1)), Type::U32);
             let base = b.add(anchor, Operand::u32(offset as u32));

@@ -4,7 +4,7 @@ use bend_net::Scalar;
 
 use super::outline::{halves, offers};
 use super::{Cells, Job, Planes, Workers, for_each, when};
-use crate::ir::{Builder, Exit, Field, For, Inst, Level, Measure, Op, Operand, Routine, Type};
+use crate::ir::{Builder, Definitions, Exit, Field, For, Inst, Level, Measure, Op, Operand, Routine, Type};
 
 /// The values that are worked out at once, as a loop that vectorises. The cache is for the cells that they go to.
 const BATCH: i64 = 256;
@@ -21,25 +21,37 @@ fn deposit(b: &mut Builder, job: &Job, range: &[Operand], put: impl Fn(&mut Buil
         });
         return;
     }
+    // The wrap or the test of an index does not vectorise, so it is left for when the index is used.
+    let (definitions, inside) = (Definitions::of(job.body), job.body.own_values());
+    let varies = |operand: &Operand| operand.value().is_some_and(|value| inside.contains(&value));
+    let is_test = |inst: &&Inst| (inst.op == Op::Check || inst.verb() == "wrap") && !inst.args[1..].iter().any(varies);
+    let widening = definitions.get(job.body.args[0]).filter(|inst| inst.op == Op::Cast);
+    let test = widening.and_then(|inst| definitions.get(inst.args[0])).filter(is_test);
+    let mut body = job.body.clone();
+    if let Some(test) = test {
+        body.args[0] = test.args[0];
+        let (mut uses, tested) = (0, [test.results[0].into(), job.body.args[0]]);
+        body.visit_uses(&mut |operand| uses += usize::from(tested.contains(&operand)));
+        body.insts.retain(|inst| uses > 1 || !inst.results.iter().any(|&result| tested.contains(&result.into())));
+    }
     // An index fits in half the bytes, and a value that is always the same needs none.
-    let inside = job.body.own_values();
-    let varies = |wire: &usize| job.body.args[*wire].value().is_some_and(|value| inside.contains(&value));
-    let varying: Vec<_> = (1..job.body.args.len()).filter(varies).collect();
-    let types: Vec<_> = [Type::U32].into_iter().chain(varying.iter().map(|&wire| b.ty(job.body.args[wire]))).collect();
+    let varying: Vec<_> = (1..body.args.len()).filter(|&wire| varies(&body.args[wire])).collect();
+    let types: Vec<_> = [Type::U32].into_iter().chain(varying.iter().map(|&wire| b.ty(body.args[wire]))).collect();
     let (planes, end) = (Planes::new(b, &types, BATCH), b.add(range[0], range[1]));
     b.repeat(&range[..1], |b, first| {
         let rest = b.sub(end, first[0]);
         let count = b.min(rest, Operand::index(BATCH));
         for_each(b, count, |b, k| {
-            let value = job.value(b, first[0], k);
-            let kept: Vec<_> =
-                [b.cast(value[0], Type::U32)].into_iter().chain(varying.iter().map(|&wire| value[wire])).collect();
-            planes.put(b, k, &kept);
+            let value = Job { body: &body, ..*job }.value(b, first[0], k);
+            let index = b.cast(value[0], Type::U32);
+            planes.put(b, k, &[index].into_iter().chain(varying.iter().map(|&wire| value[wire])).collect::<Vec<_>>());
         });
         b.for_loop(in_order, count, &[], |b, k, _| {
-            let (kept, mut value) = (planes.get(b, k), job.body.args.clone());
+            let (kept, mut value) = (planes.get(b, k), body.args.clone());
             varying.iter().zip(&kept[1..]).for_each(|(&wire, &kept)| value[wire] = kept);
-            let index = b.cast(kept[0], Type::INDEX);
+            let tested = |test: &Inst| b.op(test.op.clone(), &[&kept[..1], &test.args[1..]].concat(), Type::U32);
+            let index = test.map_or(kept[0], tested);
+            let index = b.cast(index, Type::INDEX);
             put(b, index, &value[1..]);
             Vec::new()
         });

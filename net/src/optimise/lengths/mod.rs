@@ -3,9 +3,11 @@
 //! That shows two loops to have one index space, and gives a loop over the parts of an array a literal step.
 
 mod literal;
+mod masks;
 mod roots;
 
 use literal::Literals;
+pub use masks::write_out_masks;
 use roots::{Given, Roots};
 use rustc_hash::{FxHashMap, FxHashSet};
 
