@@ -10,10 +10,13 @@ mod prune;
 mod simplify;
 mod split;
 mod superword;
+mod unroll;
 mod vectorise;
 mod workers;
 
-use crate::ir::{Entry, Function, FunctionId, Inst, Module};
+use rustc_hash::FxHashSet;
+
+use crate::ir::{Entry, Function, FunctionId, Inst, Module, Op, Region, Value};
 use crate::report::Remarks;
 use crate::target::Target;
 
@@ -25,6 +28,7 @@ pub enum Pass {
     Hoist,
     Count,
     Workers,
+    Unroll,
     Split,
     Promote,
     Superword,
@@ -39,8 +43,8 @@ use Pass::*;
 pub const FIND_LOOPS: &[Pass] = &[Inline, Prune, Hoist, Simplify, Count, Simplify, Hoist, Simplify];
 /// These fit the loops to a CPU.
 pub const FOR_CPU: &[Pass] = &[
-    Workers, Simplify, Hoist, Simplify, Split, Simplify, Hoist, Simplify, Promote, Simplify, Superword, Simplify,
-    Vectorise, Induction, Simplify, Prune,
+    Workers, Simplify, Unroll, Simplify, Hoist, Simplify, Split, Simplify, Hoist, Simplify, Promote, Simplify,
+    Superword, Simplify, Vectorise, Induction, Simplify, Prune,
 ];
 /// A device's net evaluator has no vectors, and numbers its yields by the calls as they are.
 pub const FOR_EVALUATOR: &[Pass] = &[Simplify];
@@ -85,6 +89,7 @@ impl<'a> Optimiser<'a> {
                 Hoist => hoist::hoist(function),
                 Count => count::count_loops(function),
                 _ if !is_usual[id.index()] => {}
+                Unroll => unroll::unroll(function),
                 Split => split::split_loops(function),
                 Promote => promote::promote_cells(function),
                 Superword => superword::pack_sums(function, self.target, remarks),
@@ -102,6 +107,22 @@ impl<'a> Optimiser<'a> {
         };
         prune::reached(module, module.ids().filter(is_root))
     }
+}
+
+/// The counters of the `for` and `par` loops that lie in other loops.
+fn nested_loops(body: &Region) -> FxHashSet<Value> {
+    let mut nested = FxHashSet::default();
+    for inst in &body.insts {
+        match inst.op {
+            Op::Switch(_) => nested.extend(inst.regions.iter().flat_map(nested_loops)),
+            _ => inst.regions.iter().for_each(|region| {
+                region.visit(&mut |inner| {
+                    nested.extend(matches!(inner.op, Op::For(_) | Op::Par(_)).then(|| inner.regions[0].params[0]));
+                });
+            }),
+        }
+    }
+    nested
 }
 
 fn assert_valid(module: &Module, after: &str) {

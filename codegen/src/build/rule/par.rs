@@ -7,9 +7,6 @@ use super::views::{leaves, stored};
 use super::{Rule, convert};
 use crate::ir::{Exit, Field, Measure, Op, Operand, Par, ParKind, Region, Routine, Type};
 
-/// Whole segments of up to this literal length get code apart from a short last one, so that their length is a literal.
-const LONGEST_FIXED_SEGMENT: i64 = 64;
-
 /// An agent with the values of its inputs.
 struct Site<'a> {
     par: &'a net::Par,
@@ -209,8 +206,9 @@ impl Rule<'_, '_> {
             rule.write_cell(cell, target, number, &wires);
             Vec::new()
         };
-        let is_fixed = length.constant().is_some_and(|length| length <= LONGEST_FIXED_SEGMENT);
-        let mapped = if is_fixed { before_last } else { segments };
+        // Whole segments of a literal length get code apart from a short last one, so that their count is a literal.
+        let is_fixed = length.constant().is_some();
+        let mapped = if is_fixed { self.b.prim("div", &[count, length]) } else { segments };
         let map = self.region(&[], |rule, _| {
             let body = rule.region(&[Type::INDEX], |rule, params| segment(rule, params[0], is_fixed));
             rule.b.nested(Op::Par(Par { kind: ParKind::Map, cell: Vec::new() }), vec![mapped], &[], vec![body])
@@ -218,7 +216,9 @@ impl Rule<'_, '_> {
         let (has_some, nothing) = (self.b.less(Operand::index(0), mapped), self.b.arm(|_| Vec::new()));
         self.b.branch(has_some, map, nothing);
         if is_fixed {
-            segment(self, before_last, false);
+            let last = self.region(&[], |rule, _| segment(rule, mapped, false));
+            let (is_short, nothing) = (self.b.less(mapped, segments), self.b.arm(|_| Vec::new()));
+            self.b.branch(is_short, last, nothing);
         }
         target
     }

@@ -17,7 +17,7 @@ impl Simplifier {
     }
 
     /// The arguments of the primitive that gives an operand, if it has this verb.
-    fn made_by(&self, verb: &str, operand: Operand) -> Option<Vec<Operand>> {
+    pub(super) fn made_by(&self, verb: &str, operand: Operand) -> Option<Vec<Operand>> {
         self.source(operand)
             .filter(|(op, _)| matches!(op, Op::Prim(prim) if prim.verb() == verb))
             .map(|it| it.1.to_vec())
@@ -103,11 +103,8 @@ impl Simplifier {
             ("to_nat", &[a]) if matches!(scalar, Scalar::U8 | Scalar::U32) => self.emit(Op::Cast, &[a], output),
             _ if !wraps => return None,
             ("is_zero", &[a]) => self.prim("is_eq", &[a, number(0)]),
-            ("sub", &[a, b])
-                if let Some(&[x, y] | &[y, x]) = self.made_by("add", a).as_deref()
-                    && x == b =>
-            {
-                y
+            ("sub", &[a, b]) if let Some(sum) = self.made_by("add", a).filter(|sum| sum.contains(&b)) => {
+                if sum[0] == b { sum[1] } else { sum[0] }
             }
             ("inc", &[a]) => self.prim("add", &[a, number(1)]),
             ("neg", &[a]) => self.prim("mul", &[a, number(-1)]),

@@ -1,7 +1,9 @@
 //! The most that each integer can be, where it is known not to be negative. That shows masks and tests to be needless.
 
+use bend_net::Scalar;
+
 use super::Simplifier;
-use crate::ir::{Op, Operand, Type};
+use crate::ir::{Op, Operand, Type, prim};
 
 /// The greatest number of a type, as far as an `i64` goes.
 fn greatest(ty: Type) -> i64 {
@@ -42,11 +44,25 @@ impl Simplifier {
         (bound <= greatest(ty)).then_some(bound)
     }
 
+    /// An integer as another plus a constant, where that sum does not wrap.
+    fn offset(&self, integer: Operand) -> (Operand, i64) {
+        let is_bounded = integer.value().is_some_and(|value| self.bounds.contains_key(&value));
+        let sum = self.made_by("add", integer).filter(|_| is_bounded);
+        sum.and_then(|sum| Some((sum[0], sum[1].constant()?))).unwrap_or((integer, 0))
+    }
+
     /// What the bounds of its arguments show an operation to give.
     pub(super) fn within_bounds(&self, op: &Op, args: &[Operand]) -> Option<Operand> {
         let &[a, b, ..] = args else { return None };
-        let (most, limit) = (self.bound(a)?, b.constant().filter(|&limit| limit >= 0)?);
         let verb = if let Op::Prim(prim) = op { prim.verb() } else { "" };
+        if verb.starts_with("is_")
+            && let ((x, c), (y, d)) = (self.offset(a), self.offset(b))
+            && x == y
+            && self.b.ty(a).is_integer()
+        {
+            return Op::Prim(prim(Scalar::I64, verb)).evaluate(&[c, d].map(Operand::index), Type::BOOL);
+        }
+        let (most, limit) = (self.bound(a)?, b.constant().filter(|&limit| limit >= 0)?);
         match verb {
             "and" if most < 1 << limit.trailing_ones().min(62) => Some(a),
             "mod" | "wrap" if most < limit => Some(a),

@@ -43,12 +43,8 @@ const AFTER_MISSES: i64 = 64;
 pub fn split_loops(function: &mut Function) {
     let mut linears = Linears::new(Definitions::of(&function.body), &function.types);
     let mut sums = FxHashMap::default();
-    let mut nested = FxHashSet::default();
+    let nested = super::nested_loops(&function.body);
     function.body.visit(&mut |inst| {
-        if inst.is_loop() {
-            inst.regions[0]
-                .visit(&mut |inner| nested.extend(inner.regions.first().and_then(|body| body.params.first().copied())));
-        }
         if let Op::For(_) = inst.op {
             sums.extend(inst.regions[0].captures().into_iter().map(|value| (value, linears.of(value.into()))));
         }

@@ -23,15 +23,11 @@ pub fn share_out(module: &mut Module, id: FunctionId, remarks: &mut Remarks) {
     let mut function = std::mem::take(&mut module[id]);
     // The work of a nest is counted while its inner loops are still in it.
     let mut grains: FxHashMap<Value, Operand> = FxHashMap::default();
-    let mut nested = Vec::new();
+    let nested = super::nested_loops(&function.body);
     Builder::rewrite(&mut function, |b, mut inst| {
         if matches!(inst.op, Op::Loop | Op::For(_)) && inst.regions[0].any(|inner| matches!(inner.op, Op::Par(_))) {
             // It will look like an innermost loop with a call in it, of which there is nothing to report.
             inst.origin = Origin::default();
-        }
-        if inst.is_loop() {
-            inst.regions[0]
-                .visit(&mut |inner| nested.extend(matches!(inner.op, Op::Par(_)).then(|| inner.regions[0].params[0])));
         }
         if let Op::Par(_) = inst.op {
             grains.insert(inst.regions[0].params[0], grain(b, inst.args[0], &inst.regions[0]));

@@ -23,12 +23,23 @@ impl Workers<'_> {
         let block = 1 << (BLOCK_BYTES / types.iter().map(|ty| ty.bytes()).sum::<u32>().clamp(1, BLOCK_BYTES)).ilog2();
         let longest = match neutral {
             Some(_) => job.grain,
-            None if types.iter().all(|ty| ty.scalar().is_some()) => b.min(job.grain, Operand::index(block)),
+            None if types.iter().all(|ty| ty.scalar().is_some()) => {
+                let most = b.min(job.grain, Operand::index(block));
+                most.constant().map_or(most, |most| Operand::index(1 << most.ilog2()))
+            }
             None => Operand::index(1),
         };
         let leaf = |b: &mut Builder, first: Operand, count: Operand| match &neutral {
             Some(neutral) => running_total(b, job, first, count, neutral),
             None if longest == Operand::index(1) => job.value(b, first, zero),
+            // Every block of a literal range but the last is whole, so that each level has a literal length.
+            None if let (Some(all), Some(whole), None) =
+                (job.count.constant(), longest.constant(), count.constant()) =>
+            {
+                let is_whole = if all % whole == 0 { Operand::TRUE } else { b.prim("is_eq", &[count, longest]) };
+                let last = |b: &mut Builder| tree(b, job, first, Operand::index(all % whole), &types, block);
+                b.if_else(is_whole, |b| tree(b, job, first, longest, &types, block), last)
+            }
             None => tree(b, job, first, count, &types, block),
         };
         let is_leaf = b.prim("is_le", &[job.count, longest]);
