@@ -123,6 +123,10 @@ pub enum Op {
     /// Applies a closure to nothing, on the device. The closure is copied there, and its result back.
     Offload,
     Call(DefId),
+    /// Runs a body on the wires that it carries, and again for each `Next` there, in constant space. Its model is a call.
+    Loop(DefId),
+    /// Ends an iteration of this body, with the carried wires for the one after. Its model is a tail call.
+    Next(DefId),
     /// Calls that may run at once. The inputs and the outputs are those of each, in order.
     Fork(Vec<DefId>),
     Par(Box<Par>),
@@ -236,6 +240,13 @@ impl ViewOp {
     }
 }
 
+impl Op {
+    /// The definition, if the agent is one call of it or has that for its model.
+    pub fn callee(&self) -> Option<DefId> {
+        if let &(Op::Call(def) | Op::Loop(def) | Op::Next(def)) = self { Some(def) } else { None }
+    }
+}
+
 /// One call of a [`Op::Call`] or [`Op::Fork`].
 pub struct Branch<'a> {
     pub def: DefId,
@@ -262,7 +273,7 @@ impl Agent {
     pub fn is_costly(&self) -> bool {
         use ViewOp::{AsSlice, Clone, EndLoan, Join, New, NewSlice, Thaw};
         match self.op {
-            Op::Call(_) | Op::Fork(_) | Op::Apply | Op::Offload | Op::Par(_) => true,
+            Op::Call(_) | Op::Loop(_) | Op::Next(_) | Op::Fork(_) | Op::Apply | Op::Offload | Op::Par(_) => true,
             Op::View(op) => matches!(op, New | NewSlice | Clone | Join(_) | AsSlice | Thaw | EndLoan),
             _ => false,
         }
@@ -307,7 +318,7 @@ impl Agent {
 
     pub fn callees(&self) -> &[DefId] {
         match &self.op {
-            Op::Call(def) => std::slice::from_ref(def),
+            Op::Call(def) | Op::Loop(def) | Op::Next(def) => std::slice::from_ref(def),
             Op::Fork(defs) => defs,
             Op::Par(par) => par.model.as_slice(),
             _ => &[],

@@ -181,7 +181,7 @@ impl Book {
 
     /// Whether the definition tail-calls itself.
     pub fn is_loop(&self, id: DefId) -> bool {
-        self.def(id).net.any(|agent, is_tail| is_tail && agent.op == Op::Call(id))
+        self.def(id).net.any(|agent, is_tail| is_tail && agent.op.callee() == Some(id))
     }
 
     pub fn offloads(&self) -> bool {

@@ -45,7 +45,7 @@ impl Book {
                     references.push(Reference { from, to, is_closure: true, is_tail_call: false, is_par: false });
                 }
                 let parts = agent.par().into_iter().flat_map(Par::parts);
-                let is_tail_call = is_tail && matches!(agent.op, Op::Call(_));
+                let is_tail_call = is_tail && agent.op.callee().is_some();
                 references.extend(agent.callees().iter().copied().chain(parts).map(|to| Reference {
                     from,
                     to,

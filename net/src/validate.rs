@@ -73,6 +73,8 @@ impl Checker<'_> {
         }
         let is_data = |wire: &Wire| matches!(self.def.wires[wire.index()], Type::Any | Type::Frozen);
         require(self.def.borrowed.iter().all(is_data), || "only `any` and `frozen` can be borrowed".into())?;
+        let is_astray = |agent: &Agent, is_tail: bool| matches!(agent.op, Op::Next(_)) && !is_tail;
+        require(!self.def.net.any(is_astray), || "nothing may follow `next` but the `return` of its outputs".into())?;
         self.net(&self.def.net, &self.def.results)?;
         self.close_scope(0).map(drop)
     }
@@ -232,7 +234,7 @@ impl Checker<'_> {
                 require(is_exact || !self.linear, || format!("`par` takes just these types: ({})", list(&types)))?;
                 (types, par.output_types(self.book))
             }
-            Op::Call(_) | Op::Fork(_) => {
+            Op::Call(_) | Op::Loop(_) | Op::Next(_) | Op::Fork(_) => {
                 let callees = || agent.callees().iter().map(|&def| self.book.def(def));
                 let params = callees().flat_map(|def| def.param_types().to_vec()).collect();
                 (params, callees().flat_map(|def| def.results.clone()).collect())

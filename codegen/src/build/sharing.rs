@@ -86,7 +86,7 @@ impl<'a> Classes<'a> {
                 self.pass(id, &agent.inputs, *def);
                 self.expose(*def, inputs.len());
             }
-            Op::Call(_) | Op::Fork(_) => {
+            Op::Call(_) | Op::Loop(_) | Op::Next(_) | Op::Fork(_) => {
                 for call in agent.branches(self.book) {
                     self.pass(id, call.inputs, call.def);
                     for (index, &output) in call.outputs.iter().enumerate() {

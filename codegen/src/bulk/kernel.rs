@@ -208,6 +208,7 @@ fn straight_size(book: &Book, id: DefId, known: &mut FxHashMap<DefId, Option<usi
     book.def(id).net.visit(&mut |agent, _| {
         let size = match agent.op {
             Op::Dup | Op::Era => Some(0),
+            Op::Loop(_) | Op::Next(_) => None,
             Op::Call(callee) => straight_size(book, callee, known),
             Op::View(op) if !op.only_reads() || op == ViewOp::Clone => None,
             Op::Apply | Op::Offload | Op::Closure(_) | Op::Fork(_) | Op::Par(_) | Op::Text(_) => None,

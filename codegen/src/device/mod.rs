@@ -60,7 +60,7 @@ impl Plan {
         for id in Calls::new(original).only(|reference| !reference.is_closure).callees_first(original.ids()) {
             if pars.get(&id).is_some_and(|par| super::bulk::is_job(&conventions, par, &plan.is_fused)) {
                 plan.jobs.push(id);
-            } else if conventions.is_hot(id) && plan.can_fuse(original.def(id), id) {
+            } else if conventions.is_hot(id) && plan.can_fuse(original.def(id)) {
                 plan.fuse(original.def(id), id);
             }
         }
@@ -68,11 +68,11 @@ impl Plan {
         plan
     }
 
-    fn can_fuse(&self, def: &Def, id: DefId) -> bool {
+    fn can_fuse(&self, def: &Def) -> bool {
         let mut resumptions = 1;
-        let needs_net = def.net.any(|agent, is_tail| match agent.op {
-            Op::Call(callee) if callee == id => !is_tail,
-            Op::Call(callee) => {
+        let needs_net = def.net.any(|agent, _| match agent.op {
+            Op::Next(_) => false,
+            Op::Call(callee) | Op::Loop(callee) => {
                 resumptions += self.yields[callee.index()].resumptions.len();
                 !self.is_fused[callee.index()]
             }
@@ -83,11 +83,11 @@ impl Plan {
 
     fn fuse(&mut self, def: &Def, id: DefId) {
         let mut yields = Yields::default();
-        if def.net.any(|agent, _| agent.op == Op::Call(id)) {
+        if def.net.any(|agent, _| agent.op == Op::Next(id)) {
             yields.resumptions.push(id);
         }
         def.net.visit(&mut |call, _| {
-            let Op::Call(callee) = call.op else { return };
+            let (Op::Call(callee) | Op::Loop(callee)) = call.op else { return };
             if !self.may_yield(callee) {
                 return;
             }

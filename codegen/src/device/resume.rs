@@ -29,6 +29,12 @@ impl<'a> Rest<'a> {
         let rename = |wire: Wire| Wire(self.live.binary_search(&wire).unwrap_or(params + wire.index()) as u32);
         let mut net = self.net.clone();
         for_each_wire(&mut net, &mut |wire| *wire = rename(*wire));
+        // The rest of an iteration is no part of the loop's body, so it enters the loop again.
+        net.visit_mut(&mut |agent| {
+            if let Op::Next(body) = agent.op {
+                agent.op = Op::Loop(body);
+            }
+        });
         let call = first_agent(&mut net);
         call.op = Op::Call(id);
         call.inputs = (live..params as u32).map(|wire| Port::Wire(Wire(wire))).collect();

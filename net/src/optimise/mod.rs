@@ -8,6 +8,7 @@ mod fusion;
 mod given_back;
 mod guard;
 mod lengths;
+mod loops;
 mod models;
 mod offload;
 mod prune;
@@ -21,6 +22,7 @@ mod trees;
 mod unroll;
 mod uses;
 
+pub(crate) use loops::name_loops;
 pub(crate) use models::add_models;
 pub use sanitize::sanitize;
 
@@ -33,7 +35,7 @@ struct Pass {
     linear: bool,
 }
 
-const PASSES: [Pass; 11] = [
+const PASSES: [Pass; 12] = [
     Pass { name: "offload", run: offload::keep_aliases_together, linear: false },
     Pass { name: "simplify", run: simplify_in_rounds, linear: false },
     Pass { name: "loops", run: find_and_fuse_loops, linear: false },
@@ -45,6 +47,7 @@ const PASSES: [Pass; 11] = [
     Pass { name: "share", run: share::add_dups_and_erasers, linear: true },
     Pass { name: "models", run: add_models, linear: true },
     Pass { name: "renumber", run: prune::renumber_wires, linear: true },
+    Pass { name: "name loops", run: name_loops, linear: true },
 ];
 
 /// Optimises a Book in which a wire may have any number of consumers, and makes it linear.

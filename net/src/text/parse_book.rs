@@ -59,9 +59,9 @@ pub fn parse(text: &str) -> Result<Book, Problem<'_>> {
     let mut defs = FxHashMap::default();
     while !input.is_empty() {
         let (rest, name) = preceded(keyword("def"), word).parse(input)?;
-        let id = reader.def_id(name);
+        reader.id = reader.def_id(name);
         input = reader.def(name, rest)?.0;
-        if defs.insert(id, std::mem::take(&mut reader.def)).is_some() {
+        if defs.insert(reader.id, std::mem::take(&mut reader.def)).is_some() {
             return Err(Problem { at: name, message: format!("`{name}` is defined twice") });
         }
     }
@@ -74,6 +74,7 @@ pub fn parse(text: &str) -> Result<Book, Problem<'_>> {
     let checked = book.check_limits().and_then(|()| book.validate(true));
     checked.map_err(|invalid| Problem { at: text, message: invalid.to_string() })?;
     crate::optimise::add_models(&mut book);
+    crate::optimise::name_loops(&mut book);
     book.check_limits().map_err(|invalid| Problem { at: text, message: invalid.to_string() })?;
     Ok(book)
 }
@@ -126,6 +127,8 @@ struct Reader<'a> {
     layouts: FxHashMap<&'a str, LayoutId>,
     def_ids: FxHashMap<&'a str, DefId>,
     def_names: Vec<&'a str>,
+    /// The definition that is being read.
+    id: DefId,
     def: Def,
     wires: FxHashMap<&'a str, Wire>,
     depth: usize,
@@ -217,16 +220,18 @@ impl<'a> Reader<'a> {
                 let op = self.layouts.get(layout).and_then(|&id| meaning(&field_ops(id), name));
                 (rest, Op::View(op.ok_or_else(|| refuse(layout, format!("`{layout}` is not a declared layout")))?))
             }
+            "next" => (rest, Op::Next(self.id)),
             "fork" => return self.fork(rest),
             "par" => self.par(rest)?,
             "switch" => return self.switch(rest),
-            "make" | "open" | "peek" | "closure" | "call" | "update" => {
+            "make" | "open" | "peek" | "closure" | "call" | "loop" | "update" => {
                 let (rest, target) = word(rest)?;
                 let op = match name {
                     "make" => Op::Make(self.constructor(target)?),
                     "open" => Op::Open(self.constructor(target)?),
                     "peek" => Op::Peek(self.constructor(target)?),
                     "closure" => Op::Closure(self.def_id(target)),
+                    "loop" => Op::Loop(self.def_id(target)),
                     "call" => Op::Call(self.def_id(target)),
                     _ => Op::View(ViewOp::Update(prim(target)?)),
                 };

@@ -179,6 +179,8 @@ impl Printer<'_> {
             Op::Text(text) => write!(f, "text({})", commas(text.iter().map(u32::to_string))),
             Op::Closure(def) => write!(f, "closure {}({inputs})", self.defs[def.index()]),
             Op::Call(def) => write!(f, "call {}({inputs})", self.defs[def.index()]),
+            Op::Loop(body) => write!(f, "loop {}({inputs})", self.defs[body.index()]),
+            Op::Next(_) => write!(f, "next({inputs})"),
             Op::Par(par) => {
                 write!(
                     f,

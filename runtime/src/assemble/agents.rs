@@ -10,7 +10,7 @@ impl Assembler<'_> {
     pub fn agent(&mut self, agent: &Agent) {
         self.note_origin(agent);
         self.instructions(agent);
-        if matches!(agent.op, Op::Call(_) | Op::Fork(_) | Op::Apply | Op::Par(_) | Op::Switch(_)) {
+        if matches!(agent.op, Op::Call(_) | Op::Loop(_) | Op::Fork(_) | Op::Apply | Op::Par(_) | Op::Switch(_)) {
             self.noted = None;
         }
     }
@@ -69,7 +69,7 @@ impl Assembler<'_> {
                 self.apply(false, inputs);
                 self.code.counted_outputs(outputs);
             }
-            Op::Call(_) | Op::Fork(_) | Op::Par(_) => self.calls(agent, inputs, outputs),
+            Op::Call(_) | Op::Loop(_) | Op::Next(_) | Op::Fork(_) | Op::Par(_) => self.calls(agent, inputs, outputs),
             Op::View(op) => {
                 self.simple(view_opcode(*op), &[], inputs, outputs);
                 match *op {

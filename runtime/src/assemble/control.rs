@@ -37,8 +37,8 @@ impl Assembler<'_> {
         self.note_origin(agent);
         match &agent.op {
             Op::Switch(switch) => self.switch(switch, agent.inputs[0], None),
-            &Op::Call(def) if def == self.id => self.repeat(&agent.inputs),
-            Op::Call(def) => {
+            Op::Next(_) => self.repeat(&agent.inputs),
+            Op::Call(def) | Op::Loop(def) => {
                 let inputs = self.terms(&agent.inputs);
                 self.simple(Opcode::CALL, &[1, def.0, inputs.len() as u32], &inputs, &[]);
             }

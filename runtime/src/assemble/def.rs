@@ -12,8 +12,8 @@ use bend_net::{Agent, Book, Def, DefId, Op, Origin, Port, Scalar, Type, Wire};
 pub fn assemble(code: &mut Code, book: &Book, id: DefId, checks_types: bool) {
     let def = book.def(id);
     let (mut is_loop, mut wanted) = (false, FxHashMap::default());
-    def.net.visit(&mut |agent, is_tail| {
-        if is_tail && agent.op == Op::Call(id) {
+    def.net.visit(&mut |agent, _| {
+        if let Op::Next(_) = agent.op {
             is_loop = true;
             wanted.extend((0..).zip(&agent.inputs).filter_map(|(index, port)| Some((port.wire()?, Slot(index)))));
         }

@@ -25,11 +25,11 @@ impl<'a> Rule<'a, '_> {
                 let arguments = [self.arguments(inner, inputs), vec![second]].concat();
                 (Exit::Return, self.tail_call(inner, arguments))
             }
-            &net::Op::Call(callee) if callee == self.id => self.next_iteration(inputs, self.accumulated()),
-            &net::Op::Call(callee) if self.conventions.must_bounce(self.id, callee) => {
+            net::Op::Next(_) => self.next_iteration(inputs, self.accumulated()),
+            &(net::Op::Call(callee) | net::Op::Loop(callee)) if self.conventions.must_bounce(self.id, callee) => {
                 self.call_or_bounce(callee, inputs)
             }
-            &net::Op::Call(callee)
+            &(net::Op::Call(callee) | net::Op::Loop(callee))
                 if self.conventions.book.def(callee).results == self.def.results
                     && !self.is_accumulating()
                     && !self.may_yield(agent) =>

@@ -199,7 +199,7 @@ impl<'a, 'f> Rule<'a, 'f> {
         match &agent.op {
             net::Op::Apply => self.apply(agent),
             net::Op::Par(par) => self.par(par, agent),
-            net::Op::Call(_) | net::Op::Fork(_) => self.calls(agent),
+            net::Op::Call(_) | net::Op::Loop(_) | net::Op::Fork(_) => self.calls(agent),
             net::Op::Switch(switch) if self.chooses_closure(switch, inputs[0], outputs) => {}
             net::Op::Switch(switch) => self.switch(switch, inputs[0], Some(outputs)),
             net::Op::Fail => {

@@ -30,8 +30,7 @@ impl Rule<'_, '_> {
         let def = self.def;
         // The others may allocate, and so must see at once that the heap is short, or may take long over one turn.
         let only_computes = !def.net.any(|agent, _| match agent.op {
-            net::Op::Call(callee) => callee != self.id,
-            net::Op::Make(_) | net::Op::Closure(_) | net::Op::Text(_) => true,
+            net::Op::Call(_) | net::Op::Loop(_) | net::Op::Make(_) | net::Op::Closure(_) | net::Op::Text(_) => true,
             net::Op::Dup => !def.type_of(agent.inputs[0]).is_scalar(),
             _ => agent.outputs.iter().any(|wire| def.wires[wire.index()] == net::Type::Any),
         });
