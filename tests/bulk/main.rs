@@ -5,7 +5,7 @@ mod model;
 #[path = "../support/mod.rs"]
 mod support;
 
-use support::{EMULATOR, Finished, bend, nvrtc_report, repository, scratch};
+use support::{EMULATOR, Finished, bend, nvrtc_report, repository, run, scratch};
 
 /// A length, and the length of a segment or the number of bins.
 type Case = (u32, u32);
@@ -138,7 +138,10 @@ fn a_chunk_saves_barriers_and_a_range_needs_no_transpose() {
 
 #[test]
 fn each_straight_operator_gets_a_kernel_that_does_not_spill() {
-    for (program, kernels) in [("reductions", 19), ("writes", 10), ("boxes", 5)] {
+    // Each `par` of these is straight-line code, but for some of `boxes` whose values are terms.
+    for (program, others) in [("reductions", 0), ("writes", 0), ("boxes", 3)] {
+        let nets = run("gen-net", format!("tests/bulk/{program}.bend"));
+        let kernels = nets.success().matches(" = par ").count() - others;
         let Some(report) = nvrtc_report(format!("tests/bulk/{program}.bend"), "sm_90") else { return };
         let lines: Vec<_> = report.lines().collect();
         let jobs: Vec<_> = lines.windows(2).filter(|pair| pair[0].contains("job_run")).collect();

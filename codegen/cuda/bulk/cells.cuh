@@ -15,3 +15,8 @@ HOT View exclusive_in_slot(Machine *m, Addr slot) {
   Machine_store(m, slot, boxed);
   return Machine_unbox_view(m, boxed);
 }
+
+// A cell that holds a flat record.
+template <u32 BYTES> struct Flat {
+  u8 bytes[BYTES];
+};

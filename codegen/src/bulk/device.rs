@@ -1,9 +1,10 @@
 //! A kernel for a device: the class that the templates of `cuda/bulk/` want, and the four functions of a job.
 
-use super::kernel::{Kernel, Kind, layout};
-use super::wires::{c_type, convert, stored};
+use super::cells::{cell_type, layout};
+use super::kernel::{Kernel, Kind};
+use super::wires::{c_type, convert};
 use crate::print::{Lines, literal};
-use bend_net::{Access, Op, Type};
+use bend_net::{Access, Cell, Op, Type};
 
 const TEMPLATES: [&str; 7] = [
     include_str!("../../cuda/bulk/cells.cuh"),
@@ -29,7 +30,7 @@ pub fn define_all(out: &mut Lines, kernels: &[Kernel]) {
 }
 
 fn define_class(out: &mut Lines, kernel: &Kernel) {
-    let kind = kernel.kind;
+    let (kind, book) = (kernel.kind, kernel.conventions.book);
     let wires: String = kernel.value.iter().enumerate().map(|(at, &ty)| format!("{} r{at}; ", c_type(ty))).collect();
     let merge = match kernel.reorders.map(|prim| prim.verb()) {
         None => "InOrder",
@@ -41,7 +42,7 @@ fn define_class(out: &mut Lines, kernel: &Kernel) {
     let inputs = kernel.inputs();
     let (source, own) = (kernel.source.map(|source| inputs.views[source][0]), inputs.own);
     let (read, written) = (kernel.cell_read(), kernel.cell_written());
-    let cell = |ty: Option<Type>| ty.map_or("NoCell".into(), |ty| c_type(stored(ty)));
+    let cell = |cell: Option<Cell>| cell.map_or("NoCell".into(), |cell| cell_type(book, cell));
     out.open(format!("struct Bulk{}", kernel.id.0));
     out.line(format!("struct Env {{ {}}};", kernel.env_fields()));
     out.line(format!("struct Value {{ {wires}}};"));
@@ -50,7 +51,7 @@ fn define_class(out: &mut Lines, kernel: &Kernel) {
     for constant in [
         format!("Bulk KIND = Bulk::{kind:?}"),
         format!("Merge MERGE = Merge::{merge}"),
-        format!("u32 LAYOUT = {}", layout(written.unwrap_or(Type::Any))),
+        format!("u32 LAYOUT = {}", layout(book, written.unwrap_or(Cell::Wire(Type::Any)))),
         format!("u32 BOXED_BYTES = {}", boxed_bytes(kernel)),
         format!("u32 MOST_CHUNK = {}", (MOST_UNROLLED / kernel.size.max(1)).max(2)),
         format!("bool READS_ENV = {}", kernel.reads_env()),
@@ -82,7 +83,7 @@ fn define_class(out: &mut Lines, kernel: &Kernel) {
 
 /// The most that making a cell of a value allocates.
 fn boxed_bytes(kernel: &Kernel) -> usize {
-    let Some(pack) = kernel.par.pack.filter(|_| kernel.cell_written() == Some(Type::Any)) else { return 0 };
+    let Some(pack) = kernel.par.pack.filter(|_| kernel.cell_written() == Some(Cell::Wire(Type::Any))) else { return 0 };
     let mut words = 2 * kernel.value.iter().filter(|ty| ty.is_wide()).count();
     kernel.conventions.book.def(pack).net.visit(&mut |agent, _| {
         words += if let Op::Make(_) = agent.op { 1 + agent.inputs.len() } else { 0 };
@@ -94,23 +95,29 @@ fn define_job(out: &mut Lines, kernel: &Kernel) {
     let (id, inputs, outputs) = (kernel.id.0, kernel.inputs(), kernel.outputs());
     let slot = |index: usize| format!("Addr_word(slots, {index})");
     let input = |index: usize, ty| convert(&format!("Machine_term_at(m, {})", slot(index)), Type::Any, ty);
-    let count = input(inputs.count, Type::U32);
+    let (book, count) = (kernel.conventions.book, input(inputs.count, Type::U32));
 
-    let needs = |(index, view, ty): (usize, Access, Type)| match view {
-        Access::Write(_) => format!(" + block_demand({count}, sizeof({}))", c_type(stored(ty))),
+    let needs = |(index, view, cell): (usize, Access, Cell)| match view {
+        Access::Write(_) => format!(" + block_demand({count}, sizeof({}))", cell_type(book, cell)),
         Access::Update(_) => {
             format!(" + Machine_exclusive_demand(m, Machine_term_at(m, {}))", slot(inputs.views[index][0]))
         }
         _ => String::new(),
     };
     out.open(format!("COLD u64 job_needs{id}(Machine *m, Addr slots)"));
+    // A wire of any type may come from a cell that is no term.
+    for (_, view) in
+        kernel.par.views.iter().zip(&inputs.views).filter(|(view, _)| view.cell() == Some(Cell::Wire(Type::Any)))
+    {
+        out.line(format!("if ({}.cell != TERM_CELL) return 0;", input(view[0], Type::Frozen)));
+    }
     out.line(format!("const u64 own = bulk_needs<Bulk{id}>(m, slots);"));
     out.line(format!("return own == 0 ? 0 : own{};", kernel.other_views().map(needs).collect::<String>()));
     out.close();
 
     out.open(format!("COLD Addr job_begin{id}(Machine *m, Addr slots)"));
-    let view = |(index, view, ty): (usize, Access, Type)| match view {
-        Access::Write(_) => format!("blank_slice(m, {count}, {}, false)", layout(ty)),
+    let view = |(index, view, cell): (usize, Access, Cell)| match view {
+        Access::Write(_) => format!("blank_slice(m, {count}, {}, false)", layout(book, cell)),
         Access::Update(_) => format!("exclusive_in_slot(m, {})", slot(inputs.views[index][0])),
         _ => input(inputs.views[index][0], Type::Frozen),
     };

@@ -3,7 +3,8 @@
 use bend_net::{Access, Book, Cell, DefId, Op, Par, ParInputs, ParKind, ParOutputs, Prim, Type, ViewOp};
 use rustc_hash::FxHashMap;
 
-use super::wires::{c_type, convert, results_type, stored};
+use super::cells::{cell_type, load, store};
+use super::wires::{c_type, results_type};
 use crate::build::{Conventions, Version};
 use crate::print::unpack_results;
 
@@ -40,10 +41,6 @@ pub struct Kernel<'a> {
     pub size: usize,
 }
 
-fn wire(cell: Option<Cell>) -> Option<Type> {
-    if let Some(Cell::Wire(ty)) = cell { Some(ty) } else { None }
-}
-
 impl<'a> Kernel<'a> {
     pub fn of(conventions: &'a Conventions<'a>, par: &'a Par) -> Option<Kernel<'a>> {
         let book = conventions.book;
@@ -65,7 +62,8 @@ impl<'a> Kernel<'a> {
         let size = par.parts().map(|part| straight_size(book, part, &mut sizes)).sum::<Option<_>>()?;
         let (body, reorders) = (book.def(par.body), par.reordering(book));
         let suits = body.results.iter().all(|ty| ty.is_scalar())
-            && par.views.iter().map(|view| view.cell()).chain(par.cell.map(Some)).all(|cell| wire(cell).is_some())
+            && par.views.iter().all(|view| view.cell().is_some())
+            && !(kind == Kind::Scatter && matches!(par.cell, Some(Cell::Record(_))))
             && (kind != Kind::Histogram || reorders.is_some());
         let results = par.split_results(book, &body.results);
         let value = target.map_or(results.value, |target| results.views[target]).to_vec();
@@ -94,34 +92,36 @@ impl<'a> Kernel<'a> {
         self.par.split_outputs(&self.numbers[..self.conventions.book.def(self.id).results.len()])
     }
 
-    /// The views that the job's environment holds, by their numbers, with the types of their cells.
-    pub fn other_views(&self) -> impl Iterator<Item = (usize, Access, Type)> {
+    /// The views that the job's environment holds, by their numbers, with their cells. A record is too wide
+    /// to be transposed, so a source of those is one too.
+    pub fn other_views(&self) -> impl Iterator<Item = (usize, Access, Cell)> {
         let is_other = |&(index, view): &(usize, &Access)| match view {
+            Access::Read(Cell::Record(_)) | Access::Update(Cell::Record(_)) => true,
             Access::Read(_) => Some(index) != self.source,
             _ => self.par.kind.takes_any_views() && Some(index) != self.target,
         };
         let views = self.par.views.iter().enumerate().filter(is_other);
-        views.filter_map(|(index, &view)| Some((index, view, wire(view.cell())?)))
+        views.filter_map(|(index, &view)| Some((index, view, view.cell()?)))
     }
 
     pub fn env(&self) -> &'a [Type] {
         self.par.env_types(self.conventions.book)
     }
 
-    /// The type on which a cell of the source is read.
-    pub fn cell_read(&self) -> Option<Type> {
-        wire(self.par.views[self.source?].cell())
+    /// The cell of the source, if the job loads that.
+    pub fn cell_read(&self) -> Option<Cell> {
+        self.par.views[self.source?].cell().filter(|cell| matches!(cell, Cell::Wire(_)))
     }
 
-    /// The type on which a cell is written, if the operation gives an array.
-    pub fn cell_written(&self) -> Option<Type> {
-        wire(self.par.cell.or_else(|| self.par.views[self.target?].cell()))
+    /// The cell that the job stores, if the operation gives an array.
+    pub fn cell_written(&self) -> Option<Cell> {
+        self.par.cell.or_else(|| self.par.views[self.target?].cell())
     }
 
     /// Whether the body uses memory of its own, and gives the same results if it runs twice for an index.
     pub fn reads_env(&self) -> bool {
         let updates =
-            |(index, view, _): (usize, Access, Type)| matches!(view, Access::Update(_)) && Some(index) != self.source;
+            |(index, view, _): (usize, Access, Cell)| matches!(view, Access::Update(_)) && Some(index) != self.source;
         (self.other_views().next().is_some() || !self.env().iter().all(|ty| ty.is_scalar()))
             && !self.other_views().any(updates)
     }
@@ -159,19 +159,20 @@ impl<'a> Kernel<'a> {
     /// Likewise for the value at `index`, where the source has `cell`.
     pub fn give_element(&self) -> String {
         let (book, body) = (self.conventions.book, self.conventions.book.def(self.par.body));
-        let at_index = |view: usize, ty| format!("CELLS({}, env->v{view})[index]", c_type(stored(ty)));
+        let at_index = |view: usize, cell| format!("CELLS({}, env->v{view})[index]", cell_type(book, cell));
         let mut arguments = vec!["index".to_owned()];
-        for (index, view) in self.par.views.iter().enumerate().filter(|(_, view)| !matches!(view, Access::Write(_))) {
-            let ty = wire(view.cell()).expect("a job's cells are single wires");
-            let cell = if Some(index) == self.source { "cell".into() } else { at_index(index, ty) };
-            arguments.push(convert(&cell, stored(ty), ty));
+        for (index, &view) in self.par.views.iter().enumerate() {
+            if let Access::Read(cell) | Access::Update(cell) = view {
+                let is_loaded = Some(index) == self.source && self.cell_read().is_some();
+                arguments.extend(load(book, cell, &if is_loaded { "cell".into() } else { at_index(index, cell) }));
+            }
         }
         arguments.extend((0..self.env().len()).map(|index| format!("env->e{index}")));
         let wires = unpack_results("results", body.results.len());
         let wires = self.par.split_results(book, &wires);
-        let store =
-            |(index, _, ty)| format!("{} = {}; ", at_index(index, ty), convert(&wires.views[index][0], ty, stored(ty)));
-        let stores: String = self.other_views().filter(|(_, view, _)| !view.is_read()).map(store).collect();
+        let others = self.other_views().filter(|&(index, ..)| Some(index) != self.target);
+        let stores: String =
+            others.map(|(index, _, cell)| store(book, cell, &at_index(index, cell), wires.views[index])).collect();
         let value = self.target.map_or(wires.value, |target| wires.views[target]).join(", ");
         let (results, call) = (results_type(&body.results), self.call(self.par.body, arguments));
         format!("{results} results = {call}; {stores}return STRUCT(Value, {value});")
@@ -179,20 +180,18 @@ impl<'a> Kernel<'a> {
 
     /// Statements that write the variable `value` to a cell.
     pub fn store(&self, cell: &str) -> String {
-        let written = self.cell_written().expect("the operation gives an array");
-        let packed = match self.par.pack {
-            Some(pack) => self.call(pack, self.wires("value")),
-            None => format!("value.r{}", self.value.len() - 1),
-        };
-        let store = format!("{cell} = {};", convert(&packed, written, stored(written)));
-        let replaces_reference = self.kind == Kind::ScanInPlace && written == Type::Any;
-        if replaces_reference { format!("Machine_release(m, {cell}); {store}") } else { store }
+        let (book, written) = (self.conventions.book, self.cell_written().expect("the operation gives an array"));
+        let (mut statements, mut wires) = (String::new(), self.wires("value"));
+        if let Some(pack) = self.par.pack {
+            let types = written.wires(book);
+            statements = format!("{} packed = {}; ", results_type(&types), self.call(pack, wires));
+            wires = unpack_results("packed", types.len());
+        }
+        if self.kind == Kind::ScanInPlace && written == Cell::Wire(Type::Any) {
+            statements += &format!("Machine_release(m, {cell}); ");
+        }
+        statements + &store(book, written, cell, &wires[usize::from(self.par.kind.deposits())..])
     }
-}
-
-/// The machine's name for the layout of such cells.
-pub fn layout(ty: Type) -> String {
-    if let Type::Scalar(scalar) = stored(ty) { format!("Scalar_{scalar:?}") } else { "TERM_CELL".into() }
 }
 
 /// The size of a definition with all its calls expanded, if it takes a bounded time and only a few small objects.

@@ -3,6 +3,7 @@
 //! A job takes the place of the agent's model. Only an operator that is straight-line code on numbers gets one. The forks
 //! of a model go down to single cells, which suits an operator that may take any time.
 
+mod cells;
 mod device;
 mod kernel;
 mod wires;

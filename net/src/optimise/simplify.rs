@@ -33,6 +33,8 @@ struct Summary {
     is_loop_head: bool,
     is_straight: bool,
     has_par: bool,
+    /// Whether it forks on branches that call it, and those differ. They are then a tree's, and it is its root.
+    is_root: bool,
 }
 
 /// The `unfinished` definitions are not inlined, since they may yet turn out to call themselves.
@@ -50,6 +52,7 @@ pub fn simplify(book: &mut Book, unfinished: &[DefId]) {
     // Inlining one of these would only unroll its loop, and hide the call that gives the loop its argument.
     let mut is_loop_head = graph.recursing_in_closures(book);
     unfinished.iter().for_each(|id| is_loop_head[id.index()] = true);
+    let components = graph.only(|reference| !reference.fixes_signature()).components();
     for id in order {
         let in_loop = calls(book, id, id) || is_within_par[id.index()];
         let mut def = rebuild(book, id, book.def(id), in_loop, &summaries, &mentions);
@@ -66,6 +69,11 @@ pub fn simplify(book: &mut Book, unfinished: &[DefId]) {
             is_recursive: calls(book, id, id),
             is_loop_head: is_loop_head[id.index()],
             is_straight,
+            is_root: book.def(id).net.any(|agent, _| {
+                let on_cycle =
+                    agent.callees().iter().any(|callee| components[callee.index()] == components[id.index()]);
+                on_cycle && agent.callees().windows(2).any(|pair| pair[0] != pair[1])
+            }),
             has_par: book.def(id).net.any(|agent, _| agent.par().is_some()),
         });
     }
@@ -244,7 +252,7 @@ impl<'a> Builder<'a> {
             let most = if favoured { INLINE_IF_IT_PAYS } else { usual };
             summary.size <= 1 || (summary.size <= most && self.def.wires.len() < LARGEST_CALLER)
         };
-        if self.expandable(def).is_some_and(|summary| !summary.is_loop_head && pays(summary)) {
+        if self.expandable(def).is_some_and(|summary| !summary.is_loop_head && !summary.is_root && pays(summary)) {
             return self.expand(callee, &arguments, out);
         }
         self.push(Op::Call(def), arguments, &callee.results, out)

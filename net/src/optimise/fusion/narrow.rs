@@ -6,7 +6,7 @@ use super::Pass;
 use super::draft::{Binding, Draft, View};
 use crate::build::NO_SITE;
 use crate::optimise::prune::is_inert;
-use crate::{Access, Agent, Book, Def, Op, Par, ParKind, Port, Type, ViewOp};
+use crate::{Access, Agent, Book, Cell, Def, Op, Par, ParKind, Port, Type, ViewOp};
 
 impl Pass<'_> {
     pub fn narrow(&mut self, agent: Agent) {
@@ -20,7 +20,8 @@ impl Pass<'_> {
         let mut changed = self.narrow_env(&mut draft) | self.zip_env(&mut draft);
         if draft.par.kind.takes_any_views() {
             for index in 0..draft.views.len() {
-                changed |= draft.update_in_place_of_part(index) || self.write_in_place_of_new(&mut draft, index);
+                changed |=
+                    draft.update_in_place_of_part(self.book, index) || self.write_in_place_of_new(&mut draft, index);
             }
             changed |= self.drop_writes(&mut draft, &mut after);
         }
@@ -64,7 +65,8 @@ impl Pass<'_> {
         for index in 0..draft.env.len() {
             let Binding { outer, inner } = draft.env[index];
             let is_frozen = draft.body.def.type_of(inner) == Type::Frozen;
-            changed |= is_frozen && self.lengths.is_at_least(self.id, outer, draft.count) && draft.zip(index);
+            changed |=
+                is_frozen && self.lengths.is_at_least(self.id, outer, draft.count) && draft.zip(self.book, index);
         }
         changed
     }
@@ -74,15 +76,18 @@ impl Pass<'_> {
         let View { access: Access::Update(cell), ref inputs, .. } = draft.views[index] else { return false };
         let is_new = |agent: &&Agent| matches!(agent.op, Op::View(ViewOp::New | ViewOp::NewSlice));
         let Some(new) = self.facts.only_for(inputs[0]).filter(is_new) else { return false };
-        let (value, types) = (new.inputs[1], cell.wires(self.book));
-        if types.len() != 1 || self.build.def.type_of(value) == Type::Array {
+        let (value, uses) = (new.inputs[1], draft.uses());
+        let is_read = draft.views[index].params.iter().filter_map(|port| port.wire()).any(|wire| uses.count(wire) > 0);
+        if is_read && (!matches!(cell, Cell::Wire(_)) || self.build.def.type_of(value) == Type::Array) {
             return false;
         }
-        let inner = draft.bind(value, self.build.def.type_of(value));
         let view = &mut draft.views[index];
         (view.access, view.inputs) = (Access::Write(cell), Vec::new());
         let params = std::mem::take(&mut view.params);
-        draft.define(&params, &[inner]);
+        if is_read {
+            let inner = draft.bind(value, self.build.def.type_of(value));
+            draft.define(&params, &[inner]);
+        }
         true
     }
 

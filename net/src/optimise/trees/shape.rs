@@ -287,10 +287,10 @@ fn remove_arm(net: &mut Net, arm: usize) {
 
 /// Has a leaf get the number that it takes out of an array which it then drops. Says whether it now only reads that.
 fn keep(leaf: &mut Def, array: Port) -> bool {
-    let (uses, mut numbers) = (Uses::new(leaf), FxHashSet::default());
+    let (uses, mut numbers) = (Uses::new(leaf), FxHashMap::default());
     leaf.net.visit(&mut |agent, _| {
         if agent.op == Op::Cast && leaf.wires[agent.outputs[0].index()].is_scalar() {
-            numbers.insert(agent.inputs[0]);
+            numbers.insert(agent.inputs[0], leaf.wires[agent.outputs[0].index()]);
         }
     });
     let mut reads = 0;
@@ -298,11 +298,13 @@ fn keep(leaf: &mut Def, array: Port) -> bool {
         if agent.op == Op::View(ViewOp::Leaf)
             && agent.inputs[0] == array
             && uses.count(agent.outputs[0]) == 0
-            && (numbers.contains(&Port::Wire(agent.outputs[1])) || uses.count(agent.outputs[1]) == 0)
+            && (numbers.contains_key(&Port::Wire(agent.outputs[1])) || uses.count(agent.outputs[1]) == 0)
         {
             agent.op = Op::View(ViewOp::Get(Index::Masked));
             agent.inputs.push(Port::u32(0));
             agent.outputs.remove(0);
+            leaf.wires[agent.outputs[0].index()] =
+                numbers.get(&Port::Wire(agent.outputs[0])).copied().unwrap_or(Type::Any);
         }
         reads += usize::from(matches!(agent.op, Op::View(op) if op.only_reads()) && agent.inputs[0] == array);
     });
