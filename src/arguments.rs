@@ -91,6 +91,9 @@ pub enum Command {
         /// Print it as it is once its loops have been found, before they are fitted to a processor
         #[arg(long)]
         portable: bool,
+        /// Print that of `run-cu`: the functions that launch kernels, and then those of the kernels
+        #[arg(long, conflicts_with = "portable")]
+        device: bool,
     },
     /// Say, by source line, which loops run in parallel, are vectorised or were fused, and why the others are not
     Loops { file: PathBuf },

@@ -35,7 +35,11 @@ pub fn execute(command: Command) -> Result<u8, Failure> {
         Command::GenNet { file, .. } => {
             print(&compile(&file, Backend::Reducer)?.1.book().map(Book::to_string).unwrap_or_default())
         }
-        Command::GenIr { file, portable } => {
+        Command::GenIr { file, device: true, .. } => {
+            let (context, program) = compile(&file, Backend::Cuda(DeviceChoice::Auto))?;
+            print(&context.device_ir(&program)?)
+        }
+        Command::GenIr { file, portable, .. } => {
             let (context, program) = compile(&file, Backend::Native)?;
             print(&context.ir(&program, portable))
         }
@@ -51,7 +55,7 @@ pub fn execute(command: Command) -> Result<u8, Failure> {
             let (context, program) = compile(&file, Backend::Cuda(DeviceChoice::Auto))?;
             match architecture {
                 Some(architecture) => print(&context.cuda_report(&program, architecture)?),
-                None => print(&context.cuda_source(&program)),
+                None => print(&context.cuda_source(&program)?),
             }
         }
         Command::Test(test) => run_tests(test).map(|passed| u8::from(!passed)).map_err(Failure::new),

@@ -63,8 +63,9 @@ fn through_text(path: &Path, source: &str) {
 }
 
 fn on_the_emulator(path: &Path, source: &str) {
-    for (blocks, seed) in [("1", "1"), ("4", "2"), ("7", "3")] {
-        judge(EMULATOR, path, source, &[("BEND_EMULATOR_BLOCKS", blocks), ("BEND_EMULATOR_SEED", seed)]);
+    for (blocks, seed, evaluates) in [("1", "1", "0"), ("4", "2", "0"), ("7", "3", "1")] {
+        let settings = [("BEND_EMULATOR_BLOCKS", blocks), ("BEND_EMULATOR_SEED", seed), ("BEND_EVALUATOR", evaluates)];
+        judge(EMULATOR, path, source, &settings);
     }
 }
 

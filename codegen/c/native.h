@@ -83,7 +83,10 @@ HOT u64 Machine_update_directly(Machine *self, Addr cell, u32 primitive, u32 val
 
 HOT bool Machine_delegates_fill(Machine *self, Addr first, u64 words, u64 word) { return false; }
 
+// Rules that launch kernels have their own, in `launch.h`.
+#ifndef DEVICE_SCALARS
 HOT bool Machine_delegates_copy(Machine *self, View to, View from, bool moves) { return false; }
+#endif
 
 // The address of a local would do, but it keeps the compiler from turning calls into jumps.
 HOT u64 stack_pointer(void) {

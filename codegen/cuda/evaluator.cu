@@ -1,13 +1,13 @@
 // The net evaluator: one cooperative kernel that runs in phases. A phase has three steps.
 //
 // 1. Each thread reduces its own redexes, until it has none, has burnt its fuel or must hold. It then adds to the
-//    tally, which gives it ranks: among the idle, the spare redexes, the chores and the jobs. It writes its chores and
-//    its job to the slots of those ranks.
-//    Grid barrier.
-// 2. Warps share the chores, and then teams of blocks run the jobs. Each spare redex whose rank an idle thread has goes
+//    tally, which gives it ranks: among the idle, the spare redexes, the transfers and the jobs. It writes its
+//    transfers and its job to the slots of those ranks. Grid barrier.
+// 2. Warps share the transfers, and then teams of blocks run the jobs. Each spare redex whose rank an idle thread has
+// goes
 //    to the slot of that rank. The first thread decides whether the launch ends.
 //    Grid barrier.
-// 3. Idle threads of evenly spaced ranks take those redexes. One that left chores or a job finishes them off.
+// 3. Idle threads of evenly spaced ranks take those redexes. One that left transfers or a job finishes them off.
 //
 // So each queue, the tally and `ending` are written on one side of a barrier and read on the other, with a barrier more
 // before they are written again, and every thread branches and leaves on the same values. Even and odd phases have
@@ -53,11 +53,11 @@ COLD void work(Machine *m, u32 patience) {
 }
 
 // With fewer chains than warps, several warps share each.
-HOT void share_all_chores(Machine *m, u32 chains) {
+HOT void share_all_transfers(Machine *m, u32 chains) {
   const u32 warps = grid_threads() / WARP_SIZE, lanes = u32_max(warps / chains, 1) * WARP_SIZE;
   const u32 groups = grid_threads() / lanes, group = grid_thread() / lanes;
   for (u32 rank = group; group < groups && rank < chains; rank += groups)
-    share_chores(m, thread_slots[rank].chores, Share{grid_thread() % lanes, lanes});
+    share_transfers(m, thread_slots[rank].transfers, Share{grid_thread() % lanes, lanes});
 }
 
 // Likewise, with blocks. A team's barrier is in the first slot of its first block.
@@ -70,10 +70,10 @@ HOT void run_all_jobs(Machine *m, u32 jobs) {
   }
 }
 
-// Step 3, for a thread that left chores or a job.
+// Step 3, for a thread that left transfers or a job.
 COLD void finish_off(Machine *m) {
   Thread *t = thread_of(m);
-  while (t->chores != 0) retire_chore(m);
+  while (t->transfers != 0) retire_transfer(m);
   if (HAS_JOBS && t->job.record != 0) {
     end_job(m, t->job, held_slots(m));
     t->job.record = 0;
@@ -114,17 +114,17 @@ HOT bool run_phase(Machine *m, u64 phase, u32 *busy, u32 *patience, u64 deadline
   const u64 spare = is_idle ? 0 : m->redexes - !is_held(m);
   u64 rank = take_rank(&tally->idle, is_idle);
   if (spare > 0) rank = atomicAdd(&tally->spare_redexes, spare);
-  const u64 chores_rank = take_rank(&tally->chores, t->chores != 0);
-  if (t->chores != 0) thread_slots[chores_rank].chores = t->chores;
+  const u64 transfers_rank = take_rank(&tally->transfers, t->transfers != 0);
+  if (t->transfers != 0) thread_slots[transfers_rank].transfers = t->transfers;
   if (t->job.record != 0) thread_slots[atomicAdd(&tally->jobs, 1ull)].job = t->job;
   grid_barrier();
 
   const u32 idle = (u32)load_relaxed(&tally->idle), handed = (u32)u64_min(idle, load_relaxed(&tally->spare_redexes));
-  const u32 chores = (u32)load_relaxed(&tally->chores), jobs = (u32)load_relaxed(&tally->jobs);
-  if (chores > 0) share_all_chores(m, chores);
+  const u32 transfers = (u32)load_relaxed(&tally->transfers), jobs = (u32)load_relaxed(&tally->jobs);
+  if (transfers > 0) share_all_transfers(m, transfers);
   if (HAS_JOBS && jobs > 0) {
-    // A job may use what a chore has filled, and may allocate.
-    if (chores > 0) grid_barrier();
+    // A job may use what a transfer has filled, and may allocate.
+    if (transfers > 0) grid_barrier();
     run_all_jobs(m, jobs);
     grid_barrier();
   }
@@ -147,7 +147,7 @@ HOT bool run_phase(Machine *m, u64 phase, u32 *busy, u32 *patience, u64 deadline
     t->received = thread_slots[(u32)rank / gap].redex;
     m->counts.steals++;
   }
-  if (t->chores != 0 || t->job.record != 0) finish_off(m);
+  if (t->transfers != 0 || t->job.record != 0) finish_off(m);
   return load_relaxed(&control->ending) == 0;
 }
 

@@ -15,6 +15,8 @@ pub struct Rules<'a> {
     remarks: Remarks,
     /// The definitions that a closure may hold, and that are left to the reducer.
     reduced: Vec<u32>,
+    /// If they launch kernels: how many scalars they keep on the device.
+    device_scalars: Option<u32>,
 }
 
 impl<'a> Rules<'a> {
@@ -30,7 +32,17 @@ impl<'a> Rules<'a> {
             Optimiser { usual_entries: Some(build::usual_entries(&conventions)), ..Optimiser::new(target) };
         optimiser.run(&mut module, passes);
         let reduced = conventions.closure_targets().into_iter().filter(|&id| !conventions.is_fused(id));
-        Rules { book, module, remarks: optimiser.remarks, reduced: reduced.map(|id| id.0).collect() }
+        Rules {
+            book,
+            module,
+            remarks: optimiser.remarks,
+            reduced: reduced.map(|id| id.0).collect(),
+            device_scalars: None,
+        }
+    }
+
+    pub(crate) fn launching(book: &'a Book, module: Module, device_scalars: u32) -> Rules<'a> {
+        Rules { book, module, remarks: Remarks::default(), reduced: Vec::new(), device_scalars: Some(device_scalars) }
     }
 
     /// What `run-c` compiles: the machine, and the rules.
@@ -40,7 +52,14 @@ impl<'a> Rules<'a> {
         print::closure_tables(&mut out, &self.module, self.book.defs.len(), self.reduced.iter().copied());
         print::reducer_dispatch(&mut out, &self.module, [], "fire_closure(m, def, slots)");
         let (base, platform) = (include_str!("../c/native_base.h"), include_str!("../c/native.h"));
-        [bend_machine::HEADER, base, SUPPORT, platform, &out.finish()].join("\n")
+        let rules = out.finish();
+        match self.device_scalars.map(|count| format!("#define DEVICE_SCALARS {}", count.max(1))) {
+            None => [bend_machine::HEADER, base, SUPPORT, platform, &rules].join("\n"),
+            Some(count) => {
+                [bend_machine::HEADER, &count, base, SUPPORT, platform, include_str!("../c/launch.h"), &rules]
+                    .join("\n")
+            }
+        }
     }
 
     pub fn report(&self) -> Report {

@@ -12,6 +12,7 @@ mod bulk;
 mod cpu;
 mod device;
 mod evaluator;
+pub mod grid;
 pub mod ir;
 pub mod passes;
 mod print;

@@ -9,6 +9,7 @@ use bend_lang::{Checked, Disk, Failure, Main};
 use bend_net::{Invalid, ParseError, Program, optimise};
 use bend_toolchain::nvrtc;
 
+use crate::kernels::grid_of;
 use crate::native::{self, Processor};
 use crate::{Backend, Bundle, Error, Options, Outcome, run};
 
@@ -93,13 +94,24 @@ impl Context {
     }
 
     /// The CUDA that the device back end compiles.
-    pub fn cuda_source(&self, program: &Program) -> String {
-        EvaluatorSource::new(program).text
+    pub fn cuda_source(&self, program: &Program) -> Result<String, Error> {
+        Ok(match grid_of(program)? {
+            Ok(grid) => grid.cuda_source(),
+            Err(reason) => {
+                format!("// This program runs in the net evaluator: {reason}.\n{}", EvaluatorSource::new(program).text)
+            }
+        })
+    }
+
+    /// The loop IR of a program that runs as kernels: the host's functions, and then those of the kernels.
+    pub fn device_ir(&self, program: &Program) -> Result<String, Error> {
+        let grid = grid_of(program)?.map_err(|reason| Error::Limit(format!("the program has no kernels: {reason}")))?;
+        Ok(format!("{}\n{}", grid.host.module, grid.kernels.module))
     }
 
     /// Compiles that for `sm_{architecture}`, and gives NVRTC's account of its registers and stack.
     pub fn cuda_report(&self, program: &Program, architecture: u32) -> Result<String, Error> {
-        nvrtc::compile(&self.cuda_source(program), architecture).map(|compiled| compiled.log).map_err(Error::platform)
+        nvrtc::compile(&self.cuda_source(program)?, architecture).map(|compiled| compiled.log).map_err(Error::platform)
     }
 
     /// Runs a program, which prints to the process's own streams.

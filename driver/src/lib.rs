@@ -3,6 +3,7 @@
 mod bundle;
 mod context;
 mod doctor;
+mod kernels;
 mod native;
 mod options;
 mod profile;

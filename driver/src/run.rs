@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crossbeam::channel::{self, Receiver, select_biased};
 
+use crate::kernels::Kernels;
 use crate::native::{self, Tiered};
 use crate::profile::{Profile, Sampler};
 use crate::{Backend, Options};
@@ -43,9 +44,13 @@ pub fn run(mut program: Program, options: &Options, warn: &dyn Fn(&str)) -> Resu
     }
     let console = Console::new();
     let world = World { console: console.clone(), arguments: options.arguments.clone(), threads };
-    let outcome = if let Backend::Cuda(choice) = options.backend {
+    let outcome = if let Backend::Cuda(choice) = options.backend
+        && let Some(kernels) = Kernels::build(&program, warn)?
+    {
+        kernels.run(program, options, choice, world, warn)
+    } else if let Backend::Cuda(choice) = options.backend {
         let device = Device::open(choice)?;
-        device.fallback_reason().inspect(|reason| warn(&format!("emulating a GPU: {reason}")));
+        emulation_warning(&device).inspect(|warning| warn(warning));
         let mut evaluator = DeviceEvaluator::new(device, &program, options.max_memory)?;
         if matches!(&program, Program::Compiled(book) if book.offloads()) {
             on_both(program, options, world, Heap::new(&mut evaluator)?, warn)
@@ -57,6 +62,10 @@ pub fn run(mut program: Program, options: &Options, warn: &dyn Fn(&str)) -> Resu
     };
     let flushed = console.flush();
     outcome.and_then(|outcome| flushed.map(|()| outcome))
+}
+
+pub fn emulation_warning(device: &Device) -> Option<String> {
+    device.fallback_reason().map(|reason| format!("emulating a GPU: {reason}"))
 }
 
 /// The calls written `f!(..)` run on the device, and the rest in the fastest way on the CPU.
@@ -130,7 +139,7 @@ fn on_the_cpu(
     Ok(Outcome { profile: profile.transpose()?, ..outcome })
 }
 
-fn evaluate(evaluator: &mut dyn Evaluator, program: &Program, world: &World) -> Result<Outcome, Error> {
+pub fn evaluate(evaluator: &mut dyn Evaluator, program: &Program, world: &World) -> Result<Outcome, Error> {
     match program {
         Program::Compiled(book) | Program::Written(book) => run_main(Heap::new(evaluator)?, book, world),
         Program::Combinators(nets) => {

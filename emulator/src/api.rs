@@ -144,6 +144,10 @@ impl Emulator {
         self.memory.copy(to, from, size as u64)
     }
 
+    pub fn cuMemcpyDtoDAsync_v2(&mut self, to: u64, from: u64, size: usize, _stream: CUstream) -> Outcome {
+        self.cuMemcpyDtoD_v2(to, from, size)
+    }
+
     pub unsafe fn cuMemcpyHtoD_v2(&mut self, to: u64, from: *const c_void, size: usize) -> Outcome {
         self.runner.check_alive()?;
         // SAFETY: `from` has `size` bytes, and ours are always initialised.

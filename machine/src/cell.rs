@@ -34,6 +34,16 @@ pub fn cell_shift(cell: u32) -> u32 {
     }
 }
 
+/// A word whose cells, which are no records, all hold these bits.
+#[inline]
+pub fn word_of_cells(cell: u32, bits: u64) -> u64 {
+    match cell_shift(cell) {
+        0 => bits * 0x0101_0101_0101_0101,
+        2 => bits * 0x1_0000_0001,
+        _ => bits,
+    }
+}
+
 impl View {
     /// The size of so many cells.
     #[inline]
@@ -115,11 +125,7 @@ impl Machine {
 
     /// Fills a new block, a word at a time. A block's cells are padded to whole words.
     pub fn fill_cells(&mut self, view: View, bits: u64) {
-        let word = match cell_shift(view.cell) {
-            0 => bits * 0x0101_0101_0101_0101,
-            2 => bits * 0x1_0000_0001,
-            _ => bits,
-        };
+        let word = word_of_cells(view.cell, bits);
         let words = view.row_bytes().div_ceil(8);
         if self.delegates_fill(view.first, words, word) {
             return;

@@ -63,7 +63,7 @@ pub struct Workspace {
 pub struct Tally {
     pub idle: u64,
     pub spare_redexes: u64,
-    pub chores: u64,
+    pub transfers: u64,
     pub jobs: u64,
 }
 
@@ -85,9 +85,8 @@ pub struct Control {
     pub counts: Counts,
     pub phases: u64,
     pub block_barriers: u64,
-    /// The fills and copies, and the iterations of loops, that warps have shared.
+    /// The fills and copies that warps have shared.
     pub shared_copies: u64,
-    pub shared_iterations: u64,
     /// The windows that bulk operations have passed through shared memory.
     pub transposes: u64,
 
@@ -137,8 +136,8 @@ pub struct Thread {
     /// The highest that `counts.live()` has been since it last gave its free objects away.
     pub high_water: u64,
 
-    /// The chain of loops over cells that it has left for other threads to share.
-    pub chores: Addr,
+    /// The chain of fills and copies that it has left for other threads to share.
+    pub transfers: Addr,
     /// The job of the held definition, and the bytes that it needs if it has yet to begin.
     pub job: Job,
     pub job_bytes: u64,
@@ -152,7 +151,7 @@ pub struct Thread {
 pub struct ThreadSlot {
     pub thread: Thread,
     pub redex: Redex,
-    pub chores: Addr,
+    pub transfers: Addr,
     pub job: Job,
     /// In a block's first slot: the barrier of a team that the block leads. In the second slot: the grid's barrier.
     pub barrier: u32,

@@ -109,7 +109,8 @@ fn the_host_waits_for_no_sum_and_no_update() {
     let source = std::fs::read_to_string(repository().join("tests/bulk/rounds.bend")).unwrap();
     let [once, often] = [1, 100].map(|rounds| {
         let program = scratch(&format!("rounds_{rounds}.bend"), &source.replace("100n", &format!("{rounds}n")));
-        let finished = Finished::of(bend(&format!("{EMULATOR} --stats")).arg(program).env("BEND_LAUNCH_MS", "0"));
+        let settings = [("BEND_EVALUATOR", "1"), ("BEND_LAUNCH_MS", "0")];
+        let finished = Finished::of(bend(&format!("{EMULATOR} --stats")).arg(program).envs(settings));
         assert_eq!(finished.success().trim(), format!("{}i64", model::rounds(rounds)));
         finished
     });

@@ -1,4 +1,4 @@
-//! What is particular to the device, on the emulator. Each expected value comes from a plain model in Rust.
+//! What is particular to the net evaluator, on the emulator. Each expected value comes from a plain model in Rust.
 
 #[path = "../support/mod.rs"]
 mod support;
@@ -8,7 +8,7 @@ use support::{EMULATOR, Finished, bend};
 /// Runs a program of this folder, which must leak nothing if it succeeds.
 fn emulate(name: &str, options: &str, environment: &[(&str, &str)]) -> Finished {
     let mut command = bend(&format!("{EMULATOR} --stats {options} tests/device/{name}.bend"));
-    let finished = Finished::of(command.envs(environment.iter().copied()));
+    let finished = Finished::of(command.env("BEND_EVALUATOR", "1").envs(environment.iter().copied()));
     assert!(finished.status != Some(0) || finished.stat("live_at_exit") == 0, "{}", finished.stderr);
     finished
 }
@@ -105,17 +105,6 @@ fn warps_share_large_fills_and_copies() {
     }
 }
 
-#[test]
-fn warps_share_the_independent_loops_of_leaves() {
-    let old = |row: u32, x: u32| (row * 256 + x % 256).pow(2);
-    let cells = (0..16_384).map(|i| old(i / 256, i + 255).wrapping_add(old(i / 256, i + 1).wrapping_mul(3)));
-    for finished in on_several_grids("rows", "") {
-        assert_eq!(finished.success(), format!("{}\n", digest(cells.clone())));
-        // The ramp, and each row but for the two cells that wrap. The digest's iterations depend on each other.
-        assert_eq!(finished.stat("shared_iterations"), 16_384 + 64 * 254);
-    }
-}
-
 /// The arrays that go to the device come to 13 MB.
 #[test]
 fn only_marked_calls_go_to_the_device() {
@@ -138,7 +127,7 @@ fn a_fail_stop_in_a_marked_call_reads_as_on_the_cpu() {
 }
 
 #[test]
-fn the_doctor_names_what_is_missing_and_the_cure() {
+fn the_doctor_names_what_is_missing_and_a_hint() {
     let line = |report: &str, tool: &str| report.lines().find(|line| line.starts_with(tool)).unwrap().to_owned();
     let well = Finished::of(&mut bend("doctor"));
     for tool in ["C compiler", "cache", "emulator"] {

@@ -107,7 +107,10 @@ pub fn nvrtc_report(program: impl AsRef<OsStr>, architecture: &str) -> Option<St
         return None;
     }
     let report = compiled.success();
-    assert!(report.contains(&format!("Compiling entry function 'reduce' for '{architecture}'")), "{report}");
+    assert!(
+        report.contains("Compiling entry function") && report.contains(&format!("for '{architecture}'")),
+        "{report}"
+    );
     assert!(!report.contains("warning"), "{report}");
     Some(compiled.stdout)
 }

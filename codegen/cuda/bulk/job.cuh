@@ -61,8 +61,7 @@ template <class Op> HOT Addr bulk_begin(Machine *m, Addr slots, typename Op::Env
   const View out = shape.new_cells > 0 ? blank_slice(m, shape.new_cells, Op::LAYOUT, false) : old;
   const Addr scratch = shape.scratch_words > 0 ? Machine_allocate(m, shape.scratch_words) : 0;
   const Addr record = Machine_allocate(m, job_words<Op>());
-  *(BulkJob<Op> *)heap_at(record) = {env,          view, out,     shape.count,
-                                     shape.length, 0,    scratch, shape.scratch_words};
+  *(BulkJob<Op> *)heap_at(record) = {env, view, out, shape.count, shape.length, 0, scratch, shape.scratch_words};
   return record;
 }
 

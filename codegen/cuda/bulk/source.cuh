@@ -64,17 +64,14 @@ template <class Op, bool HOLDS_VALUES> struct Input {
   typename Op::Env env;
   const Cell *cells;
 
-  DEVICE explicit Input(const BulkJob<Op> *job)
-      : env(job->env), cells((const Cell *)heap_at(job->cells.first)) {}
+  DEVICE explicit Input(const BulkJob<Op> *job) : env(job->env), cells((const Cell *)heap_at(job->cells.first)) {}
 
   DEVICE __forceinline__ Cell load(u64 at) const {
     if constexpr (HAS_CELLS) return cells[at];
     return {};
   }
 
-  DEVICE __forceinline__ Value map(Machine *m, u32 at, Cell cell) const {
-    return Op::element(m, &env, at, cell);
-  }
+  DEVICE __forceinline__ Value map(Machine *m, u32 at, Cell cell) const { return Op::element(m, &env, at, cell); }
 };
 
 // The results of the windows of the level below. They are too few to be worth transposing.

@@ -5,37 +5,6 @@
 
 #define WARPS (BLOCK_SIZE / WARP_SIZE)
 
-HOT u32 lane() { return threadIdx.x % WARP_SIZE; }
-
-HOT u32 warp() { return threadIdx.x / WARP_SIZE; }
-
-// A value as the registers that hold it.
-template <class T> struct Words {
-  static constexpr u32 COUNT = (sizeof(T) + 3) / 4;
-  u32 at[COUNT];
-};
-
-template <class T> HOT Words<T> to_words(T value) {
-  Words<T> words = {};
-  memcpy(&words, &value, sizeof(T));
-  return words;
-}
-
-template <class T> HOT T from_words(Words<T> words) {
-  T value;
-  memcpy(&value, &words, sizeof(T));
-  return value;
-}
-
-// The value of another lane, whose number wraps.
-template <class T> HOT T from_lane(T value, u32 source) {
-  Words<T> words = to_words(value);
-#pragma unroll
-  for (u32 word = 0; word < words.COUNT; word++)
-    words.at[word] = __shfl_sync(ALL_LANES, words.at[word], source % WARP_SIZE);
-  return from_words(words);
-}
-
 // A job's shared memory is two rows of the warps' totals, and then each warp's room to transpose. That has a spare
 // word after every 32, so that neither order of access has two lanes in one bank.
 template <class Value> HOT constexpr u32 shared_bytes(u32 chunk) {

@@ -25,6 +25,16 @@ impl<'a> Conventions<'a> {
     pub fn for_cpu(book: &'a Book) -> Conventions<'a> {
         let mut conventions = Conventions::new(book);
         conventions.is_fused = cold::choose_fused(book, &conventions.flow.repeats);
+        Conventions::on_cpu(conventions)
+    }
+
+    /// With no definition left to the reducer.
+    pub fn all_on_cpu(book: &'a Book) -> Conventions<'a> {
+        Conventions::on_cpu(Conventions::new(book))
+    }
+
+    fn on_cpu(mut conventions: Conventions<'a>) -> Conventions<'a> {
+        let book = conventions.book;
         for id in book.ids() {
             if conventions.is_hot(id) && !conventions.bounces(id) {
                 conventions.recursions[id.index()] = Recursion::of(book, id);

@@ -6,8 +6,9 @@ use super::wires::{c_type, convert};
 use crate::print::{Lines, literal};
 use bend_net::{Access, Cell, Op, Type};
 
-const TEMPLATES: [&str; 7] = [
+const TEMPLATES: [&str; 8] = [
     include_str!("../../cuda/bulk/cells.cuh"),
+    include_str!("../../cuda/lanes.cuh"),
     include_str!("../../cuda/bulk/warp.cuh"),
     include_str!("../../cuda/bulk/source.cuh"),
     include_str!("../../cuda/bulk/reduce.cuh"),

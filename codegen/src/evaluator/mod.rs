@@ -36,7 +36,7 @@ impl EvaluatorSource {
             include_str!("../../cuda/device.cuh"),
             include_str!("../../cuda/team.cuh"),
             include_str!("../../cuda/memory.cuh"),
-            include_str!("../../cuda/chores.cuh"),
+            include_str!("../../cuda/transfers.cuh"),
             include_str!("../../cuda/suspend.cuh"),
             &rules,
             include_str!("../../cuda/evaluator.cu"),

@@ -124,6 +124,21 @@ routines! {
     WatchView = Writes "Machine_watch_view" m (TERM, VIEW, U32) -> TERM;
     EndWatch = Writes "Machine_end_watch" m (TERM);
 
+    // Launching kernels, on the CPU: see `launch.h`.
+    PassWord = Writes "pass_word" (TERM);
+    PassView = Writes "pass_view" m (VIEW, BOOL);
+    Launch = Writes "launch" m (U32, U32, U32);
+    Fetch = Writes "fetch" m (VIEW, BOOL) -> VIEW;
+    DeviceScalars = Reads "device_scalars" m () -> VIEW;
+    LazyArray = Writes "lazy_array" m (NAT, TERM) -> VIEW;
+    LazySlice = Writes "lazy_slice" m (U32, TERM, U32) -> VIEW;
+    LazyBlank = Writes "lazy_blank" m (U32, U32, BOOL) -> VIEW;
+
+    // The lanes of a warp, in an ordinary kernel.
+    Shuffle = Writes "from_lane" (U32, U32) -> U32;
+    ShuffleWord = Writes "from_lane" (TERM, U32) -> TERM;
+    SyncWarp = Writes "__syncwarp" ();
+
     // Yielding, on a device: see `suspend.cuh`.
     IsOutOfFuel = Writes "is_out_of_fuel" m () -> BOOL;
     IsYielding = Reads "is_yielding" m () -> BOOL;

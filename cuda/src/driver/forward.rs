@@ -129,6 +129,7 @@ forward! {
     cuMemHostGetDevicePointer_v2(address: *mut u64, host: *mut c_void, flags: u32);
     cuMemFreeHost(host: *mut c_void);
     cuMemcpyDtoD_v2(to: u64, from: u64, size: usize);
+    cuMemcpyDtoDAsync_v2(to: u64, from: u64, size: usize, stream: CUstream);
     cuMemcpyHtoD_v2(to: u64, from: *const c_void, size: usize);
     cuMemcpyDtoH_v2(to: *mut c_void, from: u64, size: usize);
     cuMemsetD8_v2(address: u64, byte: u8, size: usize);

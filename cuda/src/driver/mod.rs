@@ -148,6 +148,19 @@ impl Device {
         }
     }
 
+    /// Queues a copy behind the launches.
+    ///
+    /// # Safety
+    /// Both ranges are device memory, and they do not overlap.
+    pub unsafe fn enqueue_copy(&self, to: u64, from: u64, bytes: u64) -> Result<(), Error> {
+        let Connection { driver, stream, .. } = &*self.connection;
+        // SAFETY: by the caller's promise.
+        let copy = || {
+            forward::checked(unsafe { cust::sys::cuMemcpyDtoDAsync_v2(to, from, bytes as usize, stream.as_inner()) })
+        };
+        driver.call("copy device memory", copy)
+    }
+
     /// Waits for all that has been queued.
     pub fn wait(&self) -> Result<(), Error> {
         self.connection.wait()

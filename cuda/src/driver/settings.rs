@@ -17,9 +17,15 @@ pub fn block_limit() -> Result<u64, Error> {
     setting(environment, "BEND_BLOCKS", 1..=u32::MAX.into(), u64::MAX)
 }
 
-/// The most cells that a thread of a bulk operation may take at once, if the user has set that.
-pub fn chunk_limit() -> Result<Option<u64>, Error> {
-    Ok(Some(setting(environment, "BEND_CHUNK", 1..=32, 0)?).filter(|&most| most > 0))
+/// Whether every program is to run in the net evaluator, from `BEND_EVALUATOR`.
+pub fn always_evaluates() -> Result<bool, Error> {
+    Ok(setting(environment, "BEND_EVALUATOR", 0..=1, 0)? == 1)
+}
+
+/// The line of CUDA that limits the cells which a thread of a bulk operation takes at once, if `BEND_CHUNK` is set.
+pub fn chunk_limit() -> Result<String, Error> {
+    let most = setting(environment, "BEND_CHUNK", 1..=32, 0)?;
+    Ok(if most == 0 { String::new() } else { format!("#define CHUNK_LIMIT {most}\n") })
 }
 
 pub(super) fn environment(name: &str) -> Option<String> {

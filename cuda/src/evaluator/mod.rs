@@ -60,10 +60,9 @@ impl DeviceEvaluator {
         let source = EvaluatorSource::new(program);
         let program = source.resumable.as_ref().unwrap_or(program);
         let words = assemble(program);
-        let chunk_limit =
-            settings::chunk_limit()?.map(|most| format!("#define CHUNK_LIMIT {most}\n")).unwrap_or_default();
-        let kernel =
-            device.load(&(chunk_limit + &source.text), &[EvaluatorSource::KERNEL])?.kernel(EvaluatorSource::KERNEL)?;
+        let kernel = device
+            .load(&(settings::chunk_limit()? + &source.text), &[EvaluatorSource::KERNEL])?
+            .kernel(EvaluatorSource::KERNEL)?;
         // The rest is for the other buffers, and for the threads' stacks, which the driver maps at the first launch.
         let room = device.free_memory()? / 8 * 7;
         let most_bytes = max_memory.map_or(room, |limit| limit.min(room)).max(HEAP_START).next_multiple_of(PAGE);
@@ -234,7 +233,6 @@ impl Evaluator for DeviceEvaluator {
             ("phases", self.control[word!(phases)]),
             ("block_barriers", self.control[word!(block_barriers)]),
             ("shared_copies", self.control[word!(shared_copies)]),
-            ("shared_iterations", self.control[word!(shared_iterations)]),
             ("transposes", self.control[word!(transposes)]),
         ];
         Ok(Stats { counts, extra: [&self.device.counters().figures()[..], &own].concat() })

@@ -28,7 +28,7 @@ impl GridDevice {
     /// `kernels` names those of `source` in the order of their numbers, and says whether each may stop the run.
     pub fn new(device: Device, source: &str, kernels: &[(String, bool)], sites: Vec<String>) -> Result<Self, Error> {
         let names: Vec<_> = kernels.iter().map(|(name, _)| name.as_str()).collect();
-        let module = device.load(source, &names)?;
+        let module = device.load(&(driver::settings::chunk_limit()? + source), &names)?;
         let kernels = kernels.iter().map(|(name, may_fail)| Ok((module.kernel(name)?, *may_fail)));
         let workspace = device.allocate_pooled(size_of::<Workspace>() / 8)?;
         workspace.fill(0)?;
@@ -81,6 +81,11 @@ impl Accelerator for GridDevice {
 
     fn release(&mut self, block: Addr) {
         self.mirrors.release(block);
+    }
+
+    unsafe fn copy(&mut self, to: u64, from: u64, bytes: u64) -> Result<(), Error> {
+        // SAFETY: by the caller's promise.
+        Ok(unsafe { self.device.enqueue_copy(to, from, bytes) }?)
     }
 
     unsafe fn launch(&mut self, kernel: u32, blocks: u32, shared_bytes: u32, arguments: &[u64]) -> Result<(), Error> {

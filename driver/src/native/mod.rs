@@ -10,7 +10,7 @@ pub use tiered::Tiered;
 use bend_codegen::Rules;
 use bend_net::Book;
 use bend_runtime::Error;
-use bend_runtime::schedule::{CALLBACKS, Callbacks, FusedRules, Rule};
+use bend_runtime::schedule::{CALLBACKS, Callbacks, DEVICE_CALLBACKS, DeviceCallbacks, FusedRules, Rule};
 use bend_toolchain::{self as toolchain, Language, Product};
 
 const FLAGS: &[&str] = &[
@@ -44,6 +44,18 @@ pub fn build(book: &Book) -> Result<FusedRules, Error> {
         toolchain::shared_library(Language::C, &source(book, Processor::Native), &flags(Processor::Native))
             .map_err(Error::platform)?,
     )
+}
+
+/// As [`build`], for rules that launch kernels.
+pub fn build_launching(source: &str) -> Result<FusedRules, toolchain::Error> {
+    let library = toolchain::shared_library(Language::C, source, &flags(Processor::Native))?;
+    let unloadable = |error: &dyn std::fmt::Display| toolchain::Error::Load(error.to_string());
+    // SAFETY: `launch.h` defines the symbol with this type.
+    unsafe {
+        let connect = library.get::<unsafe extern "C" fn(&'static DeviceCallbacks)>(b"bend_connect_device");
+        connect.map_err(|error| unloadable(&error))?(&DEVICE_CALLBACKS);
+    }
+    connect(library).map_err(|error| unloadable(&error))
 }
 
 /// As [`build`], with a line table, and the file that holds it.

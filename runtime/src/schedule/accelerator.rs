@@ -32,6 +32,11 @@ pub trait Accelerator {
     fn to_host(&mut self, block: Addr, cells: &mut [u64], writes: bool) -> Result<Validity, Error>;
     fn release(&mut self, block: Addr);
 
+    /// Queues a copy.
+    ///
+    /// # Safety
+    /// Each range lies in a block at the address that [`Accelerator::to_device`] gave.
+    unsafe fn copy(&mut self, to: u64, from: u64, bytes: u64) -> Result<(), Error>;
     /// Queues a kernel, and does not wait.
     ///
     /// # Safety
@@ -51,10 +56,11 @@ pub struct DeviceCallbacks {
     defer_fill: extern "C" fn(&mut Machine, &View, bool, u64),
     to_device: extern "C" fn(&mut Machine, &View, bool) -> u64,
     to_host: extern "C" fn(&mut Machine, &View, bool),
+    copy: unsafe extern "C" fn(&mut Machine, u64, u64, u64),
     launch: unsafe extern "C" fn(&mut Machine, u32, u32, u32, *const u64, u32),
 }
 
-pub static DEVICE_CALLBACKS: DeviceCallbacks = DeviceCallbacks { defer_fill, to_device, to_host, launch };
+pub static DEVICE_CALLBACKS: DeviceCallbacks = DeviceCallbacks { defer_fill, to_device, to_host, copy, launch };
 
 impl Worker {
     /// An error ends the run.
@@ -108,6 +114,11 @@ extern "C" fn to_device(machine: &mut Machine, view: &View, writes: bool) -> u64
 
 pub(super) extern "C" fn to_host(machine: &mut Machine, view: &View, writes: bool) {
     with_block(machine, *view, |device, block, cells| Ok(((), device.to_host(block, cells, writes)?)));
+}
+
+unsafe extern "C" fn copy(machine: &mut Machine, to: u64, from: u64, bytes: u64) {
+    // SAFETY: `launch.h` has just readied both blocks.
+    worker_of(machine).with_accelerator(|device| unsafe { device.copy(to, from, bytes) });
 }
 
 unsafe extern "C" fn launch(

@@ -1,51 +1,43 @@
-// Chores: loops over cells with independent iterations, which a thread leaves for whole warps to share. Neighbouring
-// lanes take neighbouring iterations, so their accesses coalesce. A chore needs no barrier, and allocates nothing.
+// Large fills and copies, which a thread leaves for whole warps to share. Neighbouring lanes take neighbouring words,
+// so their accesses coalesce. Such a transfer needs no barrier, and allocates nothing.
 //
-// The protocol: a thread chains a record to its `chores`, and holds. The chain is shared between the two barriers of
+// The protocol: a thread chains a record to its `transfers`, and holds. The chain is shared between the two barriers of
 // the phase, and nothing that depends on it runs until after the second. Then the same thread retires it.
 
-// Any other kind is the number of a definition whose loop is shared.
-#define CHORE_FILL 0xFFFFFFFFu
-#define CHORE_CLONE 0xFFFFFFFEu
-#define CHORE_MOVE 0xFFFFFFFDu
+enum { TRANSFER_FILL, TRANSFER_CLONE, TRANSFER_MOVE };
 
 // A thread does less than this by itself. A block that is shared is thus a large object.
-#define LEAST_CHORE_BYTES 4096u
-// Nor is a shorter strip of a loop worth the yield that it costs.
-#define SHORTEST_SHARED_STRIP 48
+#define LEAST_TRANSFER_BYTES 4096u
 
 typedef struct {
   Addr next;
   u32 kind, words;
-  // The words of a fill, or the iterations of a loop.
+  // The words of a fill.
   u64 count;
-} Chore;
+} Transfer;
 
 typedef struct {
-  Chore head;
+  Transfer head;
   Addr first;
   u64 word;
 } Fill;
 
 typedef struct {
-  Chore head;
+  Transfer head;
   View to, from;
 } Copy;
 
-// Iterations `rank`, `rank + size` and so on are this thread's.
+// Words `rank`, `rank + size` and so on are this thread's.
 typedef struct {
   u32 rank, size;
 } Share;
 
-// The emitter writes this.
-HOT void share_loop(Machine *m, const Chore *chore, Share share);
-
-// A chore is a small object.
-COLD Addr leave_chore(Machine *m, u32 kind, u32 bytes, u64 count) {
+// A transfer is a small object.
+COLD Addr leave_transfer(Machine *m, u32 kind, u32 bytes, u64 count) {
   const u32 words = u32_div_ceil(bytes, 8);
   const Addr addr = Machine_allocate_small(m, words);
-  *(Chore *)heap_at(addr) = Chore{thread_of(m)->chores, kind, words, count};
-  thread_of(m)->chores = addr;
+  *(Transfer *)heap_at(addr) = Transfer{thread_of(m)->transfers, kind, words, count};
+  thread_of(m)->transfers = addr;
   hold(m);
   return addr;
 }
@@ -61,7 +53,7 @@ COLD void share_copy(Machine *m, const Copy *copy, Share share) {
   const u64 alignment = to.first | from.first | strides | View_row_bytes(from);
   const u32 shift = alignment % 8 == 0 ? 3 : alignment % 4 == 0 ? 2 : 0;
   const u32 length = (u32)(View_row_bytes(from) >> shift);
-  const bool retains = copy->head.kind == CHORE_CLONE && from.cell == TERM_CELL;
+  const bool retains = copy->head.kind == TRANSFER_CLONE && from.cell == TERM_CELL;
   for (u32 index = share.rank; index < length * from.rows; index += share.size) {
     const u32 row = from.rows == 1 ? 0 : index / length;
     const u64 offset = (u64)(index - row * length) << shift;
@@ -78,53 +70,50 @@ COLD void share_copy(Machine *m, const Copy *copy, Share share) {
   }
 }
 
-HOT void share_chores(Machine *m, Addr chain, Share share) {
+HOT void share_transfers(Machine *m, Addr chain, Share share) {
   while (chain != 0) {
-    const Chore *chore = (const Chore *)heap_at(chain);
-    if (chore->kind == CHORE_FILL) {
-      share_fill(((const Fill *)chore)->first, chore->count, ((const Fill *)chore)->word, share);
+    const Transfer *transfer = (const Transfer *)heap_at(chain);
+    if (transfer->kind == TRANSFER_FILL) {
+      share_fill(((const Fill *)transfer)->first, transfer->count, ((const Fill *)transfer)->word, share);
     } else {
-      share_copy(m, (const Copy *)chore, share);
+      share_copy(m, (const Copy *)transfer, share);
     }
-    chain = chore->next;
+    chain = transfer->next;
   }
 }
 
-// Retires the newest of the thread's chores, which has been done.
-COLD void retire_chore(Machine *m) {
-  const Addr addr = thread_of(m)->chores;
-  const Chore chore = *(const Chore *)heap_at(addr);
-  if (chore.kind == CHORE_CLONE || chore.kind == CHORE_MOVE) {
+// Retires the newest of the thread's transfers, which has been done.
+COLD void retire_transfer(Machine *m) {
+  const Addr addr = thread_of(m)->transfers;
+  const Transfer transfer = *(const Transfer *)heap_at(addr);
+  if (transfer.kind == TRANSFER_CLONE || transfer.kind == TRANSFER_MOVE) {
     const View from = ((const Copy *)heap_at(addr))->from;
-    if (chore.kind == CHORE_MOVE) Machine_leave_block(m, from);
-    if (chore.kind == CHORE_CLONE) Machine_release(m, from.owner);
+    if (transfer.kind == TRANSFER_MOVE) Machine_leave_block(m, from);
+    if (transfer.kind == TRANSFER_CLONE) Machine_release(m, from.owner);
   }
-  if (chore.kind >= CHORE_MOVE)
-    atomicAdd(&control->shared_copies, 1ull);
-  else
-    atomicAdd(&control->shared_iterations, chore.count);
-  thread_of(m)->chores = chore.next;
-  Machine_deallocate(m, addr, chore.words);
+  atomicAdd(&control->shared_copies, 1ull);
+  thread_of(m)->transfers = transfer.next;
+  Machine_deallocate(m, addr, transfer.words);
 }
 
 HOT bool Machine_delegates_fill(Machine *self, Addr first, u64 words, u64 word) {
-  if (words * 8 < LEAST_CHORE_BYTES) return false;
-  Fill *fill = (Fill *)heap_at(leave_chore(self, CHORE_FILL, sizeof(Fill), words));
+  if (words * 8 < LEAST_TRANSFER_BYTES) return false;
+  Fill *fill = (Fill *)heap_at(leave_transfer(self, TRANSFER_FILL, sizeof(Fill), words));
   fill->first = first;
   fill->word = word;
   return true;
 }
 
-// A source stays as it is until its chore is retired: a move keeps the view, and a clone a reference to its box.
+// A source stays as it is until its transfer is retired: a move keeps the view, and a clone a reference to its box.
 HOT bool Machine_delegates_copy(Machine *self, View to, View from, bool moves) {
-  if (View_row_bytes(from) * from.rows < LEAST_CHORE_BYTES) return false;
-  // Chores have no order, and the source of a move may be a clone that this agent has just asked for.
-  for (Addr newest; moves && (newest = thread_of(self)->chores) != 0; retire_chore(self)) {
-    if (((const Chore *)heap_at(newest))->kind != CHORE_CLONE) break;
+  if (View_row_bytes(from) * from.rows < LEAST_TRANSFER_BYTES) return false;
+  // Transfers have no order, and the source of a move may be a clone that this agent has just asked for.
+  for (Addr newest; moves && (newest = thread_of(self)->transfers) != 0; retire_transfer(self)) {
+    if (((const Transfer *)heap_at(newest))->kind != TRANSFER_CLONE) break;
     share_copy(self, (const Copy *)heap_at(newest), Share{0, 1});
   }
   if (!moves) Machine_retain(self, from.owner, 1);
-  Copy *copy = (Copy *)heap_at(leave_chore(self, moves ? CHORE_MOVE : CHORE_CLONE, sizeof(Copy), 0));
+  Copy *copy = (Copy *)heap_at(leave_transfer(self, moves ? TRANSFER_MOVE : TRANSFER_CLONE, sizeof(Copy), 0));
   copy->to = to;
   copy->from = from;
   return true;

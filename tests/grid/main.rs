@@ -1,0 +1,191 @@
+//! Programs that run as ordinary kernels, on the emulator. Each expected value comes from a plain model in Rust.
+
+mod leaves;
+mod sass;
+#[path = "../support/mod.rs"]
+mod support;
+mod workloads;
+
+use std::path::Path;
+
+use bend_codegen::Target;
+use bend_codegen::grid::{Grid, Kernel, Kernels, Schedule, Unsuited};
+use bend_codegen::ir::{Inst, Op, Region, Routine};
+use bend_driver::{Backend, Context, DeviceChoice, Options};
+use support::{EMULATOR, Finished, bend};
+
+fn kernels_of(path: impl AsRef<Path>) -> Result<Kernels, Unsuited> {
+    let mut options = Options::default();
+    options.backend = Backend::Cuda(DeviceChoice::Emulator);
+    let context = Context::new(options, |_| {});
+    let checked = context.load(&support::repository().join(path)).ok().expect("it checks");
+    let program = context.compile(&checked).unwrap();
+    Grid::new(program.book().unwrap(), &Target::PORTABLE).map(|grid| grid.kernels)
+}
+
+/// The kernels made of a def's parallel loop, each with the code of one iteration.
+fn named<'a>(kernels: &'a Kernels, def: &str) -> Vec<(&'a Kernel, &'a Region)> {
+    let own = kernels.list.iter().filter(|kernel| kernel.name.ends_with(&format!("_of_{def}")));
+    let found: Vec<_> = own.map(|kernel| (kernel, &kernels.module[kernel.element].body)).collect();
+    assert!(!found.is_empty(), "no `{def}` among {:?}", Vec::from_iter(kernels.list.iter().map(|it| &it.name)));
+    found
+}
+
+fn count(region: &Region, test: impl Fn(&Inst) -> bool) -> usize {
+    let mut found = 0;
+    region.visit(&mut |inst| found += usize::from(test(inst)));
+    found
+}
+
+/// A run that succeeds must have been one of ordinary kernels, and must leak nothing.
+fn emulate(path: impl AsRef<Path>, arguments: &[u32]) -> Finished {
+    let mut command = bend(&format!("{EMULATOR} --stats"));
+    let finished = Finished::of(command.arg(path.as_ref()).arg("--").args(arguments.iter().map(u32::to_string)));
+    if finished.status == Some(0) {
+        assert!(finished.stat("sectors") > 0 && finished.stat("live_at_exit") == 0, "{}", finished.stderr);
+    }
+    finished
+}
+
+fn numbers(finished: &Finished) -> Vec<u32> {
+    finished.success().split(|c: char| !c.is_ascii_digit()).filter_map(|word| word.parse().ok()).collect()
+}
+
+fn mix(i: u32) -> u32 {
+    let a = i.wrapping_mul(2_654_435_761);
+    (a ^ (a >> 15)).wrapping_mul(2_246_822_519)
+}
+
+fn digest(cells: impl IntoIterator<Item = u32>) -> u32 {
+    cells.into_iter().zip(0u32..).fold(0, |sum, (cell, i)| sum.wrapping_add(cell.wrapping_mul(2 * i + 1)))
+}
+
+/// The fixed bracketing.
+fn tree<T: Copy>(values: &[T], op: impl Fn(T, T) -> T + Copy) -> T {
+    let [_, _, ..] = values else { return values[0] };
+    let (left, right) = values.split_at(values.len().next_power_of_two() / 2);
+    op(tree(left, op), tree(right, op))
+}
+
+/// As in `common.bend`. It neither commutes nor associates.
+fn tangle(a: u32, b: u32) -> u32 {
+    a.wrapping_mul(31).wrapping_add(b ^ (a >> 7))
+}
+
+#[test]
+fn reductions_keep_the_fixed_bracketing() {
+    let counts = [1, 2, 31, 33, 255, 257, 1000, 2048, 2049, 6143, 70_001, 600_001];
+    let model = |count: u32| {
+        let cells: Vec<_> = (0..count).map(mix).collect();
+        let wide: Vec<_> = cells.iter().map(|&cell| (cell % 1000) as f64 / 7.0).collect();
+        let stirred: Vec<_> = cells.iter().map(|&cell| (0..cell % 3).fold(cell, |x, _| mix(x))).collect();
+        [
+            tree(&cells, tangle),
+            (tree(&wide, |a, b| a * 0.75 + b) * 1000.0) as u32,
+            tree(&stirred, tangle),
+            digest(cells),
+        ]
+    };
+    assert_eq!(numbers(&emulate("tests/grid/reductions.bend", &counts)), counts.map(model).concat());
+}
+
+#[test]
+fn a_reduction_within_a_map_goes_to_a_warp_if_it_runs_along_a_row() {
+    let widths = [1, 31, 32, 33, 100, 1024, 1185];
+    let model = |width: u32| {
+        let row = |row: u32| Vec::from_iter((0..width).map(|j| mix(row * width + j)));
+        let column =
+            |column: u32, height: u32| Vec::from_iter((0..height).map(|j| mix((j * 9 + column) % (9 * width))));
+        [
+            digest((0..9).map(|i| tree(&row(i), tangle))),
+            digest((0..9).map(|i| row(i).into_iter().max().unwrap())),
+            digest((0..9).map(|i| tree(&column(i, 77), tangle))),
+            digest((0..9).map(|i| tree(&column(i, 48), tangle))),
+        ]
+    };
+    assert_eq!(numbers(&emulate("tests/grid/rows.bend", &widths)), widths.map(model).concat());
+    let kernels = kernels_of("tests/grid/rows.bend").unwrap();
+    let shuffles =
+        |def| named(&kernels, def).iter().all(|(_, body)| body.any(|inst| inst.op == Op::Routine(Routine::Shuffle)));
+    assert_eq!(
+        ["ordered_rows", "greatest_of_rows", "odd_columns", "even_columns"].map(shuffles),
+        [true, true, false, false]
+    );
+}
+
+#[test]
+fn scalars_stay_on_the_device_between_passes() {
+    let model = |rounds| {
+        let (mut cells, mut a, mut b) = (Vec::from_iter((0..4096).map(mix)), 1u32, 2u32);
+        for _ in 0..rounds {
+            let sum = cells.iter().fold(0u32, |sum, &cell| sum.wrapping_add(cell));
+            cells[(sum % 4096) as usize] = a;
+            cells.iter_mut().for_each(|cell| *cell = cell.wrapping_mul(3).wrapping_add(b));
+            (a, b) = (b, if sum % 3 == 0 { a ^ sum } else { a.wrapping_add(sum) });
+        }
+        vec![a, b, digest(cells)]
+    };
+    let [_, few, many] = [0, 2, 60].map(|rounds| {
+        let finished = emulate("tests/grid/scalars.bend", &[rounds]);
+        assert_eq!(numbers(&finished), model(rounds));
+        finished
+    });
+    assert_eq!(few.stat("host_waits"), many.stat("host_waits"));
+    assert!(many.stat("bytes_to_host") < 1000 && many.stat("bytes_to_device") == 0, "{}", many.stderr);
+}
+
+#[test]
+fn a_block_moves_only_when_the_other_side_needs_it() {
+    let step = |cells: &mut [u32]| {
+        cells.iter_mut().zip(0..).for_each(|(cell, i)| *cell = cell.wrapping_mul(3).wrapping_add(i))
+    };
+    let serial = |cells: &[u32]| cells.iter().fold(0, |hash, &cell| tangle(hash, cell));
+    let mut cells = vec![7; 4096];
+    step(&mut cells);
+    let (first, mut copy) = (serial(&cells), cells.clone());
+    step(&mut copy);
+    cells[5] = first;
+    step(&mut cells[2048..]);
+    cells.rotate_left(2048);
+    step(&mut cells);
+    let flags = (0..300).filter(|&i| mix(i) % 3 == 0).count() as u32;
+    let finished = emulate("tests/grid/blocks.bend", &[]);
+    assert_eq!(numbers(&finished), [first, digest(copy), serial(&cells), flags, 8 * 512, 3, 4]);
+    // The array goes up after the host's store and after its join. No fill and no clone does.
+    assert_eq!(finished.stat("bytes_to_device"), 2 * 4 * 4096);
+}
+
+#[test]
+fn a_fail_stop_in_a_kernel_comes_before_any_later_output() {
+    let (cpu, device) = (Finished::of(&mut bend("run-rs tests/grid/stop.bend")), emulate("tests/grid/stop.bend", &[]));
+    assert!(cpu.stderr.contains("a Nat past the largest"), "{}", cpu.stderr);
+    assert_eq!((device.status, &*device.stdout, device.stderr), (Some(1), "before\n", cpu.stderr));
+    assert!(kernels_of("tests/grid/stop.bend").unwrap().list.iter().any(|kernel| kernel.may_fail));
+}
+
+#[test]
+fn keys_are_counted_in_shared_memory_if_the_bins_fit() {
+    let model = |bins: u32| {
+        let (mut cells, keys) = (vec![5u32; bins as usize], 30_000);
+        (0..keys).for_each(|i| cells[(mix(i) % bins) as usize] += i);
+        digest(cells)
+    };
+    let bins = [1, 100, 12_288, 12_289, 40_000];
+    assert_eq!(numbers(&emulate("tests/grid/histogram.bend", &bins)), bins.map(model));
+    let schedules = kernels_of("tests/grid/histogram.bend").unwrap().list.into_iter().map(|kernel| kernel.schedule);
+    let in_shared = schedules
+        .filter_map(|it| if let Schedule::Histogram { is_in_shared, .. } = it { Some(is_in_shared) } else { None });
+    assert_eq!(Vec::from_iter(in_shared), [true, false]);
+}
+
+#[test]
+fn irregular_work_is_left_to_the_net_evaluator() {
+    for (path, reason) in [
+        ("tests/device/marked.bend", Unsuited::Offloads),
+        ("tests/device/loops.bend", Unsuited::NoLoops),
+        ("tests/grid/irregular.bend", Unsuited::IrregularForks),
+        ("bench/programs/scan.bend", Unsuited::Loop),
+    ] {
+        assert_eq!(kernels_of(path).err(), Some(reason), "{path}");
+    }
+}

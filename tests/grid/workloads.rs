@@ -1,0 +1,113 @@
+//! The benchmark's stencil, histogram and matrix product, beside kernels written by hand with a thread for each cell.
+
+use std::path::PathBuf;
+
+use super::support::{Finished, repository, scratch};
+use super::{digest, emulate, mix, numbers, sass};
+
+/// A copy of a program in which these defs have other values.
+fn sized(name: &str, values: &[(&str, u32)]) -> PathBuf {
+    let mut source = std::fs::read_to_string(repository().join(format!("bench/programs/{name}.bend"))).unwrap();
+    let mut file = name.to_owned();
+    for (def, value) in values {
+        let head = format!("def {def}() -> Nat:\n");
+        let (before, after) = source.split_once(&head).unwrap();
+        source = format!("{before}{head}  {value}n\n{}", after.split_once('\n').unwrap().1);
+        file += &format!("_{value}");
+    }
+    scratch(&format!("{file}.bend"), &source)
+}
+
+/// Those of 32 bytes that warps touch, if each of so many threads takes the 4-byte cell that `cell` gives.
+fn sectors(threads: u32, cell: impl Fn(u32) -> u32) -> u64 {
+    let of_warp =
+        |first: u32| std::collections::BTreeSet::from_iter((first..first + 32).map(|lane| cell(lane) / 8)).len();
+    (0..threads).step_by(32).map(of_warp).sum::<usize>() as u64
+}
+
+#[track_caller]
+fn judge(finished: &Finished, result: u32, passes: u32, by_hand: u64) {
+    assert_eq!(numbers(finished), [result]);
+    assert_eq!((finished.stat("host_waits"), finished.stat("bytes_to_device")), (1, 0), "{}", finished.stderr);
+    assert!(finished.stat("launches") <= 2 * u64::from(passes) + 10, "{}", finished.stderr);
+    assert!(4 * finished.stat("sectors") <= 5 * by_hand, "{by_hand} sectors by hand\n{}", finished.stderr);
+}
+
+#[test]
+fn the_stencil_waits_once_and_coalesces() {
+    let (side, cells) = (32, 32 * 32 * 32);
+    let at = |i: u32, [x, y, z]: [u32; 3]| {
+        ((i / side / side + z) % side * side + (i / side + y) % side) * side + (i + x) % side
+    };
+    let back = side - 1;
+    let offsets = [[0, 0, 0], [1, 0, 0], [back, 0, 0], [0, 1, 0], [0, back, 0], [0, 0, 1], [0, 0, back]];
+    for passes in [2, 60] {
+        let mut grid = Vec::from_iter((0..cells).map(|i| mix(i) >> 4));
+        for _ in 0..passes {
+            let cell =
+                |i| offsets.iter().fold(grid[i as usize], |sum, &by| sum.wrapping_add(grid[at(i, by) as usize])) >> 3;
+            grid = (0..cells).map(cell).collect();
+        }
+        let whole = sectors(cells, |i| i);
+        let pass = whole + offsets.iter().map(|&by| sectors(cells, |i| at(i, by))).sum::<u64>();
+        let finished = emulate(sized("stencil", &[("size", 5), ("passes", passes)]), &[]);
+        judge(&finished, digest(grid), passes, 2 * whole + u64::from(passes) * pass);
+    }
+}
+
+#[test]
+fn the_histogram_waits_once_and_coalesces() {
+    let (keys, bins) = (1 << 16, 1 << 6);
+    for rounds in [2, 60] {
+        let round = |salt: u32| {
+            let weights = (0..keys).map(|i| mix(mix(i).wrapping_mul(salt) >> 26) | 1);
+            weights.fold(0, u32::wrapping_add)
+        };
+        let result = (0..rounds).fold(0u32, |hash, at| hash.wrapping_mul(31).wrapping_add(round(2 * at + 1)));
+        // A block takes 2,048 keys, and then adds its bins to the totals.
+        let (whole, totals) = (sectors(keys, |i| i), sectors(bins, |i| i));
+        let by_hand = whole + u64::from(rounds) * (whole + totals * u64::from(keys / 2048 + 2));
+        let values = [("size", 16), ("bin_bits", 6), ("row_bits", 3), ("rounds", rounds)];
+        judge(&emulate(sized("histogram", &values), &[]), result, rounds, by_hand);
+    }
+}
+
+#[test]
+fn the_product_waits_once_and_coalesces() {
+    let (side, cells) = (64, 64 * 64);
+    let entry = |i: u32| (mix(i) >> 22) as f32 / 1000.0;
+    let cell = |i: u32| {
+        (0..side).fold(0.0, |sum, k| sum + entry(i / side * side + k + 1) * entry(k * side + i % side + 1_000_003))
+    };
+    let terms = (0..side).map(|k| sectors(cells, |i| i / side * side + k) + sectors(cells, |i| k * side + i % side));
+    let by_hand = terms.sum::<u64>() + 4 * sectors(cells, |i| i);
+    judge(
+        &emulate(sized("matmul", &[("size", 6)]), &[]),
+        digest((0..cells).map(|i| f32::to_bits(cell(i)))),
+        1,
+        by_hand,
+    );
+}
+
+#[test]
+fn at_full_size_the_kernels_are_about_as_short_as_those_by_hand() {
+    let Some([stencil, histogram, product]) = sass::of(["stencil", "histogram", "matmul"]) else { return };
+    for kernel in [&stencil, &histogram, &product].into_iter().flatten() {
+        assert!(kernel.stack == 0 && kernel.registers <= 64, "{}", kernel.name);
+        assert!(kernel.loops.iter().all(|code| sass::count(code, "CALL") == 0), "{}", kernel.name);
+    }
+    for kernel in sass::named(&stencil, "step") {
+        assert!(kernel.registers <= 40 && kernel.code.len() <= 87 && kernel.loops.is_empty(), "{kernel:?}");
+        assert_eq!(sass::count(&kernel.code, "LDG"), 7);
+    }
+    for kernel in sass::named(&histogram, "count") {
+        let hot = kernel.hottest_loop();
+        let keys = sass::count(hot, "LDG");
+        assert!(kernel.registers <= 40 && keys >= 4 && hot.len() <= 9 * keys, "{kernel:?}");
+        assert_eq!(["ATOMS", "ATOMG", "RED", "REDG"].map(|opcode| sass::count(hot, opcode)), [keys, 0, 0, 0]);
+    }
+    for kernel in sass::named(&product, "product") {
+        let hot = kernel.hottest_loop();
+        assert!(hot.len() <= 7 * sass::count(hot, "FMUL") && sass::count(hot, "STG") == 0, "{kernel:?}");
+    }
+}
