@@ -40,7 +40,10 @@ const LEAVES: &[Leaf] = &[
     leaf([1, 256], ("7 - j", |_, j| 7u32.wrapping_sub(j)), STIR, Shape::Loops(0)),
     leaf([1, 80], ("j + j + j", |_, j| 3 * j), STIR, Shape::Loops(0)),
     leaf([1, 200], ("(j + 9) % 200", |_, j| (j + 9) % 200), STIR, Shape::Loops(0)),
-    leaf([16, 16], ("k * 16 + j", |k, j| k * 16 + j), STIR, Shape::Loops(0)),
+    leaf([8, 32], ("k * 32 + j", |k, j| k * 32 + j), STIR, Shape::Loops(0)),
+    // The optimiser writes a short loop out, so an iteration has several cells.
+    leaf([85, 3], ("k * 3 + j", |k, j| k * 3 + j), STIR, Shape::Loops(0)),
+    leaf([64, 4], ("k * 4 + j + 2", |k, j| k * 4 + j + 2), STIR, Shape::Loops(0)),
     leaf([12, 20], ("k + 12 * j", |k, j| k + 12 * j), STIR, Shape::Loops(0)),
     // The outer loop comes back to each cell.
     leaf([40, 256], ("j", |_, j| j), STIR, Shape::Loops(1)),
@@ -52,6 +55,8 @@ const LEAVES: &[Leaf] = &[
     leaf([1, 256], ("j / 2", |_, j| j / 2), STIR, Shape::Loops(1)),
     leaf([1, 200], ("j .&. 253", |_, j| j & 253), STIR, Shape::Loops(1)),
     leaf([1, 200], ("(j - 50) % 200", |_, j| j.wrapping_sub(50) % 200), STIR, Shape::Loops(1)),
+    leaf([80, 4], ("k * 3 + j", |k, j| k * 3 + j), STIR, Shape::Loops(1)),
+    leaf([86, 3], ("k * 3 + j", |k, j| k * 3 + j), STIR, Shape::Loops(1)),
     leaf([16, 17], ("k * 16 + j", |k, j| k * 16 + j), STIR, Shape::Loops(2)),
     leaf([40, 100], ("k + j", |k, j| k + j), STIR, Shape::Loops(2)),
     leaf([1, 5000], HASHED, STIR, Shape::Loops(1)),
@@ -150,7 +155,7 @@ fn with_literal_sizes_each_leaf_has_one_kernel() {
             Shape::Loops(count(body, Inst::is_loop))
         };
         assert_eq!(shape, leaf.shape, "`{}` for {:?}", leaf.index.0, leaf.counts);
-        if shape == Shape::Loops(1) && leaf.counts[0] > 1 {
+        if shape == Shape::Loops(1) && leaf.counts.iter().all(|&count| count >= 40) {
             let stores = |inst: &Inst| inst.is_loop() && inst.regions[0].any(|inner| matches!(inner.op, Op::Store(_)));
             assert!(!body.any(stores), "the cell of `{}` is not kept in a register", leaf.index.0);
         }
@@ -165,6 +170,7 @@ fn with_other_sizes_the_host_chooses() {
     for (at, leaf) in LEAVES.iter().enumerate() {
         let Shape::Loops(loops) = leaf.shape else { continue };
         let fewest = named(&kernels, &format!("leaf{at}")).iter().map(|(_, body)| count(body, Inst::is_loop)).min();
-        assert!(fewest <= Some(loops), "`{}` for {:?}", leaf.index.0, leaf.counts);
+        // No short loop is written out here.
+        assert!(leaf.counts[1] <= 4 || fewest <= Some(loops), "`{}` for {:?}", leaf.index.0, leaf.counts);
     }
 }

@@ -4,9 +4,11 @@
 //! each digit's stride passes over all that the smaller ones span, then different counters give different cells. A
 //! loop whose counter is in no digit comes back to the same cells, and stays serial.
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::nest::{Condition, LARGE, Nest, ONE, ZERO, as_offset, is_ring};
+use super::offsets::{Comparison, Offset};
 use crate::ir::{Builder, Effect, For, Inst, Op, Operand, Region, Type, Value};
 
 /// The most instructions that one index may be made of.
@@ -97,6 +99,8 @@ pub fn independent(b: &mut Builder, nest: &mut Nest, body: &Region, accesses: &[
         masked_out: FxHashMap::default(),
         rereads: false,
         fuel: 0,
+        spread: Offset::default(),
+        depth: 0,
     };
     analysis.by_indices(accesses).or_else(|| analysis.by_promise(accesses))
 }
@@ -110,6 +114,9 @@ struct Analysis<'a, 'n> {
     /// Whether the view at hand is loaded as well as stored to, as one is that a serial loop adds into.
     rereads: bool,
     fuel: u32,
+    spread: Offset,
+    /// The wraps around the integer at hand.
+    depth: u32,
 }
 
 impl Analysis<'_, '_> {
@@ -133,10 +140,8 @@ impl Analysis<'_, '_> {
         let loaded: FxHashSet<_> =
             accesses.iter().filter(|it| matches!(it.inst.op, Op::Load(_))).map(|it| it.inst.args[0]).collect();
         for access in accesses {
-            (self.rereads, self.fuel) = (loaded.contains(&access.inst.args[0]), FUEL);
-            let mut digits = Vec::new();
-            self.digits(access.inst.args[1], ONE, &mut digits)?;
-            let counters = self.distinct(digits, Operand::index(1 << 32));
+            let counters =
+                self.counters(access.inst.args[1], loaded.contains(&access.inst.args[0]), Offset::default())?;
             for (axis, &counter) in counters.iter().enumerate() {
                 let count = self.nest.count(self.b, counter)?;
                 match counts.get(axis) {
@@ -148,38 +153,35 @@ impl Analysis<'_, '_> {
             }
             used.push(counters.len());
         }
-        // Each access is in one loop of each axis, and a thread has one cell of each view.
-        let mut first_indices = FxHashMap::default();
+        // Each access is in one loop of each axis.
         for (access, used) in accesses.iter().zip(used) {
-            let around =
-                access.loops.iter().filter_map(|inst| counter(inst)).filter(|it| axes.contains_key(it)).count();
-            let (view, index) = (access.inst.args[0], access.inst.args[1]);
-            self.fuel = FUEL;
-            let is_same = self.same(*first_indices.entry(view).or_insert(index), index, &axes);
-            (around == counts.len() && used == counts.len() && is_same).then_some(())?;
+            let around = access.loops.iter().filter_map(|inst| counter(inst)).filter(|it| axes.contains_key(it));
+            (around.count() == counts.len() && used == counts.len()).then_some(())?;
+        }
+        // The cells that a thread touches in a view lie within a few of each other, and no other thread's lie among them.
+        let mut views: FxHashMap<Operand, (Operand, Vec<Offset>)> = FxHashMap::default();
+        for access in accesses {
+            let (first, offsets) = views.entry(access.inst.args[0]).or_insert((access.inst.args[1], Vec::new()));
+            let mut comparison =
+                Comparison { definitions: &self.nest.definitions, types: &self.b.types, axes: &axes, fuel: FUEL };
+            offsets
+                .extend(Some(comparison.difference(*first, access.inst.args[1])?).filter(|offset| offset.cells != 0));
+        }
+        for (view, (index, offsets)) in views.into_iter().filter(|(_, (_, offsets))| !offsets.is_empty()) {
+            let (low, high) = offsets.iter().fold((0, 0), |(low, high), it| (it.cells.min(low), it.cells.max(high)));
+            let depth = offsets.iter().map(|offset| offset.depth).all_equal_value().ok()?;
+            self.counters(index, loaded.contains(&view), Offset { cells: high - low, depth })?;
         }
         self.condition.possible().filter(|_| !counts.is_empty())?;
         Some(Independent { condition: self.condition, counts, axes, masked_out: std::mem::take(&mut self.masked_out) })
     }
 
-    /// Whether two indices are one, for loops of the same axes.
-    fn same(&mut self, left: Operand, right: Operand, axes: &FxHashMap<Value, usize>) -> bool {
-        let axis = |operand: Operand| axes.get(&operand.value()?);
-        if left == right || (axis(left).is_some() && axis(left) == axis(right)) {
-            return true;
-        }
-        let Some((one, other)) = self.nest.definitions.get(left).zip(self.nest.definitions.get(right)) else {
-            return false;
-        };
-        let Some(fuel) = self.fuel.checked_sub(1) else { return false };
-        self.fuel = fuel;
-        // Two tests of an index differ in their sites.
-        let compared = if one.op == Op::Check { 1 } else { one.args.len() };
-        (one.effect(&self.b.types) == Effect::Pure || one.op == Op::Check)
-            && one.op == other.op
-            && one.op != Op::Undefined
-            && self.b.ty(left) == self.b.ty(right)
-            && one.args.iter().zip(&other.args).take(compared).all(|(&x, &y)| self.same(x, y, axes))
+    /// Requires that an index, and those up to `spread` from it, tell some counters apart, and gives those.
+    fn counters(&mut self, index: Operand, rereads: bool, spread: Offset) -> Option<Vec<Value>> {
+        (self.rereads, self.fuel, self.spread, self.depth) = (rereads, FUEL, spread, 0);
+        let mut digits = Vec::new();
+        self.digits(index, ONE, &mut digits)?;
+        Some(self.distinct(digits, Operand::index(1 << 32)))
     }
 
     /// Adds those of `scale` times an integer.
@@ -235,6 +237,7 @@ impl Analysis<'_, '_> {
         let mut sides = [(first, second), (second, first)].into_iter().take(if verb == "and" { 2 } else { 1 });
         let (index, bound) = sides.find_map(|(index, bound)| Some((index, self.nest.on_host(self.b, bound)?)))?;
         let (mut digits, mut extent) = (Vec::new(), self.b.cast(bound, Type::INDEX));
+        self.depth += 1;
         match verb {
             "and" => {
                 let mask = std::mem::replace(&mut extent, ZERO);
@@ -251,7 +254,9 @@ impl Analysis<'_, '_> {
             _ if inst.op == Op::Check => self.digits(index, ONE, &mut digits)?,
             _ => return None,
         }
-        Some((extent, self.distinct(digits, extent)))
+        let counters = self.distinct(digits, extent);
+        self.depth -= 1;
+        Some((extent, counters))
     }
 
     /// A step of a multiple of the length leads back to the same cell. Where only the host can tell, that is taken to be
@@ -285,7 +290,8 @@ impl Analysis<'_, '_> {
         digits.sort_by_key(|digit| {
             (digit.stride.constant().map_or(u64::MAX, i64::unsigned_abs), std::cmp::Reverse(digit.counters[0]))
         });
-        let (mut span, mut counters) = (ONE, Vec::new());
+        let spread = if self.depth == self.spread.depth { self.spread.cells } else { 0 };
+        let (mut span, mut counters) = (Operand::index(1 + spread), Vec::new());
         for digit in digits {
             let negated = b.sub(ZERO, digit.stride);
             let stride = b.prim("max", &[digit.stride, negated]);

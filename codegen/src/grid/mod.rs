@@ -5,7 +5,7 @@
 //! | `device` | says what a kernel can run |
 //! | `nested` | gives each `par` within another to a thread or a warp |
 //! | `sums`, `flatten`, `bins`, `unwrap` | give each `par` a better shape, under a test for the host where they need one |
-//! | `nest`, `dependence` | the analyses that those stand on |
+//! | `nest`, `dependence`, `offsets` | the analyses that those stand on |
 //! | `placement`, `host`, `kernel` | choose the scalars that stay on the device, and replace each `par` with a launch |
 //! | `coherence` | makes the host fetch the cells that it touches |
 //! | `print` | writes the CUDA |
@@ -21,6 +21,7 @@ mod host;
 mod kernel;
 mod nest;
 mod nested;
+mod offsets;
 mod placement;
 mod print;
 mod sums;
