@@ -1,10 +1,10 @@
 //! The loops in the leaves of a fork tree: which are spread over threads, and that all give what plain loops give.
 
 use bend_codegen::grid::Schedule;
-use bend_codegen::ir::{Inst, Op};
+use bend_codegen::ir::{Inst, Op, Region};
 
 use super::support::{repository, scratch};
-use super::{count, digest, emulate, kernels_of, mix, named, numbers};
+use super::{digest, emulate, kernels_of, mix, named, numbers};
 
 const ROWS: u32 = 4;
 
@@ -43,7 +43,7 @@ const LEAVES: &[Leaf] = &[
     leaf([8, 32], ("k * 32 + j", |k, j| k * 32 + j), STIR, Shape::Loops(0)),
     // The optimiser writes a short loop out, so an iteration has several cells.
     leaf([85, 3], ("k * 3 + j", |k, j| k * 3 + j), STIR, Shape::Loops(0)),
-    leaf([64, 4], ("k * 4 + j + 2", |k, j| k * 4 + j + 2), STIR, Shape::Loops(0)),
+    leaf([63, 4], ("k * 4 + j + 2", |k, j| k * 4 + j + 2), STIR, Shape::Loops(0)),
     leaf([12, 20], ("k + 12 * j", |k, j| k + 12 * j), STIR, Shape::Loops(0)),
     // The outer loop comes back to each cell.
     leaf([40, 256], ("j", |_, j| j), STIR, Shape::Loops(1)),
@@ -114,6 +114,12 @@ def {name}(+depth: Nat, +row: U32, +zero: U32, out: Array<U32>) -> Array<U32>:
     }
 }
 
+/// Of its deepest nest of loops.
+fn depth(region: &Region) -> usize {
+    let of = |inst: &Inst| usize::from(inst.is_loop()) + inst.regions.iter().map(depth).max().unwrap_or(0);
+    region.insts.iter().map(of).max().unwrap_or(0)
+}
+
 fn program(folder: &str, zero: &str) -> std::path::PathBuf {
     let defs: String = LEAVES.iter().enumerate().map(|(at, leaf)| leaf.source(&format!("leaf{at}"), zero)).collect();
     let call = |at| format!("digest(leaf{at}(2n, 0, zero, Array.new(U32, U32.to_nat(10 + {zero}), 4000000000)))");
@@ -149,11 +155,8 @@ fn with_literal_sizes_each_leaf_has_one_kernel() {
         let [(kernel, body)] = named(&kernels, &format!("leaf{at}"))[..] else {
             panic!("leaf {at} has several kernels")
         };
-        let shape = if let Schedule::Histogram { .. } = kernel.schedule {
-            Shape::Bins
-        } else {
-            Shape::Loops(count(body, Inst::is_loop))
-        };
+        let shape =
+            if let Schedule::Histogram { .. } = kernel.schedule { Shape::Bins } else { Shape::Loops(depth(body)) };
         assert_eq!(shape, leaf.shape, "`{}` for {:?}", leaf.index.0, leaf.counts);
         if shape == Shape::Loops(1) && leaf.counts.iter().all(|&count| count >= 40) {
             let stores = |inst: &Inst| inst.is_loop() && inst.regions[0].any(|inner| matches!(inner.op, Op::Store(_)));
@@ -169,7 +172,7 @@ fn with_other_sizes_the_host_chooses() {
     let kernels = kernels_of(&path).unwrap();
     for (at, leaf) in LEAVES.iter().enumerate() {
         let Shape::Loops(loops) = leaf.shape else { continue };
-        let fewest = named(&kernels, &format!("leaf{at}")).iter().map(|(_, body)| count(body, Inst::is_loop)).min();
+        let fewest = named(&kernels, &format!("leaf{at}")).iter().map(|(_, body)| depth(body)).min();
         // No short loop is written out here.
         assert!(leaf.counts[1] <= 4 || fewest <= Some(loops), "`{}` for {:?}", leaf.index.0, leaf.counts);
     }

@@ -10,7 +10,7 @@ use std::path::Path;
 
 use bend_codegen::Target;
 use bend_codegen::grid::{Grid, Kernel, Kernels, Schedule, Unsuited};
-use bend_codegen::ir::{Inst, Op, Region, Routine};
+use bend_codegen::ir::{Op, Region, Routine};
 use bend_driver::{Backend, Context, DeviceChoice, Options};
 use support::{EMULATOR, Finished, bend};
 
@@ -28,12 +28,6 @@ fn named<'a>(kernels: &'a Kernels, def: &str) -> Vec<(&'a Kernel, &'a Region)> {
     let own = kernels.list.iter().filter(|kernel| kernel.name.ends_with(&format!("_of_{def}")));
     let found: Vec<_> = own.map(|kernel| (kernel, &kernels.module[kernel.element].body)).collect();
     assert!(!found.is_empty(), "no `{def}` among {:?}", Vec::from_iter(kernels.list.iter().map(|it| &it.name)));
-    found
-}
-
-fn count(region: &Region, test: impl Fn(&Inst) -> bool) -> usize {
-    let mut found = 0;
-    region.visit(&mut |inst| found += usize::from(test(inst)));
     found
 }
 

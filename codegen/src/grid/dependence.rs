@@ -88,8 +88,15 @@ pub fn varying(body: &Region, types: &[Type]) -> FxHashSet<Value> {
     found
 }
 
-/// `accesses` are those of the body of the nest's `par`, and there is at least one.
-pub fn independent(b: &mut Builder, nest: &mut Nest, body: &Region, accesses: &[Access]) -> Option<Independent> {
+/// `accesses` are those of the body of the nest's `par`, and there is at least one. With `revisits` the answer is for when
+/// a mask leads the outer loops back to the same cells, and there is none unless only the host can tell whether it does.
+pub fn independent(
+    b: &mut Builder,
+    nest: &mut Nest,
+    body: &Region,
+    accesses: &[Access],
+    revisits: bool,
+) -> Option<Independent> {
     let varying = varying(body, &b.types);
     let mut analysis = Analysis {
         b,
@@ -97,12 +104,14 @@ pub fn independent(b: &mut Builder, nest: &mut Nest, body: &Region, accesses: &[
         varying,
         condition: Condition::ALWAYS,
         masked_out: FxHashMap::default(),
-        rereads: false,
+        revisits,
+        has_guessed: false,
         fuel: 0,
         spread: Offset::default(),
         depth: 0,
     };
-    analysis.by_indices(accesses).or_else(|| analysis.by_promise(accesses))
+    let found = analysis.by_indices(accesses);
+    if revisits { found.filter(|_| analysis.has_guessed) } else { found.or_else(|| analysis.by_promise(accesses)) }
 }
 
 struct Analysis<'a, 'n> {
@@ -111,8 +120,8 @@ struct Analysis<'a, 'n> {
     varying: FxHashSet<Value>,
     condition: Condition,
     masked_out: FxHashMap<Value, Vec<Value>>,
-    /// Whether the view at hand is loaded as well as stored to, as one is that a serial loop adds into.
-    rereads: bool,
+    revisits: bool,
+    has_guessed: bool,
     fuel: u32,
     spread: Offset,
     /// The wraps around the integer at hand.
@@ -137,11 +146,8 @@ impl Analysis<'_, '_> {
 
     fn by_indices(&mut self, accesses: &[Access]) -> Option<Independent> {
         let (mut axes, mut counts, mut used) = (FxHashMap::default(), Vec::new(), Vec::new());
-        let loaded: FxHashSet<_> =
-            accesses.iter().filter(|it| matches!(it.inst.op, Op::Load(_))).map(|it| it.inst.args[0]).collect();
         for access in accesses {
-            let counters =
-                self.counters(access.inst.args[1], loaded.contains(&access.inst.args[0]), Offset::default())?;
+            let counters = self.counters(access.inst.args[1], Offset::default())?;
             for (axis, &counter) in counters.iter().enumerate() {
                 let count = self.nest.count(self.b, counter)?;
                 match counts.get(axis) {
@@ -167,18 +173,18 @@ impl Analysis<'_, '_> {
             offsets
                 .extend(Some(comparison.difference(*first, access.inst.args[1])?).filter(|offset| offset.cells != 0));
         }
-        for (view, (index, offsets)) in views.into_iter().filter(|(_, (_, offsets))| !offsets.is_empty()) {
+        for (index, offsets) in views.into_values().filter(|(_, offsets)| !offsets.is_empty()) {
             let (low, high) = offsets.iter().fold((0, 0), |(low, high), it| (it.cells.min(low), it.cells.max(high)));
             let depth = offsets.iter().map(|offset| offset.depth).all_equal_value().ok()?;
-            self.counters(index, loaded.contains(&view), Offset { cells: high - low, depth })?;
+            self.counters(index, Offset { cells: high - low, depth })?;
         }
         self.condition.possible().filter(|_| !counts.is_empty())?;
         Some(Independent { condition: self.condition, counts, axes, masked_out: std::mem::take(&mut self.masked_out) })
     }
 
     /// Requires that an index, and those up to `spread` from it, tell some counters apart, and gives those.
-    fn counters(&mut self, index: Operand, rereads: bool, spread: Offset) -> Option<Vec<Value>> {
-        (self.rereads, self.fuel, self.spread, self.depth) = (rereads, FUEL, spread, 0);
+    fn counters(&mut self, index: Operand, spread: Offset) -> Option<Vec<Value>> {
+        (self.fuel, self.spread, self.depth) = (FUEL, spread, 0);
         let mut digits = Vec::new();
         self.digits(index, ONE, &mut digits)?;
         Some(self.distinct(digits, Operand::index(1 << 32)))
@@ -259,8 +265,7 @@ impl Analysis<'_, '_> {
         Some((extent, counters))
     }
 
-    /// A step of a multiple of the length leads back to the same cell. Where only the host can tell, that is taken to be
-    /// what the outer loops do if they add into the view.
+    /// A step of a multiple of the length leads back to the same cell.
     fn drop_masked(&mut self, masked: Value, mask: Operand, digits: &mut Vec<Digit>) {
         let (mut dropped, has_unit) = (Vec::new(), digits.iter().any(|digit| digit.stride == ONE));
         let nested: Vec<_> =
@@ -269,10 +274,11 @@ impl Analysis<'_, '_> {
             let rest = self.b.prim("and", &[digit.stride, mask]);
             let vanishes = self.b.prim("is_eq", &[rest, ZERO]);
             let is_likely =
-                vanishes.constant().map_or(self.rereads && has_unit && digit.stride != ONE, |truth| truth != 0);
+                vanishes.constant().map_or(self.revisits && has_unit && digit.stride != ONE, |truth| truth != 0);
             let goes = is_likely && digit.counters == [digit.value] && !nested.contains(&digit.value);
             if goes {
                 self.condition.require(self.b, vanishes);
+                self.has_guessed |= vanishes != Operand::TRUE;
                 dropped.push(digit.value);
             }
             !goes

@@ -37,16 +37,18 @@ pub fn assume_loops_run(b: &mut Builder, par: &Inst) -> (Condition, Inst) {
 }
 
 /// A flatter `par`, and the test that the host must make before it may run that instead.
-pub fn flatten(b: &mut Builder, par: &Inst) -> Option<(Condition, Inst)> {
+/// See [`independent`] for `revisits`.
+pub fn flatten(b: &mut Builder, par: &Inst, revisits: bool) -> Option<(Condition, Inst)> {
     let (body, mut nest) = (&par.regions[0], Nest::new(par));
     let accesses = accesses(body, &b.types)?;
     let (mut plan, is_transposed) = if accesses.is_empty() {
+        (!revisits).then_some(())?;
         let sum = body.insts.iter().filter(|inst| Shares::new(par, inst).is_some()).find_map(counter)?;
         let (counts, axes) = (vec![nest.count(b, sum)?], FxHashMap::from_iter([(sum, 0)]));
         let plan = Independent { condition: Condition::ALWAYS, counts, axes, masked_out: FxHashMap::default() };
         (plan, unit_loads(body, &nest.definitions, body.params[0]) > unit_loads(body, &nest.definitions, sum))
     } else {
-        (independent(b, &mut nest, body, &accesses)?, false)
+        (independent(b, &mut nest, body, &accesses, revisits)?, false)
     };
     (!repeats_much(body, &plan)).then_some(())?;
     let mut carrying = Vec::new();

@@ -145,9 +145,10 @@ pub fn split(module: &mut Module, optimiser: &mut Optimiser) -> Result<Kernels, 
     Ok(kernels)
 }
 
-/// Runs the better `par` if its condition holds, and else the other.
-fn choose(b: &mut Builder, (condition, better): (Condition, Inst), other: &Inst) -> Option<Vec<Operand>> {
-    Some(b.if_else(condition.possible()?, |b| repeat(b, &better), |b| repeat(b, other)))
+/// Runs the first of the better versions of a `par` whose condition holds, or else the `par` itself.
+fn choose(b: &mut Builder, better: &[(Condition, Inst)], par: &Inst) -> Vec<Operand> {
+    let Some(((condition, first), rest)) = better.split_first() else { return repeat(b, par) };
+    b.if_else(condition.0, |b| repeat(b, first), |b| choose(b, rest, par))
 }
 
 /// Spreads the loops inside each `par` over threads, where it can.
@@ -160,16 +161,17 @@ fn spread(function: &mut Function) {
             return None;
         }
         let (loops_run, plain) = flatten::assume_loops_run(b, par);
-        let flat = flatten::flatten(b, &plain).filter(|(condition, _)| condition.possible().is_some());
-        let (mut condition, better) = flat.or_else(|| bins::share_keys(b, &plain))?;
-        condition.require(b, loops_run.0);
-        choose(b, (condition, better), par)
+        let better =
+            [flatten::flatten(b, &plain, true), flatten::flatten(b, &plain, false), bins::share_keys(b, &plain)];
+        let mut better: Vec<_> = better.into_iter().flatten().collect();
+        better.iter_mut().for_each(|(condition, _)| condition.require(b, loops_run.0));
+        Some(choose(b, &better, par))
     });
 }
 
 fn unwrap(function: &mut Function) {
     replace_outermost(function, is_par, |b, par| {
         let plainer = unwrap::unwrap_indices(b, par)?;
-        choose(b, plainer, par)
+        Some(choose(b, &[plainer], par))
     });
 }
