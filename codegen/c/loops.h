@@ -22,7 +22,11 @@
 #endif
 
 // In a loop of a few iterations. Vectorising it would only take the compiler's time, and add tests before the first.
+#ifdef __CUDACC_RTC__
+#define ONE_AT_A_TIME
+#else
 #define ONE_AT_A_TIME __asm__ volatile("")
+#endif
 
 // For sums that are carried in vectors, on the CPU. Left to itself, gcc loads a vector again for each use.
 #define VECTOR(T, lanes) T __attribute__((vector_size(lanes * sizeof(T))))

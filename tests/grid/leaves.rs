@@ -3,7 +3,7 @@
 use bend_codegen::grid::Schedule;
 use bend_codegen::ir::{Inst, Op, Region};
 
-use super::support::{repository, scratch};
+use super::support::{nvrtc_report, repository, scratch};
 use super::{digest, emulate, kernels_of, mix, named, numbers};
 
 const ROWS: u32 = 4;
@@ -168,6 +168,7 @@ fn with_literal_sizes_each_leaf_has_one_kernel() {
 #[test]
 fn with_other_sizes_the_host_chooses() {
     let path = program("sized_leaves", "zero");
+    nvrtc_report(&path, "sm_90");
     assert_eq!(numbers(&emulate(&path, &[0])), Vec::from_iter(LEAVES.iter().map(Leaf::model)));
     let kernels = kernels_of(&path).unwrap();
     for (at, leaf) in LEAVES.iter().enumerate() {

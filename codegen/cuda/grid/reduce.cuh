@@ -38,7 +38,7 @@ HOT Value reduce_window(i64 first, u32 count, Element element, Combine combine) 
   for (u32 gap = 1; gap < BATCH; gap *= 2) {
     const bool is_right = lane() & gap;
 #pragma unroll
-    for (u32 k = 0; k < BATCH / 2; k++) {
+    for (u32 k = 0; 2 * k + 1 < BATCH; k++) {
       if (2 * k * gap >= BATCH) continue;
       const Value own = is_right ? items[2 * k + 1] : items[2 * k];
       const Value other = from_lane(is_right ? items[2 * k] : items[2 * k + 1], lane() ^ gap);
