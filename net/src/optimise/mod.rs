@@ -82,6 +82,7 @@ fn find_and_fuse_loops(book: &mut Book) {
     const MOST_ROUNDS: usize = 32;
     let (mut fusion, mut trees) = (fusion::Fusion::new(book), trees::Trees::default());
     for _ in 0..MOST_ROUNDS {
+        trees.rename(&prune::keep_reachable_defs(book));
         let (mut lengths, folded) = lengths::fold_lengths(book);
         let mut changed = folded || fusion.improve(book, &lengths);
         assert_valid(book, "fusion", false);

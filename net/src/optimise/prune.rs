@@ -60,6 +60,11 @@ fn retain_at<T>(items: &mut Vec<T>, are_kept: &[bool]) {
 
 /// Also puts each definition after those that it refers to.
 pub fn drop_unreachable_defs(book: &mut Book) {
+    keep_reachable_defs(book);
+}
+
+/// Gives the old number of each that is left.
+pub fn keep_reachable_defs(book: &mut Book) -> Vec<DefId> {
     let order = Calls::new(book).callees_first(book.roots());
     let mut new_ids = vec![DefId(0); book.defs.len()];
     for (index, old) in order.iter().enumerate() {
@@ -83,6 +88,7 @@ pub fn drop_unreachable_defs(book: &mut Book) {
             _ => {}
         });
     }
+    order
 }
 
 /// Numbers the wires in the order in which they are produced, with no gaps.

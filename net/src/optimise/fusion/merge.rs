@@ -6,12 +6,12 @@
 use super::Pass;
 use super::draft::Draft;
 use crate::build::Build;
-use crate::{Access, Agent, Book, DefId, Finding, Hindrance, Par, ParKind, Port, Type};
+use crate::{Access, Agent, Book, DefId, Finding, Hindrance, Op, Par, ParKind, Port, Type};
 
 /// How many agents back the first of the two is looked for.
 const NEAREST: usize = 256;
 /// In agents. Each merge copies both bodies.
-const LARGEST_BODY: usize = 1500;
+const LARGEST_BODY: usize = 600;
 /// Neighbours save only a pass over their inputs, and more views and values than this would cost registers.
 const MOST_STREAMS: usize = 8;
 
@@ -159,7 +159,15 @@ impl Pass<'_> {
                 }
             }
         }
-        draft.finish(self.book)
+        let mut merged = draft.finish(self.book);
+        // A long chain would otherwise leave a copy of its body for each link.
+        if let Some(old) = [one.body, other.body].into_iter().find(|&body| body >= self.first_new)
+            && let Op::Par(par) = &mut merged.op
+        {
+            self.book.defs.swap_remove(old.index());
+            par.body = old;
+        }
+        merged
     }
 }
 

@@ -23,7 +23,7 @@ pub struct Fusion {
 
 impl Fusion {
     pub fn new(book: &Book) -> Fusion {
-        Fusion { room: 20_000 + 8 * book.defs.iter().map(|def| def.net.size()).sum::<usize>() }
+        Fusion { room: 4000 + 4 * book.defs.iter().map(|def| def.net.size()).sum::<usize>() }
     }
 
     /// Says whether it changed anything.
@@ -50,7 +50,7 @@ impl Fusion {
             drop_unused_agents(&mut def);
             let facts = Facts::of(&def);
             let mut net = std::mem::take(&mut def.net);
-            let build = Build::within(def);
+            let (build, first_new) = (Build::within(def), book.next_id());
             let mut pass = Pass {
                 book,
                 id,
@@ -61,6 +61,7 @@ impl Fusion {
                 room: &mut self.room,
                 changed: false,
                 with_neighbours,
+                first_new,
             };
             for step in [Pass::drop_arrays, Pass::narrow, Pass::fuse] {
                 if !pass.changed {
@@ -130,6 +131,8 @@ struct Pass<'a> {
     room: &'a mut usize,
     changed: bool,
     with_neighbours: bool,
+    /// The first of the definitions that this step has made. No two agents share one of those.
+    first_new: DefId,
 }
 
 impl Pass<'_> {

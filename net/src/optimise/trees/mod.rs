@@ -35,6 +35,11 @@ struct Recursion {
 }
 
 impl Trees {
+    /// `old` has the number that each definition had.
+    pub fn rename(&mut self, old: &[DefId]) {
+        self.seen = (0..).map(DefId).zip(old).filter(|(_, old)| self.seen.contains(old)).map(|(new, _)| new).collect();
+    }
+
     /// Says whether it changed anything. A tree that another's leaves call waits, since they will then know more.
     pub fn make_loops(&mut self, book: &mut Book, lengths: &mut Lengths) -> bool {
         let calls = Calls::new(book);
