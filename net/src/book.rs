@@ -45,6 +45,8 @@ pub struct Book {
     pub origins: Vec<Source>,
     /// What the passes made of the program's loops.
     pub remarks: Vec<Remark>,
+    /// Whether it will run on a GPU, which pays more for a fork and less for a table of a tree's leaves.
+    pub is_for_device: bool,
     /// Whether the back ends keep track of origins.
     pub is_profiled: bool,
     /// Whether fused rules check the ownership facts that they would otherwise trust.
@@ -122,6 +124,7 @@ impl Default for Book {
             sites: Vec::new(),
             origins: Vec::new(),
             remarks: Vec::new(),
+            is_for_device: false,
             is_profiled: false,
             checks_facts: false,
         }

@@ -2,6 +2,8 @@
 
 use std::mem::{replace, take};
 
+use rustc_hash::FxHashMap;
+
 use crate::{
     Agent, Book, Cell, Def, DefId, Flat, Index, Net, Op, Origin, Port, Prim, Scalar, Switch, Type, ViewOp, Wire,
 };
@@ -82,6 +84,17 @@ impl Build {
     ) -> Vec<Port> {
         let switch = Switch { cases: vec![(bits, self.arm(then))], default: self.arm(otherwise) };
         self.agent(Op::Switch(Box::new(switch)), vec![number], outputs)
+    }
+
+    /// A copy of an arm of this definition, with wires of its own.
+    pub fn another(&mut self, arm: &Net) -> Net {
+        let mut wires = FxHashMap::default();
+        arm.visit(&mut |agent, _| {
+            wires.extend(agent.outputs.iter().map(|&old| (old, self.def.new_wire(self.def.wires[old.index()]))))
+        });
+        let mut copy = arm.clone();
+        copy.substitute(&|wire| Port::Wire(wires.get(&wire).copied().unwrap_or(wire)));
+        copy
     }
 
     /// Copies a definition's agents, and gives its results.

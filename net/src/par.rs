@@ -58,6 +58,9 @@ pub enum Access {
     /// The inputs are an array and a `step`, and the array's extent along the axis is `count * step`. The body gets the
     /// part from `i * step` to `(i + 1) * step`, and gives it back.
     Part(Axis),
+    /// The same, with a frozen view of `U32` in the place of the step. Part `i` goes from its cell `i` to the next, and
+    /// is not empty. Cell 0 is zero, and cell `count` is the array's extent.
+    Ragged(Axis),
 }
 
 /// How a cell lies on wires.
@@ -106,6 +109,7 @@ impl Access {
             Access::Write(_) => &[],
             Access::Update(_) => &[Type::Array],
             Access::Part(_) => &[Type::Array, Type::U32],
+            Access::Ragged(_) => &[Type::Array, Type::Frozen],
         }
     }
 
@@ -114,14 +118,14 @@ impl Access {
         match self {
             Access::Read(cell) | Access::Update(cell) => cell.wires(book),
             Access::Write(_) => Vec::new(),
-            Access::Part(_) => vec![Type::Array],
+            Access::Part(_) | Access::Ragged(_) => vec![Type::Array],
         }
     }
 
     pub fn cell(self) -> Option<Cell> {
         match self {
             Access::Read(cell) | Access::Write(cell) | Access::Update(cell) => Some(cell),
-            Access::Part(_) => None,
+            Access::Part(_) | Access::Ragged(_) => None,
         }
     }
 
@@ -133,7 +137,7 @@ impl Access {
 /// The inputs of an agent, or the parameters of its model.
 pub struct ParInputs<'a, T> {
     pub count: T,
-    /// For each view: nothing, the view, or the view and its step.
+    /// For each view: nothing, the view, or the view and what says where its parts lie.
     pub views: Vec<&'a [T]>,
     /// The length of a segment, or the target of a histogram or a scatter.
     pub own: Option<T>,

@@ -16,6 +16,8 @@ pub enum Finding {
     Parallel,
     /// The same, but a test at run time chooses between the two.
     ParallelIfRegular,
+    /// The same, with leaves that differ.
+    ParallelByTables,
     StaysForks(Irregularity),
     /// A `par` became a part of the later one at that origin.
     Fused(Origin),
@@ -38,7 +40,7 @@ pub enum Irregularity {
     Parts,
     #[error("its shape depends on values that do not follow from a leaf's number")]
     Tests,
-    #[error("its leaves differ in depth or in size, and are not single cells")]
+    #[error("its leaves differ in depth or in size, and are cheap or are combined in an order that matters")]
     Uneven,
     #[error("its leaves are too cheap to work out their own arguments, which are not linear in their numbers")]
     Arguments,
@@ -82,6 +84,10 @@ impl Book {
             Finding::Parallel => "the recursion became a parallel loop".to_owned(),
             Finding::ParallelIfRegular => {
                 "the recursion became a parallel loop, for the calls whose leaves are all alike".to_owned()
+            }
+            Finding::ParallelByTables => {
+                "the recursion became a parallel loop over leaves that differ, which a serial pass lists first"
+                    .to_owned()
             }
             Finding::StaysForks(why) => format!("the recursion stays a tree of forks: {why}"),
             Finding::Fused(origin) => format!("fused into {}", other(origin)),

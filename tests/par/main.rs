@@ -97,6 +97,7 @@ fn describe(agent: &Agent) -> Option<String> {
         Access::Read(_) => "read".to_owned(),
         Access::Write(_) => "write".to_owned(),
         Access::Update(_) => "update".to_owned(),
+        Access::Ragged(_) => "ragged".to_owned(),
         Access::Part(_) => format!("part {}", number(ports[1])),
     };
     let views: Vec<_> = par.views.iter().zip(&inputs.views).map(view).collect();
@@ -192,6 +193,22 @@ fn on_the_cpu() {
 #[test]
 fn on_the_emulator() {
     ["trees", "fusion"].into_iter().for_each(|file| give_their_lists(file, EMULATOR));
+}
+
+#[test]
+fn a_device_is_left_no_fork_to_fall_back_on() {
+    let (text, _) = cases("trees");
+    for case in ["depth_at_run_time", "uneven_grain", "uneven_at_run_time"] {
+        let main = format!("{text}\ndef main() -> List<&2, U32>:\n  {case}()\n");
+        let checked = Context::new(Options::default(), |_| {})
+            .load(&scratch("par_device.bend", &main))
+            .unwrap_or_else(|_| panic!("it checks"));
+        let found = structure(bend_net::optimise(checked.lower_for_device().unwrap()).unwrap().book().unwrap());
+        assert!(
+            found.iter().any(|line| line.starts_with("map")) && !found.contains(&"fork".into()),
+            "{case}: {found:?}"
+        );
+    }
 }
 
 #[test]

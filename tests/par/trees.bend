@@ -23,8 +23,7 @@ def length_at_run_time() -> List<&2, U32>:
   array_list(by_rows(3n, 0, 32, Array.new(U32, U32.to_nat(hidden(8)), 0)))
 
 #= values 256
-#: new; map ?: part ?; fork
-#! for the calls whose leaves are all alike
+#: new; map ?: part ?
 def depth_at_run_time() -> List<&2, U32>:
   array_list(by_rows(U32.to_nat(hidden(3)), 0, 32, Array.new(U32, 8n, 0)))
 
@@ -78,13 +77,14 @@ def grain() -> List<&2, U32>:
   slice_list(by_size(32n, 0, Slice.new(U32, 200, 0)))
 
 #= values 201
-#: new; fork
-#! its leaves differ in depth or in size
+#: new; new; new; new; map ?: ragged; fork
+#! over leaves that differ
 def uneven_grain() -> List<&2, U32>:
   slice_list(by_size(32n, 0, Slice.new(U32, 201, 0)))
 
 #= values 203
 #: new; map ?: part ?; fork
+#! for the calls whose leaves are all alike
 def uneven_at_run_time() -> List<&2, U32>:
   slice_list(by_size(32n, 0, Slice.new(U32, hidden(203), 0)))
 
@@ -341,6 +341,7 @@ def its_own_bracketing() -> List<&2, U32>:
 
 #= bracketed 21
 #: fork
+#! its leaves differ in depth or in size
 def another_bracketing() -> List<&2, U32>:
   [weighted(20n, 0, 21)]
 
@@ -355,6 +356,37 @@ def modular(+d: Nat, +i: U32, +m: U32) -> U32:
 #: reduce 32
 def an_operator_with_a_parameter() -> List<&2, U32>:
   [modular(5n, 0, hidden(97))]
+
+def inclusive_sum(+fuel: Nat, +first: U32, +last: U32) -> U32:
+  match fuel:
+    case 0n: 0
+    case 1n+p:
+      if U32.is_eq(first, last):
+        value(first)
+      else:
+        +mid = (first + last) / 2
+        a b = inclusive_sum(p, first, mid) inclusive_sum(p, mid + 1, last)
+        a + b
+
+#= sum 37
+#: reduce 37
+def inclusive_ends() -> List<&2, U32>:
+  [inclusive_sum(20n, 0, 36)]
+
+def on_halves(f: Array<U32> -> Array<U32>, g: Array<U32> -> Array<U32>, a: Array<U32>) -> Array<U32>:
+  (lo, hi) = Array.halves(U32, a)
+  l r = f(lo) g(hi)
+  Array.node(U32, l, r)
+
+def by_closures(+d: Nat, +i: U32, a: Array<U32>) -> Array<U32>:
+  match d:
+    case 0n: a[0] <- value(i)
+    case 1n++p: on_halves(x => by_closures(p, 2 * i, x), x => by_closures(p, 2 * i + 1, x), a)
+
+#= values 8
+#: map 8: write
+def a_helper_that_takes_closures() -> List<&2, U32>:
+  array_list(by_closures(3n, 0, Array.new(U32, 3n, 0)))
 
 def lambda_branches(+d: Nat, +i: U32) -> U32:
   match d:

@@ -50,6 +50,7 @@ pub(crate) fn lower(program: &dyn Program, facts: &Facts, main: DefId, entry: En
         gives_term: tail_calls::must_give_term(&call_graph),
         call_graph,
     };
+    lowering.book.is_for_device = offloads;
     lowering.book.aliases_arrays = program.relies_on_unsafe(main);
     lowering.book.main = lowering.define("start".into(), &[], |builder, _| {
         let value = builder.call(main, Vec::new());

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::computed::Computed;
 use super::fold::operate;
-use super::prune::drop_unused_agents;
+use super::prune::{drop_unused_agents, is_inert};
 use super::rebuilt::Fields;
 use super::thread::thread_switches;
 use crate::{Agent, Book, Calls, Def, DefId, Net, Op, Origin, Port, Scalar, Switch, Type, Wire};
@@ -258,27 +258,29 @@ impl<'a> Builder<'a> {
         self.push(Op::Call(def), arguments, &callee.results, out)
     }
 
-    /// Does the cheap part of each branch before the fork, so that a branch is one call and a cheap one is no branch.
+    /// Does the cheap parts of each branch before and after the fork, so that a branch is one call and a cheap one is no
+    /// branch.
     fn fork(&mut self, defs: &[DefId], mut inputs: &[Port], out: &mut Vec<Agent>) -> Vec<Port> {
-        let mut results = Vec::new();
-        let mut calls = Vec::new();
+        let (mut branches, mut calls) = (Vec::new(), Vec::new());
         for &def in defs {
             let callee = self.book.def(def);
             let arguments = inputs.split_off(..callee.params).expect("a fork has every branch's inputs");
             let small = self.expandable(def).filter(|summary| summary.size <= INLINE_IF_IT_PAYS);
             if small.is_some_and(|summary| summary.is_straight) {
-                results.push(Some(self.expand(callee, arguments, out)));
+                branches.push(Branch::Done(self.expand(callee, arguments, out)));
                 continue;
             }
-            results.push(None);
-            calls.push(match small.and_then(|_| self.as_one_call(callee)) {
-                Some((before, inner, call)) => {
-                    let mut copy = Self::begin(callee, arguments);
-                    self.agents(before, &mut copy, out);
-                    (inner, copy.ports(&call.inputs))
-                }
-                None => (def, arguments.to_vec()),
-            });
+            let mut copy = Self::begin(callee, arguments);
+            let Some((inner, captures, place)) = small.and_then(|_| self.as_one_call(&copy)) else {
+                branches.push(Branch::Whole(callee.results.len()));
+                calls.push((def, arguments.to_vec()));
+                continue;
+            };
+            let (before, rest) = callee.net.agents.split_at(place);
+            self.agents(before, &mut copy, out);
+            let own = &rest[0].inputs[usize::from(rest[0].op == Op::Apply)..];
+            calls.push((inner, [captures, copy.ports(own)].concat()));
+            branches.push(Branch::Open(copy, rest));
         }
         let forked = match &calls[..] {
             [] => Vec::new(),
@@ -290,18 +292,40 @@ impl<'a> Builder<'a> {
             }
         };
         let mut forked = forked.into_iter();
-        let outputs = |(&def, done): (&DefId, Option<Vec<Port>>)| {
-            done.unwrap_or_else(|| forked.by_ref().take(self.book.def(def).results.len()).collect())
+        let outputs = |branch| match branch {
+            Branch::Done(results) => results,
+            Branch::Whole(count) => forked.by_ref().take(count).collect(),
+            Branch::Open(mut copy, rest) => {
+                rest[0].outputs.iter().zip(&mut forked).for_each(|(wire, port)| copy.ports[wire.index()] = port);
+                self.agents(&rest[1..], &mut copy, out);
+                copy.ports(&copy.source.net.results)
+            }
         };
-        defs.iter().zip(results).flat_map(outputs).collect()
+        branches.into_iter().flat_map(outputs).collect()
     }
 
-    /// Splits a definition into cheap agents and the tail call that follows them.
-    fn as_one_call(&self, def: &'a Def) -> Option<(&'a [Agent], DefId, &'a Agent)> {
-        let (call, before) = def.net.tail()?;
-        let Op::Call(inner) = call.op else { return None };
-        let mut costly = 0;
+    /// If a definition is one call between cheap agents: the callee, what it has captured, and the call's place.
+    fn as_one_call(&self, copy: &Copy<'a>) -> Option<(DefId, Vec<Port>, usize)> {
+        let (def, mut costly) = (copy.source, 0);
         def.net.visit(&mut |agent, _| costly += usize::from(agent.is_costly()));
-        (costly == 1).then_some((before, inner, call))
+        let place = def.net.agents.iter().position(Agent::is_costly).filter(|_| costly == 1)?;
+        // What follows the call moves past the other branches, which must not be able to tell.
+        let can_wait = |agent: &Agent| is_inert(&agent.op) && !matches!(agent.op, Op::View(_));
+        let call = Some(&def.net.agents[place]).filter(|_| def.net.agents[place + 1..].iter().all(can_wait))?;
+        let closure = call.inputs.first().and_then(|port| port.wire()).filter(|wire| wire.index() < def.params);
+        match (&call.op, closure.and_then(|wire| self.maker(copy.ports[wire.index()]))) {
+            (&Op::Call(inner), _) => Some((inner, Vec::new(), place)),
+            (Op::Apply, Some((&Op::Closure(inner), captures))) => Some((inner, captures.to_vec(), place)),
+            _ => None,
+        }
     }
+}
+
+/// A branch of a fork that is being simplified.
+enum Branch<'a> {
+    Done(Vec<Port>),
+    /// It gives this many results.
+    Whole(usize),
+    /// Its call, and the agents after that.
+    Open(Copy<'a>, &'a [Agent]),
 }

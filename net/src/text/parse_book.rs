@@ -266,12 +266,12 @@ impl<'a> Reader<'a> {
             "read" => Access::Read,
             "write" => Access::Write,
             "update" => Access::Update,
-            "part" => {
+            "part" | "ragged" => {
                 let (rest, axis) = word(rest)?;
                 let found = meaning(&AXES, axis).ok_or_else(|| refuse(axis, format!("`{axis}` is not an axis")))?;
-                return Ok((rest, Access::Part(found)));
+                return Ok((rest, if name == "part" { Access::Part(found) } else { Access::Ragged(found) }));
             }
-            _ => return Err(refuse(name, "expected `read`, `write`, `update` or `part`")),
+            _ => return Err(refuse(name, "expected `read`, `write`, `update`, `part` or `ragged`")),
         };
         self.cell(rest).map(|(rest, cell)| (rest, access(cell)))
     }

@@ -145,6 +145,7 @@ impl Printer<'_> {
             Access::Read(cell) => format!("read {}", self.cell(cell)),
             Access::Write(cell) => format!("write {}", self.cell(cell)),
             Access::Update(cell) => format!("update {}", self.cell(cell)),
+            Access::Ragged(axis) => format!("ragged {}", spelling(&AXES, &axis)),
             Access::Part(axis) => format!("part {}", spelling(&AXES, &axis)),
         }
     }

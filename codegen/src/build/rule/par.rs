@@ -36,7 +36,7 @@ impl Rule<'_, '_> {
         par.cell.is_some_and(is_untyped)
             || par.views.iter().any(|&view| match view {
                 Access::Write(cell) => is_untyped(cell),
-                Access::Part(_) => book.checks_facts,
+                Access::Part(_) | Access::Ragged(_) => book.checks_facts,
                 _ => false,
             })
             || (par.kind == Kind::Scan && !par.pack.is_some_and(is_cell))
@@ -48,7 +48,9 @@ impl Rule<'_, '_> {
         let views = par.views.iter().zip(&inputs.views).map(|(&access, given)| match access {
             Access::Read(_) => given.to_vec(),
             Access::Write(cell) => vec![self.blank(inputs.count, cell)],
-            Access::Update(_) | Access::Part(_) => [&[self.detach(given[0], inputs.count)], &given[1..]].concat(),
+            Access::Update(_) | Access::Part(_) | Access::Ragged(_) => {
+                [&[self.detach(given[0], inputs.count)], &given[1..]].concat()
+            }
         });
         let site = Site { par, views: views.collect(), env: inputs.env.to_vec() };
         let written = par.views.iter().zip(&site.views).filter(|(access, _)| !access.is_read());
@@ -137,10 +139,16 @@ impl Rule<'_, '_> {
             match access {
                 Access::Read(cell) | Access::Update(cell) => given.extend(self.read_cell(cell, view[0], index)),
                 Access::Write(_) => {}
-                Access::Part(axis) => {
+                Access::Part(axis) | Access::Ragged(axis) => {
                     let axis = if axis == Axis::Rows { axis } else { Axis::Columns };
-                    let start = self.b.mul(number, view[1]);
-                    given.push(self.b.op(Op::Subview(axis), &[view[0], start, view[1]], self.b.ty(view[0])));
+                    let (start, extent) = if let Access::Part(_) = access {
+                        (self.b.mul(number, view[1]), view[1])
+                    } else {
+                        let ends = [index, self.b.add(index, Operand::index(1))];
+                        let [start, end] = ends.map(|at| self.b.load(Field::whole(Type::U32), view[1], at, Type::U32));
+                        (start, self.b.sub(end, start))
+                    };
+                    given.push(self.b.op(Op::Subview(axis), &[view[0], start, extent], self.b.ty(view[0])));
                 }
             }
         }

@@ -86,7 +86,7 @@ impl Pass<'_> {
         let (one, other) = (par(first), par(second));
         let require = |holds: bool, why| if holds { Ok(()) } else { Err(why) };
         require(one.kind.takes_any_views(), Hindrance::NotAMap)?;
-        let has_parts = |par: &Par| par.views.iter().any(|view| matches!(view, Access::Part(_)));
+        let has_parts = |par: &Par| par.views.iter().any(|view| view.cell().is_none());
         require(!has_parts(one), Hindrance::NotAMap)?;
         require(!has_parts(other), Hindrance::Gather)?;
         require(first.inputs[0] == second.inputs[0], Hindrance::Lengths)?;

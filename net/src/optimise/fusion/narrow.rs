@@ -96,7 +96,7 @@ impl Pass<'_> {
         let mut changed = false;
         for index in (0..draft.views.len()).rev() {
             let view = &draft.views[index];
-            let Some(output) = view.output.filter(|_| !matches!(view.access, Access::Part(_))) else { continue };
+            let Some(output) = view.output.filter(|_| view.access.cell().is_some()) else { continue };
             let is_kept = self.facts.uses(output) > 0;
             // An agent must give something.
             let is_last = draft.own_outputs.len() + draft.views.iter().filter_map(|view| view.output).count() == 1;

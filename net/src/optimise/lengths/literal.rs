@@ -167,7 +167,9 @@ impl Literals {
         let (inputs, params) = (par.split_inputs(&agent.inputs), par.split_params(book, &params));
         for ((&access, view), params) in par.views.iter().zip(inputs.views).zip(params.views) {
             match access {
-                Access::Part(axis) => self.flow(book, id, view[0], params[0], Change::Before(axis, literal(view[1]))),
+                Access::Part(axis) | Access::Ragged(axis) => {
+                    self.flow(book, id, view[0], params[0], Change::Before(axis, literal(view[1])))
+                }
                 _ => params.iter().for_each(|&cell| self.meet(cell, Extents::default())),
             }
         }

@@ -2,7 +2,7 @@
 
 use super::{Cut, borrowing, combine, name, pack};
 use crate::build::{Build, NO_SITE};
-use crate::{Access, Axis, Book, Cell, DefId, Op, Par, ParKind, Port, Type, ViewOp};
+use crate::{Access, Axis, Book, Cell, DefId, Index, Op, Par, ParKind, Port, Type, ViewOp};
 
 /// The views of a range of iterations, and what is the same for all.
 #[derive(Clone)]
@@ -95,7 +95,7 @@ fn iteration(book: &Book, par: &Par, build: &mut Build, range: &Range) -> Vec<Po
         match (access, view) {
             (Access::Read(cell), Some(view)) => arguments.extend(build.read_cell(book, cell, view, range.first)),
             (Access::Update(cell), Some(view)) => arguments.extend(build.read_cell(book, cell, view, Port::u32(0))),
-            (Access::Part(_), _) => arguments.extend(view),
+            (Access::Part(_) | Access::Ragged(_), _) => arguments.extend(view),
             _ => {}
         }
     }
@@ -107,7 +107,7 @@ fn iteration(book: &Book, par: &Par, build: &mut Build, range: &Range) -> Vec<Po
             (Access::Write(cell) | Access::Update(cell), Some(view)) => {
                 arrays.push(build.write_cell(book, cell, view, Port::u32(0), wires));
             }
-            (Access::Part(_), _) => arrays.extend(wires),
+            (Access::Part(_) | Access::Ragged(_), _) => arrays.extend(wires),
             _ => cells.extend(wires),
         }
     }
@@ -115,7 +115,7 @@ fn iteration(book: &Book, par: &Par, build: &mut Build, range: &Range) -> Vec<Po
 }
 
 fn axis(access: Access) -> Axis {
-    if access == Access::Part(Axis::Rows) { Axis::Rows } else { Axis::Columns }
+    if matches!(access, Access::Part(Axis::Rows) | Access::Ragged(Axis::Rows)) { Axis::Rows } else { Axis::Columns }
 }
 
 /// Cuts the views after this many iterations.
@@ -123,7 +123,15 @@ fn split(par: &Par, build: &mut Build, range: &Range, at: Port) -> (Range, Range
     let (mut lower, mut upper) = (range.clone(), range.clone());
     for (index, &access) in par.views.iter().enumerate() {
         if let Some(array) = range.views[index].filter(|_| !access.is_read()) {
-            let place = range.steps[index].map_or(at, |step| build.op("U32.mul", &[at, step]));
+            let place = match (access, range.steps[index]) {
+                (Access::Ragged(_), Some(starts)) => {
+                    let ends = [build.op("U32.add", &[range.first, at]), range.first];
+                    let ends = ends.map(|end| build.view(ViewOp::Get(Index::Exact), &[starts, end], Type::U32));
+                    build.op("U32.sub", &ends)
+                }
+                (_, Some(step)) => build.op("U32.mul", &[at, step]),
+                (_, None) => at,
+            };
             let parts =
                 build.agent(Op::View(ViewOp::Split(axis(access))), vec![array, place, NO_SITE], &[Type::Array; 2]);
             (lower.views[index], upper.views[index]) = (Some(parts[0]), Some(parts[1]));

@@ -11,9 +11,9 @@ use super::entry::{Argument, Iterations, Root};
 use super::linear::{Arith, FALSE, TRUE};
 use super::shape::{Step, Tree, require};
 use super::strides::{Spread, Strides, as_stride, spreads, stride_type};
-use super::walk::{Measures, Walk, along};
+use super::walk::{Measures, Nest, Walk, along};
 use crate::build::Build;
-use crate::{Book, DefId, Irregularity, Net, Op, Port, Scalar, Switch, Type, ViewOp, Wire};
+use crate::{Access, Book, DefId, Irregularity, Op, Port, Scalar, Type, ViewOp, Wire};
 
 pub struct Balanced {
     spreads: Vec<Spread>,
@@ -21,6 +21,8 @@ pub struct Balanced {
     /// If some arguments are not linear.
     descent: Option<DefId>,
     leaf: DefId,
+    /// Whether it takes no luck to be regular, so that only a tree of over 2^31 leaves is not.
+    pub is_plain: bool,
 }
 
 /// What is known of one level.
@@ -105,16 +107,24 @@ impl Balanced {
         let (shaping, mut found) = (needed(tree, None), spreads(tree, &[]));
         let is_regular = |port: &Port| port.wire().is_none_or(|wire| found[wire.index()] != Spread::Irregular);
         require(shaping.iter().all(is_regular), Irregularity::Tests)?;
-        if !may_hold(book, tree, &found) {
+        let mut holds = trial(book, tree, &found);
+        if holds == FALSE {
             let is_free = |&param: &usize| !shaping.contains(&Port::Wire(Wire(param as u32)));
             found = spreads(tree, &linear_params(tree, &found).filter(is_free).collect::<Vec<_>>());
-            require(may_hold(book, tree, &found), Irregularity::Uneven)?;
+            holds = trial(book, tree, &found);
+            require(holds != FALSE, Irregularity::Uneven)?;
         }
         let leaf = tree.as_iteration(tree.leaf())?;
         let irregular: Vec<_> = (0..tree.def.params).filter(|&param| found[param] == Spread::Irregular).collect();
         require(irregular.is_empty() || leaf.net.any(|agent, _| agent.is_costly()), Irregularity::Arguments)?;
         let descent = (!irregular.is_empty()).then(|| descent(book, tree, &irregular));
-        Ok(Balanced { prologue: prologue(book, tree, &found, false), spreads: found, descent, leaf: book.add(leaf) })
+        Ok(Balanced {
+            prologue: prologue(book, tree, &found, false),
+            spreads: found,
+            descent,
+            leaf: book.add(leaf),
+            is_plain: holds == TRUE,
+        })
     }
 
     /// `start` makes the new definition afresh, since a first try may come to nothing.
@@ -137,6 +147,7 @@ impl Balanced {
         let iterations = Iterations {
             holds: last.holds,
             count: last.count,
+            access: Access::Part,
             steps: tree
                 .arrays
                 .iter()
@@ -163,12 +174,12 @@ fn any_level(tree: &Tree, spreads: &[Spread]) -> (Arith, Level) {
     (Arith::new(build), level)
 }
 
-/// Whether some arguments could keep the first few levels regular.
-fn may_hold(book: &mut Book, tree: &Tree, spreads: &[Spread]) -> bool {
+/// Whether the first few levels are regular: a literal, if that is the same for any arguments.
+fn trial(book: &mut Book, tree: &Tree, spreads: &[Spread]) -> Port {
     let trial = prologue(book, tree, spreads, true);
     let (mut arith, any) = any_level(tree, spreads);
     let root = Level::root(tree, spreads, &Root { arguments: any.firsts, measures: any.measures });
-    arith.run(book, trial, &root.ports()).is_none_or(|numbers| numbers[0] != FALSE)
+    arith.run(book, trial, &root.ports()).map_or(any.holds, |numbers| numbers[0])
 }
 
 /// level -> the numbers of the level of the leaves. A trial takes no test to end the tree, and goes down three levels.
@@ -178,30 +189,29 @@ fn prologue(book: &mut Book, tree: &Tree, spreads: &[Spread], is_trial: bool) ->
     let mut walk = Walk::new(tree, &level.firsts, &level.measures);
     let params = linear_params(tree, spreads).map(|param| Wire(param as u32));
     let mut strides = Strides::new(params.zip(level.strides.iter().copied()).collect(), level.count, level.holds);
-    // Each test nests the rest of the path in its onward arm, which is the one that has no results yet.
-    let mut outer = Vec::new();
-    let mut test = |arith: &mut Arith, number: Port, arms: Vec<(u64, bool)>, holds: Port| {
-        let stop = Net { agents: Vec::new(), results: Level { holds, ..level.clone() }.numbers(&arith.build) };
-        outer.push((std::mem::take(&mut arith.build.agents), number, arms, stop));
+    let mut nest = Nest::default();
+    let stop = |holds| {
+        let level = Level { holds, ..level.clone() };
+        move |build: &mut Build| level.numbers(build)
     };
     for step in &tree.path {
         match *step {
             Step::Fire(agent) if agent.outputs.iter().any(|&wire| needed.contains(&Port::Wire(wire))) => {
                 walk.fire(book, &mut arith, agent);
                 strides.follow(&mut arith, &walk, agent);
-                if let Op::View(ViewOp::Split(axis)) = agent.op {
+                // Too few cells to halve show in the step.
+                if let Op::View(ViewOp::Split(_)) = agent.op
+                    && let Some(is_inside) = walk.cuts_inside(&mut arith, agent)
+                {
                     strides.expect_uniform(&mut arith, agent.inputs[1]);
-                    let ends = [walk.port(agent.inputs[1]), walk.measures(agent.inputs[0])[along(axis)]];
-                    let ends = ends.map(|end| arith.op("sub", &[end, Port::u32(1)]));
-                    strides.expect(&mut arith, "is_lt", &ends);
+                    strides.holds = arith.op("and", &[strides.holds, is_inside]);
                 }
             }
             Step::Fire(_) => {}
             Step::Test(own) => {
                 strides.expect_uniform(&mut arith, own.number);
                 if !is_trial {
-                    let cases = own.switch.cases.iter().map(|(bits, arm)| (*bits, own.goes_on(arm)));
-                    test(&mut arith, walk.port(own.number), cases.collect(), strides.holds);
+                    nest.enter(&mut arith.build, walk.port(own.number), own.cases(), stop(strides.holds));
                 }
             }
         }
@@ -209,18 +219,12 @@ fn prologue(book: &mut Book, tree: &Tree, spreads: &[Spread], is_trial: bool) ->
     let branches = tree.children.len() as u32;
     let most = if is_trial { branches.saturating_mul(branches) } else { (1 << 31) / branches };
     let has_room = arith.op("is_le", &[level.count, Port::u32(most)]);
-    test(&mut arith, has_room, vec![(FALSE.bits().unwrap_or(0), false)], if is_trial { strides.holds } else { FALSE });
+    nest.enter_if(&mut arith.build, has_room, stop(if is_trial { strides.holds } else { FALSE }));
     let next = next_level(&mut arith, tree, spreads, &level, &walk, strides);
 
     let mut build = arith.build;
-    let mut results = build.agent(Op::Call(book.next_id()), next.ports(), &types);
-    for (agents, number, arms, stop) in outer.into_iter().rev() {
-        let mut onward = Some(Net { agents: std::mem::replace(&mut build.agents, agents), results });
-        let cases =
-            arms.into_iter().map(|(bits, goes_on)| (bits, onward.take_if(|_| goes_on).unwrap_or_else(|| stop.clone())));
-        let switch = Switch { cases: cases.collect(), default: onward.unwrap_or(stop) };
-        results = build.agent(Op::Switch(Box::new(switch)), vec![number], &types);
-    }
+    let results = build.agent(Op::Call(book.next_id()), next.ports(), &types);
+    let results = nest.close(&mut build, results, &types);
     book.add(build.finish(results, &types))
 }
 

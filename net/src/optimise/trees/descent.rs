@@ -8,8 +8,7 @@ use crate::{Book, DefId, Op, Port, Switch, Type};
 
 /// a leaf's number, the leaves, the root's measures, its arguments -> the leaf's `irregular` arguments
 pub fn descent(book: &mut Book, tree: &Tree, irregular: &[usize]) -> DefId {
-    let own = tree.def.param_types().iter().map(|&ty| if ty == Type::Array { Type::U32 } else { ty });
-    let types: Vec<_> = vec![Type::U32; 2 + 3 * tree.arrays.len()].into_iter().chain(own).collect();
+    let types = [&[Type::U32; 2], &tree.node_types()[..]].concat();
     let results: Vec<_> = irregular.iter().map(|&param| tree.def.wires[param]).collect();
     let (build, params) = Build::new(format!("{}$descent", tree.def.name), &types);
     let (number, leaves, (measures, arguments)) = (params[0], params[1], params[2..].split_at(3 * tree.arrays.len()));

@@ -5,13 +5,16 @@ use rustc_hash::FxHashMap;
 use super::balanced::Balanced;
 use super::halving::Halving;
 use super::linear::{Arith, FALSE, TRUE};
+use super::ragged::Ragged;
 use super::shape::Tree;
 use super::strides::as_stride;
-use super::walk::{MEASURES, Measures};
+use super::walk::{MEASURES, Measures, Nest};
 use crate::build::{Build, NO_SITE};
 use crate::optimise::guard::guard;
 use crate::optimise::lengths::Lengths;
-use crate::{Access, Axis, Book, DefId, Finding, Irregularity, Op, Origin, Par, ParKind, Port, Scalar, Type, ViewOp};
+use crate::{
+    Access, Axis, Book, DefId, Finding, Index, Irregularity, Op, Origin, Par, ParKind, Port, Scalar, Type, ViewOp,
+};
 
 /// In agents. A larger leaf is called, so that each site does not copy it.
 const LARGEST_COPIED: usize = 300;
@@ -65,7 +68,8 @@ pub struct Iterations {
     /// A `Bool`. Unless it is true, the rest means nothing.
     pub holds: Port,
     pub count: Port,
-    /// For each array, the extent of a leaf's part.
+    pub access: fn(Axis) -> Access,
+    /// For each array, the input that says where its parts lie.
     pub steps: Vec<Port>,
     pub arguments: Vec<Argument>,
     /// What gives the arguments that are `Descended`, from a leaf's number and these inputs.
@@ -80,6 +84,8 @@ pub enum Argument {
     /// The first, and the stride.
     Linear(Port, Port),
     Descended,
+    /// A frozen view, with a cell for each leaf.
+    Tabled(Port),
 }
 
 pub struct Entries<'a> {
@@ -87,7 +93,10 @@ pub struct Entries<'a> {
     origin: Origin,
     halving: Option<Halving>,
     balanced: Result<Balanced, Irregularity>,
+    ragged: Option<Ragged>,
     combine: Option<DefId>,
+    /// The recursion, with calls in the place of its forks.
+    serial: DefId,
     made: FxHashMap<Known, Result<(DefId, Finding), Irregularity>>,
 }
 
@@ -95,7 +104,14 @@ impl<'a> Entries<'a> {
     pub fn new(book: &mut Book, tree: &'a Tree<'a>, origin: Origin) -> Entries<'a> {
         let combine = tree.combine.as_ref().map(|combine| book.add(combine.def.clone()));
         let (halving, balanced) = (Halving::of(book, tree), Balanced::of(book, tree));
-        Entries { tree, origin, halving, balanced, combine, made: FxHashMap::default() }
+        let (ragged, mut def, serial) = (Ragged::of(book, tree), tree.def.clone(), book.next_id());
+        def.net.visit_mut(&mut |agent| {
+            if agent.op == Op::Call(tree.id) {
+                agent.op = Op::Call(serial);
+            }
+        });
+        book.add(def);
+        Entries { tree, origin, halving, balanced, ragged, serial, combine, made: FxHashMap::default() }
     }
 
     pub fn entry(&mut self, book: &mut Book, known: Known) -> Result<(DefId, Finding), Irregularity> {
@@ -104,39 +120,66 @@ impl<'a> Entries<'a> {
         made
     }
 
+    /// A new definition with the tree's parameters.
+    fn start(&self, known: &Known) -> (Arith, Root) {
+        let (mut build, params) = Build::new(format!("{}$entry", self.tree.def.name), self.tree.def.param_types());
+        build.origin = self.origin;
+        let root = Root::new(self.tree, &mut build, &params, Some(known));
+        (Arith::new(build), root)
+    }
+
+    /// Also says whether only a rare call can fail its test.
+    fn regular(&self, book: &Book, known: &Known) -> Result<(Arith, Iterations, bool), Irregularity> {
+        if let Some(halving) = &self.halving {
+            let (mut arith, root) = self.start(known);
+            let iterations = halving.iterations(self.tree, &mut arith, &root);
+            if iterations.holds != FALSE {
+                return Ok((arith, iterations, false));
+            }
+        }
+        let balanced = self.balanced.as_ref().map_err(|&why| why)?;
+        let (arith, iterations) = balanced.iterations(book, self.tree, || self.start(known));
+        super::shape::require(iterations.holds != FALSE, Irregularity::Uneven)?;
+        Ok((arith, iterations, balanced.is_plain))
+    }
+
     fn make(&self, book: &mut Book, known: &Known) -> Result<(DefId, Finding), Irregularity> {
-        let (tree, def) = (self.tree, self.tree.def);
-        let start = || {
-            let (mut build, params) = Build::new(format!("{}$entry", def.name), def.param_types());
-            build.origin = self.origin;
-            let root = Root::new(tree, &mut build, &params, Some(known));
-            (Arith::new(build), root)
+        let inspected = |book: &mut Book, ragged: &Ragged| {
+            let (mut arith, root) = self.start(known);
+            let iterations = ragged.iterations(book, self.tree, &mut arith, &root);
+            self.finish(book, arith, &iterations, if book.is_for_device { self.serial } else { self.tree.id })
         };
-        let halved = self.halving.as_ref().map(|halving| {
-            let (mut arith, root) = start();
-            let iterations = halving.iterations(tree, &mut arith, &root);
-            (arith, iterations)
-        });
-        let (mut arith, iterations) = match halved.filter(|(_, iterations)| iterations.holds != FALSE) {
-            Some(found) => found,
-            None => self.balanced.as_ref().map_err(|&why| why)?.iterations(book, tree, start),
-        };
-        let mut holds = iterations.holds;
+        match (self.regular(book, known), &self.ragged) {
+            (Ok((arith, iterations, is_plain)), ragged) => {
+                let is_certain = is_plain || iterations.holds == TRUE;
+                let otherwise = match ragged {
+                    _ if is_certain => self.serial,
+                    // One fork, even on a path that never runs, keeps a whole program from being kernels.
+                    Some(ragged) if book.is_for_device => inspected(book, ragged),
+                    _ => self.tree.id,
+                };
+                let finding = if is_certain { Finding::Parallel } else { Finding::ParallelIfRegular };
+                Ok((self.finish(book, arith, &iterations, otherwise), finding))
+            }
+            (Err(_), Some(ragged)) if ragged.pays => Ok((inspected(book, ragged), Finding::ParallelByTables)),
+            (Err(why), _) => Err(why),
+        }
+    }
+
+    /// `otherwise` is called if the iterations do not hold.
+    fn finish(&self, book: &mut Book, mut arith: Arith, iterations: &Iterations, otherwise: DefId) -> DefId {
+        let (def, mut holds) = (self.tree.def, iterations.holds);
         // A root that is a leaf splits nothing, so it writes through any alias.
-        if book.aliases_arrays && !tree.arrays.is_empty() {
+        if book.aliases_arrays && !self.tree.arrays.is_empty() {
             let splits = arith.op("is_gt", &[iterations.count, Port::u32(1)]);
             holds = arith.op("and", &[holds, splits]);
         }
-        super::shape::require(holds != FALSE, Irregularity::Uneven)?;
-
-        let mut build = arith.build;
-        let params: Vec<_> = def.param_wires().map(Port::Wire).collect();
-        let parallel = build.arm(|build| self.parallel(book, build, &iterations, &params));
-        let recursive = build.arm(|build| build.call(book, tree.id, params));
-        let switch = crate::Switch { cases: vec![(FALSE.bits().unwrap_or(0), recursive)], default: parallel };
-        let results = build.agent(Op::Switch(Box::new(switch)), vec![holds], &def.results);
-        let finding = if holds == TRUE { Finding::Parallel } else { Finding::ParallelIfRegular };
-        Ok((book.add(build.finish(results, &def.results)), finding))
+        let (mut build, params) = (arith.build, def.param_wires().map(Port::Wire).collect::<Vec<_>>());
+        let mut nest = Nest::default();
+        nest.enter_if(&mut build, holds, |build| build.call(book, otherwise, params.clone()));
+        let results = self.parallel(book, &mut build, iterations, &params);
+        let results = nest.close(&mut build, results, &def.results);
+        book.add(build.finish(results, &def.results))
     }
 
     /// Gives the tree's results.
@@ -145,7 +188,7 @@ impl<'a> Entries<'a> {
         for (array, &step) in tree.arrays.iter().zip(&iterations.steps) {
             inputs.extend([params[array.param], step]);
             // Halves are alike, so with too few cells the first path down would have stopped the run.
-            if array.axis == Axis::Halves {
+            if (iterations.access)(array.axis) == Access::Part(Axis::Halves) {
                 let has_cells = build.op("U32.is_ne", &[step, Port::u32(0)]);
                 guard(build, has_cells, |build| {
                     let cell = build.view(ViewOp::NewSlice, &[Port::u32(1), Port::u32(0), NO_SITE], Type::Array);
@@ -156,13 +199,13 @@ impl<'a> Entries<'a> {
         let mut env = iterations.descent.as_ref().map(|(_, inputs)| inputs.clone()).unwrap_or_default();
         for argument in &iterations.arguments {
             match *argument {
-                Argument::Same(port) => env.push(port),
+                Argument::Same(port) | Argument::Tabled(port) => env.push(port),
                 Argument::Linear(first, stride) => env.extend([first, stride]),
                 Argument::Descended => {}
             }
         }
         let kind = if self.combine.is_some() { ParKind::Reduce } else { ParKind::Map };
-        let views = tree.arrays.iter().map(|array| Access::Part(array.axis)).collect();
+        let views = tree.arrays.iter().map(|array| (iterations.access)(array.axis)).collect();
         let par =
             Par { combine: self.combine, ..Par::new(kind, views, self.body(book, iterations, &build.types(&env))) };
         let types = par.output_types(book);
@@ -189,12 +232,14 @@ impl<'a> Entries<'a> {
         };
         let mut descended = iterations.descent.as_ref().map(descend).unwrap_or_default().into_iter();
         let mut arith = Arith::new(build);
-        let argument = |argument: &Argument| match argument {
+        let argument = |(argument, &ty): (&Argument, &Type)| match argument {
             Argument::Same(_) => env.next(),
             Argument::Linear(..) => Some(at_index(&mut arith, env.next()?, env.next()?, index)),
             Argument::Descended => descended.next(),
+            Argument::Tabled(_) => Some(arith.build.view(ViewOp::Get(Index::Exact), &[env.next()?, index], ty)),
         };
-        let mut arguments: Vec<_> = iterations.arguments.iter().filter_map(argument).collect();
+        let mut arguments: Vec<_> =
+            iterations.arguments.iter().zip(tree.def.param_types()).filter_map(argument).collect();
         tree.arrays.iter().zip(parts).for_each(|(array, &part)| arguments[array.param] = part);
         let (mut build, leaf) = (arith.build, book.def(iterations.leaf));
         let results = if leaf.net.size() <= LARGEST_COPIED {

@@ -9,7 +9,7 @@ use super::shape::{Step, Tree};
 use super::walk::{Measures, Walk, along};
 use crate::build::Build;
 use crate::optimise::uses::Uses;
-use crate::{Axis, Book, Def, DefId, Net, Op, Port, Scalar, Type, ViewOp, Wire};
+use crate::{Access, Axis, Book, Def, DefId, Net, Op, Port, Scalar, Type, ViewOp, Wire};
 
 const MOST_CELLS: u32 = 1 << 31;
 /// The largest constant in a test, and the most conversions on the way to it.
@@ -21,8 +21,8 @@ enum Role {
     Fixed,
     /// It moves with the interval's start, by a step for each cell.
     Start,
-    /// The `Start` at this index, plus the length.
-    End(usize),
+    /// The `Start` at this index, plus the length, less one if it is the interval's last cell.
+    End(usize, u32),
     Length,
     /// It falls by one at each level, and only ends the recursion.
     Fuel,
@@ -63,8 +63,9 @@ impl<'a> Node<'a> {
             }
         }
         for (param, &role) in roles.iter().enumerate() {
-            if let Role::End(start) = role {
-                arguments[param] = arith.op("add", &[arguments[start], length]);
+            if let Role::End(start, less) = role {
+                let past = arith.op("add", &[arguments[start], length]);
+                arguments[param] = arith.op("sub", &[past, Port::u32(less)]);
             }
         }
         let measures =
@@ -139,7 +140,8 @@ impl Halving {
         for (&role, &argument) in self.roles.iter().zip(&root.arguments) {
             match role {
                 Role::Length => lengths.push(argument),
-                Role::End(start) => {
+                Role::End(start, less) => {
+                    let argument = arith.op("add", &[argument, Port::u32(less)]);
                     lengths.push(arith.op("sub", &[argument, root.arguments[start]]));
                     if root.arguments[start] != Port::u32(0) {
                         tests.push(arith.op("is_lt", &[root.arguments[start], argument]));
@@ -170,13 +172,15 @@ impl Halving {
         let argument = |(param, &role): (usize, &Role)| match role {
             Role::Fixed | Role::Fuel => Argument::Same(root.arguments[param]),
             Role::Start => Argument::Linear(root.arguments[param], scale(param)),
-            Role::End(start) => Argument::Linear(arith.op("inc", &[root.arguments[start]]), Port::u32(1)),
+            Role::End(start, less) => {
+                Argument::Linear(arith.op("add", &[root.arguments[start], Port::u32(1 - less)]), Port::u32(1))
+            }
             Role::Length => Argument::Same(Port::u32(1)),
         };
         let arguments = self.roles.iter().enumerate().map(argument).collect();
         let holds = tests.into_iter().fold(TRUE, |all, test| arith.op("and", &[all, test]));
         let steps = tree.arrays.iter().map(|array| scale(array.param)).collect();
-        Iterations { holds, count, steps, arguments, descent: None, leaf: self.leaf }
+        Iterations { holds, count, access: Access::Part, steps, arguments, descent: None, leaf: self.leaf }
     }
 }
 
@@ -199,18 +203,20 @@ fn prove(book: &Book, tree: &Tree, lower: &[Port], upper: &[Port]) -> Option<(Ve
             (lower, upper) if lower == upper && (ty == Type::NAT || ty == Type::U32) => Some(Role::Fuel),
             _ if ty != Type::U32 => None,
             (lower, _) if lower == own => Some(Role::Start),
-            (_, upper) if upper == own => {
-                let is_start = |&start: &usize| {
-                    lower[start] == Port::Wire(Wire(start as u32))
-                        && tree.passed(start).any(|port| port == lower[param.index()])
+            (_, end) if end == own => {
+                let starts = || {
+                    (0..tree.def.params)
+                        .filter(|&start| lower[start] == Port::Wire(Wire(start as u32)) && upper[start] != lower[start])
                 };
-                (0..tree.def.params).find(is_start).map(Role::End)
+                let meets =
+                    starts().find(|&start| upper[start] == lower[param.index()]).map(|start| Role::End(start, 0));
+                meets.or_else(|| starts().next().map(|start| Role::End(start, 1)))
             }
             _ => Some(Role::Length),
         }
     };
     let roles: Vec<_> = tree.def.param_wires().map(guess).collect::<Option<_>>()?;
-    let is_paired = |role: &Role| if let Role::End(start) = *role { roles[start] == Role::Start } else { true };
+    let is_paired = |role: &Role| if let Role::End(start, _) = *role { roles[start] == Role::Start } else { true };
     (roles.iter().all(is_paired) && roles.iter().filter(|&&role| role == Role::Fuel).count() <= 1).then_some(())?;
 
     let Node { mut arith, mut walk, arguments, length } = Node::new(tree, &roles, None);
@@ -218,13 +224,14 @@ fn prove(book: &Book, tree: &Tree, lower: &[Port], upper: &[Port]) -> Option<(Ve
     let ceiling = arith.op("sub", &[length, floor]);
     let starts: Vec<_> = roles
         .iter()
-        .filter_map(|role| if let Role::End(start) = *role { Some(arguments[start]) } else { None })
+        .filter_map(|role| if let Role::End(start, _) = *role { Some(arguments[start]) } else { None })
         .collect();
     // No sum of an inner node's ends wraps, since neither is above 2^31.
     for start in starts.iter().copied().chain([Port::u32(0)]) {
         let twice = arith.op("shl", &[start]);
         let sum = arith.op("add", &[twice, length]);
-        for (sum, half) in [(sum, floor), (arith.op("inc", &[sum]), ceiling)] {
+        let inclusive = (arith.op("sub", &[sum, Port::u32(1)]), arith.op("sub", &[ceiling, Port::u32(1)]));
+        for (sum, half) in [(sum, floor), (arith.op("inc", &[sum]), ceiling), inclusive] {
             let middle = arith.op("add", &[start, half]);
             arith.assume(prim(Scalar::U32, "shr"), &[sum], middle);
         }
@@ -262,7 +269,10 @@ fn prove(book: &Book, tree: &Tree, lower: &[Port], upper: &[Port]) -> Option<(Ve
                     scales[param] = scale_of(&mut arith, moved)?;
                     true
                 }
-                Role::End(start) => lower[param] == arith.op("add", &[arguments[start], half]),
+                Role::End(start, less) => {
+                    let middle = arith.op("add", &[arguments[start], half]);
+                    upper[start] == middle && lower[param] == arith.op("sub", &[middle, Port::u32(less)])
+                }
                 Role::Length => lower[param] == half && upper[param] == arith.op("sub", &[own, half]),
                 Role::Fuel => {
                     let less = arith.op("sub", &[own, Port::Number(arith.scalar(own), 1)]);
@@ -272,7 +282,7 @@ fn prove(book: &Book, tree: &Tree, lower: &[Port], upper: &[Port]) -> Option<(Ve
             };
             holds.then_some(())?;
         }
-        let has_length = roles.iter().any(|role| matches!(role, Role::Length | Role::End(_)));
+        let has_length = roles.iter().any(|role| matches!(role, Role::Length | Role::End(..)));
         for (array, measures) in tree.arrays.iter().zip(&lower_measures) {
             scales[array.param] = scale_of(&mut arith, measures[along(array.axis)])?;
         }

@@ -10,6 +10,7 @@ mod entry;
 mod flatten;
 mod halving;
 mod linear;
+mod ragged;
 mod shape;
 mod strides;
 mod walk;

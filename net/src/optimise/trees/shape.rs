@@ -38,6 +38,11 @@ pub struct Test<'a> {
 }
 
 impl Test<'_> {
+    /// Each says whether it is the onward arm.
+    pub fn cases(&self) -> Vec<(u64, bool)> {
+        self.switch.cases.iter().map(|(bits, arm)| (*bits, self.goes_on(arm))).collect()
+    }
+
     pub fn goes_on(&self, arm: &Net) -> bool {
         std::ptr::eq(arm, self.onward)
     }
@@ -124,6 +129,12 @@ impl<'a> Tree<'a> {
 
     pub fn tests(&self) -> impl Iterator<Item = Test<'a>> {
         self.path.iter().filter_map(|step| if let Step::Test(test) = *step { Some(test) } else { None })
+    }
+
+    /// Those of the measures of a node's arrays, and of its arguments with a number in the place of each array.
+    pub fn node_types(&self) -> Vec<Type> {
+        let own = self.def.param_types().iter().map(|&ty| if ty == Type::Array { Type::U32 } else { ty });
+        vec![Type::U32; 3 * self.arrays.len()].into_iter().chain(own).collect()
     }
 
     /// What the calls are given for one parameter.

@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::linear::Arith;
 use super::shape::Tree;
-use crate::build::Copy;
-use crate::{Agent, Axis, Book, Op, Port, ViewOp, Wire};
+use crate::build::{Build, Copy};
+use crate::{Agent, Axis, Book, Known, Net, Op, Port, Switch, Type, ViewOp, Wire};
 
 pub const MEASURES: [ViewOp; 3] = [ViewOp::Size, ViewOp::Rows, ViewOp::Stride];
 
@@ -58,10 +58,66 @@ impl<'a> Walk<'a> {
         }
     }
 
+    /// For a cut that has been fired, whether it leaves neither part empty.
+    pub fn cuts_inside(&self, arith: &mut Arith, agent: &Agent) -> Option<Port> {
+        let axis = match agent.op {
+            Op::View(ViewOp::Halves) => Axis::Halves,
+            Op::View(ViewOp::Split(axis)) => axis,
+            _ => return None,
+        };
+        let ends = [Port::Wire(agent.outputs[0]), agent.inputs[0]].map(|array| self.measures(array)[along(axis)]);
+        let ends = ends.map(|end| arith.op("sub", &[end, Port::u32(1)]));
+        Some(arith.op("is_lt", &ends))
+    }
+
     /// What a call is given, and the measures of its parts. A literal stands in for each array.
     pub fn child(&self, tree: &Tree, arguments: &[Port]) -> (Vec<Port>, Vec<Measures>) {
         let mut ports = self.copy.ports(arguments);
         tree.arrays.iter().for_each(|array| ports[array.param] = Port::u32(0));
         (ports, tree.arrays.iter().map(|array| self.measures(arguments[array.param])).collect())
+    }
+}
+
+/// Tests, each of which has the rest of a path in one of its arms.
+#[derive(Default)]
+pub struct Nest(Vec<Open>);
+
+struct Open {
+    before: Vec<Agent>,
+    number: Port,
+    /// Each says whether the path goes on there. If none does, it goes on in the default.
+    cases: Vec<(u64, bool)>,
+    otherwise: Net,
+}
+
+impl Nest {
+    /// The agents that follow go in the onward arm, and `stop` makes each of the others.
+    pub fn enter(
+        &mut self,
+        build: &mut Build,
+        number: Port,
+        cases: Vec<(u64, bool)>,
+        stop: impl FnOnce(&mut Build) -> Vec<Port>,
+    ) {
+        let otherwise = build.arm(stop);
+        self.0.push(Open { before: std::mem::take(&mut build.agents), number, cases, otherwise });
+    }
+
+    pub fn enter_if(&mut self, build: &mut Build, holds: Port, stop: impl FnOnce(&mut Build) -> Vec<Port>) {
+        self.enter(build, holds, vec![(Known::False as u64, false)], stop);
+    }
+
+    /// Takes the results at the end of the path, and gives those of the outermost test.
+    pub fn close(self, build: &mut Build, mut results: Vec<Port>, types: &[Type]) -> Vec<Port> {
+        for Open { before, number, cases, otherwise } in self.0.into_iter().rev() {
+            let mut onward = Some(Net { agents: std::mem::replace(&mut build.agents, before), results });
+            let mut arm = |goes_on: bool| onward.take_if(|_| goes_on).unwrap_or_else(|| build.another(&otherwise));
+            let switch = Switch {
+                cases: cases.into_iter().map(|(bits, goes_on)| (bits, arm(goes_on))).collect(),
+                default: arm(true),
+            };
+            results = build.agent(Op::Switch(Box::new(switch)), vec![number], types);
+        }
+        results
     }
 }
