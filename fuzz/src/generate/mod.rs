@@ -12,7 +12,6 @@ mod definition;
 mod digest;
 mod expression;
 mod forks;
-mod keys;
 mod library;
 mod loops;
 mod number;

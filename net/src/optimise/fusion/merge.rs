@@ -55,7 +55,6 @@ impl Pass<'_> {
     }
 
     /// The position of the nearest producer that can be merged with this agent, or else of such a neighbour.
-    #[expect(clippy::type_complexity, reason = "the one caller names the three")]
     fn partner(
         &self,
         second: &Agent,

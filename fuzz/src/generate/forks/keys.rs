@@ -1,9 +1,9 @@
 //! The numbers that a fork tree passes down, from which a leaf knows its place.
 
-use super::Generator;
-use super::code::Code;
-use super::number::Number;
-use super::types::{Type, U32};
+use crate::generate::Generator;
+use crate::generate::code::Code;
+use crate::generate::number::Number;
+use crate::generate::types::{Type, U32};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Key {
@@ -54,7 +54,7 @@ impl Spelling {
             Spelling(Key::Offset(..), _) if branch == 0 => key,
             Spelling(Key::Offset(number, factor), way) => {
                 let share = if number == Number::Nat {
-                    super::number::to_nat(share.clone())
+                    crate::generate::number::to_nat(share.clone())
                 } else {
                     number.conversion(word, share.clone())
                 };
