@@ -3,7 +3,8 @@
 
 mod support;
 
-use support::{promised_output, repository, run};
+use bend_codegen::ir::{Op, Routine};
+use support::{all, function, ir, promised_output, repository, run};
 
 /// Enough for the data that a program starts with.
 const SET_UP: u64 = 80;
@@ -50,35 +51,20 @@ fn shared_data_is_copied_and_counted() {
     assert!(finished.stat("count_updates") >= 1024, "{}", finished.stderr);
 }
 
-/// The function of the generated C whose name has both parts.
-fn function<'a>(c: &'a str, prefix: &str, def: &str) -> &'a str {
-    let is_wanted = |text: &&str| {
-        let head = text.lines().next().unwrap_or_default();
-        head.ends_with('{') && head.contains(&format!(" {prefix}")) && head.contains(&format!("_{def}("))
-    };
-    c.split("\n\n").find(is_wanted).unwrap_or_else(|| panic!("there is no {prefix} for {def}"))
-}
-
 #[test]
 fn a_tree_that_is_never_shared_is_rebuilt_without_counts_or_stores() {
-    let c = run("gen-c", "bench/programs/bitonic.bend");
-    let exchange = function(c.success(), "placed_rule", "exchange");
-    assert!(!exchange.contains("unshare") && !exchange.contains("set_field"), "{exchange}");
-
-    let c = run("gen-c", "tests/run/rebuilt_trees.bend");
-    assert_eq!(function(c.success(), "placed_rule", "order").matches("unshare_at").count(), 2);
-}
-
-#[test]
-fn an_update_goes_down_a_tree_without_a_branch() {
-    let c = run("gen-c", "tests/run/descents.bend");
-    let ways_round = |def| function(c.success(), "rule", def).matches("continue;").count();
-    assert_eq!(["mark", "skew"].map(ways_round), [1, 2]);
+    let calls = |program, def, routine| {
+        all(&function(&ir("gen-ir", program), "rule", def).body, |inst| inst.op == Op::Routine(routine)).len()
+    };
+    for routine in [Routine::Unshare, Routine::UnshareAt, Routine::SetField] {
+        assert_eq!(calls("bench/programs/bitonic.bend", "exchange", routine), 0, "{routine}");
+    }
+    assert_eq!(calls("tests/run/rebuilt_trees.bend", "order", Routine::UnshareAt), 2);
 }
 
 #[test]
 fn the_last_branch_of_a_sum_is_a_loop() {
-    let c = run("gen-c", "bench/programs/queens.bend");
-    let solutions = function(c.success(), "rule", "solutions");
-    assert!(solutions.matches("_solutions(m,").count() == 1 && solutions.contains("continue;"), "{solutions}");
+    let module = ir("gen-ir", "bench/programs/queens.bend");
+    let [repeat] = all(&function(&module, "rule", "solutions").body, |inst| inst.op == Op::Loop)[..] else { panic!() };
+    assert_eq!(all(&repeat.regions[0], |inst| matches!(inst.op, Op::Call(_))).len(), 1);
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use bend_codegen::ir::{Function, Inst, Module, Region};
 use bend_tester::Expectation;
 
 /// Every way to run a program on the CPU.
@@ -75,6 +76,26 @@ impl Finished {
 
 pub fn run(words: &str, file: impl AsRef<OsStr>) -> Finished {
     Finished::of(bend(words).arg(file))
+}
+
+/// What a form of `gen-ir` prints.
+#[track_caller]
+pub fn ir(words: &str, file: impl AsRef<OsStr>) -> Module {
+    run(words, file).success().parse().unwrap()
+}
+
+/// The first function whose name starts with this role and ends with that of a def.
+#[track_caller]
+pub fn function<'a>(module: &'a Module, role: &str, def: &str) -> &'a Function {
+    let is_wanted = |function: &&Function| function.name.starts_with(role) && function.name.ends_with(&format!("_{def}"));
+    module.functions.iter().find(is_wanted).unwrap_or_else(|| panic!("there is no {role} for {def}"))
+}
+
+/// The instructions, at any depth, that pass a test.
+pub fn all(region: &Region, test: impl Fn(&Inst) -> bool) -> Vec<&Inst> {
+    let mut found = Vec::new();
+    region.visit(&mut |inst| found.extend(test(inst).then_some(inst)));
+    found
 }
 
 /// Writes a file that one test makes, under a name that no other test uses.

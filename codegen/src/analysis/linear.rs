@@ -63,16 +63,27 @@ pub struct Linears<'a> {
     pub definitions: Definitions<'a>,
     types: &'a [Type],
     known: FxHashMap<Value, Linear>,
+    is_narrow: bool,
 }
 
 impl<'a> Linears<'a> {
     pub fn new(definitions: Definitions<'a>, types: &'a [Type]) -> Linears<'a> {
-        Linears { definitions, types, known: FxHashMap::default() }
+        Linears { definitions, types, known: FxHashMap::default(), is_narrow: false }
+    }
+
+    /// Forms of the low 32 bits, whose terms may have any type. Of two indices of cells, that is enough to tell how far
+    /// apart they are.
+    pub fn narrow(definitions: Definitions<'a>, types: &'a [Type]) -> Linears<'a> {
+        Linears { is_narrow: true, ..Linears::new(definitions, types) }
+    }
+
+    fn ring(&self, operand: Operand) -> Type {
+        if self.is_narrow { Type::U32 } else { operand.ty(self.types) }
     }
 
     pub fn of(&mut self, operand: Operand) -> Linear {
         let Some(value) = operand.value() else {
-            return Linear::default().plus(1, &Linear::atom(operand), operand.ty(self.types));
+            return Linear::default().plus(1, &Linear::atom(operand), self.ring(operand));
         };
         if let Some(known) = self.known.get(&value) {
             return known.clone();
@@ -85,7 +96,8 @@ impl<'a> Linears<'a> {
 
     fn expand(&mut self, value: Value) -> Option<Linear> {
         // A `Nat` does not wrap: it stops at zero, and fails at its top.
-        let ty = Some(value.ty(self.types)).filter(|&ty| ty.is_integer() && ty != Type::NAT && ty != Type::BOOL)?;
+        let wraps = |ty: Type| ty.is_integer() && ty != Type::NAT && ty != Type::BOOL && (ty.bytes() >= 4 || !self.is_narrow);
+        let ty = wraps(value.ty(self.types)).then(|| self.ring(value.into()))?;
         let inst = self.definitions.get(value.into())?;
         if let Op::Switch(_) = inst.op {
             // What is the same in all arms has no term from any of them.
@@ -96,6 +108,9 @@ impl<'a> Linears<'a> {
             return (first == second && arms.all(|other| other == first)).then_some(first);
         }
         let (start, factor, term) = match (inst.verb(), &inst.args[..]) {
+            (_, &[a, ..]) if self.is_narrow && (inst.op == Op::Check || inst.op == Op::Cast && wraps(a.ty(self.types))) => {
+                return Some(self.of(a));
+            }
             ("add", &[a, b]) => (self.of(a), 1, b),
             ("sub", &[a, b]) => (self.of(a), -1, b),
             ("mul", &[a, by] | &[by, a]) if let Some(by) = by.constant() => (Linear::default(), by, a),

@@ -13,7 +13,7 @@ impl Module {
             let exits = Exits { returns: Some(&function.results), ..Exits::default() };
             let checked = checker.region(&function.body, &function.param_types(), exits);
             let checked = checked.and_then(|()| require(names.insert(&function.name), || "the name is taken".into()));
-            checked.map_err(|fault| format!("in `{}`: {fault}", function.name))
+            checked.map_err(|fault| format!("{fault}, in\n{}", self.show(function)))
         })
     }
 }

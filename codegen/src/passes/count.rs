@@ -46,6 +46,8 @@ fn count(b: &mut Builder, mut inst: Inst) -> Result<Vec<Operand>, Inst> {
     if counts.iter().all(|count| count.1) {
         cut_after_tests(&mut inst.regions[0], tests.len());
     }
+    // What is left is not the loop that the report speaks of.
+    inst.origin = Default::default();
     Err(inst)
 }
 
@@ -159,6 +161,11 @@ impl Loop<'_> {
     fn nat_offset(&self, mut nat: Operand) -> (Operand, i64) {
         let mut offset = 0i64;
         while let Some(inst) = self.linears.definitions.get(nat) {
+            // What is the same in all arms has no part from any of them.
+            if let (Op::Switch(_), 0, Some(at)) = (&inst.op, offset, inst.results.iter().position(|&it| nat == it.into())) {
+                let arms = inst.regions.iter().filter(|arm| arm.exit == Exit::Yield).map(|arm| self.nat_offset(arm.args[at]));
+                return arms.collect::<Vec<_>>().split_first().filter(|(first, rest)| !rest.is_empty() && rest.iter().all(|it| it == *first)).map_or((nat, 0), |(first, _)| *first);
+            }
             let step = match (inst.verb(), &inst.args[..]) {
                 _ if inst.op == Op::Routine(Routine::CheckNat) => 0,
                 ("succ", _) => 1,
@@ -347,7 +354,7 @@ impl Loop<'_> {
             }
         }
         for inst in &self.body.insts {
-            let nat = inst.results.first().filter(|result| result.ty(self.types) == Type::NAT);
+            let nat = inst.results.first().filter(|result| result.ty(self.types) == Type::NAT && inst.regions.is_empty());
             match nat.map(|&nat| self.nat_offset(nat.into())) {
                 Some((root @ Operand::Value(param), offset @ ..0))
                     if self.steps.get(&param).is_some_and(|step| step.constant <= offset) =>

@@ -21,27 +21,41 @@ struct Callee {
     size: usize,
 }
 
-pub fn inline(module: &mut Module) {
+/// `usual` tells which functions of a module a run uses if it has the module from its start. The others keep their
+/// calls of loops: they are there for the reducer to arrive by, and a copy of each inner loop would be compiled for each.
+pub fn inline(module: &mut Module, usual: impl FnOnce(&Module) -> Vec<bool>) {
     let mut calls: DiGraphMap<FunctionId, ()> = DiGraphMap::new();
     for id in module.ids() {
         calls.add_node(id);
         module[id].body.visit(&mut |inst| inst.callees().iter().for_each(|&callee| _ = calls.add_edge(id, callee, ())));
     }
-    let mut callees: Vec<Option<Callee>> = module.ids().map(|_| None).collect();
+    let (mut callees, mut as_written) = (Vec::from_iter(module.ids().map(|_| None)), Vec::new());
     // Callees come before their callers.
     for component in tarjan_scc(&calls) {
         for &id in &component {
-            let function = &mut module[id];
-            let mut b = Builder::over(function);
-            let mut room = LARGEST_CALLER.saturating_sub(function.body.size());
-            expand_in(&mut b, &mut function.body, &mut Renaming::default(), Context::Once, &callees, &mut room);
-            function.types = b.types;
-            simplify(function);
+            if module[id].body.any(Inst::is_loop) && calls.neighbors(id).next().is_some() {
+                as_written.push((id, module[id].clone()));
+            }
+            expand(&mut module[id], &callees);
             if component.len() == 1 && !calls.contains_edge(id, id) {
-                callees[id.index()] = as_callee(function);
+                callees[id.index()] = as_callee(&module[id]);
             }
         }
     }
+    let is_usual = usual(module);
+    callees.iter_mut().for_each(|callee| _ = callee.take_if(|it| it.function.body.any(Inst::is_loop)));
+    for (id, function) in as_written.into_iter().filter(|(id, _)| !is_usual[id.index()]) {
+        module[id] = function;
+        expand(&mut module[id], &callees);
+    }
+}
+
+fn expand(function: &mut Function, callees: &[Option<Callee>]) {
+    let mut b = Builder::over(function);
+    let mut room = LARGEST_CALLER.saturating_sub(function.body.size());
+    expand_in(&mut b, &mut function.body, &mut Renaming::default(), Context::Once, callees, &mut room);
+    function.types = b.types;
+    simplify(function);
 }
 
 fn depth(region: &Region) -> usize {

@@ -53,7 +53,7 @@ pub const FOR_EVALUATOR: &[Pass] = &[Simplify];
 pub struct Optimiser<'a> {
     pub target: &'a Target,
     /// The definitions by which the reducer enters a module that it has had from the start of the run. Its other entries
-    /// serve only as it arrives, so what they alone reach is not worth a second copy of any loop.
+    /// serve only as it arrives, so what they alone reach is kept small, and left out of the remarks.
     pub usual_entries: Option<Vec<u32>>,
     pub remarks: Remarks,
 }
@@ -73,7 +73,7 @@ impl<'a> Optimiser<'a> {
 
     fn run_one(&mut self, module: &mut Module, pass: Pass) {
         match pass {
-            Inline => return inline::inline(module),
+            Inline => return inline::inline(module, |module| self.usual(module)),
             Prune => return prune::drop_unreachable_functions(module),
             _ => {}
         }
@@ -88,7 +88,6 @@ impl<'a> Optimiser<'a> {
                 Workers => workers::share_out(module, id, remarks),
                 Hoist => hoist::hoist(function),
                 Count => count::count_loops(function),
-                _ if !is_usual[id.index()] => {}
                 Unroll => unroll::unroll(function),
                 Split => split::split_loops(function),
                 Promote => promote::promote_cells(function),
@@ -129,6 +128,6 @@ fn assert_valid(module: &Module, after: &str) {
     if cfg!(debug_assertions)
         && let Err(invalid) = module.validate()
     {
-        panic!("after {after}: {invalid}\n{module}");
+        panic!("after {after}: {invalid}");
     }
 }

@@ -20,7 +20,7 @@ struct Cell {
 pub fn promote_cells(function: &mut Function) {
     // Indices are sums of values from anywhere before the loop.
     let before = function.clone();
-    let mut linears = Linears::new(Definitions::of(&before.body), &before.types);
+    let mut linears = Linears::narrow(Definitions::of(&before.body), &before.types);
     let mut plans = FxHashMap::default();
     before.body.visit(&mut |inst| {
         if matches!(inst.op, Op::For(For { level: Level::Serial, .. })) {
@@ -85,11 +85,12 @@ fn plan(inst: &Inst, linears: &mut Linears, types: &[Type]) -> Option<(Vec<Cell>
 
 /// The lowest and the highest of each set of cells that are known distances apart.
 fn runs(cells: &[Cell]) -> Vec<[&Cell; 2]> {
+    let distance = |from: &Cell, to: &Cell| to.index.1.constant.wrapping_sub(from.index.1.constant) as i32;
     let mut runs: Vec<[&Cell; 2]> = Vec::new();
     for cell in cells {
         match runs.iter_mut().find(|[other, _]| other.view == cell.view && other.index.1.terms == cell.index.1.terms) {
-            Some([low, _]) if cell.index.1.constant < low.index.1.constant => *low = cell,
-            Some([_, high]) if cell.index.1.constant > high.index.1.constant => *high = cell,
+            Some([low, _]) if distance(low, cell) < 0 => *low = cell,
+            Some([_, high]) if distance(high, cell) > 0 => *high = cell,
             Some(_) => {}
             None => runs.push([cell; 2]),
         }

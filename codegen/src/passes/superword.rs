@@ -24,7 +24,7 @@ const LARGEST_TREE: usize = 256;
 
 pub fn pack_sums(function: &mut Function, target: &Target, remarks: &mut Remarks) {
     let before = function.clone();
-    let mut linears = Linears::new(Definitions::of(&before.body), &before.types);
+    let mut linears = Linears::narrow(Definitions::of(&before.body), &before.types);
     let mut plans = FxHashMap::default();
     before.body.visit(&mut |inst| {
         if let (Op::For(For { level: Level::Serial, .. }), [body]) = (&inst.op, &inst.regions[..])

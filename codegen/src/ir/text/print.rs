@@ -45,9 +45,15 @@ impl Display for Operand {
     }
 }
 
+impl Module {
+    pub fn show<'a>(&'a self, function: &'a Function) -> impl Display + 'a {
+        fmt::from_fn(move |f| Printer { module: self, function, f }.function())
+    }
+}
+
 impl Display for Module {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        self.functions.iter().try_for_each(|function| Printer { module: self, function, f }.function())
+        self.functions.iter().try_for_each(|function| self.show(function).fmt(f))
     }
 }
 

@@ -41,7 +41,7 @@ const MOST_MISSES: u32 = 8;
 const AFTER_MISSES: i64 = 64;
 
 pub fn split_loops(function: &mut Function) {
-    let mut linears = Linears::new(Definitions::of(&function.body), &function.types);
+    let mut linears = Linears::narrow(Definitions::of(&function.body), &function.types);
     let mut sums = FxHashMap::default();
     let nested = super::nested_loops(&function.body);
     function.body.visit(&mut |inst| {

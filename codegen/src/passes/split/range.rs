@@ -216,7 +216,7 @@ impl<'a> Range<'a> {
         }
         let line = match self.evolutions.source(operand) {
             None => match operand.value().and_then(|value| self.sums.get(&value)) {
-                Some(sum) => Line { sum: Linear::default().plus(1, sum, Type::U32), ..Line::fixed(operand) },
+                Some(sum) => Line { sum: sum.clone(), ..Line::fixed(operand) },
                 None => Line::fixed(operand),
             },
             Some(Source::Param(step)) => {

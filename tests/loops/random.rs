@@ -123,7 +123,7 @@ impl Generator {
         self.pick(&[0, 1, 1, 2, 3, 7, 15, 16, 31, 37, 48, 63, 64, 100, 0xF0F, MAX / 2 - 9, MAX, MAX - 1, MAX - 40])
     }
 
-    fn steady(&mut self) -> Number {
+    fn invariant(&mut self) -> Number {
         let number = self.constant();
         if self.0.bool() {
             Expression("fixed".into(), Box::new(|at| at.fixed))
@@ -145,9 +145,9 @@ impl Generator {
 
     fn operands(&mut self, depth: u32) -> (Number, Number) {
         match self.0.u8(..6) {
-            0 => (self.steady(), self.moving(depth)),
+            0 => (self.invariant(), self.moving(depth)),
             1 => (self.moving(depth), self.moving(depth)),
-            _ => (self.moving(depth), self.steady()),
+            _ => (self.moving(depth), self.invariant()),
         }
     }
 

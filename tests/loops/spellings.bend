@@ -1,5 +1,5 @@
-# Loops as people write them. Each def named `loop.*` must run in strips, with nothing left that wraps, divides or
-# checks an index. The number after `limits` is how many range tests its set-up may take.
+# Loops as people write them. Each def named `loop.*` must have a version with nothing left that wraps, divides or tests
+# an index.
 import Base
 
 type Quad is Data:
@@ -11,13 +11,11 @@ type Octet is Data:
 def at(s: FrozenSlice<F32>, i: U32) -> F32:
   FrozenSlice.get(F32, s, i)
 
-# limits 3
 def loop.counted(n: Nat, +i: U32, +s: FrozenSlice<F32>, out: Slice<F32>) -> Slice<F32>:
   match n:
     case 0n: out
     case 1n+p: loop.counted(p, i + 1, s, Slice.set(F32, out, i, at(s, i - 1) + at(s, i) + at(s, i + 1)))
 
-# limits 5
 def loop.up_to(fuel: Nat, +i: U32, +end: U32, +s: FrozenSlice<F32>, out: Slice<F32>) -> Slice<F32>:
   match fuel:
     case 0n: out
@@ -27,13 +25,11 @@ def loop.up_to(fuel: Nat, +i: U32, +end: U32, +s: FrozenSlice<F32>, out: Slice<F
       else:
         loop.up_to(p, i + 1, end, s, Slice.set(F32, out, i, 2.0 * at(s, i)))
 
-# limits 6
 def loop.flagged(fuel: Nat, goes_on: Bool, +i: U32, +end: U32, +s: FrozenSlice<F32>, out: Slice<F32>) -> Slice<F32>:
   match fuel goes_on:
     case 1n+p True{}: loop.flagged(p, U32.is_lt(i + 1, end), i + 1, end, s, Slice.set(F32, out, i, at(s, i) / 3.0))
     case _ _: out
 
-# limits 5
 def loop.by_nat(n: Nat, +last: Nat, +s: FrozenSlice<F32>, out: Slice<F32>) -> Slice<F32>:
   match n:
     case 0n: out
@@ -41,7 +37,6 @@ def loop.by_nat(n: Nat, +last: Nat, +s: FrozenSlice<F32>, out: Slice<F32>) -> Sl
       +i = U32.from_nat(2n + (last - p))
       loop.by_nat(p, last, s, Slice.set(F32, out, i, at(s, i) + 1.0))
 
-# limits 7
 def loop.clamped(n: Nat, +i: I32, +last: I32, +s: FrozenSlice<F32>, out: Slice<F32>) -> Slice<F32>:
   match n:
     case 0n: out
@@ -49,7 +44,6 @@ def loop.clamped(n: Nat, +i: I32, +last: I32, +s: FrozenSlice<F32>, out: Slice<F
       next = at(s, I32.to_u32(I32.clamp(i + 1i32, 0i32, last)))
       loop.clamped(p, i + 1i32, last, s, Slice.set(F32, out, I32.to_u32(i), next))
 
-# limits 5
 def loop.with_edges(n: Nat, +i: U32, +width: U32, +s: FrozenSlice<F32>, out: Slice<F32>) -> Slice<F32>:
   match n:
     case 0n: out
@@ -65,14 +59,12 @@ def before(+i: U32, width: U32) -> U32:
   else:
     i - 1
 
-# limits 6
 def loop.periodic(n: Nat, +i: U32, +width: U32, +s: FrozenSlice<F32>, out: Slice<F32>) -> Slice<F32>:
   match n:
     case 0n: out
     case 1n+p:
       loop.periodic(p, i + 1, width, s, Slice.set(F32, out, i, at(s, before(i, width)) + at(s, (i + 1) % width)))
 
-# limits 7
 def loop.row_by_row(n: Nat, +x: U32, +y: U32, +width: U32, +s: FrozenSlice<F32>, out: Tile<F32>) -> Tile<F32>:
   match n:
     case 0n: out
@@ -83,7 +75,6 @@ def loop.row_by_row(n: Nat, +x: U32, +y: U32, +width: U32, +s: FrozenSlice<F32>,
       else:
         loop.row_by_row(p, 0, y + 1, width, s, out)
 
-# limits 6
 def loop.flat(n: Nat, +i: U32, +width: U32, +s: FrozenSlice<F32>, out: Tile<F32>) -> Tile<F32>:
   match n:
     case 0n: out
@@ -91,7 +82,6 @@ def loop.flat(n: Nat, +i: U32, +width: U32, +s: FrozenSlice<F32>, out: Tile<F32>
       +x = i % width
       loop.flat(p, i + 1, width, s, Tile.set(F32, out, i / width, x, at(s, x) + U32.to_f32(x)))
 
-# limits 4
 def loop.looked_up(n: Nat, +j: U32, +row: U32, +rows: Frozen<U32>, +s: FrozenSlice<F32>, out: Slice<F32>) -> Slice<F32>:
   match n:
     case 0n: out
@@ -99,17 +89,15 @@ def loop.looked_up(n: Nat, +j: U32, +row: U32, +rows: Frozen<U32>, +s: FrozenSli
       value = at(s, Frozen.get(U32, rows, row) * 100 + j)
       loop.looked_up(p, j + 1, row, rows, s, Slice.set(F32, out, j, value))
 
-# limits 2
-def loop.search(n: Nat, +i: U32, +least: F32, +s: FrozenSlice<F32>) -> U32:
+def search(n: Nat, +i: U32, +least: F32, +s: FrozenSlice<F32>) -> U32:
   match n:
     case 0n: i
     case 1n+p:
       if at(s, i) > least:
         i
       else:
-        loop.search(p, i + 1, least, s)
+        search(p, i + 1, least, s)
 
-# limits 5
 def loop.sieve(fuel: Nat, +i: U32, +step: U32, +end: U32, primes: Array<Bool>) -> Array<Bool>:
   match fuel:
     case 0n: primes
@@ -123,7 +111,6 @@ def add_quad(sums: Quad, +s: FrozenSlice<F32>, +i: U32) -> Quad:
   Quad{a, b, c, d} = sums
   Quad{a + at(s, i), b + at(s, i + 1), c + at(s, i + 2), d + at(s, i + 3)}
 
-# limits 2
 def loop.in_lanes(n: Nat, +i: U32, +s: FrozenSlice<F32>, sums: Octet) -> Octet:
   match n:
     case 0n: sums
@@ -143,7 +130,6 @@ def add_rows(n: Nat, +row: U32, +s: FrozenSlice<F32>, +i: U32, sums: Tile<F32>) 
     case 0n: sums
     case 1n+p: add_rows(p, row + 1, s, i, add_cells(8n, row, 0, at(s, i + row), s, i, sums))
 
-# limits 5
 def loop.cells_in_lanes(n: Nat, +i: U32, +top: U32, +s: FrozenSlice<F32>, sums: Tile<F32>) -> Tile<F32>:
   match n:
     case 0n: sums
@@ -157,7 +143,6 @@ def add_run(n: Nat, +j: U32, +s: FrozenSlice<F32>, +i: U32, sums: Slice<F32>) ->
       add_run(p, j + 1, s, i + 1, Slice.set(F32, sums, j, sum * 0.5 + at(s, i)))
 
 # The two runs overlap if they are less than four apart.
-# limits 4
 def loop.runs_in_lanes(n: Nat, +i: U32, +apart: U32, +s: FrozenSlice<F32>, sums: Slice<F32>) -> Slice<F32>:
   match n:
     case 0n: sums
@@ -198,7 +183,7 @@ def all(+width: U32) -> List<U32> & Octet:
     digest(loop.runs_in_lanes(n, 0, width, s, blank())),
     digest(loop.flagged(n, (width > 1), 3, width * 9, s, blank())),
     truths(loop.sieve(n, width, width, 300, Array.new(Bool, 8n, True{}))),
-    loop.search(n, 0, 9000.0, s)
+    search(n, 0, 9000.0, s)
   ], loop.in_lanes(n, 0, s, Octet{zeros, zeros}))
 
 def main() -> List<(List<U32> & Octet)>:

@@ -1,0 +1,319 @@
+//! Each pass, on IR that is written by hand, by the structure of what it leaves.
+
+use bend_codegen::Target;
+use bend_codegen::ir::{Exit, For, Inst, Level, Module, Op, Operand, Region, Routine, Type};
+use bend_codegen::passes::{Optimiser, Pass, Pass::*};
+
+fn after(passes: &[Pass], text: &str) -> Module {
+    let mut module: Module = text.parse().unwrap_or_else(|error| panic!("{error}"));
+    Optimiser::new(&Target { vector_bytes: 32 }).run(&mut module, passes);
+    assert_eq!(module.to_string().parse::<Module>().unwrap().to_string(), module.to_string());
+    module
+}
+
+/// The body of the first function.
+fn body_after(passes: &[Pass], text: &str) -> Region {
+    after(passes, text).functions.remove(0).body
+}
+
+fn all(region: &Region, test: impl Fn(&Inst) -> bool) -> Vec<&Inst> {
+    let mut found = Vec::new();
+    region.visit(&mut |inst| found.extend(test(inst).then_some(inst)));
+    found
+}
+
+fn count(region: &Region, verb: &str) -> usize {
+    all(region, |inst| inst.verb() == verb).len()
+}
+
+fn loops(region: &Region, level: Level) -> Vec<&Inst> {
+    all(region, |inst| matches!(inst.op, Op::For(attributes) if attributes.level == level))
+}
+
+fn touches_cell(inst: &Inst) -> bool {
+    matches!(inst.op, Op::Load(_) | Op::Store(_))
+}
+
+/// A loop over `%k`, whose low bits are `%i`, with the numbers `%1` and `%2`, the array `%3` and the frozen `%4`.
+fn over(body: &str) -> String {
+    let body = body.replace("%k", "%5").replace("%i", "%6");
+    format!(
+        "fn f(%0: i64, %1: u32, %2: u32, %3: unique, %4: frozen) -> () auto named {{
+           for<serial>(%0) (%5: i64) {{ %6: u32 = cast(%5) {body} yield() }} return() }}"
+    )
+}
+
+#[test]
+fn the_validator_refuses_what_is_ill_formed() {
+    for (body, fault) in [
+        ("%1: u32 = U32.add(%0, %2) %2: u32 = U32.add(%0, %0) return(%2)", "%2 is not in scope"),
+        ("switch<0>(%0) { %1: u32 = U32.add(%0, %0) yield() } { yield() } return(%1)", "%1 is not in scope"),
+        ("%1: u32 = U32.add(%0, %0) %1: u32 = U32.add(%0, %0) return(%1)", "%1 is defined twice"),
+        ("%1: u32 = U32.add(%0, 1:i64) return(%1)", "does not take"),
+        ("return(1.5:f32)", "`return` of"),
+        ("for<serial>(4:i64) (%1: i64) { return(%0) } return(%0)", "`return` of"),
+        ("loop(%0) (%1: u32) { continue() } unreachable()", "`continue` of"),
+        ("%1: u32 = call<f>() return(%1)", "does not take"),
+        ("%1: u32 = frobnicate(%0) return(%1)", "`frobnicate` is no operation"),
+        ("%1: u32 = U32.add(%0\n %0) return(%1)", "line 2 is not IR"),
+    ] {
+        let error = format!("fn f(%0: u32) -> (u32) auto {{ {body} }}").parse::<Module>().unwrap_err().to_string();
+        assert!(error.contains(fault), "{body}: {error}");
+    }
+    let store = "fn f(%0: frozen) -> () auto { store<4, 0>(%0, 0:i64, 1:u32) return() }";
+    assert!(store.parse::<Module>().is_err());
+}
+
+#[test]
+fn constants_keep_their_bits_in_the_text() {
+    let text = "fn f() -> (f32, f32, f64, i32, u64) auto {
+                  return(-0.0:f32, 0x7fc00001:f32, 1e-310:f64, -1:i32, 18446744073709551615:u64) }";
+    let bits = |module: Module| -> Vec<_> {
+        let bits = |arg: &Operand| if let Operand::Const(_, bits) = *arg { bits } else { 0 };
+        module.functions[0].body.args.iter().map(bits).collect()
+    };
+    let expected = [1 << 31, 0x7fc0_0001, 1e-310f64.to_bits(), u32::MAX.into(), u64::MAX];
+    assert_eq!(bits(after(&[], text).to_string().parse().unwrap()), expected);
+}
+
+#[test]
+fn simplify_gives_one_spelling_and_drops_what_is_dead() {
+    let body = body_after(
+        &[Simplify],
+        "fn f(%0: u32, %1: f32) -> (u32, u32, f32, f32) auto named {
+           %2: u32 = U32.shl(%0)  %3: u32 = U32.inc(%2)
+           %4: u32 = U32.mul(2:u32, %0)  %5: u32 = U32.sub(%4, 4294967295:u32)
+           %6: u32 = U32.pow(%0, 9:nat)
+           %7: f32 = F32.add(%1, 0.0:f32)  %8: f32 = F32.mul(%1, 0.0:f32)
+           return(%3, %5, %7, %8) }",
+    );
+    assert_eq!(body.args[0], body.args[1]);
+    // Adding zero changes -0, and a product with it may be NaN.
+    assert_eq!(body.insts.iter().map(Inst::verb).collect::<Vec<_>>(), ["mul", "add", "add", "mul"]);
+}
+
+#[test]
+fn simplify_drops_only_the_masks_and_tests_that_bounds_make_needless() {
+    let kept = |count: i64| {
+        let text = over("%7: u32 = U32.and(%i, 255:u32) %8: u32 = check(%7, 200:u32, 1:u32) store<4, 0>(%3, %k, %8)");
+        let body = body_after(&[Simplify], &text.replace("for<serial>(%0)", &format!("for<serial>({count}:i64)")));
+        (self::count(&body, "and"), all(&body, |inst| inst.op == Op::Check).len())
+    };
+    assert_eq!([200, 201, 256, 257].map(kept), [(0, 0), (0, 1), (0, 1), (1, 1)]);
+}
+
+#[test]
+fn simplify_carries_only_what_changes_and_is_used() {
+    let body = body_after(
+        &[Simplify],
+        "fn f(%0: i64, %1: u32) -> (u32) auto named {
+           %2: u32, %3: u32, %4: u32 = for<serial>(%0, %1, %1, %1) (%5: i64, %6: u32, %7: u32, %8: u32) {
+             %9: u32 = U32.mul(%6, %7)  %10: u32 = U32.add(%8, 1:u32)  yield(%9, %7, %10) }
+           return(%2) }",
+    );
+    assert_eq!((body.insts[0].results.len(), body.size()), (1, 2));
+}
+
+#[test]
+fn inline_expands_calls_in_loops_and_no_recursion() {
+    let module = after(
+        &[Inline, Prune],
+        "fn f(%0: u32) -> (u32) auto named {
+           %1: u32 = call<once>(%0)
+           loop(%1) (%2: u32) { %3: u32 = call<outer>(%2)  %4: u32 = call<again>(%3)  continue(%4) } unreachable() }
+         fn once(%0: u32) -> (u32) auto { %1: u32 = U32.mul(%0, %0) return(%1) }
+         fn outer(%0: u32) -> (u32) auto { %1: u32 = call<inner>(%0) return(%1) }
+         fn inner(%0: u32) -> (u32) auto {
+           loop(%0) (%1: u32) { switch<1>(%1) { return(%0) } { %2: u32 = U32.shr(%1) continue(%2) } unreachable() }
+           unreachable() }
+         fn again(%0: u32) -> (u32) auto { %1: u32 = call<again>(%0) %2: u32 = U32.inc(%1) return(%2) }",
+    );
+    assert_eq!(module.functions.iter().map(|it| &it.name[..]).collect::<Vec<_>>(), ["f", "once", "again"]);
+    assert_eq!(all(&module.functions[0].body, |inst| inst.op == Op::Loop).len(), 2);
+}
+
+#[test]
+fn hoist_moves_a_load_only_under_a_test_of_the_count_and_past_no_store() {
+    let hoisted = |view: &str| {
+        let text = over(&format!("%7: u32 = U32.mul(%1, %2) %8: u32 = load<4, 0>({view}, 3:i64) %9: u32 = U32.add(%7, %8) store<4, 0>(%3, %k, %9)"));
+        let body = body_after(&[Hoist], &text);
+        let inner = &loops(&body, Level::Serial)[0].regions[0];
+        assert_eq!((count(inner, "mul"), body.insts.iter().any(touches_cell)), (0, false));
+        all(inner, touches_cell).len() == 1
+    };
+    assert_eq!(["%4", "%3"].map(hoisted), [true, false]);
+}
+
+/// A loop that stores at `%4` while the test `%5` holds, and then goes on with `%6`.
+fn counted(test_and_step: &str) -> Region {
+    let text = format!(
+        "fn f(%0: u32, %1: u32, %2: unique) -> (u32) auto named {{
+           loop(%0) (%4: u32) {{ {test_and_step}
+             switch<0>(%5) {{ return(%4) }} {{ %7: i64 = cast(%4) store<4, 0>(%2, %7, %1) continue(%6) }} unreachable() }}
+           unreachable() }}"
+    );
+    body_after(&[Simplify, Count, Simplify], &text)
+}
+
+#[test]
+fn count_finds_the_iterations_however_a_loop_ends() {
+    let shape = |text| {
+        let body = counted(text);
+        let carried: Vec<_> = loops(&body, Level::Serial).iter().map(|inst| inst.results.len()).collect();
+        (carried, all(&body, |inst| inst.op == Op::Loop).len())
+    };
+    for exact in [
+        "%5: enum = U32.is_lt(%4, %1) %6: u32 = U32.inc(%4)",
+        "%5: enum = U32.is_gt(%4, %1) %6: u32 = U32.sub(%4, 1:u32)",
+        "%5: enum = U32.is_ne(%1, %4) %6: u32 = U32.add(1:u32, %4)",
+    ] {
+        assert_eq!(shape(exact), (vec![0], 0), "{exact}");
+    }
+    // These may wrap round, and then go on.
+    for inexact in ["%5: enum = U32.is_le(%4, %1) %6: u32 = U32.inc(%4)", "%5: enum = U32.is_lt(%4, %1) %6: u32 = U32.add(%4, %0)"] {
+        assert_eq!(shape(inexact), (vec![0], 1), "{inexact}");
+    }
+    assert_eq!(shape("%5: enum = U32.is_lt(%4, %1) %6: u32 = U32.mul(%4, 3:u32)"), (vec![], 1));
+}
+
+#[test]
+fn split_leaves_a_loop_with_no_wrap_test_or_edge() {
+    for index in [
+        "%7: u32 = U32.add(%i, %1) %8: u32 = U32.and(%7, %2)",
+        "%7: u32 = U32.sub(%1, %i) %8: u32 = U32.mod(%7, %2)",
+        "%7: u32 = U32.mul(%i, %1) %8: u32 = check(%7, %2, 1:u32)",
+        "%7: u32 = U32.add(%i, 1:u32) %8: u32 = U32.min(%7, %2)",
+        "%7: enum = U32.is_eq(%i, 0:u32) %8: u32 = switch<1>(%7) { yield(%2) } { %20: u32 = U32.sub(%i, 1:u32) yield(%20) }",
+    ] {
+        let text = over(&format!("{index} %9: i64 = cast(%8) %10: u32 = load<4, 0>(%4, %9) store<4, 0>(%3, %k, %10)"));
+        let body = body_after(&[Simplify, Split, Simplify, Hoist, Simplify], &text);
+        let is_plain = |inst: &Inst| touches_cell(inst) || matches!(inst.verb(), "add" | "mul");
+        assert_eq!(loops(&body, Level::Serial).len(), 2, "{index}");
+        assert!(loops(&body, Level::Serial).iter().all(|inst| inst.regions[0].insts.iter().all(is_plain)), "{index}");
+        assert!(!loops(&body, Level::Remainder).is_empty(), "{index}");
+    }
+}
+
+#[test]
+fn split_leaves_a_hash_alone() {
+    let text = over("%7: u32 = U32.mul(%i, 2654435761:u32) %8: u32 = U32.and(%7, %2) %9: i64 = cast(%8) store<4, 0>(%3, %9, %i)");
+    assert_eq!(body_after(&[Split], &text), body_after(&[], &text));
+}
+
+fn reduction(count: &str, ty: &str) -> Module {
+    let prim = ty.to_uppercase();
+    let text = format!(
+        "fn f(%0: i64, %1: frozen) -> ({ty}) auto named {{
+           %2: {ty} = par<reduce>({count}) (%3: i64) {{ %4: {ty} = load<4, 0>(%1, %3) yield(%4) }}
+             (%5: {ty}, %6: {ty}) {{ %7: {ty} = {prim}.add(%6, %5) yield(%7) }}
+           return(%2) }}"
+    );
+    after(&[Workers, Simplify], &text)
+}
+
+#[test]
+fn workers_fork_a_long_loop_and_keep_a_tree_only_for_floats() {
+    let shape = |(count, ty)| {
+        let module = reduction(count, ty);
+        let has = |test: fn(&Op) -> bool| module.functions.iter().any(|it| it.body.any(|inst| test(&inst.op)));
+        assert!(!has(|op| matches!(op, Op::Par(_))));
+        (has(|op| matches!(op, Op::Fork(..))), has(|op| matches!(op, Op::Buffer(_))))
+    };
+    let cases = [("%0", "u32"), ("%0", "f32"), ("1000:i64", "u32"), ("1000:i64", "f32")];
+    assert_eq!(cases.map(shape), [(true, false), (true, true), (false, false), (false, true)]);
+}
+
+#[test]
+fn workers_bracket_a_short_reduction_at_the_largest_power_of_two() {
+    fn bracket(body: &Region, value: Operand) -> String {
+        let inst = body.insts.iter().find(|inst| value == inst.results[0].into()).unwrap();
+        match inst.op {
+            Op::Load(_) => inst.args[1].constant().unwrap().to_string(),
+            // The operator of `reduction` takes its right side first.
+            _ => format!("({}{})", bracket(body, inst.args[1]), bracket(body, inst.args[0])),
+        }
+    }
+    let body = reduction("7:i64", "f32").functions.remove(0).body;
+    assert_eq!(bracket(&body, body.args[0]), "(((01)(23))((45)6))");
+}
+
+#[test]
+fn unroll_makes_the_outer_loop_innermost() {
+    let inner_loops = |count: u32| {
+        let text = over(&format!("for<serial>({count}:i64) (%7: i64) {{ store<4, 0>(%3, %7, %i) yield() }}"));
+        loops(&body_after(&[Unroll], &text), Level::Serial).len() - 1
+    };
+    assert_eq!([3, 100].map(inner_loops), [0, 1]);
+}
+
+#[test]
+fn promote_carries_a_cell_unless_another_access_may_meet_it() {
+    let stays_in_memory = |other: &str| {
+        let text = over(&format!("%7: u32 = load<4, 0>(%3, 5:i64) %8: u32 = load<4, 0>({other}, %k) %9: u32 = U32.add(%7, %8) store<4, 0>(%3, 5:i64, %9)"));
+        let body = body_after(&[Promote, Simplify], &text);
+        loops(&body, Level::Serial)[0].regions[0].any(|inst| matches!(inst.op, Op::Store(_)))
+    };
+    assert_eq!(["%4", "%3"].map(stays_in_memory), [false, true]);
+}
+
+#[test]
+fn superword_packs_sums_in_any_order_of_sums_and_of_operands() {
+    for (order, is_commuted) in [([0, 1, 2, 3, 4, 5, 6, 7], 0), ([5, 2, 7, 0, 3, 6, 1, 4], 0b1001_0110)] {
+        let list = |first: usize, ty: &str| (first..first + 8).map(|it| format!("%{it}{ty}")).collect::<Vec<_>>().join(", ");
+        let sum = |(sum, cell): (usize, usize)| {
+            let (old, load, product) = (20 + sum, 40 + sum, 50 + sum);
+            let pair = |a: usize, b: usize| if is_commuted >> sum & 1 == 1 { format!("%{b}, %{a}") } else { format!("%{a}, %{b}") };
+            format!(
+                "%{0}: i64 = I64.add(%4, {cell}:i64) %{load}: f32 = load<4, 0>(%1, %{0}) %{product}: f32 = F32.mul({1}) %{2}: f32 = F32.add({3})\n",
+                30 + sum, pair(2, load), 60 + sum, pair(old, product)
+            )
+        };
+        let text = format!(
+            "fn f(%0: i64, %1: frozen, %2: f32) -> ({}) auto named {{
+               {} = for<serial>(%0, {}) (%3: i64, {}) {{ %4: i64 = I64.mul(%3, 8:i64) {} yield({}) }} return({}) }}",
+            ["f32"; 8].join(", "), list(10, ": f32"), ["%2"; 8].join(", "), list(20, ": f32"),
+            order.into_iter().enumerate().map(sum).collect::<String>(), list(60, ""), list(10, "")
+        );
+        let function = after(&[Superword, Simplify], &text).functions.remove(0);
+        let body = &loops(&function.body, Level::Superword)[0].regions[0];
+        let is_vector = |inst: &Inst| matches!(inst.results[0].ty(&function.types), Type::Vector(_, 8));
+        assert_eq!((body.args.len(), all(body, touches_cell).len(), all(body, is_vector).len()), (1, 1, 3));
+    }
+}
+
+#[test]
+fn vectorise_gives_lanes_only_to_independent_iterations() {
+    let has_lanes = |body: &str| !loops(&body_after(&[Vectorise], &over(body)), Level::Lanes).is_empty();
+    let copy = |from: &str, by: i64, stride: i64| {
+        format!("%7: i64 = I64.mul(%k, {stride}:i64) %8: i64 = I64.add(%7, {by}:i64) %9: u32 = load<4, 0>({from}, %8) store<4, 0>(%3, %7, %9)")
+    };
+    assert!(has_lanes(&copy("%4", -1, 1)) && has_lanes(&copy("%3", 0, 1)) && has_lanes(&copy("%3", 1, 2)));
+    assert!(!has_lanes(&copy("%3", -1, 1)) && !has_lanes(&copy("%3", 2, 2)) && !has_lanes(&copy("%4", 0, 0)));
+
+    // Told that a loop is independent, clang also feels free to reorder the floats that it adds up.
+    let sums = |ty: &str, more: &str| {
+        let text = format!(
+            "fn f(%0: i64, %1: frozen, %2: {ty}, %8: unique) -> ({ty}) auto named {{
+               %3: {ty} = for<serial>(%0, %2) (%4: i64, %5: {ty}) {{
+                 %6: {ty} = load<4, 0>(%1, %4) %7: {ty} = {}.add(%5, %6) {more} yield(%7) }} return(%3) }}",
+            ty.to_uppercase()
+        );
+        loops(&body_after(&[Vectorise], &text), Level::Lanes).len()
+    };
+    assert_eq!([sums("u32", ""), sums("f32", ""), sums("u32", "store<4, 0>(%8, %4, %7)")], [1, 0, 0]);
+}
+
+#[test]
+fn induction_steps_a_product_of_the_counter_by_adding() {
+    let text = over("%7: u32 = U32.sub(%1, %i) %8: u32 = U32.mul(%7, %2) store<4, 0>(%3, %k, %8)");
+    let body = body_after(&[Vectorise, Induction, Simplify], &text);
+    let inner = &loops(&body, Level::Lanes)[0].regions[0];
+    assert_eq!((inner.args.len(), count(inner, "add"), inner.size(), inner.exit), (1, 1, 2, Exit::Yield));
+}
+
+#[test]
+fn a_test_that_may_fail_is_never_dropped() {
+    let body = body_after(&[Simplify, Hoist, Simplify], &over("%7: nat = cast(%1) %8: nat = Nat.pow(%7, %7) %9: nat = machine.check_nat(%8)"));
+    let inner = &all(&body, |inst| matches!(inst.op, Op::For(For { .. })))[0].regions[0];
+    assert!(inner.any(|inst| inst.op == Op::Routine(Routine::CheckNat)));
+}

@@ -1,0 +1,157 @@
+//! Loops give what they mean, and reach the C compiler in a form that it can vectorise, however they are spelled.
+
+mod counts;
+mod random;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::ffi::OsStr;
+
+use bend_codegen::ir::{Inst, Level, Module, Op, Region, Routine};
+use support::{all, function, ir, repository, run, scratch};
+
+fn seed() -> u64 {
+    std::env::var("BEND_TEST_SEED").map_or(1, |seed| seed.parse().unwrap())
+}
+
+/// The bodies of the innermost `for` loops, but for those that take what is left over.
+fn inner_loops(region: &Region) -> Vec<(Level, &Region)> {
+    let inner = all(region, |inst| matches!(inst.op, Op::For(_)) && !inst.regions[0].any(Inst::is_loop));
+    let level = |inst: &Inst| if let Op::For(attributes) = inst.op { attributes.level } else { Level::Remainder };
+    inner.into_iter().map(|inst| (level(inst), &inst.regions[0])).filter(|it| it.0 != Level::Remainder).collect()
+}
+
+/// Whether it only does arithmetic and touches cells, and neither wraps, divides nor tests an index.
+fn is_plain(body: &Region) -> bool {
+    !body.any(|inst| {
+        matches!(inst.op, Op::Check | Op::Routine(_) | Op::Call(_) | Op::Switch(_))
+            || matches!(inst.op, Op::Prim(prim) if matches!(prim.name(), "U32.wrap" | "U32.mod" | "U32.div" | "U32.and"))
+    })
+}
+
+fn whole(module: &Module) -> Region {
+    Region { insts: module.functions.iter().flat_map(|it| it.body.insts.clone()).collect(), ..Region::default() }
+}
+
+fn agrees(path: impl AsRef<OsStr>, output: &str) {
+    for mode in ["run-rs", "run-c"] {
+        assert_eq!(run(mode, &path).success(), output, "{mode}, seed {}", seed());
+    }
+}
+
+#[test]
+fn split_loops_give_what_plain_loops_give() {
+    const LOOPS: usize = 40;
+    let (program, output) = random::program(seed(), LOOPS);
+    let path = scratch("split.bend", &program);
+    let is_split = |inst: &Inst| matches!(inst.op, Op::For(attributes) if attributes.level == Level::Remainder);
+    let split = ir("gen-ir", &path).functions.iter().filter(|function| function.body.any(is_split)).count();
+    assert!(split > LOOPS / 2, "only {split} loops are split");
+    agrees(path, &output);
+}
+
+#[test]
+fn counted_loops_end_where_their_tests_do() {
+    const LOOPS: usize = 60;
+    let (program, output) = counts::program(seed(), LOOPS);
+    let path = scratch("counts.bend", &program);
+    let counted = all(&whole(&ir("gen-ir --portable", &path)), |inst| matches!(inst.op, Op::For(_))).len();
+    assert!(counted > LOOPS / 3, "only {counted} loops are counted");
+    agrees(path, &output);
+}
+
+#[test]
+fn every_spelling_of_a_loop_has_a_plain_body() {
+    let (path, source) = ("tests/loops/spellings.bend", include_str!("spellings.bend"));
+    let module = ir("gen-ir", path);
+    for name in source.split("\ndef loop.").skip(1).map(|def| def.split_once('(').unwrap().0) {
+        let wanted = match name {
+            _ if name.ends_with("in_lanes") => Level::Superword,
+            "sieve" => Level::Serial,
+            _ => Level::Lanes,
+        };
+        let loops = inner_loops(&function(&module, "rule", &format!("loop_{name}")).body);
+        assert!(!loops.is_empty() && loops.iter().all(|&(level, body)| level == wanted && is_plain(body)), "{name}");
+    }
+    // The reducer knows nothing of these passes.
+    assert_eq!(run("run-c", path).success(), run("run-rs", path).success());
+}
+
+#[test]
+fn the_ir_of_real_programs_parses_back() {
+    for name in ["bitonic", "closures", "packed", "scan", "words", "spellings/records"] {
+        for mode in ["gen-ir", "gen-ir --portable"] {
+            let text = run(mode, format!("bench/programs/{name}.bend"));
+            assert_eq!(text.success().parse::<Module>().unwrap().to_string().trim(), text.success().trim(), "{name}");
+        }
+    }
+}
+
+#[test]
+fn the_stencil_is_one_nest_with_no_test_of_an_index() {
+    let module = ir("gen-ir", "bench/programs/stencil.bend");
+    let leaf = &function(&module, "range", "sweep").body;
+    let [(Level::Lanes, body)] = inner_loops(leaf)[..] else { panic!("there should be one vectorised loop") };
+    assert!(is_plain(body) && !leaf.any(|inst| inst.op == Op::Loop));
+    assert_eq!(all(body, |inst| matches!(inst.op, Op::Load(_))).len(), 7);
+}
+
+#[test]
+fn respelled_programs_allocate_nothing_in_their_loops() {
+    for (name, pars, arrays) in [("chain", 1, 0), ("nested", 5, 3), ("records", 3, 1)] {
+        let module = ir("gen-ir --portable", format!("bench/programs/spellings/{name}.bend"));
+        let usual = module.functions.iter().filter(|it| ["rounds", "power", "steps", "start"].iter().any(|def| it.name.ends_with(def)));
+        let usual = whole(&Module { functions: usual.cloned().collect() });
+        let found = all(&usual, |inst| matches!(inst.op, Op::Par(_)));
+        assert_eq!((found.len(), all(&usual, |inst| inst.op == Op::Routine(Routine::BlankSlice)).len()), (pars, arrays), "{name}");
+        assert!(found.iter().all(|par| !par.regions[0].any(|inst| matches!(inst.op, Op::Routine(_) | Op::Call(_)))), "{name}");
+    }
+}
+
+#[test]
+fn a_block_of_sums_is_vectors_however_its_sums_are_written() {
+    let source = std::fs::read_to_string(repository().join("bench/programs/packed.bend")).unwrap();
+    let sums = "Quad{a + s * w, b + s * x, c + s * y, d + s * z}";
+    assert!(source.contains(sums));
+    let shape = |spelling| {
+        let module = ir("gen-ir", scratch("respelled_sums.bend", &source.replace(sums, spelling)));
+        let all = whole(&module);
+        let packed = inner_loops(&all).into_iter().filter(|it| it.0 == Level::Superword);
+        let shapes: Vec<_> = packed.map(|(_, body)| (body.size(), body.args.len(), is_plain(body))).collect();
+        assert!(!shapes.is_empty() && shapes.iter().all(|&(_, carried, is_plain)| carried <= 16 && is_plain), "{shapes:?}");
+        shapes
+    };
+    for spelling in ["Quad{a + s * w, s * x + b, c + s * y, d + s * z}", "Quad{w * s + a, b + x * s, s * y + c, d + s * z}"] {
+        assert_eq!(shape(spelling), shape(sums), "{spelling}");
+    }
+}
+
+/// Its taps are loops of their own, which must be written out first.
+#[test]
+fn a_filter_is_one_loop_with_no_tests_for_its_edges() {
+    let all_code = whole(&ir("gen-ir", "tests/loops/filter.bend"));
+    let taps = |body: &Region| all(body, |inst| matches!(inst.op, Op::Prim(prim) if prim.name() == "F32.mul")).len();
+    assert!(inner_loops(&all_code).into_iter().any(|(level, body)| level == Level::Lanes && is_plain(body) && taps(body) == 9));
+    assert_eq!(run("run-c", "tests/loops/filter.bend").success(), "[4.0, 6.0, 9.0]\n");
+}
+
+#[test]
+fn a_view_comes_back_from_a_call_as_the_program_left_it() {
+    let once = "[[0, 1, 10, 11], [2, 9, 1, 0, 0, 0], [9, 9, 7, 0, 0, 0], [2, 3, 0, 1], [0, 0, 0]]";
+    let twice = "[[0, 10, 10, 20], [2, 2, 1, 1, 0, 0], [7, 0, 0, 0, 9, 7], [3, 2, 1, 0], [0, 0]]";
+    agrees("tests/loops/handing_back.bend", &format!("[{once}, {twice}]\n"));
+}
+
+/// Each line of the program that ends in a comment has just those findings.
+#[test]
+fn the_report_speaks_of_each_loop_by_its_line() {
+    let (path, source) = ("tests/loops/report.bend", include_str!("report.bend"));
+    let (report, profiled) = (run("loops", path), run("run-c --profile", path));
+    assert!(profiled.stderr.contains(report.success()), "{}", profiled.stderr);
+    for (number, expected) in (1..).zip(source.lines()).filter_map(|(number, line)| Some((number, line.split_once("  # ")?.1))) {
+        let found: Vec<_> = report.success().lines().filter(|line| line.starts_with(&format!("{path}:{number}:"))).collect();
+        let expected: Vec<_> = expected.split("; ").collect();
+        let agrees = found.len() == expected.len() && found.iter().zip(&expected).all(|(line, part)| line.contains(part));
+        assert!(agrees, "line {number}: {found:#?}");
+    }
+}
