@@ -144,6 +144,15 @@ pub struct ParInputs<'a, T> {
     pub env: &'a [T],
 }
 
+/// The parameters of [`Par::range_model`].
+pub struct ParRange<'a, T> {
+    pub first: T,
+    pub count: T,
+    /// For each view: the whole of one that is read, or else the range's own part, and then its step if it has one.
+    pub views: Vec<Vec<T>>,
+    pub env: &'a [T],
+}
+
 /// The outputs of an agent, or the results of its model.
 pub struct ParOutputs<'a, T> {
     /// For each view, its array, unless it is only read or is scanned in place.
@@ -182,6 +191,13 @@ impl Par {
         self.model.expect("each `par` of a Program has its model")
     }
 
+    /// Of a map or a reduction that makes no slice of terms: the recursion over ranges of indices that its model calls.
+    pub fn range_model(&self, book: &Book) -> DefId {
+        let mut called = None;
+        book.def(self.model()).net.visit(&mut |agent, _| called = agent.callees().last().copied().or(called));
+        called.expect("the model ends in a call")
+    }
+
     /// The definitions that work on one index or one pair of values.
     pub fn parts(&self) -> impl Iterator<Item = DefId> + use<> {
         [self.body].into_iter().chain(self.combine).chain(self.pack)
@@ -201,12 +217,21 @@ impl Par {
         self.kind.takes_any_views() && !view.is_read()
     }
 
-    /// Each of these four takes ports, wires or types.
+    /// Each of these takes ports, wires or types.
     pub fn split_inputs<'a, T: Copy>(&self, mut inputs: &'a [T]) -> ParInputs<'a, T> {
         let count = take(&mut inputs, 1)[0];
         let views = self.views.iter().map(|view| take(&mut inputs, view.inputs().len())).collect();
         let own = self.kind.own_input().map(|_| take(&mut inputs, 1)[0]);
         ParInputs { count, views, own, env: inputs }
+    }
+
+    pub fn split_range<'a, T: Copy>(&self, mut params: &'a [T]) -> ParRange<'a, T> {
+        let [first, count] = [(); 2].map(|()| take(&mut params, 1)[0]);
+        let mut views: Vec<_> = take(&mut params, self.views.len()).iter().map(|&view| vec![view]).collect();
+        for (access, view) in self.views.iter().zip(&mut views) {
+            view.extend(take(&mut params, usize::from(matches!(access, Access::Part(_)))));
+        }
+        ParRange { first, count, views, env: params }
     }
 
     pub fn split_outputs<'a, T: Copy>(&self, mut outputs: &'a [T]) -> ParOutputs<'a, T> {

@@ -1,10 +1,11 @@
 //! Which definitions get a fused rule, and how each is called.
 
 use bend_net::{self as net, Agent, Book, DefId, Port};
+use rustc_hash::FxHashMap;
 
 use super::cold;
 use super::flow::Flow;
-use super::rule::Recursion;
+use super::rule::{Recursion, par_ranges};
 use super::sharing::Sharing;
 use crate::device::{Plan, Yields};
 use crate::ir::{Linkage, Ownership, Type};
@@ -17,6 +18,7 @@ pub struct Conventions<'a> {
     flow: Flow,
     recursions: Vec<Recursion>,
     sharing: Option<Sharing>,
+    par_ranges: FxHashMap<DefId, net::Par>,
     /// That of a rule which is not hot.
     cold_linkage: Linkage,
 }
@@ -25,6 +27,7 @@ impl<'a> Conventions<'a> {
     pub fn for_cpu(book: &'a Book) -> Conventions<'a> {
         let mut conventions = Conventions::new(book);
         conventions.is_fused = cold::choose_fused(book, &conventions.flow.repeats);
+        conventions.par_ranges = par_ranges(book);
         Conventions::on_cpu(conventions)
     }
 
@@ -36,7 +39,7 @@ impl<'a> Conventions<'a> {
     fn on_cpu(mut conventions: Conventions<'a>) -> Conventions<'a> {
         let book = conventions.book;
         for id in book.ids() {
-            if conventions.is_hot(id) && !conventions.bounces(id) {
+            if conventions.is_hot(id) && !conventions.bounces(id) && conventions.par_range(id).is_none() {
                 conventions.recursions[id.index()] = Recursion::of(book, id);
             }
         }
@@ -60,6 +63,7 @@ impl<'a> Conventions<'a> {
             flow: Flow::new(book),
             recursions: vec![Recursion::default(); book.defs.len()],
             sharing: None,
+            par_ranges: FxHashMap::default(),
             cold_linkage: Linkage::Cold,
         }
     }
@@ -84,6 +88,11 @@ impl<'a> Conventions<'a> {
 
     pub(super) fn recursion(&self, id: DefId) -> &Recursion {
         &self.recursions[id.index()]
+    }
+
+    /// The agent whose model has this definition as its recursion, if its rule is to be a loop.
+    pub(super) fn par_range(&self, id: DefId) -> Option<&net::Par> {
+        self.par_ranges.get(&id)
     }
 
     /// Whether a value that a definition owns is known to have no other holder.

@@ -16,6 +16,7 @@ mod yields;
 
 pub use apply::{define_closure_entry, is_curried};
 use bend_net::{self as net, Agent, Def, DefId, Net, Port, Wire};
+pub use par::par_ranges;
 pub use recursion::{Recursion, Version};
 use reuse::Shell;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -37,7 +38,11 @@ pub fn define(functions: &mut Functions, id: DefId, version: Version) -> Functio
     let (params, results) = version.signature(conventions, id);
     let open = rule.b.begin(&params);
     rule.params = operands(&open.params);
-    let ending = if version == Version::Plain { rule.call_whole() } else { rule.whole() };
+    let ending = match conventions.par_range(id) {
+        _ if version == Version::Plain => rule.call_whole(),
+        Some(par) => rule.par_range(par),
+        None => rule.whole(),
+    };
     let body = rule.b.end(open, ending);
     let (name, linkage) = (version.name(conventions, id), version.linkage(conventions, id));
     Function { name, linkage, entry: None, types: rule.b.types, results, body, origin: conventions.book.own_origin(id) }

@@ -1,10 +1,11 @@
 //! A `par` agent as a `par` operation. Its views become loads, stores and subviews round a call of its body.
 
 use bend_machine::cell::TERM_CELL;
-use bend_net::{self as net, Access, Agent, Axis, Cell, DefId, Index, ParKind as Kind, Port};
+use bend_net::{self as net, Access, Agent, Axis, Book, Cell, DefId, Index, ParKind as Kind, Port};
+use rustc_hash::FxHashMap;
 
 use super::views::{leaves, stored};
-use super::{Rule, convert};
+use super::{Ending, Rule, convert};
 use crate::ir::{Exit, Field, Measure, Op, Operand, Par, ParKind, Region, Routine, Type};
 
 /// An agent with the values of its inputs.
@@ -13,20 +14,30 @@ struct Site<'a> {
     /// For each view: the view, and its step if it has one.
     views: Vec<Vec<Operand>>,
     env: Vec<Operand>,
+    /// The index at which the views that are not only read begin.
+    first: Operand,
 }
 
-impl Rule<'_, '_> {
-    pub(super) fn par(&mut self, par: &net::Par, agent: &Agent) {
-        let book = self.conventions.book;
-        let inputs = self.values_as(&agent.inputs, &self.conventions.types(&par.input_types(book)));
-        self.check_stack();
-        let results =
-            if self.needs_model(par) { self.plain_call(par.model(), inputs) } else { self.parallel_loop(par, &inputs) };
-        self.bind_all(&agent.outputs, &results);
+impl Site<'_> {
+    fn written(&self) -> Vec<Operand> {
+        self.par.views.iter().zip(&self.views).filter(|(access, _)| !access.is_read()).map(|(_, view)| view[0]).collect()
     }
+}
 
-    fn needs_model(&self, par: &net::Par) -> bool {
-        let book = self.conventions.book;
+/// The agents that can be loops, by the recursions of their models. A run that is in the reducer when the rules arrive
+/// may have most of one of these still to do.
+pub fn par_ranges(book: &Book) -> FxHashMap<DefId, net::Par> {
+    let mut ranges = FxHashMap::default();
+    for def in &book.defs {
+        def.net.visit(&mut |agent, _| {
+            let par = agent.par().filter(|par| par.kind.takes_any_views() && !needs_model(book, par));
+            ranges.extend(par.map(|par| (par.range_model(book), par.clone())));
+        });
+    }
+    ranges
+}
+
+    fn needs_model(book: &Book, par: &net::Par) -> bool {
         // The layout of a new array of terms follows from its first value.
         let is_untyped = |cell: Cell| cell == Cell::Wire(net::Type::Any);
         let is_cell = |pack: DefId| {
@@ -43,6 +54,32 @@ impl Rule<'_, '_> {
             || (par.kind == Kind::Histogram && par.reordering(book).is_none())
     }
 
+impl Rule<'_, '_> {
+    pub(super) fn par(&mut self, par: &net::Par, agent: &Agent) {
+        let book = self.conventions.book;
+        let inputs = self.values_as(&agent.inputs, &self.conventions.types(&par.input_types(book)));
+        self.check_stack();
+        let results =
+            if needs_model(book, par) { self.plain_call(par.model(), inputs) } else { self.parallel_loop(par, &inputs) };
+        self.bind_all(&agent.outputs, &results);
+    }
+
+    /// The rule of a model's recursion over ranges, as the same loop over one range.
+    pub(super) fn par_range(&mut self, par: &net::Par) -> Ending {
+        let params = self.params.clone();
+        let net::ParRange { first, count, views, env } = par.split_range(&params);
+        let owned = |(access, mut view): (&Access, Vec<Operand>)| {
+            view[0] = if access.is_read() { view[0] } else { self.detach(view[0], count) };
+            view
+        };
+        let views = par.views.iter().zip(views).map(owned).collect();
+        let [first, count] = [first, count].map(|it| self.b.cast(it, Type::INDEX));
+        let site = Site { par, views, env: env.to_vec(), first };
+        self.check_stack();
+        let value = self.reduce(&site, Operand::index(0), count);
+        (Exit::Return, [site.written(), value].concat())
+    }
+
     fn parallel_loop(&mut self, par: &net::Par, inputs: &[Operand]) -> Vec<Operand> {
         let inputs = par.split_inputs(inputs);
         let views = par.views.iter().zip(&inputs.views).map(|(&access, given)| match access {
@@ -52,9 +89,8 @@ impl Rule<'_, '_> {
                 [&[self.detach(given[0], inputs.count)], &given[1..]].concat()
             }
         });
-        let site = Site { par, views: views.collect(), env: inputs.env.to_vec() };
-        let written = par.views.iter().zip(&site.views).filter(|(access, _)| !access.is_read());
-        let mut results: Vec<_> = written.map(|(_, view)| view[0]).collect();
+        let site = Site { par, views: views.collect(), env: inputs.env.to_vec(), first: Operand::index(0) };
+        let mut results = site.written();
         let count = self.b.cast(inputs.count, Type::INDEX);
         match (par.kind, par.cell, inputs.own) {
             (Kind::Map | Kind::Reduce, ..) => results.extend(self.reduce(&site, Operand::index(0), count)),
@@ -133,11 +169,12 @@ impl Rule<'_, '_> {
 
     /// One iteration, which gives its value.
     fn iteration(&mut self, site: &Site, index: Operand) -> Vec<Operand> {
-        let number = self.b.cast(index, Type::U32);
-        let mut given = vec![number];
+        let overall = self.b.add(site.first, index);
+        let (number, mut given) = (self.b.cast(index, Type::U32), vec![self.b.cast(overall, Type::U32)]);
         for (&access, view) in site.par.views.iter().zip(&site.views) {
             match access {
-                Access::Read(cell) | Access::Update(cell) => given.extend(self.read_cell(cell, view[0], index)),
+                Access::Read(cell) => given.extend(self.read_cell(cell, view[0], overall)),
+Access::Update(cell) => given.extend(self.read_cell(cell, view[0], index)),
                 Access::Write(_) => {}
                 Access::Part(axis) | Access::Ragged(axis) => {
                     let axis = if axis == Axis::Rows { axis } else { Axis::Columns };
