@@ -135,7 +135,9 @@ fn inline_expands_calls_in_loops_and_no_recursion() {
 #[test]
 fn hoist_moves_a_load_only_under_a_test_of_the_count_and_past_no_store() {
     let hoisted = |view: &str| {
-        let text = over(&format!("%7: u32 = U32.mul(%1, %2) %8: u32 = load<4, 0>({view}, 3:i64) %9: u32 = U32.add(%7, %8) store<4, 0>(%3, %k, %9)"));
+        let text = over(&format!(
+            "%7: u32 = U32.mul(%1, %2) %8: u32 = load<4, 0>({view}, 3:i64) %9: u32 = U32.add(%7, %8) store<4, 0>(%3, %k, %9)"
+        ));
         let body = body_after(&[Hoist], &text);
         let inner = &loops(&body, Level::Serial)[0].regions[0];
         assert_eq!((count(inner, "mul"), body.insts.iter().any(touches_cell)), (0, false));
@@ -170,7 +172,9 @@ fn count_finds_the_iterations_however_a_loop_ends() {
         assert_eq!(shape(exact), (vec![0], 0), "{exact}");
     }
     // These may wrap round, and then go on.
-    for inexact in ["%5: enum = U32.is_le(%4, %1) %6: u32 = U32.inc(%4)", "%5: enum = U32.is_lt(%4, %1) %6: u32 = U32.add(%4, %0)"] {
+    for inexact in
+        ["%5: enum = U32.is_le(%4, %1) %6: u32 = U32.inc(%4)", "%5: enum = U32.is_lt(%4, %1) %6: u32 = U32.add(%4, %0)"]
+    {
         assert_eq!(shape(inexact), (vec![0], 1), "{inexact}");
     }
     assert_eq!(shape("%5: enum = U32.is_lt(%4, %1) %6: u32 = U32.mul(%4, 3:u32)"), (vec![], 1));
@@ -196,7 +200,9 @@ fn split_leaves_a_loop_with_no_wrap_test_or_edge() {
 
 #[test]
 fn split_leaves_a_hash_alone() {
-    let text = over("%7: u32 = U32.mul(%i, 2654435761:u32) %8: u32 = U32.and(%7, %2) %9: i64 = cast(%8) store<4, 0>(%3, %9, %i)");
+    let text = over(
+        "%7: u32 = U32.mul(%i, 2654435761:u32) %8: u32 = U32.and(%7, %2) %9: i64 = cast(%8) store<4, 0>(%3, %9, %i)",
+    );
     assert_eq!(body_after(&[Split], &text), body_after(&[], &text));
 }
 
@@ -249,7 +255,9 @@ fn unroll_makes_the_outer_loop_innermost() {
 #[test]
 fn promote_carries_a_cell_unless_another_access_may_meet_it() {
     let stays_in_memory = |other: &str| {
-        let text = over(&format!("%7: u32 = load<4, 0>(%3, 5:i64) %8: u32 = load<4, 0>({other}, %k) %9: u32 = U32.add(%7, %8) store<4, 0>(%3, 5:i64, %9)"));
+        let text = over(&format!(
+            "%7: u32 = load<4, 0>(%3, 5:i64) %8: u32 = load<4, 0>({other}, %k) %9: u32 = U32.add(%7, %8) store<4, 0>(%3, 5:i64, %9)"
+        ));
         let body = body_after(&[Promote, Simplify], &text);
         loops(&body, Level::Serial)[0].regions[0].any(|inst| matches!(inst.op, Op::Store(_)))
     };
@@ -259,20 +267,31 @@ fn promote_carries_a_cell_unless_another_access_may_meet_it() {
 #[test]
 fn superword_packs_sums_in_any_order_of_sums_and_of_operands() {
     for (order, is_commuted) in [([0, 1, 2, 3, 4, 5, 6, 7], 0), ([5, 2, 7, 0, 3, 6, 1, 4], 0b1001_0110)] {
-        let list = |first: usize, ty: &str| (first..first + 8).map(|it| format!("%{it}{ty}")).collect::<Vec<_>>().join(", ");
+        let list =
+            |first: usize, ty: &str| (first..first + 8).map(|it| format!("%{it}{ty}")).collect::<Vec<_>>().join(", ");
         let sum = |(sum, cell): (usize, usize)| {
             let (old, load, product) = (20 + sum, 40 + sum, 50 + sum);
-            let pair = |a: usize, b: usize| if is_commuted >> sum & 1 == 1 { format!("%{b}, %{a}") } else { format!("%{a}, %{b}") };
+            let pair = |a: usize, b: usize| {
+                if is_commuted >> sum & 1 == 1 { format!("%{b}, %{a}") } else { format!("%{a}, %{b}") }
+            };
             format!(
                 "%{0}: i64 = I64.add(%4, {cell}:i64) %{load}: f32 = load<4, 0>(%1, %{0}) %{product}: f32 = F32.mul({1}) %{2}: f32 = F32.add({3})\n",
-                30 + sum, pair(2, load), 60 + sum, pair(old, product)
+                30 + sum,
+                pair(2, load),
+                60 + sum,
+                pair(old, product)
             )
         };
         let text = format!(
             "fn f(%0: i64, %1: frozen, %2: f32) -> ({}) auto named {{
                {} = for<serial>(%0, {}) (%3: i64, {}) {{ %4: i64 = I64.mul(%3, 8:i64) {} yield({}) }} return({}) }}",
-            ["f32"; 8].join(", "), list(10, ": f32"), ["%2"; 8].join(", "), list(20, ": f32"),
-            order.into_iter().enumerate().map(sum).collect::<String>(), list(60, ""), list(10, "")
+            ["f32"; 8].join(", "),
+            list(10, ": f32"),
+            ["%2"; 8].join(", "),
+            list(20, ": f32"),
+            order.into_iter().enumerate().map(sum).collect::<String>(),
+            list(60, ""),
+            list(10, "")
         );
         let function = after(&[Superword, Simplify], &text).functions.remove(0);
         let body = &loops(&function.body, Level::Superword)[0].regions[0];
@@ -285,7 +304,9 @@ fn superword_packs_sums_in_any_order_of_sums_and_of_operands() {
 fn vectorise_gives_lanes_only_to_independent_iterations() {
     let has_lanes = |body: &str| !loops(&body_after(&[Vectorise], &over(body)), Level::Lanes).is_empty();
     let copy = |from: &str, by: i64, stride: i64| {
-        format!("%7: i64 = I64.mul(%k, {stride}:i64) %8: i64 = I64.add(%7, {by}:i64) %9: u32 = load<4, 0>({from}, %8) store<4, 0>(%3, %7, %9)")
+        format!(
+            "%7: i64 = I64.mul(%k, {stride}:i64) %8: i64 = I64.add(%7, {by}:i64) %9: u32 = load<4, 0>({from}, %8) store<4, 0>(%3, %7, %9)"
+        )
     };
     assert!(has_lanes(&copy("%4", -1, 1)) && has_lanes(&copy("%3", 0, 1)) && has_lanes(&copy("%3", 1, 2)));
     assert!(!has_lanes(&copy("%3", -1, 1)) && !has_lanes(&copy("%3", 2, 2)) && !has_lanes(&copy("%4", 0, 0)));
@@ -313,7 +334,10 @@ fn induction_steps_a_product_of_the_counter_by_adding() {
 
 #[test]
 fn a_test_that_may_fail_is_never_dropped() {
-    let body = body_after(&[Simplify, Hoist, Simplify], &over("%7: nat = cast(%1) %8: nat = Nat.pow(%7, %7) %9: nat = machine.check_nat(%8)"));
+    let body = body_after(
+        &[Simplify, Hoist, Simplify],
+        &over("%7: nat = cast(%1) %8: nat = Nat.pow(%7, %7) %9: nat = machine.check_nat(%8)"),
+    );
     let inner = &all(&body, |inst| matches!(inst.op, Op::For(For { .. })))[0].regions[0];
     assert!(inner.any(|inst| inst.op == Op::Routine(Routine::CheckNat)));
 }

@@ -229,7 +229,7 @@ impl Par {
         let [first, count] = [(); 2].map(|()| take(&mut params, 1)[0]);
         let mut views: Vec<_> = take(&mut params, self.views.len()).iter().map(|&view| vec![view]).collect();
         for (access, view) in self.views.iter().zip(&mut views) {
-            view.extend(take(&mut params, usize::from(matches!(access, Access::Part(_)))));
+            view.extend(take(&mut params, access.inputs().len().saturating_sub(1)));
         }
         ParRange { first, count, views, env: params }
     }

@@ -44,7 +44,8 @@ pub fn program(seed: u64, loops: usize) -> (String, String) {
             calls.push(format!("loop{name}({FUEL}n, {}, {}, {}, 0)", literal(i), literal(end), literal(step)));
             let (mut sum, mut fuel) = (0u32, FUEL);
             while fuel > 0 && holds(&wrap(i + offset), &end) {
-                (sum, i, fuel) = (sum.wrapping_mul(31).wrapping_add(i as u32).wrapping_add(1), wrap(i + step), fuel - 1);
+                (sum, i, fuel) =
+                    (sum.wrapping_mul(31).wrapping_add(i as u32).wrapping_add(1), wrap(i + step), fuel - 1);
             }
             results.push(if fuel == 0 { sum } else { sum.wrapping_add((i as u32).wrapping_mul(7)) });
         }

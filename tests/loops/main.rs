@@ -100,11 +100,21 @@ fn the_stencil_is_one_nest_with_no_test_of_an_index() {
 fn respelled_programs_allocate_nothing_in_their_loops() {
     for (name, pars, arrays) in [("chain", 1, 0), ("nested", 5, 3), ("records", 3, 1)] {
         let module = ir("gen-ir --portable", format!("bench/programs/spellings/{name}.bend"));
-        let usual = module.functions.iter().filter(|it| ["rounds", "power", "steps", "start"].iter().any(|def| it.name.ends_with(def)));
+        let usual = module
+            .functions
+            .iter()
+            .filter(|it| ["rounds", "power", "steps", "start"].iter().any(|def| it.name.ends_with(def)));
         let usual = whole(&Module { functions: usual.cloned().collect() });
         let found = all(&usual, |inst| matches!(inst.op, Op::Par(_)));
-        assert_eq!((found.len(), all(&usual, |inst| inst.op == Op::Routine(Routine::BlankSlice)).len()), (pars, arrays), "{name}");
-        assert!(found.iter().all(|par| !par.regions[0].any(|inst| matches!(inst.op, Op::Routine(_) | Op::Call(_)))), "{name}");
+        assert_eq!(
+            (found.len(), all(&usual, |inst| inst.op == Op::Routine(Routine::BlankSlice)).len()),
+            (pars, arrays),
+            "{name}"
+        );
+        assert!(
+            found.iter().all(|par| !par.regions[0].any(|inst| matches!(inst.op, Op::Routine(_) | Op::Call(_)))),
+            "{name}"
+        );
     }
 }
 
@@ -118,10 +128,15 @@ fn a_block_of_sums_is_vectors_however_its_sums_are_written() {
         let all = whole(&module);
         let packed = inner_loops(&all).into_iter().filter(|it| it.0 == Level::Superword);
         let shapes: Vec<_> = packed.map(|(_, body)| (body.size(), body.args.len(), is_plain(body))).collect();
-        assert!(!shapes.is_empty() && shapes.iter().all(|&(_, carried, is_plain)| carried <= 16 && is_plain), "{shapes:?}");
+        assert!(
+            !shapes.is_empty() && shapes.iter().all(|&(_, carried, is_plain)| carried <= 16 && is_plain),
+            "{shapes:?}"
+        );
         shapes
     };
-    for spelling in ["Quad{a + s * w, s * x + b, c + s * y, d + s * z}", "Quad{w * s + a, b + x * s, s * y + c, d + s * z}"] {
+    for spelling in
+        ["Quad{a + s * w, s * x + b, c + s * y, d + s * z}", "Quad{w * s + a, b + x * s, s * y + c, d + s * z}"]
+    {
         assert_eq!(shape(spelling), shape(sums), "{spelling}");
     }
 }
@@ -131,7 +146,11 @@ fn a_block_of_sums_is_vectors_however_its_sums_are_written() {
 fn a_filter_is_one_loop_with_no_tests_for_its_edges() {
     let all_code = whole(&ir("gen-ir", "tests/loops/filter.bend"));
     let taps = |body: &Region| all(body, |inst| matches!(inst.op, Op::Prim(prim) if prim.name() == "F32.mul")).len();
-    assert!(inner_loops(&all_code).into_iter().any(|(level, body)| level == Level::Lanes && is_plain(body) && taps(body) == 9));
+    assert!(
+        inner_loops(&all_code)
+            .into_iter()
+            .any(|(level, body)| level == Level::Lanes && is_plain(body) && taps(body) == 9)
+    );
     assert_eq!(run("run-c", "tests/loops/filter.bend").success(), "[4.0, 6.0, 9.0]\n");
 }
 
@@ -148,10 +167,14 @@ fn the_report_speaks_of_each_loop_by_its_line() {
     let (path, source) = ("tests/loops/report.bend", include_str!("report.bend"));
     let (report, profiled) = (run("loops", path), run("run-c --profile", path));
     assert!(profiled.stderr.contains(report.success()), "{}", profiled.stderr);
-    for (number, expected) in (1..).zip(source.lines()).filter_map(|(number, line)| Some((number, line.split_once("  # ")?.1))) {
-        let found: Vec<_> = report.success().lines().filter(|line| line.starts_with(&format!("{path}:{number}:"))).collect();
+    for (number, expected) in
+        (1..).zip(source.lines()).filter_map(|(number, line)| Some((number, line.split_once("  # ")?.1)))
+    {
+        let found: Vec<_> =
+            report.success().lines().filter(|line| line.starts_with(&format!("{path}:{number}:"))).collect();
         let expected: Vec<_> = expected.split("; ").collect();
-        let agrees = found.len() == expected.len() && found.iter().zip(&expected).all(|(line, part)| line.contains(part));
+        let agrees =
+            found.len() == expected.len() && found.iter().zip(&expected).all(|(line, part)| line.contains(part));
         assert!(agrees, "line {number}: {found:#?}");
     }
 }

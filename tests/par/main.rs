@@ -156,6 +156,11 @@ fn have_their_structure(file: &str) {
 }
 
 fn give_their_lists(file: &str, mode: &str) {
+    give_their_lists_with(file, mode, &[]);
+}
+
+/// Gives the number of interactions.
+fn give_their_lists_with(file: &str, mode: &str, variables: &[(&str, String)]) -> u64 {
     let (text, cases) = cases(file);
     let prints: String = cases.iter().map(|case| format!("    IO.print(show({}()))\n", case.name)).collect();
     let name = format!("par_{file}_{}", mode.replace(' ', "_"));
@@ -164,13 +169,14 @@ fn give_their_lists(file: &str, mode: &str) {
     if mode == "run-net" {
         program = scratch(&format!("{name}.net"), run("gen-net", &program).success());
     }
-    let finished = run(&format!("{mode} --stats"), program);
+    let finished = Finished::of(bend(&format!("{mode} --stats")).arg(program).envs(variables.iter().cloned()));
     assert_eq!(finished.success().lines().count(), cases.len());
     for (line, case) in finished.stdout.lines().zip(&cases) {
         let list: Vec<u32> = line.split_whitespace().map(|number| number.parse().unwrap()).collect();
         assert_eq!(list, case.list, "{mode}: {}", case.name);
     }
     assert_eq!(finished.stat("live_at_exit"), 0);
+    finished.stat("interactions")
 }
 
 #[test]
@@ -187,6 +193,19 @@ fn loops_are_fused() {
 fn on_the_cpu() {
     for mode in ["run-rs --sanitize --threads 2", "run-net", "run-c --threads 2"] {
         ["trees", "fusion"].into_iter().for_each(|file| give_their_lists(file, mode));
+    }
+}
+
+/// What is left of a model's recursion then runs as loops over ranges.
+#[test]
+fn when_the_rules_arrive_part_of_the_way_through() {
+    const MOMENTS: u64 = 24;
+    for file in ["trees", "fusion"] {
+        let interactions = give_their_lists_with(file, "run-rs --threads 1", &[]);
+        for moment in 0..MOMENTS {
+            let swap_at = (interactions * moment / MOMENTS).to_string();
+            give_their_lists_with(file, "run --threads 1", &[("BEND_SWAP_AT", swap_at)]);
+        }
     }
 }
 

@@ -87,7 +87,8 @@ pub fn ir(words: &str, file: impl AsRef<OsStr>) -> Module {
 /// The first function whose name starts with this role and ends with that of a def.
 #[track_caller]
 pub fn function<'a>(module: &'a Module, role: &str, def: &str) -> &'a Function {
-    let is_wanted = |function: &&Function| function.name.starts_with(role) && function.name.ends_with(&format!("_{def}"));
+    let is_wanted =
+        |function: &&Function| function.name.starts_with(role) && function.name.ends_with(&format!("_{def}"));
     module.functions.iter().find(is_wanted).unwrap_or_else(|| panic!("there is no {role} for {def}"))
 }
 

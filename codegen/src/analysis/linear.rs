@@ -96,7 +96,8 @@ impl<'a> Linears<'a> {
 
     fn expand(&mut self, value: Value) -> Option<Linear> {
         // A `Nat` does not wrap: it stops at zero, and fails at its top.
-        let wraps = |ty: Type| ty.is_integer() && ty != Type::NAT && ty != Type::BOOL && (ty.bytes() >= 4 || !self.is_narrow);
+        let wraps =
+            |ty: Type| ty.is_integer() && ty != Type::NAT && ty != Type::BOOL && (ty.bytes() >= 4 || !self.is_narrow);
         let ty = wraps(value.ty(self.types)).then(|| self.ring(value.into()))?;
         let inst = self.definitions.get(value.into())?;
         if let Op::Switch(_) = inst.op {
@@ -108,7 +109,9 @@ impl<'a> Linears<'a> {
             return (first == second && arms.all(|other| other == first)).then_some(first);
         }
         let (start, factor, term) = match (inst.verb(), &inst.args[..]) {
-            (_, &[a, ..]) if self.is_narrow && (inst.op == Op::Check || inst.op == Op::Cast && wraps(a.ty(self.types))) => {
+            (_, &[a, ..])
+                if self.is_narrow && (inst.op == Op::Check || inst.op == Op::Cast && wraps(a.ty(self.types))) =>
+            {
                 return Some(self.of(a));
             }
             ("add", &[a, b]) => (self.of(a), 1, b),

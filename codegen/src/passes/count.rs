@@ -162,9 +162,16 @@ impl Loop<'_> {
         let mut offset = 0i64;
         while let Some(inst) = self.linears.definitions.get(nat) {
             // What is the same in all arms has no part from any of them.
-            if let (Op::Switch(_), 0, Some(at)) = (&inst.op, offset, inst.results.iter().position(|&it| nat == it.into())) {
-                let arms = inst.regions.iter().filter(|arm| arm.exit == Exit::Yield).map(|arm| self.nat_offset(arm.args[at]));
-                return arms.collect::<Vec<_>>().split_first().filter(|(first, rest)| !rest.is_empty() && rest.iter().all(|it| it == *first)).map_or((nat, 0), |(first, _)| *first);
+            if let (Op::Switch(_), 0, Some(at)) =
+                (&inst.op, offset, inst.results.iter().position(|&it| nat == it.into()))
+            {
+                let arms =
+                    inst.regions.iter().filter(|arm| arm.exit == Exit::Yield).map(|arm| self.nat_offset(arm.args[at]));
+                return arms
+                    .collect::<Vec<_>>()
+                    .split_first()
+                    .filter(|(first, rest)| !rest.is_empty() && rest.iter().all(|it| it == *first))
+                    .map_or((nat, 0), |(first, _)| *first);
             }
             let step = match (inst.verb(), &inst.args[..]) {
                 _ if inst.op == Op::Routine(Routine::CheckNat) => 0,
@@ -354,7 +361,8 @@ impl Loop<'_> {
             }
         }
         for inst in &self.body.insts {
-            let nat = inst.results.first().filter(|result| result.ty(self.types) == Type::NAT && inst.regions.is_empty());
+            let nat =
+                inst.results.first().filter(|result| result.ty(self.types) == Type::NAT && inst.regions.is_empty());
             match nat.map(|&nat| self.nat_offset(nat.into())) {
                 Some((root @ Operand::Value(param), offset @ ..0))
                     if self.steps.get(&param).is_some_and(|step| step.constant <= offset) =>

@@ -31,11 +31,25 @@ pub struct Judge {
 
 const ONE: NonZeroUsize = NonZeroUsize::MIN;
 
+/// `bend run`, once the program's rules are in the cache.
+fn warm(workshop: &mut Workshop, path: &Path, size: Size, threads: &[NonZeroUsize]) -> Result<Runner> {
+    let most = threads.iter().copied().max().unwrap_or(ONE);
+    measure(workshop.bend(path, size, "run-c")?.command(most), &mut None)?;
+    workshop.bend(path, size, "run")
+}
+
 impl Judge {
     /// One row for each thread count.
     pub fn against_twin(&mut self, program: &Program, size: Size) -> Result<Vec<Row>> {
         let (ours, twin) = (self.warm(&program.path, size)?, self.twin(program, size)?);
         self.on_each_count(program, size, &ours, &twin)
+    }
+
+    /// Against the same program under another build of Bend.
+    pub fn against_build(&mut self, program: &Program, build: &Path) -> Result<Vec<Row>> {
+        let (ours, mut theirs) = (self.warm(&program.path, program.size)?, Workshop::new(build.to_owned())?);
+        let runner = warm(&mut theirs, &program.path, program.size, &self.threads)?;
+        self.on_each_count(program, program.size, &ours, &runner)
     }
 
     /// What the program is compared with, in words, and the rows. A library that is not installed gives none.
@@ -92,11 +106,8 @@ impl Judge {
         self.workshop.c(&program.twin().with_context(|| format!("`{}` has no twin", program.name))?, size, &[])
     }
 
-    /// `bend run`, once the program's rules are in the cache.
     fn warm(&mut self, path: &Path, size: Size) -> Result<Runner> {
-        let most = self.threads.iter().copied().max().unwrap_or(ONE);
-        measure(self.workshop.bend(path, size, "run-c")?.command(most), &mut None)?;
-        self.workshop.bend(path, size, "run")
+        warm(&mut self.workshop, path, size, &self.threads)
     }
 
     fn on_each_count(&self, program: &Program, size: Size, ours: &Runner, theirs: &Runner) -> Result<Vec<Row>> {

@@ -38,6 +38,9 @@ struct Options {
     /// Shows instead how time and memory grow from each program's usual size to its larger one
     #[arg(long, conflicts_with = "chart")]
     growth: bool,
+    /// Shows instead how each program's time compares with what this other binary takes
+    #[arg(long, value_name = "BEND", conflicts_with_all = ["chart", "growth", "check"])]
+    baseline: Option<PathBuf>,
     /// Times nothing: only checks that each program agrees with its twin, at a tiny size
     #[arg(long, conflicts_with_all = ["chart", "growth"])]
     check: bool,
@@ -62,6 +65,9 @@ fn main() -> Result<()> {
         return programs.iter().try_for_each(|program| judge.check(program));
     }
     report::machine();
+    if let Some(baseline) = options.baseline {
+        return report::baseline(&mut judge, &programs, &baseline);
+    }
     if options.growth {
         return report::growth(&mut judge, &programs);
     }

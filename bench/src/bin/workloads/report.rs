@@ -1,6 +1,7 @@
 //! The results as Markdown, printed as they come.
 
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
@@ -93,6 +94,15 @@ pub fn others(judge: &mut Judge, programs: &[Program]) -> Result<()> {
         for extra in &program.extras {
             print(judge.extra(program, extra)?);
         }
+    }
+    Ok(())
+}
+
+pub fn baseline(judge: &mut Judge, programs: &[Program], build: &Path) -> Result<()> {
+    println!("\n| Program | Threads | Its time, s | The baseline's, s | Ratio | Its MB | The baseline's MB |");
+    println!("|---|--:|--:|--:|--:|--:|--:|");
+    for program in programs {
+        judge.against_build(program, build)?.iter().for_each(|row| println!("| `{}` | {} |", row.name, figures(row)));
     }
     Ok(())
 }

@@ -20,7 +20,13 @@ struct Site<'a> {
 
 impl Site<'_> {
     fn written(&self) -> Vec<Operand> {
-        self.par.views.iter().zip(&self.views).filter(|(access, _)| !access.is_read()).map(|(_, view)| view[0]).collect()
+        self.par
+            .views
+            .iter()
+            .zip(&self.views)
+            .filter(|(access, _)| !access.is_read())
+            .map(|(_, view)| view[0])
+            .collect()
     }
 }
 
@@ -37,30 +43,33 @@ pub fn par_ranges(book: &Book) -> FxHashMap<DefId, net::Par> {
     ranges
 }
 
-    fn needs_model(book: &Book, par: &net::Par) -> bool {
-        // The layout of a new array of terms follows from its first value.
-        let is_untyped = |cell: Cell| cell == Cell::Wire(net::Type::Any);
-        let is_cell = |pack: DefId| {
-            let pack = book.def(pack);
-            pack.net.agents.is_empty() && pack.param_wires().map(Port::Wire).eq(pack.net.results.iter().copied())
-        };
-        par.cell.is_some_and(is_untyped)
-            || par.views.iter().any(|&view| match view {
-                Access::Write(cell) => is_untyped(cell),
-                Access::Part(_) | Access::Ragged(_) => book.checks_facts,
-                _ => false,
-            })
-            || (par.kind == Kind::Scan && !par.pack.is_some_and(is_cell))
-            || (par.kind == Kind::Histogram && par.reordering(book).is_none())
-    }
+fn needs_model(book: &Book, par: &net::Par) -> bool {
+    // The layout of a new array of terms follows from its first value.
+    let is_untyped = |cell: Cell| cell == Cell::Wire(net::Type::Any);
+    let is_cell = |pack: DefId| {
+        let pack = book.def(pack);
+        pack.net.agents.is_empty() && pack.param_wires().map(Port::Wire).eq(pack.net.results.iter().copied())
+    };
+    par.cell.is_some_and(is_untyped)
+        || par.views.iter().any(|&view| match view {
+            Access::Write(cell) => is_untyped(cell),
+            Access::Part(_) | Access::Ragged(_) => book.checks_facts,
+            _ => false,
+        })
+        || (par.kind == Kind::Scan && !par.pack.is_some_and(is_cell))
+        || (par.kind == Kind::Histogram && par.reordering(book).is_none())
+}
 
 impl Rule<'_, '_> {
     pub(super) fn par(&mut self, par: &net::Par, agent: &Agent) {
         let book = self.conventions.book;
         let inputs = self.values_as(&agent.inputs, &self.conventions.types(&par.input_types(book)));
         self.check_stack();
-        let results =
-            if needs_model(book, par) { self.plain_call(par.model(), inputs) } else { self.parallel_loop(par, &inputs) };
+        let results = if needs_model(book, par) {
+            self.plain_call(par.model(), inputs)
+        } else {
+            self.parallel_loop(par, &inputs)
+        };
         self.bind_all(&agent.outputs, &results);
     }
 
@@ -174,16 +183,19 @@ impl Rule<'_, '_> {
         for (&access, view) in site.par.views.iter().zip(&site.views) {
             match access {
                 Access::Read(cell) => given.extend(self.read_cell(cell, view[0], overall)),
-Access::Update(cell) => given.extend(self.read_cell(cell, view[0], index)),
+                Access::Update(cell) => given.extend(self.read_cell(cell, view[0], index)),
                 Access::Write(_) => {}
                 Access::Part(axis) | Access::Ragged(axis) => {
                     let axis = if axis == Axis::Rows { axis } else { Axis::Columns };
                     let (start, extent) = if let Access::Part(_) = access {
                         (self.b.mul(number, view[1]), view[1])
                     } else {
-                        let ends = [index, self.b.add(index, Operand::index(1))];
-                        let [start, end] = ends.map(|at| self.b.load(Field::whole(Type::U32), view[1], at, Type::U32));
-                        (start, self.b.sub(end, start))
+                        let places = [site.first, overall, self.b.add(overall, Operand::index(1))];
+                        let [origin, start, end] =
+                            places.map(|at| self.b.load(Field::whole(Type::U32), view[1], at, Type::U32));
+                        // The whole table starts at zero.
+                        let origin = if site.first == Operand::index(0) { Operand::u32(0) } else { origin };
+                        (self.b.sub(start, origin), self.b.sub(end, start))
                     };
                     given.push(self.b.op(Op::Subview(axis), &[view[0], start, extent], self.b.ty(view[0])));
                 }
