@@ -9,9 +9,6 @@ use crate::ir::{
     Builder, Conversion, Effect, Function, Inst, Op, Operand, Ownership, ParKind, Renaming, Routine, Type,
 };
 
-/// A kernel's parameters take 4 KiB at most, and a view takes three words.
-const MOST_CAPTURES: usize = 160;
-
 /// Whether one thread can run an instruction with all that is in it.
 pub fn runs_on_device(inst: &Inst, types: &[Type]) -> bool {
     let is_shared = |arg: &Operand| arg.ty(types) == Type::View(Ownership::Shared);
@@ -25,8 +22,7 @@ pub fn runs_on_device(inst: &Inst, types: &[Type]) -> bool {
         }
         _ => false,
     };
-    super::copy::inputs(inst).len() <= MOST_CAPTURES
-        && !has(inst, |inst| !is_plain(inst) || inst.args.iter().any(is_shared))
+    !has(inst, |inst| !is_plain(inst) || inst.args.iter().any(is_shared))
 }
 
 /// Whether the lanes of a warp work together in it, so that its threads must stay as they are.

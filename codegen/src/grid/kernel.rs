@@ -38,6 +38,13 @@ pub struct Kernel {
     pub may_fail: bool,
 }
 
+impl Kernel {
+    /// Whether its parameters fit in the 4 KiB that they may take. Four words are not captures, and a view takes three.
+    pub fn fits(&self) -> bool {
+        4 + self.captures.iter().map(|ty| if ty.is_view() { 3 } else { 1 }).sum::<usize>() <= 512
+    }
+}
+
 /// How the threads of a grid share the iterations. `grid.cuh` has each.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Schedule {

@@ -138,6 +138,9 @@ pub fn split(module: &mut Module, optimiser: &mut Optimiser) -> Result<Kernels, 
         }
         coherence::keep_coherent(&mut module[id], &launches);
     }
+    if !kernels.list.iter().all(Kernel::fits) {
+        return Err(Unsuited::Loop);
+    }
     optimiser.run(module, &[Pass::Simplify]);
     let mut for_device = Optimiser { usual_entries: None, ..Optimiser::new(optimiser.target) };
     kernels.module.functions.iter_mut().for_each(|function| function.entry = Some(Entry::Named));

@@ -32,6 +32,9 @@ impl Mirrors {
         cells: &[u64],
         writes: bool,
     ) -> Result<(u64, Validity), Error> {
+        if cells.is_empty() {
+            return Ok((0, Validity::Host));
+        }
         let (buffer, validity) = match self.0.remove(&block.0) {
             Some(Mirror::Copy(buffer, validity)) => (buffer, validity),
             Some(Mirror::Unfilled(word)) => {
