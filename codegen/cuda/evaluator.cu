@@ -24,8 +24,8 @@ HOT bool is_held(Machine *m) { return thread_of(m)->held.frame != 0; }
 
 HOT Addr held_slots(Machine *m) { return Addr_word(thread_of(m)->held.frame, FRAME_SLOTS); }
 
-// Step 1. A thread stops early once it has had a redex to spare for `patience` steps.
-COLD void work(Machine *m, u32 patience) {
+// Step 1. A thread stops early once it has had a redex to spare for `quantum` steps.
+COLD void work(Machine *m, u32 quantum) {
   Thread *t = thread_of(m);
   t->must_hold = false;
   m->fuel = t->job_bytes == 0 ? FUEL : 0;
@@ -38,15 +38,15 @@ COLD void work(Machine *m, u32 patience) {
   t->received.a = 0;
   while (m->redexes > 0 && !is_out_of_fuel(m)) {
     Machine_interact(m, Machine_pop_newest(m));
-    if (m->redexes > 1 && patience-- == 0) break;
+    if (m->redexes > 1 && quantum-- == 0) break;
   }
 
-  lower_pledge(m, t->pledge);
+  lower_reservation(m, t->reservation);
   if (is_yielding(m)) {
     Machine_call_instead(m, t->held, t->resumption - 1, t->arguments);
     t->held.frame = 0;
     t->resumption = 0;
-  } else if (HAS_JOBS && t->job_bytes != 0 && pledge(m, t->job_bytes)) {
+  } else if (HAS_JOBS && t->job_bytes != 0 && make_reservation(m, t->job_bytes)) {
     t->job_bytes = 0;
     t->job.record = begin_job(m, t->job.def, held_slots(m));
   }
@@ -77,22 +77,22 @@ COLD void finish_off(Machine *m) {
   if (HAS_JOBS && t->job.record != 0) {
     end_job(m, t->job, held_slots(m));
     t->job.record = 0;
-    lower_pledge(m, t->pledge);
+    lower_reservation(m, t->reservation);
   }
 }
 
 // While hand-overs multiply the busy threads, a fork tree spreads one level a phase, before any thread starts on a
 // leaf. While they do not, as in a one-sided chain of forks, a thread makes twice as many redexes before each.
-HOT u32 next_patience(u32 patience, u32 busy, u32 busy_before, u32 handed) {
+HOT u32 next_quantum(u32 quantum, u32 busy, u32 busy_before, u32 handed) {
   if (busy == grid_threads()) return FUEL;
-  if (handed == 0) return busy == 1 ? 0 : patience / 4;
-  return 2 * busy >= 3 * busy_before ? patience : u32_min(2 * patience + 1, FUEL);
+  if (handed == 0) return busy == 1 ? 0 : quantum / 4;
+  return 2 * busy >= 3 * busy_before ? quantum : u32_min(2 * quantum + 1, FUEL);
 }
 
-HOT u64 reserve_for(u64 busy) { return busy * control->step_bytes + control->job_bytes; }
+HOT u64 headroom_for(u64 busy) { return busy * control->step_bytes + control->job_bytes; }
 
 HOT bool must_grow(u32 busy) {
-  return load_relaxed(&control->wanted) != 0 || load_relaxed(&control->top) + reserve_for(busy) > control->limit;
+  return load_relaxed(&control->wanted) != 0 || load_relaxed(&control->top) + headroom_for(busy) > control->limit;
 }
 
 // Gives each lane that `counts` a rank. A warp adds once, since additions to one word take turns. All its lanes call.
@@ -103,13 +103,13 @@ HOT u64 take_rank(u64 *count, bool counts) {
 }
 
 // Runs one phase, and says whether the launch goes on.
-HOT bool run_phase(Machine *m, u64 phase, u32 *busy, u32 *patience, u64 deadline) {
+HOT bool run_phase(Machine *m, u64 phase, u32 *busy, u32 *quantum, u64 deadline) {
   Thread *t = thread_of(m);
   Tally *tally = &control->tallies[phase % 2];
   const bool leads = grid_thread() == 0;
 
   t->redex_limit = LEAST_REDEX_LIMIT + grid_threads() - *busy;
-  if (m->redexes > 0 || is_held(m) || t->received.a != 0) work(m, *patience);
+  if (m->redexes > 0 || is_held(m) || t->received.a != 0) work(m, *quantum);
   const bool is_idle = m->redexes == 0 && !is_held(m);
   const u64 spare = is_idle ? 0 : m->redexes - !is_held(m);
   u64 rank = take_rank(&tally->idle, is_idle);
@@ -130,7 +130,7 @@ HOT bool run_phase(Machine *m, u64 phase, u32 *busy, u32 *patience, u64 deadline
   }
   const u32 busy_before = *busy;
   *busy = grid_threads() - idle + handed;
-  *patience = next_patience(*patience, *busy, busy_before, handed);
+  *quantum = next_quantum(*quantum, *busy, busy_before, handed);
   for (const u64 end = u64_min(rank + spare, handed); !is_idle && rank < end; rank++)
     thread_slots[rank].redex = Machine_pop_oldest(m);
   give_surplus(m, phase % SWEEP_PERIOD == SWEEP_PERIOD - 1);
@@ -140,7 +140,7 @@ HOT bool run_phase(Machine *m, u64 phase, u32 *busy, u32 *patience, u64 deadline
   }
   grid_barrier();
 
-  t->reserve = reserve_for(*busy);
+  t->headroom = headroom_for(*busy);
   // Neighbouring ranks are lanes of one warp, so a few redexes go to threads far apart, on many multiprocessors.
   const u32 gap = idle / u32_max(handed, 1);
   if (is_idle && (u32)rank % gap == 0 && (u32)rank / gap < handed) {
@@ -164,8 +164,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK_SIZE, RESIDENT_BLOCKS) reduce
   const u64 *staging = (const u64 *)global_at(buffers.staging);
   Thread thread = thread_slots[grid_thread()].thread;
   Machine *m = &thread.machine;
-  u32 busy = (u32)control->busy, patience = 0;
-  thread.reserve = reserve_for(busy);
+  u32 busy = (u32)control->busy, quantum = 0;
+  thread.headroom = headroom_for(busy);
 
   for (u64 index = grid_thread(); index < stores; index += grid_threads())
     Machine_store(m, staging[2 * index], staging[2 * index + 1]);
@@ -174,7 +174,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK_SIZE, RESIDENT_BLOCKS) reduce
     Machine_push_redex(m, ((const Redex *)staging)[stores + index]);
 
   u64 phase = first_phase;
-  while (run_phase(m, phase++, &busy, &patience, deadline)) continue;
+  while (run_phase(m, phase++, &busy, &quantum, deadline)) continue;
 
   if (grid_thread() == 0) {
     control->busy = busy;

@@ -1,40 +1,42 @@
 // The device's heap: its top, the room kept below its limit, and the pool through which free objects change hands.
 //
 // Only the host can raise the limit, between launches, and a rule cannot wait half done. So while the heap can grow,
-// `top + pledged + reserve` stays below the limit, or else the launch ends with the phase:
+// `top + reserved + headroom` stays below the limit, or else the launch ends with the phase:
 //
-// - The reserve holds, for each busy thread, the most that one agent, or one turn of a fused loop, can allocate. A
+// - The headroom holds, for each busy thread, the most that one agent, or one turn of a fused loop, can allocate. A
 //   thread that finds it broken into finishes that much, and holds.
-// - An agent whose need depends on its inputs gets a pledge first, or holds without firing.
+// - An agent whose need depends on its inputs gets a reservation first, or holds without firing.
 //
-// A pledge is drawn on by raising `top` and then lowering `pledged`, and is tested in the opposite order, with fences
-// between. So a test may count some bytes twice, but never misses any.
+// A reservation is drawn on by raising `top` and then lowering `reserved`, and is tested in the opposite order, with
+// fences between. So a test may count some bytes twice, but never misses any.
 
 HOT bool heap_can_grow() { return control->step_bytes != 0; }
 
-HOT bool has_room(Machine *m, u64 top, u64 pledged) { return top + pledged + thread_of(m)->reserve <= control->limit; }
+HOT bool has_room(Machine *m, u64 top, u64 reserved) {
+  return top + reserved + thread_of(m)->headroom <= control->limit;
+}
 
 COLD void ask_for_growth(Machine *m, u64 bytes) {
   atomicAdd(&control->wanted, bytes);
   hold(m);
 }
 
-COLD void lower_pledge(Machine *m, u64 bytes) {
+COLD void lower_reservation(Machine *m, u64 bytes) {
   if (bytes == 0) return;
-  thread_of(m)->pledge -= bytes;
+  thread_of(m)->reservation -= bytes;
   __threadfence();
-  atomicAdd(&control->pledged, 0 - bytes);
+  atomicAdd(&control->reserved, 0 - bytes);
 }
 
-// Replaces the thread's pledge with one of this size, or else holds.
-COLD bool pledge(Machine *m, u64 bytes) {
-  lower_pledge(m, thread_of(m)->pledge);
+// Replaces the thread's reservation with one of this size, or else holds.
+COLD bool make_reservation(Machine *m, u64 bytes) {
+  lower_reservation(m, thread_of(m)->reservation);
   if (!heap_can_grow()) return true;
-  thread_of(m)->pledge = bytes;
-  const u64 pledged = atomicAdd(&control->pledged, bytes) + bytes;
+  thread_of(m)->reservation = bytes;
+  const u64 reserved = atomicAdd(&control->reserved, bytes) + bytes;
   __threadfence();
-  if (has_room(m, load_relaxed(&control->top), pledged)) return true;
-  lower_pledge(m, bytes);
+  if (has_room(m, load_relaxed(&control->top), reserved)) return true;
+  lower_reservation(m, bytes);
   ask_for_growth(m, bytes);
   return false;
 }
@@ -42,12 +44,12 @@ COLD bool pledge(Machine *m, u64 bytes) {
 COLD Addr extend_heap(Machine *m, u64 bytes) {
   const Addr addr = atomicAdd(&control->top, bytes);
   if (addr + bytes > control->limit) Machine_fail(m, Cause_OutOfMemory, bytes, 0);
-  if (bytes <= thread_of(m)->pledge) {
-    lower_pledge(m, bytes);
+  if (bytes <= thread_of(m)->reservation) {
+    lower_reservation(m, bytes);
   } else if (heap_can_grow()) {
     __threadfence();
-    const u64 pledged = load_acquire(&control->pledged);
-    if (!has_room(m, load_relaxed(&control->top), pledged)) ask_for_growth(m, bytes);
+    const u64 reserved = load_acquire(&control->reserved);
+    if (!has_room(m, load_relaxed(&control->top), reserved)) ask_for_growth(m, bytes);
   }
   return addr;
 }

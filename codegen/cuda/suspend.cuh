@@ -5,7 +5,7 @@ HOT bool Machine_holds_back(Machine *self, Opcode opcode, Cursor at) {
   Thread *t = thread_of(self);
   if (!t->must_hold && (opcode >= Opcode_NEW || opcode == Opcode_TEXT)) {
     const u64 bytes = Machine_demand(self, opcode, at);
-    if (bytes > MOST_SMALL * 8) pledge(self, bytes);
+    if (bytes > MOST_SMALL * 8) make_reservation(self, bytes);
   }
   if (t->must_hold) t->held = at;
   return t->must_hold;

@@ -42,7 +42,7 @@ pub fn run(mut program: Program, options: &Options, warn: &dyn Fn(&str)) -> Resu
         (_, Backend::Cuda(_)) => return Err(Error::platform("a profile samples the CPU, so it cannot be of a device")),
         (Program::Compiled(book) | Program::Written(book), _) => book.track_origins(),
     }
-    let console = Console::new();
+    let console = Console::default();
     let world = World { console: console.clone(), arguments: options.arguments.clone(), threads };
     let outcome = if let Backend::Cuda(choice) = options.backend
         && let Some(kernels) = Kernels::build(&program, warn)?

@@ -114,10 +114,10 @@ public:
 
 private:
   // Only time asleep counts, so neither a long computation nor a busy machine looks like a deadlock.
-  static constexpr std::chrono::microseconds PATIENCE = 500ms;
+  static constexpr std::chrono::microseconds DEADLOCK_TIMEOUT = 500ms;
 
   bool deadlocked() const {
-    auto stuck = [&](Waiter *waiter) { return waiter->epoch == epoch && waiter->stalled >= PATIENCE; };
+    auto stuck = [&](Waiter *waiter) { return waiter->epoch == epoch && waiter->stalled >= DEADLOCK_TIMEOUT; };
     return asleep.size() == running && std::all_of(asleep.begin(), asleep.end(), stuck);
   }
 

@@ -35,8 +35,8 @@ fn short_write(_: io::Error) -> Error {
     Error::FailStop("a short write on a standard stream".into())
 }
 
-impl Console {
-    pub fn new() -> Console {
+impl Default for Console {
+    fn default() -> Console {
         let buffer = Mutex::new(BufWriter::with_capacity(BUFFER_SIZE, Stream(stdout())));
         Console(Arc::new(Output {
             buffer,
@@ -45,7 +45,9 @@ impl Console {
             is_stuck: AtomicBool::new(false),
         }))
     }
+}
 
+impl Console {
     pub fn write(&self, bytes: &[u8]) -> Result<(), Error> {
         let mut buffer = self.0.buffer.lock();
         let was_empty = buffer.buffer().is_empty();

@@ -100,7 +100,7 @@ pub struct Control {
 
     // The rest is the device's alone.
     /// The bytes above the top that threads have been promised.
-    pub pledged: u64,
+    pub reserved: u64,
     /// Zero, one while a fail-stop is being reported, and then two.
     pub failing: u64,
     /// For each size class, the chains in the pool.
@@ -128,9 +128,9 @@ pub struct Thread {
     pub redex_limit: u64,
 
     /// The room to keep below the heap's limit in this phase.
-    pub reserve: u64,
-    /// This thread's part of `Control::pledged`.
-    pub pledge: u64,
+    pub headroom: u64,
+    /// This thread's part of `Control::reserved`.
+    pub reservation: u64,
     /// The large objects that it has freed in this phase.
     pub large: Addr,
     /// The highest that `counts.live()` has been since it last gave its free objects away.

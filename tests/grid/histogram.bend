@@ -2,11 +2,12 @@
 import Base
 import ./common.bend as Common
 
-def deposit(+i: U32) -> U32 & U32:
-  (Common.mix(i), i)
+def deposit(bins: U32, +i: U32) -> U32 & U32:
+  (Common.mix(i) % bins, i)
 
-def work(bins: U32) -> List<U32>:
-  counts = Slice.histogram(~U32, ~Unit, ~(_ => i => deposit(i)), ~U32.add, Unit{}, 30000, Slice.new(U32, bins, 5))
+def work(+bins: U32) -> List<U32>:
+  counts = Slice.histogram(~U32, ~U32, ~(bins => i => deposit(bins, i)), ~U32.add, bins, 30000,
+    Slice.new(U32, bins, 5))
   [Common.digest(Slice.freeze(U32, counts))]
 
 def main() -> IO(Unit):

@@ -10,8 +10,8 @@ def at(line: Line, j: U32) -> U32:
   FrozenSlice.get(U32, cells, start + j)
 
 def across(line: Line, j: U32) -> U32:
-  Line{cells, column} = line
-  FrozenSlice.get(U32, cells, j * 9 + column)
+  Line{+cells, column} = line
+  FrozenSlice.get(U32, cells, (j * 9 + column) % FrozenSlice.size(U32, cells))
 
 def row(~op: U32 -> U32 -> U32, matrix: Line, i: U32) -> U32:
   Line{cells, +width} = matrix

@@ -76,13 +76,12 @@ impl Sum {
     }
 }
 
-/// The instructions on the way from a loop's result to a value that the body of a `par` yields, where the operator
-/// distributes over each. With each comes the number of its operand that is added just once, unless it is a product.
-pub fn path_to_yield<'a>(
-    body: &'a Region,
-    mut result: Value,
-    operator: Prim,
-) -> Option<(usize, Vec<(&'a Inst, Option<usize>)>)> {
+/// An instruction, and the number of its operand that is added just once, unless it is a product.
+pub type Link<'a> = (&'a Inst, Option<usize>);
+
+/// The position at which the body of a `par` yields a loop's result, and the instructions on the way there, if the
+/// operator distributes over each.
+pub fn path_to_yield(body: &Region, mut result: Value, operator: Prim) -> Option<(usize, Vec<Link<'_>>)> {
     let mut uses: FxHashMap<Value, u32> = FxHashMap::default();
     body.visit_uses(&mut |operand| operand.value().into_iter().for_each(|value| *uses.entry(value).or_default() += 1));
     let mut path = Vec::new();

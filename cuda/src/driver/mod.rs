@@ -155,10 +155,9 @@ impl Device {
     pub unsafe fn enqueue_copy(&self, to: u64, from: u64, bytes: u64) -> Result<(), Error> {
         let Connection { driver, stream, .. } = &*self.connection;
         // SAFETY: by the caller's promise.
-        let copy = || {
-            forward::checked(unsafe { cust::sys::cuMemcpyDtoDAsync_v2(to, from, bytes as usize, stream.as_inner()) })
-        };
-        driver.call("copy device memory", copy)
+        driver.call("copy device memory", || unsafe {
+            forward::checked(cust::sys::cuMemcpyDtoDAsync_v2(to, from, bytes as usize, stream.as_inner()))
+        })
     }
 
     /// Waits for all that has been queued.

@@ -9,7 +9,7 @@ use bend_machine::heap::SMALL_CLASSES;
 use bend_machine::state::Counts;
 
 /// What comes after these is the device's alone.
-const WORDS: usize = offset_of!(Control, pledged) / 8;
+const WORDS: usize = offset_of!(Control, reserved) / 8;
 
 /// Where the first object may lie.
 pub const HEAP_START: u64 = size_of::<Control>().next_multiple_of(256) as u64;

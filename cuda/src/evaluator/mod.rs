@@ -2,8 +2,8 @@
 
 mod control;
 mod free_list;
+mod headroom;
 mod heap;
-mod reserve;
 
 use std::borrow::Cow;
 
@@ -75,7 +75,7 @@ impl DeviceEvaluator {
         code.write(0, &words)?;
         thread_slots.zero(0, thread_slots.size())?;
         let mut control = Mirror::new();
-        control[word!(step_bytes)] = reserve::step_bytes(program, &source.is_fused, &words);
+        control[word!(step_bytes)] = headroom::step_bytes(program, &source.is_fused, &words);
         control[word!(job_bytes)] = if source.has_jobs { threads * CHUNK_BYTES } else { 0 };
         Ok(DeviceEvaluator {
             kernel,
@@ -98,13 +98,13 @@ impl DeviceEvaluator {
         })
     }
 
-    /// Gives the next phase its reserve, and what threads were refused in the last one: see `cuda/memory.cuh`.
+    /// Gives the next phase its headroom, and what threads were refused in the last one: see `memory.cuh`.
     fn make_room(&mut self, redexes: u64) -> Result<(), Error> {
         let control = &mut self.control;
         let (top, size) = (control[word!(top)], self.heap.buffer().size());
-        let reserve = control[word!(busy)] * control[word!(step_bytes)] + control[word!(job_bytes)];
+        let headroom = control[word!(busy)] * control[word!(step_bytes)] + control[word!(job_bytes)];
         let wanted = std::mem::take(&mut control[word!(wanted)]);
-        let needed = top + wanted + redexes * REDEX_BYTES + reserve;
+        let needed = top + wanted + redexes * REDEX_BYTES + headroom;
         if (needed > size || wanted > 0) && size < self.most_bytes {
             let larger = (needed + needed / 4).max(2 * size).next_multiple_of(PAGE).min(self.most_bytes);
             self.heap.resize(&self.device, larger, top)?;

@@ -14,9 +14,9 @@ use bend_toolchain::{Builder, CancelGuard, Language, Product};
 
 /// The interactions that one worker does before the compiler is started, which take some tens of milliseconds. A
 /// shorter run has nothing to gain.
-const PATIENCE: u64 = 4_000_000;
+const WARM_UP: u64 = 4_000_000;
 /// Further interactions for each wire of the Book, since a large one costs the compiler more.
-const PATIENCE_PER_WIRE: u64 = 500;
+const WARM_UP_PER_WIRE: u64 = 500;
 /// Set to a number of interactions, this makes a run swap just then, whatever the cache holds or the compiler takes.
 const SWAP_VARIABLE: &str = "BEND_SWAP_AT";
 
@@ -49,7 +49,7 @@ impl Tiered {
         let wires: usize = book.defs.iter().map(|def| def.wires.len()).sum();
         Ok(Tiered {
             delivery: Arc::new(Delivery { source, rules, failures }),
-            due: swap_at.unwrap_or(PATIENCE + PATIENCE_PER_WIRE * wires as u64),
+            due: swap_at.unwrap_or(WARM_UP + WARM_UP_PER_WIRE * wires as u64),
             waits: swap_at.is_some(),
             ordered: Once::new(),
             guard: Mutex::default(),

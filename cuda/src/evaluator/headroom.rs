@@ -20,7 +20,7 @@ pub fn step_bytes(program: &Program, is_fused: &[bool], code: &[u32]) -> u64 {
     let starts = code[DEFS as usize..][..defs].iter();
     let frame = starts.map(|&start| 8 * u64::from(code[start as usize + Head::FrameWords as usize])).max();
     let agent = program.book().map_or(0, |book| largest_agent(book) + largest_rule(book, is_fused));
-    // Blocks too small to need a pledge, and a few nodes. Size classes and the ends of chunks waste up to half.
+    // Blocks too small to need a reservation, and a few nodes. Size classes and the ends of chunks waste up to half.
     CHUNK_BYTES + 2 * (frame.unwrap_or(0) + agent + 8 * MOST_SMALL + 8 * PORT_BYTES)
 }
 
