@@ -22,7 +22,7 @@ pub struct Comparison<'a> {
 }
 
 /// Whether it keeps its first operand below a bound.
-fn is_wrap(inst: &Inst) -> bool {
+pub fn is_wrap(inst: &Inst) -> bool {
     inst.op == Op::Check || matches!(inst.verb(), "and" | "mod" | "wrap")
 }
 

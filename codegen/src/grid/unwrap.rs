@@ -1,10 +1,11 @@
 //! Takes the wraps and tests out of the indices that a thread's loops load at, where the host can tell that they do
 //! nothing. Such an index is then worked out as wide as an address, so the compiler can step a pointer.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::copy::{Step, copy};
 use super::nest::{Condition, Nest, as_offset, is_ring};
 use crate::ir::{Builder, Inst, Op, Operand, ParKind, Region, Renaming, Type, Value};
-use rustc_hash::FxHashMap;
 
 /// The most instructions of one index that are written anew.
 const FUEL: u32 = 40;
@@ -12,7 +13,7 @@ const FUEL: u32 = 40;
 /// A `par` with plainer indices, and the test that the host must make before it may run that instead.
 pub fn unwrap_indices(b: &mut Builder, par: &Inst) -> Option<(Condition, Inst)> {
     let (mut nest, mut condition, mut plain) = (Nest::new(par), Condition::ALWAYS, FxHashMap::default());
-    let mut repeated = Vec::new();
+    let (mut repeated, mut passing) = (Vec::new(), FxHashSet::default());
     let is_sum = matches!(&par.op, Op::Par(par) if par.kind == ParKind::Reduce);
     repeated_loads(&par.regions[0], is_sum, &mut repeated);
     for load in repeated {
@@ -24,18 +25,27 @@ pub fn unwrap_indices(b: &mut Builder, par: &Inst) -> Option<(Condition, Inst)> 
         if let Some((test, index)) = within_bounds(b, &mut nest, cast.args[0]) {
             condition.require(b, test);
             plain.insert(cast.results[0], index);
+            passing.insert(cast.args[0]);
         }
     }
-    (!plain.is_empty()).then_some(())?;
-    let mut widen =
-        |b: &mut Builder, inst: &Inst, renaming: &mut Renaming| match inst.results.first().and_then(|it| plain.get(it))
+    // A kernel with no test left cannot fail, so the host need not wait for it before an effect.
+    par.regions[0].visit(&mut |inst| {
+        if inst.op == Op::Check
+            && within_bounds(b, &mut nest, inst.results[0].into()).is_some_and(|it| it.0 == Operand::TRUE)
         {
-            Some(&index) => Step::Replace(vec![
-                widened(b, &nest, index, renaming, &mut { FUEL })
-                    .unwrap_or_else(|| b.cast(renaming.get(index), Type::INDEX)),
-            ]),
-            None => Step::Copy,
-        };
+            passing.insert(inst.results[0].into());
+        }
+    });
+    (!plain.is_empty() || !passing.is_empty()).then_some(())?;
+    let mut widen = |b: &mut Builder, inst: &Inst, renaming: &mut Renaming| {
+        let Some(&result) = inst.results.first() else { return Step::Copy };
+        if inst.op == Op::Check && passing.contains(&result.into()) {
+            return Step::Replace(renaming.all(&inst.args[..1]));
+        }
+        let Some(&index) = plain.get(&result) else { return Step::Copy };
+        let wide = widened(b, &nest, index, renaming, &mut { FUEL });
+        Step::Replace(vec![wide.unwrap_or_else(|| b.cast(renaming.get(index), Type::INDEX))])
+    };
     let regions = par.regions.iter().map(|region| copy(b, region, &mut Renaming::default(), &mut widen)).collect();
     Some((condition, Inst { regions, ..par.clone() }))
 }
@@ -51,7 +61,7 @@ fn repeated_loads<'a>(region: &'a Region, repeats: bool, found: &mut Vec<&'a Ins
 fn within_bounds(b: &mut Builder, nest: &mut Nest, index: Operand) -> Option<(Operand, Operand)> {
     let (inst, mut test) = (nest.definitions.get(index)?, Condition::ALWAYS);
     let sum = match (inst.verb(), &inst.args[..]) {
-        (verb @ ("and" | "mod" | "wrap"), &[sum, bound]) => {
+        (verb, &[sum, bound, ..]) if super::offsets::is_wrap(inst) => {
             let (bound, high) = (nest.on_host(b, bound)?, nest.range(b, sum).1);
             let mut length = b.cast(bound, Type::INDEX);
             if verb == "and" {
