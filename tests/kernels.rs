@@ -59,7 +59,7 @@ fn the_kernels_spread_over_the_device() {
     for kernel in KERNELS {
         let finished = run("run-cu --device emulator --stats", kernel);
         let is_grid = finished.stderr.contains("sectors: ");
-        assert!(if is_grid { finished.stat("launches") >= 2 } else { finished.stat("steals") >= 31 }, "{kernel}");
+        assert!(if is_grid { finished.stat("sectors") > 1000 } else { finished.stat("steals") >= 31 }, "{kernel}");
     }
 }
 
