@@ -6,6 +6,7 @@ mod draft;
 mod merge;
 mod narrow;
 mod reorder;
+mod sink;
 
 use rustc_hash::FxHashMap;
 
@@ -63,7 +64,7 @@ impl Fusion {
                 with_neighbours,
                 first_new,
             };
-            for step in [Pass::drop_arrays, Pass::narrow, Pass::fuse] {
+            for step in [Pass::drop_arrays, Pass::narrow, Pass::fuse, Pass::sink] {
                 if !pass.changed {
                     pass.net(&mut net, step);
                 }
