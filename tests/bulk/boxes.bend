@@ -35,8 +35,8 @@ def case_of(+n: U32, +s: U32) -> List<U32>:
     Cases.digest(~String, ~count, texts),
     Cases.digest(~U32, ~(x => x), FrozenSlice.scan(~Nat, ~U32, ~Unit, ~(_ => _ => x => U32.from_nat(x)),
       ~(a => b => stir_often(U32.to_nat(b % 3 + 1), a, b)), Unit{}, counts)),
-    Cases.digest(~F32, ~F32.bits, Slice.histogram(~F32, ~Unit, ~(_ => i => (Cases.noise(i), Cases.float(i))), ~F32.add,
-      Unit{}, n, Slice.new(F32, s, 0.0)))]
+    Cases.digest(~F32, ~F32.bits, Slice.histogram(~F32, ~U32, ~(s => i => (Cases.noise(i) % s, Cases.float(i))),
+      ~F32.add, s, n, Slice.new(F32, s, 0.0)))]
 
 def main() -> IO(Unit):
   Cases.run(~(n => s => case_of(n, s)))

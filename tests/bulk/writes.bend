@@ -14,8 +14,19 @@ def hash_wide(+x: I64) -> U32:
 def wide(word: U32) -> I64:
   I32.to_i64(U32.to_i32(word)) * 1000003i64
 
-def at(cells: FrozenSlice<U32>, i: U32) -> U32:
-  FrozenSlice.get(U32, cells, i)
+def at(+cells: FrozenSlice<U32>, i: U32) -> U32:
+  FrozenSlice.get(U32, cells, i % FrozenSlice.size(U32, cells))
+
+type Keys is Data:
+  Keys{keys: FrozenSlice<U32>, bins: U32}
+
+def key(all: Keys, i: U32) -> U32:
+  Keys{keys, _} = all
+  at(keys, i)
+
+def bin(all: Keys, i: U32) -> U32:
+  Keys{keys, bins} = all
+  FrozenSlice.get(U32, keys, i) % bins
 
 # The middle of a longer slice, whose ends must stay as they are.
 def scan_middle(+n: U32) -> Slice<U32>:
@@ -30,13 +41,13 @@ def case_of(+n: U32, +bins: U32) -> List<U32>:
     hash(scan_middle(n)),
     hash(Slice.prefixes(~U32, ~U32.add, words(n))),
     Cases.digest(~F32, ~F32.bits, FrozenSlice.scan(~U32, ~F32, ~Unit, ~(_ => _ => x => Cases.float(x)), ~F32.add, Unit{}, keys)),
-    hash(Slice.histogram(~U32, ~FrozenSlice<U32>, ~(k => i => (at(k, i), i)), ~U32.add, keys, n, words(bins))),
-    Cases.digest(~I64, ~(x => hash_wide(x)), Slice.histogram(~I64, ~FrozenSlice<U32>, ~(k => i => (at(k, i), wide(at(k, i + 1)))),
-      ~I64.min, keys, n, Slice.new(I64, bins, 7i64))),
-    Cases.digest(~U8, ~U8.to_u32, Slice.histogram(~U8, ~FrozenSlice<U32>, ~(k => i => (at(k, i), U32.to_u8(i))),
-      ~U8.max, keys, n, Slice.new(U8, bins, 3u8))),
+    hash(Slice.histogram(~U32, ~Keys, ~(k => i => (bin(k, i), i)), ~U32.add, Keys{keys, bins}, n, words(bins))),
+    Cases.digest(~I64, ~(x => hash_wide(x)), Slice.histogram(~I64, ~Keys, ~(k => i => (bin(k, i), wide(key(k, i + 1)))),
+      ~I64.min, Keys{keys, bins}, n, Slice.new(I64, bins, 7i64))),
+    Cases.digest(~U8, ~U8.to_u32, Slice.histogram(~U8, ~Keys, ~(k => i => (bin(k, i), U32.to_u8(i))),
+      ~U8.max, Keys{keys, bins}, n, Slice.new(U8, bins, 3u8))),
     hash(Slice.scatter(~U32, ~U32, ~(n => i => (n - 1 - i, i)), n, n, words(n))),
-    hash(Slice.scatter(~U32, ~FrozenSlice<U32>, ~(k => i => (at(k, i), i)), keys, n, words(n + bins)))]
+    hash(Slice.scatter(~U32, ~Keys, ~(k => i => (bin(k, i), i)), Keys{keys, n + bins}, n, words(n + bins)))]
 
 def main() -> IO(Unit):
   Cases.run(~(n => bins => case_of(n, bins)))

@@ -84,7 +84,11 @@ impl View {
     }
 
     fn index(self, variable: &str) -> String {
-        if matches!(self, View::Tile) { format!("{variable} >> 6n, {variable}") } else { variable.to_owned() }
+        match self {
+            View::Array => variable.to_owned(),
+            View::Slice => format!("U32.mod({variable}, 60)"),
+            View::Tile => format!("U32.mod({variable} >> 6n, 3), U32.mod({variable}, 20)"),
+        }
     }
 
     /// Puts a slice through a call on this kind of view, which is named `A` there.

@@ -42,7 +42,7 @@ def loop.clamped(n: Nat, +i: I32, +last: I32, +s: FrozenSlice<F32>, out: Slice<F
     case 0n: out
     case 1n+p:
       next = at(s, I32.to_u32(I32.clamp(i + 1i32, 0i32, last)))
-      loop.clamped(p, i + 1i32, last, s, Slice.set(F32, out, I32.to_u32(i), next))
+      loop.clamped(p, i + 1i32, last, s, Slice.set(F32, out, I32.to_u32(i + 9i32), next))
 
 def loop.with_edges(n: Nat, +i: U32, +width: U32, +s: FrozenSlice<F32>, out: Slice<F32>) -> Slice<F32>:
   match n:
@@ -160,17 +160,17 @@ def truths(a: Array<Bool>) -> U32:
   List.foldl(~&1, ~Bool, ~U32, ~(hash => x => U32.add(U32.mul(hash, 31), Bool.to_u32(x))), Array.to_list(~Bool, a), 0)
 
 def blank() -> Slice<F32>:
-  Slice.new(F32, 300, 0.5)
+  Slice.new(F32, 2500, 0.5)
 
 def grid() -> Tile<F32>:
-  Tile.from_slice(F32, blank(), 10, 30)
+  Tile.from_slice(F32, blank(), 50, 50)
 
 def all(+width: U32) -> List<U32> & Octet:
-  +s = Slice.freeze(F32, ramp(500n, 0, Slice.new(F32, 500, 0.0)))
+  +s = Slice.freeze(F32, ramp(4000n, 0, Slice.new(F32, 4000, 0.0)))
   +n = U32.to_nat(width * 11)
   +zeros: Quad = Quad{0.0, 0.0, 0.0, 0.0}
   ([
-    digest(loop.counted(n, 0, s, blank())),
+    digest(loop.counted(n, 1, s, blank())),
     digest(loop.up_to(n, 3, width * 9, s, blank())),
     digest(loop.by_nat(n, U32.to_nat(width * 9), s, blank())),
     digest(loop.clamped(n, -9i32, U32.to_i32(width * 9), s, blank())),

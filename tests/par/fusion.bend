@@ -98,7 +98,7 @@ def into_segments() -> List<&2, U32>:
 #: new; histogram ?
 def into_a_histogram() -> List<&2, U32>:
   +n = hidden(51)
-  slice_list(Slice.histogram(~U32, ~FrozenSlice<U32>, ~(f => i => (f[i], 1)), ~U32.add, frozen_values(n), n, Slice.new(U32, 2, 0)))
+  slice_list(Slice.histogram(~U32, ~FrozenSlice<U32>, ~(f => i => (f[i] % 2, 1)), ~U32.add, frozen_values(n), n, Slice.new(U32, 2, 0)))
 
 #= reversed 50
 #: new; scatter 50

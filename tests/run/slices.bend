@@ -11,7 +11,7 @@ def upto(+length: U32) -> Slice<U32>:
 
 # Boxed cells: ["w", "a!", "w", "b!", "w"].
 def words() -> Slice<String>:
-  Slice.set(String, Slice.set(String, Slice.new(String, 5, "w"), 1, "a" ++ "!"), 8, "b" ++ "!")
+  Slice.set(String, Slice.set(String, Slice.new(String, 5, "w"), 1, "a" ++ "!"), 3, "b" ++ "!")
 
 def show(s: Slice<U32>) -> String:
   List.show(~&2, ~U32, ~U32.show, Slice.to_list(U32, s))
@@ -19,19 +19,18 @@ def show(s: Slice<U32>) -> String:
 def spell(s: Slice<String>) -> String:
   List.show(~&2, ~String, ~(word => word), Slice.to_list(String, s))
 
-# 4294967295 is 3 modulo 7.
-def wrapped() -> String:
+def indexed() -> String:
   (s, size) = Slice.size(U32, upto(7))
-  (s, x) = Slice.get(U32, s, 4294967295)
-  (s, old) = Slice.swap(U32, s, 12, size * 10 + x)
-  show(Slice.set(U32, s, 7, old))
+  (s, x) = Slice.get(U32, s, 3)
+  (s, old) = Slice.swap(U32, s, 5, size * 10 + x)
+  show(Slice.set(U32, s, 0, old))
 
-def wrapped_model() -> {wrapped() == "[5, 1, 2, 3, 4, 73, 6]" : String}: {==}
+def indexed_model() -> {indexed() == "[5, 1, 2, 3, 4, 73, 6]" : String}: {==}
 
-# An index wraps within its part.
+# An index counts from the start of its part.
 def parts() -> String:
   (left, right) = Slice.split_at(U32, upto(7), 3)
-  left right = Slice.set(U32, left, 4, 50) Slice.set(U32, right, 4, 60)
+  left right = Slice.set(U32, left, 1, 50) Slice.set(U32, right, 0, 60)
   show(Slice.join(U32, left, right))
 
 def parts_model() -> {parts() == "[0, 50, 2, 60, 4, 5, 6]" : String}: {==}
@@ -71,7 +70,7 @@ def cloned_words_model() -> {cloned_words() == "[w, c, w, b!, w][w, a!, w, b!, w
 def lent() -> String:
   (left, right) = Slice.split_at(U32, upto(5), 3)
   (left, right) = Slice.lend(U32, Slice<U32>, left, +f =>
-    Slice.set(U32, right, 0, FrozenSlice.size(U32, f) * 10 + FrozenSlice.get(U32, f, 5)))
+    Slice.set(U32, right, 0, FrozenSlice.size(U32, f) * 10 + FrozenSlice.get(U32, f, 2)))
   show(Slice.join(U32, left, right))
 
 def lent_model() -> {lent() == "[0, 1, 2, 32, 4]" : String}: {==}
@@ -112,12 +111,12 @@ def widths_model() -> {widths() == "[200, 7][1, 5000000000]" : String}: {==}
 def measured() -> String:
   sizes = Nat.show(Slice.length(U32, upto(6))) ++ U32.show(Slice.size_of(U32, upto(4)))
   rejoined = Slice.rejoin(U32, Slice.split_at(U32, upto(3), 1))
-  sizes ++ Slice.at(String, words(), 6) ++ Slice.as_thawed(U32, _ => String, rejoined, f => show(Slice.thaw(U32, f)))
+  sizes ++ Slice.at(String, words(), 1) ++ Slice.as_thawed(U32, _ => String, rejoined, f => show(Slice.thaw(U32, f)))
 
 def measured_model() -> {measured() == "64a![0, 1, 2]" : String}: {==}
 
 def main() -> IO(Unit):
-  List.for_each(~&1, ~String, ~IO.print, [wrapped(), parts(), middle(), rotated(), cloned(), cloned_words(), lent(),
+  List.for_each(~&1, ~String, ~IO.print, [indexed(), parts(), middle(), rotated(), cloned(), cloned_words(), lent(),
     escaped(), thawed(), through_array(), widths(), measured()])
 
 #= cells_copied: 17

@@ -12,7 +12,7 @@ def grid(+rows: U32, +columns: U32) -> Tile<U32>:
 # Boxed cells: [["w", "a!", "w"], ["w", "w", "b!"]].
 def words() -> Tile<String>:
   blank = Tile.from_slice(String, Slice.new(String, 6, "w"), 2, 3)
-  Tile.set(String, Tile.set(String, blank, 0, 1, "a" ++ "!"), 3, 5, "b" ++ "!")
+  Tile.set(String, Tile.set(String, blank, 0, 1, "a" ++ "!"), 1, 2, "b" ++ "!")
 
 def numbers(row: List<&2, U32>) -> String:
   List.show(~&2, ~U32, ~U32.show, row)
@@ -26,23 +26,22 @@ def show(t: Tile<U32>) -> String:
 def spell(t: Tile<String>) -> String:
   List.show(~&2, ~List<&2, String>, ~strings, Tile.to_list(String, t))
 
-# 4294967295 is odd, and a multiple of 3.
-def wrapped() -> String:
+def indexed() -> String:
   (t, rows) = Tile.rows(U32, grid(2, 3))
   (t, columns) = Tile.columns(U32, t)
-  (t, x) = Tile.get(U32, t, 4294967295, 4294967295)
-  (t, old) = Tile.swap(U32, t, 2, 5, rows * 100 + columns * 10 + x)
-  show(Tile.set(U32, t, 1, 4, old))
+  (t, x) = Tile.get(U32, t, 1, 0)
+  (t, old) = Tile.swap(U32, t, 0, 2, rows * 100 + columns * 10 + x)
+  show(Tile.set(U32, t, 1, 1, old))
 
-def wrapped_model() -> {wrapped() == "[[0, 1, 233], [3, 2, 5]]" : String}: {==}
+def indexed_model() -> {indexed() == "[[0, 1, 233], [3, 2, 5]]" : String}: {==}
 
-# An index wraps within its quarter. The quarters are cut by rows first, and joined by rows first.
+# An index counts from the corner of its quarter. The quarters are cut by rows first, and joined by rows first.
 def quarters() -> String:
   (top, bottom) = Tile.split_rows(U32, grid(3, 3), 1)
   (a, b) = Tile.split_cols(U32, top, 2)
   (c, d) = Tile.split_cols(U32, bottom, 2)
-  a b = Tile.set(U32, a, 1, 2, 10) Tile.set(U32, b, 1, 2, 20)
-  c d = Tile.set(U32, c, 1, 2, 30) Tile.set(U32, d, 2, 1, 40)
+  a b = Tile.set(U32, a, 0, 0, 10) Tile.set(U32, b, 0, 0, 20)
+  c d = Tile.set(U32, c, 1, 0, 30) Tile.set(U32, d, 0, 0, 40)
   show(Tile.join_cols(U32, Tile.join_rows(U32, a, c), Tile.join_rows(U32, b, d)))
 
 def quarters_model() -> {quarters() == "[[10, 1, 20], [3, 4, 40], [30, 7, 8]]" : String}: {==}
@@ -102,7 +101,7 @@ def measured() -> String:
 def measured_model() -> {measured() == "5 7" : String}: {==}
 
 def main() -> IO(Unit):
-  List.for_each(~&1, ~String, ~IO.print, [wrapped(), quarters(), dropped(), rows_exchanged(), columns_exchanged(),
+  List.for_each(~&1, ~String, ~IO.print, [indexed(), quarters(), dropped(), rows_exchanged(), columns_exchanged(),
     restacked(), strided(), reshaped(), measured()])
 
 #= cells_copied: 24

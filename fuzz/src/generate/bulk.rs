@@ -6,6 +6,7 @@ use super::number::Number;
 use super::types::{Type, U32, View};
 use super::value::Value;
 use super::views::parts_of;
+use super::wrapping::Indexing;
 
 /// Splits at the largest power of two below the length.
 fn reduce(operator: &Value, items: &[Value]) -> Value {
@@ -118,7 +119,7 @@ impl Generator {
                 )
             }
             4 => {
-                let combines = self.choose.chance(60);
+                let (combines, indexing) = (self.choose.chance(60), Indexing::new(kind));
                 let mut arguments = vec![self.kernel(&of_index, &Type::pair(&U32, &cell, false))];
                 arguments.extend(combines.then(|| self.operator(&cell)));
                 arguments.extend([environment, self.bulk_length(0), view]);
@@ -127,12 +128,17 @@ impl Generator {
                     (0..count.index()).fold(view.clone(), |view, index| {
                         let entry = at(&a[0], environment, index);
                         let (place, new) = (&entry.opened().1[..1], entry.opened().1[1].clone());
+                        indexing.observe(&view, place);
                         view.set(place, &if combines { a[1].apply(view.get(place)).apply(new) } else { new })
                     })
                 };
                 (
                     vec![ty.clone()],
-                    Code::call(opening(if combines { "histogram" } else { "scatter" }), arguments, meaning),
+                    Code::call(
+                        indexing.mark() + &opening(if combines { "histogram" } else { "scatter" }),
+                        arguments,
+                        meaning,
+                    ),
                 )
             }
             5 => {

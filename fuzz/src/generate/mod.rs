@@ -21,6 +21,7 @@ mod trees;
 mod types;
 mod value;
 mod views;
+mod wrapping;
 
 use std::rc::Rc;
 
@@ -139,6 +140,7 @@ impl Generator {
     }
 
     fn program(mut self, seed: u64, theme: Theme) -> Option<Program> {
+        wrapping::start_program();
         let choose = &mut self.choose;
         self.features = Features {
             numbers: vec![Number::U32, choose.pick(&Number::ALL), choose.pick(&Number::ALL)],
@@ -165,7 +167,7 @@ impl Generator {
             seed,
             theme,
             choices: self.choose.finish(),
-            declarations: self.declarations,
+            declarations: self.declarations.iter().map(|text| wrapping::resolve(text)).collect(),
             entry: call.text,
             expected,
             suits_the_checker: steps < MOST_STEPS_IN_A_PROOF && !self.features.numbers.iter().any(|n| n.is_float()),

@@ -42,3 +42,53 @@ def grown(~T: Type, ~f: U32 -> T, +depth: Nat, +seed: U32) -> Array<T>:
   match depth:
     case 0n: ALeaf{f(seed)}
     case 1n+p: ANode{grown(~T, ~f, p, seed), grown(~T, ~f, p, seed + U32.shln(1, p))}
+
+def wrapping.FrozenSlice.get(-T: Data, +s: FrozenSlice<T>, i: U32) -> T:
+  FrozenSlice.get(T, s, i % FrozenSlice.size(T, s))
+
+def wrapping.Slice.get(-T: Data, s: Slice<T>, i: U32) -> Slice<T> & T:
+  (s, length) = Slice.size(T, s)
+  Slice.get(T, s, i % length)
+
+def wrapping.Tile.get(-T: Data, t: Tile<T>, row: U32, column: U32) -> Tile<T> & T:
+  (t, rows) = Tile.rows(T, t)
+  (t, columns) = Tile.columns(T, t)
+  Tile.get(T, t, row % rows, column % columns)
+
+def wrapping.Slice.set(-T: Data, s: Slice<T>, i: U32, v: T) -> Slice<T>:
+  (s, length) = Slice.size(T, s)
+  Slice.set(T, s, i % length, v)
+
+def wrapping.Tile.set(-T: Data, t: Tile<T>, row: U32, column: U32, v: T) -> Tile<T>:
+  (t, rows) = Tile.rows(T, t)
+  (t, columns) = Tile.columns(T, t)
+  Tile.set(T, t, row % rows, column % columns, v)
+
+def wrapping.Slice.swap(-T: Data, s: Slice<T>, i: U32, v: T) -> Slice<T> & T:
+  (s, length) = Slice.size(T, s)
+  Slice.swap(T, s, i % length, v)
+
+def wrapping.Tile.swap(-T: Data, t: Tile<T>, row: U32, column: U32, v: T) -> Tile<T> & T:
+  (t, rows) = Tile.rows(T, t)
+  (t, columns) = Tile.columns(T, t)
+  Tile.swap(T, t, row % rows, column % columns, v)
+
+type Sized<-E: Data> is Data:
+  Sized{env: E, length: U32}
+
+def wrapped_entry(-T: Data, entry: U32 & T, length: U32) -> U32 & T:
+  (place, cell) = entry
+  (place % length, cell)
+
+def wrapped_place(~T: Data, ~E: Data, ~f: E -> U32 -> U32 & T, sized: Sized<E>, i: U32) -> U32 & T:
+  Sized{env, length} = sized
+  wrapped_entry(T, f(env, i), length)
+
+def wrapping.Slice.histogram(~T: Data, ~E: Data, ~f: E -> U32 -> U32 & T, ~op: T -> T -> T, env: E, count: U32,
+  s: Slice<T>) -> Slice<T>:
+  (s, length) = Slice.size(T, s)
+  Slice.histogram(~T, ~Sized<E>, ~(e => i => wrapped_place(~T, ~E, ~f, e, i)), ~op, Sized{env, length}, count, s)
+
+def wrapping.Slice.scatter(~T: Data, ~E: Data, ~f: E -> U32 -> U32 & T, env: E, count: U32, s: Slice<T>) -> Slice<T>:
+  (s, length) = Slice.size(T, s)
+  Slice.scatter(~T, ~Sized<E>, ~(e => i => wrapped_place(~T, ~E, ~f, e, i)), Sized{env, length}, count, s)

@@ -7,6 +7,7 @@ use super::definition::Mark;
 use super::number::Number;
 use super::types::{NAT, Type, U32, View};
 use super::value::{Value, give_up};
+use super::wrapping::Indexing;
 
 pub(super) fn parts_of(ty: &Type) -> (View, Type) {
     let Type::View(view, cell) = ty else { unreachable!("not a view") };
@@ -290,7 +291,11 @@ impl Generator {
 
 fn access(verb: &str, ty: &Type, arguments: Vec<Vec<Code>>, meaning: impl Fn(&[Value]) -> Value + 'static) -> Code {
     let (kind, cell) = parts_of(ty);
-    Code::call(format!("{kind:?}.{verb}({cell}, "), arguments.concat(), meaning)
+    let (indexing, indices) = (Indexing::new(kind), arguments.get(1).map_or(0, Vec::len));
+    Code::call(format!("{}{kind:?}.{verb}({cell}, ", indexing.mark()), arguments.concat(), move |a| {
+        indexing.observe(&a[0], &a[1..1 + indices]);
+        meaning(a)
+    })
 }
 
 /// Gives the cell alone if the view is frozen.

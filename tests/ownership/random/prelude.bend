@@ -31,6 +31,37 @@ def say(s: Slice<Cell()>) -> IO(Unit):
   (same, n) = Slice.size(Cell(), s)
   IO.print(U32.show(digest(U32.to_nat(n), 0, same, 0)))
 
+# The programs draw their indices at random, so these wrap them.
+def set_Array(-T: Data, a: Array<T>, i: U32, v: T) -> Array<T>:
+  Array.set(T, a, i, v)
+
+def set_Slice(-T: Data, s: Slice<T>, i: U32, v: T) -> Slice<T>:
+  (s, length) = Slice.size(T, s)
+  Slice.set(T, s, i % length, v)
+
+def set_Tile(-T: Data, t: Tile<T>, row: U32, column: U32, v: T) -> Tile<T>:
+  (t, rows) = Tile.rows(T, t)
+  (t, columns) = Tile.columns(T, t)
+  Tile.set(T, t, row % rows, column % columns, v)
+
+def swap_Array(-T: Data, a: Array<T>, i: U32, v: T) -> Array<T> & T:
+  Array.swap(T, a, i, v)
+
+def swap_Slice(-T: Data, s: Slice<T>, i: U32, v: T) -> Slice<T> & T:
+  (s, length) = Slice.size(T, s)
+  Slice.swap(T, s, i % length, v)
+
+def swap_Tile(-T: Data, t: Tile<T>, row: U32, column: U32, v: T) -> Tile<T> & T:
+  (t, rows) = Tile.rows(T, t)
+  (t, columns) = Tile.columns(T, t)
+  Tile.swap(T, t, row % rows, column % columns, v)
+
+def get_Frozen(-T: Data, f: Frozen<T>, i: U32) -> T:
+  Frozen.get(T, f, i)
+
+def get_FrozenSlice(-T: Data, +f: FrozenSlice<T>, i: U32) -> T:
+  FrozenSlice.get(T, f, i % FrozenSlice.size(T, f))
+
 def apply(-A: Type, f: A -> A, x: A) -> A:
   f(x)
 

@@ -79,7 +79,7 @@ fn def(program: &Program, id: Id) -> String {
 
     match program.defs[id].code {
         Code::Exchange => single(&format!(
-            "(b, old) = {kind:?}.swap(CELL, a, {}, cell(k))\n{kind:?}.set(CELL, b, {}, old)",
+            "(b, old) = swap_{kind:?}(CELL, a, {}, cell(k))\nset_{kind:?}(CELL, b, {}, old)",
             index("k"),
             index("next(k)")
         )),
@@ -117,13 +117,13 @@ fn def(program: &Program, id: Id) -> String {
             define(".go", &format!("+d: Nat, {one}"), &view, &body) + &single(&format!("f{id}.go(2n, k, a)"))
         }
         Code::Lend { carrier, keeps_reader } => {
-            let read = |reader: &str| format!("{frozen}.get(CELL, {reader}, k)");
+            let read = |reader: &str| format!("get_{frozen}(CELL, {reader}, k)");
             let (ty, put) =
                 if keeps_reader { (format!("{frozen}<CELL>"), "v".to_owned()) } else { ("CELL".to_owned(), read("v")) };
             let taken = format!("In{carrier:?}.take({ty}, held)");
             single(&format!(
                 "(b, held) = {kind:?}.lend(CELL, In{carrier:?}({ty}), a, v => In{carrier:?}.put({ty}, k, {put}))\n\
-                 c = {kind:?}.set(CELL, b, k, cell(k))\n{kind:?}.set(CELL, c, next(k), {})",
+                 c = set_{kind:?}(CELL, b, k, cell(k))\nset_{kind:?}(CELL, c, next(k), {})",
                 if keeps_reader { read(&taken) } else { taken }
             ))
         }
@@ -158,7 +158,7 @@ fn def(program: &Program, id: Id) -> String {
         }
         Code::Carry(carrier) => pair(&format!("In{carrier:?}.take({both}, In{carrier:?}.put({both}, k, (x, y)))")),
         Code::ReadFirst(f) => pair(&format!(
-            "{kind:?}.lend(CELL, {view}, x, v => f{f}(next(k), {kind:?}.set(CELL, y, k, {frozen}.get(CELL, v, k))))"
+            "{kind:?}.lend(CELL, {view}, x, v => f{f}(next(k), set_{kind:?}(CELL, y, k, get_{frozen}(CELL, v, k))))"
         )),
         Code::Glue { way, pair, in_closure } => {
             let joined = if in_closure {
