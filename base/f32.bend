@@ -214,9 +214,9 @@ def F32.round(a: F32) -> F32:
 def F32.pi() -> F32:
   3.141592653589793
 
-# Goes through U32, so it wraps at 2^32.
+# The nearest F32.
 def F32.from_nat(n: Nat) -> F32:
-  U32.to_f32(U32.from_nat(n))
+  U64.to_f32(U64.from_nat(n))
 
 def F32.to_nat(a: F32) -> Nat:
   U32.to_nat(F32.to_u32(a))

@@ -29,6 +29,16 @@ def $Map.diff.from(a: String, b: String, pos: Nat) -> Nat:
 
 # The first position at which two keys differ. For equal keys, 33 times their length.
 def Map.diff(a: String, b: String) -> Nat:
+  match a b:
+    case SCon{Chr{x}, s} SCon{Chr{y}, t}:
+      +differing = U32.xor(x, y)
+      if U32.is_zero(differing):
+        Nat.add(33n, Map.diff(s, t))
+      else:
+        Nat.sub(32n, U32.log2(differing))
+    case _ _: 0n
+
+def $run.Map.diff(a: String, b: String) -> Nat:
   $Map.diff.from(a, b, 0n)
 
 # Puts the map of r0 back as the lower side of a node.
@@ -68,6 +78,15 @@ def Map.put(a, -V: Kind(a), m: Map<a, V>, key: String, x: V) -> Map<a, V>:
         MNode{pos, lo, Map.put(a, V, hi, k, x)}
       else:
         MNode{pos, Map.put(a, V, lo, k, x), hi}
+
+# `Map.put` at a node, given the answer of `Map.bit` there.
+def Map.put.go(a, -V: Kind(a), m: Map<a, V>, x: V, r: String & Bool) -> Map<a, V>:
+  (key, is_high) = r
+  match m is_high:
+    case MTip{} _: MLeaf{key, x}
+    case MLeaf{k, _} _: MLeaf{k, x}
+    case MNode{pos, lo, hi} False{}: MNode{pos, Map.put(a, V, lo, key, x), hi}
+    case MNode{pos, lo, hi} True{}: MNode{pos, lo, Map.put(a, V, hi, key, x)}
 
 def $Map.branch(a, -V: Kind(a), m: Map<a, V>, +key: String, x: V, +p: Nat) -> Map<a, V>:
   if $Map.is_high(key, p):

@@ -32,6 +32,7 @@ def of_byte(+byte: U8) -> Stretch:
     case 'T': Stretch{Bases{0, 1}, none, Unmarked{}}
     case '>': Stretch{none, none, Name{}}
     case '\n': Stretch{none, none, Newline{}}
+    case '\r': Stretch{none, none, Newline{}}
     case _: Stretch{none, none, Unmarked{}}
 
 def later(first: Mark, second: Mark) -> Mark:
@@ -48,7 +49,9 @@ def combine(left: Stretch, right: Stretch) -> Stretch:
         case Newline{}: Stretch{head, rest + next_head + next_rest, later(Newline{}, next_last)}
 
 def report(text: Slice<U8>) -> String:
-  (_, whole) = Slice.reduce(~U8, ~Stretch, ~Unit, ~(_ => _ => byte => of_byte(byte)), ~combine, Unit{}, text)
+  +bytes = Slice.freeze(U8, text)
+  whole = Range.reduce(~Stretch, ~FrozenSlice<U8>, ~(cells => i => of_byte(cells[i])), ~combine, bytes, 0,
+    FrozenSlice.size(U8, bytes), of_byte(0u8))
   Stretch{head, rest, _} = whole
   Bases{+gc, +all} = head + rest
   +tenths = U32.to_u64(gc) * 1000u64 / U32.to_u64(all)

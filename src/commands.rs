@@ -140,7 +140,11 @@ fn run_file(run: &Run, backend: Backend) -> Result<u8, Failure> {
     let context = Context::new(run.options(backend), note);
     let checked = Box::leak(Box::new(context.load(&run.file)?));
     match checked.main() {
-        Main::Absent => verdict(checked),
+        Main::Absent => {
+            let status = verdict(checked)?;
+            note(&format!("{} has no `main`, so nothing ran", run.file.display()));
+            Ok(status)
+        }
         Main::Symbolic(main) => print(&checked.normal_form(main)?),
         Main::Action(_) | Main::Value(_) => launch(&context, context.compile(checked)?, run),
     }

@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod executable;
+mod inherited;
 mod memory;
 mod output;
 
@@ -19,6 +20,7 @@ static ALLOCATOR: memory::Allocator = memory::Allocator;
 const STACK: usize = 128 << 20;
 
 fn main() -> ExitCode {
+    inherited::survive_file_size_limit();
     memory::stop_if_refused();
     ExitCode::from(stacker::grow(STACK, start).unwrap_or_else(Failure::report))
 }

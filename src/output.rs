@@ -1,7 +1,9 @@
 //! What `bend` itself writes on the standard streams.
 
 use std::fmt::Display;
+use std::fs::File;
 use std::io::{self, Write};
+use std::os::fd::AsFd;
 
 use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
@@ -42,7 +44,9 @@ impl From<bend_lang::Failure> for Failure {
 
 /// Writes the text with one final newline, and gives the exit status.
 pub fn print(text: &str) -> Result<u8, Failure> {
-    let written = writeln!(io::stdout(), "{}", text.trim_end_matches('\n'));
+    // `Stdout` itself takes a stream that is not open for writing for one that took everything.
+    let line = format!("{}\n", text.trim_end_matches('\n'));
+    let written = io::stdout().as_fd().try_clone_to_owned().and_then(|out| File::from(out).write_all(line.as_bytes()));
     written.map(|()| 0).map_err(|_| Failure::new("a short write on a standard stream"))
 }
 

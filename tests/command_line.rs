@@ -34,7 +34,9 @@ fn a_main_that_cannot_be_compiled_is_printed_by_the_evaluator() {
 
 #[test]
 fn a_file_without_main_gets_its_verdict() {
-    assert!(run("run", scratch("no_main.bend", "import Base\n")).success().ends_with("ALL PROOFS CHECK\n"));
+    let finished = run("run", scratch("no_main.bend", "import Base\n"));
+    assert!(finished.success().ends_with("ALL PROOFS CHECK\n"));
+    assert!(finished.stderr.ends_with("no_main.bend has no `main`, so nothing ran\n"), "{finished:?}");
 }
 
 #[test]
@@ -70,7 +72,8 @@ fn help_version_and_base_go_to_standard_output() {
 
 #[test]
 fn a_stop_inside_base_names_the_call_that_led_there() {
-    let source = "import Base\n\ndef main() -> Slice<U32>:\n  Slice.tabulate(~U32, ~U32, ~(e => i => i), 0, 0)\n";
+    let source =
+        "import Base\n\ndef main() -> Slice<U32>:\n  Slice.tabulate(~U32, ~U32, ~(e => i => i), 0, 4294967295)\n";
     let finished = run("run-rs", scratch("inside_base.bend", source));
     assert!(finished.stderr.ends_with("inside_base.bend:4:3 (inside `Slice.tabulate`)\n"), "{finished:?}");
 }
@@ -80,7 +83,28 @@ fn an_empty_segment_names_its_call() {
     let call = "Slice.reduce_segments(~U32, ~U32, ~U32, ~(e => i => x => x), ~U32.add, 0, Slice.new(U32, 99, 1), 0)";
     let source = format!("import Base\n\ndef main() -> Slice<U32> & Slice<U32>:\n  {call}\n");
     let finished = run("run-c", scratch("empty_segment.bend", &source));
-    assert!(finished.stderr.ends_with("empty_segment.bend:4:3 (inside `Slice.reduce_segments`)\n"), "{finished:?}");
+    let ending = "empty_segment.bend:4:3 (inside `Slice.reduce_segments`): a segment needs at least one cell\n";
+    assert!(finished.stderr.ends_with(ending), "{finished:?}");
+}
+
+#[test]
+fn an_array_that_is_too_deep_names_its_line() {
+    let path = scratch("too_deep.bend", "import Base\n\ndef main() -> Array<U32>:\n  Array.new(U32, 32n, 0)\n");
+    for mode in ["run-rs", "run-c"] {
+        let finished = run(mode, &path);
+        assert!(finished.status == Some(1) && finished.stderr.contains("too_deep.bend:4:3"), "{finished:?}");
+    }
+}
+
+/// A body of Base is first checked when it is compiled, so a limit may be met only then.
+#[test]
+fn a_limit_that_is_met_while_compiling_is_an_error() {
+    let path =
+        scratch("late_limit.bend", "import Base\ndef main() -> Map<&2, U32>: Map.set(&2, U32, MTip{}, \"a\", 1)\n");
+    let with = |steps: u32| Finished::of(bend("gen-net").arg(&path).env("BEND_MAX_STEPS", steps.to_string()));
+    let runs: Vec<_> = (1..12).map(|tens| with(10 * tens)).collect();
+    assert!(runs.iter().all(|run| run.status == Some(0) || run.stderr.contains("BEND_MAX_STEPS")), "{runs:?}");
+    assert!(runs.iter().any(|run| run.status == Some(1) && run.stderr.contains("was being compiled")), "{runs:?}");
 }
 
 #[test]

@@ -79,6 +79,18 @@ fn a_long_loop_runs_in_constant_space() {
 }
 
 #[test]
+fn dropped_channels_and_files_are_released() {
+    for mode in MODES {
+        let trial = Trial::new(&format!("{mode} --max-memory 2MB"), "dropped");
+        fs::write(trial.path("text"), "text").unwrap();
+        let mut shell = Command::new("sh");
+        shell.args(["-c", "ulimit -n 200; exec \"$@\" --stats", "sh"]).current_dir(&trial.folder);
+        let finished = Finished::of(shell.arg(trial.command.get_program()).args(trial.command.get_args()));
+        finished.assert_promised(&fs::read_to_string(&trial.program).unwrap(), mode);
+    }
+}
+
+#[test]
 fn files_are_read_and_written() {
     for mode in MODES {
         let mut trial = Trial::new(mode, "files");
@@ -130,7 +142,9 @@ fn each_ending_has_its_status_and_its_message() {
     let endings = [
         ("die", 3, "died\n"),
         ("die 0", 0, "died\n"),
+        ("die 256", 1, "died\n"),
         ("exit", 7, ""),
+        ("exit 512", 1, ""),
         ("try", 2, "No such file or directory\n"),
         ("join", 1, "IO.join: the channel was closed\n"),
         ("receiver", 1, deadlock),
@@ -171,6 +185,19 @@ fn a_closed_pipe_is_a_fail_stop() {
         drop(reader);
         trial.command.env("ENDING", ending).stdout(writer);
         let finished = trial.finish();
+        assert_eq!((finished.status, &*finished.stderr), (Some(1), "bend: a short write on a standard stream\n"));
+    }
+}
+
+#[test]
+fn a_closed_standard_output_is_a_fail_stop() {
+    let value = scratch("closed_value.bend", "import Base\ndef main() -> U32: 1\n");
+    let action = scratch("closed_action.bend", "import Base\ndef main() -> IO(Unit): IO.print(\"lost\")\n");
+    for (words, program) in [("run-rs", &value), ("run-rs", &action), ("check", &value)] {
+        let mut shell = Command::new("sh");
+        let finished = Finished::of(
+            shell.args(["-c", "exec \"$@\" >&-", "sh"]).arg(bend("").get_program()).arg(words).arg(program),
+        );
         assert_eq!((finished.status, &*finished.stderr), (Some(1), "bend: a short write on a standard stream\n"));
     }
 }

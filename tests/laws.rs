@@ -7,11 +7,12 @@ use std::path::Path;
 use support::{repository, run, scratch};
 
 /// For each bodiless law that a model is stuck on, a safe and total def of its type.
-const FILLS: [(&str, &str); 5] = [
-    ("$Slice.of_no_cells", "(T, cell): $Slice{$Cells{0n, $One{cell}}}"),
+const FILLS: [(&str, &str); 6] = [
+    ("$Slice.too_long", "(T, cell): $Slice{$NoCells{cell}}"),
+    ("$Slice.split_past_end", "(T, cells): +whole = cells; ($Slice{whole}, $Slice{whole})"),
     ("$split_out_of_range", "(T, cells): +whole = cells; (whole, whole)"),
-    ("$Slice.not_a_power_of_two", "(T, cells): $Cells{last, row} = cells; ALeaf{$Row.read(T, last, row, 0n)}"),
-    ("$Tile.wrong_shape", "(T, s): $Slice{$Cells{last, row}} = s; $Tile{last, $Cells{0n, $One{row}}}"),
+    ("$Slice.not_a_power_of_two", "(T, cell): ALeaf{cell}"),
+    ("$Tile.wrong_shape", "(T, s): $Slice{f} = s; $Tile{0n, $Cells{0n, $One{$One{FrozenSlice.get(T, f, 0)}}}}"),
     ("$Tile.sides_differ", "(T, first, second): first"),
 ];
 

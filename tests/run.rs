@@ -28,10 +28,11 @@ fn main() {
         for (way, test) in ways.into_iter().filter(|&(way, _)| !(is_heavy && way == "emulator")) {
             let name = format!("{}::{way}", path.file_stem().unwrap_or_default().display());
             let (path, source) = (path.clone(), source.clone());
-            trials.push(Trial::test(name, move || {
+            let trial = Trial::test(name, move || {
                 test(&path, &source);
                 Ok(())
-            }));
+            });
+            trials.push(trial.with_ignored_flag(way == "nvrtc"));
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
@@ -71,7 +72,7 @@ fn on_the_emulator(path: &Path, source: &str) {
 
 /// NVRTC's own step refuses recursion. A spill would slow the inner loop of a bulk kernel.
 fn through_nvrtc(path: &Path, _source: &str) {
-    let Some(report) = nvrtc_report(path, "sm_90") else { return };
+    let report = nvrtc_report(path, "sm_90");
     for function in report.split("Function properties for ").skip(1) {
         let (name, figures) = function.split_once('\n').expect("figures follow the name");
         let spills = !figures.lines().take(1).any(|line| line.ends_with(" 0 bytes spill stores, 0 bytes spill loads"));

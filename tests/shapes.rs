@@ -29,18 +29,34 @@ fn every_misfit_stops(mode: &str) {
     assert_eq!(run_case(reasons.len()).success(), "0\n", "the program has a case with no reason");
 }
 
+fn every_index_outside_stops(mode: &str) {
+    const PROGRAM: &str = "tests/shapes/outside.bend";
+    let source = std::fs::read_to_string(repository().join(PROGRAM)).unwrap();
+    let cases = (1..)
+        .zip(source.lines())
+        .filter_map(|(line, text)| Some((line, text.split_once(")  # ")?.1.split_once(": ")?)));
+    for (line, (case, reason)) in cases {
+        let Finished { status, stdout, stderr } = Finished::of(&mut bend(&format!("{mode} {PROGRAM} -- {case}")));
+        assert_eq!((status, stdout.as_str()), (Some(1), ""), "case {case}: {stderr}");
+        assert!(stderr.contains(reason) && stderr.contains(&format!("{PROGRAM}:{line}:")), "case {case}: {stderr}");
+    }
+}
+
 #[test]
 fn in_the_reducer() {
+    every_index_outside_stops("run-rs");
     every_misfit_stops("run-rs");
 }
 
 #[test]
 fn in_fused_rules() {
+    every_index_outside_stops("run-c");
     every_misfit_stops("run-c");
 }
 
 #[test]
 fn on_the_emulator() {
+    every_index_outside_stops(EMULATOR);
     every_misfit_stops(EMULATOR);
 }
 

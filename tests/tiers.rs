@@ -174,6 +174,6 @@ fn an_excerpt_of_base_gives_the_nets_that_all_of_it_does() {
         let (part, whole) = (check_to_run(&path, &Disk).unwrap(), check(&path, &Disk).unwrap());
         let imports = fs::read_to_string(&path).unwrap().lines().filter(|line| line.starts_with("import ")).count();
         assert!(imports != 1 || part.defs().count() < whole.defs().count(), "{} took all of Base", path.display());
-        assert!(part.lower() == whole.lower(), "{}", path.display());
+        assert!(part.lower().unwrap() == whole.lower().unwrap(), "{}", path.display());
     }
 }

@@ -4,7 +4,7 @@
 # back end. A reduction splits at the largest power of two below its length. A prefix of a scan folds, from left to
 # right, the reductions of its maximal aligned blocks of a power of two.
 
-# `length` cells, of which the one at i is f(env, i). It stops the run unless there are from 1 to 2^31.
+# `length` cells, of which the one at i is f(env, i). It stops the run if that is more than 2^31.
 def Slice.tabulate(~T: Data, ~E: Data, ~f: E -> U32 -> T, env: E, length: U32) -> Slice<T>:
   $Bulk.mapping(Unit, T, E, Slice<T>, $Bulk.at(~Unit, ~T, ~E, ~(e => i => _ => f(e, i))),
     $Bulk.tabulate(~T, ~E, ~(e => i => _ => f(e, i)), length, env))
@@ -13,7 +13,7 @@ def Slice.tabulate(~T: Data, ~E: Data, ~f: E -> U32 -> T, env: E, length: U32) -
 def Slice.update(~T: Data, ~E: Data, ~f: E -> U32 -> T -> T, env: E, s: Slice<T>) -> Slice<T>:
   $Bulk.mapping(T, T, E, Slice<T>, $Bulk.at(~T, ~T, ~E, ~f), $Bulk.update(~T, ~E, ~f, s, env))
 
-# Combines f(env, i, x) for the cell x at each i.
+# Combines f(env, i, x) for the cell x at each i. It stops the run if there is none.
 def FrozenSlice.reduce(~T: Data, ~A: Data, ~E: Data, ~f: E -> U32 -> T -> A, ~op: A -> A -> A,
   env: E, cells: FrozenSlice<T>) -> A:
   $Bulk.combining(T, A, A, E, A, $Bulk.at(~T, ~A, ~E, ~f), $Bulk.combine(~A, ~op),
@@ -53,6 +53,7 @@ def Slice.scan(~T: Data, ~E: Data, ~f: E -> U32 -> T -> T, ~op: T -> T -> T, env
     $Bulk.scan_in_place(~T, ~E, ~f, ~op, s, env))
 
 # For each i below `count` in turn, f(env, i) names a bin and a value, and the bin's cell x becomes op(x, value).
+# A bin outside the slice stops the run.
 def Slice.histogram(~T: Data, ~E: Data, ~f: E -> U32 -> U32 & T, ~op: T -> T -> T, env: E, count: U32, bins: Slice<T>)
   -> Slice<T>:
   $Bulk.combining(Unit, U32 & T, T, E, Slice<T>,
@@ -60,6 +61,7 @@ def Slice.histogram(~T: Data, ~E: Data, ~f: E -> U32 -> U32 & T, ~op: T -> T -> 
     $Bulk.histogram(~T, ~E, ~(e => i => _ => f(e, i)), ~op, bins, count, env))
 
 # For each i below `count`, f(env, i) names a cell and its new value. Of several for one cell, the highest i wins.
+# A cell outside the slice stops the run.
 def Slice.scatter(~T: Data, ~E: Data, ~f: E -> U32 -> U32 & T, env: E, count: U32, s: Slice<T>) -> Slice<T>:
   $Bulk.mapping(Unit, U32 & T, E, Slice<T>, $Bulk.at(~Unit, ~(U32 & T), ~E, ~(e => i => _ => f(e, i))),
     $Bulk.scatter(~T, ~E, ~(e => i => _ => f(e, i)), s, count, env))

@@ -134,7 +134,8 @@ def $Bulk.reduce_range(~A: Data, ~E: Data, ~f: E -> U32 -> Unit -> A, ~op: A -> 
 
 def $Bulk.reduce_segments(~T: Data, ~A: Data, ~E: Data, ~f: E -> U32 -> T -> A, ~op: A -> A -> A,
   +cells: FrozenSlice<T>, +length: U32, env: E) -> Slice<A>:
-  +count = Bool.pick(U32, U32.is_zero(length), 0, U32.inc(U32.div(U32.sub(FrozenSlice.size(T, cells), 1), length)))
+  +size = FrozenSlice.size(T, cells)
+  +count = Bool.pick(U32, U32.is_zero(length) || U32.is_zero(size), 0, U32.inc(U32.div(U32.sub(size, 1), length)))
   $Bulk.build(~A, ~$Both<U32, $Both<FrozenSlice<T>, E>>, ~(s => i => $Bulk.segment(~T, ~A, ~E, ~f, ~op, s, i)),
     count, $Both{length, $Both{cells, env}})
 

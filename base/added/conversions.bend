@@ -128,7 +128,7 @@ law F64.to_f32:
   for a: F64
   F32
 
-# Float to integer: round toward zero. NaN, and a result out of range, give 0.
+# Float to integer: round toward zero. A result out of range gives the nearest value in range, and NaN gives 0.
 
 law F32.to_u8:
   for a: F32

@@ -166,15 +166,17 @@ law F64.read:
   for s: String
   Maybe<&2, F64>
 
-# `b` if either is NaN or they are equal.
+# NaN if either is, and `b` if they are equal.
 def F64.min(a: F64, b: F64) -> F64:
-  match a b:
-    case F64{+x} F64{+y}: Bool.pick(F64, F64.is_lt(a, b), a, b)
+  +x = a
+  +y = b
+  Bool.pick(F64, F64.is_lt(x, y) || F64.is_ne(x, x), x, y)
 
-# `a` if either is NaN or they are equal.
+# NaN if either is, and `a` if they are equal.
 def F64.max(a: F64, b: F64) -> F64:
-  match a b:
-    case F64{+x} F64{+y}: Bool.pick(F64, F64.is_lt(a, b), b, a)
+  +x = a
+  +y = b
+  Bool.pick(F64, F64.is_lt(x, y) || F64.is_ne(y, y), y, x)
 
 def F64.clamp(x: F64, lo: F64, hi: F64) -> F64:
   F64.min(F64.max(x, lo), hi)
@@ -188,13 +190,20 @@ def F64.square(a: F64) -> F64:
   +x = a
   F64.mul(x, x)
 
-# The length of the vector (a, b). It overflows where the squares do.
+# The length of the vector (a, b). Where a square would overflow or vanish, both are scaled by 2^600 first.
 def F64.hypot(a: F64, b: F64) -> F64:
-  F64.sqrt(F64.add(F64.square(a), F64.square(b)))
+  +x = F64.abs(a)
+  +y = F64.abs(b)
+  +larger = F64.max(x, y)
+  upward = Bool.pick(F64, F64.is_lt(larger, 1.0e-150f64), 4.149515568880993e180f64, 1.0f64)
+  +scale = Bool.pick(F64, F64.is_gt(larger, 1.0e150f64), 2.409919865102884e-181f64, upward)
+  F64.div(F64.sqrt(F64.add(F64.square(F64.mul(x, scale)), F64.square(F64.mul(y, scale)))), scale)
 
 # A half rounds up: -2.5 gives -2.
 def F64.round(a: F64) -> F64:
-  F64.floor(F64.add(a, 0.5f64))
+  +x = a
+  +below = F64.floor(x)
+  Bool.pick(F64, F64.is_ge(F64.sub(x, below), 0.5f64), F64.add(below, 1.0f64), below)
 
 def F64.pi() -> F64:
   3.141592653589793f64

@@ -82,11 +82,6 @@ def $Nat.cast_same(-P: Nat -> Data, n: Nat, -x: P(n)) -> {Some{x} == $Nat.cast(P
     case 0n: {==}
     case 1n+p: $Nat.cast_same(k => P(1n+k), p, x)
 
-def $Nat.is_inside(at: Nat, extent: Nat) -> Bool:
-  match at:
-    case 0n: False{}
-    case 1n+a: Nat.is_lt(1n+a, extent)
-
 # Whether 0 < at < extent, so that a split there leaves something on both sides.
 def U32.is_inside(at: U32, extent: Nat) -> Bool:
   $Nat.is_inside(U32.to_nat(at), extent)

@@ -87,17 +87,17 @@ def $Grid.transpose_twice(-T: Data, +r: Nat, +c: Nat, grid: $Grid(T, r, c))
 def $Cells.wrap_fits(last: Nat, i: U32) -> {Nat.is_le($Cells.wrap(last, i), last) == True{} : Bool}:
   $Nat.remainder_le(U32.to_nat(i), last, 0n, 0n)
 
-def $Cells.get_write(-T: Data, f: FrozenSlice<T>, i: U32, -v: T)
-  -> {v == FrozenSlice.get(T, $Cells.write(T, f, i, v), i) : T}:
+def $Cells.get_write(-T: Data, f: $Filled<T>, i: U32, -v: T)
+  -> {v == $Cells.get(T, $Cells.write(T, f, i, v), i) : T}:
   $Cells{last, row} = f
   $Row.read_write(T, last, row, $Cells.wrap(last, i), v)
 
-def $Cells.split_append(-T: Data, left: FrozenSlice<T>, right: FrozenSlice<T>, -at: Nat,
+def $Cells.split_append(-T: Data, left: $Filled<T>, right: $Filled<T>, -at: Nat,
   e: {$Cells.length(T, left) == at : Nat})
-  -> {(left, right) == $Cells.split(T, $Cells.append(T, left, right), at) : FrozenSlice<T> & FrozenSlice<T>}:
+  -> {(left, right) == $Cells.split(T, $Cells.append(T, left, right), at) : $Filled<T> & $Filled<T>}:
   match left right:
     case $Cells{a, xs} $Cells{b, ys}:
-      -Parts = FrozenSlice<T> & FrozenSlice<T>
+      -Parts = $Filled<T> & $Filled<T>
       -whole last row = $Cells.append(T, left, right) {1n+Nat.add(a, b) : Nat} $Row.append(T, a, b, xs, ys)
       %e : {(left, right) == $Cells.split(T, whole, _) : Parts};
       %$Nat.sub_add(a, b) :
@@ -111,9 +111,9 @@ def $Cells.split_append(-T: Data, left: FrozenSlice<T>, right: FrozenSlice<T>, -
       {==}
 
 # That `whole` is the join of `parts`.
-def $Cells.Rejoins(-T: Data, -whole: FrozenSlice<T>, parts: FrozenSlice<T> & FrozenSlice<T>) -> Data:
+def $Cells.Rejoins(-T: Data, -whole: $Filled<T>, parts: $Filled<T> & $Filled<T>) -> Data:
   (left, right) = parts
-  {whole == $Cells.append(T, left, right) : FrozenSlice<T>}
+  {whole == $Cells.append(T, left, right) : $Filled<T>}
 
 def $Cells.append_parts(-T: Data, +a: Nat, +b: Nat, -last: Nat, e: {1n+Nat.add(a, b) == last : Nat})
   -> @row: $Row(T, last) -> $Cells.Rejoins(T, $Cells{last, row},
@@ -121,12 +121,12 @@ def $Cells.append_parts(-T: Data, +a: Nat, +b: Nat, -last: Nat, e: {1n+Nat.add(a
   %e : @row: $Row(T, _) -> $Cells.Rejoins(T, $Cells{_, row},
     $Cells.parts(T, $Cells{_, row}, a, b, $Nat.cast(n => $Row(T, n), _, 1n+Nat.add(a, b), row)));
   row =>
-    -whole : FrozenSlice<T> = $Cells{1n+Nat.add(a, b), row}
+    -whole : $Filled<T> = $Cells{1n+Nat.add(a, b), row}
     %$Nat.cast_same(n => $Row(T, n), 1n+Nat.add(a, b), row) : $Cells.Rejoins(T, whole, $Cells.parts(T, whole, a, b, _));
-    %$Row.append_parts(T, a, b, row) : {whole == $Cells{1n+Nat.add(a, b), _} : FrozenSlice<T>};
+    %$Row.append_parts(T, a, b, row) : {whole == $Cells{1n+Nat.add(a, b), _} : $Filled<T>};
     {==}
 
-def $Cells.append_split(-T: Data, f: FrozenSlice<T>, +at: Nat,
+def $Cells.append_split(-T: Data, f: $Filled<T>, +at: Nat,
   inside: {$Nat.is_inside(at, $Cells.length(T, f)) == True{} : Bool})
   -> $Cells.Rejoins(T, f, $Cells.split(T, f, at)):
   match f at:

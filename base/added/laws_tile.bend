@@ -26,16 +26,16 @@ def Tile.rejoin_cols(-T: Data, parts: Tile<T> & Tile<T>) -> Tile<T>:
 def Tile.get_set(-T: Data, t: Tile<T>, +row: U32, +column: U32, -v: T)
   -> {(Tile.set(T, t, row, column, v), v) == Tile.get(T, Tile.set(T, t, row, column, v), row, column) : Tile<T> & T}:
   $Tile{c, rows} = t
-  +cells +j = FrozenSlice.get($Row(T, c), rows, row) $Cells.wrap(c, column)
+  +cells +j = $Cells.get($Row(T, c), rows, row) $Cells.wrap(c, column)
   -written = Tile.set(T, t, row, column, v)
   %$Cells.get_write($Row(T, c), rows, row, $Row.write(T, c, cells, j, v)) :
     {(written, v) == (written, $Row.read(T, c, _, j)) : Tile<T> & T};
   %$Row.read_write(T, c, cells, j, v) : {(written, v) == (written, _) : Tile<T> & T};
   {==}
 
-def $Tile.join_fitting(-T: Data, c: Nat, -top: FrozenSlice<$Row(T, c)>, -bottom: FrozenSlice<$Row(T, c)>)
+def $Tile.join_fitting(-T: Data, c: Nat, -top: $Filled<$Row(T, c)>, -bottom: $Filled<$Row(T, c)>)
   -> {$Tile{c, $Cells.append($Row(T, c), top, bottom)} == Tile.join_rows(T, $Tile{c, top}, $Tile{c, bottom}) : Tile<T>}:
-  %$Nat.cast_same(n => FrozenSlice<$Row(T, n)>, c, bottom) :
+  %$Nat.cast_same(n => $Filled<$Row(T, n)>, c, bottom) :
     {$Tile{c, $Cells.append($Row(T, c), top, bottom)} == $Tile.stack(T, c, top, $Tile{c, bottom}, _) : Tile<T>};
   {==}
 
@@ -45,7 +45,7 @@ def Tile.split_join_rows(-T: Data, top: Tile<T>, bottom: Tile<T>, -at: U32,
   match top bottom:
     case $Tile{c, upper} $Tile{d, lower}:
       -Parts = Tile<T> & Tile<T>
-      -Claim : Nat -> Type = n => @rows: FrozenSlice<$Row(T, n)> ->
+      -Claim : Nat -> Type = n => @rows: $Filled<$Row(T, n)> ->
         {(top, $Tile{n, rows}) == Tile.split_rows(T, Tile.join_rows(T, top, $Tile{n, rows}), at) : Parts}
       proof : Claim(d) = (%$Nat.succ_injective(c, d, fit) : Claim(_); rows =>
         %$Tile.join_fitting(T, c, upper, rows) : {(top, $Tile{c, rows}) == Tile.split_rows(T, _, at) : Parts};
@@ -54,8 +54,8 @@ def Tile.split_join_rows(-T: Data, top: Tile<T>, bottom: Tile<T>, -at: U32,
         {==})
       proof(lower)
 
-def $Tile.rejoins(-T: Data, c: Nat, -rows: FrozenSlice<$Row(T, c)>,
-  parts: FrozenSlice<$Row(T, c)> & FrozenSlice<$Row(T, c)>,
+def $Tile.rejoins(-T: Data, c: Nat, -rows: $Filled<$Row(T, c)>,
+  parts: $Filled<$Row(T, c)> & $Filled<$Row(T, c)>,
   e: $Cells.Rejoins($Row(T, c), rows, parts))
   -> {$Tile{c, rows} == Tile.rejoin_rows(T, $Tile.both(T, c, parts)) : Tile<T>}:
   (top, bottom) = parts

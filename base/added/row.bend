@@ -1,6 +1,6 @@
 # Rows of a known length, of which the models of slices and tiles are made. No run ever builds one.
 #
-# The length is part of the type, so every value is well formed: no slice is empty and no tile is ragged, and
+# The length is part of the type, so every value is well formed: no row is empty and no tile is ragged, and
 # their laws need no such hypothesis.
 
 type $Row.One<-T: Data> is Data:
@@ -114,3 +114,53 @@ def $Grid.transpose(-T: Data, +r: Nat, +c: Nat, grid: $Grid(T, r, c)) -> $Grid(T
   match r grid:
     case 0n $One{row}: $Grid.one_column(T, c, row)
     case 1n+p $More{row, rest}: $Grid.add_column(T, c, p, row, $Grid.transpose(T, p, c, rest))
+
+def $Nat.is_inside(at: Nat, extent: Nat) -> Bool:
+  match at:
+    case 0n: False{}
+    case 1n+a: Nat.is_lt(1n+a, extent)
+
+# A row with its length: the cells of a slice that is not empty, or the rows of a tile.
+type $Filled<-T: Data> is Data:
+  $Cells{+last: Nat, +row: $Row(T, last)}
+
+# Where a run stops, a model is stuck on a law such as this. It proves nothing new: a total def could give two copies.
+law $split_out_of_range:
+  for -T: Data
+  for cells: $Filled<T>
+  $Filled<T> & $Filled<T>
+
+def $Cells.length(-T: Data, f: $Filled<T>) -> Nat:
+  $Cells{last, _} = f
+  1n+last
+
+def $Cells.wrap(last: Nat, i: U32) -> Nat:
+  Nat.mod(U32.to_nat(i), 1n+last)
+
+def $Cells.write(-T: Data, f: $Filled<T>, i: U32, v: T) -> $Filled<T>:
+  $Cells{last, row} = f
+  $Cells{last, $Row.write(T, last, row, $Cells.wrap(last, i), v)}
+
+def $Cells.append(-T: Data, left: $Filled<T>, right: $Filled<T>) -> $Filled<T>:
+  match left right:
+    case $Cells{a, xs} $Cells{b, ys}: $Cells{1n+Nat.add(a, b), $Row.append(T, a, b, xs, ys)}
+
+def $Cells.parts(-T: Data, whole: $Filled<T>, +a: Nat, b: Nat, cast: Maybe<&2, $Row(T, 1n+Nat.add(a, b))>)
+  -> $Filled<T> & $Filled<T>:
+  match cast:
+    case None{}: $split_out_of_range(T, whole)
+    case Some{+row}: ($Cells{a, $Row.front(T, a, b, row)}, $Cells{b, $Row.back(T, a, b, row)})
+
+def $Cells.split(-T: Data, f: $Filled<T>, +at: Nat) -> $Filled<T> & $Filled<T>:
+  match f at:
+    case $Cells{last, row} 0n: $split_out_of_range(T, f)
+    case $Cells{last, row} 1n+a:
+      +b = Nat.sub(last, at)
+      $Cells.parts(T, f, a, b, $Nat.cast(n => $Row(T, n), last, 1n+Nat.add(a, b), row))
+
+def $Cells.size(-T: Data, f: $Filled<T>) -> U32:
+  U32.from_nat($Cells.length(T, f))
+
+def $Cells.get(-T: Data, f: $Filled<T>, i: U32) -> T:
+  $Cells{last, row} = f
+  $Row.read(T, last, row, $Cells.wrap(last, i))

@@ -1,8 +1,8 @@
-# Tiles: rectangles of cells, never empty. Each index is taken modulo its own extent. The bodies are models for
-# proofs; a run moves no cell unless a comment says so.
+# Tiles: rectangles of cells, never empty. An index outside its extent stops a run, and in the model wraps.
+# The bodies are models for proofs; a run moves no cell unless a comment says so.
 
 type Tile<-T: Data> is Type:
-  $Tile{+last_column: Nat, +rows: FrozenSlice<$Row(T, last_column)>}
+  $Tile{+last_column: Nat, +rows: $Filled<$Row(T, last_column)>}
 
 # Where a run stops, the model is stuck on one of these laws, or on `$split_out_of_range`. They prove nothing new: a
 # total def could give a tile of one row, or its first argument.
@@ -20,22 +20,22 @@ law $Tile.sides_differ:
 
 # The cells, row by row. It stops the run unless rows * columns is the length.
 def Tile.from_slice(-T: Data, s: Slice<T>, +rows: U32, +columns: U32) -> Tile<T>:
-  $Slice{$Cells{last, row}} = s
-  match U32.to_nat(rows) U32.to_nat(columns):
-    case 1n++r 1n++c:
+  $Slice{f} = s
+  match f U32.to_nat(rows) U32.to_nat(columns):
+    case $HasCells{$Cells{last, row}} 1n++r 1n++c:
       match $Nat.cast(n => $Row(T, n), last, $Grid.last(r, c), row):
         case None{}: $Tile.wrong_shape(T, s)
         case Some{cells}: $Tile{c, $Cells{r, $Grid.from_row(T, r, c, cells)}}
-    case _ _: $Tile.wrong_shape(T, s)
+    case _ _ _: $Tile.wrong_shape(T, s)
 
 # The rows, end to end. It copies them if there are gaps between them.
 def Tile.to_slice(-T: Data, t: Tile<T>) -> Slice<T>:
   $Tile{c, $Cells{r, grid}} = t
-  $Slice{$Cells{$Grid.last(r, c), $Grid.to_row(T, r, c, grid)}}
+  $Slice{$HasCells{$Cells{$Grid.last(r, c), $Grid.to_row(T, r, c, grid)}}}
 
 def Tile.rows(-T: Data, t: Tile<T>) -> Tile<T> & U32:
   $Tile{c, rows} = t
-  (t, FrozenSlice.size($Row(T, c), rows))
+  (t, $Cells.size($Row(T, c), rows))
 
 def Tile.columns(-T: Data, t: Tile<T>) -> Tile<T> & U32:
   $Tile{c, rows} = t
@@ -43,7 +43,7 @@ def Tile.columns(-T: Data, t: Tile<T>) -> Tile<T> & U32:
 
 def $Tile.read(-T: Data, t: Tile<T>, row: U32, column: U32) -> T:
   $Tile{c, rows} = t
-  $Row.read(T, c, FrozenSlice.get($Row(T, c), rows, row), $Cells.wrap(c, column))
+  $Row.read(T, c, $Cells.get($Row(T, c), rows, row), $Cells.wrap(c, column))
 
 def Tile.get(-T: Data, t: Tile<T>, +row: U32, +column: U32) -> Tile<T> & T:
   $Tile{c, rows} = t
@@ -52,7 +52,7 @@ def Tile.get(-T: Data, t: Tile<T>, +row: U32, +column: U32) -> Tile<T> & T:
 def Tile.set(-T: Data, t: Tile<T>, row: U32, column: U32, v: T) -> Tile<T>:
   $Tile{c, rows} = t
   +i = row
-  changed = $Row.write(T, c, FrozenSlice.get($Row(T, c), rows, i), $Cells.wrap(c, column), v)
+  changed = $Row.write(T, c, $Cells.get($Row(T, c), rows, i), $Cells.wrap(c, column), v)
   $Tile{c, $Cells.write($Row(T, c), rows, i, changed)}
 
 # Stores v and gives the old value.
@@ -60,7 +60,7 @@ def Tile.swap(-T: Data, t: Tile<T>, +row: U32, +column: U32, v: T) -> Tile<T> & 
   $Tile{c, rows} = t
   (Tile.set(T, t, row, column, v), $Tile.read(T, t, row, column))
 
-def $Tile.both(-T: Data, +c: Nat, parts: FrozenSlice<$Row(T, c)> & FrozenSlice<$Row(T, c)>) -> Tile<T> & Tile<T>:
+def $Tile.both(-T: Data, +c: Nat, parts: $Filled<$Row(T, c)> & $Filled<$Row(T, c)>) -> Tile<T> & Tile<T>:
   (top, bottom) = parts
   ($Tile{c, top}, $Tile{c, bottom})
 
@@ -69,8 +69,8 @@ def Tile.split_rows(-T: Data, t: Tile<T>, +at: U32) -> Tile<T> & Tile<T>:
   $Tile{c, rows} = t
   $Tile.both(T, c, $Cells.split($Row(T, c), rows, U32.to_nat(at)))
 
-def $Tile.stack(-T: Data, c: Nat, top: FrozenSlice<$Row(T, c)>, bottom: Tile<T>,
-  cast: Maybe<&2, FrozenSlice<$Row(T, c)>>)
+def $Tile.stack(-T: Data, c: Nat, top: $Filled<$Row(T, c)>, bottom: Tile<T>,
+  cast: Maybe<&2, $Filled<$Row(T, c)>>)
   -> Tile<T>:
   match cast:
     case None{}: $Tile.sides_differ(T, $Tile{c, top}, bottom)
@@ -80,7 +80,7 @@ def $Tile.stack(-T: Data, c: Nat, top: FrozenSlice<$Row(T, c)>, bottom: Tile<T>,
 def Tile.join_rows(-T: Data, top: Tile<T>, bottom: Tile<T>) -> Tile<T>:
   match top bottom:
     case $Tile{c, upper} $Tile{d, lower}:
-      $Tile.stack(T, c, upper, bottom, $Nat.cast(n => FrozenSlice<$Row(T, n)>, d, c, lower))
+      $Tile.stack(T, c, upper, bottom, $Nat.cast(n => $Filled<$Row(T, n)>, d, c, lower))
 
 def $Tile.transpose(-T: Data, t: Tile<T>) -> Tile<T>:
   $Tile{c, $Cells{r, grid}} = t

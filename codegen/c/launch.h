@@ -20,7 +20,7 @@ static _Thread_local u32 argument_count;
 HOT void pass_word(u64 word) { arguments[argument_count++] = word; }
 
 COLD void pass_view(Machine *m, View view, bool writes) {
-  pass_word(view.owner ? device->to_device(m, &view, writes) : 0);
+  pass_word(view.owner && view.length ? device->to_device(m, &view, writes) : 0);
   pass_word(View_shape(view));
   pass_word(View_layout(view));
 }
@@ -79,6 +79,6 @@ COLD View lazy_slice(Machine *m, u32 length, Term value, u32 site) {
   return view;
 }
 
-COLD View lazy_array(Machine *m, u64 depth, Term value) {
-  return depth < 32 ? lazy_slice(m, 1u << depth, value, 0) : Machine_new_array(m, depth, value);
+COLD View lazy_array(Machine *m, u64 depth, Term value, u32 site) {
+  return depth < 32 ? lazy_slice(m, 1u << depth, value, site) : Machine_new_array(m, depth, value, site);
 }

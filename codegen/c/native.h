@@ -25,7 +25,13 @@ typedef struct {
 
 static const Callbacks *scheduler;
 
-void bend_connect(const Callbacks *callbacks) { __atomic_store_n(&scheduler, callbacks, __ATOMIC_RELAXED); }
+_Static_assert(sizeof(1.0) == sizeof(f64), "a flag in CC, such as -fsingle-precision-constant, would change results");
+
+void bend_connect(const Callbacks *callbacks) {
+  // A flag in CC may have linked in code that, as this library was loaded, told the thread to flush subnormals to zero.
+  fesetenv(FE_DFL_ENV);
+  __atomic_store_n(&scheduler, callbacks, __ATOMIC_RELAXED);
+}
 
 bool bend_fire(Machine *m, u32 def, Addr slots) { return Machine_fire_fused(m, def, slots); }
 

@@ -1,3 +1,5 @@
+#include <fenv.h>
+
 // On the CPU the heap's base is zero: an Addr is a pointer.
 #define heap_at(addr) ((void *)(addr))
 

@@ -23,6 +23,9 @@ pub enum CompileError {
          dependent field"
     )]
     SymbolicMain,
+    /// A body that had passed met a limit when it was checked again, to be compiled.
+    #[error("{0}")]
+    Refused(String),
     #[error(transparent)]
     TooLarge(#[from] Invalid),
     #[error("cannot read {file}: {cause}")]
@@ -65,7 +68,8 @@ impl Context {
     /// The optimised nets of `main` and all that it reaches.
     pub fn compile(&self, checked: &Checked) -> Result<Program, CompileError> {
         let is_for_device = matches!(self.options.backend, Backend::Cuda(_));
-        match if is_for_device { checked.lower_for_device() } else { checked.lower() } {
+        let lowered = if is_for_device { checked.lower_for_device() } else { checked.lower() };
+        match lowered.map_err(|failure| CompileError::Refused(failure.to_string()))? {
             Some(book) => Ok(optimise(book)?),
             None if matches!(checked.main(), Main::Absent) => Err(CompileError::NoMain),
             None => Err(CompileError::SymbolicMain),

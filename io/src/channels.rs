@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::table::{Handle, Table};
+use super::table::{Handle, Kind, Table};
 
 /// A channel that is closed and empty leaves the table: a handle that names nothing behaves just as it would.
 pub struct Channels<K, V>(Table<Channel<K, V>>);
@@ -38,7 +38,7 @@ pub enum Received<K, V> {
 
 impl<K, V> Default for Channels<K, V> {
     fn default() -> Self {
-        Channels(Table::default())
+        Channels(Table::new(Kind::Channel))
     }
 }
 
@@ -82,6 +82,13 @@ impl<K, V> Channels<K, V> {
         let waiters = (std::mem::take(&mut channel.senders), std::mem::take(&mut channel.receivers));
         self.forget_if_spent(handle);
         waiters
+    }
+
+    /// Forgets a channel that nothing names, and gives its values. One that has waiters stays, to be a deadlock.
+    pub fn abandon(&mut self, handle: Handle) -> impl Iterator<Item = V> + use<K, V> {
+        let is_idle =
+            self.0.get(handle).is_some_and(|channel| channel.senders.is_empty() && channel.receivers.is_empty());
+        is_idle.then(|| self.0.remove(handle)).flatten().into_iter().flat_map(|channel| channel.buffer)
     }
 
     fn forget_if_spent(&mut self, handle: Handle) {

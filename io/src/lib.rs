@@ -13,6 +13,7 @@ mod channels;
 mod console;
 mod data;
 mod effects;
+mod handles;
 mod reactor;
 mod system;
 mod table;
@@ -26,6 +27,7 @@ pub use console::Console;
 
 use self::channels::Channels;
 use self::effects::Sources;
+use self::handles::Handles;
 use self::reactor::Reactor;
 use self::system::Files;
 use self::value::Encode;
@@ -46,7 +48,8 @@ pub struct World {
 pub fn run(heap: &mut Heap, book: &Book, world: &World, action: Term, finish: DefId) -> Result<u8, Error> {
     let (ready, channels, files, sources) = Default::default();
     let reactor = Reactor::new()?;
-    let mut event_loop = EventLoop { heap, book, world, finish, ready, channels, files, sources, reactor };
+    let mut event_loop =
+        EventLoop { heap, book, world, finish, ready, channels, files, sources, reactor, handles: Handles::new() };
     event_loop.spawn(action)?;
     event_loop.run()
 }
@@ -79,6 +82,7 @@ struct EventLoop<'a, 'heap> {
     files: Files,
     sources: Sources,
     reactor: Reactor<Continuation>,
+    handles: Handles,
 }
 
 impl EventLoop<'_, '_> {
@@ -87,6 +91,7 @@ impl EventLoop<'_, '_> {
         while let Some(mut task) = self.next_task()? {
             loop {
                 let request = self.heap.apply(task.closure, task.argument)?;
+                self.watch_new_handles()?;
                 let id = self.heap.constructor(request)?;
                 expect((id.0 as usize) < handlers.len())?;
                 let handler = handlers[id.0 as usize].ok_or_else(|| unsupported(&self.book.constructor(id).name))?;
@@ -94,22 +99,27 @@ impl EventLoop<'_, '_> {
                 match handler(&mut self, &fields)? {
                     Next::Run(next) => task = next,
                     Next::GiveWay => break,
-                    Next::Exit(status) => return Ok(status),
+                    Next::Exit(status) => return self.end(status),
                 }
             }
         }
         if self.channels.has_waiters() {
             return Err(Error::FailStop("deadlock: every computation waits on a channel".into()));
         }
-        self.channels.into_values().for_each(|value| self.heap.erase(value));
-        Ok(0)
+        self.end(0)
+    }
+
+    fn end(self, status: u8) -> Result<u8, Error> {
+        self.channels.into_values().chain(self.handles.into_terms()).for_each(|value| self.heap.erase(value));
+        self.files.close_all().map(|()| status)
     }
 
     /// The world outside is examined only when the queue is empty. Gives nothing if no computation can ever run.
     fn next_task(&mut self) -> Result<Option<Task>, Error> {
         while self.ready.is_empty() && self.reactor.has_waiters() {
             self.world.console.flush()?;
-            for (continuation, answer) in self.reactor.wait()? {
+            let latest = self.close_dropped()?;
+            for (continuation, answer) in self.reactor.wait(latest)? {
                 self.wake(continuation, &*answer)?;
             }
         }
@@ -144,6 +154,7 @@ impl EventLoop<'_, '_> {
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<Next, Error> {
         self.world.console.flush()?;
+        self.close_dropped()?;
         // With nobody else to run, handing the work to another thread would only add two context switches.
         if self.is_alone() {
             return self.resume(continuation, &work());

@@ -103,9 +103,9 @@ impl<K: Send + 'static> Reactor<K> {
         (deadline, self.timers_set)
     }
 
-    /// Sleeps until something happens, and gives those who can now go on, if any.
-    pub fn wait(&mut self) -> Result<Vec<(K, Answer)>, Error> {
-        self.sleep().map_err(broken)?;
+    /// Sleeps until something happens or it is `latest`, and gives those who can now go on, if any.
+    pub fn wait(&mut self, latest: Option<Instant>) -> Result<Vec<(K, Answer)>, Error> {
+        self.sleep(latest).map_err(broken)?;
         let mut woken = self.threads.collect().collect();
         for socket in std::mem::take(&mut self.unexamined) {
             self.examine(socket, &mut woken);
@@ -120,8 +120,9 @@ impl<K: Send + 'static> Reactor<K> {
         Ok(woken)
     }
 
-    fn sleep(&mut self) -> io::Result<()> {
-        let until_timer = self.timers.keys().next().map(|key| key.0.saturating_duration_since(Instant::now()));
+    fn sleep(&mut self, latest: Option<Instant>) -> io::Result<()> {
+        let until_timer = self.timers.keys().next().map(|key| key.0).into_iter().chain(latest).min();
+        let until_timer = until_timer.map(|time| time.saturating_duration_since(Instant::now()));
         let timeout = if self.unexamined.is_empty() { until_timer } else { Some(Duration::ZERO) };
         if timeout == Some(Duration::ZERO) && !self.expects_events() {
             return Ok(());

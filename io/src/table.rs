@@ -2,24 +2,39 @@
 
 use rustc_hash::FxHashMap;
 
-/// A program sees a handle as a Nat. No number is given out twice, so a stale handle names nothing.
+/// No number is given out twice, so a stale handle names nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Handle(pub u64);
+
+/// Each has a table, and handles that no other's can be taken for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Channel,
+    File,
+    Socket,
+    Source,
+}
+
+const KINDS: [Kind; 4] = [Kind::Channel, Kind::File, Kind::Socket, Kind::Source];
+
+impl Handle {
+    pub fn kind(self) -> Kind {
+        KINDS[self.0 as usize % KINDS.len()]
+    }
+}
 
 pub struct Table<T> {
     entries: FxHashMap<Handle, T>,
     issued: u64,
 }
 
-impl<T> Default for Table<T> {
-    fn default() -> Table<T> {
-        Table { entries: FxHashMap::default(), issued: 0 }
-    }
-}
-
 impl<T> Table<T> {
+    pub fn new(kind: Kind) -> Table<T> {
+        Table { entries: FxHashMap::default(), issued: kind as u64 }
+    }
+
     pub fn insert(&mut self, entry: T) -> Handle {
-        self.issued += 1;
+        self.issued += KINDS.len() as u64;
         self.entries.insert(Handle(self.issued), entry);
         Handle(self.issued)
     }

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use rustix::io::Errno;
 
 use super::data::{self, Dtype};
-use super::system::strerror;
+use super::system::{Unit, strerror};
 use super::table::Handle;
 use bend_machine::cell::cell_of;
 use bend_machine::known::Known;
@@ -27,6 +27,13 @@ pub struct Bytes(pub Vec<u8>);
 /// A `U64`.
 pub struct Wide(pub u64);
 
+/// A handle that an effect will answer again. It keeps the program's reference, so that nothing closes it meanwhile.
+#[derive(Clone, Copy)]
+pub struct Held {
+    pub handle: Handle,
+    term: Term,
+}
+
 /// An answer that was made away from the heap.
 pub type Answer = Box<dyn Encode + Send>;
 
@@ -34,6 +41,7 @@ pub type Answer = Box<dyn Encode + Send>;
 pub trait Payload: Encode + Send + 'static {
     /// The argument of an effect that writes this form.
     type Outgoing: Decode + Send + 'static;
+    const UNIT: Unit;
 
     fn from_bytes(bytes: Vec<u8>) -> Self;
     fn to_bytes(outgoing: Self::Outgoing) -> Result<Vec<u8>, Errno>;
@@ -41,6 +49,7 @@ pub trait Payload: Encode + Send + 'static {
 
 impl Payload for Text {
     type Outgoing = Text;
+    const UNIT: Unit = Unit::Character;
 
     fn from_bytes(bytes: Vec<u8>) -> Text {
         Text(bytes)
@@ -53,6 +62,7 @@ impl Payload for Text {
 
 impl Payload for Bytes {
     type Outgoing = Vec<u32>;
+    const UNIT: Unit = Unit::Byte;
 
     fn from_bytes(bytes: Vec<u8>) -> Bytes {
         Bytes(bytes)
@@ -123,8 +133,18 @@ impl<T: Decode> Decode for Option<T> {
 }
 
 impl Decode for Handle {
-    fn read(_: &mut Heap, term: Term) -> Result<Handle, Error> {
-        payload(Scalar::Nat, term).map(Handle)
+    fn read(heap: &mut Heap, term: Term) -> Result<Handle, Error> {
+        heap.handle_number(term).map(Handle)
+    }
+}
+
+impl Decode for Held {
+    fn read(heap: &mut Heap, term: Term) -> Result<Held, Error> {
+        Ok(Held { handle: Handle::read(heap, term)?, term })
+    }
+
+    fn take(heap: &mut Heap, term: Term) -> Result<Held, Error> {
+        Held::read(heap, term)
     }
 }
 
@@ -253,9 +273,16 @@ impl Encode for Wide {
     }
 }
 
+impl Encode for Held {
+    fn encode(&self, _: &mut Heap) -> Result<Term, Error> {
+        Ok(self.term)
+    }
+}
+
+/// One that is new.
 impl Encode for Handle {
     fn encode(&self, heap: &mut Heap) -> Result<Term, Error> {
-        self.0.encode(heap)
+        heap.make_handle(self.0)
     }
 }
 
@@ -309,6 +336,13 @@ impl<T: Encode> Encode for io::Result<T> {
                 failure(heap, errno, strerror(errno))
             }
         }
+    }
+}
+
+/// The outcome of an effect whose type has no place for a failure, which therefore stops the run.
+impl Encode for Result<(), Error> {
+    fn encode(&self, heap: &mut Heap) -> Result<Term, Error> {
+        self.as_ref().map_err(|error| Error::FailStop(error.to_string()))?.encode(heap)
     }
 }
 

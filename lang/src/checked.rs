@@ -15,7 +15,7 @@ use crate::source::{Sources, Span};
 use crate::specialise::Specialised;
 use crate::stack::roomy;
 use crate::term::{Book, Def, Function, Level, Term, print};
-use crate::typed::{Body, Constructor, CtorId, DefId, Program, Shape, Signature, Site};
+use crate::typed::{Body, Code, Constructor, CtorId, DefId, Program, Shape, Signature, Site, Variable};
 
 /// Loads the program whose entry file is `path`, and checks it. A program with a `?TODO` or an open law fails,
 /// and so does one with an `@in_place` def that may copy.
@@ -38,6 +38,7 @@ fn check_loaded(load: impl FnOnce(&mut Book) -> Result<()>) -> std::result::Resu
     let mut checked = Checked::new(Trust::Base, load)?;
     let book = &checked.definitions.book;
     let ownership = roomy(|| analyse(&checked, &Scope::of(book), &book.sources));
+    checked.all_compiled()?;
     checked.ownership = ownership.map_err(|broken| Failure::new(&book.sources, broken))?;
     Ok(checked)
 }
@@ -58,6 +59,8 @@ pub struct Checked {
     elaborator: RefCell<Elaborator>,
     bad_halves: Vec<(DefId, Span)>,
     ownership: Ownership,
+    /// Why a body could not be elaborated. That checks it again, or for Base the first time, and may pass a limit.
+    uncompiled: RefCell<Option<Diagnostic>>,
 }
 
 /// What running a program means.
@@ -87,8 +90,14 @@ impl Checked {
                 elaborator: Elaborator::new(instances).into(),
                 bad_halves,
                 ownership: Ownership::default(),
+                uncompiled: RefCell::default(),
             })
         })
+    }
+
+    fn all_compiled(&self) -> std::result::Result<(), Failure> {
+        let error = self.uncompiled.borrow().clone();
+        error.map_or(Ok(()), |error| Err(Failure::new(&self.book().sources, vec![error])))
     }
 
     pub(crate) fn book(&self) -> &Book {
@@ -141,22 +150,23 @@ impl Checked {
 
     /// The nets of `main` and all that it reaches, ready for `bend_net::optimise`.
     /// Nothing, unless it is an action or a value.
-    pub fn lower(&self) -> Option<bend_net::Book> {
+    pub fn lower(&self) -> std::result::Result<Option<bend_net::Book>, Failure> {
         self.lower_with(false)
     }
 
     /// The same for the CUDA back end, which alone can run it: each call written `f!(..)` goes to the device.
-    pub fn lower_for_device(&self) -> Option<bend_net::Book> {
+    pub fn lower_for_device(&self) -> std::result::Result<Option<bend_net::Book>, Failure> {
         self.lower_with(true)
     }
 
-    fn lower_with(&self, offloads: bool) -> Option<bend_net::Book> {
+    fn lower_with(&self, offloads: bool) -> std::result::Result<Option<bend_net::Book>, Failure> {
         let (main, entry) = match self.main() {
             Main::Action(main) => (main, Entry::Action),
             Main::Value(main) => (main, Entry::Value),
-            Main::Absent | Main::Symbolic(_) => return None,
+            Main::Absent | Main::Symbolic(_) => return Ok(None),
         };
-        Some(roomy(|| lower(&Specialised::new(self, main), &self.ownership.facts, main, entry, offloads)))
+        let book = roomy(|| lower(&Specialised::new(self, main), &self.ownership.facts, main, entry, offloads));
+        self.all_compiled().map(|()| Some(book))
     }
 
     /// Every def and law that is not a template, Base's included, in order of first declaration.
@@ -174,11 +184,17 @@ impl Program for Checked {
     }
 
     fn body(&self, def: DefId) -> Rc<Body> {
-        roomy(|| self.elaborator.borrow_mut().body(&self.definitions, def)).unwrap_or_else(|error| {
-            unreachable!(
-                "a body that has passed fails its second check: {}",
-                Failure::new(&self.definitions.book.sources, vec![error])
-            )
+        let body = roomy(|| self.elaborator.borrow_mut().body(&self.definitions, def));
+        body.unwrap_or_else(|error| {
+            let signature = self.signature(def);
+            let note = format!(
+                "`{}` was being compiled",
+                signature.declared_name().trim_start_matches("$run.").trim_start_matches('$')
+            );
+            self.uncompiled.borrow_mut().get_or_insert(error.or_at(signature.site.0).note(note));
+            let param = |shape: &Shape| Variable { name: "_".into(), site: signature.site, shape: shape.clone() };
+            let variables = signature.params.iter().map(param).collect();
+            Rc::new(Body { variables, code: Code::Primitive, varying: Vec::new() })
         })
     }
 

@@ -1,4 +1,4 @@
-//! The cells of a view. Every index wraps at the view's own length, so none reaches a sibling.
+//! The cells of a view. An index that nothing has checked wraps at the view's own length, so none reaches a sibling.
 
 use super::number::{Scalar, evaluate};
 use super::record::is_record;

@@ -111,6 +111,8 @@ impl Opcode {
     pub const BEHEAD: Opcode = Opcode(33);
     /// in, which must have no other holder
     pub const CHECK_UNIQUE: Opcode = Opcode(34);
+    /// in, in, in, out
+    pub const CHECK_INDEX: Opcode = Opcode(35);
     /// in, out
     pub const OFFLOAD: Opcode = Opcode(39);
 

@@ -36,6 +36,12 @@ impl Machine {
                 self.number_output(at, 2, Scalar::Nat as u32, nat);
                 3
             }
+            Opcode::CHECK_INDEX => {
+                self.counts.interactions += 1;
+                self.checked_index(self.u32_input(at, 1), self.u32_input(at, 2), self.u32_input(at, 3));
+                self.output(at, 4, self.input(at, 1));
+                5
+            }
             Opcode::DUP => {
                 self.counts.interactions += 1;
                 self.retain(self.input(at, 1), 1);

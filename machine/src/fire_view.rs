@@ -15,8 +15,9 @@ impl Machine {
         if opcode == Opcode::NEW {
             let depth = self.number_input(at, 1);
             let value = self.input(at, 2);
-            let array = self.new_array(depth, value);
-            return self.view_output(at, 3, array);
+            let site = self.u32_input(at, 3);
+            let array = self.new_array(depth, value, site);
+            return self.view_output(at, 4, array);
         }
         if opcode == Opcode::NEW_SLICE {
             let length = self.u32_input(at, 1);
@@ -27,6 +28,10 @@ impl Machine {
         }
         let boxed = self.input(at, 1);
         let view = self.unbox_view(boxed);
+        // Only a net written by hand can name a cell of an empty view.
+        let names_cell = matches!(opcode, Opcode::GET | Opcode::SET | Opcode::SWAP | Opcode::PEEK_CELL)
+            || opcode.0 >= Opcode::COMPARE_SWAP.0;
+        self.expect_rule(view.length != 0 || !names_cell);
         match opcode {
             Opcode::SIZE => self.measure_output(at, view.length),
             Opcode::ROWS => self.measure_output(at, view.rows),

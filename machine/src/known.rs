@@ -23,4 +23,6 @@ pub enum Known {
     Done,
     Emit,
     Halt,
+    /// A file, a socket or a channel: its number, in an object that the event loop holds a reference to.
+    Handle,
 }

@@ -32,6 +32,6 @@ impl Machine {
     #[inline]
     pub fn must_fetch(&self, view: View, writes: bool) -> bool {
         let flag = if writes { FETCH_TO_WRITE } else { FETCH_TO_READ };
-        self.load(self.block_of(view).word(1)) & flag != 0
+        view.length != 0 && self.load(self.block_of(view).word(1)) & flag != 0
     }
 }

@@ -69,7 +69,8 @@ impl Machine {
     /// A view whose parts `before` and `after` this place may go their own ways.
     #[inline]
     pub fn ready_to_split(&mut self, axis: Axis, view: View, at: u32, site: u32) -> View {
-        if at == 0 || at >= view.extent(axis) {
+        let may_be_empty = axis == Axis::Columns && view.stride == 0;
+        if at > view.extent(axis) || (!may_be_empty && (at == 0 || at == view.extent(axis))) {
             let cause = match axis {
                 Axis::Halves => Cause::HalvesOfOneCell,
                 Axis::Columns => Cause::SplitOutsideColumns,
@@ -102,6 +103,9 @@ impl Machine {
     fn join_by_copy(&mut self, axis: Axis, lower: View, upper: View, fact: Fact, site: u32) -> View {
         if fact == Fact::Checked {
             self.fail_at(site, Cause::PartsLieApart, lower.described(), upper.described());
+        }
+        if lower.length == 0 || upper.length == 0 {
+            return if lower.length == 0 { upper } else { lower };
         }
         let cells = lower.cells() + upper.cells();
         if cells > MOST_CELLS {
@@ -140,7 +144,7 @@ impl Machine {
     /// A slice's cells, row by row.
     pub fn as_tile(&mut self, slice: View, rows: u32, columns: u32, site: u32) -> View {
         let shape = View { rows, length: columns, stride: columns, ..slice };
-        if slice.rows != 1 || shape.cells() != slice.cells() {
+        if slice.rows != 1 || slice.length == 0 || shape.cells() != slice.cells() {
             self.fail_at(site, Cause::WrongTileShape, slice.described(), shape.shape());
         }
         let view = self.exclusive(slice);

@@ -81,6 +81,8 @@ pub enum Cause {
     NoRule,
     /// The cells asked for.
     BadLength,
+    /// The index, and the extent.
+    IndexOutside,
     HalvesOfOneCell,
     /// The shape, and the place.
     SplitOutsideColumns,
@@ -112,6 +114,15 @@ impl Machine {
             self.fail(Cause::NatOverflow, 0, 0);
         }
         nat
+    }
+
+    /// An index into a slice, or along one axis of a tile.
+    #[inline]
+    pub fn checked_index(&mut self, index: u32, extent: u32, site: u32) -> u32 {
+        if index >= extent {
+            self.fail_at(site, Cause::IndexOutside, u64::from(index), u64::from(extent));
+        }
+        index
     }
 
     #[inline]

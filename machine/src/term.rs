@@ -1,5 +1,6 @@
 //! The 64-bit term: what a port, a field or a wire's cell holds.
 
+use super::known::Known;
 use super::number::Scalar;
 
 /// A byte offset from the heap's base. The base is zero on the CPU, and a buffer's start on the device.
@@ -108,6 +109,11 @@ impl Term {
     #[inline]
     pub fn is_counted(self) -> bool {
         self.tag() >= Tag::WIDE
+    }
+
+    #[inline]
+    pub fn is_handle(self) -> bool {
+        self.tag() == Tag::CTOR && self.label() == Known::Handle as u32
     }
 
     #[inline]

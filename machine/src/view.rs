@@ -20,7 +20,9 @@ const BOX_FIELDS: u32 = 4;
 /// The words before the cells of a large block.
 pub const LARGE_HEAD: u32 = 8;
 
-/// A rectangle of cells in one block, never empty. An array or a slice is one row, with a stride of zero.
+/// A rectangle of cells in one block. An array or a slice is one row, with a stride of zero.
+///
+/// Only a slice may be empty. It then keeps no block alive, so nothing may follow its owner.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct View {
@@ -113,6 +115,9 @@ impl Machine {
     /// A block is its count of live cells, its size in words, and then the cells.
     #[inline(never)]
     pub fn new_block(&mut self, shape: View, zeroed: bool) -> View {
+        if shape.length == 0 {
+            return shape.on_block(Addr::NULL);
+        }
         let words = shape.block_words();
         let block = if zeroed { self.allocate_zeroed(words) } else { self.allocate(words) };
         self.store(block, shape.cells());
@@ -123,7 +128,7 @@ impl Machine {
     /// Ends an exclusive view whose cells have been dropped or moved. Ordered like an object's count.
     pub fn leave_block(&mut self, view: View) {
         let block = view.owner.addr();
-        if self.subtract(block, view.cells()) == view.cells() {
+        if view.length != 0 && self.subtract(block, view.cells()) == view.cells() {
             self.deallocate(block, self.load(block.word(1)));
         }
     }
@@ -237,20 +242,24 @@ impl Machine {
     }
 
     /// 2^`depth` copies of a value.
-    pub fn new_array(&mut self, depth: u64, value: Term) -> View {
+    pub fn new_array(&mut self, depth: u64, value: Term, site: u32) -> View {
         if depth > DEEPEST {
-            self.fail(Cause::ArrayTooDeep, 0, 0);
+            self.fail_at(site, Cause::ArrayTooDeep, depth, 0);
         }
         self.new_slice(1u32 << depth, value, 0)
     }
 
     #[inline(never)]
     pub fn new_slice(&mut self, length: u32, value: Term, site: u32) -> View {
-        if length == 0 || u64::from(length) > MOST_CELLS {
+        if u64::from(length) > MOST_CELLS {
             self.fail_at(site, Cause::BadLength, u64::from(length), 0);
         }
         let cell = self.cell_for(value);
         let shape = View { owner: Term::EMPTY, first: Addr::NULL, length, rows: 1, stride: 0, cell };
+        if length == 0 {
+            self.release(value);
+            return self.new_block(shape, false);
+        }
         if is_record(cell) {
             let records = self.new_block(shape, false);
             self.fill_records(records, value);

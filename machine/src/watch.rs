@@ -15,7 +15,7 @@ const MOST_SEARCHED: u32 = 256;
 fn overlap(a: View, b: View) -> bool {
     let mut row_a = 0u32;
     let mut row_b = 0u32;
-    while row_a < a.rows && row_b < b.rows {
+    while a.length != 0 && b.length != 0 && row_a < a.rows && row_b < b.rows {
         if a.row_start(row_a).0 + a.row_bytes() <= b.row_start(row_b).0 {
             row_a += 1;
         } else if b.row_start(row_b).0 + b.row_bytes() <= a.row_start(row_a).0 {

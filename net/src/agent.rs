@@ -107,6 +107,8 @@ pub enum Op {
     /// Gives a value the type that it is known to have.
     Cast,
     Operate(Prim),
+    /// index, extent, site -> the same index. Unless it is below the extent, a fail-stop.
+    CheckIndex,
     /// A constructor with at least one field. One with none is a number.
     Make(CtorId),
     /// The number of a value's constructor.
@@ -164,7 +166,7 @@ impl Switch {
 /// A `site` is the number by which a fail-stop finds its place in [`Book::sites`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ViewOp {
-    /// depth, cell -> array
+    /// depth, cell, site -> array
     New,
     /// length, cell, site -> array
     NewSlice,
@@ -225,7 +227,7 @@ pub enum ViewOp {
 pub enum Index {
     /// Mask it: the view's length is a power of two.
     Masked,
-    /// Nothing: other agents have wrapped it.
+    /// Nothing: other agents have checked or wrapped it.
     Exact,
 }
 

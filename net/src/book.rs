@@ -80,7 +80,7 @@ impl Constructor {
 }
 
 /// The names and field counts of [`Known`], in its order.
-const KNOWN: [(&str, usize); Known::Halt as usize + 1] = [
+const KNOWN: [(&str, usize); Known::Handle as usize + 1] = [
     ("False", 0),
     ("True", 0),
     ("LT", 0),
@@ -99,6 +99,7 @@ const KNOWN: [(&str, usize); Known::Halt as usize + 1] = [
     ("Done", 1),
     ("Emit", 1),
     ("Halt", 2),
+    ("$handle", 1),
 ];
 
 const ENUMS: [&str; 6] = ["False", "True", "LT", "EQ", "GT", "Unit"];

@@ -10,7 +10,8 @@ use strum::{EnumString, IntoStaticStr};
 
 use super::{Axis, Book, DefId, LayoutId, Op, Port, Prim, Type, Wire};
 
-/// Its count is at least one. The environment holds numbers, frozen views and terms, never an array that can be written.
+/// Its count is at least one; until the pass `empty`, only a reduction's need be.
+/// The environment holds numbers, frozen views and terms, never an array that can be written.
 /// The agent only reads those, and the views of [`Access::Read`]. The body may or may not borrow each of them.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Par {
@@ -40,7 +41,7 @@ pub enum ParKind {
     Segments,
     /// Gives a slice of prefixes. Each folds, from the left, the reductions of its maximal aligned blocks of a power of two.
     Scan,
-    /// Takes an array and gives it back. A value is a place, which wraps, and a cell to combine with the one there.
+    /// Takes an array and gives it back. A value is a place, which is in range, and a cell to combine with the one there.
     Histogram,
     /// The same, but the cell replaces the one there. The highest index wins.
     Scatter,

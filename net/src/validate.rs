@@ -206,6 +206,7 @@ impl Checker<'_> {
             Op::Operate(prim) => {
                 (prim.inputs().iter().map(|&scalar| Type::Scalar(scalar)).collect(), vec![Type::Scalar(prim.output())])
             }
+            Op::CheckIndex => (vec![index, index, site], vec![index]),
             Op::Make(id) => (self.fields(*id)?, vec![Any]),
             Op::Which => (vec![Any], vec![Type::ENUM]),
             Op::Open(id) | Op::Peek(id) => (vec![Any], self.fields(*id)?),
@@ -248,7 +249,7 @@ impl Checker<'_> {
             }
             Op::Fail => (vec![], outputs.to_vec()),
             Op::View(op) => match op {
-                ViewOp::New => (vec![Type::NAT, Any], vec![Array]),
+                ViewOp::New => (vec![Type::NAT, Any, site], vec![Array]),
                 ViewOp::NewSlice => (vec![index, Any, site], vec![Array]),
                 ViewOp::Size | ViewOp::Rows | ViewOp::Stride => (vec![view], vec![index]),
                 ViewOp::Get(_) => (vec![view, index], vec![cell]),

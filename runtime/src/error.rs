@@ -36,10 +36,11 @@ impl Error {
             Cause::OutOfMemory => format!("out of memory: no room for {first} more bytes (see --max-memory)"),
             Cause::Unreachable => stop("a match has no case for its value"),
             Cause::NoRule => stop("an agent met a value of the wrong type"),
-            Cause::BadLength => stop(&format!("a view has from 1 to 2^31 cells, not {first}")),
+            Cause::BadLength => stop(&format!("a view has at most 2^31 cells, not {first}")),
+            Cause::IndexOutside => stop(&format!("index {first} is outside an extent of {second}")),
             Cause::HalvesOfOneCell => stop("an array of one cell has no halves"),
             Cause::SplitOutsideColumns if first >> 32 == 0 => {
-                stop(&format!("cannot split {a} at {second}: a part would be empty"))
+                stop(&format!("cannot split {a} at {second}, which is past its end"))
             }
             Cause::SplitOutsideColumns => stop(&format!("cannot split {a} at column {second}: a part would be empty")),
             Cause::SplitOutsideRows => stop(&format!("cannot split {a} at row {second}: a part would be empty")),

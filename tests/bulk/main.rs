@@ -97,7 +97,7 @@ fn no_cells_and_empty_segments_stop_the_run() {
         for case in ["0 1", "100 0"] {
             let finished = Finished::of(&mut bend(&format!("{mode} tests/bulk/reductions.bend -- {case}")));
             assert!(
-                finished.status == Some(1) && finished.stderr.contains("cells, not 0"),
+                finished.status == Some(1) && finished.stderr.contains("needs at least one cell"),
                 "{mode} {case}: {finished:?}"
             );
         }
@@ -138,12 +138,13 @@ fn a_chunk_saves_barriers_and_a_range_needs_no_transpose() {
 }
 
 #[test]
+#[ignore = "needs NVRTC"]
 fn each_straight_operator_gets_a_kernel_that_does_not_spill() {
     // Each `par` of these is straight-line code, but for some of `boxes` whose values are terms.
     for (program, others) in [("reductions", 0), ("writes", 0), ("boxes", 3)] {
         let nets = run("gen-net", format!("tests/bulk/{program}.bend"));
         let kernels = nets.success().matches(" = par ").count() - others;
-        let Some(report) = nvrtc_report(format!("tests/bulk/{program}.bend"), "sm_90") else { return };
+        let report = nvrtc_report(format!("tests/bulk/{program}.bend"), "sm_90");
         let lines: Vec<_> = report.lines().collect();
         let jobs: Vec<_> = lines.windows(2).filter(|pair| pair[0].contains("job_run")).collect();
         assert_eq!(jobs.len(), kernels, "{program}");

@@ -26,8 +26,9 @@ def padded_list(s: Cells)
   -> {0.0 <> 0.0 <> 0.0 <> Slice.to_list(F32, s) == Slice.to_list(F32, padded(s)) : List<&2, F32>}:
   Slice.to_list_join(F32, Slice.new(F32, 3, 0.0), s)
 
-def unpadded(s: Cells) -> {s == Pair.snd(Cells, Cells, Slice.split_at(F32, padded(s), 3)) : Cells}:
-  %Slice.split_join(F32, Slice.new(F32, 3, 0.0), s, 3, {==}) : {s == Pair.snd(Cells, Cells, _) : Cells};
+def unpadded(s: Cells, some: {Nat.is_lt(0n, Slice.length(F32, s)) == True{} : Bool})
+  -> {s == Pair.snd(Cells, Cells, Slice.split_at(F32, padded(s), 3)) : Cells}:
+  %Slice.split_join(F32, Slice.new(F32, 3, 0.0), s, 3, {==}, {==}, some) : {s == Pair.snd(Cells, Cells, _) : Cells};
   {==}
 
 def cut_anywhere(s: Cells, at: U32, inside: {U32.is_inside(at, Slice.length(F32, s)) == True{} : Bool})

@@ -27,8 +27,10 @@ def end(how: String) -> IO(Unit):
   match how:
     case "streams": discard(Unit, IO.print_err("error"))
     case "die": beside_a_sleeper(IO.die(Unit, 259, "died"))
+    case "die 256": beside_a_sleeper(IO.die(Unit, 256, "died"))
     case "die 0": beside_a_sleeper(IO.die(Unit, 0, "died"))
     case "exit": beside_a_sleeper(discard(Unit, IO.exit(263)))
+    case "exit 512": discard(Unit, IO.exit(512))
     case "try": discard(File, IO.try(File, File.open("absent", "r")))
     case "join": IO.bind(Chan(Unit), Unit, IO.fork(Unit, IO.pure(Unit, Unit{})), c => join_twice(c))
     case "receiver": IO.bind(Chan(U32), Unit, Chan.new(U32, 0), c => IO.spawn(Unit, forever(c)))

@@ -63,10 +63,10 @@ def reading() -> IO(Unit):
     File.close(f)
 #|write a reader: 9 Bad file descriptor
 #|none: <>
-#|cut: <caf�>
+#|cut: <caf>
 #|at: [97, 102]
 #|past the end: []
-#|rest: [169, 33, 10]
+#|rest: [195, 169, 33, 10]
 #|end: <>
 
 def decoding() -> IO(Unit):

@@ -62,7 +62,8 @@ def stream(sockets: Socket & Socket) -> IO(Unit):
     b: Socket <- R.done(Socket, "not a byte", TCP.send_bytes(b, [1, 256]))
     b: Socket <- R.done(Socket, "send", TCP.send(b, "café!"))
     a: Socket <- R.text(Socket, "cut", TCP.recv(a, 4))
-    a: Socket <- R.bytes(Socket, "rest", TCP.recv_bytes(a, 4294967295))
+    a: Socket <- R.bytes(Socket, "rest", TCP.recv_bytes(a, 1))
+    a: Socket <- R.bytes(Socket, "more", TCP.recv_bytes(a, 4294967295))
     later: Chan(Socket) <- IO.fork(Socket,
       IO.bind(Unit, Socket, IO.sleep(10), _ => R.done(Socket, "later", TCP.send_bytes(a, [104, 105]))))
     # A timeout that is not reached must not keep the program alive.
@@ -78,8 +79,9 @@ def stream(sockets: Socket & Socket) -> IO(Unit):
 #|poll: None
 #|not a byte: 22 Invalid argument
 #|send: ok
-#|cut: <caf�>
-#|rest: [169, 33]
+#|cut: <caf>
+#|rest: [195]
+#|more: [169, 33]
 #|later: ok
 #|poll: Some(<hi>)
 #|closed: <>

@@ -166,9 +166,14 @@ fn with_literal_sizes_each_leaf_has_one_kernel() {
 }
 
 #[test]
+#[ignore = "needs NVRTC"]
+fn nvrtc_compiles_the_leaves() {
+    nvrtc_report(program("compiled_leaves", "zero"), "sm_90");
+}
+
+#[test]
 fn with_other_sizes_the_host_chooses() {
     let path = program("sized_leaves", "zero");
-    nvrtc_report(&path, "sm_90");
     assert_eq!(numbers(&emulate(&path, &[0])), Vec::from_iter(LEAVES.iter().map(Leaf::model)));
     let kernels = kernels_of(&path).unwrap();
     for (at, leaf) in LEAVES.iter().enumerate() {

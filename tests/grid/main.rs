@@ -173,9 +173,10 @@ fn keys_are_counted_in_shared_memory_if_the_bins_fit() {
 }
 
 #[test]
+#[ignore = "needs NVRTC"]
 fn nvrtc_compiles_each_schedule_with_no_stack() {
     for name in ["reductions", "rows", "scalars", "blocks", "stop", "histogram"] {
-        let Some(report) = support::nvrtc_report(format!("tests/grid/{name}.bend"), "sm_90") else { return };
+        let report = support::nvrtc_report(format!("tests/grid/{name}.bend"), "sm_90");
         assert_eq!(
             report.matches("bytes stack frame").count(),
             report.matches(" 0 bytes stack frame").count(),

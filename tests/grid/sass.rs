@@ -36,19 +36,16 @@ pub fn named<'a>(kernels: &'a [Kernel], def: &str) -> Vec<&'a Kernel> {
     found
 }
 
-/// Those of some programs of the benchmark, unless `BEND_NVRTC` is not set. PyPI puts `nvdisasm` beside that folder.
-pub fn of<const N: usize>(programs: [&str; N]) -> Option<[Vec<Kernel>; N]> {
-    let Some(folder) = std::env::var_os("BEND_NVRTC") else {
-        eprintln!("skipped: BEND_NVRTC is not set");
-        return None;
-    };
-    Some(programs.map(|name| {
+/// Those of some programs of the benchmark. PyPI puts `nvdisasm` beside the folder that `BEND_NVRTC` names.
+pub fn of<const N: usize>(programs: [&str; N]) -> [Vec<Kernel>; N] {
+    let folder = std::env::var_os("BEND_NVRTC").expect("BEND_NVRTC is set");
+    programs.map(|name| {
         let compiled = nvrtc::compile(run("gen-cu", format!("bench/programs/{name}.bend")).success(), 90).unwrap();
         let cubin = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.cubin"));
         std::fs::write(&cubin, &compiled.cubin).unwrap();
         let listing = Finished::of(Command::new(Path::new(&folder).join("../bin/nvdisasm")).arg("-c").arg(cubin));
         listing.success().split("\n.text.").skip(1).map(|section| read(section, &compiled.log)).collect()
-    }))
+    })
 }
 
 fn read(section: &str, log: &str) -> Kernel {

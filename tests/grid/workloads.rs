@@ -90,8 +90,9 @@ fn the_product_waits_once_and_coalesces() {
 }
 
 #[test]
+#[ignore = "needs NVRTC"]
 fn at_full_size_the_kernels_are_about_as_short_as_those_by_hand() {
-    let Some([stencil, histogram, product]) = sass::of(["stencil", "histogram", "matmul"]) else { return };
+    let [stencil, histogram, product] = sass::of(["stencil", "histogram", "matmul"]);
     for kernel in [&stencil, &histogram, &product].into_iter().flatten() {
         assert!(kernel.stack == 0 && kernel.registers <= 64, "{}", kernel.name);
         assert!(kernel.loops.iter().all(|code| sass::count(code, "CALL") == 0), "{}", kernel.name);

@@ -89,6 +89,7 @@ fn describe(agent: &Agent) -> Option<String> {
     let par = match &agent.op {
         Op::Par(par) => par,
         Op::Fork(_) => return Some("fork".into()),
+        Op::View(ViewOp::NewSlice) if agent.inputs[0] == Port::u32(0) => return None,
         Op::View(ViewOp::New | ViewOp::NewSlice) => return Some("new".into()),
         _ => return None,
     };
@@ -222,7 +223,8 @@ fn a_device_is_left_no_fork_to_fall_back_on() {
         let checked = Context::new(Options::default(), |_| {})
             .load(&scratch("par_device.bend", &main))
             .unwrap_or_else(|_| panic!("it checks"));
-        let found = structure(bend_net::optimise(checked.lower_for_device().unwrap()).unwrap().book().unwrap());
+        let found =
+            structure(bend_net::optimise(checked.lower_for_device().unwrap().unwrap()).unwrap().book().unwrap());
         assert!(
             found.iter().any(|line| line.starts_with("map")) && !found.contains(&"fork".into()),
             "{case}: {found:?}"

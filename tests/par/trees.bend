@@ -118,8 +118,9 @@ def cells(~f: U32 -> U32 -> U32, +fuel: Nat, +at: U32, s: Slice<U32>) -> Slice<U
       l r = cells(~f, p, at, lo) cells(~f, p, half + at, hi)
       Slice.join(U32, l, r)
 
+# The recursion is kept for an empty slice.
 #= doubled 37
-#: map ?: write
+#: map ?: write; map ?: write; fork
 def a_template_on_any_length() -> List<&2, U32>:
   slice_list(cells(~(i => x => x + value(i)), 32n, 0, values(hidden(37))))
 

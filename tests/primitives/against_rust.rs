@@ -1,7 +1,9 @@
 //! The primitives that the checker cannot compute, against Rust's arithmetic.
 
+use std::process::Command;
+
 use crate::operands::{self, INTEGERS, every_pair, seeded};
-use crate::{BACK_ENDS, run};
+use crate::{BACK_ENDS, run, run_with};
 
 /// A float comes in and goes out as its bits. A NaN's are not specified.
 const FLOAT_BITS: &str = r#"
@@ -26,11 +28,13 @@ struct Table<T> {
     decode: String,
     operands: Vec<(T, T)>,
     columns: Vec<(String, Vec<String>)>,
+    /// Settings of `CC` to try as well, those of them that are installed.
+    compilers: &'static [&'static str],
 }
 
 impl<T: Copy> Table<T> {
     fn new(decode: &str, operands: Vec<(T, T)>) -> Table<T> {
-        Table { decode: decode.to_owned(), operands, columns: Vec::new() }
+        Table { decode: decode.to_owned(), operands, columns: Vec::new(), compilers: &[] }
     }
 
     fn column<R: ToString>(&mut self, expression: &str, expected: impl Fn(T, T) -> R) {
@@ -55,8 +59,11 @@ def main() -> IO(Unit):
   List.for_each(~&1, ~(U64 & U64), ~print, [{list}])
 "
         );
-        for back_end in BACK_ENDS {
-            let output = run(back_end, &program);
+        let is_installed = |setting: &&&str| {
+            setting.split(' ').next().is_some_and(|name| Command::new(name).arg("--version").output().is_ok())
+        };
+        let others = self.compilers.iter().filter(is_installed).map(|&setting| (setting, run_with(setting, &program)));
+        for (back_end, output) in BACK_ENDS.map(|name| (name, run(name, &program))).into_iter().chain(others) {
             let mut observed = output.split_whitespace();
             for (row, operands) in operands.iter().enumerate() {
                 for (expression, expected) in &self.columns {
@@ -105,7 +112,7 @@ impl Float {
             Float::F32 => (f32::from_bits(1).into(), f32::MAX.into()),
             Float::F64 => (f64::from_bits(1), f64::MAX),
         };
-        let special = [0.0, -0.0, 1.0, -2.5, least, greatest, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
+        let special = [0.0, -0.0, 1.0, -0.25, -2.5, least, greatest, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
         let integer_limits = [0, 8, 31, 32, 63, 64].map(|power| 2f64.powi(power));
         let near_limits = integer_limits.into_iter().flat_map(|x| [x, x - 0.5, x * 0.9999999, x + 0.5, x + 1.0]);
         let mut random = seeded();
@@ -170,6 +177,8 @@ fn float_agrees(float: Float, other: Float) {
         table.column(&format!("{show}({name}.{verb}(a))"), |a, _| float.shown(meaning(a)));
     }
     for (verb, meaning) in BINARY {
+        let keeps_nan = matches!((float, verb), (Float::F64, "min" | "max"));
+        let meaning = |a: f64, b: f64| if keeps_nan && (a.is_nan() || b.is_nan()) { f64::NAN } else { meaning(a, b) };
         table.column(&format!("{show}({name}.{verb}(a, b))"), |a, b| float.shown(meaning(a, b)));
     }
     for (verb, meaning) in COMPARISONS {
@@ -177,14 +186,40 @@ fn float_agrees(float: Float, other: Float) {
     }
     // A fused multiply-add would skip one of these roundings.
     table.column(&format!("{show}({name}.lerp(a, b, b))"), |a, b| float.shown(a + round(round(b - a) * b)));
-    table.column(&format!("{show}({name}.hypot(a, b))"), |a, b| float.shown(round(round(a * a) + round(b * b)).sqrt()));
+    if let Float::F32 = float {
+        table.column("show_f32(F32.hypot(a, b))", |a, b| float.shown(round(round(a * a) + round(b * b)).sqrt()));
+    }
     table.column(&format!("{show}({name}.square(a))"), |a, _| float.shown(a * a));
     table.column(&format!("show_{0}({name}.to_{0}(a))", other.name().to_lowercase()), |a, _| other.shown(a));
     for target in INTEGERS {
-        let expression = format!("{}.show({name}.to_{}(a))", target.name, target.name.to_lowercase());
-        let fits = |a: f64| a.abs() < 1e20 && target.wrap(a as i128) == a as i128;
-        table.column(&expression, |a, _| if fits(a) { a as i128 } else { 0 });
+        let (least, most) = match target.signed {
+            true => (-(1 << (target.bits - 1)), (1 << (target.bits - 1)) - 1),
+            false => (0, (1 << target.bits) - 1),
+        };
+        let gives_zero = matches!((float, target.name), (Float::F32, "U32"));
+        let whole = |a: f64| if gives_zero && a as i128 > most { 0 } else { (a as i128).clamp(least, most) };
+        let (to, back) = (format!("{name}.to_{}(a)", target.name.to_lowercase()), name.to_lowercase());
+        table.column(&format!("{}.show({to})", target.name), |a, _| whole(a));
+        // A compiler may take these two for one truncation, which keeps the sign of a zero.
+        table.column(&format!("{show}({}.to_{back}({to}))", target.name), |a, _| match float {
+            Float::F32 => float.shown((whole(a) as f32).into()),
+            Float::F64 => float.shown(whole(a) as f64),
+        });
     }
+    // Pairs of operations that a compiler might fuse, cancel or reorder.
+    for text in ["(a + b) - b", "(a * b) / b", "(a - a) + b", "(a * b) + a", "(a / b) * b"] {
+        let operate = |sign: &str, x: f64, y: f64| match sign {
+            "+" => round(x + y),
+            "-" => round(x - y),
+            "*" => round(x * y),
+            _ => round(x / y),
+        };
+        table.column(&format!("{show}({text})"), |a, b| {
+            let operand = |at: usize| if &text[at..=at] == "a" { a } else { b };
+            float.shown(operate(&text[8..9], operate(&text[3..4], operand(1), operand(5)), operand(10)))
+        });
+    }
+    table.compilers = &["gcc -Ofast -fno-trapping-math", "gcc -funsafe-math-optimizations", "clang -ffast-math"];
     table.assert_runs_agree(|x| float.bits(x));
 }
 

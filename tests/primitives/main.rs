@@ -12,9 +12,18 @@ mod support;
 
 const BACK_ENDS: [&str; 2] = ["run-rs", "run-c"];
 
-/// What a program prints. A test's thread has the test's name, which keeps their files apart.
-fn run(command: &str, program: &str) -> String {
+/// A test's thread has the test's name, which keeps their files apart.
+fn saved(program: &str) -> std::path::PathBuf {
     let name = std::thread::current().name().unwrap_or_default().replace("::", "_");
-    let path = support::scratch(&format!("{name}.bend"), &format!("import Base\n\n{program}"));
-    support::run(command, path).success().to_owned()
+    support::scratch(&format!("{name}.bend"), &format!("import Base\n\n{program}"))
+}
+
+/// What a program prints.
+fn run(command: &str, program: &str) -> String {
+    support::run(command, saved(program)).success().to_owned()
+}
+
+/// The same, under `run-c` with this setting of `CC`.
+fn run_with(compiler: &str, program: &str) -> String {
+    support::Finished::of(support::bend("run-c").arg(saved(program)).env("CC", compiler)).success().to_owned()
 }

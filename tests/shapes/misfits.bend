@@ -26,12 +26,12 @@ def arrays(parts: Array<U32> & Array<U32>) -> Nat:
 
 def misfit(number: Nat) -> Nat:
   match number:
-    case 0n: Slice.length(U32, Slice.new(U32, 0, 7))  # a view has from 1 to 2^31 cells, not 0
-    case 1n: Slice.length(U32, Slice.new(U32, 2147483649, 7))  # a view has from 1 to 2^31 cells, not 2147483649
-    case 2n: slices(Slice.split_at(U32, slice(5), 0))  # cannot split 5 cells at 0
-    case 3n: slices(Slice.split_at(U32, slice(5), 5))  # cannot split 5 cells at 5
+    case 0n: cells(Slice.to_array(U32, slice(0)))  # is a power of two, and this slice has 0 cells
+    case 1n: Slice.length(U32, Slice.new(U32, 2147483649, 7))  # a view has at most 2^31 cells, not 2147483649
+    case 2n: slices(Slice.split_at(U32, slice(0), 1))  # cannot split 0 cells at 1
+    case 3n: slices(Slice.split_at(U32, slice(5), 6))  # cannot split 5 cells at 6
     case 4n: slices(Slice.split_at(U32, slice(5), 4294967295))  # cannot split 5 cells at 4294967295
-    case 5n: slices(Slice.split_at(U32, slice(1), 1))  # cannot split 1 cell at 1
+    case 5n: slices(Slice.split_at(U32, slice(1), 2))  # cannot split 1 cell at 2
     case 6n: cells(Slice.to_array(U32, slice(6)))  # is a power of two, and this slice has 6 cells
     case 7n: Tile.height(U32, Tile.from_slice(U32, slice(12), 5, 2))  # 12 cells do not make a tile of 5 x 2
     case 8n: Tile.height(U32, Tile.from_slice(U32, slice(12), 0, 12))  # 12 cells do not make a tile of 0 x 12
@@ -53,6 +53,7 @@ def misfit(number: Nat) -> Nat:
     case 20n:
       (left, right) = Tile.split_cols(U32, tile(3, 4), 1)
       Tile.height(U32, Tile.join_rows(U32, left, right))  # cannot join 3 x 1 cells above 3 x 3 cells
+    case 21n: Tile.height(U32, Tile.from_slice(U32, slice(0), 0, 3))  # 0 cells do not make a tile of 0 x 3
     case _: 0n
 
 def chosen(arguments: List<String>) -> Nat:

@@ -121,18 +121,14 @@ pub fn promised_output(source: &str) -> String {
     Expectation::of(source).output
 }
 
-/// What NVRTC says of a program's kernel, or nothing without NVRTC. CI sets `BEND_NVRTC`, and then that is a failure.
-pub fn nvrtc_report(program: impl AsRef<OsStr>, architecture: &str) -> Option<String> {
+/// What NVRTC says of a program's kernel. A test that asks is marked `ignore`, and CI runs it with `--include-ignored`.
+pub fn nvrtc_report(program: impl AsRef<OsStr>, architecture: &str) -> String {
     let compiled = run(&format!("gen-cu --compile {architecture}"), program);
-    if compiled.stderr.contains("no NVRTC") && std::env::var_os("BEND_NVRTC").is_none() {
-        eprintln!("skipped: {}", compiled.stderr);
-        return None;
-    }
     let report = compiled.success();
     assert!(
         report.contains("Compiling entry function") && report.contains(&format!("for '{architecture}'")),
         "{report}"
     );
     assert!(!report.contains("warning"), "{report}");
-    Some(compiled.stdout)
+    compiled.stdout
 }

@@ -6,7 +6,6 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use rustix::fs::{Mode, OFlags};
 use tempfile::TempDir;
 
 use crate::support::{EMULATOR, Finished, bend, repository, scratch};
@@ -61,6 +60,7 @@ fn a_bad_file_is_a_failure_that_says_what_was_expected_and_found() {
         ("long_header", b"\x93NUMPY\x02\0\xff\xff\xff\xff".into()),
         ("no_shape", with_header("{'descr': '<f4', 'fortran_order': False}")),
         ("nested", with_header(&"(".repeat(100))),
+        ("dates", with_header("{'descr': '<M8[ns]', 'fortran_order': False, 'shape': (1,)}")),
         ("negative", with_shape("(-1,)")),
         ("vast", with_shape("(4294967296, 4294967296, 4294967296)")),
         ("claims", with_shape("(2147483648,)")),
@@ -74,7 +74,7 @@ fn a_bad_file_is_a_failure_that_says_what_was_expected_and_found() {
         ("i4.npy", 22, "expected cells of F32 (NumPy's f4), found I32 (NumPy's i4)"),
         ("f2.npy", 22, "found NumPy's f2, which Bend lacks"),
         ("records.npy", 22, "found records"),
-        ("empty.npy", 61, "expected at least one cell"),
+        ("dates", 22, "found NumPy's datetime64[ns], which Bend lacks"),
         ("archive.npz", 74, "found a zip archive"),
         ("blank", 74, "found an empty file"),
         ("text", 74, "expected a .npy file, found one that starts with \"1.0, 2.0\""),
@@ -102,6 +102,27 @@ fn python_2_wrote_long_extents() {
     Finished::of(&mut copy(folder.path(), "old.npy", "new.npy")).success();
     assert_eq!(cells(&fs::read(folder.path().join("new.npy")).unwrap()), b"abcdefgh");
     with_numpy(folder.path(), "assert np.load('old.npy').shape == np.load('new.npy').shape == (1, 2)");
+}
+
+#[test]
+fn headers_load_in_any_spelling_that_numpy_takes() {
+    let folder = TempDir::new().unwrap();
+    let header = |descr, end| format!("{{'descr': '{descr}', 'fortran_order': False, 'shape': (2,), }}{end}");
+    let spellings = ["=f4", "|f4", "f4", "float32", "<f", "single"].map(|descr| header(descr, "\n"));
+    for header in spellings.into_iter().chain(["\r\n", "\n   ", ""].map(|end| header("<f4", end))) {
+        let file = [b"\x93NUMPY\x01\0", &[header.len() as u8, 0][..], header.as_bytes(), b"abcdefgh"].concat();
+        fs::write(folder.path().join("old.npy"), file).unwrap();
+        Finished::of(&mut copy(folder.path(), "old.npy", "new.npy")).success();
+        assert_eq!(cells(&fs::read(folder.path().join("new.npy")).unwrap()), b"abcdefgh", "{header}");
+    }
+}
+
+#[test]
+fn an_empty_array_is_loaded_and_saved() {
+    let folder = copy_of(NUMPY);
+    Finished::of(&mut copy(folder.path(), "empty.npy", "new.npy")).success();
+    assert_eq!(cells(&fs::read(folder.path().join("new.npy")).unwrap()), b"");
+    with_numpy(folder.path(), "np.testing.assert_array_equal(np.load('new.npy'), np.load('empty.npy'), strict=True)");
 }
 
 fn pipe_of(bytes: &[u8]) -> Stdio {
@@ -149,14 +170,14 @@ fn a_range_that_fails_undoes_only_itself() {
     let (mut ranges, file) = (bend("run-rs"), folder.path().join("new"));
     ranges.arg(repository().join("tests/tools/ranges.bend")).current_dir(&folder);
     for _ in 0..5 {
-        limited("trap '' XFSZ; ulimit -f 25000", &ranges).success();
+        limited("ulimit -f 25000", &ranges).success();
         assert_eq!(fs::read(&file).unwrap(), [b'A'; 1000]);
         fs::remove_file(&file).unwrap();
     }
 
     let save = "Raw.save_range(U8, U8.dtype(), \"new\", 8u64, Slice.freeze(U8, Slice.new(U8, 4, 0u8)))";
     let program = scratch("one_range.bend", &format!("import Base\ndef main() -> IO(Unit): IO.try(Unit, {save})"));
-    let finished = limited("trap '' XFSZ; ulimit -f 0", bend("run-rs").arg(program).current_dir(&folder));
+    let finished = limited("ulimit -f 0", bend("run-rs").arg(program).current_dir(&folder));
     assert_eq!((&*finished.stderr, file.exists()), ("new: File too large\n", false));
 }
 
@@ -171,11 +192,7 @@ fn a_file_is_replaced_whole_or_not_at_all() {
     let before = files();
 
     let save = copy(folder.path(), "f4.npy", "link");
-    assert_eq!(limited("trap '' XFSZ; ulimit -f 0", &save).stderr, "link: File too large\n");
-    let has_nameless_files = rustix::fs::open(folder.path(), OFlags::TMPFILE | OFlags::WRONLY, Mode::RUSR).is_ok();
-    if has_nameless_files {
-        assert_eq!(limited("ulimit -c 0; ulimit -f 0", &save).status, None, "it is killed as it writes");
-    }
+    assert_eq!(limited("ulimit -f 0", &save).stderr, "link: File too large\n");
     assert_eq!((fs::read(path("old")).unwrap(), files()), (b"precious".into(), before));
 
     Finished::of(&mut { save }).success();

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Finished, bend};
+use crate::support::{Finished, bend, scratch};
 use crate::{cells, copy_of, picture, with_numpy};
 
 #[test]
@@ -28,5 +28,19 @@ fn the_examples_do_their_jobs() {
         let script = "outputs = np.tanh(np.load('data/inputs.npy') @ np.load('trained_first.npy')) @ np.load('trained_second.npy')
 assert abs(np.mean((outputs - np.load('data/targets.npy')) ** 2) - 0.039) < 0.0005";
         with_numpy(folder.path(), script);
+    }
+}
+
+#[test]
+fn gc_content_takes_any_line_end_and_an_empty_file() {
+    let three_of_four = "3 of 4 bases are G or C: 75.0%\n";
+    let files = [
+        (">cat\rGG\rCA\r", three_of_four),
+        (">cat\r\nGG\r\nCA", three_of_four),
+        ("", "0 of 0 bases are G or C: 0.0%\n"),
+    ];
+    for (text, answer) in files {
+        let mut command = bend("run-rs examples/gc_content.bend");
+        assert_eq!(Finished::of(command.arg(scratch("bases.fasta", text))).success(), answer, "{text:?}");
     }
 }

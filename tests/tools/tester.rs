@@ -28,7 +28,10 @@ fn programs_run_and_proofs_are_checked() {
         ("PROOF.bend", "import Base\nimport ./LAWS.bend as Laws\ndef Laws.same(): {==}\n"),
         ("deep/data", "abc"),
         ("deep/reads.bend", reads),
-        ("stops.bend", "import Base\ndef main() -> Slice<U32>: Slice.new(U32, 0, 0)\n#!bend: runtime fail-stop\n"),
+        (
+            "stops.bend",
+            "import Base\ndef main() -> Slice<U32>: Slice.new(U32, 4294967295, 0)\n#!bend: runtime fail-stop\n",
+        ),
         ("unsafe.bend", "#!/usr/bin/env bend\nimport Base\n@unsafe\ndef spin(n: U32) -> U32: spin(n)\n"),
         (".hidden/broken.bend", "nonsense"),
     ];

@@ -50,11 +50,8 @@ impl Artifact {
 impl Cache {
     /// The cache under `$BEND_CACHE`, `$XDG_CACHE_HOME/bend` or `~/.cache/bend`.
     pub fn of_user() -> Self {
-        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-        let root = variable("BEND_CACHE").or_else(|| {
-            let xdg = variable("XDG_CACHE_HOME").filter(|path| path.is_absolute());
-            Some(xdg.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("bend"))
-        });
+        let chosen = std::env::var_os("BEND_CACHE").filter(|value| !value.is_empty()).map(PathBuf::from);
+        let root = chosen.or_else(|| Some(dirs::cache_dir()?.join("bend")));
         Self::under(root.as_deref(), DEFAULT_CAPACITY)
     }
 

@@ -1,9 +1,8 @@
 //! Finding a compiler and running it, with no shell in between.
 
 use std::ffi::{OsStr, OsString};
-use std::io::{self, Write};
+use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, thread};
@@ -13,6 +12,12 @@ use super::{Artifact, Cache, Error, Key, Product};
 /// Variables through which gcc and clang find headers, libraries and their own parts.
 const SEARCH_VARIABLES: [&str; 6] =
     ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX"];
+/// Floats get the same bits everywhere. These follow the flags in `$CC`, and so undo any that would change one.
+const EXACT_FLOATS: &[&str] = if cfg!(target_arch = "x86_64") {
+    &["-fno-fast-math", "-ffp-contract=off", "-mfpmath=sse"]
+} else {
+    &["-fno-fast-math", "-ffp-contract=off"]
+};
 /// How much of a failed compiler's output is kept. The first errors are the ones that matter.
 const OUTPUT_LINES: usize = 60;
 
@@ -93,7 +98,7 @@ impl Compiler {
             Language::C => "c",
             Language::Cxx => "c++",
         };
-        let ours = [linkage, &["-pipe", "-x", language, "-"], flags, &["-lm"]].concat();
+        let ours = [linkage, &["-pipe", "-x", language, "-"], EXACT_FLOATS, flags, &["-lm"]].concat();
         self.leading_arguments.iter().map(OsString::as_os_str).chain(ours.into_iter().map(OsStr::new)).collect()
     }
 
@@ -131,19 +136,10 @@ impl Compiler {
         if finished.status.success() {
             return if output.is_file() { Ok(()) } else { Err(failed("it wrote no output file".into())) };
         }
-        if report.contains("No space left on device") || report.contains("Disk quota exceeded") {
-            return Err(Error::Storage(io::ErrorKind::StorageFull.into()));
-        }
         Err(failed(report.lines().take(OUTPUT_LINES).collect::<Vec<_>>().join("\n")))
     }
 }
 
 fn find_program(name: &OsStr) -> Option<PathBuf> {
-    let is_executable =
-        |path: &PathBuf| path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0);
-    if name.as_bytes().contains(&b'/') {
-        return Some(PathBuf::from(name)).filter(is_executable);
-    }
-    let folders = env::var_os("PATH")?;
-    env::split_paths(&folders).filter_map(|folder| std::path::absolute(folder.join(name)).ok()).find(is_executable)
+    which::which(name).ok()
 }

@@ -72,16 +72,18 @@ pub fn memory_file(contents: &[u8]) -> io::Result<File> {
     file.write_all(contents).and_then(|()| file.rewind()).map(|()| file)
 }
 
-/// Compiles `source`, or finds it compiled, and gives the file. It goes by way of a builder if there can be one.
+/// Compiles `source`, or finds it compiled, and gives the file. It goes by way of a builder if this executable offers one.
 pub fn build(language: Language, product: Product, source: &str, flags: &[&str]) -> Result<Artifact, Error> {
     let (compiler, cache) = (Compiler::find(language)?, Cache::of_user());
     let key = compiler.key_of(product, source, flags);
     if let Some(found) = cache.get(key.clone()) {
         return Ok(found);
     }
-    let Ok((builder, _guard)) = Builder::start(language, product, source, flags) else {
+    if !Builder::is_offered() {
         return compiler.build(&cache, product, source, flags);
-    };
+    }
+    let (builder, _guard) = Builder::start(language, product, source, flags)
+        .map_err(|cause| Error::Builder(format!("cannot start a build: {cause}")))?;
     // The builder's answer serves if it could not fill the cache.
     let contents = builder.wait()?;
     let write = |path: &Path| File::options().write(true).create_new(true).mode(0o700).open(path)?.write_all(&contents);

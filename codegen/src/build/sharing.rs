@@ -74,7 +74,7 @@ impl<'a> Classes<'a> {
         let inputs: Vec<_> = agent.inputs.iter().map(|&port| self.port(id, port)).collect();
         let outputs: Vec<_> = agent.outputs.iter().map(|&wire| self.wire(id, wire)).collect();
         match &agent.op {
-            Op::Era | Op::Operate(_) | Op::Which | Op::Text(_) | Op::Watch | Op::Fail => {}
+            Op::Era | Op::Operate(_) | Op::CheckIndex | Op::Which | Op::Text(_) | Op::Watch | Op::Fail => {}
             Op::Cast => self.unite(inputs[0], outputs[0]),
             Op::Dup => {
                 self.unite(inputs[0], outputs[0]);

@@ -97,7 +97,7 @@ routines! {
     UnshareString = Writes "Machine_unshare_string" m (TERM) -> TERM;
 
     // Views. A site, where there is one, is the last argument.
-    NewArray = Writes "Machine_new_array" m (NAT, TERM) -> VIEW;
+    NewArray = Writes "Machine_new_array" m (NAT, TERM, U32) -> VIEW;
     NewSlice = Writes "Machine_new_slice" m (U32, TERM, U32) -> VIEW;
     BlankSlice = Writes "blank_slice" m (U32, U32, BOOL) -> VIEW;
     CloneView = Writes "Machine_clone_view" m (VIEW) -> VIEW;
@@ -130,7 +130,7 @@ routines! {
     Launch = Writes "launch" m (U32, U32, U32);
     Fetch = Writes "fetch" m (VIEW, BOOL) -> VIEW;
     DeviceScalars = Reads "device_scalars" m () -> VIEW;
-    LazyArray = Writes "lazy_array" m (NAT, TERM) -> VIEW;
+    LazyArray = Writes "lazy_array" m (NAT, TERM, U32) -> VIEW;
     LazySlice = Writes "lazy_slice" m (U32, TERM, U32) -> VIEW;
     LazyBlank = Writes "lazy_blank" m (U32, U32, BOOL) -> VIEW;
 

@@ -13,15 +13,7 @@ use bend_runtime::Error;
 use bend_runtime::schedule::{CALLBACKS, Callbacks, DEVICE_CALLBACKS, DeviceCallbacks, FusedRules, Rule};
 use bend_toolchain::{self as toolchain, Language, Product};
 
-const FLAGS: &[&str] = &[
-    "-std=gnu11",
-    "-O3",
-    "-w",
-    // Floats get the same bits everywhere: no product is fused into a sum.
-    "-ffp-contract=off",
-    "-fno-math-errno",
-    "-fno-trapping-math",
-];
+const FLAGS: &[&str] = &["-std=gnu11", "-O3", "-w", "-fno-math-errno"];
 
 macro_rules! no_builtins {
     ($($function:ident)*) => { &[$(concat!("-fno-builtin-", stringify!($function))),*] };

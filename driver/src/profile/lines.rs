@@ -1,6 +1,7 @@
 //! From addresses in the fused rules to origins, by the line table that the C compiler wrote and binutils can read.
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
 use std::path::Path;
 use std::process::Command;
 use std::ptr;
@@ -11,21 +12,23 @@ use bend_net::Origin;
 use bend_runtime::Error;
 use bend_toolchain::{library_at, memory_file};
 
-const READERS: [&str; 2] = ["addr2line", "llvm-addr2line"];
-
 /// The number of the origin of each address that has one. `library` is still loaded, from this path.
 pub fn origins_of(addresses: impl Iterator<Item = usize>, library: &Path) -> Result<FxHashMap<usize, usize>, Error> {
     let addresses: BTreeSet<_> = addresses.collect();
     let own: Vec<_> = addresses.into_iter().filter_map(|address| Some((address, offset(address, library)?))).collect();
     let question: String = own.iter().map(|(_, offset)| format!("{offset:#x}\n")).collect();
-    let ask = |reader: &&str| {
-        let input = memory_file(question.as_bytes()).ok()?;
-        let answer = Command::new(reader).args(["-a", "-i", "-s", "-e"]).arg(library).stdin(input).output().ok()?;
-        answer.status.success().then(|| String::from_utf8_lossy(&answer.stdout).into_owned())
+    let input = memory_file(question.as_bytes()).map_err(Error::platform)?;
+    let failed = |reason: &dyn Display| {
+        Error::Platform(format!(
+            "a profile of fused rules needs addr2line, from binutils ({reason}); run-rs needs none"
+        ))
     };
-    let missing =
-        || Error::Platform("a profile of fused rules needs addr2line, from binutils; run-rs needs none".into());
-    let answer = READERS.iter().find_map(ask).ok_or_else(missing)?;
+    let answer = Command::new("addr2line").args(["-a", "-i", "-s", "-e"]).arg(library).stdin(input).output();
+    let answer = answer.map_err(|error| failed(&error))?;
+    if !answer.status.success() {
+        return Err(failed(&format!("{}: {}", answer.status, String::from_utf8_lossy(&answer.stderr).trim())));
+    }
+    let answer = String::from_utf8_lossy(&answer.stdout);
 
     // Each address is followed by its place, and then by the place of each inlined call that led there.
     let origin = |places: &str| {

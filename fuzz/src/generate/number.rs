@@ -46,12 +46,17 @@ impl Number {
         Value::Float(if self == F32 { f64::from(float as f32) } else { float })
     }
 
-    fn convert(self, value: &Value) -> Value {
+    fn convert(self, from: Number, value: &Value) -> Value {
         match *value {
             Value::Float(float) if self.is_float() => self.round(float),
             Value::Float(float) => {
                 let whole = float as i128;
-                Value::Integer(if self.wrap(whole) == whole { whole } else { 0 })
+                // The ends of the range are among these.
+                let ends = [7, 8, 31, 32, 63, 64].into_iter().flat_map(|bits| [-(1 << bits), 0, (1 << bits) - 1]);
+                let held: Vec<i128> = ends.filter(|&end| self.wrap(end) == end).collect();
+                let (least, most) = held.iter().fold((0, 0), |(least, most), &end| (end.min(least), end.max(most)));
+                let gives_zero = (from, self) == (F32, Number::U32) && whole > most;
+                Value::Integer(if gives_zero { 0 } else { whole.clamp(least, most) })
             }
             _ if self == F32 => Value::Float((value.integer() as f32).into()),
             _ if self == F64 => Value::Float(value.integer() as f64),
@@ -69,6 +74,7 @@ impl Number {
                 "sub" => a - b,
                 "mul" => a * b,
                 "div" => a / b,
+                "min" | "max" if self == F64 && (a.is_nan() || b.is_nan()) => f64::NAN,
                 "min" if a < b => a,
                 "min" => b,
                 "max" if a < b => b,
@@ -146,7 +152,7 @@ impl Number {
             (_, Nat) => return natural_below(13, Number::U32.conversion(from, operand)),
             _ => (format!("{from:?}.to_{}", format!("{self:?}").to_lowercase()), operand),
         };
-        Code::call(format!("{name}("), [operand], move |operands| self.convert(&operands[0]))
+        Code::call(format!("{name}("), [operand], move |operands| self.convert(from, &operands[0]))
     }
 
     /// A float's literal is a number of eighths.

@@ -1,6 +1,7 @@
 //! Arrays of numbers in files, as bytes: NumPy's format, raw little-endian cells, and PNG. Nothing here sees the heap.
 
 pub mod npy;
+mod npy_header;
 mod order;
 pub mod png;
 pub mod raw;

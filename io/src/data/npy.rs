@@ -3,9 +3,10 @@
 use std::fs::File;
 use std::path::Path;
 
-use npyz::{DType, Endianness, NpyHeader, Order, WriteOptions, WriterBuilder};
+use npyz::{DType, WriteOptions, WriterBuilder};
 use rustix::io::Errno;
 
+use super::npy_header::Header;
 use super::source::{open_file, read_up_to};
 use super::{Dtype, Failure, Result, Source, cells_in, must_fill, sink};
 
@@ -17,18 +18,22 @@ const MOST_DIMENSIONS: usize = 64;
 /// The array's shape and its cells. An extent of 0 in `wanted` stands for any.
 pub fn open(path: &Path, dtype: Dtype, wanted: Option<&[u32]>) -> Result<(Vec<u32>, Source)> {
     let file = open_file(path)?;
-    let header = header_bytes(&file)?;
-    let offset = header.len() as u64;
-    let header = parse(&header)?;
-    let is_big_endian = byte_order(&header.dtype(), dtype)? == Endianness::Big;
+    let (offset, text) = header_text(&file)?;
+    let header = Header::parse(&text)?;
+    let is_big_endian = header.is_big_endian(dtype)?;
     if let Some(wanted) = wanted {
-        must_have_shape(header.shape(), wanted)?;
+        must_have_shape(&header.shape, wanted)?;
     }
-    let mut source = Source::next(file, dtype, offset, cells_in(header.shape()))?;
-    // No extent is more than the number of cells, which fits.
-    let shape: Vec<_> = header.shape().iter().map(|&extent| extent as u32).collect();
+    let mut source = Source::next(file, dtype, offset, cells_in(&header.shape))?;
+    let too_long = |_| Failure::mismatch(Errno::FBIG, "extents below 2^32", format!("{:?}", header.shape));
+    let shape: Vec<u32> = header
+        .shape
+        .iter()
+        .map(|&extent| extent.try_into())
+        .collect::<std::result::Result<_, _>>()
+        .map_err(too_long)?;
     source.is_big_endian = is_big_endian;
-    source.fortran_shape = (header.order() == Order::Fortran && shape.len() > 1).then(|| shape.clone());
+    source.fortran_shape = (header.is_fortran && shape.len() > 1).then(|| shape.clone());
     Ok((shape, source))
 }
 
@@ -44,12 +49,12 @@ pub fn save(path: &Path, dtype: Dtype, shape: &[u32], cells: &[u8]) -> Result<()
     sink::replace(path, &[&header, cells])
 }
 
-fn damaged(expected: &str, found: impl std::fmt::Display) -> Failure {
+pub(super) fn damaged(expected: &str, found: impl std::fmt::Display) -> Failure {
     Failure::mismatch(Errno::BADMSG, expected, found)
 }
 
-/// All that comes before the cells. The parser would allocate any length that a damaged file claims.
-fn header_bytes(file: &File) -> Result<Vec<u8>> {
+/// The number of bytes before the cells, and the dictionary among them.
+fn header_text(file: &File) -> Result<(u64, String)> {
     let mut bytes = read_up_to(file, MAGIC.len() as u64 + 2)?;
     let length_size = match bytes.strip_prefix(MAGIC) {
         Some([1, 0]) => 2,
@@ -72,39 +77,8 @@ fn header_bytes(file: &File) -> Result<Vec<u8>> {
     if length > LONGEST_HEADER {
         return Err(damaged(&format!("a header of at most {LONGEST_HEADER} bytes"), length));
     }
-    // A plain array has one pair of each. The parser takes time exponential in their nesting.
-    if take(length)?.iter().filter(|byte| b"([{".contains(byte)).count() > 3 {
-        return Err(Failure::mismatch(Errno::INVAL, "an array of numbers", "records, or a damaged header"));
-    }
-    Ok(bytes)
-}
-
-fn parse(header: &[u8]) -> Result<NpyHeader> {
-    // Python 2 wrote a long extent as `3L`, which NumPy still reads. The length's own bytes come before any such.
-    let is_suffix = |at: usize| at > MAGIC.len() + 6 && header[at] == b'L' && header[at - 1].is_ascii_digit();
-    let modern: Vec<_> = (0..header.len()).map(|at| if is_suffix(at) { b' ' } else { header[at] }).collect();
-    NpyHeader::from_reader(&modern[..]).map_err(|_| {
-        let text = String::from_utf8_lossy(&header[MAGIC.len() + 4..]);
-        let text: String = text.trim().chars().filter(|c| !c.is_control()).take(200).collect();
-        damaged("a header with `descr`, `fortran_order` and `shape`", format!("`{text}`"))
-    })
-}
-
-/// Fails unless the file's cells have the wanted type.
-fn byte_order(found: &DType, wanted: Dtype) -> Result<Endianness> {
-    let describe = |dtype: Dtype| format!("{} (NumPy's {})", dtype.name, dtype.code);
-    let found = match found {
-        DType::Plain(found) => {
-            let code = &found.to_string()[1..];
-            match Dtype::ALL.into_iter().find(|dtype| dtype.code == code) {
-                Some(dtype) if dtype == wanted => return Ok(found.endianness()),
-                Some(dtype) => describe(dtype),
-                None => format!("NumPy's {code}, which Bend lacks: convert it with `astype`"),
-            }
-        }
-        _ => "records".to_owned(),
-    };
-    Err(Failure::mismatch(Errno::INVAL, format!("cells of {}", describe(wanted)), found))
+    let text = String::from_utf8_lossy(&take(length)?).into_owned();
+    Ok((bytes.len() as u64, text))
 }
 
 fn must_have_shape(found: &[u64], wanted: &[u32]) -> Result<()> {

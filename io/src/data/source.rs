@@ -114,8 +114,7 @@ pub(super) fn whole_cells(dtype: Dtype, bytes: u64) -> Result<u64> {
 
 fn fit_for_slice(cells: u64) -> Result<u32> {
     match cells {
-        0 => Err(Failure::mismatch(Errno::NODATA, "at least one cell, since a slice is never empty", "none")),
-        1..=MOST_CELLS => Ok(cells as u32),
+        0..=MOST_CELLS => Ok(cells as u32),
         _ => Err(Failure::mismatch(Errno::FBIG, "at most 2^31 cells, which is all that a slice holds", cells)),
     }
 }

@@ -10,15 +10,21 @@ use parking_lot::Mutex;
 
 use super::Handled;
 use crate::data::{self, Dtype, Source, npy, png, raw, sink};
-use crate::table::{Handle, Table};
+use crate::table::{Handle, Kind, Table};
 use crate::value::{Encode, Wide};
 use crate::{Continuation, EventLoop};
 use bend_machine::term::Term;
 use bend_runtime::host::wrong_type;
 
 /// The sources that are between their two requests.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Sources(Arc<Mutex<Table<Source>>>);
+
+impl Default for Sources {
+    fn default() -> Sources {
+        Sources(Arc::new(Mutex::new(Table::new(Kind::Source))))
+    }
+}
 
 impl Sources {
     /// Gives what Base calls a `$Source`: a handle and a count.

@@ -8,7 +8,7 @@ use super::{Handled, milliseconds};
 use crate::reactor::Attempt;
 use crate::system::{Sockets, address};
 use crate::table::Handle;
-use crate::value::{Answer, Encode, Payload, Text};
+use crate::value::{Answer, Encode, Held, Payload, Text};
 use crate::{Continuation, EventLoop, Next};
 
 /// Turns "would block" from a failure into an absence.
@@ -18,7 +18,7 @@ fn if_ready<T>(result: Result<T>) -> Option<Result<T>> {
 
 /// An attempt that answers the handle again, beside the operation's result.
 fn on<T: Encode + Send + 'static>(
-    socket: Handle,
+    socket: Held,
     mut operation: impl FnMut(&mut Sockets) -> Result<T> + 'static,
 ) -> Attempt {
     Box::new(move |sockets| Some(Box::new((socket, if_ready(operation(sockets))?)) as Answer))
@@ -50,8 +50,8 @@ pub fn listen(io: &mut EventLoop, place: (Text, u32), then: Continuation) -> Han
     io.resume(then, &listener)
 }
 
-pub fn accept(io: &mut EventLoop, (listener,): (Handle,), then: Continuation) -> Handled {
-    wait(io, listener, then, on(listener, move |sockets| sockets.accept(listener)))
+pub fn accept(io: &mut EventLoop, (listener,): (Held,), then: Continuation) -> Handled {
+    wait(io, listener.handle, then, on(listener, move |sockets| sockets.accept(listener.handle)))
 }
 
 pub fn connect(io: &mut EventLoop, place: (Text, u32), then: Continuation) -> Handled {
@@ -61,23 +61,29 @@ pub fn connect(io: &mut EventLoop, place: (Text, u32), then: Continuation) -> Ha
     wait(io, socket, then, Box::new(finish))
 }
 
-pub fn send<P: Payload>(io: &mut EventLoop, (socket, data): (Handle, P::Outgoing), then: Continuation) -> Handled {
+pub fn send<P: Payload>(io: &mut EventLoop, (socket, data): (Held, P::Outgoing), then: Continuation) -> Handled {
     let (bytes, mut sent) = (P::to_bytes(data), 0);
-    let send = move |sockets: &mut Sockets| sockets.send(socket, bytes.as_ref().map_err(|&errno| errno)?, &mut sent);
-    try_then_wait(io, socket, then, on(socket, send))
+    let send =
+        move |sockets: &mut Sockets| sockets.send(socket.handle, bytes.as_ref().map_err(|&errno| errno)?, &mut sent);
+    try_then_wait(io, socket.handle, then, on(socket, send))
 }
 
-pub fn receive<P: Payload>(io: &mut EventLoop, (socket, max): (Handle, u32), then: Continuation) -> Handled {
-    wait(io, socket, then, on(socket, move |sockets| sockets.receive(socket, max).map(P::from_bytes)))
+pub fn receive<P: Payload>(io: &mut EventLoop, (socket, max): (Held, u32), then: Continuation) -> Handled {
+    wait(
+        io,
+        socket.handle,
+        then,
+        on(socket, move |sockets| sockets.receive(socket.handle, max, P::UNIT).map(P::from_bytes)),
+    )
 }
 
-pub fn poll(io: &mut EventLoop, (socket, max, ms): (Handle, u32, u32), then: Continuation) -> Handled {
+pub fn poll(io: &mut EventLoop, (socket, max, ms): (Held, u32, u32), then: Continuation) -> Handled {
     let deadline = Instant::now() + milliseconds(ms);
-    let poll = move |sockets: &mut Sockets| match if_ready(sockets.receive(socket, max).map(Text)) {
+    let poll = move |sockets: &mut Sockets| match if_ready(sockets.receive(socket.handle, max, Text::UNIT).map(Text)) {
         None if Instant::now() < deadline => Err(Error::from(ErrorKind::WouldBlock)),
         received => received.transpose(),
     };
-    io.reactor.await_socket(then, socket, Some(deadline), on(socket, poll));
+    io.reactor.await_socket(then, socket.handle, Some(deadline), on(socket, poll));
     Ok(Next::GiveWay)
 }
 
@@ -86,13 +92,9 @@ pub fn bind(io: &mut EventLoop, place: (Text, u32), then: Continuation) -> Handl
     io.resume(then, &socket)
 }
 
-pub fn send_to(
-    io: &mut EventLoop,
-    (socket, host, port, data): (Handle, Text, u32, Text),
-    then: Continuation,
-) -> Handled {
-    let send = move |sockets: &mut Sockets| sockets.send_to(socket, address(&host.0, port)?, &data.0);
-    try_then_wait(io, socket, then, on(socket, send))
+pub fn send_to(io: &mut EventLoop, (socket, host, port, data): (Held, Text, u32, Text), then: Continuation) -> Handled {
+    let send = move |sockets: &mut Sockets| sockets.send_to(socket.handle, address(&host.0, port)?, &data.0);
+    try_then_wait(io, socket.handle, then, on(socket, send))
 }
 
 /// The sender's host and port, and the data.
@@ -101,12 +103,12 @@ fn datagram(sockets: &Sockets, socket: Handle, max: u32) -> Result<(Text, (u32, 
     Ok((Text(sender.ip().to_string().into()), (sender.port().into(), Text(bytes))))
 }
 
-pub fn receive_from(io: &mut EventLoop, (socket, max): (Handle, u32), then: Continuation) -> Handled {
-    wait(io, socket, then, on(socket, move |sockets| datagram(sockets, socket, max)))
+pub fn receive_from(io: &mut EventLoop, (socket, max): (Held, u32), then: Continuation) -> Handled {
+    wait(io, socket.handle, then, on(socket, move |sockets| datagram(sockets, socket.handle, max)))
 }
 
-pub fn poll_datagram(io: &mut EventLoop, (socket, max): (Handle, u32), then: Continuation) -> Handled {
-    let received = if_ready(datagram(&io.reactor.sockets, socket, max)).transpose();
+pub fn poll_datagram(io: &mut EventLoop, (socket, max): (Held, u32), then: Continuation) -> Handled {
+    let received = if_ready(datagram(&io.reactor.sockets, socket.handle, max)).transpose();
     io.resume(then, &(socket, received))
 }
 

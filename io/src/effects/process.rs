@@ -31,15 +31,20 @@ pub fn print_error(io: &mut EventLoop, (text,): (Text,), then: Continuation) -> 
     io.resume(then, &())
 }
 
+/// A status has eight bits, and a code that does not fit must not pass for success.
+fn exit_with(code: u32) -> Next {
+    Next::Exit((code as u8).max((code != 0).into()))
+}
+
 pub fn die(io: &mut EventLoop, fields: &[Term]) -> Handled {
     let (code, message): (u32, Text) = Arguments::take(io.heap, fields)?;
     io.world.console.write_error(&line(message))?;
-    Ok(Next::Exit(code as u8))
+    Ok(exit_with(code))
 }
 
 pub fn exit(io: &mut EventLoop, (code,): (u32,), Continuation(unused): Continuation) -> Handled {
     io.heap.erase(unused);
-    Ok(Next::Exit(code as u8))
+    Ok(exit_with(code))
 }
 
 pub fn arguments(io: &mut EventLoop, (): (), then: Continuation) -> Handled {

@@ -1,5 +1,6 @@
 //! Files, processes and sockets, in terms of bytes and error numbers.
 
+mod characters;
 mod files;
 mod process;
 mod sockets;
@@ -8,6 +9,7 @@ mod stream;
 use std::io;
 use std::mem::MaybeUninit;
 
+pub use characters::Unit;
 pub use files::Files;
 pub use process::run_process;
 use rustix::io::Errno;

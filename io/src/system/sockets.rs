@@ -7,11 +7,13 @@ use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use mio::net::{TcpListener, TcpStream, UdpSocket};
 use mio::unix::SourceFd;
 use mio::{Interest, Registry, Token};
+use rustc_hash::FxHashMap;
 use rustix::io::Errno;
 use rustix::net::{self, RecvFlags, SendFlags, sockopt};
 
+use super::characters::{Leftover, Unit};
 use super::{MOST_STREAM_READ, read_with};
-use crate::table::{Handle, Table};
+use crate::table::{Handle, Kind, Table};
 
 /// A host is four decimal numbers without leading zeros, which is all that the standard library's parser accepts.
 pub fn address(host: &[u8], port: u32) -> Result<SocketAddrV4, Errno> {
@@ -27,13 +29,14 @@ enum Endpoint {
 
 pub struct Sockets {
     table: Table<Endpoint>,
+    leftovers: FxHashMap<Handle, Leftover>,
     registry: Registry,
 }
 
 impl Sockets {
     /// Each socket is registered for as long as it is open, with its handle as its token.
     pub fn new(registry: Registry) -> Sockets {
-        Sockets { table: Table::default(), registry }
+        Sockets { table: Table::new(Kind::Socket), leftovers: FxHashMap::default(), registry }
     }
 
     fn add(&mut self, endpoint: Endpoint) -> io::Result<Handle> {
@@ -62,6 +65,7 @@ impl Sockets {
 
     pub fn close(&mut self, handle: Handle) {
         self.table.remove(handle);
+        self.leftovers.remove(&handle);
     }
 
     pub fn listen(&mut self, address: SocketAddrV4) -> io::Result<Handle> {
@@ -103,8 +107,12 @@ impl Sockets {
         Ok(())
     }
 
-    pub fn receive(&self, handle: Handle, max: u32) -> io::Result<Vec<u8>> {
-        self.receive_from(handle, max).map(|(_, bytes)| bytes)
+    pub fn receive(&mut self, handle: Handle, max: u32, unit: Unit) -> io::Result<Vec<u8>> {
+        self.socket(handle)?;
+        let mut leftover = self.leftovers.remove(&handle).unwrap_or_default();
+        let bytes = leftover.read(max as usize, unit, |max| Ok(self.receive_from(handle, max as u32)?.1));
+        self.leftovers.insert(handle, leftover);
+        bytes
     }
 
     pub fn bind(&mut self, address: SocketAddrV4) -> io::Result<Handle> {

@@ -87,7 +87,7 @@ impl Checker<'_> {
     /// `term` has the type `ty`, where `goal` is wanted. A function where none is expected is most likely a call that
     /// lacks arguments.
     pub(super) fn mismatch(&self, term: &Term, ty: &Thunk, goal: &Thunk) -> Diagnostic {
-        let (expected, found) = (self.show(goal), self.show(ty));
+        let (expected, found) = self.show_apart(goal, ty);
         let mut eval = self.definitions.evaluator(self.subject.horizon);
         let [takes_more, should] = [ty, goal].map(|ty| matches!(eval.force(ty), Ok(Value::Pi(_))));
         if let Form::Global(def) = *term.spine().0.form()

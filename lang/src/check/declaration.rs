@@ -27,7 +27,10 @@ pub(crate) fn check_program(
 ) -> Result<Vec<(DefId, Span)>> {
     let book = &definitions.book;
     let (mut bad_halves, mut recovery) = (Vec::new(), Recovery::default());
+    let with_notation = (0..).zip(&book.order).filter(|(_, step)| step.gives_type && step.is_overloaded);
+    instances.unresolved = with_notation.map(|(position, step)| (step.def, position)).collect();
     for (position, step) in (0..).zip(&book.order) {
+        instances.unresolved.remove(&step.def);
         let is_trusted = trust == Trust::Base && book.def(step.def).in_base && !step.is_overloaded;
         if is_trusted || recovery.skips(book, step.def) {
             continue;
@@ -95,6 +98,15 @@ impl Checker<'_> {
                 if step.gives_body { self.check_implementation(function) } else { Ok(()) }
             }
             DefKind::Constant { .. } | DefKind::Undeclared => Ok(()),
+        }
+    }
+
+    /// Gives meanings to the notation in the type of a declaration that is used before it is checked. Any error waits
+    /// for its own turn.
+    pub(super) fn look_ahead(&mut self, def: DefId) {
+        if let Some(position) = self.instances.unresolved.remove(&def) {
+            let step = Step { gives_body: false, ..self.book.order[position as usize] };
+            let _ = Checker::new(self.definitions, self.instances, subject(self.book, def, position)).step(&step);
         }
     }
 

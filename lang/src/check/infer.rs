@@ -105,6 +105,7 @@ impl Checker<'_> {
 
     /// The declared type of a name. That of a datatype is a function of its parameters.
     pub(super) fn type_of(&mut self, def: DefId) -> Result<Thunk> {
+        self.look_ahead(def);
         let closed = |ty| Thunk::written(ty, &Env::default());
         match &self.book.def(def).kind {
             DefKind::Datatype(datatype) => Ok(closed(&datatype.ty)),

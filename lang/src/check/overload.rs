@@ -5,11 +5,11 @@
 
 use super::Checker;
 use crate::diagnostic::{Problem, Result};
-use crate::eval::{Style, Thunk, Value};
+use crate::eval::{Style, Thunk, Thunks, Value};
 use crate::number::Number;
 use crate::source::Span;
 use crate::stack::deep;
-use crate::term::{Form, Notation, Overloaded, Term, Verb};
+use crate::term::{Form, Notation, Overloaded, Removed, Term, Verb};
 use crate::typed::DefId;
 
 impl Checker<'_> {
@@ -71,7 +71,7 @@ impl Checker<'_> {
         let (verb, mut def) =
             if operands.len() == 2 { ("get", book.known.array_get) } else { ("set", book.known.array_set) };
         let mut element = Term::call(span, book.known.number_type(Number::U32), []);
-        if let Some(ty) = self.glance(&operands[0])?
+        if let Some(ty) = self.container_type(&operands[0])?
             && let Value::Data(container, args, _) = self.eval.force(&ty)?
             && let (true, [cell]) = (book.def(container).in_base, &*args)
             && let Some(own) = book.base_def(&format!("{}.{verb}", book.def(container).name))
@@ -79,7 +79,25 @@ impl Checker<'_> {
             let written = self.eval.quote(cell, Style::Written, self.context.depth())?;
             (def, element) = (own, written.moved_to(span).unwrap_or(written));
         }
+        let closed = Some(element.clone()).filter(|element| element.first_free_variable(|_| true).is_none());
+        book.indexings.borrow_mut().entry(span).or_insert((def, closed));
         Ok(Term::call(span, def, [element].into_iter().chain(operands.iter().cloned()).collect::<Vec<_>>()))
+    }
+
+    /// A variable that has been matched stands for its pattern, whose first field is a cell or else a half.
+    fn container_type(&mut self, term: &Term) -> Result<Option<Thunk>> {
+        let Form::Constructor(constructor, fields) = term.form() else { return self.glance(term) };
+        let declared = self.book.constructor(*constructor);
+        let (Some(datatype), Some(field), Some(first)) = (declared.datatype, declared.fields.first(), fields.first())
+        else {
+            return Ok(None);
+        };
+        if !matches!(field.ty.form(), Form::Var(_)) {
+            return deep(|| self.container_type(first));
+        }
+        let of_cell =
+            |cell: Thunk| Thunk::known(Value::Data(datatype, Thunks::new([cell].into_iter()), Removed::default()));
+        Ok(self.glance(first)?.map(of_cell))
     }
 
     /// The type that `term` has if it is well typed, found without visiting its arguments.

@@ -191,7 +191,8 @@ impl Checker<'_> {
         if self.eval.same(left, right, self.context.depth())? {
             return Ok(Code::Erased);
         }
-        Err(Problem::Unequal { left: self.show(left), right: self.show(right) }.at(span))
+        let (left, right) = self.show_apart(left, right);
+        Err(Problem::Unequal { left, right }.at(span))
     }
 
     /// The goal has the equation's right side where the motive has `_`, and the body proves it with the left side there.
@@ -221,7 +222,8 @@ impl Checker<'_> {
         let at = |side, proof| Thunk::written(motive, &self.context.env.clone().with(side).with(proof));
         let (before, after) = (at(right, self.context.thunk(evidence)), at(left, Thunk::known(Value::Refl)));
         if !self.eval.fits(&before, goal, depth)? {
-            return Err(Problem::MotiveMissesGoal { motive: self.show(&before), goal: self.show(goal) }.at(span));
+            let (motive, goal) = self.show_apart(&before, goal);
+            return Err(Problem::MotiveMissesGoal { motive, goal }.at(span));
         }
         self.check(body, &after, mode)
     }

@@ -27,6 +27,8 @@ pub(crate) struct Instances {
     by_key: FxHashMap<Key, usize>,
     /// Those whose check is under way, outermost first.
     active: Vec<usize>,
+    /// The declarations whose types have notation that has no meaning yet, each with its place in the book's order.
+    pub(super) unresolved: FxHashMap<DefId, u32>,
 }
 
 pub(crate) struct Instance {
@@ -82,6 +84,11 @@ impl Instances {
     pub(super) fn active(&self) -> usize {
         self.active.len()
     }
+}
+
+/// Whether a `~` argument must keep its declared type in the instance. A lambda is reduced into place instead.
+fn needs_its_type(arg: &Term) -> bool {
+    matches!(arg.form(), Form::Cases(_) | Form::Constructor(..))
 }
 
 impl Checker<'_> {
@@ -151,7 +158,12 @@ impl Checker<'_> {
         let name = || self.book.def(template).name.to_string();
         let body =
             function.body_before(self.subject.horizon).ok_or_else(|| self.not_ready(template, function).at(span))?;
-        let key = Key { template, args };
+        // An instance passes its arguments on with the types that it has given them.
+        let bare = |arg: Term| match arg.form() {
+            Form::Annotated(inner, _) if needs_its_type(inner) => inner.clone(),
+            _ => arg,
+        };
+        let key = Key { template, args: args.into_iter().map(bare).collect() };
         let number = match self.instances.by_key.get(&key) {
             Some(&number) if self.instances.active.contains(&number) && self.subject.instance != Some(number) => {
                 return Err(Problem::InstanceCycle(name()).at(span));
@@ -189,17 +201,26 @@ impl Checker<'_> {
             });
         }
         let mut ty = &function.ty;
-        for _ in args {
-            let (Form::Pi(_, _, result), Form::Lambda(_, rest), ..=MOST_NODES) = (ty.form(), body.form(), nodes) else {
+        let mut typed = Vec::new();
+        for (position, arg) in args.iter().enumerate() {
+            let (Form::Pi(_, domain, result), Form::Lambda(_, rest), ..=MOST_NODES) = (ty.form(), body.form(), nodes)
+            else {
                 return None;
             };
+            typed.push(match needs_its_type(arg) {
+                true => Term::new(
+                    arg.span(),
+                    Form::Annotated(arg.clone(), substitution.instantiate(domain, &typed[..position])?),
+                ),
+                false => arg.clone(),
+            });
             (ty, body) = (result, rest);
         }
         let instance = Some(self.instances.list.len());
         Some(Instance {
             template: *template,
-            ty: substitution.instantiate(ty, args)?,
-            body: substitution.instantiate(body, args)?,
+            ty: substitution.instantiate(ty, &typed)?,
+            body: substitution.instantiate(body, &typed)?,
             arity: function.arity - args.len() as u32,
             subject: Subject {
                 def: *template,

@@ -1,5 +1,7 @@
 //! Derivations to expressions: binders, lets and matches.
 
+use rustc_hash::FxHashSet;
+
 use super::shape::Shapes;
 use super::{Convention, Elaborator};
 use crate::check::derivation::{Code, Local};
@@ -235,7 +237,9 @@ impl<'p> Eraser<'p> {
         }
         match default {
             Some(Expr::Match { scrutinee: again, arms, default }) if again == scrutinee => {
-                on_constructors.extend(arms);
+                // A `~` argument that serves as the default may have arms of its own for what is already taken.
+                let taken: FxHashSet<_> = on_constructors.iter().map(|arm| arm.constructor).collect();
+                on_constructors.extend(arms.into_iter().filter(|arm| !taken.contains(&arm.constructor)));
                 Expr::Match { scrutinee, arms: on_constructors, default }
             }
             default => Expr::Match { scrutinee, arms: on_constructors, default: default.map(Box::new) },

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::syntactic::identical;
-use super::{Env, Evaluator, Head, Result, Stuck, Thunk, Value};
-use crate::term::{Form, Function, Level, Literal, Quantity, Term};
+use super::{Env, Evaluator, Halt, Head, Result, Stuck, Thunk, Value};
+use crate::term::{Form, Function, Label, Level, Literal, Quantity, Term};
 use crate::typed::CtorId;
 
 /// The nodes that the syntactic test may look at, at first and then at each level. Without the second bound,
@@ -225,10 +225,28 @@ impl Evaluator<'_> {
 
     fn same_cases(&mut self, a: (&Term, &Env), b: (&Term, &Env), depth: Level) -> Result<bool> {
         self.binders_opened += 1;
-        let arms = |(term, env): (&Term, &Env)| {
-            term.children().iter().map(|(arm, _)| Thunk::written(arm, env)).collect::<Vec<_>>()
-        };
-        Ok(a.0.same_head(b.0) && self.all_same(&arms(a), &arms(b), depth)?)
+        let ((labels, arms), (also_labels, also_arms)) = (self.arms(a)?, self.arms(b)?);
+        Ok(labels == also_labels && self.all_same(&arms, &also_arms, depth)?)
+    }
+
+    /// The labels of a case function, and its arms and then its default. A variable for a default may turn out to be
+    /// more arms, which are the same as if they had been written in its place.
+    fn arms(&mut self, (term, env): (&Term, &Env)) -> Result<(Vec<Label>, Vec<Thunk>)> {
+        let (mut labels, mut arms, mut next) = (Vec::new(), Vec::new(), Some((term.clone(), env.clone())));
+        while let Some((term, env)) = next.take() {
+            let Form::Cases(cases) = term.form() else { return Err(Halt::Unchecked) };
+            labels.extend(cases.arms.iter().map(|(label, _)| label.clone()));
+            arms.extend(cases.arms.iter().map(|(_, arm)| Thunk::written(arm, &env)));
+            let Some(default) = &cases.default else { break };
+            let is_given = matches!(default.form(), Form::Var(_) | Form::Annotated(..));
+            let default = Thunk::written(default, &env);
+            self.spend()?;
+            match is_given.then(|| self.force(&default)).transpose()? {
+                Some(Value::Function(more, env)) if matches!(more.form(), Form::Cases(_)) => next = Some((more, env)),
+                _ => arms.push(default),
+            }
+        }
+        Ok((labels, arms))
     }
 
     /// Whether `Kind(given)` fits `Kind(wanted)`.

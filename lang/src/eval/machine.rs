@@ -183,7 +183,7 @@ impl Evaluator<'_> {
     }
 
     /// Notation that has not been checked: in the type of a later declaration, or in an arm that nothing reaches.
-    /// An index has its 2.0.32 meaning, and an operator is a function of which nothing is known.
+    /// An index has that of a copy or else its 2.0.32 one, and an operator is a function of which nothing is known.
     fn unresolved(
         &mut self,
         Overloaded { notation, operands, unknown, .. }: &Overloaded,
@@ -194,8 +194,11 @@ impl Evaluator<'_> {
         if let Notation::Operator(_, sign) = notation {
             return Ok(Some(frame.stuck(Head::Hole(unknown.get_or_init(|| Term::new(*sign, Form::Hole)).clone()))));
         }
-        frame.args.push(Thunk::data(known.number_type(Number::U32)));
-        self.enter(if operands.len() == 2 { known.array_get } else { known.array_set }, frame)
+        let found = self.book.indexings.borrow().get(&frame.term.span()).cloned();
+        let (def, cell) = found.unwrap_or((if operands.len() == 2 { known.array_get } else { known.array_set }, None));
+        let cell = cell.map(|cell| Thunk::written(&cell, &Env::default()));
+        frame.args.push(cell.unwrap_or_else(|| Thunk::data(known.number_type(Number::U32))));
+        self.enter(def, frame)
     }
 
     /// The forms that take no arguments.

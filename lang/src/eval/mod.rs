@@ -11,7 +11,7 @@ mod syntactic;
 mod value;
 
 pub(crate) use quote::Style;
-pub(crate) use value::{Closure, Env, Head, Pi, Stuck, Thunk, Value};
+pub(crate) use value::{Closure, Env, Head, Pi, Stuck, Thunk, Thunks, Value};
 
 use self::shortcut::Shortcuts;
 use crate::diagnostic::{Diagnostic, Problem};

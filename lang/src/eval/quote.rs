@@ -10,18 +10,26 @@ pub(crate) enum Style {
     Written,
     /// Evaluates everywhere, under binders too.
     Normal,
+    /// The same, but a part keeps its text where it would compute to one of Base's hidden names.
+    Public,
 }
 
 impl Evaluator<'_> {
     pub fn quote(&mut self, thunk: &Thunk, style: Style, depth: Level) -> Result<Term> {
-        Quoter { eval: self, style, target: None, found: 0, in_arms: false }.thunk(thunk, depth)
+        Quoter { eval: self, style, target: None, found: 0, in_arms: false, shows_hidden: false }.thunk(thunk, depth)
     }
 
     /// The normal form of `goal` under one more binder, which replaces each part that is the same as `scrutinee`.
     /// `None` if there is no such part. Only a stuck scrutinee is looked for, since any other picks its arm anyway.
     pub fn abstracted(&mut self, goal: &Thunk, scrutinee: &Thunk, depth: Level) -> Result<Option<Term>> {
-        let mut quoter =
-            Quoter { eval: self, style: Style::Normal, target: Some((scrutinee, depth)), found: 0, in_arms: false };
+        let mut quoter = Quoter {
+            eval: self,
+            style: Style::Normal,
+            target: Some((scrutinee, depth)),
+            found: 0,
+            in_arms: false,
+            shows_hidden: false,
+        };
         let motive = quoter.thunk(goal, depth.plus(1))?;
         Ok((quoter.found > 0).then_some(motive))
     }
@@ -34,6 +42,8 @@ struct Quoter<'q, 'b> {
     target: Option<(&'q Thunk, Level)>,
     found: usize,
     in_arms: bool,
+    /// Whether a hidden name has been quoted.
+    shows_hidden: bool,
 }
 
 fn term(form: Form) -> Term {
@@ -48,15 +58,24 @@ impl Quoter<'_, '_> {
     fn thunk(&mut self, thunk: &Thunk, depth: Level) -> Result<Term> {
         self.eval.spend()?;
         let Self { style, target, in_arms, .. } = *self;
-        let (quoted, found) = self.eval.nested(|eval| {
-            let mut inner = Quoter { eval, style, target, found: 0, in_arms };
-            let quoted = match thunk.source().filter(|_| style == Style::Written) {
-                Some((term, env)) => inner.substituted(&term, &env, depth),
-                None => inner.eval.force(thunk).and_then(|value| inner.value(&value, depth)),
+        let (quoted, found, shows_hidden) = self.eval.nested(|eval| {
+            let mut inner = Quoter { eval, style, target, found: 0, in_arms, shows_hidden: false };
+            let source = thunk.source();
+            let mut quoted = match source.as_ref().filter(|_| style == Style::Written) {
+                Some((term, env)) => inner.substituted(term, env, depth)?,
+                None => inner.eval.force(thunk).and_then(|value| inner.value(&value, depth))?,
             };
-            Ok((quoted?, inner.found))
+            let book = inner.eval.book;
+            inner.shows_hidden |= style == Style::Public && book.is_hidden(&quoted);
+            if let Some((term, env)) = source.filter(|_| inner.shows_hidden) {
+                (inner.style, inner.shows_hidden) = (Style::Written, false);
+                quoted = inner.substituted(&term, &env, depth)?;
+                quoted.visit(|part, _| inner.shows_hidden |= book.is_hidden(part));
+            }
+            Ok((quoted, inner.found, inner.shows_hidden))
         })?;
         self.found += found;
+        self.shows_hidden |= shows_hidden;
         Ok(quoted)
     }
 
@@ -114,11 +133,11 @@ impl Quoter<'_, '_> {
 
     fn function(&mut self, function: &Term, env: &Env, depth: Level) -> Result<Term> {
         match function.form() {
-            Form::Lambda(binder, body) if self.style == Style::Normal => {
+            Form::Lambda(binder, body) if self.style != Style::Written => {
                 let body = Thunk::transient(body, &env.clone().with(Thunk::variable(depth)));
                 Ok(term(Form::Lambda(*binder, self.thunk(&body, depth.plus(1))?)))
             }
-            Form::Cases(cases) if self.style == Style::Normal => {
+            Form::Cases(cases) if self.style != Style::Written => {
                 let mut arm = |arm| self.thunk(&Thunk::transient(arm, env), depth);
                 let arms =
                     cases.arms.iter().map(|(label, body)| Ok((label.clone(), arm(body)?))).collect::<Result<_>>()?;

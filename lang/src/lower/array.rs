@@ -27,7 +27,7 @@ impl Builder<'_, '_> {
                     self.lowering.layout(cell);
                 }
                 let mut inputs = self.ports(arguments, types);
-                if !matches!(op, ViewOp::New | ViewOp::AsSlice) {
+                if op != ViewOp::AsSlice {
                     inputs.push(self.lowering.site(call.site));
                 }
                 self.view_agent(op, inputs, &vec![Array; count])
@@ -41,15 +41,15 @@ impl Builder<'_, '_> {
                 with_view(view, ty, Value::Port(self.agent(Op::View(op), vec![view], Type::U32)))
             }
             ArrayOp::Get(indexing, ty) => {
-                let (mode, place) = self.locate(indexing, ty, arguments);
+                let (mode, place) = self.locate(indexing, ty, arguments, call.site);
                 with_view(place[0], ty, self.get_cell(mode, place, cell))
             }
             ArrayOp::Set(indexing) => {
-                let (mode, place) = self.locate(indexing, Array, arguments);
+                let (mode, place) = self.locate(indexing, Array, arguments, call.site);
                 Value::Port(self.set_cell(mode, place, &arguments[arguments.len() - 1], cell))
             }
             ArrayOp::Swap(indexing) => {
-                let (mode, place) = self.locate(indexing, Array, arguments);
+                let (mode, place) = self.locate(indexing, Array, arguments, call.site);
                 let (array, old) = self.swap_cell(mode, place, &arguments[arguments.len() - 1], cell);
                 beside(array, old)
             }
@@ -98,23 +98,28 @@ impl Builder<'_, '_> {
     }
 
     /// The view and the index of the cell that the first arguments name.
-    fn locate(&mut self, indexing: Indexing, ty: Type, arguments: &[Value]) -> (Index, [Port; 2]) {
+    fn locate(&mut self, indexing: Indexing, ty: Type, arguments: &[Value], site: Site) -> (Index, [Port; 2]) {
         let view = self.port(&arguments[0], ty);
         let measure = |builder: &mut Self, op| Value::Port(builder.agent(Op::View(op), vec![view], Type::U32));
-        let wrap = |builder: &mut Self, index: &Value, op| {
-            let extent = measure(builder, op);
-            builder.operate(prim("U32.wrap"), &[index.clone(), extent])
+        let check = |builder: &mut Self, index: &Value, op| {
+            let (index, extent) = (builder.port(index, Type::U32), builder.agent(Op::View(op), vec![view], Type::U32));
+            Value::Port(builder.check_index(index, extent, site))
         };
         let (mode, index) = match indexing {
             Indexing::Array => (Index::Masked, arguments[1].clone()),
-            Indexing::Slice => (Index::Exact, wrap(self, &arguments[1], ViewOp::Size)),
+            Indexing::Slice => (Index::Exact, check(self, &arguments[1], ViewOp::Size)),
             Indexing::Tile => {
-                let factors = [wrap(self, &arguments[1], ViewOp::Rows), measure(self, ViewOp::Stride)];
-                let terms = [self.operate(prim("U32.mul"), &factors), wrap(self, &arguments[2], ViewOp::Size)];
+                let factors = [check(self, &arguments[1], ViewOp::Rows), measure(self, ViewOp::Stride)];
+                let terms = [self.operate(prim("U32.mul"), &factors), check(self, &arguments[2], ViewOp::Size)];
                 (Index::Exact, self.operate(prim("U32.add"), &terms))
             }
         };
         (mode, [view, self.port(&index, Type::U32)])
+    }
+
+    pub fn check_index(&mut self, index: Port, extent: Port, site: Site) -> Port {
+        let site = self.lowering.site(site);
+        self.agent(Op::CheckIndex, vec![index, extent, site], Type::U32)
     }
 
     /// The loan's end comes after the borrower in the list, so it finds the count that the finished borrower left.

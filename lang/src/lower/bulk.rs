@@ -1,6 +1,6 @@
 //! A bulk operation becomes one `par` agent. Its model in Base is only for proofs, and is not lowered.
 
-use bend_net::{Access, Cell, DefId, Known, Op, Par, ParKind, Port, Switch, Type, ViewOp};
+use bend_net::{Access, Cell, DefId, Known, Op, Par, ParKind, Port, Type, ViewOp};
 
 use super::Lowering;
 use super::builder::Builder;
@@ -29,20 +29,20 @@ impl Builder<'_, '_> {
             ReduceRange => fire(self, [&[operands[1], operands[0]], &operands[2..]].concat()),
             Update | Reduce | ReduceSegments | Scan | ScanInPlace => {
                 if call.kind == ReduceSegments {
-                    let at_most_one =
-                        self.agent(Op::Operate(prim("U32.min")), vec![operands[1], Port::u32(1)], Type::U32);
-                    self.expect_length(at_most_one, site);
+                    self.expect_some(operands[1], site, "a segment needs at least one cell");
                 }
                 operands[0] = self.without_aliases(operands[0]);
                 let count = self.agent(Op::View(ViewOp::Size), vec![operands[0]], Type::U32);
+                if call.kind == Reduce {
+                    self.expect_some(count, site, "a reduction needs at least one cell");
+                }
                 fire(self, [vec![count], operands].concat())
             }
             Histogram | Scatter => {
                 let (target, count) = (operands[0], operands[1]);
-                let is_empty = self.agent(Op::Operate(prim("U32.is_zero")), vec![count], Type::ENUM);
-                let cases = vec![(Known::True as u64, self.arm(|_| vec![target]))];
-                let default = self.arm(|builder| fire(builder, [&[count, target], &operands[2..]].concat()));
-                self.agent_with(Op::Switch(Box::new(Switch { cases, default })), vec![is_empty], &[Type::Array])
+                // The body checks each place, by a length that goes with the environment.
+                let length = self.agent(Op::View(ViewOp::Size), vec![target], Type::U32);
+                fire(self, [&[count, target, length], &operands[2..]].concat())
             }
         };
         self.assemble(&signature.result, &mut results.into_iter())
@@ -52,6 +52,11 @@ impl Builder<'_, '_> {
     fn expect_length(&mut self, length: Port, site: Site) {
         let site = self.lowering.site(site);
         self.agent(Op::View(ViewOp::NewSlice), vec![length, Port::u32(0), site], Type::Array);
+    }
+
+    fn expect_some(&mut self, count: Port, site: Site, reason: &str) {
+        let site = self.lowering.site_because(site, reason);
+        self.agent(Op::CheckIndex, vec![Port::u32(0), count, site], Type::U32);
     }
 
     /// The model splits an array that it rewrites, which parts that from any other handle.
@@ -137,14 +142,17 @@ impl Parts<'_, '_> {
         let (function, book) = (self.call.element, &self.lowering.book);
         let signature = self.lowering.program.signature(function);
         let passed = view.map(|view| view.passes(book)).unwrap_or_default();
-        let first = (self.call.kind == BulkKind::ReduceRange).then_some(Type::U32);
+        let first = (self.call.kind == BulkKind::ReduceRange || deposits).then_some(Type::U32);
+        let site = self.call.model.site;
         let params = [&[Type::U32], &passed[..], first.as_slice(), &wire_types(&signature.params[0])].concat();
         let mut results = Vec::from_iter(deposits.then_some(Type::U32));
         results.extend(given.map_or_else(|| wire_types(&signature.result), |cell| cell.wires(book)));
         self.define("body", &params, &results, |builder, params| {
             let (mut index, (wires, env)) = (params[0], params[1..].split_at(passed.len()));
             let env = &mut env.iter().copied();
-            if let Some(first) = first.and_then(|_| env.next()) {
+            // The first index of a range, or the length of a target.
+            let own = first.and_then(|_| env.next());
+            if let Some(first) = own.filter(|_| !deposits) {
                 index = builder.agent(Op::Operate(prim("U32.add")), vec![first, index], Type::U32);
             }
             let cell = match view {
@@ -156,9 +164,10 @@ impl Parts<'_, '_> {
             let env = builder.assemble(&signature.params[0], env);
             let value = builder.call(function, vec![env, Value::Port(index), cell]);
             match given {
-                Some(cell) if deposits => {
+                Some(cell) if deposits && let Some(length) = own => {
                     let pair = builder.fields(&value, Known::Tuple.into(), 2);
-                    [vec![builder.port(&pair[0], Type::U32)], builder.cell_wires(&pair[1], cell, shape)].concat()
+                    let place = builder.port(&pair[0], Type::U32);
+                    [vec![builder.check_index(place, length, site)], builder.cell_wires(&pair[1], cell, shape)].concat()
                 }
                 Some(cell) => builder.cell_wires(&value, cell, shape),
                 None => builder.flatten(&value, &signature.result),

@@ -75,7 +75,9 @@ impl Builder<'_, '_> {
             Some((emptied, _)) => (ViewOp::Refill, emptied),
             None => (ViewOp::New, Port::Number(Scalar::Nat, 0)),
         };
-        let inputs = vec![first, self.port(value, Type::Any)];
+        let mut inputs = vec![first, self.port(value, Type::Any)];
+        // It cannot fail, so it needs no place in the source.
+        inputs.extend((op == ViewOp::New).then_some(Port::u32(0)));
         self.agent(Op::View(op), inputs, Type::Array)
     }
 

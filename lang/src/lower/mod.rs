@@ -133,6 +133,13 @@ impl Lowering<'_> {
         bend_net::Port::Number(bend_net::Scalar::U32, number)
     }
 
+    /// The same, for a fail-stop whose cause does not say it all.
+    fn site_because(&mut self, site: Site, reason: &str) -> bend_net::Port {
+        let place = self.site(site).bits().and_then(|number| self.book.sites.get((number as usize).checked_sub(1)?));
+        self.book.sites.push(format!("{}: {reason}", place.map_or("a call in Base", String::as_str)));
+        bend_net::Port::u32(self.book.sites.len() as u32)
+    }
+
     /// For the agents of the current def that a report puts at this site. The copies of a def share it.
     fn origin_at(&mut self, site: Site) -> bend_net::Origin {
         let Some(signature) = self.current.map(|def| self.program.signature(def)) else { return self.origin };

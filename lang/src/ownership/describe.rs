@@ -180,6 +180,7 @@ impl<'a> Words<'a> {
             Event::Join(_, Err(Doubt::FrozenSides)) => {
                 "`FNode` thaws its sides, which others may still read".to_owned()
             }
+            Event::SharedThaw => "another reader of the frozen cells may be alive, and keeps them".to_owned(),
             Event::Loan(lent, None) => format!("no reader of {} outlives the loan", self.short(lent)),
             Event::Loan(lent, Some(Doubt::ReaderInResult)) => {
                 format!("the borrower's result may hold a reader of {}", self.short(lent))

@@ -90,6 +90,9 @@ impl<'s, 'a> Frame<'s, 'a> {
         let source = self.source.clone();
         let declared = &source.body.variables[variable.0 as usize];
         let mut value = self.refine(value, &declared.shape, Origin::Unknown);
+        if source.uses.repeated.contains(&variable) {
+            value = value.shared();
+        }
         // An `@unsafe` def can hand out a type that lets a safe one duplicate a view, so the uses are what counts.
         if source.uses.repeated.contains(&variable) && value.is_affine() {
             self.trace.aliased.extend((!value.regions().is_empty()).then_some(variable));
@@ -116,7 +119,7 @@ impl<'s, 'a> Frame<'s, 'a> {
                 Value::View { region: self.root(origin), cells: in_cells(cell, loans) }
             }
             (Shape::Frozen(cell), &Value::Unknown(loans)) => {
-                Value::Frozen { reads: loans, cells: in_cells(cell, loans) }
+                Value::Frozen { reads: loans, cells: in_cells(cell, loans), is_alone: false }
             }
             (Shape::Record(constructor, shapes), _) => {
                 let tag = self.tag(*constructor);
@@ -243,7 +246,7 @@ impl<'s, 'a> Frame<'s, 'a> {
                 self.emptied = region.zip(self.number_in(&Expr::Var(arm.fields[0])));
                 vec![Self::cell(value)]
             }
-            Meaning::Node(ty) => self.halves(ty, value).into(),
+            Meaning::Node(ty) => self.halves(ty, value, arm.site).into(),
             Meaning::Step | Meaning::Data => value.fields(self.tag(arm.constructor), arm.fields.len()),
             Meaning::Zero | Meaning::Succ | Meaning::Char | Meaning::Word { .. } => {
                 vec![Value::Nothing; arm.fields.len()]

@@ -40,7 +40,10 @@ impl Frame<'_, '_> {
             ArrayOp::Swap(_) => Value::pair(self.store(view, last), Self::cell(view)),
             ArrayOp::Clone => beside(self.moved(view, Origin::Cloned)),
             ArrayOp::Freeze => frozen(view.cell_loans()),
-            ArrayOp::Thaw => self.moved(view, Origin::Thawed),
+            ArrayOp::Thaw => {
+                self.thaw(view, call.site);
+                self.moved(view, Origin::Thawed)
+            }
             ArrayOp::Lend => self.lend(view, last, call),
             ArrayOp::Fork => self.alias(view, call),
             ArrayOp::First if signature.is_unsafe => self.moved(view, Origin::Unsafe),
@@ -71,8 +74,18 @@ impl Frame<'_, '_> {
     }
 
     /// The pattern `ANode`, or `FNode`, which thaws the whole and freezes each half.
-    pub fn halves(&mut self, ty: Type, view: &Value) -> [Value; 2] {
-        if ty == Type::Frozen { [0, 1].map(|_| frozen(view.cell_loans())) } else { self.split(Way::Halves, view) }
+    pub fn halves(&mut self, ty: Type, view: &Value, site: Site) -> [Value; 2] {
+        if ty != Type::Frozen {
+            return self.split(Way::Halves, view);
+        }
+        self.thaw(view, site);
+        [0, 1].map(|_| frozen(view.cell_loans()))
+    }
+
+    fn thaw(&mut self, view: &Value, site: Site) {
+        if !view.is_empty() && !matches!(view, Value::Frozen { is_alone: true, .. }) {
+            self.trace.events.push((site, Event::SharedThaw));
+        }
     }
 
     /// Nothing if no view can get here.
@@ -127,7 +140,7 @@ impl Frame<'_, '_> {
         let Some(lent) = self.operand(view, call.args.first()) else { return Value::Nothing };
         // The borrower is a context of its own, so this one has at most one loan open that it was not given.
         let loan = Loans::of(&self.key.arguments.values).another().expect("a context is made with a loan to spare");
-        let answer = self.apply(borrower, Value::Frozen { reads: loan, cells: view.cell_loans() });
+        let answer = self.apply(borrower, Value::Frozen { reads: loan, cells: view.cell_loans(), is_alone: false });
         let shape = if let Shape::Record(_, parts) = &call.shape { &parts[1] } else { &Shape::Any };
         let answer = self.refine(answer, shape, Origin::Unknown);
         let doubts = [
@@ -152,8 +165,9 @@ impl Frame<'_, '_> {
     }
 }
 
+/// A view that has just been frozen.
 fn frozen(cells: Loans) -> Value {
-    Value::Frozen { reads: Loans::NONE, cells }
+    Value::Frozen { reads: Loans::NONE, cells, is_alone: true }
 }
 
 fn variable(expr: &Expr) -> Option<Var> {

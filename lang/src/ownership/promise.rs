@@ -1,4 +1,4 @@
-//! `@in_place`: every join and loan in the def, and in the defs that it calls, must be proved.
+//! `@in_place`: every join, loan and thaw in the def, and in the defs that it calls, must be proved.
 
 use std::collections::BTreeMap;
 
@@ -50,7 +50,11 @@ fn error(
 ) -> Diagnostic {
     let path: Vec<_> = covered.path_to(id).collect();
     let promiser = solution.contexts[path.last().map_or(id, |&(start, _)| start).0].key.routine.def;
-    let what = if matches!(event, Event::Loan(..)) { "loan" } else { "join" };
+    let what = match event {
+        Event::Loan(..) => "loan",
+        Event::SharedThaw => "thaw",
+        _ => "join",
+    };
     let problem = Problem::MayCopy { what, def: def_name(solution.program, promiser), hint: hint(doubt) };
     let error = problem.at(site.0).label("may copy").note(Words::new(solution, id).reason(event));
 
@@ -75,6 +79,9 @@ fn hint(doubt: Doubt) -> &'static str {
              def gives back"
         }
         Doubt::Misfit(Misfit::Unequal) => "split with `Array.halves`, or join them as slices with `Slice.join`",
+        Doubt::OtherReader => {
+            "a thaw, or the pattern `FNode`, needs the only reader: read by index, and share the cells with `lend`"
+        }
         Doubt::FrozenSides => "join the arrays first, and then freeze the whole",
         Doubt::ReaderInResult | Doubt::ReaderInSharedCell => {
             "give back what was read, not the reader or anything that holds it"

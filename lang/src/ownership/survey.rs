@@ -26,7 +26,7 @@ pub(super) fn report(solution: &Solution<'_>) -> Report {
         for (site, event) in words.trace.events.iter().filter(|(_, event)| is_told(event)) {
             let known = account.findings.get(site);
             if known.is_none_or(|known| says_more(&words, event, known)) {
-                account.findings.insert(*site, finding(&words, event));
+                account.findings.extend(finding(&words, event).map(|finding| (*site, finding)));
             }
         }
         if signature.in_base {
@@ -57,14 +57,15 @@ fn says_more(words: &Words<'_>, event: &Event, known: &Finding) -> bool {
     }
 }
 
-fn finding(words: &Words<'_>, event: &Event) -> Finding {
+fn finding(words: &Words<'_>, event: &Event) -> Option<Finding> {
     let is_proved = event.doubt().is_none();
-    match event {
+    Some(match event {
         Event::Fork(branches) => fork(words, branches),
         Event::Join(..) => Finding::Join { is_proved, reason: words.reason(event) },
         Event::Loan(..) => Finding::Loan { is_proved, reason: words.reason(event) },
         Event::Alias(..) => Finding::Alias(words.reason(event)),
-    }
+        Event::SharedThaw => return None,
+    })
 }
 
 fn fork(words: &Words<'_>, branches: &[Branch]) -> Finding {

@@ -25,6 +25,8 @@ pub(super) enum Event {
     Fork(Vec<Branch>),
     Join([Operand; 2], Result<Region, Doubt>),
     Loan(Operand, Option<Doubt>),
+    /// A thaw, or a match on a frozen array, that may find another reader. Only `@in_place` heeds it.
+    SharedThaw,
     /// `Array.fork`, and the two handles that it gives.
     Alias(Operand, [Region; 2]),
 }
@@ -42,12 +44,13 @@ pub(super) struct Operand {
     pub region: Region,
 }
 
-/// Why a join or a loan may copy.
+/// Why a join, a loan or a thaw may copy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Doubt {
     Unsafe,
     Misfit(Misfit),
     FrozenSides,
+    OtherReader,
     ReaderInResult,
     ReaderInSharedCell,
 }
@@ -79,6 +82,7 @@ impl Event {
         match *self {
             Event::Join(_, outcome) => outcome.err(),
             Event::Loan(_, doubt) => doubt,
+            Event::SharedThaw => Some(Doubt::OtherReader),
             Event::Fork(_) | Event::Alias(..) => None,
         }
     }

@@ -14,13 +14,12 @@ pub(super) enum Value {
     /// It holds no view, reader or closure.
     Nothing,
     /// `cells` are the loans whose readers its cells may hold.
-    View {
-        region: Region,
-        cells: Loans,
-    },
+    View { region: Region, cells: Loans },
     Frozen {
         reads: Loans,
         cells: Loans,
+        /// Whether it is the only reader: it was frozen in sight, and no variable has had two uses of it since.
+        is_alone: bool,
     },
     /// One of these, sorted by tag.
     OneOf(Rc<[Variant]>),
@@ -123,7 +122,7 @@ impl Value {
         let mut all = Loans::NONE;
         self.visit(&mut |part| match *part {
             Value::View { cells: loans, .. } | Value::Unknown(loans) => all |= loans,
-            Value::Frozen { reads, cells } => all |= reads | cells,
+            Value::Frozen { reads, cells, .. } => all |= reads | cells,
             Value::Never | Value::Nothing | Value::OneOf(_) => {}
         });
         all
@@ -186,10 +185,20 @@ impl Value {
         Value::OneOf(variants.iter().map(variant).collect())
     }
 
+    /// What each of several uses of this value has.
+    pub fn shared(&self) -> Value {
+        match *self {
+            Value::Frozen { reads, cells, .. } => Value::Frozen { reads, cells, is_alone: false },
+            _ => self.map_fields(|_, field| field.shared()),
+        }
+    }
+
     pub fn rename(&self, region: &mut impl FnMut(Region) -> Region, loans: &impl Fn(Loans) -> Loans) -> Value {
         match *self {
             Value::View { region: old, cells } => Value::View { region: region(old), cells: loans(cells) },
-            Value::Frozen { reads, cells } => Value::Frozen { reads: loans(reads), cells: loans(cells) },
+            Value::Frozen { reads, cells, is_alone } => {
+                Value::Frozen { reads: loans(reads), cells: loans(cells), is_alone }
+            }
             Value::Unknown(held) => Value::Unknown(loans(held)),
             Value::Never | Value::Nothing | Value::OneOf(_) => self.map_fields(|_, field| field.rename(region, loans)),
         }

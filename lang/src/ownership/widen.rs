@@ -109,9 +109,10 @@ impl Frame<'_, '_> {
                 }
                 Value::View { region, cells: cells | more }
             }
-            (&Value::Frozen { reads, cells }, &Value::Frozen { reads: others, cells: more }) => {
-                Value::Frozen { reads: reads | others, cells: cells | more }
-            }
+            (
+                &Value::Frozen { reads, cells, is_alone },
+                &Value::Frozen { reads: others, cells: more, is_alone: also },
+            ) => Value::Frozen { reads: reads | others, cells: cells | more, is_alone: is_alone && also },
             (Value::OneOf(firsts), Value::OneOf(seconds)) => {
                 let mut by_tag: BTreeMap<_, _> =
                     firsts.iter().map(|variant| (variant.tag, variant.fields.clone())).collect();

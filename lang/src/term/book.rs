@@ -1,5 +1,6 @@
 //! All the declarations of a program, Base's included. Fixed once loading ends.
 
+use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -24,6 +25,9 @@ pub(crate) struct Book {
     /// The calls written `f!(..)`.
     pub bangs: FxHashSet<Span>,
     pub has_base: bool,
+    /// The def that each `a[i]` was found to call, with the type of its cells if that is closed. It serves where the
+    /// checker has seen only a copy of the notation.
+    pub indexings: RefCell<FxHashMap<Span, (DefId, Option<Term>)>>,
     /// For the start of each file, the namespaces that it imports and its aliases for them.
     pub aliases: FxHashMap<u32, Vec<Alias>>,
 }
@@ -275,6 +279,7 @@ impl Book {
             todos: Vec::new(),
             bangs: FxHashSet::default(),
             has_base: false,
+            indexings: RefCell::default(),
             aliases: FxHashMap::default(),
         }
     }

@@ -1,6 +1,6 @@
 //! Global names as a file would write them, and which of them a mistyped one is nearest to.
 
-use super::{Alias, Book, Entry, Table};
+use super::{Alias, Book, Entry, Form, Table, Term};
 use crate::source::{File, Span};
 
 /// Comparing two names takes the product of their lengths.
@@ -34,6 +34,15 @@ impl Alias {
 impl Book {
     pub fn aliases_in(&self, file: &File) -> &[Alias] {
         self.aliases.get(&file.start).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether a term's head is one of Base's names that no program can write.
+    pub fn is_hidden(&self, term: &Term) -> bool {
+        match *term.spine().0.form() {
+            Form::Global(def) | Form::Data(def, ..) => self.def(def).name.starts_with('$'),
+            Form::Constructor(constructor, _) => self.constructor(constructor).name.starts_with('$'),
+            _ => false,
+        }
     }
 
     /// The declarations in a table that `file` can name, each under the name that it would use. Weak ones come last.

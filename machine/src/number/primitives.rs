@@ -11,6 +11,7 @@ pub mod U8 {
     type AsNat = Nat;
     include!("verbs/integer.rs");
     include!("verbs/compare.rs");
+    include!("verbs/extremes.rs");
     include!("verbs/total_order.rs");
 }
 
@@ -20,6 +21,7 @@ pub mod U32 {
     type AsNat = Nat;
     include!("verbs/integer.rs");
     include!("verbs/compare.rs");
+    include!("verbs/extremes.rs");
     include!("verbs/total_order.rs");
 
     /// An index into `length` cells. It is nearly always in range, and a comparison is far cheaper than a division.
@@ -42,6 +44,7 @@ pub mod I32 {
     include!("verbs/integer.rs");
     include!("verbs/signed.rs");
     include!("verbs/compare.rs");
+    include!("verbs/extremes.rs");
     include!("verbs/total_order.rs");
 }
 
@@ -51,6 +54,7 @@ pub mod U64 {
     type AsNat = Unchecked;
     include!("verbs/integer.rs");
     include!("verbs/compare.rs");
+    include!("verbs/extremes.rs");
     include!("verbs/total_order.rs");
 }
 
@@ -61,6 +65,7 @@ pub mod I64 {
     include!("verbs/integer.rs");
     include!("verbs/signed.rs");
     include!("verbs/compare.rs");
+    include!("verbs/extremes.rs");
     include!("verbs/total_order.rs");
 }
 
@@ -70,6 +75,12 @@ pub mod F32 {
     type Bits = u32;
     include!("verbs/float.rs");
     include!("verbs/compare.rs");
+    include!("verbs/extremes.rs");
+
+    /// As in Bend 2.0.32, and unlike every other conversion, it gives 0 from 2^32 up.
+    pub fn to_u32(a: T) -> u32 {
+        if a < 4_294_967_296.0 { U32::truncate(to_f64(a)) } else { 0 }
+    }
 }
 
 pub mod F64 {
@@ -78,6 +89,19 @@ pub mod F64 {
     type Bits = u64;
     include!("verbs/float.rs");
     include!("verbs/compare.rs");
+
+    pub fn to_u32(a: T) -> u32 {
+        U32::truncate(a)
+    }
+
+    /// Unlike those of an `F32`, which are Bend 2.0.32's, these two drop no NaN.
+    pub fn min(a: T, b: T) -> T {
+        if is_lt(a, b) | is_ne(a, a) { a } else { b }
+    }
+
+    pub fn max(a: T, b: T) -> T {
+        if is_lt(a, b) | is_ne(b, b) { b } else { a }
+    }
 }
 
 pub mod Nat {
@@ -85,6 +109,7 @@ pub mod Nat {
     type T = Nat;
     include!("verbs/natural.rs");
     include!("verbs/compare.rs");
+    include!("verbs/extremes.rs");
     include!("verbs/total_order.rs");
 }
 

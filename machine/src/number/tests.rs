@@ -61,7 +61,7 @@ fn results_past_the_nat_limit_stay_past_it() {
 }
 
 #[test]
-fn floats_truncate_or_give_zero() {
+fn floats_truncate_and_saturate() {
     let targets: [(_, i128, i128, _); 5] = [
         ("F64.to_u8", 0, 255, 8),
         ("F64.to_u32", 0, u32::MAX.into(), 32),
@@ -72,8 +72,7 @@ fn floats_truncate_or_give_zero() {
     for (name, least, greatest, width) in targets {
         for bits in samples(Scalar::F64) {
             let whole = f64::from_bits(bits) as i128;
-            let expected =
-                if (least..=greatest).contains(&whole) { whole as u64 & u64::MAX >> (64 - width) } else { 0 };
+            let expected = whole.clamp(least, greatest) as u64 & u64::MAX >> (64 - width);
             assert_eq!(apply(name, bits, 0), expected, "{name}({})", f64::from_bits(bits));
         }
     }

@@ -9,20 +9,16 @@ use crate::term::{Addr, Term};
 /// The worker that runs a machine.
 pub trait Services {
     /// Memory that starts on a cache line, or nothing if the limit has been reached.
-    fn claim(&self, bytes: usize, zeroed: bool) -> Option<Addr>;
+    fn claim(&self, machine: &mut Machine, bytes: usize, zeroed: bool) -> Option<Addr>;
     fn give_back(&self, addr: Addr, bytes: usize);
     /// A [mirrored](crate::mirror) block is being freed.
     fn release_mirror(&self, block: Addr);
-    /// Records claimed memory that nothing will give back before the run ends.
-    fn keep(&self, addr: Addr, bytes: usize);
+    fn new_chunk(&self, machine: &mut Machine);
     fn adopt(&self, machine: &mut Machine, class: u32) -> Addr;
     fn offload(&self, machine: &mut Machine, closure: Term) -> Term;
     fn fail(&self, cause: Cause, details: [u64; 2], site: u32) -> !;
     fn fire_fused(&self, machine: &mut Machine, def: u32, slots: Addr) -> bool;
 }
-
-/// 64 KiB: few enough chunks that claiming them costs nothing, and little waste in a worker that makes few nodes.
-const CHUNK_WORDS: u64 = 8192;
 
 impl Machine {
     pub fn services<'worker>(&self) -> &'worker dyn Services {
@@ -33,9 +29,7 @@ impl Machine {
     /// Replaces the fresh memory with enough for any small object.
     #[inline(never)]
     pub fn new_chunk(&mut self) {
-        self.fresh = self.claim(CHUNK_WORDS, false);
-        self.fresh_end = self.fresh.byte(CHUNK_WORDS * 8);
-        self.services().keep(self.fresh, CHUNK_WORDS as usize * 8);
+        self.services().new_chunk(self);
     }
 
     /// A chain of free objects that other threads have given up, or null.
@@ -47,7 +41,7 @@ impl Machine {
     /// A large object.
     #[inline(never)]
     pub fn claim(&mut self, words: u64, zeroed: bool) -> Addr {
-        match self.services().claim(words as usize * 8, zeroed) {
+        match self.services().claim(self, words as usize * 8, zeroed) {
             Some(addr) => addr,
             None => self.fail(Cause::OutOfMemory, words * 8, 0),
         }

@@ -10,6 +10,7 @@ use crate::{CtorId, Op, Port, Prim, Scalar, Switch, Type, ViewOp};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Computation {
     Operation(Prim, Port, Option<Port>),
+    CheckedIndex(Port, Port),
     Measure(ViewOp, Port),
     Number(Type, Port),
     Which(Port),
@@ -28,6 +29,7 @@ pub struct Computed {
 fn computation(op: &Op, inputs: &[Port], outputs: &[Type]) -> Option<Computation> {
     match *op {
         Op::Operate(prim) => Some(Computation::Operation(prim, inputs[0], inputs.get(1).copied())),
+        Op::CheckIndex => Some(Computation::CheckedIndex(inputs[0], inputs[1])),
         Op::View(op) if op.measures() => Some(Computation::Measure(op, inputs[0])),
         Op::Cast if outputs[0].is_scalar() => Some(Computation::Number(outputs[0], inputs[0])),
         Op::Which => Some(Computation::Which(inputs[0])),

@@ -3,6 +3,7 @@
 mod borrow;
 mod computed;
 mod constants;
+mod empty;
 mod fold;
 mod fusion;
 mod given_back;
@@ -35,11 +36,12 @@ struct Pass {
     linear: bool,
 }
 
-const PASSES: [Pass; 12] = [
+const PASSES: [Pass; 13] = [
     Pass { name: "offload", run: offload::keep_aliases_together, linear: false },
     Pass { name: "simplify", run: simplify_in_rounds, linear: false },
     Pass { name: "loops", run: find_and_fuse_loops, linear: false },
     Pass { name: "masks", run: lengths::write_out_masks, linear: false },
+    Pass { name: "empty", run: empty::skip_empty_loops, linear: false },
     Pass { name: "copies", run: offload::allow_for_copies, linear: false },
     Pass { name: "prune", run: prune::drop_unreachable_defs, linear: false },
     Pass { name: "borrow", run: borrow::borrow_readers, linear: false },

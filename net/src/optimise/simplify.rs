@@ -211,6 +211,7 @@ impl<'a> Builder<'a> {
             (Op::Cast | Op::Which, _) if self.def.type_of(first) == types[0] => Some(vec![first]),
             (Op::Which, Some((Op::Make(id), _))) => Some(vec![Port::constructor(*id)]),
             (Op::Open(wanted), Some((Op::Make(id), fields))) if wanted == id => Some(fields.to_vec()),
+            (Op::CheckIndex, _) => (first.bits()? < inputs[1].bits()?).then(|| vec![first]),
             (Op::Operate(prim), _) => operate(*prim, inputs).map(|result| vec![result]),
             _ => None,
         }

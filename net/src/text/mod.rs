@@ -58,6 +58,7 @@ const SIMPLE_OPS: &[(&str, Op)] = &[
     ("dup", Op::Dup),
     ("era", Op::Era),
     ("cast", Op::Cast),
+    ("check_index", Op::CheckIndex),
     ("which", Op::Which),
     ("apply", Op::Apply),
     ("offload", Op::Offload),

@@ -63,6 +63,7 @@ impl Assembler<'_> {
             Op::Era => self.simple(Opcode::ERA, &[], inputs, outputs),
             Op::Closure(def) => self.make(Tag::CLOSURE, def.0, inputs, outputs),
             Op::Offload => self.simple(Opcode::OFFLOAD, &[], inputs, outputs),
+            Op::CheckIndex => self.simple(Opcode::CHECK_INDEX, &[], inputs, outputs),
             Op::Which => self.simple(Opcode::WHICH, &[], inputs, outputs),
             Op::Text(text) => self.simple(Opcode::TEXT, &[&[text.len() as u32], &text[..]].concat(), &[], outputs),
             Op::Apply => {

@@ -20,6 +20,8 @@ pub struct Heap<'a> {
     evaluator: &'a mut dyn Evaluator,
     /// The cell of the wire on which each result comes back.
     root: Addr,
+    /// The handles that have been made since they were last asked for.
+    new_handles: Vec<(u64, Term)>,
 }
 
 /// The content of an array's cell, or of a field.
@@ -31,7 +33,7 @@ pub enum Content {
 impl<'a> Heap<'a> {
     pub fn new(evaluator: &'a mut dyn Evaluator) -> Result<Heap<'a>, Error> {
         let root = evaluator.allocate(&[Term::EMPTY.0])?;
-        Ok(Heap { evaluator, root })
+        Ok(Heap { evaluator, root, new_handles: Vec::new() })
     }
 
     /// Finishes the erasures, and gives the run's figures.
@@ -183,11 +185,17 @@ impl<'a> Heap<'a> {
 
     /// The cells of a [`Heap::slice`].
     pub fn cell_bytes(&mut self, slice: View) -> Result<Cow<'_, [u8]>, Error> {
+        if slice.length == 0 {
+            return Ok(Cow::Borrowed(&[]));
+        }
         self.evaluator.inspect(slice.first, slice.row_bytes() as usize)
     }
 
     /// Lets `fill` write every cell of a [`Heap::slice`] that is the whole of its block.
     pub fn overwrite_cells(&mut self, slice: View, fill: &mut dyn FnMut(&mut [u8])) -> Result<(), Error> {
+        if slice.length == 0 {
+            return Ok(());
+        }
         expect(slice.first.0.is_multiple_of(8))?;
         self.evaluator.prepare_to_write(slice);
         self.evaluator.overwrite(slice.first, slice.row_bytes() as usize, fill)
@@ -211,6 +219,31 @@ impl<'a> Heap<'a> {
         } else {
             self.object(Tag::CTOR, constructor as u32, fields)
         }
+    }
+
+    /// A handle with a second reference, which [`Heap::take_new_handles`] gives to whoever watches for its last use.
+    pub fn make_handle(&mut self, number: u64) -> Result<Term, Error> {
+        let words =
+            [header(Known::Handle as u32, 1) + ONE_REFERENCE, Term::pack(Tag::SCALAR, Scalar::Nat as u32, number).0];
+        let handle = object_term(Tag::CTOR, Known::Handle as u32, self.evaluator.allocate(&words)?);
+        self.new_handles.push((number, handle));
+        Ok(handle)
+    }
+
+    pub fn take_new_handles(&mut self) -> Vec<(u64, Term)> {
+        std::mem::take(&mut self.new_handles)
+    }
+
+    /// Only reads.
+    pub fn handle_number(&mut self, handle: Term) -> Result<u64, Error> {
+        expect(handle.is_handle())?;
+        Ok(Term(self.evaluator.read(handle.addr().word(1))?).payload())
+    }
+
+    /// Whether this is the only reference to a handle, and no copy of it has gone to another heap.
+    pub fn is_last_use(&mut self, handle: Term) -> Result<bool, Error> {
+        let is_here = Term(self.evaluator.read(handle.addr().word(1))?).label() == Scalar::Nat as u32;
+        Ok(is_here && self.evaluator.read(handle.addr())? < 2 * ONE_REFERENCE)
     }
 
     /// A closure that captures nothing.

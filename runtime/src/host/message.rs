@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Evaluator;
 use crate::Error;
 use bend_machine::cell::TERM_CELL;
+use bend_machine::number::Scalar;
 use bend_machine::object::{ONE_REFERENCE, header_fields, is_bare};
 use bend_machine::term::{Addr, Tag, Term};
 use bend_machine::view::View;
@@ -50,10 +51,15 @@ impl Message {
         while let Some(&Object { term, .. }) = message.objects.get(next) {
             let bits = heap.read(term.addr())?;
             message.objects[next].header += bits % ONE_REFERENCE;
+            if term.is_handle() {
+                // Its count here no longer says whether it is in use, which a number with another label records.
+                let number = Term(heap.read(term.addr().word(1))?).payload();
+                heap.write(term.addr().word(1), Term::pack(Tag::SCALAR, Scalar::U32 as u32, number).0)?;
+            }
             if term.tag() == Tag::VIEW {
                 let view = heap.read_view(term)?;
                 let mut cells = Vec::new();
-                for row in 0..view.rows {
+                for row in (0..view.rows).filter(|_| view.length > 0) {
                     cells.extend_from_slice(&heap.inspect(view.row_start(row), view.row_bytes() as usize)?);
                 }
                 map_terms(view, &mut cells, |cell| refer(&mut message.objects, cell));
@@ -117,6 +123,9 @@ fn map_terms(view: View, cells: &mut [u8], mut map: impl FnMut(Term) -> Term) {
 }
 
 fn new_block(heap: &mut dyn Evaluator, shape: View, cells: &[u8]) -> Result<View, Error> {
+    if shape.length == 0 {
+        return Ok(shape.on_block(Addr::NULL));
+    }
     let block = heap.reserve(shape.block_words())?;
     heap.write(block, shape.cells())?;
     heap.write(block.word(1), shape.block_words())?;

@@ -40,6 +40,7 @@ pub fn show(heap: &mut Heap, book: &Book, value: Term) -> Result<String, Error> 
                 printer.steps.extend([Step::Text("]"), Step::Cells(tile, 0), Step::Text("[")]);
                 continue;
             }
+            Step::Cells(view, _) if view.length == 0 => continue,
             Step::Cells(view, index) => {
                 if index + 1 < view.length {
                     printer.steps.extend([Step::Cells(view, index + 1), Step::Text(", ")]);

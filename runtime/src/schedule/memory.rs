@@ -5,7 +5,6 @@ use std::ptr;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use mimalloc::MiMalloc;
-use parking_lot::Mutex;
 
 use super::limits::physical_memory;
 use bend_machine::term::{Addr, MOST_PAYLOAD};
@@ -15,14 +14,12 @@ const CACHE_LINE: usize = 64;
 pub struct Memory {
     limit: u64,
     used: AtomicU64,
-    /// The chunks of small objects, which go back together when the run ends.
-    kept: Mutex<Vec<(Addr, usize)>>,
 }
 
 impl Memory {
     /// Without a limit the heap may fill the machine, but it fails cleanly rather than be killed for going further.
     pub fn new(limit: Option<u64>) -> Memory {
-        Memory { limit: limit.unwrap_or_else(physical_memory), used: AtomicU64::new(0), kept: Mutex::default() }
+        Memory { limit: limit.unwrap_or_else(physical_memory), used: AtomicU64::new(0) }
     }
 
     pub fn claim(&self, bytes: usize, zeroed: bool) -> Option<Addr> {
@@ -47,15 +44,11 @@ impl Memory {
         }
     }
 
-    pub fn keep(&self, addr: Addr, bytes: usize) {
-        self.kept.lock().push((addr, bytes));
+    pub fn used(&self) -> u64 {
+        self.used.load(Relaxed)
     }
-}
 
-impl Drop for Memory {
-    fn drop(&mut self) {
-        for (addr, bytes) in std::mem::take(self.kept.get_mut()) {
-            self.give_back(addr, bytes);
-        }
+    pub fn limit(&self) -> u64 {
+        self.limit
     }
 }

@@ -5,6 +5,7 @@
 //! the oldest, and so the largest. A thief reopens the gate that it steals from.
 
 mod accelerator;
+mod chunks;
 mod evaluator;
 mod fused;
 mod gate;

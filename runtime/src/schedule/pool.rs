@@ -7,6 +7,7 @@ use crossbeam::channel::Sender;
 use crossbeam::utils::CachePadded;
 use parking_lot::Mutex;
 
+use super::chunks::Chunks;
 use super::fused::{RuleSource, Task};
 use super::gate::Gate;
 use super::limits::stack_size;
@@ -61,6 +62,7 @@ pub struct Pool {
     pub sites: Vec<String>,
     pub device: Option<Sender<DeviceCall>>,
     pub memory: Memory,
+    pub chunks: Chunks,
     pub surplus: Surplus,
     pub remotes: Vec<CachePadded<Remote>>,
     pub sleepers: Sleepers,
@@ -74,6 +76,12 @@ pub struct Pool {
     /// The other workers start at the first offer, so a sequential program pays for none.
     unstarted: Mutex<Vec<Local>>,
     threads: Mutex<Vec<JoinHandle<()>>>,
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        self.chunks.give_back(&self.memory);
+    }
 }
 
 impl Pool {
@@ -96,6 +104,7 @@ impl Pool {
             sites,
             memory: Memory::new(max_memory),
             device,
+            chunks: Chunks::new(),
             surplus: Surplus::new(),
             remotes,
             sleepers: Sleepers::default(),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::accelerator::Accelerator;
+use super::chunks::CHUNK_BYTES;
 use super::fused::FusedRules;
 use super::gate::Throttle;
 use super::origin::origin_word;
@@ -193,7 +194,8 @@ impl Worker {
 }
 
 impl Services for Worker {
-    fn claim(&self, bytes: usize, zeroed: bool) -> Option<Addr> {
+    fn claim(&self, machine: &mut Machine, bytes: usize, zeroed: bool) -> Option<Addr> {
+        self.pool.chunks.make_room(&self.pool.memory, &self.pool.surplus, machine, bytes as u64);
         self.pool.memory.claim(bytes, zeroed)
     }
 
@@ -205,8 +207,11 @@ impl Services for Worker {
         self.accelerator.borrow_mut().iter_mut().for_each(|device| device.release(block));
     }
 
-    fn keep(&self, addr: Addr, bytes: usize) {
-        self.pool.memory.keep(addr, bytes);
+    fn new_chunk(&self, machine: &mut Machine) {
+        let Some(run) = self.pool.chunks.next(&self.pool.memory, &self.pool.surplus, machine) else {
+            machine.fail(Cause::OutOfMemory, CHUNK_BYTES, 0)
+        };
+        (machine.fresh, machine.fresh_end) = (Addr(run.start), Addr(run.end));
     }
 
     fn adopt(&self, machine: &mut Machine, class: u32) -> Addr {

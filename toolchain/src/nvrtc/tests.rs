@@ -1,25 +1,12 @@
-use std::io::Write;
-
 use super::*;
 use crate::{self as toolchain, Language, Product};
 
 const KERNELS: &str = "extern \"C\" __global__ void test(int *n) { n[threadIdx.x] += 1; }";
 
-/// NVRTC, unless there is none and `BEND_NVRTC` does not ask for one.
-fn nvrtc() -> Option<&'static Nvrtc> {
-    match installed() {
-        Err(error @ Error::Missing(_)) => {
-            // Written directly, as the test harness hides what `eprintln!` prints.
-            _ = writeln!(std::io::stderr(), "skipped: {error}");
-            None
-        }
-        found => Some(found.unwrap()),
-    }
-}
-
 #[test]
+#[ignore = "needs NVRTC"]
 fn each_architecture_gets_its_own_cached_cubin_and_log() {
-    let Some(nvrtc) = nvrtc() else { return };
+    let nvrtc = installed().unwrap();
     let root = tempfile::tempdir().unwrap();
     let cache = Cache::under(Some(root.path()), u64::MAX);
     let compile = |architecture| compile_in(&cache, nvrtc, KERNELS, architecture).unwrap();
@@ -39,15 +26,15 @@ fn each_architecture_gets_its_own_cached_cubin_and_log() {
 }
 
 #[test]
+#[ignore = "needs NVRTC"]
 fn a_mistake_is_reported_with_its_line() {
-    let Some(_) = nvrtc() else { return };
     let error = compile("\nint f() { return undeclared; }", 90).err().unwrap().to_string();
     assert!(error.contains("device.cu(2)") && error.contains("undeclared"), "{error}");
 }
 
 #[test]
+#[ignore = "needs NVRTC"]
 fn recursion_is_refused() {
-    let Some(_) = nvrtc() else { return };
     let verdict = |callee| {
         let source = format!(
             "__noinline__ int leaf(int n) {{ return n * n; }}\n__noinline__ int even(int);\n\

@@ -16,6 +16,10 @@ impl Rule<'_, '_> {
                 let operands: Vec<_> = inputs.iter().map(|&port| self.value(port)).collect();
                 self.operate(*prim, &operands)
             }
+            net::Op::CheckIndex => {
+                let args: Vec<_> = inputs.iter().map(|&port| self.value(port)).collect();
+                self.b.op(Op::Check, &args, Type::U32)
+            }
             net::Op::Make(id) => self.make(*id, inputs),
             net::Op::Open(id) | net::Op::Peek(id) => return self.take_apart(agent, *id),
             net::Op::Closure(def) => self.closure(Operand::u32(def.0), inputs),

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::views::{leaves, stored};
 use super::{Ending, Rule, convert};
-use crate::ir::{Exit, Field, Measure, Op, Operand, Par, ParKind, Region, Routine, Type};
+use crate::ir::{Exit, Field, Op, Operand, Par, ParKind, Region, Routine, Type};
 
 /// An agent with the values of its inputs.
 struct Site<'a> {
@@ -285,11 +285,7 @@ impl Rule<'_, '_> {
         let (cell, types): (Vec<_>, Vec<_>) = self.fields(cell).into_iter().unzip();
         let body = self.region(&[Type::INDEX], |rule, params| {
             let mut value = rule.iteration(site, params[0]);
-            let index = (kind != ParKind::Scan).then(|| {
-                let length = rule.b.measure(Measure::Length, target);
-                let index = rule.b.prim("wrap", &[value.remove(0), length]);
-                rule.b.cast(index, Type::INDEX)
-            });
+            let index = (kind != ParKind::Scan).then(|| rule.b.cast(value.remove(0), Type::INDEX));
             index.into_iter().chain(rule.converted(value, &types)).collect()
         });
         let regions = [body].into_iter().chain(self.combine(site, &types)).collect();

@@ -5,6 +5,7 @@ mod types;
 
 use super::{Alias, Binder, Book, Form, Label, Level, Notation, Quantity, Term};
 use crate::stack::deep;
+use crate::typed::DefId;
 
 /// Prints a closed term as a run shows it, with its types spelled out.
 pub(crate) fn print(book: &Book, term: &Term) -> String {
@@ -49,6 +50,17 @@ impl Printer<'_> {
 
     fn global(&self, key: &str) -> String {
         self.aliases.iter().find_map(|alias| alias.spell(key)).unwrap_or_else(|| key.to_owned())
+    }
+
+    /// A message marks a name of Base that the program has taken for its own.
+    fn def_name(&self, def: DefId) -> String {
+        let entry = self.book.def(def);
+        let is_taken = self.book.defs.declared(&entry.name).is_some_and(|other| other != def.0);
+        if self.abbreviates && entry.in_base && is_taken {
+            format!("Base.{}", entry.name)
+        } else {
+            self.global(&entry.name)
+        }
     }
 
     fn enter(&mut self, binder: Binder) {
@@ -96,6 +108,9 @@ impl Printer<'_> {
 
     fn form(&mut self, term: &Term, precedence: Precedence) {
         let book = self.book;
+        if self.abbreviates && book.is_hidden(term) {
+            return self.push("..");
+        }
         if self.abbreviates && self.abbreviated(term, precedence) {
             return;
         }
@@ -108,7 +123,7 @@ impl Printer<'_> {
                 self.push(&text);
             }
             Form::Global(def) => {
-                let name = self.global(&book.def(*def).name);
+                let name = self.def_name(*def);
                 self.push(&name);
                 self.push(if self.scope.contains(&name) { "^" } else { "" });
             }
@@ -150,7 +165,7 @@ impl Printer<'_> {
             Form::Data(datatype, args, removed) => {
                 let bare = if removed.list().is_empty() { Precedence::Operand } else { Precedence::Inner };
                 self.group(precedence, bare, |this| {
-                    this.push(&this.global(&book.def(*datatype).name));
+                    this.push(&this.def_name(*datatype));
                     if !args.is_empty() || !removed.list().is_empty() {
                         this.items("<", args, ">");
                     }

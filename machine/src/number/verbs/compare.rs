@@ -23,13 +23,3 @@ pub fn is_gt(a: T, b: T) -> bool {
 pub fn is_ge(a: T, b: T) -> bool {
     a >= b
 }
-
-/// `b`, unless `a` is less.
-pub fn min(a: T, b: T) -> T {
-    if a < b { a } else { b }
-}
-
-/// `a`, unless it is less.
-pub fn max(a: T, b: T) -> T {
-    if a < b { b } else { a }
-}

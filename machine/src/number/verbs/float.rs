@@ -119,10 +119,6 @@ pub fn to_u8(a: T) -> u8 {
     U8::truncate(to_f64(a))
 }
 
-pub fn to_u32(a: T) -> u32 {
-    U32::truncate(to_f64(a))
-}
-
 pub fn to_i32(a: T) -> i32 {
     I32::truncate(to_f64(a))
 }

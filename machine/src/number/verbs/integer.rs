@@ -117,12 +117,16 @@ pub fn to_f64(a: T) -> f64 {
     a as f64
 }
 
-/// Rounds towards zero, and gives 0 for NaN or a result out of range.
+/// Rounds towards zero and saturates. NaN gives 0.
 pub(super) fn truncate(a: f64) -> T {
-    // A 64-bit `MIN - 1` is no `f64`, but near `MIN` the difference is exact. A 64-bit `MAX` rounds to `MAX + 1`.
-    if a - T::MIN as f64 > -1.0 && a < T::MAX as f64 + 1.0 {
+    // A 64-bit `MAX` rounds to `MAX + 1`.
+    if a > T::MIN as f64 && a < T::MAX as f64 {
         // SAFETY: `a` is finite, and its integer part is in the range of `T`.
         unsafe { a.to_int_unchecked::<T>() }
+    } else if a > 0.0 {
+        T::MAX
+    } else if a < 0.0 {
+        T::MIN
     } else {
         0
     }

@@ -48,8 +48,7 @@ impl Pass<'_> {
         let holds = if op == ViewOp::New {
             self.build.op("Nat.is_le", &[inputs[0], Port::Number(Scalar::Nat, 31)])
         } else {
-            let last = self.build.op("U32.sub", &[inputs[0], Port::u32(1)]);
-            self.build.op("U32.is_lt", &[last, Port::u32(1 << 31)])
+            self.build.op("U32.is_le", &[inputs[0], Port::u32(1 << 31)])
         };
         let inputs = [&[inputs[0], Port::u32(0)], &inputs[2..]].concat();
         guard(&mut self.build, holds, |build| _ = build.view(op, &inputs, Type::Array));

@@ -3,13 +3,13 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::draft::{Draft, View};
-use crate::{Access, Agent, Axis, Book, Cell, Def, Index, Net, Op, Port, Type, ViewOp, Wire};
+use crate::{Access, Agent, Axis, Book, Cell, Def, Net, Op, Port, Type, ViewOp, Wire};
 
 /// How an agent reads a cell, if it does no more than that.
-fn read_by(def: &Def, agent: &Agent) -> Option<(Index, Cell)> {
+fn read_by(def: &Def, agent: &Agent) -> Option<Cell> {
     match agent.op {
-        Op::View(ViewOp::Get(mode)) => Some((mode, Cell::Wire(def.wires[agent.outputs[0].index()]))),
-        Op::View(ViewOp::GetFields(mode, layout)) => Some((mode, Cell::Record(layout))),
+        Op::View(ViewOp::Get(_)) => Some(Cell::Wire(def.wires[agent.outputs[0].index()])),
+        Op::View(ViewOp::GetFields(_, layout)) => Some(Cell::Record(layout)),
         _ => None,
     }
 }
@@ -36,16 +36,16 @@ impl Draft {
     /// have a cell there.
     pub fn zip(&mut self, book: &Book, binding: usize) -> bool {
         let (view, mut net) = (self.env[binding].inner, self.take_net());
-        let (mut wrapped, mut cells, mut is_zipped) = (FxHashSet::default(), Vec::new(), true);
+        let (mut checked, mut places) = (FxHashSet::default(), FxHashSet::default());
+        let (mut cells, mut is_zipped) = (Vec::new(), true);
         net.visit(&mut |agent, _| match &agent.op {
-            Op::Operate(prim) if prim.entry().name == "U32.wrap" && agent.inputs[0] == self.index => {
-                wrapped.insert(Port::Wire(agent.outputs[0]));
-            }
+            Op::CheckIndex if agent.inputs[0] == self.index => _ = checked.insert(Port::Wire(agent.outputs[0])),
             Op::Switch(switch) => is_zipped &= !switch.arms().any(|arm| arm.results.contains(&view)),
             _ if !agent.inputs.contains(&view) || agent.op == Op::View(ViewOp::Size) => {}
-            _ if let Some((mode, cell)) = read_by(&self.body.def, agent) => {
+            _ if let Some(cell) = read_by(&self.body.def, agent) => {
                 let at = agent.inputs[1];
-                is_zipped &= if mode == Index::Masked { at == self.index } else { wrapped.contains(&at) };
+                is_zipped &= at == self.index || checked.contains(&at);
+                places.insert(at);
                 cells.push(cell);
             }
             _ => is_zipped = false,
@@ -55,7 +55,12 @@ impl Draft {
         if let Some(cell) = zipped {
             let params = self.params(&cell.wires(book));
             let is_read = |agent: &Agent| read_by(&self.body.def, agent).is_some() && agent.inputs[0] == view;
-            rewrite(&mut net, &mut |agent| is_read(agent).then(|| connect(&params, agent.outputs.clone())));
+            let is_check = |agent: &Agent| agent.op == Op::CheckIndex && places.contains(&Port::Wire(agent.outputs[0]));
+            rewrite(&mut net, &mut |agent| match agent {
+                _ if is_read(agent) => Some(connect(&params, agent.outputs.clone())),
+                _ if is_check(agent) => Some(connect(&[self.index], agent.outputs.clone())),
+                _ => None,
+            });
             let inputs = vec![self.env[binding].outer];
             self.views.push(View { access: Access::Read(cell), inputs, output: None, params, results: Vec::new() });
         }
@@ -122,7 +127,7 @@ impl Part {
                 Op::Cast if self.taken.contains(&inputs[0]) => self.read.push(cell_on(output(0))),
                 _ if count == 0 => {}
                 _ if count > 1 || !self.versions.contains(&inputs[0]) => return false,
-                _ if let Some((_, cell)) = read_by(def, agent) => {
+                _ if let Some(cell) = read_by(def, agent) => {
                     self.read.push(cell);
                     self.is_data = true;
                 }

@@ -80,8 +80,8 @@ pub fn fold_lengths(book: &mut Book) -> (Lengths, bool) {
 enum Fact {
     /// That of the view with this root.
     Length(Wire),
-    /// Says that this number is a length, and so is not zero.
-    IsLength(Port),
+    /// Says that this number is not zero: it is the length of an array, or an extent that an index has been checked by.
+    IsPositive(Port),
     /// Two, to this power.
     Power(Port),
 }
@@ -129,7 +129,6 @@ impl Folder<'_> {
     fn learn_length(&mut self, view: Port, length: Port) {
         let Some(root) = self.lengths.root(self.id, view) else { return };
         self.learn(Fact::Length(root), length);
-        self.learn(Fact::IsLength(length), length);
         self.lengths.equal.insert((self.id, root, length));
     }
 
@@ -145,7 +144,9 @@ impl Folder<'_> {
                 let known = self.known.get(&Fact::Power(inputs[0])).copied();
                 let length = known.unwrap_or_else(|| self.build.op("U32.shln", &[Port::u32(1), inputs[0]]));
                 self.learn_length(output(), length);
+                self.learn(Fact::IsPositive(length), length);
             }
+            Op::CheckIndex => self.learn(Fact::IsPositive(inputs[1]), inputs[1]),
             Op::Par(par) => {
                 par.slices(&agent.outputs)
                     .into_iter()
@@ -162,7 +163,7 @@ impl Folder<'_> {
 
     /// What the agent's one output is known to be.
     fn fold(&mut self, agent: &Agent) -> Option<Port> {
-        let is_length = |port: Port| self.known.contains_key(&Fact::IsLength(port));
+        let is_positive = |port: Port| self.known.contains_key(&Fact::IsPositive(port));
         let truth = |known: Known| Some(Port::constructor(known.into()));
         match (&agent.op, &agent.inputs[..]) {
             (Op::View(ViewOp::Size), &[view]) => self.length(view),
@@ -172,11 +173,11 @@ impl Folder<'_> {
                 self.expect_power_of_two(length, site);
                 Some(view)
             }
-            (Op::Operate(prim), &[length]) if prim.entry().name == "U32.is_zero" && is_length(length) => {
+            (Op::Operate(prim), &[length]) if prim.entry().name == "U32.is_zero" && is_positive(length) => {
                 truth(Known::False)
             }
             (Op::Operate(prim), &[length, Port::Number(_, 0)])
-                if prim.entry().name == "U32.is_le" && is_length(length) =>
+                if prim.entry().name == "U32.is_le" && is_positive(length) =>
             {
                 truth(Known::False)
             }
@@ -186,8 +187,8 @@ impl Folder<'_> {
 
     fn expect_power_of_two(&mut self, length: Port, site: Port) {
         let less = self.build.op("U32.sub", &[length, Port::u32(1)]);
-        let lower_bits = self.build.op("U32.and", &[length, less]);
-        let holds = self.build.op("U32.is_zero", &[lower_bits]);
+        let up_to_lowest_bit = self.build.op("U32.xor", &[length, less]);
+        let holds = self.build.op("U32.is_lt", &[less, up_to_lowest_bit]);
         guard(&mut self.build, holds, |build| {
             let slice = build.view(ViewOp::NewSlice, &[length, Port::Number(Scalar::U8, 0), NO_SITE], Type::Array);
             build.view(ViewOp::AsArray, &[slice, site], Type::Array);

@@ -2,7 +2,7 @@
 
 use super::{borrowing, combine, name, value_at};
 use crate::build::Build;
-use crate::{Book, Op, Par, Port, Type, ViewOp};
+use crate::{Book, Op, Par, Port, Type};
 
 pub fn deposit(book: &mut Book, par: &Par, caller: &mut Build, inputs: &[Port]) -> Vec<Port> {
     let (inputs, itself) = (par.split_inputs(inputs), book.next_id());
@@ -12,8 +12,7 @@ pub fn deposit(book: &mut Book, par: &Par, caller: &mut Build, inputs: &[Port]) 
     let (left, index, target, shared) = (params[0], params[1], params[2], &params[3..]);
     let step = |build: &mut Build| {
         let value = value_at(book, par, build, index, shared);
-        let length = build.view(ViewOp::Size, &[target], Type::U32);
-        let place = build.op("U32.wrap", &[value[0], length]);
+        let place = value[0];
         let old = par.combine.map(|_| build.read_cell(book, cell, target, place)).unwrap_or_default();
         let new = combine(book, par, build, &old, &value[1..]);
         let target = build.write_cell(book, cell, target, place, &new);

@@ -159,6 +159,9 @@ impl Halving {
         tests.extend(lengths[1..].iter().map(|&length| arith.op("is_eq", &[length, count])));
         let last = arith.op("sub", &[count, Port::u32(1)]);
         tests.extend((!is_in_range).then(|| arith.op("is_lt", &[last, Port::u32(MOST_CELLS)])));
+        // A slice may be empty, and the recursion then goes straight to a leaf.
+        let may_be_empty = is_in_range && tree.arrays.iter().all(|array| array.axis == Axis::Columns);
+        tests.extend(may_be_empty.then(|| arith.op("is_ne", &[count, Port::u32(0)])));
         for (extent, step) in wide {
             let [extent, step, count] = [extent, step, count].map(|port| arith.op("to_u64", &[port]));
             let cells = arith.op("mul", &[step, count]);
