@@ -6,7 +6,9 @@
 #define WARP_SIZE 32u
 #define ALL_LANES 0xFFFFFFFFu
 
-#ifndef BEND_EMULATOR
 // The machine's rules come along unused, without the platform functions that they call.
+#ifdef __CUDACC_RTC__
 #pragma nv_diag_suppress 114
+#elif defined(__clang__)
+#pragma clang diagnostic ignored "-Wundefined-internal"
 #endif
