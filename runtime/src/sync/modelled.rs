@@ -2,11 +2,10 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::{self, Acquire, Relaxed, Release, SeqCst};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::time::Duration;
 
 use crossbeam::deque::Steal;
-use loom::sync::atomic::AtomicU64;
 pub use loom::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, fence};
 pub use loom::thread::JoinHandle;
 
