@@ -158,6 +158,15 @@ fn a_fail_stop_in_a_kernel_comes_before_any_later_output() {
 }
 
 #[test]
+fn an_index_outside_a_slice_names_its_line() {
+    assert_eq!(numbers(&emulate("tests/grid/outside.bend", &[0])), [digest((1..5000).map(mix))]);
+    let cpu = Finished::of(&mut bend("run-rs tests/grid/outside.bend -- 1"));
+    let device = emulate("tests/grid/outside.bend", &[1]);
+    assert!(cpu.stderr.contains("outside.bend:6:"), "{}", cpu.stderr);
+    assert_eq!((device.status, device.stderr), (Some(1), cpu.stderr));
+}
+
+#[test]
 fn keys_are_counted_in_shared_memory_if_the_bins_fit() {
     let model = |bins: u32| {
         let (mut cells, keys) = (vec![5u32; bins as usize], 30_000);
@@ -175,7 +184,7 @@ fn keys_are_counted_in_shared_memory_if_the_bins_fit() {
 #[test]
 #[ignore = "needs NVRTC"]
 fn nvrtc_compiles_each_schedule_with_no_stack() {
-    for name in ["reductions", "rows", "scalars", "blocks", "stop", "histogram"] {
+    for name in ["reductions", "rows", "scalars", "blocks", "stop", "outside", "histogram"] {
         let report = support::nvrtc_report(format!("tests/grid/{name}.bend"), "sm_90");
         assert_eq!(
             report.matches("bytes stack frame").count(),
