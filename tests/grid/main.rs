@@ -18,7 +18,7 @@ fn kernels_of(path: impl AsRef<Path>) -> Result<Kernels, Unsuited> {
     let mut options = Options::default();
     options.backend = Backend::Cuda(DeviceChoice::Emulator);
     let context = Context::new(options, |_| {});
-    let checked = context.load(&support::repository().join(path)).ok().expect("it checks");
+    let checked = context.load(&support::repository().join(path)).expect("it checks");
     let program = context.compile(&checked).unwrap();
     Grid::new(program.book().unwrap(), &Target::PORTABLE).map(|grid| grid.kernels)
 }
@@ -142,7 +142,7 @@ fn a_block_moves_only_when_the_other_side_needs_it() {
     step(&mut cells[2048..]);
     cells.rotate_left(2048);
     step(&mut cells);
-    let flags = (0..300).filter(|&i| mix(i) % 3 == 0).count() as u32;
+    let flags = (0..300).filter(|&i| mix(i).is_multiple_of(3)).count() as u32;
     let finished = emulate("tests/grid/blocks.bend", &[]);
     assert_eq!(numbers(&finished), [first, digest(copy), serial(&cells), flags, 8 * 512, 3, 4]);
     // The array goes up after the host's store and after its join. No fill and no clone does.
