@@ -2,7 +2,7 @@
 
 use bend_net::Prim;
 
-use crate::ir::{Definitions, Exit, Op, Operand, Region, Value};
+use crate::ir::{Definitions, Exit, Op, Operand, Region, Type, Value};
 
 /// Whether a primitive's two operands may change places.
 pub fn commutes(prim: Prim) -> bool {
@@ -41,7 +41,7 @@ pub fn is_reduction(definitions: &Definitions, carried: Value, next: Operand) ->
             }),
             Op::Prim(prim)
                 if prim.neutral().is_some()
-                    || (prim.verb() == "sub" && !crate::ir::Type::Scalar(prim.output()).is_float()) =>
+                    || (prim.verb() == "sub" && !Type::Scalar(prim.output()).is_float()) =>
             {
                 let (verb, sides) = if prim.verb() == "sub" { ("add", 1) } else { (prim.verb(), 2) };
                 *operator.get_or_insert(verb) == verb

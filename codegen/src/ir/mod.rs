@@ -3,6 +3,7 @@
 //! Reference counts and allocation are explicit, so a value may have any number of uses.
 
 mod builder;
+mod fold;
 mod op;
 mod routine;
 mod text;
@@ -191,7 +192,7 @@ impl Operand {
         Operand::Const(Scalar::U64, number)
     }
 
-    pub fn index(number: i64) -> Operand {
+    pub const fn index(number: i64) -> Operand {
         Operand::Const(Scalar::I64, number as u64)
     }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::ir::{Builder, Inst, Op, Operand, Region, Routine, Value};
+use crate::ir::{Builder, Inst, Op, Operand, Region, Routine, Type, Value};
 
 /// Whether it is a primitive that calls a library, or loops.
 pub fn is_library_call(inst: &Inst) -> bool {
@@ -11,7 +11,7 @@ pub fn is_library_call(inst: &Inst) -> bool {
         "tanh",
     ];
     VERBS.contains(&inst.verb())
-        || matches!(inst.op, Op::Prim(prim) if prim.verb() == "mod" && prim.neutral().is_none() && crate::ir::Type::Scalar(prim.output()).is_float())
+        || matches!(inst.op, Op::Prim(prim) if prim.verb() == "mod" && Type::Scalar(prim.output()).is_float())
 }
 
 pub fn is_costly(inst: &Inst) -> bool {
@@ -25,7 +25,7 @@ pub fn work(b: &mut Builder, region: &Region) -> Option<Operand> {
 
 fn work_within(b: &mut Builder, region: &Region, inside: &FxHashSet<Value>) -> Option<Operand> {
     /// No count times this overflows.
-    const MOST: Operand = Operand::Const(bend_net::Scalar::I64, 1 << 24);
+    const MOST: Operand = Operand::index(1 << 24);
     let (mut fixed, mut total) = (1, Operand::index(0));
     for inst in &region.insts {
         let mut inner = Operand::index(0);

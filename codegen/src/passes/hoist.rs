@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::ir::{Builder, Effect, Function, Inst, Op, Operand, Ownership, Region, Type, Value, operands};
+use crate::ir::{Builder, Effect, Exit, Function, Inst, Op, Operand, Ownership, Region, Type, Value, operands};
 
 pub fn hoist(function: &mut Function) {
     Builder::rewrite(function, |b, mut inst| {
@@ -67,7 +67,7 @@ impl Hoister<'_> {
         self.take(region, |this, inst| {
             if let Op::Switch(_) = inst.op {
                 // The other arms of a switch that only one goes on from run once at most.
-                let goes_on = |arm: &Region| !matches!(arm.exit, crate::ir::Exit::Break | crate::ir::Exit::Return);
+                let goes_on = |arm: &Region| !matches!(arm.exit, Exit::Break | Exit::Return);
                 let is_only = inst.regions.iter().filter(|arm| goes_on(arm)).count() == 1;
                 inst.regions
                     .iter_mut()

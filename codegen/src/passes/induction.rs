@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Builder, For, Function, Inst, Level, Op, Operand, Renaming, Type, Value};
+use crate::ir::{Builder, For, Function, Inst, Level, Op, Operand, Renaming, Type, Value, operands};
 
 /// Each takes a register.
 const MOST_CARRIED: usize = 6;
@@ -76,7 +76,7 @@ fn carry_products(b: &mut Builder, inst: &mut Inst) {
     }
     let types: Vec<_> = wanted.iter().map(|value| value.ty(&b.types)).collect();
     let carried = b.fresh(&types);
-    body.substitute(&wanted.iter().copied().zip(crate::ir::operands(&carried)).collect());
+    body.substitute(&wanted.iter().copied().zip(operands(&carried)).collect());
     let open = b.begin(&[]);
     body.args.extend(wanted.iter().zip(&carried).map(|(value, &now)| b.add(now.into(), steps[value].0)));
     body.insts.extend(b.end(open, Default::default()).insts);

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::analysis::{Access, Linear, Linears};
-use crate::ir::{Builder, Definitions, Effect, Field, For, Function, Inst, Level, Op, Operand, Renaming, Type};
+use crate::ir::{Builder, Definitions, Effect, Field, For, Function, Inst, Level, Op, Operand, Renaming, Type, operands};
 
 /// Cells in more runs than this are too costly to tell apart.
 const MOST_RUNS: usize = 8;
@@ -42,7 +42,7 @@ pub fn promote_cells(function: &mut Function) {
                 &mut renaming,
                 None,
             );
-            renaming.all(&crate::ir::operands(&inst.results))
+            renaming.all(&operands(&inst.results))
         };
         Ok(b.if_else(applies, |b| promoted(b, &inst, attributes, &cells, &uses), as_written))
     });

@@ -3,8 +3,8 @@
 //! The C compiler chooses the instructions. It is told that no iteration needs another's cells, which it could not see.
 
 use super::cost::is_library_call;
-use crate::analysis::{Access, Linears, are_independent, is_reduction};
-use crate::ir::{Definitions, Effect, For, Function, Inst, Level, Op, Region, Routine, Type};
+use crate::analysis::{Access, Linear, Linears, are_independent, is_reduction};
+use crate::ir::{Definitions, Effect, For, Function, Inst, Level, Op, Operand, Region, Routine, Type, Value};
 use crate::report::{Finding, Obstacle, Remarks};
 
 /// In instructions. In a longer body the loop's own count and jump hardly show.
@@ -57,7 +57,7 @@ fn obstacle(body: &Region, is_independent: bool, linears: &mut Linears, types: &
     let mut uses = Vec::new();
     body.visit_uses(&mut |operand| uses.extend(operand.value()));
     for (&carried, &next) in body.params[1..].iter().zip(&body.args) {
-        let step = linears.of(next).plus(-1, &crate::analysis::Linear::atom(carried.into()), Type::INDEX);
+        let step = linears.of(next).plus(-1, &Linear::atom(carried.into()), Type::INDEX);
         let is_induction = step.terms.keys().all(|term| !inside.contains(term));
         let is_total = || {
             is_reduction(&linears.definitions, carried, next) && !is_observed(body, carried, next, &linears.definitions)
@@ -79,7 +79,7 @@ fn obstacle(body: &Region, is_independent: bool, linears: &mut Linears, types: &
 }
 
 /// Whether a running total is stored, or decides anything, on its way.
-fn is_observed(body: &Region, carried: crate::ir::Value, next: crate::ir::Operand, definitions: &Definitions) -> bool {
+fn is_observed(body: &Region, carried: Value, next: Operand, definitions: &Definitions) -> bool {
     let mut tainted = vec![carried.into()];
     let mut is_observed = false;
     body.visit(&mut |inst| {
@@ -90,7 +90,7 @@ fn is_observed(body: &Region, carried: crate::ir::Value, next: crate::ir::Operan
         tainted.extend(
             inst.results
                 .iter()
-                .map(|&result| crate::ir::Operand::from(result))
+                .map(|&result| Operand::from(result))
                 .filter(|&result| is_reduction(definitions, carried, result)),
         );
     });

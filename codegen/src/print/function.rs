@@ -4,9 +4,7 @@ use itertools::Itertools;
 
 use super::spell::{after_machine, c_type, conversion, give, number_list, operand, results_type, unpack_results};
 use super::{Lines, tasks};
-use crate::ir::{
-    Conversion, Exit, Field, For, Function, Inst, Level, Linkage, Module, Op, Operand, Region, Type, Value,
-};
+use crate::ir::{Conversion, Exit, Field, For, Function, Inst, Level, Linkage, Module, Op, Operand, Region, Type, Value, operands};
 
 pub fn signature(function: &Function) -> String {
     let linkage = match function.linkage {
@@ -83,7 +81,7 @@ impl Printer<'_> {
     fn region(&mut self, region: &Region, targets: Targets) {
         // A C compiler makes no jump of a call whose record of results is taken apart.
         if let Some((call @ Inst { op: Op::Call(_), .. }, before)) = region.insts.split_last()
-            && (region.exit, &region.args) == (Exit::Return, &crate::ir::operands(&call.results))
+            && (region.exit, &region.args) == (Exit::Return, &operands(&call.results))
         {
             before.iter().for_each(|inst| self.inst(inst, targets));
             self.out.attribute(call.origin);

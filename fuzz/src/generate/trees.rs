@@ -1,4 +1,4 @@
-//! Passes that rebuild a tree, or two at once, mostly as they found them. The emitter runs those in place.
+//! Passes that rebuild a tree, or two at once, mostly as they found them. Fused rules run those in place.
 
 use std::rc::Rc;
 

@@ -1,6 +1,6 @@
 //! Writes out the loops that are called with a small, known count, such as the taps of a filter or the lanes of a tile.
 //!
-//! That leaves the loop around them with only arithmetic in its body, so that it is the one that runs in strips.
+//! That leaves the loop around them with only arithmetic in its body, so that it is the one that is vectorised.
 
 use crate::{Agent, Book, Calls, Def, DefId, Net, Op, Port, Prim, Scalar, Type};
 

@@ -6,10 +6,10 @@ use rustc_hash::FxHashMap;
 
 use super::views::{leaves, stored};
 use super::{Ending, Rule, convert};
-use crate::ir::{Exit, Field, Op, Operand, Par, ParKind, Region, Routine, Type};
+use crate::ir::{Exit, Field, Op, Operand, Par, ParKind, Region, Routine, Type, operands};
 
 /// An agent with the values of its inputs.
-struct Site<'a> {
+struct Bound<'a> {
     par: &'a net::Par,
     /// For each view: the view, and its step if it has one.
     views: Vec<Vec<Operand>>,
@@ -18,7 +18,7 @@ struct Site<'a> {
     first: Operand,
 }
 
-impl Site<'_> {
+impl Bound<'_> {
     fn written(&self) -> Vec<Operand> {
         self.par
             .views
@@ -83,10 +83,10 @@ impl Rule<'_, '_> {
         };
         let views = par.views.iter().zip(views).map(owned).collect();
         let [first, count] = [first, count].map(|it| self.b.cast(it, Type::INDEX));
-        let site = Site { par, views, env: env.to_vec(), first };
+        let bound = Bound { par, views, env: env.to_vec(), first };
         self.check_stack();
-        let value = self.reduce(&site, Operand::index(0), count);
-        (Exit::Return, [site.written(), value].concat())
+        let value = self.reduce(&bound, Operand::index(0), count);
+        (Exit::Return, [bound.written(), value].concat())
     }
 
     fn parallel_loop(&mut self, par: &net::Par, inputs: &[Operand]) -> Vec<Operand> {
@@ -98,19 +98,19 @@ impl Rule<'_, '_> {
                 [&[self.detach(given[0], inputs.count)], &given[1..]].concat()
             }
         });
-        let site = Site { par, views: views.collect(), env: inputs.env.to_vec(), first: Operand::index(0) };
-        let mut results = site.written();
+        let bound = Bound { par, views: views.collect(), env: inputs.env.to_vec(), first: Operand::index(0) };
+        let mut results = bound.written();
         let count = self.b.cast(inputs.count, Type::INDEX);
         match (par.kind, par.cell, inputs.own) {
-            (Kind::Map | Kind::Reduce, ..) => results.extend(self.reduce(&site, Operand::index(0), count)),
-            (Kind::Segments, Some(cell), Some(length)) => results.push(self.segments(&site, cell, count, length)),
+            (Kind::Map | Kind::Reduce, ..) => results.extend(self.reduce(&bound, Operand::index(0), count)),
+            (Kind::Segments, Some(cell), Some(length)) => results.push(self.segments(&bound, cell, count, length)),
             (Kind::Scan, Some(cell), _) => {
                 let target = results.pop().unwrap_or_else(|| self.blank(inputs.count, cell));
-                results.push(self.into_target(&site, ParKind::Scan, cell, count, target));
+                results.push(self.fill_target(&bound, ParKind::Scan, cell, count, target));
             }
             (kind, Some(cell), Some(target)) => {
                 let kind = if kind == Kind::Histogram { ParKind::Histogram } else { ParKind::Scatter };
-                results.push(self.into_target(&site, kind, cell, count, target));
+                results.push(self.fill_target(&bound, kind, cell, count, target));
             }
             _ => unreachable!("the Book is valid"),
         }
@@ -177,10 +177,10 @@ impl Rule<'_, '_> {
     }
 
     /// One iteration, which gives its value.
-    fn iteration(&mut self, site: &Site, index: Operand) -> Vec<Operand> {
-        let overall = self.b.add(site.first, index);
+    fn iteration(&mut self, bound: &Bound, index: Operand) -> Vec<Operand> {
+        let overall = self.b.add(bound.first, index);
         let (number, mut given) = (self.b.cast(index, Type::U32), vec![self.b.cast(overall, Type::U32)]);
-        for (&access, view) in site.par.views.iter().zip(&site.views) {
+        for (&access, view) in bound.par.views.iter().zip(&bound.views) {
             match access {
                 Access::Read(cell) => given.extend(self.read_cell(cell, view[0], overall)),
                 Access::Update(cell) => given.extend(self.read_cell(cell, view[0], index)),
@@ -190,20 +190,20 @@ impl Rule<'_, '_> {
                     let (start, extent) = if let Access::Part(_) = access {
                         (self.b.mul(number, view[1]), view[1])
                     } else {
-                        let places = [site.first, overall, self.b.add(overall, Operand::index(1))];
+                        let places = [bound.first, overall, self.b.add(overall, Operand::index(1))];
                         let [origin, start, end] =
                             places.map(|at| self.b.load(Field::whole(Type::U32), view[1], at, Type::U32));
                         // The whole table starts at zero.
-                        let origin = if site.first == Operand::index(0) { Operand::u32(0) } else { origin };
+                        let origin = if bound.first == Operand::index(0) { Operand::u32(0) } else { origin };
                         (self.b.sub(start, origin), self.b.sub(end, start))
                     };
                     given.push(self.b.op(Op::Subview(axis), &[view[0], start, extent], self.b.ty(view[0])));
                 }
             }
         }
-        let results = self.call_part(site.par.body, &given, &site.env);
-        let results = site.par.split_results(self.conventions.book, &results);
-        for ((&access, view), wires) in site.par.views.iter().zip(&site.views).zip(results.views) {
+        let results = self.call_part(bound.par.body, &given, &bound.env);
+        let results = bound.par.split_results(self.conventions.book, &results);
+        for ((&access, view), wires) in bound.par.views.iter().zip(&bound.views).zip(results.views) {
             match access {
                 _ if wires.is_empty() => {}
                 Access::Write(cell) | Access::Update(cell) => self.write_cell(cell, view[0], index, wires),
@@ -216,7 +216,7 @@ impl Rule<'_, '_> {
 
     fn region(&mut self, params: &[Type], write: impl FnOnce(&mut Self, &[Operand]) -> Vec<Operand>) -> Region {
         let open = self.b.begin(params);
-        let values = write(self, &crate::ir::operands(&open.params));
+        let values = write(self, &operands(&open.params));
         self.b.end(open, (Exit::Yield, values))
     }
 
@@ -225,8 +225,8 @@ impl Rule<'_, '_> {
     }
 
     /// The operator, on values of these types.
-    fn combine(&mut self, site: &Site, types: &[Type]) -> Option<Region> {
-        site.par.combine.map(|combine| {
+    fn combine(&mut self, bound: &Bound, types: &[Type]) -> Option<Region> {
+        bound.par.combine.map(|combine| {
             self.region(&types.repeat(2), |rule, params| {
                 let combined = rule.call_part(combine, params, &[]);
                 rule.converted(combined, types)
@@ -235,19 +235,19 @@ impl Rule<'_, '_> {
     }
 
     /// A map or a reduction of some of the indices.
-    fn reduce(&mut self, site: &Site, first: Operand, count: Operand) -> Vec<Operand> {
+    fn reduce(&mut self, bound: &Bound, first: Operand, count: Operand) -> Vec<Operand> {
         let body = self.region(&[Type::INDEX], |rule, params| {
             let index = rule.b.add(first, params[0]);
-            rule.iteration(site, index)
+            rule.iteration(bound, index)
         });
         let types = self.b.types_of(&body.args);
-        let regions: Vec<_> = [body].into_iter().chain(self.combine(site, &types)).collect();
+        let regions: Vec<_> = [body].into_iter().chain(self.combine(bound, &types)).collect();
         let kind = if regions.len() == 1 { ParKind::Map } else { ParKind::Reduce };
         self.b.nested(Op::Par(Par { kind, cell: Vec::new() }), vec![count], &types, regions)
     }
 
     /// A map over the segments, with a reduction in each.
-    fn segments(&mut self, site: &Site, cell: Cell, count: Operand, length: Operand) -> Operand {
+    fn segments(&mut self, bound: &Bound, cell: Cell, count: Operand, length: Operand) -> Operand {
         let length = self.b.cast(length, Type::INDEX);
         let last = self.b.sub(count, Operand::index(1));
         let before_last = self.b.prim("div", &[last, length]);
@@ -258,8 +258,8 @@ impl Rule<'_, '_> {
             let first = rule.b.mul(number, length);
             let rest = rule.b.sub(count, first);
             let own = if is_whole { length } else { rule.b.min(length, rest) };
-            let value = rule.reduce(site, first, own);
-            let wires = rule.call_part(site.par.pack.expect("segments are packed"), &value, &[]);
+            let value = rule.reduce(bound, first, own);
+            let wires = rule.call_part(bound.par.pack.expect("segments are packed"), &value, &[]);
             rule.write_cell(cell, target, number, &wires);
             Vec::new()
         };
@@ -281,14 +281,14 @@ impl Rule<'_, '_> {
     }
 
     /// A scan, a histogram or a scatter, whose values have the types that the target's cells store.
-    fn into_target(&mut self, site: &Site, kind: ParKind, cell: Cell, count: Operand, target: Operand) -> Operand {
+    fn fill_target(&mut self, bound: &Bound, kind: ParKind, cell: Cell, count: Operand, target: Operand) -> Operand {
         let (cell, types): (Vec<_>, Vec<_>) = self.fields(cell).into_iter().unzip();
         let body = self.region(&[Type::INDEX], |rule, params| {
-            let mut value = rule.iteration(site, params[0]);
+            let mut value = rule.iteration(bound, params[0]);
             let index = (kind != ParKind::Scan).then(|| rule.b.cast(value.remove(0), Type::INDEX));
             index.into_iter().chain(rule.converted(value, &types)).collect()
         });
-        let regions = [body].into_iter().chain(self.combine(site, &types)).collect();
+        let regions = [body].into_iter().chain(self.combine(bound, &types)).collect();
         self.b.nested(Op::Par(Par { kind, cell }), vec![count, target], &[], regions);
         target
     }

@@ -8,7 +8,7 @@ use bend_net::{Axis, Prim, Scalar};
 
 use super::Simplifier;
 use crate::analysis::commutes;
-use crate::ir::{Conversion, Inst, Measure, Op, Operand, Routine, Type, prim};
+use crate::ir::{Conversion, Inst, Measure, Op, Operand, Ownership, Routine, Type, prim};
 
 impl Simplifier {
     fn prim(&mut self, verb: &str, args: &[Operand]) -> Operand {
@@ -45,7 +45,7 @@ impl Simplifier {
                 self.bound(first).filter(|&most| most <= NAT_MAX as i64).map(|_| first)
             }
             (Op::Routine(Routine::Exclusive), Some((Op::Subview(_) | Op::Routine(Routine::Exclusive), _))) => {
-                (ty != Type::View(crate::ir::Ownership::Shared) && self.b.ty(first) == ty).then_some(first)
+                (ty != Type::View(Ownership::Shared) && self.b.ty(first) == ty).then_some(first)
             }
             (&Op::Measure(measure), Some((op, args))) => self.measure(measure, op, args),
             _ => None,

@@ -53,10 +53,10 @@ pub fn split_loops(function: &mut Function) {
         Op::For(attributes) if is_worth_splitting(b, &inst, attributes) => {
             let (path, conditions) = usual_path(b, &inst.regions[0]);
             let known = b.types.clone();
-            let plan =
-                Plan { inst: &inst, attributes, path: &path, conditions: &conditions, types: &known, sums: &sums };
+            let splitter =
+                Splitter { inst: &inst, attributes, path: &path, conditions: &conditions, types: &known, sums: &sums };
             // The leaf of a `par` is long, and starts once.
-            plan.split(b, !attributes.is_independent || nested.contains(&inst.regions[0].params[0])).ok_or(inst)
+            splitter.split(b, !attributes.is_independent || nested.contains(&inst.regions[0].params[0])).ok_or(inst)
         }
         _ => Err(inst),
     });
@@ -95,7 +95,7 @@ fn usual_path(b: &mut Builder, body: &Region) -> (Path, Vec<Condition>) {
     }
 }
 
-struct Plan<'a> {
+struct Splitter<'a> {
     inst: &'a Inst,
     attributes: For,
     path: &'a Path,
@@ -105,7 +105,7 @@ struct Plan<'a> {
     sums: &'a FxHashMap<Value, Linear>,
 }
 
-impl Plan<'_> {
+impl Splitter<'_> {
     /// Writes the set-up of a range that starts at this iteration.
     fn range(&self, b: &mut Builder, first: Operand, carried: &[Operand]) -> Range<'_> {
         let mut range = Range::new(&self.path.body, self.types, self.sums, &[&[first], carried].concat());

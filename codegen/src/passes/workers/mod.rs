@@ -11,7 +11,8 @@ use bend_net::Origin;
 use rustc_hash::FxHashMap;
 
 use super::cost::work;
-use crate::ir::{Builder, Field, For, Function, FunctionId, Module, Op, Operand, Par, ParKind, Region, Type, Value};
+use crate::analysis::{operators};
+use crate::ir::{Builder, Field, For, Function, FunctionId, Module, Op, Operand, Ownership, Par, ParKind, Region, Type, Value};
 use crate::report::{Finding, Remarks};
 
 /// In simple operations. Less than this is not worth another worker's while.
@@ -42,14 +43,14 @@ pub fn share_out(module: &mut Module, id: FunctionId, remarks: &mut Remarks) {
         let is_short = count.constant().zip(grain.constant()).is_some_and(|(count, grain)| count <= grain);
         remarks.add(inst.origin, if is_short { Finding::TooShortToShare } else { Finding::Parallel });
         workers.is_nested = nested.contains(&body.params[0]);
-        let job = Job { count, grain, body, combine: inst.regions.get(1) };
+        let work = Iterations { count, grain, body, combine: inst.regions.get(1) };
         let target =
-            inst.args.get(1).map(|&view| Cells { view, fields: cell.clone(), types: job.value_types(b, cell.len()) });
+            inst.args.get(1).map(|&view| Cells { view, fields: cell.clone(), types: work.value_types(b, cell.len()) });
         match (kind, &target) {
-            (ParKind::Scan, Some(target)) => workers.scan(b, &job, target),
-            (ParKind::Histogram, Some(target)) => workers.histogram(b, &job, target),
-            (ParKind::Scatter, Some(target)) => workers.scatter(b, &job, target),
-            _ => return Ok(workers.reduce(b, &job)),
+            (ParKind::Scan, Some(target)) => workers.scan(b, &work, target),
+            (ParKind::Histogram, Some(target)) => workers.histogram(b, &work, target),
+            (ParKind::Scatter, Some(target)) => workers.scatter(b, &work, target),
+            _ => return Ok(workers.reduce(b, &work)),
         }
         Ok(Vec::new())
     });
@@ -76,14 +77,14 @@ struct Workers<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Job<'a> {
+struct Iterations<'a> {
     count: Operand,
     grain: Operand,
     body: &'a Region,
     combine: Option<&'a Region>,
 }
 
-impl Job<'_> {
+impl Iterations<'_> {
     /// Those of the last wires that the body yields.
     fn value_types(&self, b: &Builder, wires: usize) -> Vec<Type> {
         b.types_of(&self.body.args[self.body.args.len() - wires..])
@@ -100,7 +101,7 @@ impl Job<'_> {
 
     /// The value that leaves any other as it is, if the operator gives one result in any order.
     fn neutral(&self) -> Option<Vec<Operand>> {
-        let operators = self.combine.map_or(Some(Vec::new()), crate::analysis::operators)?;
+        let operators = self.combine.map_or(Some(Vec::new()), operators)?;
         operators.into_iter().map(|prim| Some(Operand::Const(prim.output(), prim.neutral()?))).collect()
     }
 }
@@ -130,7 +131,7 @@ impl Planes {
     fn new(b: &mut Builder, types: &[Type], length: i64) -> Planes {
         // The spare line keeps the planes from sharing their cache sets.
         let plane = |&ty: &Type| {
-            let view = b.op(Op::Buffer(length as u32 * ty.bytes() + 64), &[], Type::View(crate::ir::Ownership::Unique));
+            let view = b.op(Op::Buffer(length as u32 * ty.bytes() + 64), &[], Type::View(Ownership::Unique));
             Cells { view, fields: vec![Field::whole(ty)], types: vec![ty] }
         };
         Planes(types.iter().map(plane).collect())

@@ -5,7 +5,7 @@
 //! largest power of two does, and each level is a loop that vectorises.
 
 use super::outline::{halves, offers};
-use super::{Job, Planes, Workers, for_each, when};
+use super::{Iterations, Planes, Workers, for_each, when};
 use crate::ir::{Builder, Exit, For, Inst, Op, Operand, Type};
 
 /// The most bytes of values in a block. With its tree, that is half of a first-level cache.
@@ -17,34 +17,34 @@ const SMALL_BODY: usize = 60;
 
 impl Workers<'_> {
     /// A map is a reduction of no wires.
-    pub(super) fn reduce(&mut self, b: &mut Builder, job: &Job) -> Vec<Operand> {
-        let (types, zero) = (b.types_of(&job.body.args), Operand::index(0));
-        let neutral = job.neutral();
+    pub(super) fn reduce(&mut self, b: &mut Builder, work: &Iterations) -> Vec<Operand> {
+        let (types, zero) = (b.types_of(&work.body.args), Operand::index(0));
+        let neutral = work.neutral();
         let block = 1 << (BLOCK_BYTES / types.iter().map(|ty| ty.bytes()).sum::<u32>().clamp(1, BLOCK_BYTES)).ilog2();
         let longest = match neutral {
-            Some(_) => job.grain,
+            Some(_) => work.grain,
             None if types.iter().all(|ty| ty.scalar().is_some()) => {
-                let most = b.min(job.grain, Operand::index(block));
+                let most = b.min(work.grain, Operand::index(block));
                 most.constant().map_or(most, |most| Operand::index(1 << most.ilog2()))
             }
             None => Operand::index(1),
         };
         let leaf = |b: &mut Builder, first: Operand, count: Operand| match &neutral {
-            Some(neutral) => running_total(b, job, first, count, neutral),
-            None if longest == Operand::index(1) => job.value(b, first, zero),
+            Some(neutral) => running_total(b, work, first, count, neutral),
+            None if longest == Operand::index(1) => work.value(b, first, zero),
             // Every block of a literal range but the last is whole, so that each level has a literal length.
             None if let (Some(all), Some(whole), None) =
-                (job.count.constant(), longest.constant(), count.constant()) =>
+                (work.count.constant(), longest.constant(), count.constant()) =>
             {
                 let is_whole = if all % whole == 0 { Operand::TRUE } else { b.prim("is_eq", &[count, longest]) };
-                let last = |b: &mut Builder| tree(b, job, first, Operand::index(all % whole), &types, block);
-                b.if_else(is_whole, |b| tree(b, job, first, longest, &types, block), last)
+                let last = |b: &mut Builder| tree(b, work, first, Operand::index(all % whole), &types, block);
+                b.if_else(is_whole, |b| tree(b, work, first, longest, &types, block), last)
             }
-            None => tree(b, job, first, count, &types, block),
+            None => tree(b, work, first, count, &types, block),
         };
-        let is_leaf = b.prim("is_le", &[job.count, longest]);
+        let is_leaf = b.prim("is_le", &[work.count, longest]);
         let has_own_leaf =
-            self.is_nested && neutral.is_some() && job.body.size() <= SMALL_BODY && !job.body.any(Inst::is_loop);
+            self.is_nested && neutral.is_some() && work.body.size() <= SMALL_BODY && !work.body.any(Inst::is_loop);
         let is_leaf = if has_own_leaf || is_leaf == Operand::TRUE { is_leaf } else { Operand::FALSE };
         let signature = (&[Type::INDEX; 2][..], &types[..]);
         let divide = |b: &mut Builder| {
@@ -59,19 +59,19 @@ impl Workers<'_> {
                 };
                 b.if_else(is_leaf, leaf, |b| {
                     let [low, high] = halves(b, range[0], range[1]);
-                    let tests = [b.less(job.grain, range[1]), offers(b)];
+                    let tests = [b.less(work.grain, range[1]), offers(b)];
                     let forks = b.prim("and", &tests);
                     let both = b.if_else(
                         forks,
                         |b| itself.fork(b, [&low, &high]),
                         |b| [itself.call(b, &low), itself.call(b, &high)].concat(),
                     );
-                    job.combined(b, &both[..types.len()], &both[types.len()..])
+                    work.combined(b, &both[..types.len()], &both[types.len()..])
                 })
             });
-            recursion.call(b, &[zero, job.count])
+            recursion.call(b, &[zero, work.count])
         };
-        b.if_else(is_leaf, |b| leaf(b, zero, job.count), divide)
+        b.if_else(is_leaf, |b| leaf(b, zero, work.count), divide)
     }
 
     /// Runs `body` for each index, with so many to a leaf.
@@ -87,42 +87,42 @@ impl Workers<'_> {
             (Exit::Yield, Vec::new())
         });
         let has_some = b.less(Operand::index(0), count);
-        when(b, has_some, |b| _ = self.reduce(b, &Job { count, grain, body: &body, combine: None }));
+        when(b, has_some, |b| _ = self.reduce(b, &Iterations { count, grain, body: &body, combine: None }));
     }
 }
 
-pub fn running_total(b: &mut Builder, job: &Job, first: Operand, count: Operand, from: &[Operand]) -> Vec<Operand> {
+pub fn running_total(b: &mut Builder, work: &Iterations, first: Operand, count: Operand, from: &[Operand]) -> Vec<Operand> {
     b.for_loop(For { is_independent: true, is_entered: true, ..For::default() }, count, from, |b, k, total| {
-        let value = job.value(b, first, k);
-        job.combined(b, total, &value)
+        let value = work.value(b, first, k);
+        work.combined(b, total, &value)
     })
 }
 
-fn written_out(b: &mut Builder, job: &Job, first: Operand, count: Operand) -> Vec<Operand> {
+fn written_out(b: &mut Builder, work: &Iterations, first: Operand, count: Operand) -> Vec<Operand> {
     if count == Operand::index(1) {
-        return job.value(b, first, Operand::index(0));
+        return work.value(b, first, Operand::index(0));
     }
-    let [left, right] = halves(b, first, count).map(|[first, count]| written_out(b, job, first, count));
-    job.combined(b, &left, &right)
+    let [left, right] = halves(b, first, count).map(|[first, count]| written_out(b, work, first, count));
+    work.combined(b, &left, &right)
 }
 
-fn tree(b: &mut Builder, job: &Job, first: Operand, count: Operand, types: &[Type], block: i64) -> Vec<Operand> {
-    let size = job.body.size() + job.combine.map_or(0, |combine| combine.size());
+fn tree(b: &mut Builder, work: &Iterations, first: Operand, count: Operand, types: &[Type], block: i64) -> Vec<Operand> {
+    let size = work.body.size() + work.combine.map_or(0, |combine| combine.size());
     if count
         .constant()
-        .is_some_and(|count| count <= 32 && count * size as i64 <= LARGEST_UNROLLED && !job.body.any(Inst::is_loop))
+        .is_some_and(|count| count <= 32 && count * size as i64 <= LARGEST_UNROLLED && !work.body.any(Inst::is_loop))
     {
-        return written_out(b, job, first, count);
+        return written_out(b, work, first, count);
     }
     let (planes, zero) = (Planes::new(b, types, 2 * count.constant().unwrap_or(block) + 32), Operand::index(0));
     // The lowest level is half of the tree. Of values that are cheap to make in pairs, it need not be stored.
     let mut loads = 0;
-    job.body.visit(&mut |inst| loads += usize::from(matches!(inst.op, Op::Load(_))));
-    let count = if size <= SMALL_BODY && loads <= 2 && !job.body.any(Inst::is_loop) {
-        pair_up(b, job, count, &planes, zero, |b, k| job.value(b, first, k))
+    work.body.visit(&mut |inst| loads += usize::from(matches!(inst.op, Op::Load(_))));
+    let count = if size <= SMALL_BODY && loads <= 2 && !work.body.any(Inst::is_loop) {
+        pair_up(b, work, count, &planes, zero, |b, k| work.value(b, first, k))
     } else {
         for_each(b, count, |b, k| {
-            let value = job.value(b, first, k);
+            let value = work.value(b, first, k);
             planes.put(b, k, &value);
         });
         count
@@ -134,7 +134,7 @@ fn tree(b: &mut Builder, job: &Job, first: Operand, count: Operand, types: &[Typ
             let index = b.add(start, k);
             planes.get(b, index)
         };
-        [above, pair_up(b, job, count, &planes, above, below)]
+        [above, pair_up(b, work, count, &planes, above, below)]
     };
     let mut level = [zero, count];
     while level[1].constant().is_some_and(|count| count > 1) {
@@ -153,7 +153,7 @@ fn tree(b: &mut Builder, job: &Job, first: Operand, count: Operand, types: &[Typ
 /// Writes, from `start` on, the level above `count` values. Gives its count.
 fn pair_up(
     b: &mut Builder,
-    job: &Job,
+    work: &Iterations,
     count: Operand,
     planes: &Planes,
     start: Operand,
@@ -164,7 +164,7 @@ fn pair_up(
         let even = b.mul(k, Operand::index(2));
         let (odd, index) = (b.add(even, one), b.add(start, k));
         let (left, right) = (below(b, even), below(b, odd));
-        let both = job.combined(b, &left, &right);
+        let both = work.combined(b, &left, &right);
         planes.put(b, index, &both);
     });
     let spare = b.prim("and", &[count, one]);

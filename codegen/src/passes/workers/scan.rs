@@ -4,8 +4,8 @@
 //! are combined there up a tree and down again (Brent and Kung, 1982), which gives the fixed bracketing.
 
 use super::reduce::running_total;
-use super::{Cells, Job, Planes, Workers, for_each, when};
-use crate::ir::{Builder, Exit, For, Operand, Routine};
+use super::{Cells, Iterations, Planes, Workers, for_each, when};
+use crate::ir::{Builder, Exit, For, Level, Operand, Routine};
 
 /// The most ranges, each with a total in the frame, into which a running total is cut.
 const MOST_RANGES: i64 = 256;
@@ -14,8 +14,8 @@ const CHEAP_GRAIN: i64 = 2048;
 /// The cells of a subtree that stays in the cache, as a power of two.
 const BLOCK: i64 = 4096;
 
-const ZERO: Operand = Operand::Const(bend_net::Scalar::I64, 0);
-const ONE: Operand = Operand::Const(bend_net::Scalar::I64, 1);
+const ZERO: Operand = Operand::index(0);
+const ONE: Operand = Operand::index(1);
 
 fn divide_up(b: &mut Builder, count: Operand, by: Operand) -> Operand {
     let last = b.sub(count, ONE);
@@ -24,84 +24,84 @@ fn divide_up(b: &mut Builder, count: Operand, by: Operand) -> Operand {
 }
 
 /// The first index and the count of a range of this length, of which the last may be short.
-fn range(b: &mut Builder, job: &Job, number: Operand, length: Operand) -> (Operand, Operand) {
+fn range(b: &mut Builder, work: &Iterations, number: Operand, length: Operand) -> (Operand, Operand) {
     let first = b.mul(number, length);
-    let rest = b.sub(job.count, first);
+    let rest = b.sub(work.count, first);
     (first, b.min(length, rest))
 }
 
 impl Workers<'_> {
-    pub(super) fn scan(&mut self, b: &mut Builder, job: &Job, target: &Cells) {
-        match job.neutral().filter(|_| job.grain.constant().is_some_and(|grain| grain >= CHEAP_GRAIN)) {
-            Some(neutral) => self.scan_by_totals(b, job, target, &neutral),
-            None => self.scan_by_tree(b, job, target),
+    pub(super) fn scan(&mut self, b: &mut Builder, work: &Iterations, target: &Cells) {
+        match work.neutral().filter(|_| work.grain.constant().is_some_and(|grain| grain >= CHEAP_GRAIN)) {
+            Some(neutral) => self.scan_by_totals(b, work, target, &neutral),
+            None => self.scan_by_tree(b, work, target),
         }
     }
 
     /// Alone, a worker makes one pass. With helpers, a first pass finds the totals, so that any range can go in any order.
-    fn scan_by_totals(&mut self, b: &mut Builder, job: &Job, target: &Cells, neutral: &[Operand]) {
-        let least = b.mul(job.grain, Operand::index(8));
-        let is_long = b.less(least, job.count);
+    fn scan_by_totals(&mut self, b: &mut Builder, work: &Iterations, target: &Cells, neutral: &[Operand]) {
+        let least = b.mul(work.grain, Operand::index(8));
+        let is_long = b.less(least, work.count);
         let wanted = b.get(Routine::WantsWork, &[]);
         let is_shared = b.prim("and", &[is_long, wanted]);
-        let share = divide_up(b, job.count, Operand::index(MOST_RANGES));
-        let share = b.prim("max", &[share, job.grain]);
-        let length = b.select(is_shared, share, job.count);
-        let (ranges, totals) = (divide_up(b, job.count, length), Planes::new(b, &target.types, MOST_RANGES));
+        let share = divide_up(b, work.count, Operand::index(MOST_RANGES));
+        let share = b.prim("max", &[share, work.grain]);
+        let length = b.select(is_shared, share, work.count);
+        let (ranges, totals) = (divide_up(b, work.count, length), Planes::new(b, &target.types, MOST_RANGES));
         let before_last = b.sub(ranges, ONE);
         self.map(b, before_last, ONE, |b, number| {
             let (first, next) = (b.mul(number, length), b.add(number, ONE));
-            let total = running_total(b, job, first, length, neutral);
+            let total = running_total(b, work, first, length, neutral);
             totals.put(b, next, &total);
         });
         totals.put(b, ZERO, neutral);
         b.for_loop(
-            For { level: crate::ir::Level::Remainder, ..For::default() },
+            For { level: Level::Remainder, ..For::default() },
             ranges,
             neutral,
             |b, number, before| {
                 let own = totals.get(b, number);
-                let total = job.combined(b, before, &own);
+                let total = work.combined(b, before, &own);
                 totals.put(b, number, &total);
                 total
             },
         );
         self.map(b, ranges, ONE, |b, number| {
-            let ((first, count), before) = (range(b, job, number, length), totals.get(b, number));
+            let ((first, count), before) = (range(b, work, number, length), totals.get(b, number));
             b.for_loop(For { is_entered: true, ..For::default() }, count, &before, |b, k, before| {
-                let (index, value) = (b.add(first, k), job.value(b, first, k));
-                let prefix = job.combined(b, before, &value);
+                let (index, value) = (b.add(first, k), work.value(b, first, k));
+                let prefix = work.combined(b, before, &value);
                 target.put(b, index, &prefix);
                 prefix
             });
         });
     }
 
-    fn scan_by_tree(&mut self, b: &mut Builder, job: &Job, target: &Cells) {
-        self.map(b, job.count, job.grain, |b, index| {
-            let value = job.value(b, index, ZERO);
+    fn scan_by_tree(&mut self, b: &mut Builder, work: &Iterations, target: &Cells) {
+        self.map(b, work.count, work.grain, |b, index| {
+            let value = work.value(b, index, ZERO);
             target.put(b, index, &value);
         });
         let (block, grain) = (Operand::index(BLOCK), Operand::index(4));
-        let (blocks, whole) = (divide_up(b, job.count, block), b.prim("div", &[job.count, block]));
+        let (blocks, whole) = (divide_up(b, work.count, block), b.prim("div", &[work.count, block]));
         self.map(b, blocks, grain, |b, number| {
-            let (first, count) = range(b, job, number, block);
-            Tree { job, target, first, count, spacing: ONE }.go_up(b);
+            let (first, count) = range(b, work, number, block);
+            Tree { work, target, first, count, spacing: ONE }.go_up(b);
         });
         // The last cell of each whole block holds its total.
-        let ends = Tree { job, target, first: ZERO, count: whole, spacing: block };
+        let ends = Tree { work, target, first: ZERO, count: whole, spacing: block };
         ends.go_up(b);
         ends.go_down(b, Operand::index(1 << 31));
         self.map(b, blocks, grain, |b, number| {
-            let (first, count) = range(b, job, number, block);
-            Tree { job, target, first, count, spacing: ONE }.go_down(b, Operand::index(BLOCK / 2));
+            let (first, count) = range(b, work, number, block);
+            Tree { work, target, first, count, spacing: ONE }.go_down(b, Operand::index(BLOCK / 2));
         });
     }
 }
 
 /// `count` cells of the target. The one numbered n, from one, ends `n * spacing` cells after `first`.
 struct Tree<'a> {
-    job: &'a Job<'a>,
+    work: &'a Iterations<'a>,
     target: &'a Cells,
     first: Operand,
     count: Operand,
@@ -124,7 +124,7 @@ impl Tree<'_> {
                 let index = b.add(start, way);
                 let before = b.sub(index, back);
                 let (left, right) = (self.target.get(b, before), self.target.get(b, index));
-                let both = self.job.combined(b, &left, &right);
+                let both = self.work.combined(b, &left, &right);
                 self.target.put(b, index, &both);
             });
         });

@@ -1,140 +1,22 @@
-//! Makes a `for` of each `loop` whose number of iterations is known as it starts.
-//!
-//! The loop's tests must be on induction variables: integers to which each iteration adds the same amount. Those become
-//! functions of the counter, so it does not matter whether the program counted up or down, or with fuel beside its index.
-//! The `for` runs the iterations that pass every test, and what is left of the `loop` finds the way out.
+//! A loop's induction variables, and how many iterations its tests on them allow.
 
 use bend_net::Scalar;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::exits::{Stays, Test};
 use crate::analysis::{Linear, Linears};
-use crate::ir::{Builder, Definitions, Exit, For, Function, Inst, Op, Operand, Region, Renaming, Routine, Type, Value};
+use crate::ir::{Builder, Definitions, Inst, Op, Operand, Region, Renaming, Routine, Type, Value};
 
 /// More iterations than any run makes, and few enough that a sum of two does not overflow.
 const ENDLESS: i64 = 1 << 61;
 
-pub fn count_loops(function: &mut Function) {
-    Builder::rewrite(function, |b, inst| if inst.op == Op::Loop { count(b, inst) } else { Err(inst) });
-}
-
-fn count(b: &mut Builder, mut inst: Inst) -> Result<Vec<Operand>, Inst> {
-    let Some((body, tests)) = straighten(b, &inst.regions[0]) else { return Err(inst) };
-    let types = b.types.clone();
-    let mut loop_ = Loop {
-        linears: Linears::new(Definitions::of(&body), &types),
-        types: &types,
-        inside: body.own_values(),
-        body: &body,
-        steps: FxHashMap::default(),
-    };
-    loop_.find_steps(&tests);
-    let mut bounds = Vec::new();
-    let are_known = tests.iter().all(|test| loop_.bounds(test.number, test.stays, 0, &mut bounds).is_some());
-    if !are_known || bounds.iter().all(|bound| matches!(bound.kind, BoundKind::Fixed { .. })) {
-        return Err(inst);
-    }
-
-    let mut at_start = Renaming::of(&body.params, &inst.args);
-    let counts: Vec<_> = bounds.iter().map(|bound| loop_.iterations(b, bound, &mut at_start)).collect();
-    let count = counts.iter().map(|count| count.0).reduce(|a, c| b.min(a, c)).expect("there is a test");
-    let first = inst.args.clone();
-    let carried = b.for_loop(For::default(), count, &first, |b, counter, carried| {
-        let params = loop_.at_iteration(b, counter, &first, carried);
-        loop_.iteration(b, &params, &tests)
-    });
-    inst.args = loop_.at_iteration(b, count, &first, &carried);
-    if counts.iter().all(|count| count.1) {
-        cut_after_tests(&mut inst.regions[0], tests.len());
-    }
-    // What is left is not the loop that the report speaks of.
-    inst.origin = Default::default();
-    Err(inst)
-}
-
-/// What the number of a switch must be for the loop to go on.
-#[derive(Clone, Copy)]
-enum Stays {
-    Equal(u64),
-    Unequal(u64),
-}
-
-struct Test {
-    number: Operand,
-    stays: Stays,
-}
-
-fn leaves(inst: &Inst) -> bool {
-    inst.takes(Exit::Break) || inst.takes(Exit::Return)
-}
-
-fn goes_on(arm: &Region) -> bool {
-    arm.exit == Exit::Yield || arm.has_exit(Exit::Continue)
-}
-
-/// The path of an iteration that goes on, as a region that yields the next values; and the tests that it passes.
-fn straighten(b: &mut Builder, body: &Region) -> Option<(Region, Vec<Test>)> {
-    fn follow(
-        b: &mut Builder,
-        region: &Region,
-        renaming: &mut Renaming,
-        tests: &mut Vec<Test>,
-    ) -> Option<(Exit, Vec<Operand>)> {
-        for inst in &region.insts {
-            if !leaves(inst) {
-                b.copy(inst, renaming, None);
-                continue;
-            }
-            let Op::Switch(keys) = &inst.op else { return None };
-            let staying: Vec<_> = (0..inst.regions.len()).filter(|&arm| goes_on(&inst.regions[arm])).collect();
-            let (&[arm], number) = (&staying[..], renaming.get(inst.args[0])) else { return None };
-            match (keys.get(arm), &keys[..]) {
-                (Some(&key), _) => tests.push(Test { number, stays: Stays::Equal(key) }),
-                (None, &[key]) => tests.push(Test { number, stays: Stays::Unequal(key) }),
-                _ => return None,
-            }
-            match follow(b, &inst.regions[arm], renaming, tests)? {
-                (Exit::Yield, values) => renaming.bind(&inst.results, &values),
-                ending => return Some(ending),
-            }
-        }
-        Some((region.exit, renaming.all(&region.args)))
-    }
-    let types: Vec<_> = body.params.iter().map(|param| param.ty(&b.types)).collect();
-    let (open, mut tests) = (b.begin(&types), Vec::new());
-    let ending = follow(b, body, &mut Renaming::of(&body.params, &crate::ir::operands(&open.params)), &mut tests);
-    let mut straight = b.end(open, ending.unwrap_or((Exit::Return, Vec::new())));
-    (straight.yield_for(Exit::Continue, &mut || b.fresh(&types)) && straight.exit == Exit::Yield)
-        .then_some((straight, tests))
-}
-
-/// No iteration passes all of the tests any more. Gives how many are still ahead.
-fn cut_after_tests(region: &mut Region, mut tests: usize) -> usize {
-    for arm in region
-        .insts
-        .iter_mut()
-        .filter(|inst| leaves(inst))
-        .flat_map(|inst| &mut inst.regions)
-        .filter(|arm| goes_on(arm))
-    {
-        if tests == 1 {
-            *arm = Region::default();
-            return 0;
-        }
-        tests = cut_after_tests(arm, tests - 1);
-        if tests == 0 {
-            break;
-        }
-    }
-    tests
-}
-
 /// A test whose answer moves in a known way. `delay` iterations pass before it is asked.
-struct Bound {
-    kind: BoundKind,
+pub struct Bound {
+    pub kind: BoundKind,
     delay: i64,
 }
 
-enum BoundKind {
+pub enum BoundKind {
     /// It is the same for ever. Or it is the first value of a flag, and another bound has the later ones.
     Fixed { number: Operand, stays: Stays },
     /// The gap between them shrinks by `step`.
@@ -143,7 +25,7 @@ enum BoundKind {
     Differ(Operand, Operand),
 }
 
-struct Loop<'a> {
+pub struct Loop<'a> {
     body: &'a Region,
     types: &'a [Type],
     inside: FxHashSet<Value>,
@@ -152,7 +34,14 @@ struct Loop<'a> {
     steps: FxHashMap<Value, Linear>,
 }
 
-impl Loop<'_> {
+impl<'a> Loop<'a> {
+    pub fn new(body: &'a Region, types: &'a [Type], tests: &[Test]) -> Loop<'a> {
+        let linears = Linears::new(Definitions::of(body), types);
+        let mut loop_ = Loop { body, types, inside: body.own_values(), linears, steps: FxHashMap::default() };
+        loop_.find_steps(tests);
+        loop_
+    }
+
     fn is_invariant(&self, operand: Operand) -> bool {
         operand.value().is_none_or(|value| !self.inside.contains(&value))
     }
@@ -227,7 +116,7 @@ impl Loop<'_> {
         moving.try_fold(Linear::default(), |sum, (term, times)| Some(sum.plus(times, self.steps.get(&term)?, ty)))
     }
 
-    fn bounds(&mut self, number: Operand, stays: Stays, delay: i64, found: &mut Vec<Bound>) -> Option<()> {
+    pub fn bounds(&mut self, number: Operand, stays: Stays, delay: i64, found: &mut Vec<Bound>) -> Option<()> {
         let ty = number.ty(self.types);
         let kind = match stays {
             _ if self.is_invariant(number) => BoundKind::Fixed { number, stays },
@@ -290,7 +179,7 @@ impl Loop<'_> {
     }
 
     /// How many iterations are sure to pass a test, and whether the next is sure to fail it.
-    fn iterations(&mut self, b: &mut Builder, bound: &Bound, at_start: &mut Renaming) -> (Operand, bool) {
+    pub fn iterations(&mut self, b: &mut Builder, bound: &Bound, at_start: &mut Renaming) -> (Operand, bool) {
         let (zero, endless) = (Operand::index(0), Operand::index(ENDLESS));
         let distance = |b: &mut Builder, from: Operand, to: Operand| {
             let gap = b.sub(to, from);
@@ -335,7 +224,7 @@ impl Loop<'_> {
     }
 
     /// The loop's parameters after so many iterations.
-    fn at_iteration(&self, b: &mut Builder, counter: Operand, first: &[Operand], carried: &[Operand]) -> Vec<Operand> {
+    pub fn at_iteration(&self, b: &mut Builder, counter: Operand, first: &[Operand], carried: &[Operand]) -> Vec<Operand> {
         let param = |((param, &first), &carried): ((&Value, &Operand), &Operand)| {
             let Some(step) = self.steps.get(param) else { return carried };
             let ty = b.ty(first);
@@ -350,7 +239,7 @@ impl Loop<'_> {
     }
 
     /// A copy of the body. A `Nat` that counts down is known not to stop at zero there, and each flag to be set.
-    fn iteration(&self, b: &mut Builder, params: &[Operand], tests: &[Test]) -> Vec<Operand> {
+    pub fn iteration(&self, b: &mut Builder, params: &[Operand], tests: &[Test]) -> Vec<Operand> {
         let mut renaming = Renaming::of(&self.body.params, params);
         for test in tests {
             if let (Operand::Value(value), Stays::Equal(key)) = (test.number, test.stays)
