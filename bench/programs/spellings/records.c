@@ -21,6 +21,7 @@ int main(void) {
   }
   u32 sum = 0;
 #pragma omp parallel for reduction(+ : sum)
-  for (size_t i = 0; i < N; i++) sum += (bits_of(points[i].x) + 3 * bits_of(points[i].y) + 5 * bits_of(points[i].z)) * (2 * (u32)i + 1);
+  for (size_t i = 0; i < N; i++)
+    sum += (bits_of(points[i].x) + 3 * bits_of(points[i].y) + 5 * bits_of(points[i].z)) * (2 * (u32)i + 1);
   printf("%u\n", sum);
 }

@@ -46,7 +46,7 @@ struct Printer<'a> {
     loops: usize,
 }
 
-fn operands(args: &[Operand]) -> Vec<String> {
+fn spell_all(args: &[Operand]) -> Vec<String> {
     args.iter().copied().map(operand).collect()
 }
 
@@ -98,14 +98,14 @@ impl Printer<'_> {
                 self.assign(targets.breaks, &region.args);
                 self.out.line(format!("goto after{};", targets.label));
             }
-            Exit::Return => self.out.line(give(&self.function.results, &operands(&region.args))),
+            Exit::Return => self.out.line(give(&self.function.results, &spell_all(&region.args))),
             Exit::Unreachable => self.out.line("__builtin_unreachable();"),
         }
     }
 
     fn inst(&mut self, inst: &Inst, targets: Targets) {
         self.out.attribute(inst.origin);
-        let args = operands(&inst.args);
+        let args = spell_all(&inst.args);
         match &inst.op {
             Op::Switch(keys) => self.switch(inst, keys, targets),
             Op::Loop => {
@@ -134,7 +134,7 @@ impl Printer<'_> {
     }
 
     fn call(&self, inst: &Inst) -> String {
-        let args = after_machine(operands(&inst.args));
+        let args = after_machine(spell_all(&inst.args));
         match &inst.op {
             Op::Fork(callees, site) => format!("{}(m, stack_pointer(){args})", tasks::fork_name(callees, *site)),
             _ => format!("{}(m{args})", self.module[inst.callees()[0]].name),

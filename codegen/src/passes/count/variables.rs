@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::exits::{Stays, Test};
 use crate::analysis::{Linear, Linears};
-use crate::ir::{Builder, Definitions, Inst, Op, Operand, Region, Renaming, Routine, Type, Value};
+use crate::ir::{Builder, Definitions, Exit, Op, Operand, Region, Renaming, Routine, Type, Value};
 
 /// More iterations than any run makes, and few enough that a sum of two does not overflow.
 const ENDLESS: i64 = 1 << 61;
