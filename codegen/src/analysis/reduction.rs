@@ -40,8 +40,7 @@ pub fn is_reduction(definitions: &Definitions, carried: Value, next: Operand) ->
                 inst.regions.iter().all(follows)
             }),
             Op::Prim(prim)
-                if prim.neutral().is_some()
-                    || (prim.verb() == "sub" && !Type::Scalar(prim.output()).is_float()) =>
+                if prim.neutral().is_some() || (prim.verb() == "sub" && !Type::Scalar(prim.output()).is_float()) =>
             {
                 let (verb, sides) = if prim.verb() == "sub" { ("add", 1) } else { (prim.verb(), 2) };
                 *operator.get_or_insert(verb) == verb

@@ -3,7 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use crate::analysis::{Access, Linear, Linears};
-use crate::ir::{Builder, Definitions, Effect, Field, For, Function, Inst, Level, Op, Operand, Renaming, Type, operands};
+use crate::ir::{
+    Builder, Definitions, Effect, Field, For, Function, Inst, Level, Op, Operand, Renaming, Type, operands,
+};
 
 /// Cells in more runs than this are too costly to tell apart.
 const MOST_RUNS: usize = 8;

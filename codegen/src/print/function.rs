@@ -4,7 +4,9 @@ use itertools::Itertools;
 
 use super::spell::{after_machine, c_type, conversion, give, number_list, operand, results_type, unpack_results};
 use super::{Lines, tasks};
-use crate::ir::{Conversion, Exit, Field, For, Function, Inst, Level, Linkage, Module, Op, Operand, Region, Type, Value, operands};
+use crate::ir::{
+    Conversion, Exit, Field, For, Function, Inst, Level, Linkage, Module, Op, Operand, Region, Type, Value, operands,
+};
 
 pub fn signature(function: &Function) -> String {
     let linkage = match function.linkage {

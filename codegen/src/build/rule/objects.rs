@@ -91,8 +91,8 @@ impl Rule<'_, '_> {
         // A cold object takes its first fields as arguments, since stores are what slows a compiler down most.
         let (routine, passed) = if self.is_hot() { (Routine::Object, 0) } else { (Routine::ColdObject, 3) };
         for index in 0..passed {
-            args.push(match fields.get(index) {
-                Some(&field) => self.field(field, types[index]),
+            args.push(match fields.get(index).zip(types.get(index)) {
+                Some((&field, &ty)) => self.field(field, ty),
                 None => self.b.op(Op::Undefined, &[], Type::Term),
             });
         }

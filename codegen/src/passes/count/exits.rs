@@ -78,4 +78,3 @@ pub fn cut_after_tests(region: &mut Region, mut tests: usize) -> usize {
     }
     tests
 }
-

@@ -42,4 +42,3 @@ fn count(b: &mut Builder, mut inst: Inst) -> Result<Vec<Operand>, Inst> {
     inst.origin = Default::default();
     Err(inst)
 }
-

@@ -224,7 +224,13 @@ impl<'a> Loop<'a> {
     }
 
     /// The loop's parameters after so many iterations.
-    pub fn at_iteration(&self, b: &mut Builder, counter: Operand, first: &[Operand], carried: &[Operand]) -> Vec<Operand> {
+    pub fn at_iteration(
+        &self,
+        b: &mut Builder,
+        counter: Operand,
+        first: &[Operand],
+        carried: &[Operand],
+    ) -> Vec<Operand> {
         let param = |((param, &first), &carried): ((&Value, &Operand), &Operand)| {
             let Some(step) = self.steps.get(param) else { return carried };
             let ty = b.ty(first);

@@ -12,9 +12,10 @@ impl Simplifier {
     fn splice(&mut self, region: Region, params: &[Operand], results: &[Value]) -> Result<(), Ending> {
         self.renaming.bind(&region.params, params);
         match self.contents(region) {
-            (Exit::Yield, values) => Ok(self.renaming.bind(results, &values)),
-            ending => Err(ending),
+            (Exit::Yield, values) => self.renaming.bind(results, &values),
+            ending => return Err(ending),
         }
+        Ok(())
     }
 
     pub(super) fn switch(&mut self, mut inst: Inst) -> Result<(), Ending> {

@@ -11,8 +11,10 @@ use bend_net::Origin;
 use rustc_hash::FxHashMap;
 
 use super::cost::work;
-use crate::analysis::{operators};
-use crate::ir::{Builder, Field, For, Function, FunctionId, Module, Op, Operand, Ownership, Par, ParKind, Region, Type, Value};
+use crate::analysis::operators;
+use crate::ir::{
+    Builder, Field, For, Function, FunctionId, Module, Op, Operand, Ownership, Par, ParKind, Region, Type, Value,
+};
 use crate::report::{Finding, Remarks};
 
 /// In simple operations. Less than this is not worth another worker's while.

@@ -91,7 +91,13 @@ impl Workers<'_> {
     }
 }
 
-pub fn running_total(b: &mut Builder, work: &Iterations, first: Operand, count: Operand, from: &[Operand]) -> Vec<Operand> {
+pub fn running_total(
+    b: &mut Builder,
+    work: &Iterations,
+    first: Operand,
+    count: Operand,
+    from: &[Operand],
+) -> Vec<Operand> {
     b.for_loop(For { is_independent: true, is_entered: true, ..For::default() }, count, from, |b, k, total| {
         let value = work.value(b, first, k);
         work.combined(b, total, &value)
@@ -106,7 +112,14 @@ fn written_out(b: &mut Builder, work: &Iterations, first: Operand, count: Operan
     work.combined(b, &left, &right)
 }
 
-fn tree(b: &mut Builder, work: &Iterations, first: Operand, count: Operand, types: &[Type], block: i64) -> Vec<Operand> {
+fn tree(
+    b: &mut Builder,
+    work: &Iterations,
+    first: Operand,
+    count: Operand,
+    types: &[Type],
+    block: i64,
+) -> Vec<Operand> {
     let size = work.body.size() + work.combine.map_or(0, |combine| combine.size());
     if count
         .constant()

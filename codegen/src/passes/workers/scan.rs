@@ -55,17 +55,12 @@ impl Workers<'_> {
             totals.put(b, next, &total);
         });
         totals.put(b, ZERO, neutral);
-        b.for_loop(
-            For { level: Level::Remainder, ..For::default() },
-            ranges,
-            neutral,
-            |b, number, before| {
-                let own = totals.get(b, number);
-                let total = work.combined(b, before, &own);
-                totals.put(b, number, &total);
-                total
-            },
-        );
+        b.for_loop(For { level: Level::Remainder, ..For::default() }, ranges, neutral, |b, number, before| {
+            let own = totals.get(b, number);
+            let total = work.combined(b, before, &own);
+            totals.put(b, number, &total);
+            total
+        });
         self.map(b, ranges, ONE, |b, number| {
             let ((first, count), before) = (range(b, work, number, length), totals.get(b, number));
             b.for_loop(For { is_entered: true, ..For::default() }, count, &before, |b, k, before| {
