@@ -1,6 +1,6 @@
 // Reads lines of a primitive's index and two operands, and prints each result.
 
-#include "../../../c/prelude.h"
+#include "../../c/prelude.h"
 #include "number.h"
 #include <stdio.h>
 
