@@ -54,7 +54,15 @@ COLD Addr extend_heap(Machine *m, u64 bytes) {
   return addr;
 }
 
+// What is left of the old chunk becomes free objects, so that it parts no run of them when the host sweeps.
 COLD void Machine_new_chunk(Machine *self) {
+#pragma unroll 1
+  while (self->fresh != self->fresh_end) {
+    const u32 words = u32_min((u32)(self->fresh_end - self->fresh) / 8, MOST_EXACT);
+    Machine_store(self, self->fresh, self->free_lists[words]);
+    self->free_lists[words] = self->fresh;
+    self->fresh += 8 * words;
+  }
   self->fresh = extend_heap(self, CHUNK_BYTES);
   self->fresh_end = self->fresh + CHUNK_BYTES;
 }

@@ -70,7 +70,7 @@ pub struct Tally {
 /// The start of a device's heap.
 #[repr(C)]
 pub struct Control {
-    /// The heap above `top` and below `limit` has never been used.
+    /// The heap above `top` and below `limit` is unused.
     pub top: u64,
     pub limit: u64,
     /// The room to keep below the limit for each busy thread, and besides. Both are zero if the heap cannot grow.

@@ -4,7 +4,7 @@ use super::state::Machine;
 use super::term::Addr;
 
 /// Sizes up to this many words have a class each.
-const MOST_EXACT: u64 = 16;
+pub const MOST_EXACT: u64 = 16;
 /// Anything larger goes straight to the platform.
 pub const MOST_SMALL: u64 = 256;
 /// One more than the class of `MOST_SMALL`.

@@ -57,6 +57,17 @@ fn the_heap_grows() {
     }
 }
 
+/// The rounds come to 120 MB, and no two have slices of one size.
+#[test]
+fn freed_memory_serves_other_sizes() {
+    let slices: u32 = (0..10).map(|round| 3_000_000 / (100 << round)).sum();
+    for options in ["", "--max-memory 40MB"] {
+        let finished = emulate("phases", options, &[]);
+        assert_eq!(finished.success(), format!("{slices}\n"));
+        assert!(finished.stat("device_heap_bytes") <= 64 << 20, "{}", finished.stderr);
+    }
+}
+
 #[test]
 fn a_full_heap_is_one_line() {
     for (name, options) in [("runaway", "--max-memory 40MB"), ("growth", "--max-memory 20MB")] {

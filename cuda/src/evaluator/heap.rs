@@ -2,6 +2,8 @@
 //!
 //! The host fetches only the pages that it reads. What it writes goes with the next launch, in the staging buffer.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use super::control::HEAP_START;
@@ -67,6 +69,11 @@ impl DeviceHeap {
 
     pub fn write(&mut self, addr: Addr, word: u64) {
         self.unsent.insert(addr.0, word);
+    }
+
+    /// Drops the stores to memory that has been freed.
+    pub fn forget(&mut self, addresses: &Range<u64>) {
+        self.unsent.retain(|addr, _| !addresses.contains(addr));
     }
 
     /// A long run is a copy of its own. It must hold no word that was written singly since the last launch.

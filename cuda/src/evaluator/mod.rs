@@ -1,15 +1,17 @@
-//! A device as an [`Evaluator`]. The host only launches the kernel, and grows the heap between launches.
+//! A device as an [`Evaluator`]. The host only launches the kernel, and finds room in the heap between launches.
 
 mod control;
 mod free_list;
 mod headroom;
 mod heap;
+mod sweep;
 
 use std::borrow::Cow;
 
 use self::control::{HEAP_START, Mirror, word};
 use self::free_list::FreeLists;
 use self::heap::{DeviceHeap, PAGE};
+use self::sweep::{Run, Sweep};
 use crate::driver::{Buffer, Device, Kernel, Pinned, Shape, settings};
 use bend_codegen::EvaluatorSource;
 use bend_machine::grid::{ALL_CLASSES, BLOCK_SIZE, Buffers, CHUNK_BYTES, Report, STALLED, ThreadSlot};
@@ -23,6 +25,8 @@ use bend_runtime::{Error, Stats};
 
 const SLOT_BYTES: u64 = size_of::<ThreadSlot>() as u64;
 const FIRST_HEAP: u64 = 16 << 20;
+/// A smaller heap is not worth reading for its free memory.
+const LEAST_SWEPT: u64 = 32 << 20;
 const FIRST_STAGING: u64 = 64 << 10;
 /// What a redex from the host takes on a thread's stack, with room for waste.
 const REDEX_BYTES: u64 = 64;
@@ -47,6 +51,10 @@ pub struct DeviceEvaluator {
 
     control: Mirror,
     most_bytes: u64,
+    /// The end of the run that a sweep found, while threads take from one.
+    reused_end: Option<u64>,
+    /// What was left of earlier runs, and of the heap's end.
+    unused: Vec<Run>,
     free_lists: FreeLists,
     objects_made: u64,
     redexes: Vec<[u64; 2]>,
@@ -90,6 +98,8 @@ impl DeviceEvaluator {
             addresses: Default::default(),
             control,
             most_bytes,
+            reused_end: None,
+            unused: Vec::new(),
             free_lists: FreeLists::new(),
             objects_made: 0,
             redexes: Vec::new(),
@@ -100,20 +110,59 @@ impl DeviceEvaluator {
 
     /// Gives the next phase its headroom, and what threads were refused in the last one: see `memory.cuh`.
     fn make_room(&mut self, redexes: u64) -> Result<(), Error> {
-        let control = &mut self.control;
-        let (top, size) = (control[word!(top)], self.heap.buffer().size());
-        let headroom = control[word!(busy)] * control[word!(step_bytes)] + control[word!(job_bytes)];
-        let wanted = std::mem::take(&mut control[word!(wanted)]);
-        let needed = top + wanted + redexes * REDEX_BYTES + headroom;
-        if (needed > size || wanted > 0) && size < self.most_bytes {
+        let headroom = self.control[word!(busy)] * self.control[word!(step_bytes)] + self.control[word!(job_bytes)];
+        let wanted = std::mem::take(&mut self.control[word!(wanted)]);
+        let needed = wanted + redexes * REDEX_BYTES + headroom;
+        let is_short = wanted > 0 || self.control[word!(top)] + needed > self.limit();
+        let has_room = !is_short || self.reuse(needed)? || self.grow(needed)?;
+        self.control[word!(limit)] = self.limit();
+        if !has_room || self.limit() == self.most_bytes && self.most_bytes < LEAST_SWEPT {
+            (self.control[word!(step_bytes)], self.control[word!(job_bytes)]) = (0, 0);
+        }
+        Ok(())
+    }
+
+    /// The end of the memory that threads take from.
+    fn limit(&self) -> u64 {
+        self.reused_end.unwrap_or(self.heap.buffer().size())
+    }
+
+    /// Has threads take from a run of free memory, if there is one with so many bytes.
+    fn reuse(&mut self, bytes: u64) -> Result<bool, Error> {
+        let (rest, size) = (self.control[word!(top)]..self.limit(), self.heap.buffer().size());
+        if size < LEAST_SWEPT || rest.start > rest.end || self.control[word!(step_bytes)] == 0 {
+            return Ok(false);
+        }
+        // A shorter run would not pay for the next sweep.
+        let bytes = bytes + self.heap.read(Addr(8 * word!(reserved) as u64))?;
+        let least = (bytes + bytes / 4 + 2 * LINE).max(size / if size < self.most_bytes { 8 } else { 64 });
+        let mut unused = [&self.unused[..], &[rest]].concat();
+        let sweep = Sweep::new(&mut self.heap, &self.thread_slots, &self.pool)?;
+        let Some(run) = sweep.take_run(&mut unused, least)? else { return Ok(false) };
+        let (start, end) = (run.start.next_multiple_of(LINE), run.end / LINE * LINE);
+        unused.extend([run.start..start, end..run.end]);
+        (self.control[word!(top)], self.reused_end) = (start, Some(end));
+        self.unused = unused;
+        Ok(true)
+    }
+
+    /// Goes back to taking memory from above all that has been used.
+    fn end_reuse(&mut self) {
+        if let Some(end) = self.reused_end.take() {
+            self.unused.push(std::mem::replace(&mut self.control[word!(top)], self.heap.buffer().size())..end);
+        }
+    }
+
+    /// Makes room for so many more bytes, or as many as it can, unless the heap is as large as it may be.
+    fn grow(&mut self, bytes: u64) -> Result<bool, Error> {
+        let size = self.heap.buffer().size();
+        if size < self.most_bytes {
+            self.end_reuse();
+            let (top, needed) = (self.control[word!(top)], self.control[word!(top)] + bytes);
             let larger = (needed + needed / 4).max(2 * size).next_multiple_of(PAGE).min(self.most_bytes);
             self.heap.resize(&self.device, larger, top)?;
         }
-        control[word!(limit)] = self.heap.buffer().size();
-        if control[word!(limit)] == self.most_bytes {
-            (control[word!(step_bytes)], control[word!(job_bytes)]) = (0, 0);
-        }
-        Ok(())
+        Ok(size < self.most_bytes)
     }
 
     /// Sends the host's stores, its redexes and its requests, and gives the number of stores.
@@ -186,7 +235,9 @@ impl Evaluator for DeviceEvaluator {
     fn overwrite(&mut self, addr: Addr, bytes: usize, fill: &mut dyn FnMut(&mut [u8])) -> Result<(), Error> {
         let mut words = vec![[0; 8]; bytes.div_ceil(8)];
         fill(&mut words.as_flattened_mut()[..bytes]);
-        self.make_room(0)?;
+        if self.control[word!(top)] > self.heap.buffer().size() {
+            self.grow(0)?;
+        }
         Ok(self.heap.write_words(addr, &words)?)
     }
 
@@ -196,8 +247,12 @@ impl Evaluator for DeviceEvaluator {
         if let Some(addr) = if words > MOST_SMALL { self.adopt_large(class)? } else { self.free_lists.take(class) } {
             return Ok(addr);
         }
-        let start = self.control[word!(top)].next_multiple_of(if words > MOST_SMALL { LINE } else { 8 });
         let bytes = 8 * class_words(words);
+        let is_short = self.control[word!(top)] + bytes + LINE > self.reused_end.unwrap_or(self.most_bytes);
+        if is_short && !self.reuse(bytes)? {
+            self.end_reuse();
+        }
+        let start = self.control[word!(top)].next_multiple_of(if words > MOST_SMALL { LINE } else { 8 });
         if start + bytes > self.most_bytes {
             return Err(Error::from_cause(Cause::OutOfMemory, [bytes, 0]));
         }
