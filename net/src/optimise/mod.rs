@@ -69,12 +69,15 @@ fn simplify_in_rounds(book: &mut Book) {
     /// A loop of actions takes three: for its caller, for its own call, and for the lambda between them.
     const MOST_ROUNDS: usize = 4;
     let mut raised = raise::Raised::default();
-    simplify::simplify(book, &[]);
+    checked(book, "simplify", |book| simplify::simplify(book, &[]));
     for _ in 0..MOST_ROUNDS {
-        if !(given_back::drop_results_given_back(book) | raised.raise_calls(book) | unroll::unroll_short_loops(book)) {
+        let changed = checked(book, "given_back", given_back::drop_results_given_back)
+            | checked(book, "raise", |book| raised.raise_calls(book))
+            | checked(book, "unroll", unroll::unroll_short_loops);
+        if !changed {
             break;
         }
-        simplify::simplify(book, &raised.new_loops);
+        checked(book, "simplify", |book| simplify::simplify(book, &raised.new_loops));
     }
 }
 
@@ -85,19 +88,28 @@ fn find_and_fuse_loops(book: &mut Book) {
     let (mut fusion, mut trees) = (fusion::Fusion::new(book), trees::Trees::default());
     for _ in 0..MOST_ROUNDS {
         trees.rename(&prune::keep_reachable_defs(book));
-        let (mut lengths, folded) = lengths::fold_lengths(book);
-        let mut changed = folded || fusion.improve(book, &lengths);
-        assert_valid(book, "fusion", false);
-        changed |= constants::drop_constant_params(book) | unroll::unroll_short_loops(book);
+        let (mut lengths, folded) = checked(book, "lengths", lengths::fold_lengths);
+        let mut changed = folded || checked(book, "fusion", |book| fusion.improve(book, &lengths));
+        changed |= checked(book, "constants", constants::drop_constant_params)
+            | checked(book, "unroll", unroll::unroll_short_loops);
         // A tree comes last, when as much as can be is known of its arguments.
-        if !changed && !trees.make_loops(book, &mut lengths) && !fusion.merge_neighbours(book, &lengths) {
+        if !changed
+            && !checked(book, "trees", |book| trees.make_loops(book, &mut lengths))
+            && !checked(book, "neighbours", |book| fusion.merge_neighbours(book, &lengths))
+        {
             break;
         }
-        assert_valid(book, "trees", false);
-        simplify::simplify(book, &[]);
+        checked(book, "simplify", |book| simplify::simplify(book, &[]));
     }
     let mut seen = rustc_hash::FxHashSet::default();
     book.remarks.retain(|&remark| remark.origin != Origin::default() && seen.insert(remark));
+}
+
+/// Runs one pass of a round.
+fn checked<T>(book: &mut Book, name: &str, pass: impl FnOnce(&mut Book) -> T) -> T {
+    let outcome = pass(book);
+    assert_valid(book, name, false);
+    outcome
 }
 
 fn assert_valid(book: &Book, after: &str, linear: bool) {
