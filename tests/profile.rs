@@ -35,7 +35,8 @@ fn an_inlined_def_is_named_on_every_cpu_back_end() {
     for mode in ["run", "run-c --threads 1", "run-rs"] {
         let finished = run(&format!("{mode} --profile"), &path);
         assert_eq!(finished.success(), format!("{}\n", expected[0] ^ expected[1]));
-        let rows = finished.stderr.lines().skip(1).map(|row| row.trim().split_once("%  ").expect(row));
+        let rows = finished.stderr.lines().skip(1).take_while(|&row| row != "loops:");
+        let rows = rows.map(|row| row.trim().split_once("%  ").expect(row));
         let rows: Vec<(f64, _)> = rows.map(|(share, name)| (share.parse().unwrap(), name)).collect();
         assert!(finished.stderr.starts_with("profile: ") && rows[0].1 == "divide", "{mode}: {}", finished.stderr);
         assert!((rows.iter().map(|row| row.0).sum::<f64>() - 100.0).abs() < 1.0, "{mode}: {}", finished.stderr);

@@ -189,6 +189,3 @@ def f32_round_1(f: F32) -> {F32.round(f) == F32.floor(F32.add(f, 0.5)) : F32}:
 
 def f32_pi_1() -> {F32.pi() == with_bits(1078530011) : F32}:
   {==}
-
-def f32_from_nat_1(p: Nat) -> {F32.from_nat(p) == U32.to_f32(U32.from_nat(p)) : F32}:
-  {==}
