@@ -66,7 +66,7 @@ template <class Op> HOT void bulk_histogram(Machine *m, BulkJob<Op> *job, Team t
     block_barrier();
   }
   for_each_value(m, job, team, [=](u32, Value value) {
-    const u32 bin = U32_wrap(value.r0, length);
+    const u32 bin = value.r0;
     if (copies > 0) {
       merge_into<Op>(own + bin * copies + copy, value.r1);
     } else {
@@ -93,12 +93,11 @@ template <class Op> HOT void bulk_histogram(Machine *m, BulkJob<Op> *job, Team t
 template <class Op> HOT void bulk_scatter(Machine *m, BulkJob<Op> *job, Team team) {
   auto *out = (typename Op::Written *)heap_at(job->out.first);
   u32 *winners = (u32 *)heap_at(job->scratch);
-  const u32 length = job->out.length;
 #pragma unroll 1
   for (u32 pass = 1; pass <= 3; pass++) {
     bool has_collided = false;
     for_each_value(m, job, team, [&](u32 index, typename Op::Value value) {
-      const u32 place = U32_wrap(value.r0, length);
+      const u32 place = value.r0;
       const u32 winner = pass == 1 ? index : load_relaxed(winners + place);
       if (pass == 1) __nv_atomic_store_n(winners + place, index, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_DEVICE);
       if (pass != 2 && winner == index) Op::store(m, out + place, value);
