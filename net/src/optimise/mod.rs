@@ -71,13 +71,12 @@ fn simplify_in_rounds(book: &mut Book) {
     let mut raised = raise::Raised::default();
     checked(book, "simplify", |book| simplify::simplify(book, &[]));
     for _ in 0..MOST_ROUNDS {
-        let changed = checked(book, "given_back", given_back::drop_results_given_back)
-            | checked(book, "raise", |book| raised.raise_calls(book))
-            | checked(book, "unroll", unroll::unroll_short_loops);
-        if !changed {
+        let dropped = checked(book, "given_back", given_back::drop_results_given_back);
+        // `raise` copies agents into arms with their wires as they are, and leaves the renaming to the simplifier.
+        if !(dropped | raised.raise_calls(book) | unroll::unroll_short_loops(book)) {
             break;
         }
-        checked(book, "simplify", |book| simplify::simplify(book, &raised.new_loops));
+        checked(book, "raise, unroll and simplify", |book| simplify::simplify(book, &raised.new_loops));
     }
 }
 
