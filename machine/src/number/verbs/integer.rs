@@ -123,10 +123,10 @@ pub(super) fn truncate(a: f64) -> T {
     if a > T::MIN as f64 && a < T::MAX as f64 {
         // SAFETY: `a` is finite, and its integer part is in the range of `T`.
         unsafe { a.to_int_unchecked::<T>() }
+    } else if a <= 0.0 {
+        T::MIN
     } else if a > 0.0 {
         T::MAX
-    } else if a < 0.0 {
-        T::MIN
     } else {
         0
     }
