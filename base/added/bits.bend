@@ -18,6 +18,18 @@ def $U8.to_word(x: U8) -> Word(8n):
 def $U8.from_word(w: Word(8n)) -> U8:
   U64.to_u8($Word.pack(8n, w))
 
+def $U16.to_word(x: U16) -> Word(16n):
+  $Word.unpack(16n, U16.to_u64(x))
+
+def $U16.from_word(w: Word(16n)) -> U16:
+  U64.to_u16($Word.pack(16n, w))
+
+def $I16.to_word(x: I16) -> Word(16n):
+  $Word.unpack(16n, I16.to_u64(x))
+
+def $I16.from_word(w: Word(16n)) -> I16:
+  U64.to_i16($Word.pack(16n, w))
+
 def $U32.to_word(x: U32) -> Word(32n):
   $Word.unpack(32n, U32.to_u64(x))
 

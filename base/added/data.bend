@@ -8,6 +8,12 @@ type Dtype<-T: Data> is Data:
 def U8.dtype() -> Dtype<U8>:
   $Dtype{0u8}
 
+def U16.dtype() -> Dtype<U16>:
+  $Dtype{0u16}
+
+def I16.dtype() -> Dtype<I16>:
+  $Dtype{0i16}
+
 def U32.dtype() -> Dtype<U32>:
   $Dtype{0}
 

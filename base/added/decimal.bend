@@ -17,9 +17,15 @@ def U64.show(a: U64) -> String:
 def U8.show(a: U8) -> String:
   U32.show(U8.to_u32(a))
 
+def U16.show(a: U16) -> String:
+  U32.show(U16.to_u32(a))
+
 def I64.show(a: I64) -> String:
   +value = a
   Bool.pick(String, I64.is_lt(value, 0i64), "-", "") ++ U64.show(I64.to_u64(I64.abs(value)))
+
+def I16.show(a: I16) -> String:
+  I64.show(I16.to_i64(a))
 
 def I32.show(a: I32) -> String:
   I64.show(I32.to_i64(a))
@@ -52,8 +58,14 @@ def U64.read(s: String) -> Maybe<&2, U64>:
 def U8.read(s: String) -> Maybe<&2, U8>:
   Maybe.map(&2, U64, U8, U64.to_u8, $U64.read.up_to(s, 255u64))
 
+def U16.read(s: String) -> Maybe<&2, U16>:
+  Maybe.map(&2, U64, U16, U64.to_u16, $U64.read.up_to(s, 65535u64))
+
 def I64.read(s: String) -> Maybe<&2, I64>:
   $I64.read.up_to(s, 9223372036854775807u64)
+
+def I16.read(s: String) -> Maybe<&2, I16>:
+  Maybe.map(&2, I64, I16, I64.to_i16, $I64.read.up_to(s, 32767u64))
 
 def I32.read(s: String) -> Maybe<&2, I32>:
   Maybe.map(&2, I64, I32, I64.to_i32, $I64.read.up_to(s, 2147483647u64))

@@ -147,6 +147,44 @@ law F64.is_ge:
   for b: F64
   Bool
 
+# `a * b + c`, rounded once.
+law F64.fma:
+  for a: F64
+  for b: F64
+  for c: F64
+  F64
+
+# The nearest whole number, and the even one of two.
+law F64.rint:
+  for a: F64
+  F64
+
+# The lesser. A NaN wins, and -0 is less than 0.
+law F64.minimum:
+  for a: F64
+  for b: F64
+  F64
+
+# The greater. A NaN wins, and 0 is greater than -0.
+law F64.maximum:
+  for a: F64
+  for b: F64
+  F64
+
+# The order of sorting: by value, with -0 before 0 and every NaN last.
+law F64.is_before:
+  for a: F64
+  for b: F64
+  Bool
+
+def F64.is_nan(a: F64) -> Bool:
+  +x = a
+  F64.is_ne(x, x)
+
+# Neither infinite nor NaN.
+def F64.is_finite(a: F64) -> Bool:
+  F64.is_le(F64.abs(a), 1.7976931348623157e308f64)
+
 # The IEEE 754 encoding.
 law F64.bits:
   for a: F64
@@ -212,5 +250,6 @@ def F64.pi() -> F64:
 def F64.from_nat(n: Nat) -> F64:
   U64.to_f64(U64.from_nat(n))
 
+# Rounds toward zero, and saturates at 2^48 - 1, the greatest Nat that a run can hold. NaN gives 0n.
 def F64.to_nat(a: F64) -> Nat:
-  U64.to_nat(F64.to_u64(a))
+  U64.to_nat(U64.min(F64.to_u64(a), 281474976710655u64))

@@ -3,6 +3,12 @@
 type U8 is Data:
   U8{data: Word(8n)}
 
+type U16 is Data:
+  U16{data: Word(16n)}
+
+type I16 is Data:
+  I16{data: Word(16n)}
+
 type I32 is Data:
   I32{data: Word(32n)}
 

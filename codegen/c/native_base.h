@@ -5,5 +5,6 @@
 
 typedef u64 __attribute__((may_alias)) any_u64;
 typedef u32 __attribute__((may_alias)) any_u32;
+typedef u16 __attribute__((may_alias)) any_u16;
 typedef u8 any_u8;
 #define ANY_ALIAS(T) any_##T

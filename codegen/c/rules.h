@@ -8,6 +8,7 @@
   HOT void Machine_##store(Machine *self, Addr addr, T bits) { *(ANY_ALIAS(T) *)heap_at(addr) = bits; }
 HEAP_ACCESS(load, store, u64)
 HEAP_ACCESS(load32, store32, u32)
+HEAP_ACCESS(load16, store16, u16)
 HEAP_ACCESS(load8, store8, u8)
 
 // The cells of a view whose layout is known.
@@ -39,6 +40,8 @@ NUMBER_TYPE(enum, u32, Scalar_Enum, (u64), (u32))
 NUMBER_TYPE(nat, u64, Scalar_Nat, (u64), (u64))
 NUMBER_TYPE(char, u32, Scalar_Char, (u64), (u32))
 NUMBER_TYPE(u8, u8, Scalar_U8, (u64), (u8))
+NUMBER_TYPE(u16, u16, Scalar_U16, (u64), (u16))
+NUMBER_TYPE(i16, i16, Scalar_I16, (u16), (i16))
 NUMBER_TYPE(u32, u32, Scalar_U32, (u64), (u32))
 NUMBER_TYPE(i32, i32, Scalar_I32, (u32), (i32))
 NUMBER_TYPE(f32, f32, Scalar_F32, f32_to_bits, f32_from_bits)

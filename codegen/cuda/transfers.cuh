@@ -64,6 +64,8 @@ COLD void share_copy(Machine *m, const Copy *copy, Share share) {
       if (retains) Machine_retain(m, word, 1);
     } else if (shift == 2) {
       Machine_store32(m, target, Machine_load32(m, source));
+    } else if (shift == 1) {
+      Machine_store16(m, target, Machine_load16(m, source));
     } else {
       Machine_store8(m, target, Machine_load8(m, source));
     }

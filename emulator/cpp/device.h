@@ -156,6 +156,8 @@ double exp(double) noexcept, pow(double, double) noexcept;
 double log(double) noexcept, log2(double) noexcept, log10(double) noexcept;
 double sqrt(double) noexcept, fabs(double) noexcept, fmod(double, double) noexcept;
 double floor(double) noexcept, ceil(double) noexcept, trunc(double) noexcept;
+double rint(double) noexcept, fma(double, double, double) noexcept;
+float rintf(float) noexcept, fmaf(float, float, float) noexcept;
 float sqrtf(float) noexcept, fabsf(float) noexcept, fmodf(float, float) noexcept;
 float floorf(float) noexcept, ceilf(float) noexcept, truncf(float) noexcept;
 }

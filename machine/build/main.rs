@@ -17,8 +17,13 @@ use bend_translate::{Role, Translation};
 use primitives::{Primitive, evaluate_in_c, evaluate_in_rust, table};
 
 /// Portable code may call `evaluate`, which this script writes, so the translator is given its declaration as a file.
-const GENERATED: (&str, &str) =
-    ("generated.rs", "unsafe extern { safe fn evaluate(primitive: u32, a: u64, b: u64) -> u64; }");
+const GENERATED: (&str, &str) = (
+    "generated.rs",
+    "unsafe extern {
+        safe fn evaluate(primitive: u32, a: u64, b: u64) -> u64;
+        safe fn evaluate_three(primitive: u32, a: u64, b: u64, c: u64) -> u64;
+    }",
+);
 
 fn main() -> ExitCode {
     generate().inspect_err(|error| eprintln!("{error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)

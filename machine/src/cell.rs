@@ -29,6 +29,8 @@ pub fn cell_shift(cell: u32) -> u32 {
         3
     } else if cell == Scalar::U8 as u32 {
         0
+    } else if cell == Scalar::U16 as u32 || cell == Scalar::I16 as u32 {
+        1
     } else {
         2
     }
@@ -39,6 +41,7 @@ pub fn cell_shift(cell: u32) -> u32 {
 pub fn word_of_cells(cell: u32, bits: u64) -> u64 {
     match cell_shift(cell) {
         0 => bits * 0x0101_0101_0101_0101,
+        1 => bits * 0x1_0001_0001_0001,
         2 => bits * 0x1_0000_0001,
         _ => bits,
     }
@@ -77,6 +80,7 @@ impl Machine {
     pub fn load_bits(&self, addr: Addr, bytes: u32) -> u64 {
         match bytes {
             1 => u64::from(self.load8(addr)),
+            2 => u64::from(self.load16(addr)),
             4 => u64::from(self.load32(addr)),
             _ => self.load(addr),
         }
@@ -86,6 +90,7 @@ impl Machine {
     pub fn store_bits(&mut self, addr: Addr, bytes: u32, bits: u64) {
         match bytes {
             1 => self.store8(addr, bits as u8),
+            2 => self.store16(addr, bits as u16),
             4 => self.store32(addr, bits as u32),
             _ => self.store(addr, bits),
         }

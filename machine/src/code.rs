@@ -113,6 +113,8 @@ impl Opcode {
     pub const CHECK_UNIQUE: Opcode = Opcode(34);
     /// in, in, in, out
     pub const CHECK_INDEX: Opcode = Opcode(35);
+    /// the top 16 bits of the result, a primitive, in, in, in, out
+    pub const OPERATE_ON_THREE: Opcode = Opcode(38);
     /// in, out
     pub const OFFLOAD: Opcode = Opcode(39);
 
@@ -147,7 +149,7 @@ impl Opcode {
     /// in, in, a `View::cell`, (scalar, offset, in).., out
     pub const SET_FIELDS: Opcode = Opcode(63);
 
-    /// Each primitive has an opcode of its own, this plus its index: the top 16 bits of the result, in, in, out
+    /// Each other primitive has an opcode of its own, this plus its index: the top 16 bits of the result, in, in, out
     pub const OPERATE: Opcode = Opcode(256);
 }
 

@@ -4,7 +4,7 @@
 
 use super::code::{Cursor, Opcode};
 use super::known::Known;
-use super::number::{Scalar, evaluate};
+use super::number::{Scalar, evaluate, evaluate_three};
 use super::object::{bare_header, enum_term};
 use super::state::Machine;
 use super::string::char_term;
@@ -35,6 +35,13 @@ impl Machine {
                 let nat = self.checked_nat(self.input(at, 1).0);
                 self.number_output(at, 2, Scalar::Nat as u32, nat);
                 3
+            }
+            Opcode::OPERATE_ON_THREE => {
+                self.counts.interactions += 1;
+                let primitive = self.argument(at, 2);
+                let bits = evaluate_three(primitive, self.input(at, 3).0, self.input(at, 4).0, self.input(at, 5).0);
+                self.output(at, 6, Term((u64::from(self.argument(at, 1)) << 48) | bits));
+                7
             }
             Opcode::CHECK_INDEX => {
                 self.counts.interactions += 1;

@@ -1,7 +1,7 @@
 //! The primitives, as agents name them.
 
 use super::Scalar;
-use bend_machine::number::{PRIMITIVES, Primitive};
+use bend_machine::number::{PRIMITIVES, Primitive, evaluate, evaluate_three};
 
 /// An operation on numbers, from the one table that all back ends share.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,9 +26,14 @@ impl Prim {
         self.entry().checked
     }
 
-    /// The bits of the result, from those of the operands.
-    pub fn evaluate(self, a: u64, b: u64) -> u64 {
-        bend_machine::number::evaluate(self.0, a, b)
+    /// The bits of the result, if those of all the operands are known.
+    pub fn evaluate(self, operands: impl IntoIterator<Item = Option<u64>>) -> Option<u64> {
+        let mut bits = [0; 3];
+        for (place, operand) in bits.iter_mut().zip(operands) {
+            *place = operand?;
+        }
+        let [a, b, c] = bits;
+        Some(if self.inputs().len() == 3 { evaluate_three(self.0, a, b, c) } else { evaluate(self.0, a, b) })
     }
 
     pub fn entry(self) -> &'static Primitive {
@@ -52,6 +57,8 @@ impl Prim {
     pub fn neutral(self) -> Option<u64> {
         let (ones, least) = match self.output() {
             Scalar::U8 => (u8::MAX.into(), 0),
+            Scalar::U16 => (u16::MAX.into(), 0),
+            Scalar::I16 => (u16::MAX.into(), 1 << 15),
             Scalar::U32 => (u32::MAX.into(), 0),
             Scalar::I32 => (u32::MAX.into(), 1 << 31),
             Scalar::U64 => (u64::MAX, 0),

@@ -97,6 +97,16 @@ fn u8() {
 }
 
 #[test]
+fn u16() {
+    integer_agrees(operands::U16);
+}
+
+#[test]
+fn i16() {
+    integer_agrees(operands::I16);
+}
+
+#[test]
 fn u32() {
     integer_agrees(operands::U32);
 }

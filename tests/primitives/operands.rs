@@ -14,11 +14,13 @@ pub struct Integer {
 }
 
 pub const U8: Integer = Integer { name: "U8", bits: 8, signed: false };
+pub const U16: Integer = Integer { name: "U16", bits: 16, signed: false };
+pub const I16: Integer = Integer { name: "I16", bits: 16, signed: true };
 pub const U32: Integer = Integer { name: "U32", bits: 32, signed: false };
 pub const I32: Integer = Integer { name: "I32", bits: 32, signed: true };
 pub const U64: Integer = Integer { name: "U64", bits: 64, signed: false };
 pub const I64: Integer = Integer { name: "I64", bits: 64, signed: true };
-pub const INTEGERS: [Integer; 5] = [U8, U32, I32, U64, I64];
+pub const INTEGERS: [Integer; 7] = [U8, U16, I16, U32, I32, U64, I64];
 
 impl Integer {
     pub fn wrap(self, value: i128) -> i128 {

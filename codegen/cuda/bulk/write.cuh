@@ -22,16 +22,16 @@ template <class Op> HOT void bulk_map(Machine *m, BulkJob<Op> *job, Team team) {
   for_each_value(m, job, team, [=](u64 at, typename Op::Value value) { Op::store(m, out + at, value); });
 }
 
-// Combines a number into a bin, indivisibly. A byte's word may be shared with another view, which the swap leaves as
-// it is; a block's cells are padded to whole words.
+// Combines a number into a bin, indivisibly. A narrow bin's word may be shared with another view, which the swap
+// leaves as it is; a block's cells are padded to whole words.
 template <class Op, class T> HOT void merge_into(T *bin, T value) {
   if constexpr (sizeof(T) == 8 && Op::MERGE == Merge::Add) {
     atomicAdd((u64 *)bin, (u64)value);
   } else if constexpr (sizeof(T) == 4 && Op::MERGE == Merge::Add) {
     atomicAdd(bin, value);
-  } else if constexpr (sizeof(T) > 1 && Op::MERGE == Merge::Min) {
+  } else if constexpr (sizeof(T) >= 4 && Op::MERGE == Merge::Min) {
     atomicMin(bin, value);
-  } else if constexpr (sizeof(T) > 1 && Op::MERGE == Merge::Max) {
+  } else if constexpr (sizeof(T) >= 4 && Op::MERGE == Merge::Max) {
     atomicMax(bin, value);
   } else if constexpr (sizeof(T) == 8) {
     for (u64 seen = 0, old = 1; seen != old;) {
@@ -39,11 +39,11 @@ template <class Op, class T> HOT void merge_into(T *bin, T value) {
       seen = atomicCAS((u64 *)bin, old, (u64)Op::merge((T)old, value));
     }
   } else {
-    const u32 byte = (u64)bin % 4, shift = 8 * byte, mask = (sizeof(T) == 1 ? 0xFFu : 0xFFFFFFFFu) << shift;
+    const u32 byte = (u64)bin % 4, shift = 8 * byte, mask = ~0u >> (32 - 8 * sizeof(T)) << shift;
     for (u32 seen = 0, old = 1; seen != old;) {
       old = seen;
-      seen =
-          atomicCAS((u32 *)((u8 *)bin - byte), old, (old & ~mask) | (u32)Op::merge((T)(old >> shift), value) << shift);
+      const u32 merged = (u32)Op::merge((T)(old >> shift), value) << shift;
+      seen = atomicCAS((u32 *)((u8 *)bin - byte), old, (old & ~mask) | (merged & mask));
     }
   }
 }

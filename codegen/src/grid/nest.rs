@@ -153,6 +153,7 @@ impl<'a> Nest<'a> {
             }
             (Op::Cast, _, &[from]) if ty.bytes() >= 4 => match b.ty(from) {
                 Type::Scalar(Scalar::U8) => between(ZERO, Operand::index(255)),
+                Type::Scalar(Scalar::U16) => between(ZERO, Operand::index(65535)),
                 Type::U32 => {
                     let (low, high) = self.range(b, from);
                     between(low, high)

@@ -10,8 +10,8 @@ impl Op {
             (Op::Cast, [integer]) => Some(Operand::integer(ty.scalar()?, integer.constant()?)),
             (Op::Select, &[test, then, otherwise]) => Some(if test.constant()? == 0 { otherwise } else { then }),
             (Op::Routine(Routine::Unlikely | Routine::Rarely), &[test]) => test.constant().map(|_| test),
-            (Op::Prim(prim), [a, rest @ ..]) if rest.iter().chain([a]).all(|arg| bits(arg).is_some()) => {
-                Some(Operand::Const(prim.output(), prim.evaluate(bits(a)?, rest.first().map_or(Some(0), bits)?)))
+            (Op::Prim(prim), _) if let Some(result) = prim.evaluate(args.iter().map(bits)) => {
+                Some(Operand::Const(prim.output(), result))
             }
             (Op::Prim(prim), &[a, b]) if ty.is_integer() => {
                 let zero = Operand::integer(ty.scalar()?, 0);

@@ -161,7 +161,7 @@ impl Type {
     }
 
     pub fn is_signed(self) -> bool {
-        matches!(self, Type::Scalar(Scalar::I32 | Scalar::I64))
+        matches!(self, Type::Scalar(Scalar::I16 | Scalar::I32 | Scalar::I64))
     }
 
     pub fn scalar(self) -> Option<Scalar> {
@@ -172,6 +172,7 @@ impl Type {
     pub fn bytes(self) -> u32 {
         match self {
             Type::Scalar(Scalar::U8) => 1,
+            Type::Scalar(Scalar::U16 | Scalar::I16) => 2,
             Type::Scalar(Scalar::Enum | Scalar::Char | Scalar::U32 | Scalar::I32 | Scalar::F32) => 4,
             Type::Scalar(_) | Type::Term | Type::Addr => 8,
             Type::Vector(scalar, lanes) => Type::Scalar(scalar).bytes() * u32::from(lanes),
@@ -213,6 +214,7 @@ impl Operand {
     pub fn constant(self) -> Option<i64> {
         match self {
             Operand::Const(Scalar::F32 | Scalar::F64, _) | Operand::Value(_) => None,
+            Operand::Const(Scalar::I16, bits) => Some((bits as i16).into()),
             Operand::Const(Scalar::I32, bits) => Some((bits as i32).into()),
             Operand::Const(_, bits) => Some(bits as i64),
         }

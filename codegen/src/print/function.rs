@@ -163,10 +163,9 @@ impl Printer<'_> {
         /// More keys are left to the C compiler's tables.
         const MOST_TESTS: usize = 3;
         let (targets, number) = (Targets { yields: &inst.results, ..targets }, operand(inst.args[0]));
-        let bits = if self.ty(inst.args[0]) == Type::Scalar(bend_net::Scalar::I32) {
-            format!("(u32){number}")
-        } else {
-            number
+        let bits = match self.ty(inst.args[0]) {
+            ty if ty.is_signed() && ty.bytes() < 8 => format!("(u{}){number}", 8 * ty.bytes()),
+            _ => number,
         };
         self.declare(&inst.results);
         if (1..=MOST_TESTS).contains(&keys.len()) {

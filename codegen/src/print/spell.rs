@@ -51,11 +51,12 @@ pub fn literal(scalar: Scalar, bits: u64) -> String {
     match scalar {
         Scalar::F32 => format!("f32_from_bits({bits:#x}u)"),
         Scalar::F64 => format!("f64_from_bits({bits:#x}ull)"),
+        Scalar::I16 => format!("(i16){bits}u"),
         Scalar::I32 => format!("(i32){bits}u"),
         Scalar::I64 if bits as i64 != i64::MIN => format!("{}ll", bits as i64),
         Scalar::I64 => format!("(i64){bits}ull"),
         Scalar::Nat | Scalar::U64 => format!("{bits}ull"),
-        Scalar::Enum | Scalar::Char | Scalar::U8 | Scalar::U32 => format!("{bits}u"),
+        Scalar::Enum | Scalar::Char | Scalar::U8 | Scalar::U16 | Scalar::U32 => format!("{bits}u"),
     }
 }
 

@@ -7,7 +7,7 @@ use bend_codegen::Target;
 pub enum Processor {
     /// Any of this architecture.
     Baseline,
-    /// An x86-64 with AVX2, as nearly all since 2015 are.
+    /// An x86-64 with AVX2 and FMA, as nearly all since 2015 are.
     Wide,
     /// One like that which built them.
     Native,
@@ -22,7 +22,7 @@ impl Processor {
         match (self, cfg!(target_arch = "aarch64")) {
             (Processor::Native, true) => &["-mcpu=native"],
             (Processor::Native, false) => &["-march=native"],
-            (Processor::Wide, _) => &["-march=x86-64", "-mavx2", "-mbmi", "-mbmi2", "-mlzcnt", "-mpopcnt"],
+            (Processor::Wide, _) => &["-march=x86-64", "-mavx2", "-mfma", "-mbmi", "-mbmi2", "-mlzcnt", "-mpopcnt"],
             // Some systems' compilers assume more than this unless they are told.
             (Processor::Baseline, _) if cfg!(target_arch = "x86_64") => &["-march=x86-64"],
             (Processor::Baseline, _) => &[],
@@ -43,7 +43,7 @@ impl Processor {
         #[cfg(target_arch = "x86_64")]
         if self == Processor::Wide {
             use std::arch::is_x86_feature_detected as has;
-            return has!("avx2") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt");
+            return has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt");
         }
         true
     }

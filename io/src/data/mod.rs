@@ -32,8 +32,10 @@ pub struct Dtype {
 }
 
 impl Dtype {
-    const ALL: [Dtype; 7] = [
+    const ALL: [Dtype; 9] = [
         Dtype { scalar: Scalar::U8, name: "U8", code: "u1" },
+        Dtype { scalar: Scalar::U16, name: "U16", code: "u2" },
+        Dtype { scalar: Scalar::I16, name: "I16", code: "i2" },
         Dtype { scalar: Scalar::U32, name: "U32", code: "u4" },
         Dtype { scalar: Scalar::I32, name: "I32", code: "i4" },
         Dtype { scalar: Scalar::F32, name: "F32", code: "f4" },

@@ -7,8 +7,10 @@ use super::npy::damaged;
 use super::{Dtype, Failure, Result};
 
 /// NumPy's other names for each type, on a 64-bit Linux. Those of one letter may follow a byte order.
-const NAMES: [(&str, &[&str]); 7] = [
+const NAMES: [(&str, &[&str]); 9] = [
     ("u1", &["B", "uint8", "ubyte"]),
+    ("u2", &["H", "uint16", "ushort"]),
+    ("i2", &["h", "int16", "short"]),
     ("u4", &["I", "uint32", "uintc"]),
     ("i4", &["i", "int32", "intc"]),
     ("f4", &["f", "float32", "single"]),

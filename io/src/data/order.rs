@@ -1,10 +1,11 @@
-//! The order of the bytes in a cell, and of the cells in an array. A cell has 1, 4 or 8 bytes.
+//! The order of the bytes in a cell, and of the cells in an array. A cell has 1, 2, 4 or 8 bytes.
 
 /// The side of a square of cells that is transposed at once, so that both sides of the copy stay in the cache.
 const SQUARE: usize = 32;
 
 pub fn swap_bytes(cells: &mut [u8], size: u64) {
     match size {
+        2 => cells.as_chunks_mut().0.iter_mut().for_each(|cell| *cell = u16::from_be_bytes(*cell).to_le_bytes()),
         4 => cells.as_chunks_mut().0.iter_mut().for_each(|cell| *cell = u32::from_be_bytes(*cell).to_le_bytes()),
         8 => cells.as_chunks_mut().0.iter_mut().for_each(|cell| *cell = u64::from_be_bytes(*cell).to_le_bytes()),
         _ => {}
@@ -15,6 +16,7 @@ pub fn swap_bytes(cells: &mut [u8], size: u64) {
 pub fn from_fortran(to: &mut [u8], from: &[u8], shape: &[u32], size: u64) {
     let shape: Vec<_> = shape.iter().map(|&extent| extent as usize).collect();
     match size {
+        2 => reverse_axes::<[u8; 2]>(to.as_chunks_mut().0, from.as_chunks().0, &shape),
         4 => reverse_axes::<[u8; 4]>(to.as_chunks_mut().0, from.as_chunks().0, &shape),
         8 => reverse_axes::<[u8; 8]>(to.as_chunks_mut().0, from.as_chunks().0, &shape),
         _ => reverse_axes(to, from, &shape),

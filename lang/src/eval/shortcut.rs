@@ -53,7 +53,7 @@ pub(super) struct Shortcuts(Vec<Option<(Number, Operation)>>);
 impl Shortcuts {
     pub fn new(book: &Book) -> Self {
         let mut table = Vec::new();
-        for number in [Number::Nat, Number::U8, Number::U32, Number::I32, Number::U64, Number::I64] {
+        for number in Number::ALL.into_iter().filter(|it| !matches!(it, Number::Char | Number::F32 | Number::F64)) {
             let own: &[_] = if number == Number::Nat { &OF_NAT } else { &OF_WORDS };
             for &(verb, operation) in COMMON.iter().chain(own) {
                 let Some(DefId(def)) = book.base_def(&format!("{}.{verb}", number.type_name())) else { continue };
@@ -126,7 +126,7 @@ impl Evaluator<'_> {
 
     /// Computes in 128 bits, where nothing but a product overflows, and keeps the low `width`.
     fn word(&self, number: Number, width: u32, operation: Operation, a: u64, b: u64) -> Option<Value> {
-        let is_signed = matches!(number, Number::I32 | Number::I64);
+        let is_signed = number.is_signed();
         let widen =
             |bits: u64| if is_signed { i128::from(bits) << (128 - width) >> (128 - width) } else { i128::from(bits) };
         let (x, y, count) = (widen(a), widen(b), b.min(width.into()));

@@ -62,7 +62,7 @@ pub(super) fn character(input: &str) -> Parsed<'_, Form<'_>> {
 
 /// Whether `input` starts with a negative literal that has a suffix, such as `-7i64`.
 pub(super) fn is_negative_with_suffix(input: &str) -> bool {
-    input.starts_with('-') && digits(input).is_ok_and(|(rest, _)| matches!(word(rest), "i32" | "i64" | "f64"))
+    input.starts_with('-') && digits(input).is_ok_and(|(rest, _)| matches!(word(rest), "i16" | "i32" | "i64" | "f64"))
 }
 
 /// A number up to its suffix.

@@ -204,8 +204,8 @@ pub(crate) struct Step {
 
 /// What literals and sugar are made of: Base's names, or in a program without Base its own.
 pub(crate) struct Known {
-    number_types: [DefId; 9],
-    wrappers: [CtorId; 9],
+    number_types: [DefId; Number::ALL.len()],
+    wrappers: [CtorId; Number::ALL.len()],
     bools: [CtorId; 2],
     pub string: DefId,
     pub array_get: DefId,

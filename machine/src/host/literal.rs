@@ -16,6 +16,8 @@ pub fn number_text(scalar: u32, bits: u64) -> String {
         Some(Scalar::Nat) => format!("{bits}n"),
         Some(Scalar::Char) => quoted([bits as u32], '\''),
         Some(Scalar::U8) => format!("{bits}u8"),
+        Some(Scalar::U16) => format!("{bits}u16"),
+        Some(Scalar::I16) => format!("{}i16", bits as i16),
         Some(Scalar::I32) => format!("{}i32", bits as i32),
         Some(Scalar::U64) => format!("{bits}u64"),
         Some(Scalar::I64) => format!("{}i64", bits as i64),

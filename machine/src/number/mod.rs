@@ -1,6 +1,7 @@
 //! The number primitives. To add one, write a `pub` function in a module of [`primitives`]: the build derives
 //! [`PRIMITIVES`], [`evaluate`] and the C of all three from it.
 
+mod philox;
 pub mod primitives;
 mod scalar;
 #[cfg(test)]
@@ -8,7 +9,7 @@ mod tests;
 
 pub use scalar::{Char, Cmp, Constructor, NAT_MAX, Nat, Scalar, Unchecked};
 
-/// An operation of the machine on one or two numbers.
+/// An operation of the machine on one, two or three numbers.
 #[derive(Debug)]
 pub struct Primitive {
     /// Its name in Bend, such as `U32.add`.

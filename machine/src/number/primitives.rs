@@ -15,6 +15,27 @@ pub mod U8 {
     include!("verbs/total_order.rs");
 }
 
+pub mod U16 {
+    use crate::number::{Cmp, Nat};
+    type T = u16;
+    type AsNat = Nat;
+    include!("verbs/integer.rs");
+    include!("verbs/compare.rs");
+    include!("verbs/extremes.rs");
+    include!("verbs/total_order.rs");
+}
+
+pub mod I16 {
+    use crate::number::{Cmp, Nat};
+    type T = i16;
+    type AsNat = Nat;
+    include!("verbs/integer.rs");
+    include!("verbs/signed.rs");
+    include!("verbs/compare.rs");
+    include!("verbs/extremes.rs");
+    include!("verbs/total_order.rs");
+}
+
 pub mod U32 {
     use crate::number::{Cmp, Nat};
     type T = u32;
@@ -70,7 +91,7 @@ pub mod I64 {
 }
 
 pub mod F32 {
-    use super::{I32, I64, U8, U32, U64};
+    use super::{I16, I32, I64, U8, U16, U32, U64};
     type T = f32;
     type Bits = u32;
     include!("verbs/float.rs");
@@ -84,7 +105,7 @@ pub mod F32 {
 }
 
 pub mod F64 {
-    use super::{I32, I64, U8, U32, U64};
+    use super::{I16, I32, I64, U8, U16, U32, U64};
     type T = f64;
     type Bits = u64;
     include!("verbs/float.rs");
@@ -111,6 +132,27 @@ pub mod Nat {
     include!("verbs/compare.rs");
     include!("verbs/extremes.rs");
     include!("verbs/total_order.rs");
+}
+
+pub mod Random {
+    use super::{F32, U32};
+    use crate::number::philox::philox_at;
+
+    pub fn bits(seed: u64, index: u64) -> u32 {
+        philox_at(seed, index).first
+    }
+
+    /// The top 24 bits of `bits`, as a fraction.
+    pub fn uniform(seed: u64, index: u64) -> f32 {
+        U32::to_f32(bits(seed, index) >> 8) / 16_777_216.0
+    }
+
+    /// Box and Muller's transform of the next two words, so that it is independent of the other two functions.
+    pub fn normal(seed: u64, index: u64) -> f32 {
+        let words = philox_at(seed, index);
+        let radius = F32::sqrt(-2.0 * F32::log((U32::to_f32(words.second) + 0.5) / 4_294_967_296.0));
+        radius * F32::cos(U32::to_f32(words.third >> 8) / 16_777_216.0 * 6.283_185_5)
+    }
 }
 
 pub mod Char {

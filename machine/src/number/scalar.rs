@@ -9,6 +9,8 @@ pub enum Scalar {
     Nat,
     Char,
     U8,
+    U16,
+    I16,
     U32,
     I32,
     F32,

@@ -95,6 +95,7 @@ fn samples(scalar: Scalar) -> Vec<u64> {
     let mask = match scalar {
         Scalar::Enum => 1,
         Scalar::U8 => 0xff,
+        Scalar::U16 | Scalar::I16 => 0xffff,
         Scalar::Char | Scalar::U32 | Scalar::I32 | Scalar::F32 => 0xffff_ffff,
         Scalar::Nat => NAT_MAX,
         Scalar::U64 | Scalar::I64 | Scalar::F64 => u64::MAX,

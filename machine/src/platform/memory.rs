@@ -7,7 +7,7 @@
 
 use std::ptr;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
-use std::sync::atomic::{AtomicU8, AtomicU32};
+use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32};
 
 use crate::host::HeapWord;
 use crate::state::Machine;
@@ -39,6 +39,16 @@ impl Machine {
     #[inline(always)]
     pub fn store32(&mut self, addr: Addr, bits: u32) {
         place::<AtomicU32>(addr).store(bits, Relaxed);
+    }
+
+    #[inline(always)]
+    pub fn load16(&self, addr: Addr) -> u16 {
+        place::<AtomicU16>(addr).load(Relaxed)
+    }
+
+    #[inline(always)]
+    pub fn store16(&mut self, addr: Addr, bits: u16) {
+        place::<AtomicU16>(addr).store(bits, Relaxed);
     }
 
     #[inline(always)]

@@ -9,7 +9,7 @@ use crate::{CtorId, Op, Port, Prim, Scalar, Switch, Type, ViewOp};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Computation {
-    Operation(Prim, Port, Option<Port>),
+    Operation(Prim, [Option<Port>; 3]),
     CheckedIndex(Port, Port),
     Measure(ViewOp, Port),
     Number(Type, Port),
@@ -28,7 +28,7 @@ pub struct Computed {
 
 fn computation(op: &Op, inputs: &[Port], outputs: &[Type]) -> Option<Computation> {
     match *op {
-        Op::Operate(prim) => Some(Computation::Operation(prim, inputs[0], inputs.get(1).copied())),
+        Op::Operate(prim) => Some(Computation::Operation(prim, [0, 1, 2].map(|at| inputs.get(at).copied()))),
         Op::CheckIndex => Some(Computation::CheckedIndex(inputs[0], inputs[1])),
         Op::View(op) if op.measures() => Some(Computation::Measure(op, inputs[0])),
         Op::Cast if outputs[0].is_scalar() => Some(Computation::Number(outputs[0], inputs[0])),
@@ -56,7 +56,7 @@ impl Computed {
         match *op {
             Op::Open(id) => self.learn(Computation::Which(inputs[0]), &[Port::constructor(id)]),
             Op::Operate(prim) if let Some(inverse) = self.constructor_of(prim, inputs[0]) => {
-                self.learn(Computation::Operation(inverse, outputs[0], None), inputs);
+                self.learn(Computation::Operation(inverse, [Some(outputs[0]), None, None]), inputs);
             }
             _ => {}
         }

@@ -1,6 +1,6 @@
 //! The primitives whose results are known at compile time.
 
-use bend_machine::number::{NAT_MAX, evaluate};
+use bend_machine::number::NAT_MAX;
 
 use crate::{Known, Port, Prim, Scalar};
 
@@ -9,7 +9,7 @@ pub fn operate(prim: Prim, inputs: &[Port]) -> Option<Port> {
 }
 
 fn of_literals(prim: Prim, inputs: &[Port]) -> Option<Port> {
-    let result = evaluate(prim.0, inputs[0].bits()?, inputs.get(1).map_or(Some(0), |port| port.bits())?);
+    let result = prim.evaluate(inputs.iter().map(|port| port.bits()))?;
     // An overflow must fail when the program reaches it, if it ever does.
     (!prim.entry().checked || result <= NAT_MAX).then_some(Port::Number(prim.output(), result))
 }

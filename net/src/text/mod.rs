@@ -35,7 +35,7 @@ impl FromStr for Program {
     }
 }
 
-const TYPES: [(&str, Type); 13] = [
+const TYPES: [(&str, Type); 15] = [
     ("any", Type::Any),
     ("array", Type::Array),
     ("frozen", Type::Frozen),
@@ -43,6 +43,8 @@ const TYPES: [(&str, Type); 13] = [
     ("nat", Type::NAT),
     ("char", Type::Scalar(Scalar::Char)),
     ("u8", Type::Scalar(Scalar::U8)),
+    ("u16", Type::Scalar(Scalar::U16)),
+    ("i16", Type::Scalar(Scalar::I16)),
     ("u32", Type::U32),
     ("i32", Type::Scalar(Scalar::I32)),
     ("f32", Type::Scalar(Scalar::F32)),

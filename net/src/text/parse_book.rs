@@ -114,6 +114,7 @@ fn bits(text: &str, scalar: Scalar) -> Option<u64> {
     };
     let most = match scalar {
         Scalar::U8 => u8::MAX.into(),
+        Scalar::U16 | Scalar::I16 => u16::MAX.into(),
         Scalar::Nat => NAT_MAX,
         _ if is_wide(scalar as u32) => u64::MAX,
         _ => u32::MAX.into(),

@@ -127,7 +127,7 @@ impl Printer<'_> {
             Scalar::Enum => self.constructors[bits as usize].clone(),
             Scalar::F32 if !single.is_nan() => format!("{single:?}"),
             Scalar::F64 if !double.is_nan() => format!("{double:?}"),
-            Scalar::F32 | Scalar::F64 | Scalar::I32 | Scalar::I64 => format!("{bits:#x}"),
+            Scalar::F32 | Scalar::F64 | Scalar::I16 | Scalar::I32 | Scalar::I64 => format!("{bits:#x}"),
             _ => bits.to_string(),
         };
         format!("{value}:{}", Type::Scalar(scalar))

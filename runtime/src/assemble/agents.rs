@@ -177,13 +177,18 @@ impl Assembler<'_> {
     }
 
     fn operate(&mut self, prim: Prim, agent: &Agent) {
-        let operands = [agent.inputs[0], agent.inputs[agent.inputs.len() - 1]].map(|port| self.value(port));
+        let operands: Vec<_> = agent.inputs.iter().map(|&port| self.value(port)).collect();
         // The result may take an operand's slot, which is how a loop's counter stays in place.
         self.consume_inputs(agent);
         let result = self.place(&agent.outputs);
         let ty = Type::Scalar(prim.output());
-        let top = top_bits(ty).filter(|_| bare(ty).is_none() && !prim.entry().checked);
-        self.simple(Opcode(Opcode::OPERATE.0 + prim.0), &[top.unwrap_or(0)], &operands, &result);
+        let top = top_bits(ty).filter(|_| bare(ty).is_none() && !prim.entry().checked).unwrap_or(0);
+        let own = Opcode(Opcode::OPERATE.0 + prim.0);
+        match operands[..] {
+            [only] => self.simple(own, &[top], &[only, only], &result),
+            [_, _] => self.simple(own, &[top], &operands, &result),
+            _ => self.simple(Opcode::OPERATE_ON_THREE, &[top, prim.0], &operands, &result),
+        }
         if prim.entry().checked {
             self.simple(Opcode::LIMIT, &[], &[Input::Slot(result[0])], &result);
         }

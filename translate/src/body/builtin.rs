@@ -48,6 +48,8 @@ fn method(ty: &Ty, name: &str) -> Option<(Form, Vec<Ty>, Ty)> {
                 "to_bits" => Some((Form::Prelude, vec![], Ty::Int(bits_of(float)))),
                 "abs" => unary(math("fabs")),
                 "sqrt" | "floor" | "ceil" | "trunc" => unary(math(name)),
+                "round_ties_even" => unary(math("rint")),
+                "mul_add" => Some((math("fma"), vec![ty.clone(); 2], ty.clone())),
                 // The rest are inexact, and libraries disagree about them in single precision.
                 _ if float == "f32" => None,
                 "ln" => unary(math("log")),

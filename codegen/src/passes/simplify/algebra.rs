@@ -95,12 +95,14 @@ impl Simplifier {
             (_, &[a @ Operand::Const(..), b @ Operand::Value(_)]) if commutes(prim) => {
                 self.emit(Op::Prim(prim), &[b, a], output)
             }
-            ("from_nat" | "to_u8" | "to_u32" | "to_i32" | "to_u64" | "to_i64", &[a])
+            ("from_nat" | "to_u8" | "to_u16" | "to_i16" | "to_u32" | "to_i32" | "to_u64" | "to_i64", &[a])
                 if ty.is_integer() && output.is_integer() =>
             {
                 self.emit(Op::Cast, &[a], output)
             }
-            ("to_nat", &[a]) if matches!(scalar, Scalar::U8 | Scalar::U32) => self.emit(Op::Cast, &[a], output),
+            ("to_nat", &[a]) if matches!(scalar, Scalar::U8 | Scalar::U16 | Scalar::U32) => {
+                self.emit(Op::Cast, &[a], output)
+            }
             _ if !wraps => return None,
             ("is_zero", &[a]) => self.prim("is_eq", &[a, number(0)]),
             ("sub", &[a, b]) if let Some(sum) = self.made_by("add", a).filter(|sum| sum.contains(&b)) => {

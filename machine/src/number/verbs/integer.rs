@@ -93,6 +93,14 @@ pub fn to_u8(a: T) -> u8 {
     a as u8
 }
 
+pub fn to_u16(a: T) -> u16 {
+    a as u16
+}
+
+pub fn to_i16(a: T) -> i16 {
+    a as i16
+}
+
 pub fn to_u32(a: T) -> u32 {
     a as u32
 }

@@ -24,6 +24,7 @@ pub struct Linear {
 pub fn spare_bits(scalar: Scalar) -> Option<u32> {
     match scalar {
         Scalar::U8 => Some(56),
+        Scalar::U16 | Scalar::I16 => Some(48),
         Scalar::U32 | Scalar::I32 => Some(32),
         Scalar::U64 | Scalar::I64 | Scalar::Nat => Some(0),
         _ => None,
