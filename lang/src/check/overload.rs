@@ -73,15 +73,29 @@ impl Checker<'_> {
         let mut element = Term::call(span, book.known.number_type(Number::U32), []);
         if let Some(ty) = self.container_type(&operands[0])?
             && let Value::Data(container, args, _) = self.eval.force(&ty)?
-            && let (true, [cell]) = (book.def(container).in_base, &*args)
-            && let Some(own) = book.base_def(&format!("{}.{verb}", book.def(container).name))
+            && let Some((name, cell)) = self.container(container, &args)?
+            && let Some(own) = book.base_def(&format!("{name}.{verb}"))
         {
-            let written = self.eval.quote(cell, Style::Written, self.context.depth())?;
+            let written = self.eval.quote(&cell, Style::Written, self.context.depth())?;
             (def, element) = (own, written.moved_to(span).unwrap_or(written));
         }
         let closed = Some(element.clone()).filter(|element| element.first_free_variable(|_| true).is_none());
         book.indexings.borrow_mut().entry(span).or_insert((def, closed));
         Ok(Term::call(span, def, [element].into_iter().chain(operands.iter().cloned()).collect::<Vec<_>>()))
+    }
+
+    /// The name under which a container of Base with one index has its verbs, and the type of its cells.
+    fn container(&mut self, datatype: DefId, args: &[Thunk]) -> Result<Option<(String, Thunk)>> {
+        let book = self.book;
+        let name = match args {
+            [_] => book.base_name(datatype),
+            [_, rank] => {
+                let rank = self.eval.quote(rank, Style::Normal, self.context.depth())?;
+                rank.as_nat(&book.known).and_then(|rank| book.ranked_name(datatype, rank))
+            }
+            _ => None,
+        };
+        Ok(name.map(|name| (name.to_owned(), args[0].clone())))
     }
 
     /// A variable that has been matched stands for its pattern, whose first field is a cell or else a half.

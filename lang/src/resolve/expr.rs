@@ -74,7 +74,13 @@ impl<'s> Resolver<'_, 's> {
             }
             Syntax::Datatype(name, args) => {
                 let datatype = self.global(*name)?;
-                Form::Data(datatype, self.type_arguments(span, datatype, args)?.into(), Removed::default())
+                let args = self.type_arguments(span, datatype, args)?;
+                return Ok(self.book.applied_type(span, datatype, args));
+            }
+            Syntax::ReadOnly(name, args) => {
+                let (view, args) = (self.global(*name)?, self.exprs(args, Position::default())?);
+                let why = "`&` goes before one of Base's views: `Slice`, `Tile`, `Tensor` or `Array`";
+                return self.book.read_only_type(span, view, args).ok_or_else(|| Problem::Malformed(why).at(span));
             }
             Syntax::Infix(operator, sign, left, right) => {
                 return self.infix(span, operator, sign, [left, right], position);
@@ -167,18 +173,7 @@ impl<'s> Resolver<'_, 's> {
 
     /// The `3n` of `[v : T * 8n]`.
     fn depth_of_count(&self, count: &Term) -> Result<Term> {
-        let (mut inner, mut successors) = (count, 0);
-        while let Form::Constructor(constructor, fields) = inner.form()
-            && let [field] = &**fields
-            && *constructor == self.book.known.wrapper(Number::Nat)
-        {
-            (inner, successors) = (field, successors + 1);
-        }
-        let cells = match inner.form() {
-            Form::Literal(Literal::Number(Number::Nat, more)) => more + successors,
-            Form::Constructor(constructor, _) if *constructor == self.book.known.zero => successors,
-            _ => 0,
-        };
+        let cells = count.as_nat(&self.book.known).unwrap_or(0);
         if !cells.is_power_of_two() {
             let why = "an array's length must be a `Nat` literal and a power of two; `[v : T ^ d]` takes any depth `d`";
             return Err(Problem::Malformed(why).at(count.span()));

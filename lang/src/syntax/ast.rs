@@ -136,6 +136,8 @@ pub(crate) enum Form<'s> {
     },
     /// `D<..>`
     Datatype(&'s Name<'s>, &'s [Expr<'s>]),
+    /// `&D<..>`
+    ReadOnly(&'s Name<'s>, &'s [Expr<'s>]),
     Infix(Infix, Span, Expr<'s>, Expr<'s>),
     /// `a[i]` and `a[i] <- v`
     Index(Expr<'s>, Expr<'s>, Option<Expr<'s>>),

@@ -26,6 +26,7 @@ impl<'s> Grammar<'s> {
             [b'&', b'0', ..] => Ok((&input[2..], Form::Quantity(Quantity::Erased))),
             [b'&', b'1', ..] => Ok((&input[2..], Form::Quantity(Quantity::Once))),
             [b'&', b'2', ..] => Ok((&input[2..], Form::Quantity(Quantity::Many))),
+            [b'&', ..] if input[1 + word(&input[1..]).len()..].starts_with('<') => self.read_only(&input[1..]),
             [b'&', ..] => self.dependent(Form::Exists, Quantity::Once, &input[1..]),
             [b'@', ..] => mark(&input[1..]).and_then(|(rest, quantity)| self.dependent(Form::Function, quantity, rest)),
             [b'+', ..] => self.operand_at(TIGHTEST).map(Form::Plus).parse(&input[1..]),
@@ -62,6 +63,13 @@ impl<'s> Grammar<'s> {
                 Ok((rest, Form::Constructor(self.arena.alloc(name), self.slice(&fields))))
             }
         }
+    }
+
+    /// `D<..>`, after `&`.
+    fn read_only(&self, input: &'s str) -> Parsed<'s, Form<'s>> {
+        let (rest, name) = cut(|input| self.name(input)).parse(input)?;
+        let (rest, args) = sequence(self.expr(), ">").parse(&rest[1..])?;
+        Ok((rest, Form::ReadOnly(self.arena.alloc(name), self.slice(&args))))
     }
 
     /// `x: A -> B`, after `@` or `&`.

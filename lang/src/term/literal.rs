@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::Known;
+use super::{Form, Known, Term};
 use crate::number::Number;
 use crate::typed::CtorId;
 
@@ -46,6 +46,23 @@ impl Eq for Text {}
 impl Hash for Text {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.codes().hash(state);
+    }
+}
+
+impl Term {
+    /// The number that this is, if it is a `Nat` made of a literal, `Zero` and `Succ`.
+    pub fn as_nat(&self, known: &Known) -> Option<u64> {
+        let (mut inner, mut successors) = (self, 0);
+        loop {
+            match inner.form() {
+                Form::Constructor(constructor, fields) if *constructor == known.wrapper(Number::Nat) => {
+                    (inner, successors) = (fields.first()?, successors + 1);
+                }
+                Form::Constructor(constructor, _) if *constructor == known.zero => return Some(successors),
+                Form::Literal(Literal::Number(Number::Nat, more)) => return more.checked_add(successors),
+                _ => return None,
+            }
+        }
     }
 }
 

@@ -8,6 +8,7 @@ mod signature;
 mod spell_out;
 mod spelling;
 mod substitute;
+mod views;
 mod walk;
 
 use std::cell::OnceCell;

@@ -154,6 +154,16 @@ impl Printer<'_> {
                     this.parts(Precedence::Operand, &[("", a), (" & ", b)])
                 });
             }
+            Form::Apply(head, args) if matches!(*head.form(), Form::Global(def) if book.is_ranked(def)) => {
+                self.term(head, Precedence::Operand);
+                self.items("<", args, ">");
+            }
+            Form::Data(datatype, args, _)
+                if let [cell, rank] = &**args
+                    && let Some(name) = rank.as_nat(&book.known).and_then(|rank| book.ranked_name(*datatype, rank)) =>
+            {
+                self.items(&format!("{name}<"), [cell], ">");
+            }
             Form::Apply(head, args) => {
                 self.term(head, Precedence::Operand);
                 self.items("(", args, ")");
