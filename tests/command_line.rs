@@ -83,8 +83,8 @@ fn an_empty_segment_names_its_call() {
     let call = "Slice.reduce_segments(~U32, ~U32, ~U32, ~(e => i => x => x), ~U32.add, 0, Slice.new(U32, 99, 1), 0)";
     let source = format!("import Base\n\ndef main() -> Slice<U32> & Slice<U32>:\n  {call}\n");
     let finished = run("run-c", scratch("empty_segment.bend", &source));
-    let ending = "empty_segment.bend:4:3 (inside `Slice.reduce_segments`): a segment needs at least one cell\n";
-    assert!(finished.stderr.ends_with(ending), "{finished:?}");
+    let ending = "empty_segment.bend:4:3 (inside `Slice.reduce_segments`)\n";
+    assert!(finished.stderr.ends_with(ending) && finished.stderr.contains("needs at least one cell"), "{finished:?}");
 }
 
 #[test]

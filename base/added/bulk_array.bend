@@ -47,21 +47,21 @@ def Array.scan(~T: Data, ~E: Data, ~f: E -> U32 -> T -> T, ~op: T -> T -> T, env
   $Slice.same_array(T, Slice.scan(~T, ~E, ~f, ~op, env, Slice.from_array(T, a)))
 
 # The place wraps, as any index of an array does.
-def $Array.deposit(~T: Data, ~E: Data, ~f: E -> U32 -> U32 & T, both: $Both<U32, E>, index: U32) -> U32 & T:
-  $Both{size, env} = both
+def $Array.deposit(~T: Data, ~E: Data, ~f: E -> U32 -> U32 & T, both: Both<U32, E>, index: U32) -> U32 & T:
+  Both{size, env} = both
   (place, value) = $Bulk.at(~Unit, ~(U32 & T), ~E, ~(e => i => _ => f(e, i)), env, index, Unit{})
   (U32.and(place, U32.sub(size, 1)), value)
 
 def Array.histogram(~T: Data, ~E: Data, ~f: E -> U32 -> U32 & T, ~op: T -> T -> T, env: E, count: U32, bins: Array<T>)
   -> Array<T>:
   (same, size) = Array.size(T, bins)
-  Slice.to_array(T, Slice.histogram(~T, ~$Both<U32, E>, ~(e => i => $Array.deposit(~T, ~E, ~f, e, i)), ~op,
-    $Both{size, env}, count, Slice.from_array(T, same)))
+  Slice.to_array(T, Slice.histogram(~T, ~Both<U32, E>, ~(e => i => $Array.deposit(~T, ~E, ~f, e, i)), ~op,
+    Both{size, env}, count, Slice.from_array(T, same)))
 
 def Array.scatter(~T: Data, ~E: Data, ~f: E -> U32 -> U32 & T, env: E, count: U32, a: Array<T>) -> Array<T>:
   (same, size) = Array.size(T, a)
-  Slice.to_array(T, Slice.scatter(~T, ~$Both<U32, E>, ~(e => i => $Array.deposit(~T, ~E, ~f, e, i)),
-    $Both{size, env}, count, Slice.from_array(T, same)))
+  Slice.to_array(T, Slice.scatter(~T, ~Both<U32, E>, ~(e => i => $Array.deposit(~T, ~E, ~f, e, i)),
+    Both{size, env}, count, Slice.from_array(T, same)))
 
 def Frozen.total(~T: Data, ~op: T -> T -> T, cells: Frozen<T>) -> T:
   FrozenSlice.total(~T, ~op, $Frozen.to_slice(T, cells))

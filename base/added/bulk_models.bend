@@ -1,8 +1,9 @@
 # What the bulk operations mean: recursion over halves. A range is cut at the largest power of two below its length,
 # and nothing is ever padded. A `depth` is any d for which the range has at most 2^d cells.
 
-type $Both<-A: Data, -B: Data> is Data:
-  $Both{+first: A, +second: B}
+# A pair that is Data.
+type Both<-A: Data, -B: Data> is Data:
+  Both{+first: A, +second: B}
 
 # Each of the caller's functions is applied in one place, and to variables that it may use freely.
 def $Bulk.at(~T: Data, ~A: Type, ~E: Data, ~f: E -> U32 -> T -> A, env: E, index: U32, cell: T) -> A:
@@ -50,13 +51,13 @@ def $Bulk.tree(~A: Data, ~E: Data, ~f: E -> U32 -> A, ~op: A -> A -> A, +depth: 
         l r = $Bulk.tree(~A, ~E, ~f, ~op, p, env, first, half) $Bulk.tree(~A, ~E, ~f, ~op, p, env, middle, rest)
         $Bulk.combine(~A, ~op, l, r)
 
-def $Bulk.read(~T: Data, ~A: Data, ~E: Data, ~f: E -> U32 -> T -> A, source: $Both<FrozenSlice<T>, E>, +i: U32) -> A:
-  $Both{cells, env} = source
+def $Bulk.read(~T: Data, ~A: Data, ~E: Data, ~f: E -> U32 -> T -> A, source: Both<FrozenSlice<T>, E>, +i: U32) -> A:
+  Both{cells, env} = source
   $Bulk.at(~T, ~A, ~E, ~f, env, i, FrozenSlice.get(T, cells, i))
 
 def $Bulk.tree_of_cells(~T: Data, ~A: Data, ~E: Data, ~f: E -> U32 -> T -> A, ~op: A -> A -> A,
-  source: $Both<FrozenSlice<T>, E>, first: U32, +count: U32) -> A:
-  $Bulk.tree(~A, ~$Both<FrozenSlice<T>, E>, ~(s => i => $Bulk.read(~T, ~A, ~E, ~f, s, i)), ~op,
+  source: Both<FrozenSlice<T>, E>, first: U32, +count: U32) -> A:
+  $Bulk.tree(~A, ~Both<FrozenSlice<T>, E>, ~(s => i => $Bulk.read(~T, ~A, ~E, ~f, s, i)), ~op,
     $Bulk.depth(count), source, first, count)
 
 def $Bulk.unless_first(~T: Data, ~E: Data, ~f: E -> U32 -> T, +env: E, +i: U32, first: T) -> T:
@@ -71,11 +72,11 @@ def $Bulk.build(~T: Data, ~E: Data, ~f: E -> U32 -> T, +count: U32, +env: E) -> 
     $Bulk.depth(count), env, 0, Slice.new(T, count, f(env, 0)))
 
 def $Bulk.segment(~T: Data, ~A: Data, ~E: Data, ~f: E -> U32 -> T -> A, ~op: A -> A -> A,
-  segments: $Both<U32, $Both<FrozenSlice<T>, E>>, number: U32) -> A:
-  $Both{length, $Both{cells, env}} = segments
+  segments: Both<U32, Both<FrozenSlice<T>, E>>, number: U32) -> A:
+  Both{length, Both{cells, env}} = segments
   +first = U32.mul(number, length)
   +count = U32.min(length, U32.sub(FrozenSlice.size(T, cells), first))
-  $Bulk.tree_of_cells(~T, ~A, ~E, ~f, ~op, $Both{cells, env}, first, count)
+  $Bulk.tree_of_cells(~T, ~A, ~E, ~f, ~op, Both{cells, env}, first, count)
 
 def $Bulk.pair(~T: Data, ~op: T -> T -> T, +cells: FrozenSlice<T>, number: U32) -> T:
   +i = U32.shl(number)
@@ -126,7 +127,7 @@ def $Bulk.update(~T: Data, ~E: Data, ~f: E -> U32 -> T -> T, s: Slice<T>, env: E
 
 def $Bulk.reduce(~T: Data, ~A: Data, ~E: Data, ~f: E -> U32 -> T -> A, ~op: A -> A -> A,
   +cells: FrozenSlice<T>, env: E) -> A:
-  $Bulk.tree_of_cells(~T, ~A, ~E, ~f, ~op, $Both{cells, env}, 0, FrozenSlice.size(T, cells))
+  $Bulk.tree_of_cells(~T, ~A, ~E, ~f, ~op, Both{cells, env}, 0, FrozenSlice.size(T, cells))
 
 def $Bulk.reduce_range(~A: Data, ~E: Data, ~f: E -> U32 -> Unit -> A, ~op: A -> A -> A,
   first: U32, +count: U32, env: E) -> A:
@@ -136,14 +137,14 @@ def $Bulk.reduce_segments(~T: Data, ~A: Data, ~E: Data, ~f: E -> U32 -> T -> A, 
   +cells: FrozenSlice<T>, +length: U32, env: E) -> Slice<A>:
   +size = FrozenSlice.size(T, cells)
   +count = Bool.pick(U32, U32.is_zero(length) || U32.is_zero(size), 0, U32.inc(U32.div(U32.sub(size, 1), length)))
-  $Bulk.build(~A, ~$Both<U32, $Both<FrozenSlice<T>, E>>, ~(s => i => $Bulk.segment(~T, ~A, ~E, ~f, ~op, s, i)),
-    count, $Both{length, $Both{cells, env}})
+  $Bulk.build(~A, ~Both<U32, Both<FrozenSlice<T>, E>>, ~(s => i => $Bulk.segment(~T, ~A, ~E, ~f, ~op, s, i)),
+    count, Both{length, Both{cells, env}})
 
 def $Bulk.scan(~T: Data, ~A: Data, ~E: Data, ~f: E -> U32 -> T -> A, ~op: A -> A -> A,
   +cells: FrozenSlice<T>, env: E) -> Slice<A>:
   +count = FrozenSlice.size(T, cells)
   $Bulk.prefixes(~A, ~op, $Bulk.depth(count),
-    $Bulk.build(~A, ~$Both<FrozenSlice<T>, E>, ~(s => i => $Bulk.read(~T, ~A, ~E, ~f, s, i)), count, $Both{cells, env}))
+    $Bulk.build(~A, ~Both<FrozenSlice<T>, E>, ~(s => i => $Bulk.read(~T, ~A, ~E, ~f, s, i)), count, Both{cells, env}))
 
 def $Bulk.scan_in_place(~T: Data, ~E: Data, ~f: E -> U32 -> T -> T, ~op: T -> T -> T, s: Slice<T>, env: E) -> Slice<T>:
   (mapped, count) = Slice.size(T, $Bulk.update(~T, ~E, ~f, s, env))

@@ -20,6 +20,7 @@ typedef struct {
   void (*offer)(Machine *, Task *);
   bool (*join)(Machine *, Task *);
   Term (*offload)(Machine *, Term);
+  void (*trace)(Machine *, Term, u32, u32);
   Term (*reduce_closure)(Machine *, Term, Term);
 } Callbacks;
 
@@ -73,6 +74,8 @@ COLD Addr Machine_claim(Machine *self, u64 words, bool zeroed) { return schedule
 COLD void Machine_give_back(Machine *self, Addr addr, u64 words) { scheduler->give_back(self, addr, words); }
 
 COLD Term Machine_offload(Machine *self, Term closure) { return scheduler->offload(self, closure); }
+
+COLD void Machine_trace(Machine *self, Term text, u32 stops, u32 site) { scheduler->trace(self, text, stops, site); }
 
 COLD NORETURN void Machine_fail(Machine *self, Cause cause, u64 first, u64 second) {
   scheduler->fail(self, cause, first, second);

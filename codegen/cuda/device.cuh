@@ -91,3 +91,8 @@ COLD NORETURN void Machine_fail(Machine *self, Cause cause, u64 first, u64 secon
 
 // In the device's Book, each of these has become an application.
 COLD Term Machine_offload(Machine *self, Term closure) { Machine_fail(self, Cause_NoRule, 0, 0); }
+
+// The report has no room for a string.
+COLD void Machine_trace(Machine *self, Term text, u32 stops, u32 site) {
+  abort_grid(stops ? Cause_Stated : Cause_TraceOnDevice, 0, 0, site);
+}

@@ -48,6 +48,12 @@ pub fn run(mut program: Program, options: &Options, warn: &dyn Fn(&str)) -> Resu
         && let Some(kernels) = Kernels::build(&program, warn)?
     {
         kernels.run(program, options, choice, world, warn)
+    } else if let (Backend::Cuda(_), Some(book)) = (options.backend, program.book())
+        && book.traces()
+        && !book.offloads()
+    {
+        warn("running on the CPU, since the net evaluator cannot write a trace");
+        on_the_cpu(program, &Options { backend: Backend::Fastest, ..options.clone() }, world, None, warn)
     } else if let Backend::Cuda(choice) = options.backend {
         let device = Device::open(choice)?;
         emulation_warning(&device).inspect(|warning| warn(warning));

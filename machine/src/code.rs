@@ -113,6 +113,10 @@ impl Opcode {
     pub const CHECK_UNIQUE: Opcode = Opcode(34);
     /// in, in, in, out
     pub const CHECK_INDEX: Opcode = Opcode(35);
+    /// the five inputs of `Machine::stop`
+    pub const STOP: Opcode = Opcode(36);
+    /// the three inputs of `Machine::trace`
+    pub const TRACE: Opcode = Opcode(37);
     /// the top 16 bits of the result, a primitive, in, in, in, out
     pub const OPERATE_ON_THREE: Opcode = Opcode(38);
     /// in, out

@@ -181,6 +181,15 @@ impl Machine {
                 self.output(at, 2, result);
                 3
             }
+            Opcode::STOP => {
+                let message = self.u32_input(at, 1);
+                let site = self.u32_input(at, 5);
+                self.stop(message, self.u32_input(at, 2), self.u32_input(at, 3), self.u32_input(at, 4), site)
+            }
+            Opcode::TRACE => {
+                self.trace(self.input(at, 1), self.u32_input(at, 2), self.u32_input(at, 3));
+                4
+            }
             Opcode::WATCH => {
                 let count = self.argument(at, 1);
                 let site = self.u32_input(at, 2);

@@ -83,6 +83,9 @@ pub enum Cause {
     BadLength,
     /// The index, and the extent.
     IndexOutside,
+    /// The number of a message among the Book's sites, and three numbers for it: the four halves of the details.
+    Stated,
+    TraceOnDevice,
     HalvesOfOneCell,
     /// The shape, and the place.
     SplitOutsideColumns,
@@ -106,6 +109,14 @@ impl Machine {
     pub fn fail_at(&mut self, site: u32, cause: Cause, first: u64, second: u64) -> ! {
         self.site = site;
         self.fail(cause, first, second)
+    }
+
+    /// A fail-stop whose words the Book holds.
+    #[cold]
+    pub fn stop(&mut self, message: u32, a: u32, b: u32, c: u32, site: u32) -> ! {
+        let first = u64::from(message) | (u64::from(a) << 32);
+        let second = u64::from(b) | (u64::from(c) << 32);
+        self.fail_at(site, Cause::Stated, first, second)
     }
 
     #[inline]

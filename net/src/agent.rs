@@ -136,7 +136,10 @@ pub enum Op {
     View(ViewOp),
     /// Reads a site and any values, and stops the run if two of the views in them overlap.
     Watch,
-    /// A fail-stop, in a place that no checked program reaches.
+    /// string, whether to stop, site -> . Writes the string on standard error, or else stops the run with it.
+    Trace,
+    /// A fail-stop. It takes the number of a [message](crate::message), three numbers for that, and a site; or nothing,
+    /// in a place that no checked program reaches.
     Fail,
 }
 

@@ -192,6 +192,12 @@ impl Book {
         self.defs.iter().any(|def| def.net.any(|agent, _| agent.op == Op::Offload))
     }
 
+    /// Whether it may write a trace, which only the CPU can.
+    pub fn traces(&self) -> bool {
+        let writes = |agent: &Agent, _| agent.op == Op::Trace && agent.inputs[1] == Port::u32(0);
+        self.defs.iter().any(|def| def.net.any(writes))
+    }
+
     /// Makes a Book that runs in one heap.
     pub fn apply_in_place_of_offloads(&mut self) {
         for def in &mut self.defs {

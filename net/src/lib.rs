@@ -8,6 +8,7 @@ mod build;
 mod calls;
 mod combinators;
 mod layout;
+pub mod message;
 mod optimise;
 mod origin;
 mod par;

@@ -247,7 +247,8 @@ impl Checker<'_> {
                 })?;
                 ([vec![site], vec![Any; agent.inputs.len() - 1]].concat(), vec![])
             }
-            Op::Fail => (vec![], outputs.to_vec()),
+            Op::Trace => (vec![Any, Type::U32, site], vec![]),
+            Op::Fail => (vec![Type::U32; if agent.inputs.is_empty() { 0 } else { 5 }], outputs.to_vec()),
             Op::View(op) => match op {
                 ViewOp::New => (vec![Type::NAT, Any, site], vec![Array]),
                 ViewOp::NewSlice => (vec![index, Any, site], vec![Array]),

@@ -1,6 +1,7 @@
 //! The ways in which a run can go wrong.
 
 use bend_machine::state::Cause;
+use bend_net::message::fill;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -38,6 +39,8 @@ impl Error {
             Cause::NoRule => stop("an agent met a value of the wrong type"),
             Cause::BadLength => stop(&format!("a view has at most 2^31 cells, not {first}")),
             Cause::IndexOutside => stop(&format!("index {first} is outside an extent of {second}")),
+            Cause::Stated => stop("the program stopped itself"),
+            Cause::TraceOnDevice => stop("a call that is marked for the device cannot trace"),
             Cause::HalvesOfOneCell => stop("an array of one cell has no halves"),
             Cause::SplitOutsideColumns if first >> 32 == 0 => {
                 stop(&format!("cannot split {a} at {second}, which is past its end"))
@@ -56,9 +59,27 @@ impl Error {
         })
     }
 
-    /// The fail-stop whose [`Cause`] has this number, if any has.
-    pub fn from_code(code: u64, details: [u64; 2]) -> Option<Error> {
-        Cause::from_repr(code as u32).map(|cause| Error::from_cause(cause, details))
+    /// A fail-stop in the program's own words.
+    pub fn stated(words: &str) -> Error {
+        Error::FailStop(format!("runtime fail-stop: {words}"))
+    }
+
+    /// The fail-stop that a machine reports, with its place.
+    pub fn reported(cause: Cause, details: [u64; 2], sites: &[String], site: u64) -> Error {
+        let [first, second] = details;
+        let message = (first as u32 as usize).checked_sub(1).and_then(|index| sites.get(index));
+        let error = match message.filter(|_| cause == Cause::Stated) {
+            Some(message) => {
+                Error::stated(&fill(message, [(first >> 32) as u32, second as u32, (second >> 32) as u32]))
+            }
+            None => Error::from_cause(cause, details),
+        };
+        error.at(sites, site)
+    }
+
+    /// The same, if any [`Cause`] has this number.
+    pub fn from_code(code: u64, details: [u64; 2], sites: &[String], site: u64) -> Option<Error> {
+        Cause::from_repr(code as u32).map(|cause| Error::reported(cause, details, sites, site))
     }
 
     /// Adds the place in the source that a machine's `site` names.

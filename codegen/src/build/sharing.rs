@@ -99,7 +99,7 @@ impl<'a> Classes<'a> {
                     self.unite(self.port(id, result), output);
                 }
             }
-            Op::Apply | Op::Offload | Op::Par(_) | Op::View(_) => {
+            Op::Apply | Op::Offload | Op::Trace | Op::Par(_) | Op::View(_) => {
                 self.shared.extend(inputs.into_iter().chain(outputs).flatten());
             }
         }

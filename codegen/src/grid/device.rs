@@ -17,8 +17,11 @@ pub fn runs_on_device(inst: &Inst, types: &[Type]) -> bool {
         Op::Measure(_) | Op::Subview(_) | Op::Load(_) | Op::Store(_) | Op::Switch(_) | Op::Loop | Op::For(_) => true,
         Op::Convert(conversion) => matches!(conversion, Conversion::ToField | Conversion::FromField),
         Op::Routine(routine) => {
-            use Routine::{CheckNat, IsEnum, Rarely, Shuffle, ShuffleWord, SyncWarp, Unlikely, Unreachable};
-            matches!(routine, Unlikely | Rarely | Unreachable | CheckNat | IsEnum | Shuffle | ShuffleWord | SyncWarp)
+            use Routine::{CheckNat, IsEnum, Rarely, Shuffle, ShuffleWord, Stop, SyncWarp, Unlikely, Unreachable};
+            matches!(
+                routine,
+                Unlikely | Rarely | Unreachable | Stop | CheckNat | IsEnum | Shuffle | ShuffleWord | SyncWarp
+            )
         }
         _ => false,
     };

@@ -194,7 +194,7 @@ impl Inst {
     pub fn falls_through(&self) -> bool {
         match &self.op {
             Op::Switch(_) => self.regions.iter().any(|arm| arm.exit == Exit::Yield),
-            Op::Routine(routine) => *routine != Routine::Unreachable,
+            Op::Routine(routine) => !matches!(routine, Routine::Unreachable | Routine::Stop),
             _ => true,
         }
     }

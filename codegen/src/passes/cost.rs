@@ -39,7 +39,7 @@ fn work_within(b: &mut Builder, region: &Region, inside: &FxHashSet<Value>) -> O
                 inner = b.mul(count, each);
             }
             Op::For(_) | Op::Par(_) | Op::Loop | Op::Call(_) | Op::Fork(..) => return None,
-            Op::Routine(Routine::Unlikely | Routine::CheckNat | Routine::Unreachable) => {}
+            Op::Routine(Routine::Unlikely | Routine::CheckNat | Routine::Unreachable | Routine::Stop) => {}
             Op::Routine(routine) if routine.may_take_long() => return None,
             Op::Routine(_) => fixed += 16,
             _ if is_library_call(inst) => fixed += 256,

@@ -56,7 +56,7 @@ fn largest_rule(book: &Book, is_fused: &[bool]) -> u64 {
 
 fn net_bytes(book: &Book, net: &Net, rules: &[u64]) -> u64 {
     let agent_bytes = |agent: &Agent| match &agent.op {
-        Op::Operate(_) | Op::CheckIndex | Op::Era | Op::Which | Op::Open(_) => 0,
+        Op::Operate(_) | Op::CheckIndex | Op::Trace | Op::Era | Op::Which | Op::Open(_) => 0,
         Op::Text(text) => CHARACTER_BYTES * text.len() as u64,
         Op::Switch(switch) => {
             ports_bytes(book, agent) + switch.arms().map(|arm| net_bytes(book, arm, rules)).max().unwrap_or(0)

@@ -214,7 +214,7 @@ impl DeviceEvaluator {
         if cause == STALLED {
             return Some(Error::platform("the device has stalled: a block waited at a barrier for minutes"));
         }
-        Error::from_code(cause, [first, second]).map(|error| error.at(&self.sites, site))
+        Error::from_code(cause, [first, second], &self.sites, site)
     }
 }
 

@@ -54,7 +54,7 @@ impl GridDevice {
             return Ok(());
         }
         let [cause, first, second, site] = self.report.read();
-        Error::from_code(cause, [first, second]).map_or(Ok(()), |error| Err(error.at(&self.sites, site)))
+        Error::from_code(cause, [first, second], &self.sites, site).map_or(Ok(()), Err)
     }
 
     fn wait_if(&self, is_due: bool) -> Result<(), Error> {

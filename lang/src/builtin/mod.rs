@@ -3,17 +3,20 @@
 mod array;
 mod bulk;
 mod constructor;
+mod run;
 
 pub(crate) use array::{ArrayOp, Indexing};
 use bend_net::Prim;
 pub(crate) use bulk::{BulkCall, BulkKind};
 pub(crate) use constructor::Meaning;
+pub(crate) use run::RunOp;
 
 use crate::typed::{DefId, Program};
 
 pub(crate) enum Callee {
     Number(Prim),
     Array(ArrayOp),
+    Run(RunOp),
     Def(DefId),
 }
 
@@ -25,6 +28,7 @@ impl Callee {
         }
         let name = signature.name.trim_start_matches('$');
         let machine = Prim::named(name).map(Callee::Number).or_else(|| ArrayOp::named(name).map(Callee::Array));
+        let machine = machine.or_else(|| RunOp::named(name).map(Callee::Run));
         machine.unwrap_or_else(|| Callee::Def(program.base_def(&twin_name(name)).unwrap_or(def)))
     }
 }

@@ -55,8 +55,7 @@ impl Builder<'_, '_> {
     }
 
     fn expect_some(&mut self, count: Port, site: Site, reason: &str) {
-        let site = self.lowering.site_because(site, reason);
-        self.agent(Op::CheckIndex, vec![Port::u32(0), count, site], Type::U32);
+        self.stop_unless_so("U32.is_ne", [count, Port::u32(0)], site, reason, &[]);
     }
 
     /// The model splits an array that it rewrites, which parts that from any other handle.

@@ -1,14 +1,9 @@
 //! Who calls whom, among the defs that `main` reaches.
 
-use std::collections::BTreeSet;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::builtin::Callee;
-use crate::typed::{Code, CtorId, DefId, Expr, Program, Site};
-
-/// More places than this are of no help.
-const MOST_PLACES: usize = 3;
+use crate::builtin::{Callee, Meaning};
+use crate::typed::{Code, CtorId, DefId, Expr, Program};
 
 #[derive(Default)]
 pub(super) struct CallGraph {
@@ -18,11 +13,12 @@ pub(super) struct CallGraph {
     pub end_in_closures: Vec<DefId>,
     /// Those of [`Body::varying`](crate::typed::Body::varying), for all the defs.
     pub varying: FxHashSet<CtorId>,
+    /// The defs of Base that may stop the run at a place of their own, or of the defs of Base that they call.
+    pub may_stop: FxHashSet<DefId>,
 }
 
 pub(super) struct Caller {
     pub def: DefId,
-    site: Site,
     pub is_tail: bool,
 }
 
@@ -30,21 +26,35 @@ impl CallGraph {
     pub fn of(program: &dyn Program, main: DefId) -> CallGraph {
         let (mut graph, mut pending) = (CallGraph::default(), vec![main]);
         graph.callers.insert(main, Vec::new());
+        let is_node = |constructor| matches!(Meaning::of(program, constructor), Meaning::Node(_));
+        let mut stopping = Vec::new();
         while let Some(def) = pending.pop() {
             let body = program.body(def);
             graph.varying.extend(&body.varying);
             let Code::Expr(expr) = &body.code else { continue };
+            let in_base = program.signature(def).in_base;
             let mut parts = vec![(expr, true)];
             while let Some((expr, is_tail)) = parts.pop() {
                 expr.each_part(&mut |part, is_result| parts.push((part, is_tail && is_result)));
                 match expr {
                     Expr::Call(call) if let Callee::Def(callee) = Callee::of(program, call.def) => {
                         pending.extend((!graph.callers.contains_key(&callee)).then_some(callee));
-                        graph.callers.entry(callee).or_default().push(Caller { def, site: call.site, is_tail });
+                        graph.callers.entry(callee).or_default().push(Caller { def, is_tail });
                     }
                     Expr::Apply(..) if is_tail => graph.end_in_closures.push(def),
+                    _ if !in_base => {}
+                    Expr::Call(call) if !matches!(Callee::of(program, call.def), Callee::Number(_)) => {
+                        stopping.push(def)
+                    }
+                    Expr::Construct(constructor, ..) if is_node(*constructor) => stopping.push(def),
+                    Expr::Match { arms, .. } if arms.iter().any(|arm| is_node(arm.constructor)) => stopping.push(def),
                     _ => {}
                 }
+            }
+        }
+        while let Some(def) = stopping.pop() {
+            if program.signature(def).in_base && graph.may_stop.insert(def) {
+                stopping.extend(graph.callers[&def].iter().map(|caller| caller.def));
             }
         }
         graph
@@ -53,28 +63,5 @@ impl CallGraph {
     /// Each call, with its callee.
     pub fn calls(&self) -> impl Iterator<Item = (&Caller, DefId)> {
         self.callers.iter().flat_map(|(&callee, callers)| callers.iter().map(move |caller| (caller, callee)))
-    }
-
-    /// The program's calls that lead to this def of Base, for a fail-stop there to name. A run does not record which of
-    /// them it came through.
-    pub fn entries_to(&self, program: &dyn Program, def: DefId) -> Option<String> {
-        let (mut entries, mut seen, mut pending) = (BTreeSet::new(), FxHashSet::from_iter([def]), vec![def]);
-        while let Some(callee) = pending.pop() {
-            for &Caller { def: caller, site, .. } in self.callers.get(&callee)? {
-                if program.signature(caller).in_base {
-                    pending.extend(seen.insert(caller).then_some(caller));
-                } else {
-                    entries.insert((site, program.signature(callee).original));
-                }
-            }
-        }
-        let place = |&(site, callee): &(Site, DefId)| {
-            let signature = program.signature(callee);
-            let name = signature.declared_name().trim_start_matches("$run.");
-            Some(format!("{} (inside `{name}`)", program.locate(site)?))
-        };
-        let mut places: Vec<_> = entries.iter().filter_map(place).take(MOST_PLACES + 1).collect();
-        places.get_mut(MOST_PLACES).into_iter().for_each(|last| *last = "a later call".into());
-        (!places.is_empty()).then(|| places.join(" or "))
     }
 }

@@ -59,10 +59,17 @@ impl Builder<'_, '_> {
         match Callee::of(program, call.def) {
             Callee::Number(prim) => self.operate(prim, &arguments),
             Callee::Array(op) => self.array(op, &arguments, call),
-            Callee::Def(def) if self.lowering.offloads && program.has_bang(call.site) => {
-                self.call_on_device(def, &arguments)
+            Callee::Run(op) => self.run(op, &arguments, call),
+            Callee::Def(def) => {
+                let outer = self.lowering.enter_base(def, call.site);
+                let value = if self.lowering.offloads && program.has_bang(call.site) {
+                    self.call_on_device(def, &arguments)
+                } else {
+                    self.call_at(def, arguments, call.site)
+                };
+                self.lowering.entry = outer;
+                value
             }
-            Callee::Def(def) => self.call_at(def, arguments, call.site),
         }
     }
 

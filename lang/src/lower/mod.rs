@@ -13,6 +13,7 @@ mod constructor;
 mod expr;
 mod lift;
 mod pattern;
+mod run;
 mod tail_calls;
 mod value;
 
@@ -39,6 +40,7 @@ pub(crate) fn lower(program: &dyn Program, facts: &Facts, main: DefId, entry: En
         facts,
         offloads,
         current: None,
+        entry: None,
         free_variables: FxHashMap::default(),
         origin: bend_net::Origin::default(),
         origins: FxHashMap::default(),
@@ -47,6 +49,7 @@ pub(crate) fn lower(program: &dyn Program, facts: &Facts, main: DefId, entry: En
         pending: Vec::new(),
         constructors: FxHashMap::default(),
         sites: FxHashMap::default(),
+        texts: FxHashMap::default(),
         gives_term: tail_calls::must_give_term(&call_graph),
         call_graph,
     };
@@ -60,10 +63,19 @@ pub(crate) fn lower(program: &dyn Program, facts: &Facts, main: DefId, entry: En
         let emit = |builder: &mut Builder, result| vec![builder.agent(Op::Make(Known::Emit.into()), result, Type::Any)];
         lowering.book.finish = Some(lowering.define("finish".into(), &[Type::Any], emit));
     }
-    while let Some(def) = lowering.pending.pop() {
+    while let Some((def, entry)) = lowering.pending.pop() {
+        lowering.entry = entry;
         lowering.lower_def(def);
     }
     lowering.book
+}
+
+/// A call of a def of Base in the program's own text. A def of Base that may stop the run is lowered once for each
+/// that leads to it, so that the stop names that call.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct BaseCall {
+    site: Site,
+    callee: DefId,
 }
 
 struct Lowering<'a> {
@@ -72,16 +84,19 @@ struct Lowering<'a> {
     offloads: bool,
     /// The def whose code is being lowered.
     current: Option<DefId>,
+    /// The call that leads to it, if it is such a def of Base.
+    entry: Option<BaseCall>,
     /// Of its lambdas and branches: see [`Uses::free`].
     free_variables: FxHashMap<Var, Vec<Var>>,
     /// Of that def's agents. Base's have none, so that once inlined they count as their caller's.
     origin: bend_net::Origin,
     origins: FxHashMap<(DefId, Site), bend_net::Origin>,
     book: Book,
-    defs: FxHashMap<DefId, bend_net::DefId>,
-    pending: Vec<DefId>,
+    defs: FxHashMap<(DefId, Option<BaseCall>), bend_net::DefId>,
+    pending: Vec<(DefId, Option<BaseCall>)>,
     constructors: FxHashMap<CtorId, bend_net::CtorId>,
-    sites: FxHashMap<(Option<DefId>, Site), u64>,
+    sites: FxHashMap<(Option<BaseCall>, Site), bend_net::Port>,
+    texts: FxHashMap<String, bend_net::Port>,
     call_graph: CallGraph,
     gives_term: FxHashSet<DefId>,
 }
@@ -89,8 +104,9 @@ struct Lowering<'a> {
 impl Lowering<'_> {
     /// The number of a def's net, which will be lowered if it has not been.
     fn def_id(&mut self, def: DefId) -> bend_net::DefId {
-        *self.defs.entry(def).or_insert_with(|| {
-            self.pending.push(def);
+        let copy = (def, self.entry.filter(|_| self.call_graph.may_stop.contains(&def)));
+        *self.defs.entry(copy).or_insert_with(|| {
+            self.pending.push(copy);
             self.book.defs.push(bend_net::Def::default());
             bend_net::DefId(self.book.defs.len() as u32 - 1)
         })
@@ -122,22 +138,38 @@ impl Lowering<'_> {
         id
     }
 
-    /// The number by which a fail-stop names a place in the source.
-    fn site(&mut self, site: Site) -> bend_net::Port {
-        let number = *self.sites.entry((self.current, site)).or_insert_with(|| {
-            let from_outside = || self.call_graph.entries_to(self.program, self.current?);
-            let Some(place) = self.program.locate(site).or_else(from_outside) else { return 0 };
-            self.book.sites.push(place);
-            self.book.sites.len() as u64
-        });
-        bend_net::Port::Number(bend_net::Scalar::U32, number)
+    /// Comes before a call is made. It gives the entry to go back to.
+    fn enter_base(&mut self, callee: DefId, site: Site) -> Option<BaseCall> {
+        let outer = self.entry;
+        if self.call_graph.may_stop.contains(&callee) && self.program.locate(site).is_some() {
+            self.entry = Some(BaseCall { site, callee });
+        }
+        outer
     }
 
-    /// The same, for a fail-stop whose cause does not say it all.
-    fn site_because(&mut self, site: Site, reason: &str) -> bend_net::Port {
-        let place = self.site(site).bits().and_then(|number| self.book.sites.get((number as usize).checked_sub(1)?));
-        self.book.sites.push(format!("{}: {reason}", place.map_or("a call in Base", String::as_str)));
-        bend_net::Port::u32(self.book.sites.len() as u32)
+    /// The number by which a fail-stop names a place in the source.
+    fn site(&mut self, site: Site) -> bend_net::Port {
+        if let Some(&number) = self.sites.get(&(self.entry, site)) {
+            return number;
+        }
+        let from_outside = || {
+            let BaseCall { site, callee } = self.entry?;
+            let signature = self.program.signature(callee);
+            let name = signature.declared_name().trim_start_matches("$run.");
+            Some(format!("{} (inside `{name}`)", self.program.locate(site)?))
+        };
+        let place = self.program.locate(site).or_else(from_outside);
+        let number = place.map_or(bend_net::Port::u32(0), |place| self.text(place));
+        self.sites.insert((self.entry, site), number);
+        number
+    }
+
+    /// The number of a place or of a message.
+    fn text(&mut self, text: String) -> bend_net::Port {
+        *self.texts.entry(text).or_insert_with_key(|text| {
+            self.book.sites.push(text.clone());
+            bend_net::Port::u32(self.book.sites.len() as u32)
+        })
     }
 
     /// For the agents of the current def that a report puts at this site. The copies of a def share it.
@@ -200,6 +232,6 @@ impl Lowering<'_> {
         };
         let results = builder.flatten(&result, &shape);
         let lowered = builder.finish(results, &shape);
-        self.book.defs[self.defs[&def].index()] = lowered;
+        self.book.defs[self.defs[&(def, self.entry)].index()] = lowered;
     }
 }

@@ -7,7 +7,7 @@ use super::region::{Cut, Region, Way};
 use super::solve::{Detail, Key, Routine};
 use super::trace::Origin;
 use super::value::{Tag, Value, Variant};
-use crate::builtin::Callee;
+use crate::builtin::{Callee, RunOp};
 use crate::typed::{Call, DefId, Site, Var};
 
 impl Frame<'_, '_> {
@@ -15,7 +15,8 @@ impl Frame<'_, '_> {
         let is_unsafe = self.solver.program.signature(call.def).is_unsafe;
         let is_reached = !arguments.contains(&Value::Never);
         let result = match Callee::of(self.solver.program, call.def) {
-            Callee::Number(_) => Value::Nothing,
+            Callee::Run(RunOp::Divisor) => arguments[0].clone(),
+            Callee::Number(_) | Callee::Run(_) => Value::Nothing,
             Callee::Array(op) => self.operate(op, call, &arguments),
             Callee::Def(def) => self.call_def(def, arguments, call.site),
         };

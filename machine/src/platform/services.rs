@@ -16,6 +16,7 @@ pub trait Services {
     fn new_chunk(&self, machine: &mut Machine);
     fn adopt(&self, machine: &mut Machine, class: u32) -> Addr;
     fn offload(&self, machine: &mut Machine, closure: Term) -> Term;
+    fn trace(&self, machine: &Machine, text: Term, stops: bool, site: u32);
     fn fail(&self, cause: Cause, details: [u64; 2], site: u32) -> !;
     fn fire_fused(&self, machine: &mut Machine, def: u32, slots: Addr) -> bool;
 }
@@ -62,6 +63,13 @@ impl Machine {
     #[cold]
     pub fn offload(&mut self, closure: Term) -> Term {
         self.services().offload(self, closure)
+    }
+
+    /// Consumes a string, and writes it on standard error; or stops the run with it, if `stops` is not zero.
+    #[cold]
+    pub fn trace(&mut self, text: Term, stops: u32, site: u32) {
+        self.services().trace(self, text, stops != 0, site);
+        self.release(text);
     }
 
     #[cold]

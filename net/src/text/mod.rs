@@ -65,6 +65,7 @@ const SIMPLE_OPS: &[(&str, Op)] = &[
     ("apply", Op::Apply),
     ("offload", Op::Offload),
     ("fail", Op::Fail),
+    ("trace", Op::Trace),
     ("watch", Op::Watch),
     ("new", Op::View(ViewOp::New)),
     ("new_slice", Op::View(ViewOp::NewSlice)),

@@ -85,6 +85,8 @@ impl Assembler<'_> {
                     _ => {}
                 }
             }
+            Op::Trace => self.simple(Opcode::TRACE, &[], inputs, outputs),
+            Op::Fail if !inputs.is_empty() => self.simple(Opcode::STOP, &[], inputs, &[]),
             Op::Fail => self.code.op(Opcode::FAIL, &[]),
             Op::Make(_)
             | Op::Open(_)

@@ -99,11 +99,12 @@ pub struct Callbacks {
     offer: extern "C" fn(&mut Machine, Task),
     join: extern "C" fn(&mut Machine, Task) -> bool,
     offload: extern "C" fn(&mut Machine, Term) -> Term,
+    trace: extern "C" fn(&mut Machine, Term, u32, u32),
     reduce_closure: extern "C" fn(&mut Machine, Term, Term) -> Term,
 }
 
 pub static CALLBACKS: Callbacks =
-    Callbacks { new_chunk, adopt, claim, give_back, fail, offer, join, offload, reduce_closure };
+    Callbacks { new_chunk, adopt, claim, give_back, fail, offer, join, offload, trace, reduce_closure };
 
 pub(super) fn worker_of<'worker>(machine: &Machine) -> &'worker Worker {
     // SAFETY: `Worker::start` makes every machine, with itself as the services, and outlives it.
@@ -128,6 +129,10 @@ extern "C" fn give_back(machine: &mut Machine, addr: Addr, words: u64) {
 
 extern "C" fn offload(machine: &mut Machine, closure: Term) -> Term {
     machine.offload(closure)
+}
+
+extern "C" fn trace(machine: &mut Machine, text: Term, stops: u32, site: u32) {
+    machine.trace(text, stops, site);
 }
 
 extern "C" fn fail(machine: &mut Machine, cause: Cause, first: u64, second: u64) -> ! {

@@ -1,6 +1,7 @@
 //! One thread's loop: reduce, offer, steal, sleep.
 
 use std::cell::{Cell, RefCell};
+use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Instant;
@@ -15,9 +16,10 @@ use super::sleep::Pace;
 use crate::Error;
 use crate::sync::Backoff;
 use bend_machine::heap::SMALL_CLASSES;
+use bend_machine::known::Known;
 use bend_machine::platform::Services;
 use bend_machine::state::{Cause, Counts, Machine};
-use bend_machine::term::{Addr, Term};
+use bend_machine::term::{Addr, Tag, Term};
 
 /// Calls that the reducer enters directly before it looks at the gate again.
 const FUEL: u32 = 1024;
@@ -128,6 +130,11 @@ impl Worker {
         Some(work)
     }
 
+    /// A kernel that is still queued comes earlier in the program than what this worker is at.
+    fn earlier_failure(&self) -> Option<Error> {
+        self.accelerator.borrow_mut().as_mut().and_then(|device| device.check().err())
+    }
+
     fn fused_rules(&self, machine: &Machine) -> Option<&FusedRules> {
         self.pool.fused.as_ref()?.rules(machine.counts.interactions)
     }
@@ -222,10 +229,26 @@ impl Services for Worker {
         super::evaluator::offload(self, machine, closure).unwrap_or_else(|error| self.halt(error))
     }
 
+    fn trace(&self, machine: &Machine, mut text: Term, stops: bool, site: u32) {
+        let mut words = String::new();
+        while matches!(text.tag(), Tag::CTOR | Tag::PACKED) && text.label() == Known::SCon as u32 {
+            words.push(char::from_u32(machine.string_head(text).0 as u32).unwrap_or(char::REPLACEMENT_CHARACTER));
+            text = machine.string_tail(text);
+        }
+        let own = stops.then(|| Error::stated(&words).at(&self.pool.sites, site.into()));
+        if let Some(error) = self.earlier_failure().or(own) {
+            self.halt(error);
+        }
+        let place = site.checked_sub(1).and_then(|index| self.pool.sites.get(index as usize));
+        let line = place.map_or_else(|| format!("{words}\n"), |place| format!("{place}: {words}\n"));
+        // A trace is no part of the result, so the run goes on if it cannot be written.
+        _ = std::io::stderr().write_all(line.as_bytes());
+    }
+
     fn fail(&self, cause: Cause, details: [u64; 2], site: u32) -> ! {
-        // A kernel that is still queued comes earlier in the program.
-        let earlier = self.accelerator.borrow_mut().as_mut().and_then(|device| device.check().err());
-        self.halt(earlier.unwrap_or_else(|| Error::from_cause(cause, details).at(&self.pool.sites, site.into())))
+        self.halt(
+            self.earlier_failure().unwrap_or_else(|| Error::reported(cause, details, &self.pool.sites, site.into())),
+        )
     }
 
     fn fire_fused(&self, machine: &mut Machine, def: u32, slots: Addr) -> bool {

@@ -36,6 +36,10 @@ impl Rule<'_, '_> {
                 self.b.op(Op::Text(text.clone()), &[is_folded], Type::Term)
             }
             net::Op::Offload => self.b.get(Routine::Offload, &[self.value(inputs[0])]),
+            net::Op::Trace => {
+                let args = [self.term(inputs[0]), self.value(inputs[1]), self.value(inputs[2])];
+                return self.b.run(Routine::Trace, &args);
+            }
             net::Op::Watch => return self.watch(self.value(inputs[0]), &inputs[1..]),
             net::Op::View(op) => return self.view(*op, inputs, outputs),
             _ => unreachable!("control flow is not data"),

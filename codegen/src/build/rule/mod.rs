@@ -208,7 +208,8 @@ impl<'a, 'f> Rule<'a, 'f> {
             net::Op::Switch(switch) if self.chooses_closure(switch, inputs[0], outputs) => {}
             net::Op::Switch(switch) => self.switch(switch, inputs[0], Some(outputs)),
             net::Op::Fail => {
-                self.b.run(Routine::Unreachable, &[]);
+                let args: Vec<_> = inputs.iter().map(|&port| self.value(port)).collect();
+                self.b.run(if args.is_empty() { Routine::Unreachable } else { Routine::Stop }, &args);
                 let values = self.undefined(&self.wire_types(outputs));
                 self.bind_all(outputs, &values);
             }
