@@ -57,15 +57,45 @@ def $Big.multiply_all(factors: List<&2, U64>, n: $Big()) -> $Big():
     case Nil{}: n
     case factor <> rest: $Big.multiply_all(rest, $Big.multiply_add(n, factor, 0u64))
 
-def $Big.divide_all(divisors: List<&2, U64>, n: $Big(), remainders: U64) -> U64:
+# The quotient, and 1 if `inexact` is or any remainder is not 0.
+def $Big.divide_all(divisors: List<&2, U64>, n: $Big(), inexact: U64) -> $Big() & U64:
   match divisors:
-    case Nil{}: U64.shl($Big.to_u64(n)) + U64.min(remainders, 1u64)
+    case Nil{}: (n, inexact)
     case divisor <> rest:
       (quotient, remainder) = $Big.divide(n, divisor)
-      $Big.divide_all(rest, quotient, U64.or(remainders, remainder))
+      $Big.divide_all(rest, quotient, U64.or(inexact, U64.min(remainder, 1u64)))
 
-# Twice the integer part of x = n * 2^twos * 5^fives, plus 1 if x is not an integer. So it compares with an even
-# number exactly as 2x does. x must be below 2^63.
-def $Big.scale(n: $Big(), +twos: I64, +fives: I64) -> U64:
+# The integer part of x = n * 2^twos * 5^fives, and 1 if x is not an integer.
+def $Big.floor(n: $Big(), +twos: I64, +fives: I64) -> $Big() & U64:
   product = $Big.multiply_all($Big.factors(twos, fives), n)
   $Big.divide_all($Big.factors(I64.neg(twos), I64.neg(fives)), product, 0u64)
+
+# Twice the first of those, plus the second. So it compares with an even number exactly as 2x does. x must be below 2^63.
+def $Big.scale(n: $Big(), twos: I64, fives: I64) -> U64:
+  (whole, inexact) = $Big.floor(n, twos, fives)
+  U64.shl($Big.to_u64(whole)) + inexact
+
+# The integer nearest to x, and the even one of two.
+def $Big.round(n: $Big(), twos: I64, fives: I64) -> $Big():
+  (halves, inexact) = $Big.floor(n, I64.inc(twos), fives)
+  (+below, half) = $Big.divide(halves, 2u64)
+  $Big.multiply_add(below, 1u64, U64.and(half, U64.or(inexact, $Big.to_u64(below))))
+
+def $Big.is_zero(n: $Big()) -> Bool:
+  match n:
+    case Nil{}: True{}
+    case limb <> higher: U32.is_zero(limb) && $Big.is_zero(higher)
+
+# Nine digits at a time.
+def $Big.show.onto(fuel: Nat, n: $Big(), later: String) -> String:
+  match fuel:
+    case 0n: later
+    case 1n+p:
+      (+higher, digits) = $Big.divide(n, 1000000000u64)
+      if $Big.is_zero(higher):
+        U64.show(digits) ++ later
+      else:
+        $Big.show.onto(p, higher, String.drop(U64.show(digits + 1000000000u64), 1n) ++ later)
+
+def $Big.show(+n: $Big()) -> String:
+  $Big.show.onto(1n+Nat.double(List.length(&2, U32, n)), n, "")

@@ -7,6 +7,21 @@ law F32.fma:
   for c: F32
   F32
 
+# `exp(a) - 1`, accurate also near 0.
+law F32.expm1:
+  for a: F32
+  F32
+
+# `log(1 + a)`, accurate also near 0.
+law F32.log1p:
+  for a: F32
+  F32
+
+# The error function.
+law F32.erf:
+  for a: F32
+  F32
+
 # The nearest whole number, and the even one of two.
 law F32.rint:
   for a: F32

@@ -154,6 +154,21 @@ law F64.fma:
   for c: F64
   F64
 
+# `exp(a) - 1`, accurate also near 0.
+law F64.expm1:
+  for a: F64
+  F64
+
+# `log(1 + a)`, accurate also near 0.
+law F64.log1p:
+  for a: F64
+  F64
+
+# The error function.
+law F64.erf:
+  for a: F64
+  F64
+
 # The nearest whole number, and the even one of two.
 law F64.rint:
   for a: F64

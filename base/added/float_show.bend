@@ -46,11 +46,14 @@ def $Float.shortest(fuel: Nat, +value: U64, +unit: U64, +least: U64, +most: U64)
       else:
         $Float.shortest(p, value, unit / 10u64, least, most)
 
+# That of mantissa * 2^exponent, or one less: 78913 / 2^18 is log10(2), closely enough for every binary64.
+def $Float.decimal_exponent(mantissa: U64, exponent: I64) -> I64:
+  ((I64.from_nat(U64.log2(mantissa)) + exponent) * 78913i64) >> 18n
+
 # Shows mantissa * 2^exponent, which is not zero. The next float down is half as far away as the next one up if
 # `lopsided`.
 def $Float.show.finite(+mantissa: U64, +exponent: I64, lopsided: Bool) -> String:
-  # The decimal exponent, or one less: 78913 / 2^18 is log10(2), closely enough for every binary64.
-  +estimate = ((I64.from_nat(U64.log2(mantissa)) + exponent) * 78913i64) >> 18n
+  +estimate = $Float.decimal_exponent(mantissa, exponent)
   # Scale to 18 or 19 digits: the value, and the points halfway to its neighbours, each counted in quarters.
   +tens = 17i64 - estimate
   +twos = exponent - 2i64 + tens

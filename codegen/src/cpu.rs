@@ -52,11 +52,11 @@ impl<'a> Rules<'a> {
         print::closure_tables(&mut out, &self.module, self.book.defs.len(), self.reduced.iter().copied());
         print::reducer_dispatch(&mut out, &self.module, [], "fire_closure(m, def, slots)");
         let (base, platform) = (include_str!("../c/native_base.h"), include_str!("../c/native.h"));
-        let rules = out.finish();
+        let (rules, used) = (out.finish(), crate::primitives::used_primitives(Some(self.book), |_| true));
         match self.device_scalars.map(|count| format!("#define DEVICE_SCALARS {}", count.max(1))) {
-            None => [bend_machine::HEADER, base, SUPPORT, platform, &rules].join("\n"),
+            None => [&used, bend_machine::HEADER, base, SUPPORT, platform, &rules].join("\n"),
             Some(count) => {
-                [bend_machine::HEADER, &count, base, SUPPORT, platform, include_str!("../c/launch.h"), &rules]
+                [&used, bend_machine::HEADER, &count, base, SUPPORT, platform, include_str!("../c/launch.h"), &rules]
                     .join("\n")
             }
         }

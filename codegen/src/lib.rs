@@ -15,6 +15,7 @@ mod evaluator;
 pub mod grid;
 pub mod ir;
 pub mod passes;
+mod primitives;
 mod print;
 mod report;
 mod target;

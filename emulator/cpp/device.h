@@ -146,18 +146,13 @@ inline void __syncwarp(unsigned mask = ~0u) { emulator_collective(emulator::SYNC
 inline unsigned __ballot_sync(unsigned mask, int vote) { return emulator_collective(emulator::BALLOT, mask, vote, 0); }
 inline int __any_sync(unsigned mask, int vote) { return __ballot_sync(mask, vote) != 0; }
 
-// Mathematics, from the host's libm.
+// The exact functions, from the host's libm.
 
 extern "C" {
-double sin(double) noexcept, cos(double) noexcept, tan(double) noexcept;
-double asin(double) noexcept, acos(double) noexcept, atan(double) noexcept, atan2(double, double) noexcept;
-double sinh(double) noexcept, cosh(double) noexcept, tanh(double) noexcept;
-double exp(double) noexcept, pow(double, double) noexcept;
-double log(double) noexcept, log2(double) noexcept, log10(double) noexcept;
 double sqrt(double) noexcept, fabs(double) noexcept, fmod(double, double) noexcept;
 double floor(double) noexcept, ceil(double) noexcept, trunc(double) noexcept;
-double rint(double) noexcept, fma(double, double, double) noexcept;
-float rintf(float) noexcept, fmaf(float, float, float) noexcept;
+double rint(double) noexcept, fma(double, double, double) noexcept, copysign(double, double) noexcept;
+float rintf(float) noexcept, fmaf(float, float, float) noexcept, copysignf(float, float) noexcept;
 float sqrtf(float) noexcept, fabsf(float) noexcept, fmodf(float, float) noexcept;
 float floorf(float) noexcept, ceilf(float) noexcept, truncf(float) noexcept;
 }

@@ -74,6 +74,11 @@ HOT u32 bits_set(u64 a) { return (u32)__builtin_popcountll(a); }
 HOT bool product_overflows(u64 a, u64 b) { return __builtin_mul_overflow(a, b, &a); }
 #endif
 
+#define f32_INFINITY f32_from_bits(0x7f800000u)
+#define f32_NAN f32_from_bits(0x7fc00000u)
+#define f64_INFINITY f64_from_bits(0x7ff0000000000000ull)
+#define f64_NAN f64_from_bits(0x7ff8000000000000ull)
+
 // Rust's methods of an integer type T, whose unsigned twin is U.
 #define INTEGER_METHODS(T, U, BITS)                                                                                    \
   HOT T T##_min(T a, T b) { return a < b ? a : b; }                                                                    \

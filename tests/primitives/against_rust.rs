@@ -74,7 +74,7 @@ def main() -> IO(Unit):
     }
 }
 
-/// An `F32` is held widened. Rounding twice is then harmless for arithmetic, and is the rule for `sin` and its like.
+/// An `F32` is held widened. Rounding twice is then harmless for arithmetic, and nearly always for `sin` and its like.
 #[derive(Clone, Copy)]
 enum Float {
     F32,
@@ -113,7 +113,7 @@ impl Float {
             Float::F64 => (f64::from_bits(1), f64::MAX),
         };
         let special = [0.0, -0.0, 1.0, -0.25, -2.5, least, greatest, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
-        let integer_limits = [0, 8, 31, 32, 63, 64].map(|power| 2f64.powi(power));
+        let integer_limits = [0, 8, 15, 16, 31, 32, 63, 64].map(|power| 2f64.powi(power));
         let near_limits = integer_limits.into_iter().flat_map(|x| [x, x - 0.5, x * 0.9999999, x + 0.5, x + 1.0]);
         let mut random = seeded();
         let mut any = move || random.u64(..) as i64 as f64 / 2f64.powi(40 + random.i32(0..30));
@@ -124,13 +124,20 @@ impl Float {
 
 type Unary = (&'static str, fn(f64) -> f64);
 
-const UNARY: [Unary; 19] = [
+const UNARY: [Unary; 7] = [
     ("neg", |a| -a),
     ("abs", f64::abs),
     ("sqrt", f64::sqrt),
     ("floor", f64::floor),
     ("ceil", f64::ceil),
     ("trunc", f64::trunc),
+    ("rint", f64::round_ties_even),
+];
+
+/// The host's own may be off in an `F64`'s last place, so they stand in only for an `F32`'s.
+const INEXACT: [Unary; 15] = [
+    ("expm1", f64::exp_m1),
+    ("log1p", f64::ln_1p),
     ("exp", f64::exp),
     ("log", f64::ln),
     ("log2", f64::log2),
@@ -154,13 +161,14 @@ const BINARY: [Binary<f64>; 9] = [
     ("mul", |a, b| a * b),
     ("div", |a, b| a / b),
     ("mod", |a, b| a % b),
-    ("pow", f64::powf),
-    ("atan2", f64::atan2),
+    ("minimum", |a, b| if a.is_nan() || (!b.is_nan() && a.total_cmp(&b).is_lt()) { a } else { b }),
+    ("maximum", |a, b| if a.is_nan() || (!b.is_nan() && a.total_cmp(&b).is_gt()) { a } else { b }),
     ("min", |a, b| if a < b { a } else { b }),
     ("max", |a, b| if a < b { b } else { a }),
 ];
 
-const COMPARISONS: [Binary<bool>; 6] = [
+const COMPARISONS: [Binary<bool>; 7] = [
+    ("is_before", |a, b| !a.is_nan() && (b.is_nan() || a.total_cmp(&b).is_lt())),
     ("is_eq", |a, b| a == b),
     ("is_ne", |a, b| a != b),
     ("is_lt", |a, b| a < b),
@@ -186,7 +194,28 @@ fn float_agrees(float: Float, other: Float) {
     }
     // A fused multiply-add would skip one of these roundings.
     table.column(&format!("{show}({name}.lerp(a, b, b))"), |a, b| float.shown(a + round(round(b - a) * b)));
+    table.column(&format!("{show}({name}.fma(a, b, {name}.neg(a * b)))"), |a, b| match float {
+        Float::F32 => float.shown(a * b - round(a * b)),
+        Float::F64 => float.shown(a.mul_add(b, -(a * b))),
+    });
+    // These differ only in their last operand.
+    table.column(&format!("{show}({name}.fma(a, b, a) - {name}.fma(a, b, b))"), |a, b| match float {
+        Float::F32 => {
+            float.shown(((a as f32).mul_add(b as f32, a as f32) - (a as f32).mul_add(b as f32, b as f32)).into())
+        }
+        Float::F64 => float.shown(a.mul_add(b, a) - a.mul_add(b, b)),
+    });
+    table.column(&format!("U32.show(Bool.to_u32({name}.is_nan(a)))"), |a, _| u32::from(a.is_nan()));
+    table.column(&format!("U32.show(Bool.to_u32({name}.is_finite(a)))"), |a, _| u32::from(a.is_finite()));
+    let saturate = if let Float::F32 = float { "F32.saturate_nat" } else { "F64.to_nat" };
+    table.column(&format!("Nat.show({saturate}(a))"), |a, _| (a as u64).min((1 << 48) - 1));
     if let Float::F32 = float {
+        for (verb, meaning) in INEXACT {
+            table.column(&format!("show_f32(F32.{verb}(a))"), |a, _| float.shown(meaning(a)));
+        }
+        table.column("show_f32(F32.pow(a, b))", |a, b| float.shown(a.powf(b)));
+        table.column("show_f32(F32.atan2(a, b))", |a, b| float.shown(a.atan2(b)));
+        table.column("U32.show(F32.saturate_u32(a))", |a, _| a as u32);
         table.column("show_f32(F32.hypot(a, b))", |a, b| float.shown(round(round(a * a) + round(b * b)).sqrt()));
     }
     table.column(&format!("{show}({name}.square(a))"), |a, _| float.shown(a * a));
@@ -248,6 +277,7 @@ fn integers_to_floats_and_large_nats() {
         table.column(&format!("show_f64({name}.to_f64({a}))"), |a, _| (integer.wrap(a) as f64).to_bits());
         table.column(&format!("Nat.show({name}.to_nat({b}))"), |_, b| integer.wrap(b).max(0));
         table.column(&format!("{name}.show({name}.from_nat(U64.to_nat(b)))"), |_, b| integer.wrap(b));
+        table.column(&format!("{name}.show(Nat.to_{}(U64.to_nat(b)))", name.to_lowercase()), |_, b| integer.wrap(b));
         table.column(&format!("{name}.show({name}.pow({a}, U64.to_nat(b % 1000u64)))"), |a, b| {
             integer.wrap((a as u64).wrapping_pow((b % 1000) as u32).into())
         });
@@ -271,6 +301,19 @@ fn large_nats() {
     table.column("Nat.show(Nat.min(a, b))", u64::min);
     table.column("Nat.show(Nat.max(a, b))", u64::max);
     table.assert_runs_agree(|value| value);
+}
+
+#[test]
+fn edge_rules() {
+    let sizes = [0, 1, 2, 7, (1 << 31) - 1, 1 << 31, (1 << 31) + 1, (1 << 32) - 1];
+    let mut table = Table::new("U64.to_u32", every_pair(&sizes).collect());
+    for offset in [0, 1, -1, 9, -9, i32::MAX, i32::MIN].map(i128::from) {
+        table.column(&format!("U32.show(Index.wrap(a, {offset}i32, b))"), |i: i128, n| {
+            (i + offset).rem_euclid(n.max(1))
+        });
+        table.column(&format!("U32.show(Index.clamp(a, {offset}i32, b))"), |i, n| (i + offset).min(n - 1).max(0));
+    }
+    table.assert_runs_agree(|value| value as u64);
 }
 
 #[test]

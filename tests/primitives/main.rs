@@ -5,6 +5,7 @@
 
 mod against_base;
 mod against_rust;
+mod elementary;
 mod model;
 mod operands;
 #[path = "../support/mod.rs"]

@@ -36,12 +36,15 @@ def main() -> IO(Unit):
   do IO<Unit>:
     npy(~U8, ~U8.show, U8.dtype(), "u1.npy")
     npy(~U8, ~U8.show, U8.dtype(), "u1_version_2.npy")
+    npy(~U16, ~U16.show, U16.dtype(), "u2_fortran_big.npy")
     npy(~U32, ~U32.show, U32.dtype(), "u4.npy")
     npy(~U32, ~U32.show, U32.dtype(), "u4_fortran_big.npy")
     npy(~I64, ~I64.show, I64.dtype(), "i8_big.npy")
     words("shaped", Npy.load_shaped(U32, U32.dtype(), "u4.npy", [0]))
     words("misshapen", Npy.load_shaped(U32, U32.dtype(), "u4_fortran_big.npy", [0, 3, 5]))
 
+    i2: +List<U32> & Slice<I16> <- load(I16, I16.dtype(), "i2.npy")
+    done("i2", Npy.save(I16, I16.dtype(), "out_i2.npy", [3], frozen(I16, i2)))
     i4: +List<U32> & Slice<I32> <- load(I32, I32.dtype(), "i4.npy")
     done("i4", Npy.save(I32, I32.dtype(), "out_i4.npy", [3], frozen(I32, i4)))
     u8: +List<U32> & Slice<U64> <- load(U64, U64.dtype(), "u8.npy")
@@ -75,11 +78,13 @@ def main() -> IO(Unit):
 
 #|npy: [3] [0, 1, 255]
 #|npy: [1] [9]
+#|npy: [2, 3] [0, 1, 258, 3, 4, 65535]
 #|npy: [3] [0, 1, 4294967295]
 #|npy: [2, 3, 4] [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23]
 #|npy: [3] [-9223372036854775808, -1, 1099511627776]
 #|shaped: [0, 1, 4294967295]
 #|misshapen: 22 u4_fortran_big.npy: expected the shape [any, 3, 5], found [2, 3, 4]
+#|i2: ok
 #|i4: ok
 #|u8: ok
 #|f8: ok

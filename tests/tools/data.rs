@@ -36,10 +36,10 @@ fn every_back_end_loads_and_saves() {
         let counting: Vec<_> = (0..35 * 2 * 3 * 37).map(|index| (index % 251) as u8).collect();
         assert!(read("wide.raw") == counting && picture(&path("colour.png")) == (35, 74, counting), "{mode}");
         assert_eq!(picture(&path("grey.png")), (2, 3, b"ABCDEF".into()));
-        for name in ["i4.npy", "u8.npy", "f8_scalar.npy", "f4.npy"] {
+        for name in ["i2.npy", "i4.npy", "u8.npy", "f8_scalar.npy", "f4.npy"] {
             assert_eq!(cells(&read(&format!("out_{name}"))), cells(&read(name)), "{mode}: {name}");
         }
-        let script = "for name in ['i4.npy', 'u8.npy', 'f8_scalar.npy', 'f4.npy']:
+        let script = "for name in ['i2.npy', 'i4.npy', 'u8.npy', 'f8_scalar.npy', 'f4.npy']:
             np.testing.assert_array_equal(np.load('out_' + name), np.load(name), strict=True)";
         with_numpy(folder.path(), script);
     }

@@ -32,8 +32,8 @@
 //! - `if`, `match` and `matches!` anywhere. A pattern is a literal, a constant, a variant, a range, a name, `_`, or
 //!   several joined by `|`, and may have a guard.
 //! - `while`, `loop`, and `for` over `a..b`, `a..=b` or `(a..b).rev()`, with labels, `break` and `continue`.
-//! - Operators, fields, indexing, struct and array literals, `size_of`, `T::from`, `T::{MIN, MAX, BITS}`, and `as`,
-//!   except from a float to an integer, where `to_int_unchecked` is C's cast.
+//! - Operators, fields, indexing, struct and array literals, `size_of`, `T::from`, `T::{MIN, MAX, BITS}` of an integer,
+//!   `T::{INFINITY, NAN}`, and `as`, except from a float to an integer, where `to_int_unchecked` is C's cast.
 //! - The methods of numbers that `body/builtin.rs` lists.
 
 mod body;

@@ -2,11 +2,10 @@
 
 mod header;
 
-use std::collections::BTreeSet;
-
 use bend_machine::number::PRIMITIVES;
-use bend_net::{Op, Program, ViewOp};
+use bend_net::Program;
 
+use crate::primitives::used_primitives;
 use crate::{Plan, SUPPORT};
 
 /// The net evaluator, generated for one program.
@@ -28,7 +27,7 @@ impl EvaluatorSource {
         let resumable = matches!(program, Program::Compiled(_)).then_some(Program::Compiled(plan.book));
         let program = resumable.as_ref().unwrap_or(program);
         let text = [
-            &format!("#define USES_PRIMITIVE(index) (0{})\n", primitives(program, &plan.is_fused)),
+            &used_primitives(program.book(), |def| plan.is_fused.get(def) == Some(&true)),
             &atomic_primitives(),
             &header::header(program),
             include_str!("../../cuda/device_base.cuh"),
@@ -43,19 +42,6 @@ impl EvaluatorSource {
         ];
         EvaluatorSource { text: text.join("\n"), resumable, is_fused: plan.is_fused, has_jobs }
     }
-}
-
-/// The reducer keeps only the primitives that it will meet.
-fn primitives(program: &Program, is_fused: &[bool]) -> String {
-    let mut used = BTreeSet::new();
-    for (index, def) in program.book().iter().flat_map(|book| &book.defs).enumerate() {
-        def.net.visit(&mut |agent, _| match agent.op {
-            Op::Operate(prim) if is_fused.get(index) != Some(&true) => _ = used.insert(prim.0),
-            Op::View(ViewOp::Update(prim)) => _ = used.insert(prim.0),
-            _ => {}
-        });
-    }
-    used.into_iter().map(|prim| format!(" || (index) == {prim}")).collect()
 }
 
 /// The numbers of the primitives that `device.cuh` has an atomic instruction for.

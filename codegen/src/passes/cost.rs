@@ -1,21 +1,29 @@
 //! Rough costs, in units of one simple operation.
 
+use bend_net::Scalar;
 use rustc_hash::FxHashSet;
 
-use crate::ir::{Builder, Inst, Op, Operand, Region, Routine, Type, Value};
+use crate::ir::{Builder, Inst, Op, Operand, Region, Routine, Value};
 
-/// Whether it is a primitive that calls a library, or loops.
-pub fn is_library_call(inst: &Inst) -> bool {
-    const VERBS: [&str; 15] = [
-        "pow", "atan2", "exp", "log", "log2", "log10", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh",
-        "tanh",
+/// Whether it is a primitive of dozens of operations, or one that loops.
+pub fn is_long(inst: &Inst) -> bool {
+    const VERBS: [&str; 18] = [
+        "pow", "atan2", "exp", "expm1", "log", "log1p", "log2", "log10", "sin", "cos", "tan", "asin", "acos", "atan",
+        "sinh", "cosh", "tanh", "erf",
     ];
-    VERBS.contains(&inst.verb())
-        || matches!(inst.op, Op::Prim(prim) if prim.verb() == "mod" && Type::Scalar(prim.output()).is_float())
+    let Op::Prim(prim) = inst.op else { return false };
+    VERBS.contains(&prim.verb()) || prim.name().starts_with("Random.") || matches!(prim.name(), "F32.mod" | "F64.mod")
+}
+
+/// Whether it is a long primitive with branches, which keep a loop out of vectors.
+pub fn is_branching(inst: &Inst) -> bool {
+    let Op::Prim(prim) = inst.op else { return false };
+    let is_straight = (prim.output() == Scalar::F32 && prim.verb() != "mod") || prim.name() == "Random.bits";
+    is_long(inst) && !is_straight
 }
 
 pub fn is_costly(inst: &Inst) -> bool {
-    is_library_call(inst) || matches!(inst.verb(), "div" | "mod" | "sqrt")
+    is_long(inst) || matches!(inst.verb(), "div" | "mod" | "sqrt")
 }
 
 /// Of one run of a region, as a value before it; nothing, if that depends on what the region computes.
@@ -42,7 +50,8 @@ fn work_within(b: &mut Builder, region: &Region, inside: &FxHashSet<Value>) -> O
             Op::Routine(Routine::Unlikely | Routine::CheckNat | Routine::Unreachable | Routine::Stop) => {}
             Op::Routine(routine) if routine.may_take_long() => return None,
             Op::Routine(_) => fixed += 16,
-            _ if is_library_call(inst) => fixed += 256,
+            _ if is_branching(inst) => fixed += 256,
+            _ if is_long(inst) => fixed += 32,
             _ if is_costly(inst) => fixed += 8,
             _ => fixed += 1,
         }

@@ -2,7 +2,7 @@
 //!
 //! The C compiler chooses the instructions. It is told that no iteration needs another's cells, which it could not see.
 
-use super::cost::is_library_call;
+use super::cost::{is_branching, is_long};
 use crate::analysis::{Access, Linear, Linears, are_independent, is_reduction};
 use crate::ir::{Definitions, Effect, For, Function, Inst, Level, Op, Operand, Region, Routine, Type, Value};
 use crate::report::{Finding, Obstacle, Remarks};
@@ -17,8 +17,9 @@ pub fn assign_lanes(function: &mut Function, remarks: &mut Remarks) {
         let is_innermost = inst.is_loop() && !inst.regions[0].any(Inst::is_loop);
         match (&mut inst.op, &inst.regions[..]) {
             (Op::For(attributes @ For { level: Level::Serial | Level::Superword, .. }), [body]) if is_innermost => {
-                let does_more =
-                    |inst: &Inst| !inst.regions.is_empty() || matches!(inst.op, Op::Call(_) | Op::Routine(_));
+                let does_more = |inst: &Inst| {
+                    !inst.regions.is_empty() || is_long(inst) || matches!(inst.op, Op::Call(_) | Op::Routine(_))
+                };
                 attributes.is_unrolled = body.size() <= LONGEST_UNROLLED && !body.any(does_more);
                 if attributes.level == Level::Serial {
                     let obstacle = obstacle(body, attributes.is_independent, &mut linears, &before.types);
@@ -43,7 +44,7 @@ fn obstacle(body: &Region, is_independent: bool, linears: &mut Linears, types: &
             Op::Routine(Routine::CheckNat) => Some(Obstacle::NatTest),
             Op::Routine(routine) if routine.may_take_long() => Some(Obstacle::Call),
             Op::Routine(_) | Op::Convert(_) | Op::Text(_) if inst.effect(types) != Effect::Pure => Some(Obstacle::Heap),
-            Op::Prim(prim) if is_library_call(inst) => Some(Obstacle::Scalar(prim)),
+            Op::Prim(prim) if is_branching(inst) => Some(Obstacle::Scalar(prim)),
             Op::Prim(prim) if matches!(prim.verb(), "div" | "mod" | "wrap") && inst.args[1].ty(types).is_integer() => {
                 inst.args[1].value().map(|_| Obstacle::Scalar(prim))
             }

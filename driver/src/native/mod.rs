@@ -15,19 +15,12 @@ use bend_toolchain::{self as toolchain, Language, Product};
 
 const FLAGS: &[&str] = &["-std=gnu11", "-O3", "-w", "-fno-math-errno"];
 
-macro_rules! no_builtins {
-    ($($function:ident)*) => { &[$(concat!("-fno-builtin-", stringify!($function))),*] };
-}
-
-/// The compiler must call the inexact functions, not fold them with a library of its own that rounds differently.
-const NO_FOLDING: &[&str] = no_builtins!(exp log log2 log10 pow sin cos tan asin acos atan atan2 sinh cosh tanh);
-
 pub fn source(book: &Book, processor: Processor) -> String {
     Rules::new(book, &processor.target()).c_source()
 }
 
 fn flags(processor: Processor) -> Vec<&'static str> {
-    [FLAGS, processor.flags(), NO_FOLDING].concat()
+    [FLAGS, processor.flags()].concat()
 }
 
 /// Waits for the compiler, unless the cache has the rules.

@@ -1,8 +1,13 @@
 //! The number primitives. To add one, write a `pub` function in a module of [`primitives`]: the build derives
 //! [`PRIMITIVES`], [`evaluate`] and the C of all three from it.
 
+mod binary64;
+mod constants;
+mod double_double;
 mod philox;
+mod polynomials;
 pub mod primitives;
+mod quadrant;
 mod scalar;
 #[cfg(test)]
 mod tests;

@@ -91,9 +91,11 @@ pub mod I64 {
 }
 
 pub mod F32 {
-    use super::{I16, I32, I64, U8, U16, U32, U64};
+    use super::{F64, I16, I32, I64, U8, U16, U32, U64};
     type T = f32;
     type Bits = u32;
+    include!("elementary/limits.rs");
+    include!("elementary/single.rs");
     include!("verbs/float.rs");
     include!("verbs/compare.rs");
     include!("verbs/extremes.rs");
@@ -108,6 +110,9 @@ pub mod F64 {
     use super::{I16, I32, I64, U8, U16, U32, U64};
     type T = f64;
     type Bits = u64;
+    include!("elementary/limits.rs");
+    include!("elementary/double_exp.rs");
+    include!("elementary/double_angle.rs");
     include!("verbs/float.rs");
     include!("verbs/compare.rs");
 
@@ -138,16 +143,19 @@ pub mod Random {
     use super::{F32, U32};
     use crate::number::philox::philox_at;
 
+    #[inline]
     pub fn bits(seed: u64, index: u64) -> u32 {
         philox_at(seed, index).first
     }
 
     /// The top 24 bits of `bits`, as a fraction.
+    #[inline]
     pub fn uniform(seed: u64, index: u64) -> f32 {
         U32::to_f32(bits(seed, index) >> 8) / 16_777_216.0
     }
 
     /// Box and Muller's transform of the next two words, so that it is independent of the other two functions.
+    #[inline]
     pub fn normal(seed: u64, index: u64) -> f32 {
         let words = philox_at(seed, index);
         let radius = F32::sqrt(-2.0 * F32::log((U32::to_f32(words.second) + 0.5) / 4_294_967_296.0));

@@ -1,12 +1,14 @@
-// Reads lines of a primitive's index and two operands, and prints each result.
+// Reads lines of a primitive's index, how many operands it takes, and three, and prints each result.
 
 #include "../../c/prelude.h"
 #include "number.h"
 #include <stdio.h>
 
 int main(void) {
-  u32 primitive;
-  u64 a, b;
-  while (scanf("%u %llu %llu", &primitive, &a, &b) == 3) printf("%llu\n", evaluate(primitive, a, b));
+  u32 count, primitive;
+  u64 a, b, c;
+  while (scanf("%u %u %llu %llu %llu", &primitive, &count, &a, &b, &c) == 5) {
+    printf("%llu\n", count == 3 ? evaluate_three(primitive, a, b, c) : evaluate(primitive, a, b));
+  }
   return 0;
 }

@@ -2,7 +2,9 @@ use std::fmt::Write;
 use std::fs::{self, File};
 use std::process::Command;
 
-use super::{NAT_MAX, PRIMITIVES, Primitive, Scalar, evaluate};
+use super::philox::{PhiloxBlock, philox};
+use super::primitives::Random;
+use super::{NAT_MAX, PRIMITIVES, Primitive, Scalar, evaluate, evaluate_three};
 
 fn apply(name: &str, a: u64, b: u64) -> u64 {
     let index = PRIMITIVES.iter().position(|primitive| primitive.name == name);
@@ -78,6 +80,41 @@ fn floats_truncate_and_saturate() {
     }
 }
 
+/// The known answers that the generator's authors give with their library, Random123.
+#[test]
+fn philox_gives_the_published_answers() {
+    let block = |[first, second, third, fourth]: [u32; 4]| PhiloxBlock { first, second, third, fourth };
+    let cases = [
+        (0, [0; 4], [0x6627_e8d5, 0xe169_c58d, 0xbc57_ac4c, 0x9b00_dbd8]),
+        (u64::MAX, [u32::MAX; 4], [0x408f_276d, 0x41c8_3b0e, 0xa20b_c7c6, 0x6d54_51fd]),
+        (
+            0x299f_31d0_a409_3822,
+            [0x243f_6a88, 0x85a3_08d3, 0x1319_8a2e, 0x0370_7344],
+            [0xd16c_fe09, 0x94fd_cceb, 0x5001_e420, 0x2412_6ea1],
+        ),
+    ];
+    for (key, counter, answer) in cases {
+        assert_eq!(philox(key, block(counter)), block(answer));
+    }
+    assert_eq!(Random::bits(0, 0), 0x6627_e8d5);
+    assert_eq!(Random::bits(9, 3 << 32 | 5), philox(9, block([5, 3, 0, 0])).first);
+}
+
+#[test]
+fn random_floats_have_the_moments_of_their_distributions() {
+    const COUNT: u64 = 200_000;
+    let has_mean = |mean: f64, variance: f64, term: fn(f64, f64) -> f64| {
+        let sum: f64 = (0..COUNT).map(|i| term(Random::uniform(1, i).into(), Random::normal(1, i).into())).sum();
+        (sum / COUNT as f64 - mean).abs() <= 4.0 * (variance / COUNT as f64).sqrt()
+    };
+    assert!(has_mean(1.0, 0.0, |uniform, _| f64::from((0.0..1.0).contains(&uniform))));
+    assert!(has_mean(0.5, 1.0 / 12.0, |uniform, _| uniform));
+    assert!(has_mean(0.0, 1.0, |_, normal| normal));
+    assert!(has_mean(1.0, 2.0, |_, normal| normal.powi(2)));
+    assert!(has_mean(3.0, 96.0, |_, normal| normal.powi(4)));
+    assert!(has_mean(0.5, 0.75, |uniform, normal| uniform * normal * normal));
+}
+
 /// The bits of the values at the edges of `scalar`, and of some arbitrary ones.
 fn samples(scalar: Scalar) -> Vec<u64> {
     let powers = [0, 1, 3, 5, 6, 7, 8, 31, 32, 48, 63].map(|n| 1u64 << n);
@@ -106,9 +143,11 @@ fn samples(scalar: Scalar) -> Vec<u64> {
     samples
 }
 
-fn operands(primitive: &Primitive) -> Vec<(u64, u64)> {
-    let seconds = primitive.inputs.get(1).map_or(vec![0], |&scalar| samples(scalar));
-    samples(primitive.inputs[0]).into_iter().flat_map(|a| seconds.iter().map(move |&b| (a, b))).collect()
+/// Every pair, with third operands in turn.
+fn operands(primitive: &Primitive) -> Vec<[u64; 3]> {
+    let [firsts, seconds, thirds] = [0, 1, 2].map(|at| primitive.inputs.get(at).map_or(vec![0], |&it| samples(it)));
+    let pairs = firsts.iter().flat_map(|&a| seconds.iter().map(move |&b| (a, b)));
+    pairs.zip(thirds.iter().chain(&[0]).cycle()).map(|((a, b), &c)| [a, b, c]).collect()
 }
 
 /// The payload of a computed NaN is not specified.
@@ -135,20 +174,23 @@ fn c_agrees_with_rust_on_every_primitive() {
         assert!(plain.status.success(), "{}", String::from_utf8_lossy(&plain.stderr));
     }
 
-    let cases =
-        PRIMITIVES.iter().zip(0..).flat_map(|(it, index)| operands(it).into_iter().map(move |(a, b)| (index, a, b)));
-    let cases: Vec<(u32, u64, u64)> = cases.collect();
+    let cases = PRIMITIVES
+        .iter()
+        .zip(0u32..)
+        .flat_map(|(it, index)| operands(it).into_iter().map(move |bits| (index, it.inputs.len(), bits)));
+    let cases: Vec<_> = cases.collect();
     let mut text = String::new();
-    cases.iter().for_each(|(index, a, b)| writeln!(text, "{index} {a} {b}").unwrap());
+    cases.iter().for_each(|(index, count, [a, b, c])| writeln!(text, "{index} {count} {a} {b} {c}").unwrap());
     fs::write(&input, text).unwrap();
     let run = Command::new(&program).stdin(File::open(&input).unwrap()).output().unwrap();
     assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
 
     let results: Vec<u64> = String::from_utf8(run.stdout).unwrap().lines().map(|line| line.parse().unwrap()).collect();
     assert_eq!(results.len(), cases.len());
-    for ((index, a, b), c) in cases.into_iter().zip(results) {
-        let (Primitive { name, output, .. }, rust) = (&PRIMITIVES[index as usize], evaluate(index, a, b));
+    for ((index, count, [a, b, third]), c) in cases.into_iter().zip(results) {
+        let Primitive { name, output, .. } = &PRIMITIVES[index as usize];
+        let rust = if count == 3 { evaluate_three(index, a, b, third) } else { evaluate(index, a, b) };
         let agree = c == rust || (is_nan(*output, c) && is_nan(*output, rust));
-        assert!(agree, "{name}({a:#x}, {b:#x}) is {c:#x} in C and {rust:#x} in Rust");
+        assert!(agree, "{name}({a:#x}, {b:#x}, {third:#x}) is {c:#x} in C and {rust:#x} in Rust");
     }
 }

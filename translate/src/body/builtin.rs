@@ -50,13 +50,8 @@ fn method(ty: &Ty, name: &str) -> Option<(Form, Vec<Ty>, Ty)> {
                 "sqrt" | "floor" | "ceil" | "trunc" => unary(math(name)),
                 "round_ties_even" => unary(math("rint")),
                 "mul_add" => Some((math("fma"), vec![ty.clone(); 2], ty.clone())),
-                // The rest are inexact, and libraries disagree about them in single precision.
-                _ if float == "f32" => None,
-                "ln" => unary(math("log")),
-                "exp" | "log2" | "log10" | "sin" | "cos" | "tan" | "asin" | "acos" | "atan" | "sinh" | "cosh"
-                | "tanh" => unary(math(name)),
-                "powf" => binary(math("pow")),
-                "atan2" => binary(math(name)),
+                "copysign" => binary(math(name)),
+                // Libraries disagree about the inexact functions.
                 _ => None,
             }
         }
@@ -75,11 +70,12 @@ pub fn minimum(int: Int) -> String {
 
 impl Body<'_> {
     pub fn builtin_constant(&self, path: &syn::Path) -> Option<Value> {
-        let Ty::Int(int) = self.unit.items.qualifier(path, self.home)? else { return None };
-        match path.segments.last()?.ident.to_string().as_str() {
-            "MIN" => Some(Value::constant(minimum(int), Ty::Int(int))),
-            "MAX" => Some(Value::constant(format!("{:#x}{}", int.max(), int.suffix()), Ty::Int(int))),
-            "BITS" => Some(Value::constant(format!("{}u", int.bits), Ty::Int(Int::U32))),
+        let (ty, name) = (self.unit.items.qualifier(path, self.home)?, path.segments.last()?.ident.to_string());
+        match (&ty, name.as_str()) {
+            (Ty::Float(float), "INFINITY" | "NAN") => Some(Value::constant(format!("{float}_{name}"), ty)),
+            (&Ty::Int(int), "MIN") => Some(Value::constant(minimum(int), Ty::Int(int))),
+            (&Ty::Int(int), "MAX") => Some(Value::constant(format!("{:#x}{}", int.max(), int.suffix()), Ty::Int(int))),
+            (&Ty::Int(int), "BITS") => Some(Value::constant(format!("{}u", int.bits), Ty::Int(Int::U32))),
             _ => None,
         }
     }

@@ -1,7 +1,4 @@
-// The verbs of a float type `T`, whose bits are a `Bits`.
-//
-// The inexact functions are computed in double precision and then rounded, which hides nearly every disagreement
-// between maths libraries from an `F32`.
+// The exact verbs of a float type `T`, whose bits are a `Bits`.
 
 pub fn add(a: T, b: T) -> T {
     a + b
@@ -52,6 +49,7 @@ pub fn trunc(a: T) -> T {
     a.trunc()
 }
 
+#[inline]
 pub fn rint(a: T) -> T {
     a.round_ties_even()
 }
@@ -68,66 +66,6 @@ pub fn maximum(a: T, b: T) -> T {
 /// By value, with -0 before 0, and every NaN last.
 pub fn is_before(a: T, b: T) -> bool {
     (a < b) | (is_eq(a, b) & (bits(a) > bits(b))) | (is_eq(a, a) & is_ne(b, b))
-}
-
-pub fn pow(a: T, b: T) -> T {
-    to_f64(a).powf(to_f64(b)) as T
-}
-
-pub fn atan2(a: T, b: T) -> T {
-    to_f64(a).atan2(to_f64(b)) as T
-}
-
-pub fn exp(a: T) -> T {
-    to_f64(a).exp() as T
-}
-
-pub fn log(a: T) -> T {
-    to_f64(a).ln() as T
-}
-
-pub fn log2(a: T) -> T {
-    to_f64(a).log2() as T
-}
-
-pub fn log10(a: T) -> T {
-    to_f64(a).log10() as T
-}
-
-pub fn sin(a: T) -> T {
-    to_f64(a).sin() as T
-}
-
-pub fn cos(a: T) -> T {
-    to_f64(a).cos() as T
-}
-
-pub fn tan(a: T) -> T {
-    to_f64(a).tan() as T
-}
-
-pub fn asin(a: T) -> T {
-    to_f64(a).asin() as T
-}
-
-pub fn acos(a: T) -> T {
-    to_f64(a).acos() as T
-}
-
-pub fn atan(a: T) -> T {
-    to_f64(a).atan() as T
-}
-
-pub fn sinh(a: T) -> T {
-    to_f64(a).sinh() as T
-}
-
-pub fn cosh(a: T) -> T {
-    to_f64(a).cosh() as T
-}
-
-pub fn tanh(a: T) -> T {
-    to_f64(a).tanh() as T
 }
 
 pub fn bits(a: T) -> Bits {
@@ -166,6 +104,7 @@ pub fn to_f32(a: T) -> f32 {
     a as f32
 }
 
+#[inline]
 pub fn to_f64(a: T) -> f64 {
     a as f64
 }
