@@ -79,6 +79,11 @@ impl Calls {
         self.0.edge_weights()
     }
 
+    /// Once for each mention.
+    pub fn referred_to(&self, from: DefId) -> impl Iterator<Item = DefId> {
+        self.0.neighbors(node(from)).map(def)
+    }
+
     /// For each definition, whether a `par` agent reaches it. It then runs as if in a loop.
     pub fn within_pars(&self, book: &Book) -> Vec<bool> {
         let parts = self.references().filter(|reference| reference.is_par).map(|reference| reference.to);

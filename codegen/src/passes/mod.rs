@@ -77,7 +77,8 @@ impl<'a> Optimiser<'a> {
             Prune => return prune::drop_unreachable_functions(module),
             _ => {}
         }
-        let is_usual = self.usual(module);
+        let has_remarks = matches!(pass, Workers | Superword | Vectorise);
+        let is_usual = if has_remarks { self.usual(module) } else { vec![true; module.functions.len()] };
         let mut unheard = Remarks::default();
         for id in module.ids() {
             let remarks = if is_usual[id.index()] { &mut self.remarks } else { &mut unheard };

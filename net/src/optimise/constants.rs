@@ -2,6 +2,7 @@
 //!
 //! A C compiler would do this too, but it cannot see every caller: the reducer may enter any loop.
 
+use super::simplify::without_inlining;
 use crate::{Book, Calls, Def, DefId, Op, Port, Wire};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -22,37 +23,51 @@ impl Argument {
     }
 }
 
-/// Says whether it found any.
-pub fn drop_constant_params(book: &mut Book) -> bool {
+/// Gives the definitions that it has changed.
+pub fn drop_constant_params(book: &mut Book) -> Vec<DefId> {
     let calls = Calls::new(book);
     let order = calls.callees_first(book.roots());
     let mut rank = vec![usize::MAX; book.defs.len()];
     order.iter().enumerate().for_each(|(index, id)| rank[id.index()] = index);
     let mut arguments: Vec<_> = book.defs.iter().map(|def| vec![Argument::Unseen; def.params]).collect();
+    let mut is_live = vec![false; book.defs.len()];
+    book.roots().for_each(|root| is_live[root.index()] = true);
     // Callers go first, so that a constant passes down a chain of calls. One that comes later is on a cycle.
     for reference in calls.references().filter(|reference| rank[reference.from.index()] != usize::MAX) {
         if reference.fixes_signature() || rank[reference.from.index()] < rank[reference.to.index()] {
             arguments[reference.to.index()].fill(Argument::Varies);
+            is_live[reference.to.index()] = true;
         }
     }
+    let mut changed = Vec::new();
     for &id in order.iter().rev() {
-        visit_calls(book, id, |callee, param, port| {
-            if callee == id && port != Port::Wire(Wire(param as u32)) {
-                arguments[id.index()][param].meet(port);
-            }
+        if !is_live[id.index()] {
+            continue;
+        }
+        visit_calls(book, id, |callee, inputs| {
+            let passed = inputs.iter().enumerate().filter(|&(param, &port)| port != Port::Wire(Wire(param as u32)));
+            passed.filter(|_| callee == id).for_each(|(param, &port)| arguments[id.index()][param].meet(port));
         });
-        visit_calls(book, id, |callee, param, port| {
-            let passed_on = port.wire().and_then(|wire| arguments[id.index()].get(wire.index())?.constant());
+        // Folding at once finds the constants that follow from these, and the calls that can no longer be made.
+        let own = &arguments[id.index()];
+        if own.iter().any(|argument| argument.constant().is_some()) {
+            let constant = |wire: Wire| own.get(wire.index())?.constant();
+            book.defs[id.index()].net.substitute(&|wire| constant(wire).unwrap_or(Port::Wire(wire)));
+            book.defs[id.index()] = without_inlining(book, id, book.def(id));
+            changed.push(id);
+        }
+        visit_calls(book, id, |callee, inputs| {
+            is_live[callee.index()] = true;
             if callee != id {
-                arguments[callee.index()][param].meet(passed_on.unwrap_or(port));
+                arguments[callee.index()].iter_mut().zip(inputs).for_each(|(argument, &port)| argument.meet(port));
             }
         });
+    }
+    if changed.is_empty() {
+        return changed;
     }
 
     let is_dropped = |def: DefId, param: usize| arguments[def.index()][param].constant().is_some();
-    if !order.iter().any(|&id| (0..book.def(id).params).any(|param| is_dropped(id, param))) {
-        return false;
-    }
     for (def, own) in book.defs.iter_mut().zip(&arguments) {
         def.net.visit_mut(&mut |agent| {
             if let Op::Call(_) | Op::Fork(_) = agent.op {
@@ -65,14 +80,12 @@ pub fn drop_constant_params(book: &mut Book) -> bool {
             substitute(def, own);
         }
     }
-    true
+    changed
 }
 
-fn visit_calls(book: &Book, id: DefId, mut visit: impl FnMut(DefId, usize, Port)) {
+fn visit_calls(book: &Book, id: DefId, mut visit: impl FnMut(DefId, &[Port])) {
     book.def(id).net.visit(&mut |agent, _| {
-        for call in agent.branches(book) {
-            call.inputs.iter().enumerate().for_each(|(param, &port)| visit(call.def, param, port));
-        }
+        agent.branches(book).into_iter().for_each(|call| visit(call.def, call.inputs));
     });
 }
 

@@ -73,7 +73,7 @@ fn simplify_in_rounds(book: &mut Book) {
     for _ in 0..MOST_ROUNDS {
         let dropped = checked(book, "given_back", given_back::drop_results_given_back);
         // `raise` copies agents into arms with their wires as they are, and leaves the renaming to the simplifier.
-        if !(dropped | raised.raise_calls(book) | unroll::unroll_short_loops(book)) {
+        if !(dropped | raised.raise_calls(book) | !unroll::unroll_short_loops(book).is_empty()) {
             break;
         }
         checked(book, "raise, unroll and simplify", |book| simplify::simplify(book, &raised.new_loops));
@@ -85,20 +85,29 @@ fn find_and_fuse_loops(book: &mut Book) {
     /// A nest takes three or four for each level.
     const MOST_ROUNDS: usize = 32;
     let (mut fusion, mut trees) = (fusion::Fusion::new(book), trees::Trees::default());
+    let mut simplifier = simplify::Simplifier::default();
     for _ in 0..MOST_ROUNDS {
-        trees.rename(&prune::keep_reachable_defs(book));
-        let (mut lengths, folded) = checked(book, "lengths", lengths::fold_lengths);
-        let mut changed = folded || checked(book, "fusion", |book| fusion.improve(book, &lengths));
-        changed |= checked(book, "constants", constants::drop_constant_params)
-            | checked(book, "unroll", unroll::unroll_short_loops);
+        let old = prune::keep_reachable_defs(book);
+        trees.rename(&old);
+        simplifier.rename(&old);
+        let (mut lengths, mut changed) = checked(book, "lengths", lengths::fold_lengths);
+        if changed.is_empty() {
+            changed = checked(book, "fusion", |book| fusion.improve(book, &lengths));
+        }
+        changed.extend(checked(book, "constants", constants::drop_constant_params));
+        changed.extend(checked(book, "unroll", unroll::unroll_short_loops));
         // A tree comes last, when as much as can be is known of its arguments.
-        if !changed
-            && !checked(book, "trees", |book| trees.make_loops(book, &mut lengths))
-            && !checked(book, "neighbours", |book| fusion.merge_neighbours(book, &lengths))
-        {
+        if changed.is_empty() {
+            changed = checked(book, "trees", |book| trees.make_loops(book, &mut lengths));
+        }
+        if changed.is_empty() {
+            changed = checked(book, "neighbours", |book| fusion.merge_neighbours(book, &lengths));
+        }
+        if changed.is_empty() {
             break;
         }
-        checked(book, "simplify", |book| simplify::simplify(book, &[]));
+        simplifier.unsettle(&changed);
+        checked(book, "simplify", |book| simplifier.run(book, &[]));
     }
     let mut seen = rustc_hash::FxHashSet::default();
     book.remarks.retain(|&remark| remark.origin != Origin::default() && seen.insert(remark));

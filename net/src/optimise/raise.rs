@@ -3,7 +3,7 @@
 //! An action or a state monad's step is such a closure. With the argument at hand its body is inlined, and a loop of them
 //! becomes a plain loop. The new definitions must be simplified before anything else sees them.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::prune::is_inert;
 use super::thread::continue_paths;
@@ -27,7 +27,11 @@ impl Raised {
         let is_loop = calls.recursing_in_closures(book);
         let mut wanted = Vec::new();
         let mut changed = false;
-        for id in calls.callees_first(book.roots()) {
+        let order = calls.callees_first(book.roots());
+        // The simplifier may have emptied the others.
+        let reached: FxHashSet<_> = order.iter().collect();
+        self.versions.retain(|_, version| reached.contains(version));
+        for &id in &order {
             if !book.def(id).net.any(|agent, _| agent.op == Op::Apply) {
                 continue;
             }

@@ -1,14 +1,16 @@
 //! Reduction at compile time: fires the agents whose inputs are already known, and expands small references.
 //!
 //! Each definition is rebuilt once, after those it refers to. Agents never change order, so neither do effects.
+//! Between the rounds of other passes, only the definitions that may come out differently are rebuilt.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::computed::Computed;
 use super::fold::operate;
 use super::prune::{drop_unused_agents, is_inert};
 use super::rebuilt::Fields;
 use super::thread::thread_switches;
+use crate::build::Build;
 use crate::{Agent, Book, Calls, Def, DefId, Net, Op, Origin, Port, Scalar, Switch, Type, Wire};
 
 /// In agents: about the cost of a call and its frame.
@@ -25,12 +27,22 @@ const DEEPEST_INLINE: usize = 32;
 /// Each may uncover another, one level of nested matches down.
 const MOST_THREADINGS: usize = 3;
 
+/// How the rest of the Book uses a definition.
+#[derive(Clone, Copy, PartialEq)]
+struct Context {
+    has_one_caller: bool,
+    is_within_par: bool,
+    is_loop_head: bool,
+}
+
 /// What the choice to inline a definition depends on.
 #[derive(Clone, Copy)]
 struct Summary {
+    context: Context,
+    /// Whether rebuilding it last changed nothing, and no other pass has touched it since.
+    is_settled: bool,
     size: usize,
     is_recursive: bool,
-    is_loop_head: bool,
     is_straight: bool,
     has_par: bool,
     /// Whether it forks on branches that call it, and those differ. They are then a tree's, and it is its root.
@@ -39,57 +51,111 @@ struct Summary {
 
 /// The `unfinished` definitions are not inlined, since they may yet turn out to call themselves.
 pub fn simplify(book: &mut Book, unfinished: &[DefId]) {
-    let graph = Calls::new(book);
-    let order = graph.callees_first(book.roots());
-    let mut is_reached = vec![false; book.defs.len()];
-    order.iter().for_each(|id| is_reached[id.index()] = true);
-    let mut mentions = vec![0; book.defs.len()];
-    for reference in graph.references().filter(|reference| is_reached[reference.from.index()]) {
-        mentions[reference.to.index()] += 1;
+    Simplifier::default().run(book, unfinished);
+}
+
+/// Remembers what it has made of each definition.
+#[derive(Default)]
+pub struct Simplifier {
+    summaries: Vec<Option<Summary>>,
+}
+
+impl Simplifier {
+    /// `old` has the number that each definition had.
+    pub fn rename(&mut self, old: &[DefId]) {
+        self.summaries = old.iter().map(|id| *self.summaries.get(id.index())?).collect();
     }
-    let mut summaries = vec![None; book.defs.len()];
-    let is_within_par = graph.within_pars(book);
-    // Inlining one of these would only unroll its loop, and hide the call that gives the loop its argument.
-    let mut is_loop_head = graph.recursing_in_closures(book);
-    unfinished.iter().for_each(|id| is_loop_head[id.index()] = true);
-    let components = graph.only(|reference| !reference.fixes_signature()).components();
-    for id in order {
-        let in_loop = calls(book, id, id) || is_within_par[id.index()];
-        let mut def = rebuild(book, id, book.def(id), in_loop, &summaries, &mentions);
+
+    /// For the definitions that another pass has changed.
+    pub fn unsettle(&mut self, changed: &[DefId]) {
+        changed.iter().for_each(|id| _ = self.summaries.get_mut(id.index()).map(Option::take));
+    }
+
+    pub fn run(&mut self, book: &mut Book, unfinished: &[DefId]) {
+        let graph = Calls::new(book);
+        let order = graph.callees_first(book.roots());
+        let mut mentions = vec![0; book.defs.len()];
+        order.iter().flat_map(|&id| graph.referred_to(id)).for_each(|to| mentions[to.index()] += 1);
+        let is_within_par = graph.within_pars(book);
+        // Inlining one of these would only unroll its loop, and hide the call that gives the loop its argument.
+        let mut is_loop_head = graph.recursing_in_closures(book);
+        unfinished.iter().for_each(|id| is_loop_head[id.index()] = true);
+        let components = graph.only(|reference| !reference.fixes_signature()).components();
+        let earlier = std::mem::replace(&mut self.summaries, vec![None; book.defs.len()]);
+        let mut is_news = vec![false; book.defs.len()];
+        for id in order {
+            let at = id.index();
+            let context = Context {
+                has_one_caller: mentions[at] == 1,
+                is_within_par: is_within_par[at],
+                is_loop_head: is_loop_head[at],
+            };
+            let earlier = earlier.get(at).copied().flatten().filter(|it| it.is_settled && it.context == context);
+            if earlier.is_some() && !graph.referred_to(id).any(|callee| is_news[callee.index()]) {
+                self.summaries[at] = earlier;
+                continue;
+            }
+            let is_settled = self.rebuild(book, id, context);
+            is_news[at] = !is_settled || earlier.is_none();
+            let net = &book.def(id).net;
+            self.summaries[at] = Some(Summary {
+                context,
+                is_settled,
+                size: net.size(),
+                is_recursive: calls(book, id, id),
+                is_straight: !net.any(|agent, _| agent.is_costly()),
+                is_root: net.any(|agent, _| {
+                    let on_cycle = agent.callees().iter().any(|callee| components[callee.index()] == components[at]);
+                    on_cycle && agent.callees().windows(2).any(|pair| pair[0] != pair[1])
+                }),
+                has_par: net.any(|agent, _| agent.par().is_some()),
+            });
+        }
+    }
+
+    /// Says whether it is as it was.
+    fn rebuild(&self, book: &mut Book, id: DefId, context: Context) -> bool {
+        let in_loop = context.is_within_par || calls(book, id, id);
+        let mut def = rebuild(book, id, book.def(id), in_loop, &self.summaries);
         for _ in 0..MOST_THREADINGS {
             if !thread_switches(&mut def) {
                 break;
             }
-            def = rebuild(book, id, &def, in_loop, &summaries, &mentions);
+            def = rebuild(book, id, &def, in_loop, &self.summaries);
         }
-        let (size, is_straight) = (def.net.size(), !def.net.any(|agent, _| agent.is_costly()));
-        book.defs[id.index()] = def;
-        summaries[id.index()] = Some(Summary {
-            size,
-            is_recursive: calls(book, id, id),
-            is_loop_head: is_loop_head[id.index()],
-            is_straight,
-            is_root: book.def(id).net.any(|agent, _| {
-                let on_cycle =
-                    agent.callees().iter().any(|callee| components[callee.index()] == components[id.index()]);
-                on_cycle && agent.callees().windows(2).any(|pair| pair[0] != pair[1])
-            }),
-            has_par: book.def(id).net.any(|agent, _| agent.par().is_some()),
+        let old = std::mem::replace(&mut book.defs[id.index()], def);
+        self.free_inlined(book, id, &old);
+        old == *book.def(id)
+    }
+
+    /// Empties the definitions that only this one called, and no longer does. Each link of a chain would else keep a copy
+    /// of those after it.
+    fn free_inlined(&self, book: &mut Book, id: DefId, old: &Def) {
+        let mut gone = FxHashSet::default();
+        old.net.visit(&mut |agent, _| {
+            let is_own = |callee: &DefId| self.summaries[callee.index()].is_some_and(|it| it.context.has_one_caller);
+            gone.extend(agent.op.callee().filter(is_own));
         });
+        book.def(id).net.visit(&mut |agent, _| agent.callees().iter().for_each(|callee| _ = gone.remove(callee)));
+        for callee in gone {
+            let def = book.def(callee);
+            let (mut build, _) = Build::new(def.name.clone(), def.param_types());
+            let results = build.agent(Op::Fail, Vec::new(), &def.results);
+            book.defs[callee.index()] = build.finish(results, &def.results);
+        }
     }
 }
 
 /// Fires what can be in a definition that is not yet the Book's.
 pub fn without_inlining(book: &Book, id: DefId, def: &Def) -> Def {
-    rebuild(book, id, def, false, &[], &[])
+    rebuild(book, id, def, false, &[])
 }
 
-fn rebuild(book: &Book, id: DefId, old: &Def, in_loop: bool, summaries: &[Option<Summary>], mentions: &[usize]) -> Def {
+fn rebuild(book: &Book, id: DefId, old: &Def, in_loop: bool, summaries: &[Option<Summary>]) -> Def {
     let (name, wires, results) = (old.name.clone(), old.param_types().to_vec(), old.results.clone());
     let mut builder = Builder {
         book,
         summaries,
-        mentions,
         id,
         in_loop,
         def: Def { name, wires, params: old.params, results, ..Def::default() },
@@ -125,7 +191,6 @@ impl Copy<'_> {
 struct Builder<'a> {
     book: &'a Book,
     summaries: &'a [Option<Summary>],
-    mentions: &'a [usize],
     id: DefId,
     in_loop: bool,
     def: Def,
@@ -248,12 +313,15 @@ impl<'a> Builder<'a> {
         let callee = self.book.def(def);
         let pays = |summary: Summary| {
             let closes_loop = || summary.size <= INLINE_IF_IT_PAYS && calls(self.book, def, self.id);
-            let favoured = self.mentions[def.index()] == 1 || (self.in_loop && summary.is_straight) || closes_loop();
+            let favoured = summary.context.has_one_caller || (self.in_loop && summary.is_straight) || closes_loop();
             let usual = if summary.has_par { INLINE_TO_FUSE } else { ALWAYS_INLINE };
             let most = if favoured { INLINE_IF_IT_PAYS } else { usual };
             summary.size <= 1 || (summary.size <= most && self.def.wires.len() < LARGEST_CALLER)
         };
-        if self.expandable(def).is_some_and(|summary| !summary.is_loop_head && !summary.is_root && pays(summary)) {
+        if self
+            .expandable(def)
+            .is_some_and(|summary| !summary.context.is_loop_head && !summary.is_root && pays(summary))
+        {
             return self.expand(callee, &arguments, out);
         }
         self.push(Op::Call(def), arguments, &callee.results, out)

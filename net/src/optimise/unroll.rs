@@ -21,13 +21,13 @@ struct Counted<'a> {
     end: &'a Net,
 }
 
-/// Says whether it changed anything. The simplifier then has much to fold.
-pub fn unroll_short_loops(book: &mut Book) -> bool {
+/// Gives the definitions that it has changed. The simplifier then has much to fold.
+pub fn unroll_short_loops(book: &mut Book) -> Vec<DefId> {
     let calls = Calls::new(book);
     let on_cycle = calls.on_cycle();
     let mut is_body = vec![false; book.defs.len()];
     calls.references().for_each(|reference| is_body[reference.to.index()] |= reference.is_par);
-    let mut changed = false;
+    let mut changed = Vec::new();
     // Code that runs once is better left small.
     for id in calls.callees_first(book.ids().filter(|id| on_cycle[id.index()] || is_body[id.index()])) {
         if is_worth_unrolling_in(book, id, is_body[id.index()] || book.is_loop(id)) {
@@ -35,7 +35,7 @@ pub fn unroll_short_loops(book: &mut Book) -> bool {
             let mut net = std::mem::take(&mut def.net);
             unroll_in(book, id, &mut def, &mut net);
             book.defs[id.index()] = Def { net, ..def };
-            changed = true;
+            changed.push(id);
         }
     }
     changed

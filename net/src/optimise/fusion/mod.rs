@@ -27,22 +27,22 @@ impl Fusion {
         Fusion { room: 4000 + 4 * book.defs.iter().map(|def| def.net.size()).sum::<usize>() }
     }
 
-    /// Says whether it changed anything.
-    pub fn improve(&mut self, book: &mut Book, lengths: &Lengths) -> bool {
+    /// Gives the definitions that it has changed.
+    pub fn improve(&mut self, book: &mut Book, lengths: &Lengths) -> Vec<DefId> {
         self.run(book, lengths, false)
     }
 
     /// Likewise. It saves no array, and could stand in the way of a merge that does, so it is for when nothing else is left.
-    pub fn merge_neighbours(&mut self, book: &mut Book, lengths: &Lengths) -> bool {
+    pub fn merge_neighbours(&mut self, book: &mut Book, lengths: &Lengths) -> Vec<DefId> {
         self.run(book, lengths, true)
     }
 
     /// Each definition takes one kind of step, since the next needs it simplified.
-    fn run(&mut self, book: &mut Book, lengths: &Lengths, with_neighbours: bool) -> bool {
+    fn run(&mut self, book: &mut Book, lengths: &Lengths, with_neighbours: bool) -> Vec<DefId> {
         book.remarks.retain(|remark| !matches!(remark.finding, Finding::NotFused(..)));
         let calls = Calls::new(book);
         let may_thaw = super::borrow::may_thaw(book, &calls);
-        let mut changed = false;
+        let mut changed = Vec::new();
         for id in calls.callees_first(book.roots()) {
             if !book.def(id).net.any(|agent, _| agent.par().is_some() || arrays::is_concerned(agent)) {
                 continue;
@@ -73,7 +73,7 @@ impl Fusion {
                 let mut def = Def { net, ..pass.build.def };
                 drop_unused_agents(&mut def);
                 book.defs[id.index()] = def;
-                changed = true;
+                changed.push(id);
             }
         }
         changed

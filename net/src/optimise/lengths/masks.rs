@@ -6,7 +6,7 @@ use crate::optimise::simplify::simplify;
 use crate::{Axis, Book, DefId, Index, Net, Op, Port, ViewOp};
 
 pub fn write_out_masks(book: &mut Book) {
-    let (lengths, has_folded) = fold_lengths(book);
+    let (lengths, folded) = fold_lengths(book);
     for id in book.ids() {
         let mut def = std::mem::take(&mut book.defs[id.index()]);
         let (mut net, mut build) = (std::mem::take(&mut def.net), Build::within(def));
@@ -14,7 +14,7 @@ pub fn write_out_masks(book: &mut Book) {
         build.def.net = net;
         book.defs[id.index()] = build.def;
     }
-    if has_folded {
+    if !folded.is_empty() {
         simplify(book, &[]);
     }
 }

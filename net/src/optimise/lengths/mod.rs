@@ -55,22 +55,22 @@ impl Lengths {
     }
 }
 
-/// Also says whether it changed anything.
-pub fn fold_lengths(book: &mut Book) -> (Lengths, bool) {
+/// Also gives the definitions that it has changed.
+pub fn fold_lengths(book: &mut Book) -> (Lengths, Vec<DefId>) {
     let order = Calls::new(book).callees_first(book.roots());
     let mut given = vec![Vec::new(); book.defs.len()];
     let mut roots: Vec<_> = book.ids().map(|_| None).collect();
     order.iter().for_each(|&id| roots[id.index()] = Some(Roots::of(book, id, book.def(id), &mut given)));
     let literals = Literals::of(book, &roots);
     let mut lengths = Lengths { given, roots, literals, equal: FxHashSet::default() };
-    let mut changed = false;
+    let mut changed = Vec::new();
     for id in order {
         let mut def = std::mem::take(&mut book.defs[id.index()]);
         let (mut net, build) = (std::mem::take(&mut def.net), Build::within(def));
         let mut folder =
-            Folder { lengths: &mut lengths, id, build, known: FxHashMap::default(), log: Vec::new(), changed };
+            Folder { lengths: &mut lengths, id, build, known: FxHashMap::default(), log: Vec::new(), changed: false };
         folder.net(&mut net);
-        changed = folder.changed;
+        changed.extend(folder.changed.then_some(id));
         book.defs[id.index()] = Def { net, ..folder.build.def };
     }
     (lengths, changed)

@@ -41,15 +41,15 @@ impl Trees {
         self.seen = (0..).map(DefId).zip(old).filter(|(_, old)| self.seen.contains(old)).map(|(new, _)| new).collect();
     }
 
-    /// Says whether it changed anything. A tree that another's leaves call waits, since they will then know more.
-    pub fn make_loops(&mut self, book: &mut Book, lengths: &mut Lengths) -> bool {
+    /// Gives the definitions that it has changed. A tree that another's leaves call waits, since they will then know more.
+    pub fn make_loops(&mut self, book: &mut Book, lengths: &mut Lengths) -> Vec<DefId> {
         let calls = Calls::new(book);
         let order = calls.callees_first(book.roots());
         let components = calls.only(|reference| !reference.fixes_signature()).components();
         let mut recursions = recursions(book, &order, &components);
         recursions.retain(|_, recursion| recursion.members.iter().all(|id| !self.seen.contains(id)));
         if recursions.is_empty() {
-            return false;
+            return Vec::new();
         }
         let (mut callers, mut callees) = (vec![Vec::new(); book.defs.len()], vec![Vec::new(); book.defs.len()]);
         let is_reached: FxHashSet<_> = order.iter().copied().collect();
@@ -90,7 +90,7 @@ impl Trees {
                 }
             });
         }
-        !callers.is_empty()
+        callers.into_iter().collect()
     }
 }
 
