@@ -83,8 +83,12 @@ impl Free {
         let mut objects = surplus.lock();
         self.starts.sort_unstable();
         let mut marks = Marks { starts: &self.starts, words: vec![None; self.starts.len()], last: 0 };
-        self.runs.drain(..).chain(self.ends.iter().cloned()).for_each(|run| marks.set(run));
+        self.runs.drain(..).for_each(|run| marks.set(run));
         objects.visit(machine, |object| marks.set(object));
+        // Nearly every chunk has an end, which is of no use alone. A heap that only grows is then swept at no cost.
+        if marks.words.iter().any(Option::is_some) {
+            self.ends.iter().for_each(|end| marks.extend(end.clone()));
+        }
 
         let runs = marks.long_runs();
         let is_outside =
@@ -109,10 +113,22 @@ struct Marks<'a> {
 }
 
 impl Marks<'_> {
-    fn set(&mut self, run: Run) {
-        if run.start.wrapping_sub(self.starts[self.last]) >= CHUNK_BYTES {
-            self.last = self.starts.partition_point(|&start| start <= run.start) - 1;
+    fn seek(&mut self, addr: u64) {
+        if addr.wrapping_sub(self.starts[self.last]) >= CHUNK_BYTES {
+            self.last = self.starts.partition_point(|&start| start <= addr) - 1;
         }
+    }
+
+    /// Marks a run only if its chunk has others.
+    fn extend(&mut self, run: Run) {
+        self.seek(run.start);
+        if self.words[self.last].is_some() {
+            self.set(run);
+        }
+    }
+
+    fn set(&mut self, run: Run) {
+        self.seek(run.start);
         let bits = self.words[self.last].get_or_insert_with(|| Box::new([0; _]));
         let [mut word, end] = [run.start, run.end].map(|addr| (addr - self.starts[self.last]) / 8);
         while word < end {
