@@ -7,6 +7,9 @@
 #define RARELY(condition) __builtin_expect_with_probability(!!(condition), 0, 0.999)
 #endif
 
+// The rest are the arguments of the stop.
+#define EXPECT(m, holds, ...) (UNLIKELY(!(holds)) ? Machine_stop(m, __VA_ARGS__) : (void)0)
+
 // No iteration of the loop that follows touches a cell that another writes.
 #ifdef __clang__
 #define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")

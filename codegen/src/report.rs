@@ -49,6 +49,7 @@ pub enum Obstacle {
     Call,
     Heap,
     IndexTest,
+    Assertion,
     NatTest,
     /// A primitive that has no vector instruction.
     Scalar(Prim),
@@ -86,6 +87,7 @@ impl fmt::Display for Obstacle {
             Obstacle::Call => "it calls a recursion, a closure or a large def, or makes an array",
             Obstacle::Heap => "it makes, reads or frees data on the heap",
             Obstacle::IndexTest => "it tests an index that it computes",
+            Obstacle::Assertion => "it asserts something of what it computes, or divides by that",
             Obstacle::NatTest => "it tests a `Nat` for overflow, which a `U32` or a `U64` would not need",
             Obstacle::Scalar(prim) => return write!(f, "`{}` has no vector instruction here", prim.name()),
             Obstacle::FloatOrder => {

@@ -178,3 +178,40 @@ fn the_report_speaks_of_each_loop_by_its_line() {
         assert!(agrees, "line {number}: {found:#?}");
     }
 }
+
+#[test]
+fn edge_rules_and_assertions_cost_the_interior_nothing() {
+    let path = "tests/loops/edges.bend";
+    let module = ir("gen-ir", path);
+    let leaves = module.functions.iter().filter(|function| function.name.starts_with("range"));
+    for function in leaves {
+        let loops = inner_loops(&function.body);
+        assert!(!loops.is_empty(), "{}", function.name);
+        assert!(loops.iter().all(|(level, body)| *level == Level::Lanes && is_plain(body)), "{}", function.name);
+    }
+    let rows = [1i64, 2, 5, 40].into_iter().flat_map(|n| {
+        let (wrap, clamp) = (move |i: i64| i.rem_euclid(n).pow(2), move |i: i64| i.clamp(0, n - 1).pow(2));
+        let row = |cell: &dyn Fn(i64) -> i64| (0..n).map(cell).collect::<Vec<_>>();
+        [
+            row(&|i| wrap(i - 2) * 3 + wrap(i + 1)),
+            row(&|i| clamp(i - 1) * 3 + clamp(i + 3) + wrap(n + 2)),
+            row(&|i| i * i * n + i),
+        ]
+    });
+    agrees(path, &format!("{:?}\n", rows.collect::<Vec<_>>()));
+}
+
+#[test]
+fn independent_sums_of_floats_run_side_by_side() {
+    let path = "tests/loops/interchange.bend";
+    let module = ir("gen-ir", path);
+    // The others are for a run that arrives in the middle.
+    let is_usual = |name: &str| name.starts_with("range") && !name.ends_with("_tree");
+    for function in module.functions.iter().filter(|function| is_usual(&function.name)) {
+        let loops = inner_loops(&function.body);
+        assert!(loops.iter().all(|(level, _)| *level == Level::Lanes), "{}", function.name);
+    }
+    let has_fma = |(_, body): &(Level, &Region)| body.any(|inst| inst.verb() == "fma");
+    assert!(inner_loops(&whole(&module)).iter().any(|it| it.0 == Level::Lanes && has_fma(it)));
+    assert_eq!(run("run-c", path).success(), run("run-rs", path).success());
+}

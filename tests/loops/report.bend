@@ -20,9 +20,9 @@ def smear(n: Nat, +i: U32, a: Array<F32>) -> Array<F32>:  # not vectorised: an i
       (a, x) = Array.get(F32, a, i)
       smear(p, i + 1, Array.set(F32, a, i + 1, x * 0.5))
 
-def fill(+d: Nat, +i: U32, a: Array<F32>) -> Array<F32>:  # became a parallel loop; runs in parallel; `F32.sin` has no
+def fill(+d: Nat, +i: U32, a: Array<F32>) -> Array<F32>:  # became a parallel loop; runs in parallel; `F32.mod` has no
   match d:
-    case 0n: Array.set(F32, a, 0, F32.sin(U32.to_f32(i)))
+    case 0n: Array.set(F32, a, 0, F32.mod(U32.to_f32(i), 0.75))
     case 1n+p:
       (lo, hi) = Array.halves(F32, a)
       l r = fill(p, 2 * i, lo) fill(p, 2 * i + 1, hi)

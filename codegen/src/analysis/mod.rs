@@ -3,7 +3,9 @@
 mod access;
 mod linear;
 mod reduction;
+mod stride;
 
 pub use access::{Access, are_independent};
 pub use linear::{Linear, Linears};
 pub use reduction::{commutes, is_reduction, operators};
+pub use stride::Strides;

@@ -13,8 +13,9 @@ use crate::ir::{
 pub fn runs_on_device(inst: &Inst, types: &[Type]) -> bool {
     let is_shared = |arg: &Operand| arg.ty(types) == Type::View(Ownership::Shared);
     let is_plain = |inst: &Inst| match inst.op {
-        Op::Prim(_) | Op::Cast | Op::Select | Op::Undefined | Op::Table(_) | Op::Check => true,
+        Op::Prim(_) | Op::Cast | Op::Select | Op::Undefined | Op::Table(_) => true,
         Op::Measure(_) | Op::Subview(_) | Op::Load(_) | Op::Store(_) | Op::Switch(_) | Op::Loop | Op::For(_) => true,
+        _ if inst.is_test() => true,
         Op::Convert(conversion) => matches!(conversion, Conversion::ToField | Conversion::FromField),
         Op::Routine(routine) => {
             use Routine::{CheckNat, IsEnum, Rarely, Shuffle, ShuffleWord, Stop, SyncWarp, Unlikely, Unreachable};

@@ -9,7 +9,7 @@ use super::copy::{Step, copy, expand, has};
 use super::dependence::{Independent, accesses, counter, independent};
 use super::nest::{Condition, LARGE, Nest, ONE, ZERO};
 use super::sums::{neutral, operators_of, path_to_yield};
-use crate::analysis::operators;
+use crate::analysis::{Strides, operators};
 use crate::ir::{Builder, Definitions, Effect, Exit, Inst, Op, Operand, Region, Renaming, Type, Value};
 
 /// A copy of a `par` for when the host finds that each switch around a loop goes that loop's way.
@@ -111,24 +111,9 @@ fn coordinates(b: &mut Builder, thread: Operand, counts: &[Operand]) -> Vec<Oper
 
 /// How many loads move on by one cell with a counter, wraps aside.
 pub fn unit_loads(body: &Region, definitions: &Definitions, counter: Value) -> usize {
-    fn stride(definitions: &Definitions, integer: Operand, counter: Value, depth: u32) -> Option<i64> {
-        let Some(inst) = definitions.get(integer).filter(|_| depth < 10) else {
-            return Some((integer == counter.into()).into());
-        };
-        let of = |operand| stride(definitions, operand, counter, depth + 1);
-        match (inst.verb(), &inst.args[..]) {
-            ("add", &[left, right]) => Some(of(left)?.wrapping_add(of(right)?)),
-            ("sub", &[left, right]) => Some(of(left)?.wrapping_sub(of(right)?)),
-            ("mul", &[left, right]) if let Some(by) = right.constant() => Some(of(left)?.wrapping_mul(by)),
-            ("and" | "mod" | "wrap", &[index, _]) => of(index),
-            _ if matches!(inst.op, Op::Cast | Op::Check) => of(inst.args[0]),
-            (_, args) => args.iter().all(|&arg| of(arg) == Some(0)).then_some(0),
-        }
-    }
-    let mut found = 0;
+    let (mut strides, mut found) = (Strides::new(definitions, counter), 0);
     body.visit(&mut |inst| {
-        let stride = matches!(inst.op, Op::Load(_)).then(|| stride(definitions, inst.args[1], counter, 0)).flatten();
-        found += usize::from(stride.is_some_and(|stride| matches!(stride as i32, 1 | -1)));
+        found += usize::from(matches!(inst.op, Op::Load(_)) && matches!(strides.of(inst.args[1]), Some(1 | -1)));
     });
     found
 }

@@ -204,6 +204,11 @@ impl Inst {
         if let Op::Prim(prim) = self.op { prim.verb() } else { "" }
     }
 
+    /// Whether it tests an index or an assertion, and does nothing else.
+    pub fn is_test(&self) -> bool {
+        matches!(self.op, Op::Check | Op::Routine(Routine::Expect))
+    }
+
     pub fn is_loop(&self) -> bool {
         matches!(self.op, Op::Loop | Op::For(_) | Op::Par(_))
     }

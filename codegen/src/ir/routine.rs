@@ -48,6 +48,7 @@ routines! {
     Rarely = Pure "RARELY" (BOOL) -> BOOL;
     Unreachable = Fails "fail_unreachable" m ();
     Stop = Fails "Machine_stop" m (U32, U32, U32, U32, U32);
+    Expect = Fails "EXPECT" m (BOOL, U32, U32, U32, U32, U32);
     Trace = Writes "Machine_trace" m (TERM, U32, U32);
     CheckNat = Fails "Machine_checked_nat" m (NAT) -> NAT;
     CheckStack = Fails "check_stack" m ();

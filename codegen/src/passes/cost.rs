@@ -48,6 +48,7 @@ fn work_within(b: &mut Builder, region: &Region, inside: &FxHashSet<Value>) -> O
             }
             Op::For(_) | Op::Par(_) | Op::Loop | Op::Call(_) | Op::Fork(..) => return None,
             Op::Routine(Routine::Unlikely | Routine::CheckNat | Routine::Unreachable | Routine::Stop) => {}
+            Op::Routine(Routine::Expect) => fixed += 1,
             Op::Routine(routine) if routine.may_take_long() => return None,
             Op::Routine(_) => fixed += 16,
             _ if is_branching(inst) => fixed += 256,

@@ -48,7 +48,16 @@ struct Hoister<'a> {
 
 impl Hoister<'_> {
     fn is_invariant(&self, inst: &Inst) -> bool {
-        inst.args.iter().filter_map(|arg| arg.value()).all(|value| !self.inside.contains(&value))
+        let is_outside = |value: Value| !self.inside.contains(&value);
+        inst.args.iter().filter_map(|arg| arg.value()).all(is_outside)
+            && inst.regions.iter().all(|arm| arm.captures().into_iter().all(is_outside))
+    }
+
+    /// Whether it is a switch that only chooses between values.
+    fn is_choice(&self, inst: &Inst) -> bool {
+        let is_pure = |inst: &Inst| inst.effect(self.types) == Effect::Pure || self.is_choice(inst);
+        matches!(inst.op, Op::Switch(_))
+            && inst.regions.iter().all(|arm| arm.exit == Exit::Yield && arm.insts.iter().all(is_pure))
     }
 
     /// Takes out the instructions that pass the test, which sees each in order.
@@ -66,6 +75,9 @@ impl Hoister<'_> {
     fn arithmetic(&mut self, region: &mut Region, always_runs: bool) {
         self.take(region, |this, inst| {
             if let Op::Switch(_) = inst.op {
+                if this.is_invariant(inst) && this.is_choice(inst) {
+                    return true;
+                }
                 // The other arms of a switch that only one goes on from run once at most.
                 let goes_on = |arm: &Region| !matches!(arm.exit, Exit::Break | Exit::Return);
                 let is_only = inst.regions.iter().filter(|arm| goes_on(arm)).count() == 1;
@@ -96,7 +108,7 @@ impl Hoister<'_> {
                 Op::Load(_) if inst.args[0].ty(this.types) == Type::View(Ownership::Unique) => {
                     written.as_ref().is_some_and(|views| !views.contains(&inst.args[0]))
                 }
-                Op::Check => !may_have_failed,
+                _ if inst.is_test() => !may_have_failed,
                 _ => inst.reads_frozen(this.types) || inst.effect(this.types) == Effect::Pure,
             };
             if !(can_move && this.is_invariant(inst)) {

@@ -5,6 +5,7 @@ mod count;
 mod hoist;
 mod induction;
 mod inline;
+mod interchange;
 mod promote;
 mod prune;
 mod simplify;
@@ -29,6 +30,7 @@ pub enum Pass {
     Count,
     Workers,
     Unroll,
+    Interchange,
     Split,
     Promote,
     Superword,
@@ -43,8 +45,27 @@ use Pass::*;
 pub const FIND_LOOPS: &[Pass] = &[Inline, Prune, Hoist, Simplify, Count, Simplify, Hoist, Simplify];
 /// These fit the loops to a CPU.
 pub const FOR_CPU: &[Pass] = &[
-    Workers, Simplify, Unroll, Simplify, Hoist, Simplify, Split, Simplify, Hoist, Simplify, Promote, Simplify,
-    Superword, Simplify, Vectorise, Induction, Simplify, Prune,
+    Workers,
+    Simplify,
+    Unroll,
+    Simplify,
+    Hoist,
+    Interchange,
+    Simplify,
+    Hoist,
+    Simplify,
+    Split,
+    Simplify,
+    Hoist,
+    Simplify,
+    Promote,
+    Simplify,
+    Superword,
+    Simplify,
+    Vectorise,
+    Induction,
+    Simplify,
+    Prune,
 ];
 /// A device's net evaluator has no vectors, and numbers its yields by the calls as they are.
 pub const FOR_EVALUATOR: &[Pass] = &[Simplify];
@@ -90,6 +111,7 @@ impl<'a> Optimiser<'a> {
                 Hoist => hoist::hoist(function),
                 Count => count::count_loops(function),
                 Unroll => unroll::unroll(function),
+                Interchange => interchange::interchange(function),
                 Split => split::split_loops(function),
                 Promote => promote::promote_cells(function),
                 Superword => superword::pack_sums(function, self.target, remarks),

@@ -41,6 +41,7 @@ fn obstacle(body: &Region, is_independent: bool, linears: &mut Linears, types: &
         found = found.or(match inst.op {
             Op::Call(_) | Op::Fork(..) => Some(Obstacle::Call),
             Op::Check => Some(Obstacle::IndexTest),
+            Op::Routine(Routine::Expect | Routine::Stop) => Some(Obstacle::Assertion),
             Op::Routine(Routine::CheckNat) => Some(Obstacle::NatTest),
             Op::Routine(routine) if routine.may_take_long() => Some(Obstacle::Call),
             Op::Routine(_) | Op::Convert(_) | Op::Text(_) if inst.effect(types) != Effect::Pure => Some(Obstacle::Heap),

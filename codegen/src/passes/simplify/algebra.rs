@@ -11,7 +11,7 @@ use crate::analysis::commutes;
 use crate::ir::{Conversion, Inst, Measure, Op, Operand, Ownership, Routine, Type, prim};
 
 impl Simplifier {
-    fn prim(&mut self, verb: &str, args: &[Operand]) -> Operand {
+    pub(super) fn prim(&mut self, verb: &str, args: &[Operand]) -> Operand {
         let prim = prim(self.b.ty(args[0]).scalar().expect("a primitive takes numbers"), verb);
         self.emit(Op::Prim(prim), args, Type::Scalar(prim.output()))
     }

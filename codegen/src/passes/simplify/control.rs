@@ -1,11 +1,12 @@
-//! Switches whose arm is known, loops that do not repeat, and values that a loop only passes on.
+//! Switches whose arm is known or that only assert, loops that do not repeat, and values that a loop only passes on.
 
 use std::mem::take;
 
+use bend_net::Scalar;
 use rustc_hash::FxHashMap;
 
 use super::{Ending, Simplifier};
-use crate::ir::{Exit, Inst, Op, Operand, Region, Type, Value};
+use crate::ir::{Effect, Exit, Inst, Op, Operand, Region, Routine, Type, Value};
 
 impl Simplifier {
     /// Writes a region in place of the instruction that has these results.
@@ -16,6 +17,38 @@ impl Simplifier {
             ending => return Err(ending),
         }
         Ok(())
+    }
+
+    fn is_truth(&self, number: Operand) -> bool {
+        let gives_truth = |verb: &str| verb.starts_with("is_") || matches!(verb, "and" | "or" | "not");
+        let is_test = matches!(self.source(number), Some((Op::Prim(prim), _)) if gives_truth(prim.verb()));
+        is_test && self.b.ty(number) == Type::BOOL
+    }
+
+    /// The place of the stop in an arm that does nothing else.
+    fn stop_in(&self, arm: &Region) -> Option<usize> {
+        let first = arm.insts.iter().position(|inst| inst.effect(&self.b.types) != Effect::Pure)?;
+        (arm.insts[first].op == Op::Routine(Routine::Stop)).then_some(first)
+    }
+
+    /// The truth that a number has the bits of a key, or else that it has not.
+    fn is_key(&mut self, number: Operand, key: u64, is_equal: bool) -> Operand {
+        if self.is_truth(number) && key <= 1 {
+            return if (key == 1) == is_equal { number } else { self.prim("not", &[number]) };
+        }
+        let scalar = self.b.ty(number).scalar().expect("it is a number");
+        let ty = if matches!(scalar, Scalar::Enum | Scalar::Char) { Type::U32 } else { Type::Scalar(scalar) };
+        let sides = [number, Operand::Const(scalar, key)].map(|side| self.emit(Op::Cast, &[side], ty));
+        self.prim(if is_equal { "is_eq" } else { "is_ne" }, &sides)
+    }
+
+    /// A second test of the same truth can only pass.
+    pub(super) fn expect(&mut self, inst: Inst) {
+        let computation = (inst.op.clone(), vec![inst.args[0]], Type::BOOL);
+        if inst.args[0] != Operand::TRUE && self.computed.insert(computation.clone(), Operand::TRUE).is_none() {
+            self.order.push(computation);
+            self.b.append(inst);
+        }
     }
 
     pub(super) fn switch(&mut self, mut inst: Inst) -> Result<(), Ending> {
@@ -32,7 +65,19 @@ impl Simplifier {
             return self.splice(inst.regions.swap_remove(arm), &[], &inst.results);
         }
 
-        let is_truth = matches!(self.source(number), Some((Op::Prim(prim), _)) if prim.verb().starts_with("is_"));
+        let is_truth = self.is_truth(number);
+        if let [key] = keys[..]
+            && self.b.ty(number).is_integer()
+            && let Some((failing, place)) = (0..2).find_map(|arm| Some((arm, self.stop_in(&inst.regions[arm])?)))
+        {
+            let mut insts = inst.regions.remove(failing).insts;
+            let stop = insts.drain(place..).next().expect("it is there");
+            self.splice(Region { insts, exit: Exit::Yield, ..Region::default() }, &[], &[])?;
+            let holds = self.is_key(number, key, failing == 1);
+            let args = [&[holds], &stop.args[..]].concat();
+            self.inst(Inst { op: Op::Routine(Routine::Expect), args, ..stop })?;
+            return self.splice(inst.regions.remove(0), &[], &inst.results);
+        }
         let otherwise = if let (true, &[key @ (0 | 1)]) = (is_truth, &keys[..]) { Some(1 - key) } else { None };
         for (index, arm) in take(&mut inst.regions).into_iter().enumerate() {
             self.assumed.extend(keys.get(index).copied().or(otherwise).map(|bits| (number, bits)));

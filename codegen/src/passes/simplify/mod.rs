@@ -10,7 +10,7 @@ use std::mem::take;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::commutes;
-use crate::ir::{Builder, Effect, Exit, Function, Inst, Op, Operand, Region, Renaming, Type, Value, operands};
+use crate::ir::{Builder, Effect, Exit, Function, Inst, Op, Operand, Region, Renaming, Routine, Type, Value, operands};
 
 /// Each may find a loop's value invariant, which the next folds.
 const MOST_ROUNDS: usize = 4;
@@ -83,6 +83,7 @@ impl Simplifier {
             (Op::Switch(_), _) => return self.switch(inst),
             (Op::Loop, _) => return self.repeat(inst),
             (Op::For(_), _) => self.counted(inst),
+            (Op::Routine(Routine::Expect), _) => self.expect(inst),
             (_, &[result]) if inst.regions.is_empty() => {
                 let value = self.value(inst);
                 self.renaming.bind(&[result], &[value]);

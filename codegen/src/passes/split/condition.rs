@@ -32,7 +32,7 @@ impl Condition {
         // An invariant test may go the other way every time, which would leave the loop with no ranges at all.
         let moves = gatherer.found.iter().any(|condition| !matches!(condition, Condition::Fixed { .. }));
         let advances = guess.advanced.is_none_or(|value| matches!(gatherer.evolutions.of(value), Evolution::Affine(_)));
-        (moves && advances).then_some(gatherer.found)
+        ((moves || guess.is_test) && advances).then_some(gatherer.found)
     }
 }
 

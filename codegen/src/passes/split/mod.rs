@@ -66,7 +66,7 @@ pub fn split_loops(function: &mut Function) {
 fn is_worth_splitting(b: &Builder, inst: &Inst, attributes: For) -> bool {
     let body = &inst.regions[0];
     let does_more = |inst: &Inst| match inst.op {
-        Op::Store(_) | Op::Check | Op::Routine(Routine::CheckNat) => false,
+        Op::Store(_) | Op::Check | Op::Routine(Routine::CheckNat | Routine::Expect) => false,
         _ => inst.is_loop() || inst.effect(&b.types) > Effect::Reads,
     };
     attributes.level == Level::Serial
@@ -86,7 +86,7 @@ fn usual_path(b: &mut Builder, body: &Region) -> (Path, Vec<Condition>) {
         for guess in &path.guesses {
             match Condition::for_guess(guess, &mut evolutions) {
                 Some(found) => conditions.extend(found),
-                None => _ = refuted.insert(guess.switch),
+                None => _ = refuted.insert(guess.inst),
             }
         }
         if refuted.len() == known {

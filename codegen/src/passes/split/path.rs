@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::{Builder, Definitions, Effect, Exit, Inst, Op, Operand, Region, Renaming, Type};
+use crate::ir::{Builder, Definitions, Effect, Exit, Inst, Op, Operand, Region, Renaming, Routine, Type};
 
 /// A loop's body, with an arm in place of each switch that is guessed to take it.
 pub struct Path {
@@ -12,8 +12,10 @@ pub struct Path {
 
 /// Its operands are those of the path.
 pub struct Guess {
-    /// The switch, by its place in memory.
-    pub switch: *const Inst,
+    /// The switch or the test, by its place in memory.
+    pub inst: *const Inst,
+    /// Whether the run stops if the guess is wrong.
+    pub is_test: bool,
     pub number: Operand,
     /// The bits that the number has, or else those that it has not.
     pub bits: Result<u64, Vec<u64>>,
@@ -51,6 +53,13 @@ impl Walker<'_> {
             let types: Vec<_> = inst.results.iter().map(|result| result.ty(&b.types)).collect();
             let results = match &inst.op {
                 Op::Switch(keys) => self.switch(b, inst, keys, args[0], &types),
+                _ if let Some(holds) =
+                    self.asserted(inst).filter(|_| !self.refuted.contains(&std::ptr::from_ref(inst))) =>
+                {
+                    let number = self.renaming.get(holds);
+                    self.guesses.push(Guess { inst, is_test: true, number, bits: Ok(1), advanced: None });
+                    args[..types.len()].to_vec()
+                }
                 op if inst.effect(&b.types) == Effect::Pure => {
                     let key = (op.clone(), args.clone(), types[0]);
                     vec![*self.computed.entry(key).or_insert_with(|| b.op(op.clone(), &args, types[0]))]
@@ -63,8 +72,20 @@ impl Walker<'_> {
         self.renaming.all(&region.args)
     }
 
+    /// The truth that a test is of. An extent is one, if it is that of the part which an iteration owns by its index.
+    fn asserted(&self, inst: &Inst) -> Option<Operand> {
+        match (&inst.op, &inst.args[..]) {
+            (Op::Routine(Routine::Expect), &[holds, ..]) => Some(holds),
+            (Op::Check, &[index, extent, _]) if index == Operand::u32(0) => {
+                let truth = self.definitions.get(extent).filter(|cast| cast.op == Op::Cast)?.args[0];
+                self.definitions.get(truth).filter(|test| test.verb() == "is_lt").map(|_| truth)
+            }
+            _ => None,
+        }
+    }
+
     fn switch(&mut self, b: &mut Builder, inst: &Inst, keys: &[u64], number: Operand, types: &[Type]) -> Vec<Operand> {
-        let guess = self.guess(inst, keys, b.ty(number)).filter(|_| !self.refuted.contains(&std::ptr::from_ref(inst)));
+        let guess = self.guess(inst, keys, &b.types).filter(|_| !self.refuted.contains(&std::ptr::from_ref(inst)));
         let Some((arm, advanced)) = guess else {
             let arms = inst.regions.iter().map(|arm| {
                 let outside = self.computed.clone();
@@ -77,13 +98,13 @@ impl Walker<'_> {
         };
         let results = self.follow(b, &inst.regions[arm]);
         let bits = keys.get(arm).copied().ok_or_else(|| keys.to_vec());
-        self.guesses.push(Guess { switch: inst, number, bits, advanced: advanced.map(|index| results[index]) });
+        self.guesses.push(Guess { inst, is_test: false, number, bits, advanced: advanced.map(|index| results[index]) });
         results
     }
 
     /// The arm that most iterations probably take, and perhaps which of its results is a counter that it advances.
-    fn guess(&self, inst: &Inst, keys: &[u64], ty: Type) -> Option<(usize, Option<usize>)> {
-        if ty != Type::BOOL {
+    fn guess(&self, inst: &Inst, keys: &[u64], types: &[Type]) -> Option<(usize, Option<usize>)> {
+        if inst.args[0].ty(types) != Type::BOOL {
             return Some((keys.len(), None));
         }
         let arm_for = |truth: bool| keys.iter().position(|&key| key == u64::from(truth)).unwrap_or(keys.len());
@@ -96,7 +117,13 @@ impl Walker<'_> {
         }
         let [first, second] = &inst.regions[..] else { return None };
         let advance = |arm, own, other| Some((arm, Some(self.advanced(own, other)?)));
-        advance(0, first, second).or_else(|| advance(1, second, first))
+        // An index that is inside is passed on, and one at an edge needs working out.
+        let pass_on = |arm, own: &Region, other: &Region| {
+            let is_index = matches!(inst.results[..], [result] if result.ty(types) == Type::U32);
+            (is_index && own.size() <= 1 && other.size() >= 4).then_some((arm, Some(0)))
+        };
+        let advances = advance(0, first, second).or_else(|| advance(1, second, first));
+        advances.or_else(|| pass_on(0, first, second)).or_else(|| pass_on(1, second, first))
     }
 
     /// Two numbers are seldom equal.

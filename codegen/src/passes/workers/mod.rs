@@ -8,7 +8,7 @@ mod reduce;
 mod scan;
 
 use bend_net::Origin;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cost::work;
 use crate::analysis::operators;
@@ -21,19 +21,34 @@ use crate::report::{Finding, Remarks};
 const LEAST_WORK: i64 = 1 << 17;
 /// A loop whose work is not known is cut into about this many leaves.
 const LEAVES: i64 = 1024;
+/// Loops with this many iterations between them have enough for every worker, so those inside them are not shared.
+const ENOUGH: i64 = 512;
+/// The grain of such a loop.
+const UNSHARED: Operand = Operand::index(1 << 40);
 
 pub fn share_out(module: &mut Module, id: FunctionId, remarks: &mut Remarks) {
     let mut function = std::mem::take(&mut module[id]);
     // The work of a nest is counted while its inner loops are still in it.
     let mut grains: FxHashMap<Value, Operand> = FxHashMap::default();
-    let nested = super::nested_loops(&function.body);
+    let (nested, mut around) = (super::nested_loops(&function.body), FxHashMap::default());
+    counts_around(&function.body, &mut Vec::new(), &mut around);
     Builder::rewrite(&mut function, |b, mut inst| {
         if matches!(inst.op, Op::Loop | Op::For(_)) && inst.regions[0].any(|inner| matches!(inner.op, Op::Par(_))) {
             // It will look like an innermost loop with a call in it, of which there is nothing to report.
             inst.origin = Origin::default();
         }
-        if let Op::Par(_) = inst.op {
-            grains.insert(inst.regions[0].params[0], grain(b, inst.args[0], &inst.regions[0]));
+        if let (Op::Par(_), [body, ..]) = (&inst.op, &inst.regions[..]) {
+            let own = grain(b, inst.args[0], body);
+            let outer = around[&body.params[0]].iter().fold(Operand::index(1), |product, &count| {
+                let product = b.mul(product, count);
+                b.min(product, Operand::index(ENOUGH))
+            });
+            let is_enough = b.prim("is_le", &[Operand::index(ENOUGH), outer]);
+            // A literal grain lets a short loop, or the levels of a tree, be written out.
+            let is_short = b.prim("is_le", &[inst.args[0], own]) == Operand::TRUE;
+            let is_tree = inst.regions.get(1).is_some_and(|combine| operators(combine).is_none());
+            let keeps_own = is_enough != Operand::TRUE && (is_short || is_tree);
+            grains.insert(body.params[0], if keeps_own { own } else { b.select(is_enough, UNSHARED, own) });
         }
         Err(inst)
     });
@@ -43,7 +58,9 @@ pub fn share_out(module: &mut Module, id: FunctionId, remarks: &mut Remarks) {
         let (count, body) = (inst.args[0], &inst.regions[0]);
         let grain = grains[&body.params[0]];
         let is_short = count.constant().zip(grain.constant()).is_some_and(|(count, grain)| count <= grain);
-        remarks.add(inst.origin, if is_short { Finding::TooShortToShare } else { Finding::Parallel });
+        if grain != UNSHARED {
+            remarks.add(inst.origin, if is_short { Finding::TooShortToShare } else { Finding::Parallel });
+        }
         workers.is_nested = nested.contains(&body.params[0]);
         let work = Iterations { count, grain, body, combine: inst.regions.get(1) };
         let target =
@@ -65,7 +82,34 @@ fn grain(b: &mut Builder, count: Operand, body: &Region) -> Operand {
         work(b, body).map_or((count, Operand::index(LEAVES)), |work| (Operand::index(LEAST_WORK), work));
     let each = b.prim("max", &[each, Operand::index(1)]);
     let grain = b.prim("div", &[whole, each]);
-    b.prim("max", &[grain, Operand::index(1)])
+    let mut least = Operand::index(1);
+    if super::interchange::applies(count, body, &b.types) {
+        // Its iterations will run side by side, along rows that should be long.
+        let eighth = b.prim("div", &[count, Operand::index(8)]);
+        least = b.prim("max", &[eighth, Operand::index(16)]);
+        least = b.min(least, Operand::index(1024));
+    }
+    b.prim("max", &[grain, least])
+}
+
+/// For each `par`, by its index: the counts of those around it in all of whose iterations it is as long.
+fn counts_around(
+    region: &Region,
+    outer: &mut Vec<(Operand, FxHashSet<Value>)>,
+    found: &mut FxHashMap<Value, Vec<Operand>>,
+) {
+    for inst in &region.insts {
+        let depth = outer.len();
+        if let Op::Par(Par { kind, .. }) = inst.op {
+            let is_even = |own: &FxHashSet<Value>| inst.args[0].value().is_none_or(|count| !own.contains(&count));
+            let counts = outer.iter().filter(|(_, own)| is_even(own)).map(|&(count, _)| count);
+            let is_plain = matches!(kind, ParKind::Map | ParKind::Reduce);
+            found.insert(inst.regions[0].params[0], counts.filter(|_| is_plain).collect());
+            outer.extend(is_plain.then(|| (inst.args[0], inst.regions[0].own_values())));
+        }
+        inst.regions.iter().for_each(|inner| counts_around(inner, outer, found));
+        outer.truncate(depth);
+    }
 }
 
 struct Workers<'a> {

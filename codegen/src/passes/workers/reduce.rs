@@ -5,7 +5,7 @@
 //! largest power of two does, and each level is a loop that vectorises.
 
 use super::outline::{halves, offers};
-use super::{Iterations, Planes, Workers, for_each, when};
+use super::{Iterations, Planes, UNSHARED, Workers, for_each, when};
 use crate::ir::{Builder, Exit, For, Inst, Op, Operand, Type};
 
 /// The most bytes of values in a block. With its tree, that is half of a first-level cache.
@@ -42,7 +42,7 @@ impl Workers<'_> {
             }
             None => tree(b, work, first, count, &types, block),
         };
-        let is_leaf = b.prim("is_le", &[work.count, longest]);
+        let is_leaf = if longest == UNSHARED { Operand::TRUE } else { b.prim("is_le", &[work.count, longest]) };
         let has_own_leaf =
             self.is_nested && neutral.is_some() && work.body.size() <= SMALL_BODY && !work.body.any(Inst::is_loop);
         let is_leaf = if has_own_leaf || is_leaf == Operand::TRUE { is_leaf } else { Operand::FALSE };
