@@ -203,3 +203,20 @@ COLD bool fire_closure(Machine *m, u32 def, Addr slots) {
 #else
 #define SINGLE COLD __attribute__((noclone))
 #endif
+
+// C has no operator for `fma` on vectors. Given a loop over the lanes, gcc keeps the sum in memory.
+#ifdef __FMA__
+#define FUSE(Type, lanes, instruction) c = __builtin_ia32_##instruction(a, b, c)
+#else
+#define FUSE(Type, lanes, instruction)                                                                                 \
+  _Pragma("GCC unroll 8") for (u32 lane = 0; lane < lanes; lane++) c[lane] = Type##_fma(a[lane], b[lane], c[lane])
+#endif
+#define VECTOR_FMA(Type, T, lanes, instruction)                                                                        \
+  HOT VECTOR(T, lanes) Type##_fma_x##lanes(VECTOR(T, lanes) a, VECTOR(T, lanes) b, VECTOR(T, lanes) c) {               \
+    FUSE(Type, lanes, instruction);                                                                                    \
+    return c;                                                                                                          \
+  }
+VECTOR_FMA(F32, f32, 4, vfmaddps)
+VECTOR_FMA(F32, f32, 8, vfmaddps256)
+VECTOR_FMA(F64, f64, 2, vfmaddpd)
+VECTOR_FMA(F64, f64, 4, vfmaddpd256)

@@ -62,7 +62,15 @@ fn counted_loops_end_where_their_tests_do() {
 
 #[test]
 fn every_spelling_of_a_loop_has_a_plain_body() {
-    let (path, source) = ("tests/loops/spellings.bend", include_str!("spellings.bend"));
+    has_plain_bodies("tests/loops/spellings.bend", include_str!("spellings.bend"));
+}
+
+#[test]
+fn edge_rules_and_float_functions_leave_a_plain_body() {
+    has_plain_bodies("tests/loops/numbers.bend", include_str!("numbers.bend"));
+}
+
+fn has_plain_bodies(path: &str, source: &str) {
     let module = ir("gen-ir", path);
     for name in source.split("\ndef loop.").skip(1).map(|def| def.split_once('(').unwrap().0) {
         let wanted = match name {

@@ -130,7 +130,8 @@ impl Checker<'_> {
         use Type::{Addr, Scalar, Term, Vector, View};
         match (op, args, results) {
             (Op::Prim(prim), _, &[Vector(scalar, lanes)]) => {
-                prim.inputs() == [scalar; 2] && prim.output() == scalar && args == [Vector(scalar, lanes); 2]
+                let is_uniform = prim.inputs().iter().all(|&input| input == scalar) && prim.output() == scalar;
+                is_uniform && args.len() > 1 && args == vec![Vector(scalar, lanes); prim.inputs().len()]
             }
             (Op::Prim(prim), _, &[Scalar(output)]) => {
                 output == prim.output() && prim.inputs().iter().map(|&input| Scalar(input)).eq(args.iter().copied())

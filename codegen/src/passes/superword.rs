@@ -59,7 +59,7 @@ struct Tree {
 }
 
 enum Kind {
-    Operation(Op, Box<[Tree; 2]>),
+    Operation(Op, Vec<Tree>),
     /// Of a cell that the loop does not write, with the constant of its index.
     Load(i64),
     /// Any other value, which has to be put in its lane by itself unless it is carried in one.
@@ -103,16 +103,16 @@ impl<'a, 'l> Planner<'a, 'l> {
         *room = room.saturating_sub(1);
         let (shape, kind) = match inst.filter(|_| *room > 0) {
             Some(inst @ Inst { op: op @ Op::Prim(prim), .. })
-                if matches!(inst.verb(), "add" | "sub" | "mul" | "and" | "or" | "xor")
+                if matches!(inst.verb(), "add" | "sub" | "mul" | "fma" | "and" | "or" | "xor")
                     || (inst.verb() == "div" && ty.is_float()) =>
             {
-                let mut sides = [0, 1].map(|side| self.tree(inst.args[side], room));
-                if commutes(*prim) {
-                    sides.sort_by_key(|side| (side.shape, side.offsets()));
+                let mut sides = inst.args.iter().map(|&side| self.tree(side, room)).collect_vec();
+                if commutes(*prim) || inst.verb() == "fma" {
+                    sides[..2].sort_by_key(|side| (side.shape, side.offsets()));
                 }
                 (
-                    FxBuildHasher.hash_one((op, sides[0].shape, sides[1].shape)),
-                    Kind::Operation(op.clone(), sides.into()),
+                    FxBuildHasher.hash_one((op, sides.iter().map(|side| side.shape).collect_vec())),
+                    Kind::Operation(op.clone(), sides),
                 )
             }
             Some(inst)
@@ -218,18 +218,18 @@ impl Packer<'_> {
         let sides = |side: usize| -> Option<Vec<_>> {
             trees
                 .iter()
-                .map(|tree| if let Kind::Operation(_, sides) = &tree.kind { Some(&sides[side]) } else { None })
+                .map(|tree| if let Kind::Operation(_, sides) = &tree.kind { sides.get(side) } else { None })
                 .collect()
         };
         let is_row =
             |first: i64| (first..).zip(trees).all(|(at, tree)| matches!(tree.kind, Kind::Load(own) if own == at));
-        let vector = match (&trees[0].kind, sides(0).zip(sides(1))) {
+        let vector = match &trees[0].kind {
             _ if lanes.iter().all_equal() => pack(b, &lanes),
-            (Kind::Operation(op, _), Some((left, right))) => {
-                let args = [self.vector(b, &left), self.vector(b, &right)];
+            Kind::Operation(op, own) if let Some(sides) = (0..own.len()).map(sides).collect::<Option<Vec<_>>>() => {
+                let args = sides.iter().map(|side| self.vector(b, side)).collect_vec();
                 b.op(op.clone(), &args, ty)
             }
-            (&Kind::Load(first), _) if is_row(first) => {
+            &Kind::Load(first) if is_row(first) => {
                 let load = self.body.insts.iter().find(|inst| inst.results.first().copied() == trees[0].value.value());
                 let load = load.expect("the tree is of this body");
                 b.op(load.op.clone(), &self.renaming.all(&load.args), ty)

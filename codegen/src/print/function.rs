@@ -216,6 +216,9 @@ impl Printer<'_> {
     fn value(&mut self, inst: &Inst, result: Value, args: &[String]) {
         let (ty, name) = (self.ty(result), operand(result.into()));
         let text = match &inst.op {
+            Op::Prim(prim) if let (Type::Vector(_, lanes), "fma") = (ty, prim.verb()) => {
+                format!("{}_x{lanes}({})", prim.entry().c_name, args.join(", "))
+            }
             Op::Prim(prim) if matches!(ty, Type::Vector(..)) => args.join(vector_operator(prim.verb())),
             Op::Prim(prim) => format!("{}({})", prim.entry().c_name, args.join(", ")),
             Op::Cast => format!("({}){}", c_type(ty), args[0]),

@@ -4,6 +4,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::{Builder, Definitions, Effect, Exit, Inst, Op, Operand, Region, Renaming, Routine, Type};
 
+/// How far into a test its parts are followed.
+const DEEPEST: usize = 8;
+
 /// A loop's body, with an arm in place of each switch that is guessed to take it.
 pub struct Path {
     pub body: Region,
@@ -115,6 +118,11 @@ impl Walker<'_> {
         if let Some(arm) = self.usual_truth(inst.args[0], 0).map(arm_for).or(only_touching) {
             return Some((arm, None));
         }
+        // An edge rule keeps an index that is in range, and mends one that is not.
+        let kept = &inst.regions[arm_for(true)];
+        if kept.insts.is_empty() && kept.args.iter().any(|&index| self.is_range_test(inst.args[0], index, 0)) {
+            return Some((arm_for(true), None));
+        }
         let [first, second] = &inst.regions[..] else { return None };
         let advance = |arm, own, other| Some((arm, Some(self.advanced(own, other)?)));
         // An index that is inside is passed on, and one at an edge needs working out.
@@ -128,7 +136,6 @@ impl Walker<'_> {
 
     /// Two numbers are seldom equal.
     fn usual_truth(&self, test: Operand, depth: usize) -> Option<bool> {
-        const DEEPEST: usize = 8;
         let inst = self.definitions.get(test).filter(|_| depth < DEEPEST)?;
         let either = |truth| inst.args.iter().any(|&arg| self.usual_truth(arg, depth + 1) == Some(truth));
         match inst.verb() {
@@ -139,6 +146,15 @@ impl Walker<'_> {
             "or" => either(false).then_some(false),
             _ => None,
         }
+    }
+
+    /// Whether the test holds only if this index is below something.
+    fn is_range_test(&self, test: Operand, index: Operand, depth: usize) -> bool {
+        self.definitions.get(test).filter(|_| depth < DEEPEST).is_some_and(|inst| match inst.verb() {
+            "is_lt" => inst.args[0] == index,
+            "and" => inst.args.iter().any(|&part| self.is_range_test(part, index, depth + 1)),
+            _ => false,
+        })
     }
 
     /// A sum that `arm` gives where `other` gives zero or what is not computed there.

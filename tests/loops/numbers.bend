@@ -1,0 +1,45 @@
+# As `spellings.bend`, for the edge rules, the elementary functions and `fma`.
+import Base
+
+type Quad is Data:
+  Quad{a: F32, b: F32, c: F32, d: F32}
+
+def at(s: FrozenSlice<F32>, i: U32) -> F32:
+  FrozenSlice.get(F32, s, i)
+
+def loop.edges(n: Nat, +i: U32, +width: U32, +s: FrozenSlice<F32>, out: Slice<F32>) -> Slice<F32>:
+  match n:
+    case 0n: out
+    case 1n+p:
+      sum = at(s, Index.wrap(i, -1i32, width)) + at(s, Index.clamp(i, 2i32, width))
+      loop.edges(p, i + 1, width, s, Slice.set(F32, out, i, sum))
+
+def loop.shifted(n: Nat, +i: U32, +by: I32, +width: U32, +s: FrozenSlice<F32>, out: Slice<F32>) -> Slice<F32>:
+  match n:
+    case 0n: out
+    case 1n+p: loop.shifted(p, i + 1, by, width, s, Slice.set(F32, out, i, at(s, Index.wrap(i, by, width))))
+
+def loop.noise(n: Nat, +i: U32, out: Slice<F32>) -> Slice<F32>:
+  match n:
+    case 0n: out
+    case 1n+p: loop.noise(p, i + 1, Slice.set(F32, out, i, F32.tanh(Random.normal(1u64, U32.to_u64(i)))))
+
+def loop.fused_in_lanes(n: Nat, +i: U32, +s: FrozenSlice<F32>, sums: Quad) -> Quad:
+  match n:
+    case 0n: sums
+    case 1n+p:
+      Quad{a, b, c, d} = sums
+      +by = at(s, i + 9)
+      low = F32.fma(by, at(s, i), a)
+      high = F32.fma(by, at(s, i + 3), d)
+      loop.fused_in_lanes(p, i + 4, s, Quad{low, F32.fma(at(s, i + 1), by, b), F32.fma(by, at(s, i + 2), c), high})
+
+def all(+width: U32) -> Slice<F32> & Slice<F32> & Quad:
+  +n = U32.to_nat(width)
+  +s = Slice.freeze(F32, loop.noise(n * 5n + 9n, 0, Slice.new(F32, 300, 0.0)))
+  edges = loop.edges(n, 0, width, s, Slice.new(F32, 50, 0.0))
+  shifted = loop.shifted(n, 0, U32.to_i32(width % 9) - 6i32, width, s, Slice.new(F32, 50, 0.0))
+  (edges, shifted, loop.fused_in_lanes(n, 0, s, Quad{0.0, 0.0, 0.0, 0.0}))
+
+def main() -> List<(Slice<F32> & Slice<F32> & Quad)>:
+  List.map(~U32, ~(Slice<F32> & Slice<F32> & Quad), ~(width => all(width)), [0, 1, 8, 30, 44])
