@@ -11,7 +11,7 @@ pub enum Format {
     F64,
 }
 
-/// A true value, as `(whole + fraction / 2^64) * 2^exponent`, where `2^exponent` is its format's unit in the last place.
+/// A true value, as `(whole + fraction / 2^64) * 2^exponent`, where `2^exponent` is its unit in the last place.
 pub struct Exact {
     sign: f64,
     whole: u64,

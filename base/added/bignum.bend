@@ -70,7 +70,8 @@ def $Big.floor(n: $Big(), +twos: I64, +fives: I64) -> $Big() & U64:
   product = $Big.multiply_all($Big.factors(twos, fives), n)
   $Big.divide_all($Big.factors(I64.neg(twos), I64.neg(fives)), product, 0u64)
 
-# Twice the first of those, plus the second. So it compares with an even number exactly as 2x does. x must be below 2^63.
+# Twice the first of those, plus the second. So it compares with an even number exactly as 2x does.
+# x must be below 2^63.
 def $Big.scale(n: $Big(), twos: I64, fives: I64) -> U64:
   (whole, inexact) = $Big.floor(n, twos, fives)
   U64.shl($Big.to_u64(whole)) + inexact

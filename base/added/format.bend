@@ -103,7 +103,8 @@ def Format.plus(+s: String) -> String:
 
 # The sign, which may be empty, and the rest.
 def $Format.split_sign(+s: String) -> String & String:
-  +length = Bool.pick(Nat, String.starts_with(s, "-") || String.starts_with(s, "+") || String.starts_with(s, " "), 1n, 0n)
+  is_signed = String.starts_with(s, "-") || String.starts_with(s, "+") || String.starts_with(s, " ")
+  +length = Bool.pick(Nat, is_signed, 1n, 0n)
   (String.take(s, length), String.drop(s, length))
 
 def $Format.count_digits(s: String) -> Nat:

@@ -126,7 +126,8 @@ impl Evaluator {
         });
         format!(
             "/// {EVALUATE_DOCS}\n#[inline(always)]\npub fn {name}(primitive: u32{parameters}) -> u64 {{\n    \
-             match primitive {{\n{arms}        _ => unreachable!(\"there is no primitive {{primitive}}\"),\n    }}\n}}\n"
+             match primitive {{\n{arms}        \
+             _ => unreachable!(\"there is no primitive {{primitive}}\"),\n    }}\n}}\n"
         )
     }
 

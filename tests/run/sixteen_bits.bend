@@ -8,7 +8,8 @@ def level(i: U32) -> I16:
   U32.to_i16(i * 7919) + -30000i16
 
 def bins(~op: I16 -> I16 -> I16) -> List<&2, I16>:
-  Slice.to_list(I16, Slice.histogram(~I16, ~Unit, ~(_ => +i => (i % 5, level(i))), ~op, Unit{}, 301, Slice.new(I16, 5, 0i16)))
+  Slice.to_list(I16,
+    Slice.histogram(~I16, ~Unit, ~(_ => +i => (i % 5, level(i))), ~op, Unit{}, 301, Slice.new(I16, 5, 0i16)))
 
 def least() -> I16:
   Range.reduce(~I16, ~Unit, ~(_ => i => level(i)), ~I16.min, Unit{}, 0, 301, 0i16)

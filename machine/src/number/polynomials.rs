@@ -4,6 +4,8 @@
 //! `[a, b]`, which are `(a + b) / 2 + cos((2i + 1) pi / 2n) (b - a) / 2`. To derive it again, solve those equations in
 //! 300-bit arithmetic, and round each coefficient to the nearest `f64`.
 
+#![allow(clippy::approx_constant, reason = "a coefficient is what the fit gave")]
+
 /// `(exp(x) - 1 - x) / x^2`, on [-0.347, 0.347].
 #[inline]
 pub fn exp_from_second(x: f64) -> f64 {

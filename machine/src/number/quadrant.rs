@@ -25,7 +25,8 @@ pub fn quadrant_of(angle: f64) -> Quadrant {
     Quadrant { number: low_bits(count), rest: rest.plus_small((-count).mul_add(HALF_PI_REST, second.low)) }
 }
 
-/// Payne and Hanek's method. Only 192 bits of `2 / pi` matter: those before give whole turns, and those after too little.
+/// Payne and Hanek's method. Only 192 bits of `2 / pi` matter: those before give whole turns, and those after
+/// too little.
 #[inline(never)]
 fn distant_quadrant(angle: f64) -> Quadrant {
     let significand = (angle.to_bits() & 0xF_FFFF_FFFF_FFFF) | 0x10_0000_0000_0000;

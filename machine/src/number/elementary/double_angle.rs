@@ -38,8 +38,8 @@ pub fn tan(x: f64) -> f64 {
     long_sine(quadrant.number, quadrant.rest).over(cosine).rounded() * 1f64.copysign(x)
 }
 
-/// The angle of a point other than the origin, with `y` not negative. Reflections bring it within `pi / 8` of the x axis
-/// or of the diagonal.
+/// The angle of a point other than the origin, with `y` not negative. Reflections bring it within `pi / 8` of the x
+/// axis or of the diagonal.
 fn long_angle(y: DoubleDouble, x: DoubleDouble) -> f64 {
     let across = x.scaled(1f64.copysign(x.high));
     let is_steep = y.high > across.high;

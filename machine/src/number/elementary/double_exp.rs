@@ -72,7 +72,8 @@ pub fn tanh(x: f64) -> f64 {
     growth.over(growth.plus(exactly(2.0))).rounded().copysign(x)
 }
 
-/// For a positive finite `x = 2^k m`, as `k log 2 + 2 atanh((m - 1) / (m + 1))`. It has 57 good bits, or 68 if `is_fine`.
+/// For a positive finite `x = 2^k m`, as `k log 2 + 2 atanh((m - 1) / (m + 1))`. It has about 57 good bits,
+/// or 68 if `is_fine`.
 #[inline]
 fn long_log(x: f64, is_fine: bool) -> DoubleDouble {
     let lift: f64 = if x < 1e-300 { 64.0 } else { 0.0 };
