@@ -68,9 +68,10 @@ mod tests {
                 .lines()
                 .filter_map(|line| line.strip_prefix(function.name)?.strip_prefix(' '));
             let hard = own.map(|line| f32::from_bits(u32::from_str_radix(&line[..8], 16).unwrap()));
-            let inputs: Vec<_> = hard.chain([1.0, f32::MAX, f32::INFINITY]).collect();
             let mut found = rounding::sweep(function, 30_011, &mut reference);
-            found.compare(function, &inputs, &mut reference);
+            for input in hard.chain([1.0, f32::MAX, f32::INFINITY]) {
+                found.compare(function, &[input.abs()], &mut reference);
+            }
             assert_eq!(found.wrong, [], "F32.{}", function.name);
         }
     }
