@@ -1,4 +1,4 @@
-//! Base's laws of arrays, slices and tiles serve a program's own proofs, and rest on none of Base's privileges.
+//! Base's laws of arrays and tensors serve a program's own proofs, and rest on none of Base's privileges.
 
 mod support;
 
@@ -6,15 +6,10 @@ use std::path::Path;
 
 use support::{repository, run, scratch};
 
-/// For each bodiless law that a model is stuck on, a safe and total def of its type.
-const FILLS: [(&str, &str); 6] = [
-    ("$Slice.too_long", "(T, cell): $Slice{$NoCells{cell}}"),
-    ("$Slice.split_past_end", "(T, cells): +whole = cells; ($Slice{whole}, $Slice{whole})"),
-    ("$split_out_of_range", "(T, cells): +whole = cells; (whole, whole)"),
-    ("$Slice.not_a_power_of_two", "(T, cell): ALeaf{cell}"),
-    ("$Tile.wrong_shape", "(T, s): $Slice{f} = s; $Tile{0n, $Cells{0n, $One{$One{FrozenSlice.get(T, f, 0)}}}}"),
-    ("$Tile.sides_differ", "(T, first, second): first"),
-];
+/// The bodiless law that a model is stuck on, and a safe and total def of its type.
+const STOPPED: (&str, &str) = ("law $stopped:", "\ndef $stopped(A, x): x");
+
+const MODELS: [&str; 5] = ["row", "tensor_models", "tensor", "slice", "tile"];
 
 /// The one auxiliary of Base that the proofs share with the rest of it.
 const PRELUDE: &str = "import Base\ndef $Array.is_low(i: U32, n: U32) -> Bool: U32.is_lt(i, U32.shr(n))\n";
@@ -39,14 +34,13 @@ fn programs_use_the_laws() {
 fn the_models_and_their_laws_check_as_a_program() {
     let order = read("base/ORDER");
     let is_wanted = |file: &&str| {
-        file.starts_with("added/laws_") || ["added/row.bend", "added/slice.bend", "added/tile.bend"].contains(file)
+        file.starts_with("added/laws_") || MODELS.iter().any(|model| *file == format!("added/{model}.bend"))
     };
     let files = order.lines().filter(is_wanted).map(|file| read(&format!("base/{file}")) + "\n");
     let mut program: String = [PRELUDE.to_owned()].into_iter().chain(files).collect();
-    for (name, fill) in FILLS {
-        let law = program.find(&format!("law {name}:")).expect("the law is there");
-        let end = law + program[law..].find("\n\n").expect("a blank line follows it");
-        program.insert_str(end, &format!("\ndef {name}{fill}"));
-    }
+    let law = program.find(STOPPED.0).expect("the law is there");
+    program.insert_str(law + program[law..].find("\n\n").expect("a blank line follows it"), STOPPED.1);
+    // Only Base's own defs take angle brackets.
+    let program = program.replace("Slice<T>", "Slice(T)").replace("Tile<T>", "Tile(T)");
     assert_checks(scratch("laws_as_a_program.bend", &program.replace('$', "Own")));
 }

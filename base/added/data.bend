@@ -88,18 +88,13 @@ def Npy.load_shaped(-T: Data, dtype: Dtype<T>, path: String, shape: List<&2, U32
   loaded = $Npy.load(T, dtype, path, Some{shape})
   $IO.changed(List<&2, U32> & Slice<T>, Slice<T>, loaded, Pair.snd(List<&2, U32>, Slice<T>))
 
-def $Tile.of_matrix(-T: Data, path: String, matrix: List<&2, U32> & Slice<T>) -> $Outcome(Tile<T>):
-  (shape, whole) = matrix
-  (cells, size) = Slice.size(T, whole)
-  match shape U32.is_zero(size):
-    case [rows, columns] False{}: Done{Tile.from_slice(T, cells, rows, columns)}
-    case _ _: Fail{(61, path ++ ": expected at least one cell, since a tile is never empty, found none")}
+def $Tile.of_matrix(-T: Data, matrix: List<&2, U32> & Slice<T>) -> Tile<T>:
+  (shape, cells) = matrix
+  Tensor.reshape(T, 1n, 2n, cells, shape)
 
-# An array that must have two dimensions, and at least one cell.
+# An array that must have two dimensions.
 def Npy.load_tile(-T: Data, dtype: Dtype<T>, path: String) -> IO(Result<&1, &1, U32 & String, Tile<T>>):
-  +name = path
-  $IO.then(List<&2, U32> & Slice<T>, Tile<T>, $Npy.load(T, dtype, name, Some{[0, 0]}),
-    matrix => IO.pure($Outcome(Tile<T>), $Tile.of_matrix(T, name, matrix)))
+  $IO.changed(List<&2, U32> & Slice<T>, Tile<T>, $Npy.load(T, dtype, path, Some{[0, 0]}), $Tile.of_matrix(T))
 
 law $Npy.save:
   for -T: Data

@@ -51,14 +51,6 @@ def $Nat.add_sub(a: Nat, n: Nat, below: {Nat.is_lt(a, n) == True{} : Bool})
     case 0n 1n+q: %$Nat.sub_zero(q) : {1n+_ == 1n+q : Nat}; {==}
     case 1n+p 1n+q: %$Nat.add_sub(p, q, below) : {2n+Nat.add(p, Nat.sub(q, 1n+p)) == 1n+_ : Nat}; {==}
 
-def $Nat.before(n: Nat) -> Nat:
-  match n:
-    case 0n: 0n
-    case 1n+p: p
-
-def $Nat.succ_injective(-a: Nat, -b: Nat, e: {1n+a == 1n+b : Nat}) -> {a == b : Nat}:
-  %e : {a == $Nat.before(_) : Nat}; {==}
-
 def $Nat.le_add(a: Nat, b: Nat) -> {Nat.is_le(a, Nat.add(a, b)) == True{} : Bool}:
   match a b:
     case 0n 0n: {==}
@@ -81,6 +73,11 @@ def $Nat.cast_same(-P: Nat -> Data, n: Nat, -x: P(n)) -> {Some{x} == $Nat.cast(P
   match n:
     case 0n: {==}
     case 1n+p: $Nat.cast_same(k => P(1n+k), p, x)
+
+def $Nat.is_inside(at: Nat, extent: Nat) -> Bool:
+  match at:
+    case 0n: False{}
+    case 1n+a: Nat.is_lt(1n+a, extent)
 
 # Whether 0 < at < extent, so that a split there leaves something on both sides.
 def U32.is_inside(at: U32, extent: Nat) -> Bool:

@@ -1,4 +1,4 @@
-# The facts about rows on which the laws of slices and tiles rest.
+# The facts about rows on which the laws of tensors rest.
 
 def $Row.read_replicate(-T: Data, last: Nat, -v: T, i: Nat)
   -> {v == $Row.read(T, last, $Row.replicate(T, last, v), i) : T}:
@@ -84,51 +84,75 @@ def $Grid.transpose_twice(-T: Data, +r: Nat, +c: Nat, grid: $Grid(T, r, c))
       %$Grid.transpose_twice(T, p, c, rest) : {grid == $More{row, _} : $Grid(T, r, c)};
       {==}
 
-def $Cells.wrap_fits(last: Nat, i: U32) -> {Nat.is_le($Cells.wrap(last, i), last) == True{} : Bool}:
-  $Nat.remainder_le(U32.to_nat(i), last, 0n, 0n)
+def $Nat.wrap_fits(extent: Nat, i: Nat) -> {Nat.is_le($Nat.wrap(extent, i), $Nat.before(extent)) == True{} : Bool}:
+  $Nat.remainder_le(i, $Nat.before(extent), 0n, 0n)
 
-def $Cells.get_write(-T: Data, f: $Filled<T>, i: U32, -v: T)
-  -> {v == $Cells.get(T, $Cells.write(T, f, i, v), i) : T}:
-  $Cells{last, row} = f
-  $Row.read_write(T, last, row, $Cells.wrap(last, i), v)
-
-def $Cells.split_append(-T: Data, left: $Filled<T>, right: $Filled<T>, -at: Nat,
-  e: {$Cells.length(T, left) == at : Nat})
-  -> {(left, right) == $Cells.split(T, $Cells.append(T, left, right), at) : $Filled<T> & $Filled<T>}:
+def $Line.extent_append(-T: Data, left: $Line<T>, right: $Line<T>)
+  -> {Nat.add($Line.extent(T, left), $Line.extent(T, right)) == $Line.extent(T, $Line.append(T, left, right)) : Nat}:
   match left right:
-    case $Cells{a, xs} $Cells{b, ys}:
-      -Parts = $Filled<T> & $Filled<T>
-      -whole last row = $Cells.append(T, left, right) {1n+Nat.add(a, b) : Nat} $Row.append(T, a, b, xs, ys)
-      %e : {(left, right) == $Cells.split(T, whole, _) : Parts};
+    case $Line{0n, _} _: {==}
+    case $Line{1n+a, _} $Line{0n, _}: %$Nat.add_zero(a) : {1n+_ == 1n+a : Nat}; {==}
+    case $Line{1n+a, _} $Line{1n+b, _}: %$Nat.add_succ(a, b) : {1n+_ == 2n+Nat.add(a, b) : Nat}; {==}
+
+def $List.append_nil(-T: Data, xs: List<&2, T>) -> {xs == List.append(&2, T, xs, []) : List<&2, T>}:
+  match xs:
+    case []: {==}
+    case x <> rest: %$List.append_nil(T, rest) : {xs == x <> _ : List<&2, T>}; {==}
+
+def $Line.list_append(-T: Data, left: $Line<T>, right: $Line<T>)
+  -> {List.append(&2, T, $Line.to_list(T, left), $Line.to_list(T, right))
+    == $Line.to_list(T, $Line.append(T, left, right)) : List<&2, T>}:
+  match left right:
+    case $Line{0n, _} _: {==}
+    case $Line{1n+a, xs} $Line{0n, _}:
+      %$List.append_nil(T, $Row.to_list(T, a, xs)) : {_ == $Row.to_list(T, a, xs) : List<&2, T>}; {==}
+    case $Line{1n+a, xs} $Line{1n+b, ys}: $Row.list_append(T, a, b, xs, ys)
+
+def $Line.HasCells(-T: Data, line: $Line<T>) -> Data:
+  {Nat.is_lt(0n, $Line.extent(T, line)) == True{} : Bool}
+
+def $Line.split_append(-T: Data, left: $Line<T>, right: $Line<T>, -at: Nat, e: {$Line.extent(T, left) == at : Nat},
+  left_has_cells: $Line.HasCells(T, left), right_has_cells: $Line.HasCells(T, right))
+  -> {(left, right) == $Line.split(T, $Line.append(T, left, right), at) : $Line<T> & $Line<T>}:
+  -Parts = $Line<T> & $Line<T>
+  match left right:
+    case $Line{0n, _} _:
+      Bool.absurd({(left, right) == $Line.split(T, $Line.append(T, left, right), at) : Parts}, left_has_cells)
+    case $Line{1n+_, _} $Line{0n, _}:
+      Bool.absurd({(left, right) == $Line.split(T, $Line.append(T, left, right), at) : Parts}, right_has_cells)
+    case $Line{1n+a, xs} $Line{1n+b, ys}:
+      -whole last row = $Line.append(T, left, right) {1n+Nat.add(a, b) : Nat} $Row.append(T, a, b, xs, ys)
+      %e : {(left, right) == $Line.split(T, whole, _) : Parts};
       %$Nat.sub_add(a, b) :
         {(left, right)
-          == $Cells.parts(T, whole, a, _, $Nat.cast(n => $Row(T, n), last, 1n+Nat.add(a, _), row)) : Parts};
+          == $Line.parts(T, whole, a, _, $Nat.cast(n => $Row(T, n), last, 1n+Nat.add(a, _), row)) : Parts};
       %$Nat.cast_same(n => $Row(T, n), 1n+Nat.add(a, b), row) :
-        {(left, right) == $Cells.parts(T, whole, a, b, _) : Parts};
+        {(left, right) == $Line.parts(T, whole, a, b, _) : Parts};
       %$Row.front_append(T, a, b, xs, ys) :
-        {(left, right) == ($Cells{a, _}, $Cells{b, $Row.back(T, a, b, row)}) : Parts};
-      %$Row.back_append(T, a, b, xs, ys) : {(left, right) == (left, $Cells{b, _}) : Parts};
+        {(left, right) == ($Line{1n+a, _}, $Line{1n+b, $Row.back(T, a, b, row)}) : Parts};
+      %$Row.back_append(T, a, b, xs, ys) : {(left, right) == (left, $Line{1n+b, _}) : Parts};
       {==}
 
 # That `whole` is the join of `parts`.
-def $Cells.Rejoins(-T: Data, -whole: $Filled<T>, parts: $Filled<T> & $Filled<T>) -> Data:
+def $Line.Rejoins(-T: Data, -whole: $Line<T>, parts: $Line<T> & $Line<T>) -> Data:
   (left, right) = parts
-  {whole == $Cells.append(T, left, right) : $Filled<T>}
+  {whole == $Line.append(T, left, right) : $Line<T>}
 
-def $Cells.append_parts(-T: Data, +a: Nat, +b: Nat, -last: Nat, e: {1n+Nat.add(a, b) == last : Nat})
-  -> @row: $Row(T, last) -> $Cells.Rejoins(T, $Cells{last, row},
-    $Cells.parts(T, $Cells{last, row}, a, b, $Nat.cast(n => $Row(T, n), last, 1n+Nat.add(a, b), row))):
-  %e : @row: $Row(T, _) -> $Cells.Rejoins(T, $Cells{_, row},
-    $Cells.parts(T, $Cells{_, row}, a, b, $Nat.cast(n => $Row(T, n), _, 1n+Nat.add(a, b), row)));
+def $Line.append_parts(-T: Data, +a: Nat, +b: Nat, -last: Nat, e: {1n+Nat.add(a, b) == last : Nat})
+  -> @row: $Row(T, last) -> $Line.Rejoins(T, $Line{1n+last, row},
+    $Line.parts(T, $Line{1n+last, row}, a, b, $Nat.cast(n => $Row(T, n), last, 1n+Nat.add(a, b), row))):
+  %e : @row: $Row(T, _) -> $Line.Rejoins(T, $Line{1n+_, row},
+    $Line.parts(T, $Line{1n+_, row}, a, b, $Nat.cast(n => $Row(T, n), _, 1n+Nat.add(a, b), row)));
   row =>
-    -whole : $Filled<T> = $Cells{1n+Nat.add(a, b), row}
-    %$Nat.cast_same(n => $Row(T, n), 1n+Nat.add(a, b), row) : $Cells.Rejoins(T, whole, $Cells.parts(T, whole, a, b, _));
-    %$Row.append_parts(T, a, b, row) : {whole == $Cells{1n+Nat.add(a, b), _} : $Filled<T>};
+    -whole : $Line<T> = $Line{2n+Nat.add(a, b), row}
+    %$Nat.cast_same(n => $Row(T, n), 1n+Nat.add(a, b), row) : $Line.Rejoins(T, whole, $Line.parts(T, whole, a, b, _));
+    %$Row.append_parts(T, a, b, row) : {whole == $Line{2n+Nat.add(a, b), _} : $Line<T>};
     {==}
 
-def $Cells.append_split(-T: Data, f: $Filled<T>, +at: Nat,
-  inside: {$Nat.is_inside(at, $Cells.length(T, f)) == True{} : Bool})
-  -> $Cells.Rejoins(T, f, $Cells.split(T, f, at)):
-  match f at:
-    case $Cells{last, row} 0n: Bool.absurd($Cells.Rejoins(T, f, $Cells.split(T, f, at)), inside)
-    case $Cells{last, row} 1n+a: $Cells.append_parts(T, a, Nat.sub(last, at), last, $Nat.add_sub(a, last, inside))(row)
+def $Line.append_split(-T: Data, line: $Line<T>, +at: Nat,
+  inside: {$Nat.is_inside(at, $Line.extent(T, line)) == True{} : Bool})
+  -> $Line.Rejoins(T, line, $Line.split(T, line, at)):
+  match line at:
+    case $Line{_, _} 0n: Bool.absurd($Line.Rejoins(T, line, $Line.split(T, line, at)), inside)
+    case $Line{0n, _} 1n+_: Bool.absurd($Line.Rejoins(T, line, $Line.split(T, line, at)), inside)
+    case $Line{1n+last, row} 1n+a: $Line.append_parts(T, a, Nat.sub(last, at), last, $Nat.add_sub(a, last, inside))(row)

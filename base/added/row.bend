@@ -1,6 +1,6 @@
-# Rows of a known length, of which the models of slices and tiles are made. No run ever builds one.
+# Rows of a known length, of which the model of tensors is made. No run ever builds one.
 #
-# The length is part of the type, so every value is well formed: no row is empty and no tile is ragged, and
+# The length is part of the type, so every value is well formed: no row is empty and no tensor is ragged, and
 # their laws need no such hypothesis.
 
 type $Row.One<-T: Data> is Data:
@@ -78,28 +78,6 @@ def $Row.to_tree(-T: Data, +depth: Nat, row: $Row(T, $Row.last_of_tree(depth))) 
 def $Grid(-T: Data, r: Nat, -c: Nat) -> Data:
   $Row($Row(T, c), r)
 
-# The last cell, counting row by row.
-def $Grid.last(r: Nat, +c: Nat) -> Nat:
-  match r:
-    case 0n: c
-    case 1n+p: 1n+Nat.add(c, $Grid.last(p, c))
-
-def $Grid.from_row(-T: Data, r: Nat, +c: Nat, +row: $Row(T, $Grid.last(r, c))) -> $Grid(T, r, c):
-  match r:
-    case 0n: $One{row}
-    case 1n+p:
-      $More{$Row.front(T, c, $Grid.last(p, c), row), $Grid.from_row(T, p, c, $Row.back(T, c, $Grid.last(p, c), row))}
-
-def $Grid.to_row(-T: Data, r: Nat, +c: Nat, grid: $Grid(T, r, c)) -> $Row(T, $Grid.last(r, c)):
-  match r grid:
-    case 0n $One{row}: row
-    case 1n+p $More{row, rest}: $Row.append(T, c, $Grid.last(p, c), row, $Grid.to_row(T, p, c, rest))
-
-def $Grid.to_list(-T: Data, r: Nat, +c: Nat, grid: $Grid(T, r, c)) -> List<&2, List<&2, T>>:
-  match r grid:
-    case 0n $One{row}: [$Row.to_list(T, c, row)]
-    case 1n+p $More{row, rest}: $Row.to_list(T, c, row) <> $Grid.to_list(T, p, c, rest)
-
 def $Grid.one_column(-T: Data, r: Nat, column: $Row(T, r)) -> $Grid(T, r, 0n):
   match r column:
     case 0n $One{x}: $One{$One{x}}
@@ -115,52 +93,64 @@ def $Grid.transpose(-T: Data, +r: Nat, +c: Nat, grid: $Grid(T, r, c)) -> $Grid(T
     case 0n $One{row}: $Grid.one_column(T, c, row)
     case 1n+p $More{row, rest}: $Grid.add_column(T, c, p, row, $Grid.transpose(T, p, c, rest))
 
-def $Nat.is_inside(at: Nat, extent: Nat) -> Bool:
-  match at:
-    case 0n: False{}
-    case 1n+a: Nat.is_lt(1n+a, extent)
+# Where a run stops, a model is stuck on this law. It proves nothing new: a total def could give its argument.
+law $stopped:
+  for -A: Type
+  for x: A
+  A
 
-# A row with its length: the cells of a slice that is not empty, or the rows of a tile.
-type $Filled<-T: Data> is Data:
-  $Cells{+last: Nat, +row: $Row(T, last)}
+def $unless_stopped(-A: Type, goes_on: Bool, x: A) -> A:
+  match goes_on:
+    case True{}: x
+    case False{}: $stopped(A, x)
 
-# Where a run stops, a model is stuck on a law such as this. It proves nothing new: a total def could give two copies.
-law $split_out_of_range:
-  for -T: Data
-  for cells: $Filled<T>
-  $Filled<T> & $Filled<T>
+def $Nat.before(n: Nat) -> Nat:
+  match n:
+    case 0n: 0n
+    case 1n+p: p
 
-def $Cells.length(-T: Data, f: $Filled<T>) -> Nat:
-  $Cells{last, _} = f
-  1n+last
+# The place that i names on an axis of this extent.
+def $Nat.wrap(extent: Nat, i: Nat) -> Nat:
+  Nat.mod(i, 1n+$Nat.before(extent))
 
-def $Cells.wrap(last: Nat, i: U32) -> Nat:
-  Nat.mod(U32.to_nat(i), 1n+last)
+# What lies along one axis. With an extent of 0 it holds a spare, which every index names, so that reading an empty
+# tensor proves nothing.
+type $Line<-T: Data> is Data:
+  $Line{+extent: Nat, +row: $Row(T, $Nat.before(extent))}
 
-def $Cells.write(-T: Data, f: $Filled<T>, i: U32, v: T) -> $Filled<T>:
-  $Cells{last, row} = f
-  $Cells{last, $Row.write(T, last, row, $Cells.wrap(last, i), v)}
+def $Line.extent(-T: Data, line: $Line<T>) -> Nat:
+  $Line{extent, _} = line
+  extent
 
-def $Cells.append(-T: Data, left: $Filled<T>, right: $Filled<T>) -> $Filled<T>:
+def $Line.get(-T: Data, line: $Line<T>, i: Nat) -> T:
+  $Line{extent, row} = line
+  $Row.read(T, $Nat.before(extent), row, $Nat.wrap(extent, i))
+
+def $Line.to_list(-T: Data, line: $Line<T>) -> List<&2, T>:
+  match line:
+    case $Line{0n, _}: []
+    case $Line{1n+last, row}: $Row.to_list(T, last, row)
+
+def $Line.append(-T: Data, left: $Line<T>, right: $Line<T>) -> $Line<T>:
   match left right:
-    case $Cells{a, xs} $Cells{b, ys}: $Cells{1n+Nat.add(a, b), $Row.append(T, a, b, xs, ys)}
+    case $Line{0n, _} _: right
+    case $Line{1n+a, xs} $Line{0n, _}: left
+    case $Line{1n+a, xs} $Line{1n+b, ys}: $Line{2n+Nat.add(a, b), $Row.append(T, a, b, xs, ys)}
 
-def $Cells.parts(-T: Data, whole: $Filled<T>, +a: Nat, b: Nat, cast: Maybe<&2, $Row(T, 1n+Nat.add(a, b))>)
-  -> $Filled<T> & $Filled<T>:
+def $Line.none_of(-T: Data, line: $Line<T>) -> $Line<T>:
+  $Line{0n, $One{$Line.get(T, line, 0n)}}
+
+# The split after cell a. `cast` has the cells if the last lies b further on than the next.
+def $Line.parts(-T: Data, +whole: $Line<T>, +a: Nat, b: Nat, cast: Maybe<&2, $Row(T, 1n+Nat.add(a, b))>)
+  -> $Line<T> & $Line<T>:
   match cast:
-    case None{}: $split_out_of_range(T, whole)
-    case Some{+row}: ($Cells{a, $Row.front(T, a, b, row)}, $Cells{b, $Row.back(T, a, b, row)})
+    case None{}:
+      $unless_stopped($Line<T> & $Line<T>, Nat.is_eq(1n+a, $Line.extent(T, whole)), (whole, $Line.none_of(T, whole)))
+    case Some{+row}: ($Line{1n+a, $Row.front(T, a, b, row)}, $Line{1n+b, $Row.back(T, a, b, row)})
 
-def $Cells.split(-T: Data, f: $Filled<T>, +at: Nat) -> $Filled<T> & $Filled<T>:
-  match f at:
-    case $Cells{last, row} 0n: $split_out_of_range(T, f)
-    case $Cells{last, row} 1n+a:
-      +b = Nat.sub(last, at)
-      $Cells.parts(T, f, a, b, $Nat.cast(n => $Row(T, n), last, 1n+Nat.add(a, b), row))
-
-def $Cells.size(-T: Data, f: $Filled<T>) -> U32:
-  U32.from_nat($Cells.length(T, f))
-
-def $Cells.get(-T: Data, f: $Filled<T>, i: U32) -> T:
-  $Cells{last, row} = f
-  $Row.read(T, last, row, $Cells.wrap(last, i))
+def $Line.split(-T: Data, +line: $Line<T>, +at: Nat) -> $Line<T> & $Line<T>:
+  match line at:
+    case $Line{_, _} 0n: ($Line.none_of(T, line), line)
+    case $Line{extent, row} 1n+a:
+      +b = Nat.sub($Nat.before(extent), at)
+      $Line.parts(T, line, a, b, $Nat.cast(n => $Row(T, n), $Nat.before(extent), 1n+Nat.add(a, b), row))

@@ -2,9 +2,9 @@
 
 // The device, as the run time's `accelerator.rs` declares it.
 typedef struct {
-  void (*defer_fill)(Machine *, const View *, bool, u64);
-  u64 (*to_device)(Machine *, const View *, bool);
-  void (*to_host)(Machine *, const View *, bool);
+  void (*defer_fill)(Machine *, Addr, bool, u64);
+  u64 (*to_device)(Machine *, Addr, Addr, bool);
+  void (*to_host)(Machine *, Addr, bool);
   void (*copy)(Machine *, u64, u64, u64);
   void (*launch)(Machine *, u32, u32, u32, const u64 *, u32);
 } DeviceCallbacks;
@@ -19,10 +19,25 @@ static _Thread_local u32 argument_count;
 
 HOT void pass_word(u64 word) { arguments[argument_count++] = word; }
 
+// A view with no owner stands for one that the code will not use.
+HOT bool has_cells(View view) { return Term_payload(view.owner) && View_cells(view); }
+
+// Gives the device's address of the first cell.
+HOT u64 to_device(Machine *m, View view, bool writes) {
+  return device->to_device(m, Machine_block_of(m, view), view.first, writes);
+}
+
+HOT void defer_fill(Machine *m, View view, bool has_value, u64 word) {
+  device->defer_fill(m, Machine_block_of(m, view), has_value, word);
+}
+
+// The words are those of its box, without the owner.
 COLD void pass_view(Machine *m, View view, bool writes) {
-  pass_word(view.owner && view.length ? device->to_device(m, &view, writes) : 0);
-  pass_word(View_shape(view));
-  pass_word(View_layout(view));
+  pass_word(has_cells(view) ? to_device(m, view, writes) : 0);
+  for (u32 axis = 0; axis < MOST_RANK; axis++) {
+    pass_word(axis == 0 ? View_layout(view) : view.extents[axis]);
+    pass_word(view.strides[axis]);
+  }
 }
 
 COLD void launch(Machine *m, u32 kernel, u32 blocks, u32 shared_bytes) {
@@ -30,34 +45,33 @@ COLD void launch(Machine *m, u32 kernel, u32 blocks, u32 shared_bytes) {
   argument_count = 0;
 }
 
-COLD void to_host(Machine *m, View view, bool writes) { device->to_host(m, &view, writes); }
+COLD void to_host(Machine *m, Addr block, bool writes) { device->to_host(m, block, writes); }
 
-// A view without an owner stands for one that the code will not use.
 HOT View fetch(Machine *m, View view, bool writes) {
-  if (UNLIKELY(view.owner && Machine_must_fetch(m, view, writes))) to_host(m, view, writes);
+  if (UNLIKELY(has_cells(view) && Machine_must_fetch(m, view, writes))) to_host(m, Machine_block_of(m, view), writes);
   return view;
 }
 
 // A clone is made where its cells are.
 HOT bool Machine_delegates_copy(Machine *self, View to, View from, bool moves) {
-  if (moves || from.cell == TERM_CELL || (from.rows > 1 && from.stride != from.length) ||
-      !Machine_must_fetch(self, from, false)) {
+  if (moves || from.cell == TERM_CELL || !View_is_contiguous(from) || !Machine_must_fetch(self, from, false)) {
     fetch(self, from, false);
+    fetch(self, to, true);
     return false;
   }
-  device->defer_fill(self, &to, false, 0);
-  const u64 source = device->to_device(self, &from, false);
-  device->copy(self, device->to_device(self, &to, true), source, View_bytes_of(from, View_cells(from)));
+  defer_fill(self, to, false, 0);
+  const u64 source = to_device(self, from, false);
+  device->copy(self, to_device(self, to, true), source, View_bytes_of(from, View_cells(from)));
   return true;
 }
 
 // The block whose cells hold the scalars that stay on the device. It is no part of the heap.
 COLD View device_scalars(Machine *m) {
   static _Thread_local u64 block[8 + DEVICE_SCALARS];
-  const View shape = {0, 0, DEVICE_SCALARS, 1, 0, Scalar_U64}, view = View_on_block(shape, (Addr)block);
+  const View shape = View_line(DEVICE_SCALARS, Scalar_U64), view = View_on_block(shape, (Addr)block);
   if (block[1] == 0) {
     block[1] = View_block_words(shape);
-    device->defer_fill(m, &view, false, 0);
+    defer_fill(m, view, false, 0);
   }
   return view;
 }
@@ -66,19 +80,19 @@ COLD View device_scalars(Machine *m) {
 // so that always holds terms, if only numbers that the device has since replaced.
 COLD View lazy_blank(Machine *m, u32 length, u32 layout, bool zeroed) {
   const View view = blank_slice(m, length, layout, layout == TERM_CELL);
-  device->defer_fill(m, &view, zeroed, 0);
+  defer_fill(m, view, zeroed, 0);
   return view;
 }
 
-COLD View lazy_slice(Machine *m, u32 length, Term value, u32 site) {
-  const u32 cell = Machine_cell_for(m, value);
-  if (cell == TERM_CELL || is_record(cell) || length == 0 || length > MOST_CELLS)
-    return Machine_new_slice(m, length, value, site);
-  const View view = blank_slice(m, length, cell, false);
-  device->defer_fill(m, &view, true, word_of_cells(cell, Machine_cell_bits(m, cell, value)));
+COLD View lazy_tensor(Machine *m, View shape, Term value, u32 site) {
+  const u32 cell = shape.cell = Machine_cell_for(m, value);
+  if (cell == TERM_CELL || is_record(cell) || View_cells(shape) == 0 || View_cells(shape) > MOST_CELLS)
+    return Machine_new_tensor(m, shape, value, site);
+  const View view = Machine_new_block(m, shape, false);
+  defer_fill(m, view, true, word_of_cells(cell, Machine_cell_bits(m, cell, value)));
   return view;
 }
 
 COLD View lazy_array(Machine *m, u64 depth, Term value, u32 site) {
-  return depth < 32 ? lazy_slice(m, 1u << depth, value, site) : Machine_new_array(m, depth, value, site);
+  return depth < 32 ? lazy_tensor(m, View_line(1u << depth, 0), value, site) : Machine_new_array(m, depth, value, site);
 }

@@ -14,13 +14,35 @@ HEAP_ACCESS(load8, store8, u8)
 // The cells of a view whose layout is known.
 #define CELLS(T, view) ((T *)heap_at((view).first))
 
-HOT View subview(View view, Axis axis, u32 start, u32 extent) {
-  return View_before(View_after(view, axis, start), axis, extent);
+HOT View with_unit_stride(View view, u32 axis) { return View_with_axis(view, axis, View_extent(view, axis), 1); }
+
+HOT View shape_of(u32 rank, u32 a, u32 b, u32 c, u32 d, u32 e, u32 f) {
+  View shape = View_with_axis(View_with_axis(View_line(a, 0), 1, b, 0), 2, c, 0);
+  shape = View_with_axis(View_with_axis(View_with_axis(shape, 3, d, 0), 4, e, 0), 5, f, 0);
+  shape.rank = rank;
+  return shape;
 }
 
 // A slice whose cells the caller must write.
 HOT View blank_slice(Machine *m, u32 length, u32 layout, bool zeroed) {
-  return Machine_new_block(m, STRUCT(View, 0, 0, length, 1, 0, layout), zeroed);
+  return Machine_new_block(m, View_line(length, layout), zeroed);
+}
+
+HOT void retain_reader(Machine *m, View frozen) { Machine_retain(m, frozen.owner, 1); }
+HOT void release_reader(Machine *m, View frozen) { Machine_release(m, frozen.owner); }
+
+// The cells of a view whose layout is not known.
+HOT Term get_cell(Machine *m, View view, i64 index) {
+  return Machine_get_cell(m, view.cell, View_cell_at(view, index));
+}
+HOT Term swap_cell(Machine *m, View view, i64 index, Term value) {
+  return Machine_swap_cell(m, view.cell, View_cell_at(view, index), value);
+}
+HOT u32 compare_swap_cell(Machine *m, View view, i64 index, u32 expected, u32 value) {
+  return Machine_compare_swap_cell(m, view.cell, View_cell_at(view, index), expected, value);
+}
+HOT u32 update_cell(Machine *m, View view, i64 index, u32 primitive, u32 value) {
+  return Machine_update_cell(m, view.cell, View_cell_at(view, index), primitive, value);
 }
 
 COLD NORETURN void fail_unreachable(Machine *m) { Machine_fail(m, Cause_Unreachable, 0, 0); }

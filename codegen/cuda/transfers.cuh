@@ -46,26 +46,30 @@ COLD void share_fill(Addr first, u64 words, u64 word, Share share) {
   for (u64 index = share.rank; index < words; index += share.size) ((u64 *)heap_at(first))[index] = word;
 }
 
-// Moves whole words where every row allows that, and otherwise halves or bytes.
+// Moves whole words where every run of cells side by side allows that, and otherwise halves or bytes.
 COLD void share_copy(Machine *m, const Copy *copy, Share share) {
   const View to = copy->to, from = copy->from;
-  const u64 strides = View_row_start(to, 1) | View_row_start(from, 1);
-  const u64 alignment = to.first | from.first | strides | View_row_bytes(from);
+  const u64 run = View_step(to) == 1 && View_step(from) == 1 ? u64_min(View_run(to), View_run(from)) : 1;
+  const u64 cells = View_cells(from);
+  u64 alignment = to.first | from.first | View_bytes_of(from, run);
+  for (u32 axis = 0; axis < MOST_RANK; axis++) {
+    const u64 strides =
+        (to.strides[axis] < run ? 0 : to.strides[axis]) | (from.strides[axis] < run ? 0 : from.strides[axis]);
+    alignment |= View_bytes_of(from, strides);
+  }
   const u32 shift = alignment % 8 == 0 ? 3 : alignment % 4 == 0 ? 2 : 0;
-  const u32 length = (u32)(View_row_bytes(from) >> shift);
+  const u64 length = View_bytes_of(from, run) >> shift, count = View_bytes_of(from, cells) >> shift;
   const bool retains = copy->head.kind == TRANSFER_CLONE && from.cell == TERM_CELL;
-  for (u32 index = share.rank; index < length * from.rows; index += share.size) {
-    const u32 row = from.rows == 1 ? 0 : index / length;
-    const u64 offset = (u64)(index - row * length) << shift;
-    const Addr target = View_row_start(to, row) + offset, source = View_row_start(from, row) + offset;
+  for (u64 index = share.rank; index < count; index += share.size) {
+    const u64 runs = run == cells ? 0 : index / length, offset = (index - runs * length) << shift;
+    const Addr target = (runs ? View_nth(to, runs * run) : to.first) + offset;
+    const Addr source = (runs ? View_nth(from, runs * run) : from.first) + offset;
     if (shift == 3) {
       const u64 word = Machine_load(m, source);
       Machine_store(m, target, word);
       if (retains) Machine_retain(m, word, 1);
     } else if (shift == 2) {
       Machine_store32(m, target, Machine_load32(m, source));
-    } else if (shift == 1) {
-      Machine_store16(m, target, Machine_load16(m, source));
     } else {
       Machine_store8(m, target, Machine_load8(m, source));
     }
@@ -108,7 +112,7 @@ HOT bool Machine_delegates_fill(Machine *self, Addr first, u64 words, u64 word) 
 
 // A source stays as it is until its transfer is retired: a move keeps the view, and a clone a reference to its box.
 HOT bool Machine_delegates_copy(Machine *self, View to, View from, bool moves) {
-  if (View_row_bytes(from) * from.rows < LEAST_TRANSFER_BYTES) return false;
+  if (View_bytes_of(from, View_cells(from)) < LEAST_TRANSFER_BYTES) return false;
   // Transfers have no order, and the source of a move may be a clone that this agent has just asked for.
   for (Addr newest; moves && (newest = thread_of(self)->transfers) != 0; retire_transfer(self)) {
     if (((const Transfer *)heap_at(newest))->kind != TRANSFER_CLONE) break;

@@ -53,11 +53,11 @@ impl<'a> Rules<'a> {
         print::reducer_dispatch(&mut out, &self.module, [], "fire_closure(m, def, slots)");
         let (base, platform) = (include_str!("../c/native_base.h"), include_str!("../c/native.h"));
         let (rules, used) = (out.finish(), crate::primitives::used_primitives(Some(self.book), |_| true));
+        let header = bend_machine::header(self.book.most_rank());
         match self.device_scalars.map(|count| format!("#define DEVICE_SCALARS {}", count.max(1))) {
-            None => [&used, bend_machine::HEADER, base, SUPPORT, platform, &rules].join("\n"),
+            None => [&used, &header, base, SUPPORT, platform, &rules].join("\n"),
             Some(count) => {
-                [&used, bend_machine::HEADER, &count, base, SUPPORT, platform, include_str!("../c/launch.h"), &rules]
-                    .join("\n")
+                [&used, &header, &count, base, SUPPORT, platform, include_str!("../c/launch.h"), &rules].join("\n")
             }
         }
     }

@@ -101,8 +101,6 @@ impl Opcode {
     pub const RETAG: Opcode = Opcode(28);
     /// mask, fields, in: marks the bare fields of a constructor that has just been made
     pub const MARK_BARE: Opcode = Opcode(29);
-    /// in, in, out: a `GET` that counts no reference
-    pub const PEEK_CELL: Opcode = Opcode(30);
     /// the origin of the agents that follow; only a profiled Book has it
     pub const ORIGIN: Opcode = Opcode(31);
     /// in, in, out: makes an `SCon`
@@ -122,36 +120,44 @@ impl Opcode {
     /// in, out
     pub const OFFLOAD: Opcode = Opcode(39);
 
-    // From here on, the agents on views. Each has the inputs and then the outputs of its `ViewOp`.
+    // From here on, the agents on views. Each has one word of detail, and the inputs and then the outputs of its `ViewOp`.
     pub const NEW: Opcode = Opcode(40);
-    pub const NEW_SLICE: Opcode = Opcode(41);
-    pub const SIZE: Opcode = Opcode(42);
-    pub const ROWS: Opcode = Opcode(43);
-    pub const STRIDE: Opcode = Opcode(44);
-    pub const GET: Opcode = Opcode(45);
-    pub const SET: Opcode = Opcode(46);
-    pub const SWAP: Opcode = Opcode(47);
-    pub const CLONE: Opcode = Opcode(48);
-    pub const HALVES: Opcode = Opcode(49);
-    /// followed by an `Axis`
-    pub const SPLIT: Opcode = Opcode(50);
-    /// followed by an `Axis`, and whether the join is proved
-    pub const JOIN: Opcode = Opcode(51);
-    pub const AS_TILE: Opcode = Opcode(52);
-    pub const AS_SLICE: Opcode = Opcode(53);
-    pub const AS_ARRAY: Opcode = Opcode(54);
-    pub const LEAF: Opcode = Opcode(55);
-    pub const REFILL: Opcode = Opcode(56);
-    pub const FREEZE: Opcode = Opcode(57);
-    pub const THAW: Opcode = Opcode(58);
-    pub const RECLAIM: Opcode = Opcode(59);
-    pub const COMPARE_SWAP: Opcode = Opcode(60);
+    /// the detail of these three is a rank
+    pub const NEW_TENSOR: Opcode = Opcode(41);
+    pub const RESHAPE: Opcode = Opcode(42);
+    pub const RESHAPE_FROZEN: Opcode = Opcode(43);
+    /// that of these six is an `Axis`, with the flags of [`fire_view`](super::fire_view)
+    pub const EXTENT: Opcode = Opcode(44);
+    pub const SPLIT: Opcode = Opcode(45);
+    pub const JOIN: Opcode = Opcode(46);
+    pub const SELECT: Opcode = Opcode(47);
+    pub const TAKE: Opcode = Opcode(48);
+    pub const PUT_BACK: Opcode = Opcode(49);
+    pub const RANK: Opcode = Opcode(50);
+    pub const CLONE: Opcode = Opcode(51);
+    pub const ASSIGN: Opcode = Opcode(52);
+    pub const HALVES: Opcode = Opcode(53);
+    pub const TRANSPOSE: Opcode = Opcode(54);
+    pub const AS_ARRAY: Opcode = Opcode(55);
+    pub const LEAF: Opcode = Opcode(56);
+    pub const REFILL: Opcode = Opcode(57);
+    pub const FREEZE: Opcode = Opcode(58);
+    pub const THAW: Opcode = Opcode(59);
+    pub const RECLAIM: Opcode = Opcode(60);
+
+    // From here on, those on one cell. The detail is the number of indices.
+    pub const GET: Opcode = Opcode(61);
+    /// a `GET` that counts no reference
+    pub const PEEK_CELL: Opcode = Opcode(62);
+    pub const SET: Opcode = Opcode(63);
+    pub const SWAP: Opcode = Opcode(64);
+    pub const COMPARE_SWAP: Opcode = Opcode(65);
     /// followed by a primitive
-    pub const UPDATE: Opcode = Opcode(61);
-    /// in, in, a `View::cell`, (scalar, offset, out)..
-    pub const GET_FIELDS: Opcode = Opcode(62);
-    /// in, in, a `View::cell`, (scalar, offset, in).., out
-    pub const SET_FIELDS: Opcode = Opcode(63);
+    pub const UPDATE: Opcode = Opcode(66);
+    /// after the indices: a `View::cell`, (scalar, offset, out)..
+    pub const GET_FIELDS: Opcode = Opcode(67);
+    /// after the indices: a `View::cell`, (scalar, offset, in).., out
+    pub const SET_FIELDS: Opcode = Opcode(68);
 
     /// Each other primitive has an opcode of its own, this plus its index: the top 16 bits of the result, in, in, out
     pub const OPERATE: Opcode = Opcode(256);

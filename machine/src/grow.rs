@@ -4,35 +4,27 @@
 //! have ever covered. Only the owner of its first or last cell can extend that, so what a join copies never depends on
 //! timing. Other views may read an end meanwhile, and either value tells them that it is not theirs.
 
+use super::geometry::View;
 use super::heap::MOST_SMALL;
 use super::mirror::SIZE_BITS;
-use super::shape::Axis;
 use super::state::Machine;
 use super::term::{Tag, Term};
-use super::view::{LARGE_HEAD, MOST_CELLS, View};
+use super::view::{HAS_ROOM, LARGE_HEAD};
 
-/// The label of the owner of a view of such a block.
-const HAS_ROOM: u32 = 1;
-/// Words of its head.
+/// Words of the head of such a block.
 const START: u32 = 2;
 const END: u32 = 3;
 
 impl View {
-    /// Whether its cells have no gaps, and would have none with more along this axis.
-    #[inline]
-    fn is_run(self, axis: Axis) -> bool {
-        if axis == Axis::Rows { self.stride == self.length } else { self.stride == 0 }
-    }
-
     /// The cells to leave free at each end of a block for this view and the next.
     #[inline]
-    pub fn room_for_join(self, axis: Axis, next: View) -> u64 {
+    pub fn room_for_join(self, axis: u32, next: View) -> u64 {
         let longer = self.cells().max(next.cells());
         let is_lopsided = self.cells().min(next.cells()) <= longer / 4;
         let is_large = self.bytes_of(longer) > 8 * MOST_SMALL;
-        if is_lopsided && is_large && (axis == Axis::Rows || self.stride == 0) {
+        if is_lopsided && is_large && axis == 0 {
             // A multiple of 64 keeps the first cell on a cache line.
-            (longer / 4).min(MOST_CELLS - longer).div_ceil(64) * 64
+            (longer / 4).div_ceil(64) * 64
         } else {
             0
         }
@@ -49,19 +41,21 @@ impl Machine {
         self.store(block.word(1), words);
         self.store(block.word(START), first.0);
         self.store(block.word(END), first.0 + shape.bytes_of(shape.cells()));
-        View { owner: Term::pack(Tag::BLOCK, HAS_ROOM, block.0), first, ..shape.on_block(block) }
+        View { owner: Term::pack(Tag::BLOCK, HAS_ROOM, block.0), first, ..shape.dense() }
     }
 
-    /// A block that a device has a copy of stays as it is.
-    fn may_grow(&self, axis: Axis, view: View) -> bool {
-        view.owner.label() == HAS_ROOM && view.is_run(axis) && self.load(view.owner.addr().word(1)) <= SIZE_BITS
+    /// A view grows along its first axis, if it has no gaps. A block that a device has a copy of stays as it is.
+    fn may_grow(&self, view: View) -> bool {
+        view.owner.label() == HAS_ROOM
+            && view.is_like(view.dense(), 0)
+            && self.load(view.owner.addr().word(1)) <= SIZE_BITS
     }
 
     /// Takes the room for so many cells after an exclusive view, if it is there.
-    pub fn grows_at_end(&mut self, axis: Axis, view: View, cells: u64) -> bool {
+    pub fn grows_at_end(&mut self, view: View, cells: u64) -> bool {
         let block = view.owner.addr();
         let end = view.first.0 + view.bytes_of(view.cells());
-        if !self.may_grow(axis, view) || self.load_acquire(block.word(END)) != end {
+        if !self.may_grow(view) || self.load_acquire(block.word(END)) != end {
             return false;
         }
         if end + view.bytes_of(cells) > block.0 + 8 * self.load(block.word(1)) {
@@ -73,9 +67,9 @@ impl Machine {
     }
 
     /// The same, before it.
-    pub fn grows_at_start(&mut self, axis: Axis, view: View, cells: u64) -> bool {
+    pub fn grows_at_start(&mut self, view: View, cells: u64) -> bool {
         let block = view.owner.addr();
-        if !self.may_grow(axis, view) || self.load_acquire(block.word(START)) != view.first.0 {
+        if !self.may_grow(view) || self.load_acquire(block.word(START)) != view.first.0 {
             return false;
         }
         if view.first.0 - block.word(LARGE_HEAD).0 < view.bytes_of(cells) {

@@ -5,10 +5,12 @@
 
 pub mod cell;
 pub mod code;
+mod copy;
 mod demand;
 mod expand;
 mod fire;
-mod fire_view;
+pub mod fire_view;
+pub mod geometry;
 pub mod grid;
 mod grow;
 pub mod heap;
@@ -17,7 +19,9 @@ pub mod known;
 pub mod mirror;
 pub mod number;
 pub mod object;
+mod part;
 pub mod platform;
+mod reader;
 pub mod record;
 mod rules;
 pub mod shape;
@@ -30,3 +34,9 @@ pub mod wire;
 
 /// This crate as C, which is also CUDA.
 pub const HEADER: &str = concat!(include_str!("../c/prelude.h"), include_str!(concat!(env!("OUT_DIR"), "/machine.h")));
+
+/// The same, for a program whose views have at most this many axes.
+pub fn header(most_rank: u32) -> String {
+    let (before, rest) = HEADER.split_once("#define MOST_RANK ").expect("the header has each constant");
+    format!("{before}#define MOST_RANK {most_rank}ull\n{}", rest.split_once('\n').map_or("", |(_, after)| after))
+}

@@ -3,10 +3,10 @@
 //! Such a block says so in the top bits of its size, so the host's test before it touches a cell is one load, and
 //! freeing it always reaches the platform.
 
+use super::geometry::View;
 use super::heap::MOST_SMALL;
 use super::state::Machine;
-use super::term::{Addr, Tag};
-use super::view::View;
+use super::term::Addr;
 
 /// The device must be told when the block is freed.
 pub const MIRRORED: u64 = 0x8000_0000_0000_0000;
@@ -17,11 +17,6 @@ pub const FETCH_TO_WRITE: u64 = 0x2000_0000_0000_0000;
 pub const SIZE_BITS: u64 = 0x1FFF_FFFF_FFFF_FFFF;
 
 impl Machine {
-    #[inline]
-    pub fn block_of(&self, view: View) -> Addr {
-        if view.owner.tag() == Tag::BLOCK { view.owner.addr() } else { self.field(view.owner, 0).addr() }
-    }
-
     /// The words that come before a block's cells.
     #[inline]
     pub fn head_of_block(&self, block: Addr) -> u32 {
@@ -32,6 +27,6 @@ impl Machine {
     #[inline]
     pub fn must_fetch(&self, view: View, writes: bool) -> bool {
         let flag = if writes { FETCH_TO_WRITE } else { FETCH_TO_READ };
-        view.length != 0 && self.load(self.block_of(view).word(1)) & flag != 0
+        view.cells() != 0 && self.load(self.block_of(view).word(1)) & flag != 0
     }
 }

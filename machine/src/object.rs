@@ -7,6 +7,7 @@
 //! acquire ordering is alone, and nobody can join it, so it needs no atomic write.
 
 use super::number::Scalar;
+use super::reader::is_reader;
 use super::state::Machine;
 use super::term::{Addr, MOST_LABEL, Tag, Term, is_wide};
 
@@ -167,13 +168,9 @@ impl Machine {
             let current = dead;
             dead = self.term_at(current.addr());
             if current.tag() == Tag::VIEW {
-                let view = self.contents(current);
-                for row in 0..view.rows_of_terms() {
-                    dead = self.bury_all(view.row_start(row), view.length, dead);
-                }
-                self.leave_block(view);
+                dead = self.bury_contents(current, dead);
             } else if current.tag() != Tag::WIDE {
-                dead = self.bury_all(current.addr().word(1), current.label(), dead);
+                dead = self.bury_all(current.addr().word(1), u64::from(current.label()), 8, dead);
             }
             self.deallocate(current.addr(), u64::from(current.label()) + 1);
         }
@@ -194,10 +191,28 @@ impl Machine {
         Term::pack(object.tag(), fields, object.payload())
     }
 
-    fn bury_all(&mut self, first: Addr, terms: u32, already_dead: Term) -> Term {
+    #[inline(never)]
+    fn bury_contents(&mut self, boxed: Term, already_dead: Term) -> Term {
+        let view = self.contents(boxed);
+        if is_reader(view.owner) {
+            return self.bury_all(boxed.addr().word(1), 1, 8, already_dead);
+        }
+        let mut dead = already_dead;
+        let mut done = 0u64;
+        while done < view.terms() {
+            dead = self.bury_all(view.nth(done), view.run(), 8 * view.step(), dead);
+            done += view.run();
+        }
+        self.leave_block(view);
+        dead
+    }
+
+    /// Of terms that lie so many bytes apart.
+    #[inline]
+    fn bury_all(&mut self, first: Addr, terms: u64, apart: u64, already_dead: Term) -> Term {
         let mut dead = already_dead;
         for index in 0..terms {
-            let value = self.term_at(first.word(index));
+            let value = self.term_at(first.byte(index * apart));
             if value.is_counted() && self.let_go(value) {
                 dead = self.bury(value, dead);
             }

@@ -14,11 +14,11 @@
 //! makes no layout with a constructor whose later fields have types that vary with its earlier ones.
 
 use super::cell::{TERM_CELL, cell_of, cell_size};
+use super::geometry::View;
 use super::number::Scalar;
 use super::object::{bare_header, enum_term};
 use super::state::Machine;
 use super::term::{Addr, Tag, Term};
-use super::view::View;
 
 pub const LAYOUTS: u32 = 0;
 pub const ENUMS: u32 = 1;
@@ -212,20 +212,23 @@ impl Machine {
         }
     }
 
-    /// Consumes a value, for every cell of a new slice.
+    /// Consumes a value, for every cell of a new block.
     #[inline(never)]
-    pub fn fill_records(&mut self, slice: View, value: Term) {
-        self.store_record(slice.cell, slice.first, value);
-        let size = u64::from(cell_size(slice.cell));
-        // With a stride of zero, every row is the first cell.
-        let first = View { length: 1, rows: slice.length - 1, ..slice };
-        if self.delegates_copy(View { first: slice.first.byte(size), stride: 1, ..first }, first, false) {
+    pub fn fill_records(&mut self, view: View, value: Term) {
+        self.store_record(view.cell, view.first, value);
+        // With strides of zero, every cell is the first.
+        let mut first = view;
+        for axis in 0..view.rank {
+            first = first.stepped(axis, 0);
+        }
+        if self.delegates_copy(view, first, false) {
             return;
         }
-        let mut filled = size;
-        while filled < slice.row_bytes() {
-            let more = filled.min(slice.row_bytes() - filled);
-            self.copy_bytes(slice.first.byte(filled), slice.first, more);
+        let bytes = view.bytes_of(view.cells());
+        let mut filled = view.bytes_of(1);
+        while filled < bytes {
+            let more = filled.min(bytes - filled);
+            self.copy_bytes(view.first.byte(filled), view.first, more);
             filled += more;
         }
     }

@@ -67,7 +67,7 @@ impl Counts {
     }
 }
 
-/// The cause of a fail-stop. Its details are noted; a shape is what `View::described` gives.
+/// The cause of a fail-stop. Its details are noted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr)]
 #[repr(u32)]
 pub enum Cause {
@@ -79,27 +79,30 @@ pub enum Cause {
     OutOfMemory,
     /// An agent met a term for which it has no rule. Only a net written by hand can cause it.
     NoRule,
-    /// The cells asked for.
-    BadLength,
+    TooManyCells,
     /// The index, and the extent.
     IndexOutside,
     /// The number of a message among the Book's sites, and three numbers for it: the four halves of the details.
     Stated,
     TraceOnDevice,
     HalvesOfOneCell,
-    /// The shape, and the place.
-    SplitOutsideColumns,
-    SplitOutsideRows,
-    /// The two shapes.
+    /// The extent, and the place.
+    SplitOutside,
+    /// The two lengths.
     UnequalHalves,
-    UnequalRows,
-    UnequalColumns,
-    WrongTileShape,
-    /// The shape.
+    /// The axis, and the two extents as the halves of one number.
+    ShapesDiffer,
+    /// The extent, and the most that it may be.
+    JoinTooLong,
+    /// The cells of a view, and those of a shape.
+    CountsDiffer,
+    /// The length.
     NotAPowerOfTwo,
-    /// An ownership fact is false. The two shapes, if there are two.
+    PartOutlivesCall,
+    /// This and the next three: an ownership fact is false.
     PartsLieApart,
     SurvivingReader,
+    /// The cells of each.
     OverlappingViews,
     SharedNode,
 }
@@ -127,7 +130,7 @@ impl Machine {
         nat
     }
 
-    /// An index into a slice, or along one axis of a tile.
+    /// An index along one axis of a tensor.
     #[inline]
     pub fn checked_index(&mut self, index: u32, extent: u32, site: u32) -> u32 {
         if index >= extent {

@@ -1,25 +1,37 @@
 //! The sanitizer's checks. At a fork, no two of the views that its branches are given have a cell in common.
 //!
-//! References to one box are one view, which they only read, unless `@unsafe` code made them.
+//! References to one root are one view, which they only read, unless `@unsafe` code made them.
 
+use super::geometry::View;
 use super::object::{header_fields, is_bare};
 use super::state::{Cause, Machine};
 use super::term::{Addr, Tag, Term};
-use super::view::View;
 
 /// How many records and closures are searched for views in one value. Without a bound, forking down a list would
 /// take quadratic time.
 const MOST_SEARCHED: u32 = 256;
 
-/// Whether two views of one block have a cell in common.
+/// The same cells, with the longer of the first two strides first. They then lie in C order by rising address.
+fn rising(view: View) -> View {
+    if view.rank == 2 && view.stride(0) < view.stride(1) { view.transposed() } else { view }
+}
+
+/// The cells that lie side by side, from each multiple of that number.
+fn adjacent(view: View) -> u64 {
+    if view.step() == 1 { view.run() } else { 1 }
+}
+
+/// Whether two such views of one block have a cell in common.
 fn overlap(a: View, b: View) -> bool {
-    let mut row_a = 0u32;
-    let mut row_b = 0u32;
-    while a.length != 0 && b.length != 0 && row_a < a.rows && row_b < b.rows {
-        if a.row_start(row_a).0 + a.row_bytes() <= b.row_start(row_b).0 {
-            row_a += 1;
-        } else if b.row_start(row_b).0 + b.row_bytes() <= a.row_start(row_a).0 {
-            row_b += 1;
+    let run_a = adjacent(a);
+    let run_b = adjacent(b);
+    let mut done_a = 0u64;
+    let mut done_b = 0u64;
+    while done_a < a.cells() && done_b < b.cells() {
+        if a.nth(done_a).0 + a.bytes_of(run_a) <= b.nth(done_b).0 {
+            done_a += run_a;
+        } else if b.nth(done_b).0 + b.bytes_of(run_b) <= a.nth(done_a).0 {
+            done_b += run_b;
         } else {
             return true;
         }
@@ -36,23 +48,24 @@ impl Machine {
 
     /// Adds a view, which is only read, to those seen: a chain of CON nodes that starts as an eraser.
     pub fn watch_view(&mut self, seen: Term, view: View, site: u32) -> Term {
-        let is_boxed = view.owner.tag() == Tag::VIEW;
-        let cells = if is_boxed { self.contents(view.owner) } else { view };
+        let root = self.root_of(view.owner);
+        let is_boxed = root.tag() == Tag::VIEW;
+        let cells = if is_boxed { self.contents(root) } else { view };
         let mut chain = seen;
         while chain.tag() == Tag::CON {
             let link = self.pair_at(chain.addr());
             let entry = self.pair_at(link.a.addr());
-            if is_boxed && entry.a == view.owner {
+            if is_boxed && entry.a == root {
                 return seen;
             }
             let other = self.contents(entry.b);
-            if other.owner == cells.owner && overlap(other, cells) {
-                self.fail_at(site, Cause::OverlappingViews, other.described(), cells.described());
+            if other.owner == cells.owner && overlap(rising(other), rising(cells)) {
+                self.fail_at(site, Cause::OverlappingViews, other.cells(), cells.cells());
             }
             chain = link.b;
         }
         let geometry = self.box_view(cells);
-        let entry = self.con(view.owner, geometry);
+        let entry = self.con(root, geometry);
         self.con(entry, seen)
     }
 

@@ -171,14 +171,12 @@ impl Switch {
 pub enum ViewOp {
     /// depth, cell, site -> array
     New,
-    /// length, cell, site -> array
-    NewSlice,
-    /// &view -> the length of a row
-    Size,
-    /// &view -> rows
-    Rows,
-    /// &view -> the cells from one row to the next
-    Stride,
+    /// an extent for each of so many axes, cell, site -> array
+    NewTensor(u32),
+    /// &view -> the extent of an axis. That of one which it lacks is one.
+    Extent(Axis),
+    /// &view -> its number of axes
+    Rank,
     /// &view, index -> cell
     Get(Index),
     /// &view, index -> a cell that is a term, borrowed from the view
@@ -191,7 +189,7 @@ pub enum ViewOp {
     GetFields(Index, LayoutId),
     /// array, index, each leaf of a flat record -> array
     SetFields(Index, LayoutId),
-    /// &array -> array
+    /// &view -> array, with no gaps
     Clone,
     /// array, site -> array, array
     Halves,
@@ -201,10 +199,18 @@ pub enum ViewOp {
     Join(Axis),
     /// `Join`, proved to be of the parts of one split, in order.
     Rejoin(Axis),
-    /// array, rows, columns, site -> array
-    AsTile,
-    /// array -> array of one row
-    AsSlice,
+    /// view, an extent for each of so many axes, site -> the same cells in C order, frozen if the view is
+    Reshape(u32),
+    /// frozen, the selection's numbers -> frozen
+    Select(Selection),
+    /// frozen of two axes -> frozen
+    Transpose,
+    /// array, the selection's numbers -> an array that only `PutBack` may take; the part
+    Take { selection: Selection, is_proved: bool },
+    /// what `Take` gave, an array of the part's shape, site -> array. The two are proved if that is the part itself.
+    PutBack { is_proved: bool },
+    /// array, &frozen of the same shape, site -> array
+    Assign,
     /// array, site -> array whose length is a power of two
     AsArray,
     /// array of one cell -> the same, emptied; its cell
@@ -232,16 +238,69 @@ pub enum Index {
     Masked,
     /// Nothing: other agents have checked or wrapped it.
     Exact,
+    /// The same, with an index for each of so many axes, two or more. The other modes are for one axis.
+    Each(u32),
+}
+
+impl Index {
+    pub fn exact(rank: u32) -> Index {
+        if rank == 1 { Index::Exact } else { Index::Each(rank) }
+    }
+
+    pub fn rank(self) -> u32 {
+        if let Index::Each(rank) = self { rank } else { 1 }
+    }
+}
+
+/// Some of the cells along one axis. Other agents have checked its numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Selection {
+    /// Those at an index. The part lacks the axis.
+    Index(Axis),
+    /// Its numbers are the first index, the count and the step.
+    Range(Axis),
+}
+
+impl Selection {
+    pub fn axis(self) -> Axis {
+        let (Selection::Index(axis) | Selection::Range(axis)) = self;
+        axis
+    }
 }
 
 impl ViewOp {
+    pub const LENGTH: ViewOp = ViewOp::Extent(Axis::FIRST);
+    pub const NEW_SLICE: ViewOp = ViewOp::NewTensor(1);
+
     /// Whether the agent gives one of a view's dimensions.
     pub fn measures(self) -> bool {
-        matches!(self, ViewOp::Size | ViewOp::Rows | ViewOp::Stride)
+        matches!(self, ViewOp::Extent(_) | ViewOp::Rank)
     }
 
     pub fn only_reads(self) -> bool {
         self.measures() || matches!(self, ViewOp::Get(_) | ViewOp::GetFields(..) | ViewOp::Peek(_) | ViewOp::Clone)
+    }
+
+    /// How it names a cell, if it does.
+    pub fn index(self) -> Option<Index> {
+        use ViewOp::{CompareSwap, Get, GetFields, Peek, Set, SetFields, Swap, Update};
+        match self {
+            Get(index) | Peek(index) | Set(index) | Swap(index) | GetFields(index, _) | SetFields(index, _) => {
+                Some(index)
+            }
+            CompareSwap | Update(_) => Some(Index::Masked),
+            _ => None,
+        }
+    }
+
+    /// The most axes that it makes or names. One that only measures may name any.
+    pub(crate) fn rank(self) -> u32 {
+        match self {
+            ViewOp::NewTensor(rank) | ViewOp::Reshape(rank) => rank,
+            ViewOp::Split(axis) | ViewOp::Join(axis) | ViewOp::Rejoin(axis) => axis.number() + 1,
+            ViewOp::Select(selection) | ViewOp::Take { selection, .. } => selection.axis().number() + 1,
+            _ => self.index().map_or(1, Index::rank),
+        }
     }
 }
 
@@ -276,10 +335,20 @@ impl Agent {
 
     /// Whether it can take more than constant time, so that it is worth running beside another.
     pub fn is_costly(&self) -> bool {
-        use ViewOp::{AsSlice, Clone, EndLoan, Join, New, NewSlice, Thaw};
+        use ViewOp::{Assign, Clone, EndLoan, Join, New, NewTensor, PutBack, Reshape, Thaw};
         match self.op {
             Op::Call(_) | Op::Loop(_) | Op::Next(_) | Op::Fork(_) | Op::Apply | Op::Offload | Op::Par(_) => true,
-            Op::View(op) => matches!(op, New | NewSlice | Clone | Join(_) | AsSlice | Thaw | EndLoan),
+            Op::View(op) => matches!(
+                op,
+                New | NewTensor(_)
+                    | Clone
+                    | Join(_)
+                    | Reshape(_)
+                    | Assign
+                    | Thaw
+                    | EndLoan
+                    | PutBack { is_proved: false }
+            ),
             _ => false,
         }
     }
@@ -334,6 +403,7 @@ impl Agent {
     pub fn reads(&self, book: &Book) -> Vec<bool> {
         let mut reads = match self.op {
             Op::Dup | Op::Which | Op::Peek(_) => vec![true],
+            Op::View(ViewOp::Assign) => vec![false, true],
             Op::View(op) => vec![op.only_reads()],
             Op::Watch => vec![true; self.inputs.len()],
             Op::Par(ref par) => par.reads(book),

@@ -165,6 +165,15 @@ impl Book {
         &self.defs[def.index()]
     }
 
+    /// No view in a run has more axes.
+    pub fn most_rank(&self) -> u32 {
+        let mut most = 1;
+        for def in &self.defs {
+            def.net.visit(&mut |agent, _| most = most.max(if let Op::View(op) = agent.op { op.rank() } else { 1 }));
+        }
+        most
+    }
+
     /// The number that the next definition will have, by which it can call itself.
     pub fn next_id(&self) -> DefId {
         DefId(self.defs.len() as u32)

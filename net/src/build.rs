@@ -156,7 +156,7 @@ impl Build {
             Cell::Wire(_) => wires[0],
             Cell::Record(layout) => self.make_record(&book.layout(layout).record, &mut wires.iter()),
         };
-        self.view(ViewOp::NewSlice, &[count, value, NO_SITE], Type::Array)
+        self.view(ViewOp::NEW_SLICE, &[count, value, NO_SITE], Type::Array)
     }
 
     /// The term for part of a flat record, from the next leaves.

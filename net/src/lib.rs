@@ -18,7 +18,7 @@ mod text;
 mod validate;
 
 pub use agent::Branch;
-pub use agent::{Agent, Index, Op, Origin, Port, Switch, Type, ViewOp, Wire};
+pub use agent::{Agent, Index, Op, Origin, Port, Selection, Switch, Type, ViewOp, Wire};
 pub use bend_machine::host::quoted;
 pub use book::{Book, Constructor, CtorId, Def, DefId, Net};
 pub use calls::Calls;
@@ -33,9 +33,9 @@ pub use remark::{Finding, Hindrance, Irregularity, Remark};
 pub use text::ParseError;
 pub use validate::Invalid;
 
+pub use bend_machine::geometry::{Axis, MOST_RANK};
 pub use bend_machine::known::Known;
 pub use bend_machine::number::Scalar;
-pub use bend_machine::shape::Axis;
 
 /// What a back end runs. It comes from [`optimise`](crate::optimise()), or from parsing the text form of nets.
 #[derive(Debug)]

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Agent, Book, CtorId, Def, Net, Op, Port, Scalar, Switch, Type, ViewOp, Wire};
+use super::{Agent, Book, CtorId, Def, Index, Net, Op, Port, Scalar, Selection, Switch, Type, ViewOp, Wire};
 use bend_machine::object::{MOST_FIELDS, MOST_ID};
 
 #[derive(Debug, thiserror::Error)]
@@ -199,6 +199,11 @@ impl Checker<'_> {
         let view = if first == Frozen { Frozen } else { Array };
         let cell = if last_output.is_scalar() { last_output } else { Any };
         let (index, site) = (Type::U32, Type::U32);
+        let indices = |count: u32| vec![index; count as usize];
+        let at = |view, mode: &Index, rest| [vec![view], indices(mode.rank()), rest].concat();
+        let selected = |view, selection: &Selection| {
+            [vec![view], indices(if matches!(selection, Selection::Index(_)) { 1 } else { 3 })].concat()
+        };
         Ok(match &agent.op {
             Op::Dup => (vec![first], vec![if first == Any { cell } else { first }]),
             Op::Era => (vec![Any], vec![]),
@@ -251,21 +256,24 @@ impl Checker<'_> {
             Op::Fail => (vec![Type::U32; if agent.inputs.is_empty() { 0 } else { 5 }], outputs.to_vec()),
             Op::View(op) => match op {
                 ViewOp::New => (vec![Type::NAT, Any, site], vec![Array]),
-                ViewOp::NewSlice => (vec![index, Any, site], vec![Array]),
-                ViewOp::Size | ViewOp::Rows | ViewOp::Stride => (vec![view], vec![index]),
-                ViewOp::Get(_) => (vec![view, index], vec![cell]),
-                ViewOp::Peek(_) => (vec![view, index], vec![Any]),
-                ViewOp::Set(_) => (vec![Array, index, Any], vec![Array]),
-                ViewOp::Swap(_) => (vec![Array, index, Any], vec![Array, cell]),
-                ViewOp::GetFields(_, layout) => (vec![view, index], self.book.layout(*layout).wires()),
-                ViewOp::SetFields(_, layout) => {
-                    ([vec![Array, index], self.book.layout(*layout).wires()].concat(), vec![Array])
-                }
-                ViewOp::Clone | ViewOp::AsSlice => (vec![Array], vec![Array]),
+                ViewOp::NewTensor(rank) => ([indices(*rank), vec![Any, site]].concat(), vec![Array]),
+                ViewOp::Extent(_) | ViewOp::Rank => (vec![view], vec![index]),
+                ViewOp::Get(mode) => (at(view, mode, vec![]), vec![cell]),
+                ViewOp::Peek(mode) => (at(view, mode, vec![]), vec![Any]),
+                ViewOp::Set(mode) => (at(Array, mode, vec![Any]), vec![Array]),
+                ViewOp::Swap(mode) => (at(Array, mode, vec![Any]), vec![Array, cell]),
+                ViewOp::GetFields(mode, layout) => (at(view, mode, vec![]), self.book.layout(*layout).wires()),
+                ViewOp::SetFields(mode, layout) => (at(Array, mode, self.book.layout(*layout).wires()), vec![Array]),
+                ViewOp::Clone => (vec![view], vec![Array]),
+                ViewOp::Assign => (vec![Array, Frozen, site], vec![Array]),
+                ViewOp::Select(selection) => (selected(Frozen, selection), vec![Frozen]),
+                ViewOp::Transpose => (vec![Frozen], vec![Frozen]),
+                ViewOp::Take { selection, .. } => (selected(Array, selection), vec![Array, Array]),
+                ViewOp::PutBack { .. } => (vec![Array, Array, site], vec![Array]),
                 ViewOp::Halves => (vec![Array, site], vec![Array, Array]),
                 ViewOp::Split(_) => (vec![Array, index, site], vec![Array, Array]),
                 ViewOp::Join(_) | ViewOp::Rejoin(_) => (vec![Array, Array, site], vec![Array]),
-                ViewOp::AsTile => (vec![Array, index, index, site], vec![Array]),
+                ViewOp::Reshape(rank) => ([vec![view], indices(*rank), vec![site]].concat(), vec![view]),
                 ViewOp::AsArray => (vec![Array, site], vec![Array]),
                 ViewOp::Leaf => (vec![Array], vec![Array, Any]),
                 ViewOp::Refill => (vec![Array, Any], vec![Array]),

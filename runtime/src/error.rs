@@ -16,18 +16,17 @@ pub enum Error {
     Platform(String),
 }
 
-/// A view's shape, from what `View::described` gave.
-fn shape(bits: u64) -> String {
-    match (bits >> 32, bits as u32) {
-        (0, 1) => "1 cell".into(),
-        (0, cells) => format!("{cells} cells"),
-        (rows, columns) => format!("{rows} x {columns} cells"),
+fn cells(count: u64) -> String {
+    match count {
+        1 => "1 cell".into(),
+        u64::MAX => "2^64 cells or more".into(),
+        _ => format!("{count} cells"),
     }
 }
 
 impl Error {
     pub fn from_cause(cause: Cause, [first, second]: [u64; 2]) -> Error {
-        let (a, b) = (shape(first), shape(second));
+        let (a, b) = (cells(first), cells(second));
         let stop = |reason: &str| format!("runtime fail-stop: {reason}");
         let false_fact = |reason: &str| format!("an ownership fact is false: {reason}");
         Error::FailStop(match cause {
@@ -37,22 +36,25 @@ impl Error {
             Cause::OutOfMemory => format!("out of memory: no room for {first} more bytes (see --max-memory)"),
             Cause::Unreachable => stop("a match has no case for its value"),
             Cause::NoRule => stop("an agent met a value of the wrong type"),
-            Cause::BadLength => stop(&format!("a view has at most 2^31 cells, not {first}")),
+            Cause::TooManyCells => stop("no memory holds a tensor of more than 2^48 cells"),
             Cause::IndexOutside => stop(&format!("index {first} is outside an extent of {second}")),
             Cause::Stated => stop("the program stopped itself"),
             Cause::TraceOnDevice => stop("a call that is marked for the device cannot trace"),
             Cause::HalvesOfOneCell => stop("an array of one cell has no halves"),
-            Cause::SplitOutsideColumns if first >> 32 == 0 => {
-                stop(&format!("cannot split {a} at {second}, which is past its end"))
+            Cause::SplitOutside => {
+                stop(&format!("cannot split an extent of {first} at {second}, which is past its end"))
             }
-            Cause::SplitOutsideColumns => stop(&format!("cannot split {a} at column {second}: a part would be empty")),
-            Cause::SplitOutsideRows => stop(&format!("cannot split {a} at row {second}: a part would be empty")),
             Cause::UnequalHalves => stop(&format!("the halves of a node have {a} and {b}")),
-            Cause::UnequalRows => stop(&format!("cannot join {a} and {b} side by side: their rows differ")),
-            Cause::UnequalColumns => stop(&format!("cannot join {a} above {b}: their columns differ")),
-            Cause::WrongTileShape => stop(&format!("{a} do not make a tile of {} x {}", second >> 32, second as u32)),
+            Cause::ShapesDiffer => stop(&format!(
+                "the shapes differ: on axis {first}, an extent of {} meets one of {}",
+                second >> 32,
+                second as u32
+            )),
+            Cause::JoinTooLong => stop(&format!("a join would have an extent of {first}, and the most is {second}")),
+            Cause::CountsDiffer => stop(&format!("cannot give {a} a shape that has {b}")),
+            Cause::PartOutlivesCall => stop("cannot put cells in the place of a part that something still holds"),
             Cause::NotAPowerOfTwo => stop(&format!("an array's length is a power of two, and this slice has {a}")),
-            Cause::PartsLieApart => false_fact(&format!("the sides of a join, of {a} and {b}, are not neighbours")),
+            Cause::PartsLieApart => false_fact("the sides of a join are not neighbours, or a part came back elsewhere"),
             Cause::SurvivingReader => false_fact("a reader outlives its loan"),
             Cause::SharedNode => false_fact("a node that should have one holder has another"),
             Cause::OverlappingViews => false_fact(&format!("a fork is given overlapping views, of {a} and {b}")),

@@ -74,17 +74,22 @@ def tile_write(t: Grid, i: U32, j: U32)
   %Tile.get_set(F32, t, i, j, 1.0) : {1.0 == Pair.snd(Grid, F32, _) : F32};
   {==}
 
+def tensor_write(-n: Nat, v: Tensor<F32, n>, +at: List<&2, U32>)
+  -> {1.0 == Tensor.at(F32, n, Tensor.set(F32, n, v, at, 1.0), at) : F32}:
+  %Tensor.get_set(F32, n, v, at, 1.0) : {1.0 == Pair.snd(Tensor<F32, n>, F32, _) : F32};
+  {==}
+
 def border() -> Grid:
   Tile.from_slice(F32, Slice.new(F32, 6, 0.0), 2, 3)
 
-def below_border(t: Grid, fit: {3n == Tile.width(F32, t) : Nat})
+def below_border(t: Grid, fit: {3n == Tile.width(F32, t) : Nat}, some: {Nat.is_lt(0n, Tile.height(F32, t)) == True{} : Bool})
   -> {t == Pair.snd(Grid, Grid, Tile.split_rows(F32, Tile.join_rows(F32, border(), t), 2)) : Grid}:
-  %Tile.split_join_rows(F32, border(), t, 2, fit, {==}) : {t == Pair.snd(Grid, Grid, _) : Grid};
+  %Tile.split_join_rows(F32, border(), t, 2, fit, {==}, {==}, some) : {t == Pair.snd(Grid, Grid, _) : Grid};
   {==}
 
-def beside_border(t: Grid, fit: {2n == Tile.height(F32, t) : Nat})
+def beside_border(t: Grid, fit: {2n == Tile.height(F32, t) : Nat}, some: {Nat.is_lt(0n, Tile.width(F32, t)) == True{} : Bool})
   -> {t == Pair.snd(Grid, Grid, Tile.split_cols(F32, Tile.join_cols(F32, border(), t), 3)) : Grid}:
-  %Tile.split_join_cols(F32, border(), t, 3, fit, {==}) : {t == Pair.snd(Grid, Grid, _) : Grid};
+  %Tile.split_join_cols(F32, border(), t, 3, fit, {==}, {==}, some) : {t == Pair.snd(Grid, Grid, _) : Grid};
   {==}
 
 def cut_across(t: Grid, tall: {100n == Tile.height(F32, t) : Nat})

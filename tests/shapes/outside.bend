@@ -25,6 +25,15 @@ def sum(left: Nat, +i: U32, +cells: FrozenSlice<U32>, so_far: U32) -> U32:
 def shifted(+cells: FrozenSlice<U32>) -> Slice<U32>:
   Slice.tabulate(~U32, ~FrozenSlice<U32>, ~(c => i => c[i - 1]), cells, 999)  # 1: index 4294967295 is outside
 
+def block() -> FrozenTensor<U32, 3n>:
+  Tensor.freeze(U32, 3n, Tensor.new(U32, 3n, [2, 3, 4], 7))
+
+def any_rank(-n: Nat, f: FrozenTensor<U32, n>, at: List<&2, U32>) -> U32:
+  FrozenTensor.get(U32, n, f, at)  # 12: one index for each axis
+
+def any_axis(-n: Nat, f: FrozenTensor<U32, n>, axis: Nat) -> U32:
+  FrozenTensor.extent(U32, n, f, axis)  # 15: no such axis
+
 # `zero` is not known until the program runs.
 def outside(number: Nat, +zero: U32) -> U32:
   match number:
@@ -38,6 +47,15 @@ def outside(number: Nat, +zero: U32) -> U32:
     case 7n: total(Slice.histogram(~U32, ~Unit, ~(_ => i => (i, 1)), ~U32.add, Unit{}, 9, slice(8)))  # 7: index 8 is outside
     case 8n: total(Slice.scatter(~U32, ~U32, ~(z => i => (2 * i + z, 1)), zero, 5, slice(8)))  # 8: index 8 is outside
     case 9n: ignored(U32, FrozenSlice.total(~U32, ~U32.add, Slice.freeze(U32, slice(zero))))  # 9: a reduction needs
+    case 10n: FrozenTensor.get(U32, 3n, block(), [1, 2, zero + 4])  # 10: index 4 is outside an extent of 4
+    case 11n: FrozenTensor.get(U32, 3n, block(), [1, 2])  # 11: one index for each axis
+    case 12n: any_rank(3n, block(), List.replicate(U32, U32.to_nat(zero + 4), 0))
+    case 13n: FrozenTensor.get(U32, 3n, block(), [0, 0, 0, 0])  # 13: one index for each axis
+    case 14n: FrozenTensor.extent(U32, 3n, block(), 3n)  # 14: no such axis
+    case 15n: any_axis(3n, block(), U32.to_nat(zero + 3))
+    case 16n: ignored(&Tile<U32>, FrozenTensor.index(U32, 2n, block(), 1n, zero + 3))  # 16: index 3 is outside
+    case 17n: ignored(&Tensor<U32, 0n>, FrozenTensor.index(U32, 0n, Slice.freeze(U32, slice(1)), 0n, 0))  # 17: gives a cell
+    case 18n: ignored(Tile<U32>, Tensor.with_index(U32, 1n, tile(), 1n, zero + 4, v => v))  # 18: index 4 is outside
     case _: zero
 
 def main() -> IO(Unit):

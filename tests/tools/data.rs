@@ -84,7 +84,7 @@ fn a_bad_file_is_a_failure_that_says_what_was_expected_and_found() {
         ("no_shape", 74, "found `{'descr': '<f4', 'fortran_order': False}`"),
         ("nested", 22, "a damaged header"),
         ("negative", 74, "'shape': (-1,)"),
-        ("vast", 27, "expected at most 2^31 cells"),
+        ("vast", 27, "expected fewer than 2^32 cells"),
         ("claims", 61, "expected 8589934592 bytes"),
     ];
     for (name, errno, words) in failures {

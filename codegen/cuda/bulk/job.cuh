@@ -24,15 +24,17 @@ template <class Op> HOT BulkShape bulk_shape(Machine *m, Addr slots) {
   if constexpr (DEPOSITS) shape.target = view(Op::OWN_SLOT);
   shape.length = Op::KIND == Bulk::ReduceSegments ? u32_min(number(Op::OWN_SLOT), shape.count) : shape.count;
   // A scatter's scratch is as long as its array.
-  const bool is_sparse = Op::KIND == Bulk::Scatter && shape.count < shape.target.length / 256;
-  if (shape.count < FEWEST || is_sparse) return {};
+  const bool is_sparse = Op::KIND == Bulk::Scatter && shape.count < shape.target.extents[0] / 256;
+  // The indices of a job stay clear of wrapping.
+  const bool is_too_long = shape.count > LONGEST_ARRAY || shape.target.extents[0] > LONGEST_ARRAY;
+  if (shape.count < FEWEST || is_sparse || is_too_long) return {};
 
   u64 scratch_bytes = 0;
   if constexpr (is_any_of<Op>(Bulk::Reduce, Bulk::ReduceSegments))
     scratch_bytes = reduce_scratch<Op>(shape.count, shape.length) * sizeof(typename Op::Value);
   if constexpr (is_any_of<Op>(Bulk::Scan, Bulk::ScanInPlace))
     scratch_bytes = scan_scratch<Op>(shape.count) * sizeof(typename Op::Value);
-  if (Op::KIND == Bulk::Scatter) scratch_bytes = (u64)shape.target.length * sizeof(u32);
+  if (Op::KIND == Bulk::Scatter) scratch_bytes = (u64)shape.target.extents[0] * sizeof(u32);
   if (is_any_of<Op>(Bulk::Tabulate, Bulk::Scan)) shape.new_cells = shape.count;
   if (Op::KIND == Bulk::ReduceSegments) shape.new_cells = u32_div_ceil(shape.count, shape.length);
   shape.scratch_words = u64_div_ceil(scratch_bytes, 8);

@@ -132,7 +132,8 @@ template <class Op> HOT void box_results(Machine *m, BulkJob<Op> *job, Team team
   team_barrier(team);
   auto *cells = (typename Op::Written *)heap_at(job->out.first);
 #pragma unroll 1
-  for (u32 at = team_thread(team); at < job->out.length; at += team_threads(team)) Op::store(m, cells + at, values[at]);
+  for (u32 at = team_thread(team); at < job->out.extents[0]; at += team_threads(team))
+    Op::store(m, cells + at, values[at]);
 }
 
 // Counts, for `--stats`, the windows that a level transposes.

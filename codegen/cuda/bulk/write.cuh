@@ -57,7 +57,7 @@ template <class Op> HOT void bulk_histogram(Machine *m, BulkJob<Op> *job, Team t
   typedef typename Op::Written T;
   typedef typename Op::Value Value;
   T *bins = (T *)heap_at(job->out.first), *own = JOB_SHARED(T);
-  const u32 length = job->out.length;
+  const u32 length = job->out.extents[0];
   const u32 room = u32_min(JOB_SHARED_BYTES / sizeof(T), job->count / team.blocks) / length;
   const u32 copies = room == 0 ? 0 : u32_min(1u << u32_ilog2(room), WARP_SIZE), copy = lane() & (copies - 1);
   if (copies > 0) {

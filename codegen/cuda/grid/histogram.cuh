@@ -20,7 +20,7 @@ HOT void grid_histogram(i64 leaves, i64 keys, T neutral, Bins bins_of, Element e
   T *const own = (T *)dynamic_shared();
   if (IN_SHARED) {
 #pragma unroll 1
-    for (u32 bin = threadIdx.x; bin < bins.length; bin += GRID_BLOCK_SIZE) own[bin] = neutral;
+    for (u32 bin = threadIdx.x; bin < bins.extents[0]; bin += GRID_BLOCK_SIZE) own[bin] = neutral;
     __syncthreads();
   }
   const auto deposit = [=](decltype(element(0, 0)) key) {
@@ -42,7 +42,7 @@ HOT void grid_histogram(i64 leaves, i64 keys, T neutral, Bins bins_of, Element e
   if (IN_SHARED) {
     __syncthreads();
 #pragma unroll 1
-    for (u32 bin = threadIdx.x; bin < bins.length; bin += GRID_BLOCK_SIZE)
+    for (u32 bin = threadIdx.x; bin < bins.extents[0]; bin += GRID_BLOCK_SIZE)
       if (own[bin] != neutral) Atomic::apply(&CELLS(T, bins)[bin], own[bin]);
   }
 }

@@ -7,6 +7,7 @@ use super::cold;
 use super::flow::Flow;
 use super::rule::{Recursion, par_ranges};
 use super::sharing::Sharing;
+use super::strides::Strides;
 use crate::device::{Plan, Yields};
 use crate::ir::{Linkage, Ownership, Type};
 
@@ -14,6 +15,7 @@ pub struct Conventions<'a> {
     pub book: &'a Book,
     /// For the net evaluator of a device.
     pub plan: Option<&'a Plan>,
+    pub strides: Strides,
     is_fused: Vec<bool>,
     flow: Flow,
     recursions: Vec<Recursion>,
@@ -59,6 +61,7 @@ impl<'a> Conventions<'a> {
         Conventions {
             book,
             plan: None,
+            strides: Strides::of(book),
             is_fused: vec![true; book.defs.len()],
             flow: Flow::new(book),
             recursions: vec![Recursion::default(); book.defs.len()],

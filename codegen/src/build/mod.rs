@@ -9,6 +9,7 @@ mod flow;
 mod functions;
 mod rule;
 mod sharing;
+mod strides;
 
 use bend_net::DefId;
 pub use conventions::Conventions;

@@ -4,7 +4,7 @@ use super::cells::{cell_type, layout};
 use super::kernel::{Kernel, Kind};
 use super::wires::{c_type, convert};
 use crate::print::{Lines, literal};
-use bend_net::{Access, Cell, Op, Type};
+use bend_net::{Access, Cell, Op, Port, Type};
 
 const TEMPLATES: [&str; 8] = [
     include_str!("../../cuda/bulk/cells.cuh"),
@@ -111,6 +111,14 @@ fn define_job(out: &mut Lines, kernel: &Kernel) {
         kernel.par.views.iter().zip(&inputs.views).filter(|(view, _)| view.cell() == Some(Cell::Wire(Type::Any)))
     {
         out.line(format!("if ({}.cell != TERM_CELL) return 0;", input(view[0], Type::Frozen)));
+    }
+    // A job takes cells that lie side by side.
+    let model = book.def(kernel.id);
+    for wire in model.param_wires().filter(|wire| model.wires[wire.index()].is_view()) {
+        let is_taken = inputs.views.iter().copied().flatten().chain(&inputs.own).any(|&index| index == wire.index());
+        if is_taken && !kernel.conventions.strides.ends_in_unit(kernel.id, Port::Wire(wire), 1) {
+            out.line(format!("if ({}.strides[0] != 1) return 0;", input(wire.index(), Type::Frozen)));
+        }
     }
     out.line(format!("const u64 own = bulk_needs<Bulk{id}>(m, slots);"));
     out.line(format!("return own == 0 ? 0 : own{};", kernel.other_views().map(needs).collect::<String>()));

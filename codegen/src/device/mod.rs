@@ -129,12 +129,15 @@ impl Plan {
 
 /// Whether an agent may have to wait: for a call, or for the heap to grow before it makes a block.
 fn needs_net(agent: &Agent) -> bool {
-    use ViewOp::{AsArray, CompareSwap, Get, Reclaim, Rows, Set, Size, Stride, Swap, Update};
+    use ViewOp::{AsArray, CompareSwap, Get, Reclaim, Select, Set, Swap, Transpose, Update};
     match agent.op {
-        Op::View(op) => !matches!(
-            op,
-            Size | Rows | Stride | Get(_) | Set(_) | Swap(_) | AsArray | Reclaim | CompareSwap | Update(_)
-        ),
+        Op::View(op) => {
+            !op.measures()
+                && !matches!(
+                    op,
+                    Get(_) | Set(_) | Swap(_) | Select(_) | Transpose | AsArray | Reclaim | CompareSwap | Update(_)
+                )
+        }
         _ => agent.op == Op::Apply || !agent.callees().is_empty(),
     }
 }

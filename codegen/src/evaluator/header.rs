@@ -5,7 +5,7 @@
 //! unrolled, and the parts that the program cannot reach are left empty.
 
 use bend_machine::HEADER;
-use bend_net::{Op, Program, ViewOp};
+use bend_net::{Book, Op, Program, ViewOp};
 
 /// Long functions with several callers, which ask to be inlined or are called from outside the header.
 const OUTLINED: &[&str] = &[
@@ -23,7 +23,7 @@ const OUTLINED: &[&str] = &[
     "Machine_input",
     "Machine_number_input",
     "Machine_box_view",
-    "View_cell_at",
+    "Machine_locate",
 ];
 
 /// Functions, and the only agents that lead to them.
@@ -33,6 +33,10 @@ const OPTIONAL: &[Part] = &[
     (&["Machine_fire_on_view", "Machine_block_demand"], |op| matches!(op, Op::View(_))),
     (&["Machine_watch", "Machine_end_watch"], |op| *op == Op::Watch),
     (&["Machine_update_cell"], |op| matches!(op, Op::View(ViewOp::Update(_)))),
+    (&["Machine_part_output"], |op| matches!(op, Op::View(ViewOp::Select(_) | ViewOp::Take { .. }))),
+    (&["Machine_put_back", "Machine_put_back_demand"], |op| matches!(op, Op::View(ViewOp::PutBack { .. }))),
+    (&["Machine_reshape_output", "Machine_reshape_demand"], |op| matches!(op, Op::View(ViewOp::Reshape(_)))),
+    (&["Machine_assign"], |op| *op == Op::View(ViewOp::Assign)),
     (&["Machine_join_by_copy", "Machine_join_demand"], |op| {
         matches!(op, Op::View(ViewOp::Join(_) | ViewOp::Rejoin(_)))
     }),
@@ -42,11 +46,15 @@ pub fn header(program: &Program) -> String {
     let defs = || program.book().into_iter().flat_map(|book| &book.defs);
     let unused = OPTIONAL.iter().filter(|(_, leads_there)| !defs().any(|def| def.net.any(|it, _| leads_there(&it.op))));
     let unreachable: Vec<&str> = unused.flat_map(|(names, _)| names.iter().copied()).collect();
-    HEADER.lines().map(|line| adapt(line, &unreachable) + "\n").collect()
+    let header = bend_machine::header(program.book().map_or(1, Book::most_rank));
+    header.lines().map(|line| adapt(line, &unreachable) + "\n").collect()
 }
 
 fn adapt(line: &str, unreachable: &[&str]) -> String {
-    if line.starts_with(' ') && ["for (", "while ("].iter().any(|start| line.trim_start().starts_with(start)) {
+    // A view stays in registers only if the loops over its axes are written out.
+    let is_loop =
+        line.starts_with(' ') && ["for (", "while ("].iter().any(|start| line.trim_start().starts_with(start));
+    if is_loop && !line.contains("MOST_RANK") {
         return format!("#pragma unroll 1\n{line}");
     }
     let Some((linkage, rest, name)) = declaration(line) else { return line.to_owned() };

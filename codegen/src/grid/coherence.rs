@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::calls::may_call;
 use super::copy::has;
-use crate::ir::{Builder, Function, Inst, Op, Operand, Region, Routine, Type, Value};
+use crate::ir::{Builder, Function, Inst, Op, Operand, Ownership, Region, Routine, Type, Value};
 
 /// `launches` says of each function whether a call of it may launch a kernel.
 pub fn keep_coherent(function: &mut Function, launches: &[bool]) {
@@ -15,19 +15,20 @@ pub fn keep_coherent(function: &mut Function, launches: &[bool]) {
 
 /// The views whose cells an instruction itself touches, each with whether it may write them.
 fn touched<'a>(inst: &'a Inst, types: &'a [Type]) -> impl Iterator<Item = (Value, bool)> + 'a {
-    use Routine::{
-        AsArray, AsSlice, AsTile, CloneView, Exclusive, Freeze, Join, PassView, ReadyToSplit, Reclaim, ReleaseView,
-        ShareView,
-    };
+    use Routine::*;
     let writes = match inst.op {
-        Op::Load(_) | Op::Routine(Routine::GetCell) => Some(false),
+        Op::Load(_) | Op::Routine(GetCell | PutBack) => Some(false),
         // These leave the cells alone unless they copy them, which they tell the platform first.
-        Op::Routine(AsArray | AsSlice | AsTile | CloneView | Exclusive | Freeze | Join) => None,
-        Op::Routine(PassView | ReadyToSplit | Reclaim | ReleaseView | ShareView) => None,
+        Op::Routine(AsArray | CloneView | Exclusive | Freeze | Join | NewTensor | Reshape | ReshapeFrozen | Thaw) => {
+            None
+        }
+        Op::Routine(PassView | ReadyToSplit | Reclaim | ReleaseView | ShareView | TakePart | TakenPart) => None,
+        Op::Routine(Lent | Unboxed | RetainReader | ReleaseReader) => None,
         Op::Store(_) | Op::Routine(_) => Some(true),
         _ => None,
     };
-    inst.args.iter().filter_map(move |arg| Some((arg.value().filter(|view| view.ty(types).is_view())?, writes?)))
+    let views = inst.args.iter().filter_map(|arg| arg.value()).filter(|view| view.ty(types).is_view());
+    views.filter_map(move |view| Some((view, writes? && view.ty(types) != Type::View(Ownership::Frozen))))
 }
 
 /// `fetched` has the views that a loop around this region has fetched, and what they have become. A fetch gives the view
@@ -61,7 +62,7 @@ fn fetch_in(b: &mut Builder, region: &mut Region, launches: &[bool], fetched: &m
         needed.iter().for_each(|(view, _)| _ = fetched.remove(view));
         inst.op = match inst.op {
             Op::Routine(Routine::NewArray) => Op::Routine(Routine::LazyArray),
-            Op::Routine(Routine::NewSlice) => Op::Routine(Routine::LazySlice),
+            Op::Routine(Routine::NewTensor) => Op::Routine(Routine::LazyTensor),
             Op::Routine(Routine::BlankSlice) => Op::Routine(Routine::LazyBlank),
             op => op,
         };

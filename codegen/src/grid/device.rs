@@ -14,7 +14,8 @@ pub fn runs_on_device(inst: &Inst, types: &[Type]) -> bool {
     let is_shared = |arg: &Operand| arg.ty(types) == Type::View(Ownership::Shared);
     let is_plain = |inst: &Inst| match inst.op {
         Op::Prim(_) | Op::Cast | Op::Select | Op::Undefined | Op::Table(_) => true,
-        Op::Measure(_) | Op::Subview(_) | Op::Load(_) | Op::Store(_) | Op::Switch(_) | Op::Loop | Op::For(_) => true,
+        Op::Measure(_) | Op::Subview(_) | Op::Reindex(_) | Op::Load(_) | Op::Store(_) => true,
+        Op::Switch(_) | Op::Loop | Op::For(_) => true,
         _ if inst.is_test() => true,
         Op::Convert(conversion) => matches!(conversion, Conversion::ToField | Conversion::FromField),
         Op::Routine(routine) => {
@@ -70,9 +71,14 @@ pub fn prepare(function: &mut Function) {
         {
             Some(_) => Step::Replace(renaming.all(&crate::ir::operands(&inst.results))),
             None => match inst.op {
-                Op::Routine(Routine::CheckStack) => Step::Replace(Vec::new()),
+                // The host keeps every frozen view until the kernel has been launched.
+                Op::Routine(Routine::CheckStack | Routine::RetainReader | Routine::ReleaseReader) => {
+                    Step::Replace(Vec::new())
+                }
                 // Nothing in a kernel can put a view in a box.
-                Op::Routine(Routine::Exclusive) if b.ty(inst.args[0]) == Type::View(Ownership::Unique) => {
+                Op::Routine(Routine::Exclusive | Routine::Unboxed)
+                    if b.ty(inst.args[0]) == Type::View(Ownership::Unique) =>
+                {
                     Step::Replace(renaming.all(&inst.args))
                 }
                 _ => Step::Copy,

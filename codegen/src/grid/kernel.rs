@@ -1,7 +1,7 @@
 //! Moves a `par` out into functions for the device, chooses its grid, and writes the host's call that launches it.
 
 use bend_machine::grid::{GRID_BLOCK_SIZE, MOST_PARTIALS};
-use bend_net::{Origin, Prim};
+use bend_net::{MOST_RANK, Origin, Prim};
 use rustc_hash::FxHashSet;
 
 use super::bins::inner_histogram;
@@ -39,9 +39,10 @@ pub struct Kernel {
 }
 
 impl Kernel {
-    /// Whether its parameters fit in the 4 KiB that they may take. Four words are not captures, and a view takes three.
+    /// Whether its parameters fit in the 4 KiB that they may take. Four words are not captures, and a view takes
+    /// one and then two for each axis.
     pub fn fits(&self) -> bool {
-        4 + self.captures.iter().map(|ty| if ty.is_view() { 3 } else { 1 }).sum::<usize>() <= 512
+        4 + self.captures.iter().map(|ty| if ty.is_view() { 1 + 2 * MOST_RANK } else { 1 }).sum::<usize>() <= 512
     }
 }
 
@@ -73,7 +74,7 @@ impl Kernels {
         let keys = nest.on_host(b, histogram.args[0]).expect("every leaf has as many keys");
         let bins = match nest.definitions.get(histogram.args[1]) {
             Some(part) => nest.on_host(b, part.args[2]).expect("every leaf has as many bins"),
-            None => b.measure(Measure::Length, histogram.args[1]),
+            None => b.measure(Measure::LENGTH, histogram.args[1]),
         };
         let (bins, size) = (b.cast(bins, Type::INDEX), b.ty(histogram.regions[0].args[1]).bytes());
         let (bytes, mut fits) = (b.mul(bins, Operand::index(size.into())), Condition::ALWAYS);

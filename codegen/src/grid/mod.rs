@@ -56,6 +56,7 @@ pub enum Unsuited {
 pub struct Grid<'a> {
     pub kernels: Kernels,
     pub host: Rules<'a>,
+    most_rank: u32,
 }
 
 impl<'a> Grid<'a> {
@@ -94,11 +95,11 @@ impl<'a> Grid<'a> {
             kernel.name += &def.map(|def| format!("_of_{def}")).unwrap_or_default();
         }
         optimiser.run(&mut module, FOR_CPU);
-        Ok(Grid { host: Rules::launching(book, module, kernels.scalars), kernels })
+        Ok(Grid { host: Rules::launching(book, module, kernels.scalars), kernels, most_rank: book.most_rank() })
     }
 
     pub fn cuda_source(&self) -> String {
-        print::cuda_source(&self.kernels)
+        print::cuda_source(&self.kernels, self.most_rank)
     }
 }
 

@@ -8,7 +8,7 @@ use crate::ir::{Builder, Definitions, Effect, Inst, Op, Operand, Type, Value};
 
 pub const ZERO: Operand = Operand::Const(Scalar::I64, 0);
 pub const ONE: Operand = Operand::Const(Scalar::I64, 1);
-/// No view has more cells, and the product of two such numbers fits an index.
+/// Few views have more cells, and the product of two such numbers fits an index.
 pub const LARGE: Operand = Operand::Const(Scalar::I64, 1 << 31);
 const LARGEST_U32: Operand = Operand::Const(Scalar::I64, u32::MAX as u64);
 

@@ -7,16 +7,16 @@ use crate::SUPPORT;
 use crate::ir::{Conversion, FunctionId, Module, Type};
 use crate::print::{self, Lines, c_type, conversion, literal, results_type, unpack_results};
 
-pub fn cuda_source(kernels: &Kernels) -> String {
+pub fn cuda_source(kernels: &Kernels, most_rank: u32) -> String {
     let mut out = Lines::new(false);
     print::functions(&mut out, &kernels.module);
     let can_fail = kernels.list.iter().any(|kernel| kernel.may_fail);
-    kernels.list.iter().for_each(|kernel| define(&mut out, &kernels.module, kernel, can_fail));
+    kernels.list.iter().for_each(|kernel| define(&mut out, &kernels.module, kernel, can_fail, most_rank));
     // With nothing called, the machine that a thread passes round never leaves its registers.
     let inlined = |text: &str| text.replace("\nCOLD ", "\nHOT ").replace("\nFN ", "\nHOT ");
     let parts = [
         include_str!("../../cuda/grid/base.cuh"),
-        &inlined(bend_machine::HEADER),
+        &inlined(&bend_machine::header(most_rank)),
         &inlined(SUPPORT),
         include_str!("../../cuda/lanes.cuh"),
         include_str!("../../cuda/grid/thread.cuh"),
@@ -27,18 +27,24 @@ pub fn cuda_source(kernels: &Kernels) -> String {
     parts.join("\n")
 }
 
-fn define(out: &mut Lines, module: &Module, kernel: &Kernel, can_fail: bool) {
+fn define(out: &mut Lines, module: &Module, kernel: &Kernel, can_fail: bool, most_rank: u32) {
     let keys = matches!(kernel.schedule, Schedule::Histogram { .. }).then(|| "i64 keys".to_owned());
     let captures = || kernel.captures.iter().enumerate();
     let words = captures().map(|(at, ty)| {
-        if ty.is_view() { format!("u64 a{at}, u64 shape{at}, u64 layout{at}") } else { format!("u64 a{at}") }
+        let axes = (0..most_rank).filter(|_| ty.is_view());
+        format!("u64 a{at}{}", axes.map(|axis| format!(", u64 extent{at}_{axis}, u64 stride{at}_{axis}")).join(""))
     });
     let params = ["i64 count".to_owned()].into_iter().chain(keys).chain(words).join(", ");
     out.open(format!("GRID_KERNEL({}, {params})", kernel.name));
     out.line(format!("BEGIN_THREAD({can_fail});"));
     for (at, &ty) in captures() {
         let value = match ty {
-            Type::View(_) => format!("View_from_fields(0, a{at}, shape{at}, layout{at})"),
+            Type::View(_) => {
+                let first = format!("View_from_fields(0, a{at}, extent{at}_0, stride{at}_0)");
+                (1..most_rank).fold(first, |view, axis| {
+                    format!("View_with_axis({view}, {axis}, (u32)extent{at}_{axis}, stride{at}_{axis})")
+                })
+            }
             Type::Term => format!("a{at}"),
             _ => conversion(Conversion::FromField, ty, &format!("a{at}")),
         };

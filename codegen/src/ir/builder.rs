@@ -3,10 +3,10 @@
 use std::mem::{replace, take};
 use std::sync::LazyLock;
 
-use bend_net::{Origin, Prim, Scalar};
+use bend_net::{Axis, Origin, Prim, Scalar};
 use rustc_hash::FxHashMap;
 
-use super::{Exit, Field, For, Function, Inst, Measure, Op, Operand, Region, Routine, Type, Value, operands};
+use super::{Exit, Field, For, Function, Inst, Measure, Op, Operand, Region, Reindex, Routine, Type, Value, operands};
 
 /// The primitive with this verb whose first operand has this type.
 pub fn prim(scalar: Scalar, verb: &str) -> Prim {
@@ -159,7 +159,15 @@ impl Builder {
     }
 
     pub fn measure(&mut self, measure: Measure, view: Operand) -> Operand {
-        self.op(Op::Measure(measure), &[view], Type::U32)
+        self.op(Op::Measure(measure), &[view], measure.ty())
+    }
+
+    pub fn reindex(&mut self, reindex: Reindex, args: &[Operand]) -> Operand {
+        self.op(Op::Reindex(reindex), args, self.ty(args[0]))
+    }
+
+    pub fn subview(&mut self, axis: Axis, view: Operand, start: Operand, extent: Operand) -> Operand {
+        self.op(Op::Subview(Axis(axis.number())), &[view, start, extent], self.ty(view))
     }
 
     pub fn load(&mut self, field: Field, view: Operand, index: Operand, ty: Type) -> Operand {

@@ -14,7 +14,7 @@ use std::ops::{Index, IndexMut};
 
 use bend_net::{Origin, Scalar};
 pub use builder::{Builder, Renaming, prim};
-pub use op::{Conversion, Effect, Field, For, Level, Measure, Op, Par, ParKind};
+pub use op::{Conversion, Effect, Field, For, Level, Measure, Op, Par, ParKind, Reindex};
 pub use routine::Routine;
 use strum::{Display, EnumString};
 pub use text::ParseError;

@@ -28,11 +28,13 @@ pub enum Op {
     /// vector -> scalar
     Lane(u8),
 
-    /// view -> u32
+    /// view -> a number of the measure's type
     Measure(Measure),
     /// view, start: u32, extent: u32 -> the view of that range along the axis, which lies within the first
     Subview(Axis),
-    /// view, index -> value. The index counts cells from the view's first, and needs no test. A vector takes its lanes
+    /// view -> one with the same first cell
+    Reindex(Reindex),
+    /// view, index -> value. The index counts cells of the block from the view's first, and needs no test. A vector takes its lanes
     /// from that cell on.
     Load(Field),
     /// view, index, value ->
@@ -74,14 +76,30 @@ pub enum Conversion {
     FromField,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
-#[strum(serialize_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Measure {
-    /// The cells in a row.
-    Length,
-    Rows,
-    /// The cells from one row to the next.
-    Stride,
+    Extent(Axis),
+    /// The cells from one index of the axis to the next.
+    Stride(Axis),
+    Rank,
+}
+
+impl Measure {
+    pub const LENGTH: Measure = Measure::Extent(Axis::FIRST);
+
+    pub fn ty(self) -> Type {
+        if let Measure::Stride(_) = self { Type::INDEX } else { Type::U32 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reindex {
+    /// It also takes a `u32`, by which the stride is multiplied.
+    Step(Axis),
+    Without(Axis),
+    Transpose,
+    /// The stride is one, as it is known to be.
+    Unit(Axis),
 }
 
 /// Where in a cell a value lies, in bytes.
@@ -165,7 +183,7 @@ impl Inst {
     pub fn effect(&self, types: &[Type]) -> Effect {
         match &self.op {
             Op::Prim(_) | Op::Cast | Op::Select | Op::Undefined | Op::Pack | Op::Lane(_) => Effect::Pure,
-            Op::Measure(_) | Op::Subview(_) => Effect::Pure,
+            Op::Measure(_) | Op::Subview(_) | Op::Reindex(_) => Effect::Pure,
             Op::Convert(Conversion::ToField | Conversion::FromField) => Effect::Pure,
             Op::Convert(conversion) => {
                 let other =

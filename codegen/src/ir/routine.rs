@@ -10,6 +10,7 @@ const ADDR: Type = Type::Addr;
 const BOOL: Type = Type::BOOL;
 const NAT: Type = Type::NAT;
 const U32: Type = Type::U32;
+const INDEX: Type = Type::INDEX;
 const U64: Type = Type::U64;
 const ENUM: Type = Type::Scalar(Scalar::Enum);
 /// Stands for a view of any ownership.
@@ -101,25 +102,35 @@ routines! {
 
     // Views. A site, where there is one, is the last argument.
     NewArray = Writes "Machine_new_array" m (NAT, TERM, U32) -> VIEW;
-    NewSlice = Writes "Machine_new_slice" m (U32, TERM, U32) -> VIEW;
+    Shape = Pure "shape_of" (U32, U32, U32, U32, U32, U32, U32) -> VIEW;
+    NewTensor = Writes "Machine_new_tensor" m (VIEW, TERM, U32) -> VIEW;
     BlankSlice = Writes "blank_slice" m (U32, U32, BOOL) -> VIEW;
     CloneView = Writes "Machine_clone_view" m (VIEW) -> VIEW;
     ShareView = Writes "Machine_share_view" m (VIEW) -> VIEW;
     ReleaseView = Writes "Machine_release_view" m (VIEW);
     Exclusive = Writes "Machine_exclusive" m (VIEW) -> VIEW;
+    Unboxed = Reads "Machine_unboxed" m (VIEW) -> VIEW;
     Freeze = Writes "Machine_freeze" m (VIEW) -> VIEW;
+    Lent = Reads "Machine_lent" m (VIEW) -> VIEW;
+    RetainReader = Writes "retain_reader" m (VIEW);
+    ReleaseReader = Writes "release_reader" m (VIEW);
+    Thaw = Writes "Machine_thaw" m (VIEW) -> VIEW;
     Reclaim = Writes "Machine_reclaim" m (VIEW, BOOL, U32) -> VIEW;
     ReadyToSplit = Writes "Machine_ready_to_split" m (U32, VIEW, U32, U32) -> VIEW;
     Join = Writes "Machine_join" m (U32, VIEW, VIEW, U32, U32) -> VIEW;
-    AsTile = Writes "Machine_as_tile" m (VIEW, U32, U32, U32) -> VIEW;
-    AsSlice = Writes "Machine_as_slice" m (VIEW) -> VIEW;
+    Reshape = Writes "Machine_reshape" m (VIEW, VIEW, U32) -> VIEW;
+    ReshapeFrozen = Writes "Machine_reshape_frozen" m (VIEW, VIEW, U32) -> VIEW;
+    TakePart = Writes "Machine_take_part" m (VIEW, VIEW) -> VIEW;
+    TakenPart = Reads "Machine_taken_part" m (VIEW) -> VIEW;
+    PutBack = Writes "Machine_put_back" m (VIEW, VIEW, U32, U32) -> VIEW;
+    Assign = Writes "Machine_assign" m (VIEW, VIEW, U32);
     AsArray = Fails "Machine_as_array" m (VIEW, U32) -> VIEW;
     EmptyLeaf = Writes "Machine_empty_leaf" m (VIEW) -> TERM;
     RefillLeaf = Writes "Machine_refill_leaf" m (VIEW, TERM) -> VIEW;
-    GetCell = Writes "Machine_get_cell" m (VIEW, U32) -> TERM;
-    SwapCell = Writes "Machine_swap_cell" m (VIEW, U32, TERM) -> TERM;
-    CompareSwapCell = Writes "Machine_compare_swap_cell" m (VIEW, U32, U32, U32) -> U32;
-    UpdateCell = Writes "Machine_update_cell" m (VIEW, U32, U32, U32) -> U32;
+    GetCell = Writes "get_cell" m (VIEW, INDEX) -> TERM;
+    SwapCell = Writes "swap_cell" m (VIEW, INDEX, TERM) -> TERM;
+    CompareSwapCell = Writes "compare_swap_cell" m (VIEW, INDEX, U32, U32) -> U32;
+    UpdateCell = Writes "update_cell" m (VIEW, INDEX, U32, U32) -> U32;
 
     // `--sanitize`.
     BeginWatch = Pure "Term_era" () -> TERM;
@@ -134,7 +145,7 @@ routines! {
     Fetch = Writes "fetch" m (VIEW, BOOL) -> VIEW;
     DeviceScalars = Reads "device_scalars" m () -> VIEW;
     LazyArray = Writes "lazy_array" m (NAT, TERM, U32) -> VIEW;
-    LazySlice = Writes "lazy_slice" m (U32, TERM, U32) -> VIEW;
+    LazyTensor = Writes "lazy_tensor" m (VIEW, TERM, U32) -> VIEW;
     LazyBlank = Writes "lazy_blank" m (U32, U32, BOOL) -> VIEW;
 
     // The lanes of a warp, in an ordinary kernel.
@@ -155,16 +166,22 @@ impl Routine {
     /// Whether its time depends on the size of a value, or on code that it calls.
     pub fn may_take_long(self) -> bool {
         use Routine::*;
-        matches!(self, Offload | Enter | EnterTwice | Settle | NewArray | NewSlice | CloneView | Join | AsSlice)
+        matches!(self, Offload | Enter | EnterTwice | Settle | NewArray | NewTensor | CloneView | Join)
+            || matches!(self, Reshape | ReshapeFrozen | PutBack | Assign)
     }
 
-    /// The argument, if any, whose rows and columns the result has.
+    /// The argument, if any, whose extents the result has.
     pub fn keeps_shape(self) -> Option<usize> {
-        use Routine::{AsArray, CloneView, Exclusive, Freeze, ReadyToSplit, Reclaim, ShareView};
+        use Routine::*;
         match self {
-            CloneView | ShareView | Exclusive | Freeze | Reclaim | AsArray => Some(0),
-            ReadyToSplit => Some(1),
+            CloneView | ShareView | Exclusive | Freeze | Thaw | Reclaim | AsArray | NewTensor => Some(0),
+            ReadyToSplit | Reshape | ReshapeFrozen => Some(1),
             _ => None,
         }
+    }
+
+    /// Whether the result has the very cells of its argument, in the same places.
+    pub fn renames_view(self) -> bool {
+        matches!(self, Routine::Unboxed | Routine::Lent)
     }
 }

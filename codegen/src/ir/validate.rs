@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Conversion, Exit, Function, Inst, Module, Op, Operand, Ownership, ParKind, Region, Type, Value};
+use super::{Conversion, Exit, Function, Inst, Module, Op, Operand, Ownership, ParKind, Region, Reindex, Type, Value};
 
 impl Module {
     pub fn validate(&self) -> Result<(), String> {
@@ -145,12 +145,14 @@ impl Checker<'_> {
             | (Op::Undefined, [], [_])
             | (Op::Table(_), [Type::U32], [Type::U32])
             | (Op::Text(_), [Type::BOOL], [Term])
-            | (Op::Measure(_), [View(_)], [Type::U32])
             | (Op::Check, [Type::U32, Type::U32, Type::U32], [Type::U32])
             | (Op::Buffer(_), [], [View(Ownership::Unique)])
             | (Op::Slot, [], [Addr]) => true,
             (Op::Pack, _, &[Vector(scalar, lanes)]) => args == vec![Scalar(scalar); lanes.into()],
             (&Op::Lane(lane), &[Vector(scalar, lanes)], &[result]) => lane < lanes && result == Scalar(scalar),
+            (Op::Measure(measure), [View(_)], &[number]) => number == measure.ty(),
+            (Op::Reindex(Reindex::Step(_)), [whole @ View(_), Type::U32], [part]) => whole == part,
+            (Op::Reindex(reindex), [whole @ View(_)], [part]) => whole == part && !matches!(reindex, Reindex::Step(_)),
             (Op::Subview(_), [whole @ View(_), Type::U32, Type::U32], [part]) => whole == part,
             (Op::Load(_), [View(_), Type::INDEX], [cell]) => matches!(cell, Scalar(_) | Vector(..) | Term),
             (Op::Store(_), [view, Type::INDEX, Scalar(_) | Vector(..) | Term], []) => is_writable(*view),

@@ -58,6 +58,10 @@ fn plan(inst: &Inst, linears: &mut Linears, types: &[Type]) -> Option<(Vec<Cell>
     }
     let (inside, accesses) = (body.own_values(), Access::all(body, linears));
     let is_outside = |operand: &Operand| operand.value().is_none_or(|value| !inside.contains(&value));
+    // A view that is made in the loop may have the cells of another.
+    if !accesses.iter().all(|access| is_outside(&access.view)) {
+        return None;
+    }
     let is_fixed = |inst: &Inst| matches!(inst.op, Op::Load(_) | Op::Store(_)) && inst.args[..2].iter().all(is_outside);
     let is_held = |write: &Access| {
         let own = body.insts.iter().filter(|inst| is_fixed(inst) && inst.args[0] == write.view).count();
@@ -65,7 +69,7 @@ fn plan(inst: &Inst, linears: &mut Linears, types: &[Type]) -> Option<(Vec<Cell>
     };
     let mut views: Vec<_> = accesses.iter().filter(|access| access.writes).collect();
     views.dedup_by_key(|access| access.view);
-    views.retain(|access| is_outside(&access.view) && is_held(access));
+    views.retain(|access| is_held(access));
     let mut cells: Vec<Cell> = Vec::new();
     let mut touch = |inst: &Inst| {
         let Access { view, index, field, writes } =

@@ -1,11 +1,13 @@
 //! One function. Each value is a variable, and those that a region takes or gives are assigned on the way in and out.
 
+use bend_net::Axis;
 use itertools::Itertools;
 
 use super::spell::{after_machine, c_type, conversion, give, number_list, operand, results_type, unpack_results};
 use super::{Lines, tasks};
 use crate::ir::{
-    Conversion, Exit, Field, For, Function, Inst, Level, Linkage, Module, Op, Operand, Region, Type, Value, operands,
+    Conversion, Exit, Field, For, Function, Inst, Level, Linkage, Measure, Module, Op, Operand, Ownership, Region,
+    Reindex, Type, Value, operands,
 };
 
 pub fn signature(function: &Function) -> String {
@@ -244,8 +246,7 @@ impl Printer<'_> {
             }
             Op::Pack => format!("{{{}}}", args.join(", ")),
             Op::Lane(lane) => format!("{}[{lane}]", args[0]),
-            Op::Measure(measure) => format!("{}.{measure}", args[0]),
-            Op::Subview(axis) => format!("subview({}, Axis_{axis:?}, {}, {})", args[0], args[1], args[2]),
+            Op::Measure(_) | Op::Subview(_) | Op::Reindex(_) => geometry(&inst.op, ty, args),
             &Op::Load(field) if let Type::Vector(scalar, _) = ty => {
                 self.declare(&[result]);
                 return self.out.line(format!("LOAD({name}, &{});", cell(field, Type::Scalar(scalar), args)));
@@ -264,6 +265,23 @@ impl Printer<'_> {
         };
         self.bind(result, text);
     }
+}
+
+/// An operation on the extents and strides of a view.
+fn geometry(op: &Op, ty: Type, args: &[String]) -> String {
+    let call = |name: &str, axis: &Axis| format!("View_{name}({}, {}{})", args[0], axis.0, after_machine(&args[1..]));
+    let text = match op {
+        Op::Measure(Measure::Extent(axis)) => return call("extent", axis),
+        Op::Measure(Measure::Stride(axis)) => return format!("(i64){}", call("stride", axis)),
+        Op::Measure(Measure::Rank) => return format!("{}.rank", args[0]),
+        Op::Reindex(Reindex::Unit(axis)) => return format!("with_unit_stride({}, {})", args[0], axis.0),
+        Op::Subview(axis) => call("part", axis),
+        Op::Reindex(Reindex::Step(axis)) => call("stepped", axis),
+        Op::Reindex(Reindex::Without(axis)) => call("without", axis),
+        Op::Reindex(Reindex::Transpose) => format!("View_transposed({})", args[0]),
+        _ => unreachable!("{op:?} has nothing to do with them"),
+    };
+    if ty == Type::View(Ownership::Frozen) { format!("View_as_part({text})") } else { text }
 }
 
 /// The arguments start with the view and the index.

@@ -8,13 +8,12 @@ use rustix::io::Errno;
 
 use super::source::{bytes_left, open_file, read_up_to, whole_cells};
 use super::{Dtype, Failure, Result, Source};
-use bend_machine::view::MOST_CELLS;
 
 pub fn open(path: &Path, dtype: Dtype) -> Result<Source> {
     let file = open_file(path)?;
     match bytes_left(&file)? {
         Some(length) => Source::next(file, dtype, 0, whole_cells(dtype, length)?),
-        None => Source::of_bytes(dtype, read_up_to(file, (MOST_CELLS + 1) * dtype.size())?),
+        None => Source::of_bytes(dtype, read_up_to(file, (1 << 32) * dtype.size())?),
     }
 }
 
@@ -34,7 +33,7 @@ pub fn open_input(dtype: Dtype, most: u32) -> Result<Option<Source>> {
     if most == 0 {
         return Err(Failure::mismatch(Errno::INVAL, "a `max` of at least one cell", most));
     }
-    let bytes = read_up_to(rustix::stdio::stdin(), MOST_CELLS.min(most.into()) * dtype.size())?;
+    let bytes = read_up_to(rustix::stdio::stdin(), u64::from(most) * dtype.size())?;
     (!bytes.is_empty()).then(|| Source::of_bytes(dtype, bytes)).transpose()
 }
 

@@ -11,7 +11,6 @@ use rustix::io::Errno;
 
 use super::{Dtype, Failure, Result, order};
 use crate::system::{Destination, Stream};
-use bend_machine::view::MOST_CELLS;
 
 /// Most of a large read is page faults, which threads take side by side. Below this, starting one is not worth it.
 const LEAST_FOR_A_THREAD: usize = 32 << 20;
@@ -113,10 +112,8 @@ pub(super) fn whole_cells(dtype: Dtype, bytes: u64) -> Result<u64> {
 }
 
 fn fit_for_slice(cells: u64) -> Result<u32> {
-    match cells {
-        0..=MOST_CELLS => Ok(cells as u32),
-        _ => Err(Failure::mismatch(Errno::FBIG, "at most 2^31 cells, which is all that a slice holds", cells)),
-    }
+    u32::try_from(cells)
+        .map_err(|_| Failure::mismatch(Errno::FBIG, "fewer than 2^32 cells, which is all that a slice holds", cells))
 }
 
 fn read_at(file: &File, offset: u64, block: &mut [u8], threads: usize) -> Result<()> {

@@ -80,7 +80,7 @@ pub fn length(io: &mut EventLoop, (path,): (PathBuf,), then: Continuation) -> Ha
 
 pub fn fill(io: &mut EventLoop, (handle, slice): (Handle, Term), then: Continuation) -> Handled {
     let (source, view) = (io.sources.0.lock().remove(handle), io.heap.slice(slice)?);
-    let source = source.filter(|source| Dtype::of(view.cell) == Some(source.dtype) && view.length == source.cells);
+    let source = source.filter(|source| Dtype::of(view.cell) == Some(source.dtype) && view.extent(0) == source.cells);
     let source = source.ok_or_else(wrong_type)?;
     let (threads, mut outcome) = (io.world.threads, Ok(()));
     io.heap.overwrite_cells(view, &mut |block| outcome = source.read_into(block, threads))?;

@@ -1,28 +1,44 @@
-//! The machine's operations on arrays, slices and tiles, by their names in Base.
+//! The machine's operations on arrays and tensors, by their names in Base.
 
-use bend_net::{Axis, Prim, Type, ViewOp};
+use bend_net::{Prim, Type, ViewOp};
 
 use super::prim;
 
-/// How a view turns what a program asks for into the number of a cell.
+/// How a program names a cell.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Indexing {
+    /// By one index, which wraps.
     Array,
-    Slice,
-    Tile,
+    /// By a list of indices, each of which is checked.
+    Tensor,
+}
+
+/// How a program names a part of a tensor, on the axis that is its second argument.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Part {
+    Index,
+    Range,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) enum ArrayOp {
-    /// An agent that takes the arguments at these types, and gives this many arrays.
+    /// An agent that takes the arguments at these types and a site, and gives this many arrays.
     Shape(ViewOp, &'static [Type], usize),
-    Join(Axis),
+    NewTensor,
+    Reshape(Type),
+    Split,
+    Cut,
+    Join,
+    Node,
+    Select(Part),
+    With(Part),
+    Transpose,
     /// An array is handed back beside the answer of these two, and a frozen one needs no handing back.
-    Measure(ViewOp, Type),
+    Extent(Type),
     Get(Indexing, Type),
     Set(Indexing),
     Swap(Indexing),
-    Clone,
+    Clone(Type),
     Freeze,
     Thaw,
     Lend,
@@ -36,8 +52,8 @@ pub(crate) enum ArrayOp {
 impl ArrayOp {
     /// Whether it moves a cell to or from wires. The cell's type is then its first type parameter.
     pub fn moves_a_cell(self) -> bool {
-        use ArrayOp::{Get, Set, Shape, Swap};
-        matches!(self, Get(..) | Set(_) | Swap(_) | Shape(ViewOp::New | ViewOp::NewSlice, ..))
+        use ArrayOp::{Get, NewTensor, Set, Shape, Swap};
+        matches!(self, Get(..) | Set(_) | Swap(_) | NewTensor | Shape(ViewOp::New, ..))
     }
 
     pub fn named(name: &str) -> Option<ArrayOp> {
@@ -46,35 +62,36 @@ impl ArrayOp {
         let (indexing, ty) = match family {
             "Array" => (Indexing::Array, Array),
             "Frozen" => (Indexing::Array, Frozen),
-            "Slice" => (Indexing::Slice, Array),
-            "FrozenSlice" => (Indexing::Slice, Frozen),
-            "Tile" => (Indexing::Tile, Array),
+            "Tensor" => (Indexing::Tensor, Array),
+            "FrozenTensor" => (Indexing::Tensor, Frozen),
+            "Slice" if verb == "to_array" => return Some(ArrayOp::Shape(ViewOp::AsArray, &[Array], 1)),
+            "Slice" => return matches!(verb, "from_array" | "same_array").then_some(ArrayOp::First),
             _ => return None,
         };
         Some(match (family, verb) {
-            (_, "size") | ("Tile", "columns") => ArrayOp::Measure(ViewOp::Size, ty),
-            ("Tile", "rows") => ArrayOp::Measure(ViewOp::Rows, ty),
+            (_, "size" | "extent") => ArrayOp::Extent(ty),
             (_, "get" | "get_unchecked") => ArrayOp::Get(indexing, ty),
             (_, "set") => ArrayOp::Set(indexing),
             (_, "swap") => ArrayOp::Swap(indexing),
-            (_, "clone") => ArrayOp::Clone,
-            ("Array" | "Slice", "freeze") => ArrayOp::Freeze,
-            ("Array" | "Slice", "thaw") => ArrayOp::Thaw,
-            ("Array" | "Slice", "lend") => ArrayOp::Lend,
+            (_, "clone" | "copy") => ArrayOp::Clone(ty),
+            ("Array" | "Tensor", "freeze") => ArrayOp::Freeze,
+            ("Array" | "Tensor", "thaw") => ArrayOp::Thaw,
+            ("Array" | "Tensor", "lend") => ArrayOp::Lend,
+            ("Tensor", "new") => ArrayOp::NewTensor,
+            ("Tensor" | "FrozenTensor", "reshape") => ArrayOp::Reshape(ty),
+            ("Tensor", "assign") => ArrayOp::Shape(ViewOp::Assign, &[Array, Frozen], 1),
+            ("Tensor", "split") => ArrayOp::Split,
+            ("Tensor", "cut") => ArrayOp::Cut,
+            ("Tensor", "join") => ArrayOp::Join,
+            ("Tensor", "with_index") => ArrayOp::With(Part::Index),
+            ("Tensor", "with_range") => ArrayOp::With(Part::Range),
+            ("FrozenTensor", "index") => ArrayOp::Select(Part::Index),
+            ("FrozenTensor", "range") => ArrayOp::Select(Part::Range),
+            ("FrozenTensor", "transpose") => ArrayOp::Transpose,
             ("Array", "new") => ArrayOp::Shape(ViewOp::New, &[Type::NAT, Any], 1),
-            ("Slice", "new") => ArrayOp::Shape(ViewOp::NewSlice, &[Type::U32, Any], 1),
             ("Array", "halves") => ArrayOp::Shape(ViewOp::Halves, &[Array], 2),
-            ("Slice", "split_at") | ("Tile", "split_cols") => {
-                ArrayOp::Shape(ViewOp::Split(Axis::Columns), &[Array, Type::U32], 2)
-            }
-            ("Tile", "split_rows") => ArrayOp::Shape(ViewOp::Split(Axis::Rows), &[Array, Type::U32], 2),
-            ("Array", "node") => ArrayOp::Join(Axis::Halves),
-            ("Slice", "join") | ("Tile", "join_cols") => ArrayOp::Join(Axis::Columns),
-            ("Tile", "join_rows") => ArrayOp::Join(Axis::Rows),
-            ("Tile", "from_slice") => ArrayOp::Shape(ViewOp::AsTile, &[Array, Type::U32, Type::U32], 1),
-            ("Tile", "to_slice") => ArrayOp::Shape(ViewOp::AsSlice, &[Array], 1),
-            ("Slice", "to_array") => ArrayOp::Shape(ViewOp::AsArray, &[Array], 1),
-            ("Slice", "from_array" | "same_array") | ("Frozen", "to_slice") | ("Array", "join") => ArrayOp::First,
+            ("Array", "node") => ArrayOp::Node,
+            ("Frozen", "to_slice") | ("Array", "join") => ArrayOp::First,
             ("Array", "fork") => ArrayOp::Fork,
             ("Array", "atomic.cas") => ArrayOp::CompareSwap,
             ("Array", "atomic.exch") => ArrayOp::Update(prim("U32.second")),

@@ -5,7 +5,7 @@ mod bulk;
 mod constructor;
 mod run;
 
-pub(crate) use array::{ArrayOp, Indexing};
+pub(crate) use array::{ArrayOp, Indexing, Part};
 use bend_net::Prim;
 pub(crate) use bulk::{BulkCall, BulkKind};
 pub(crate) use constructor::Meaning;

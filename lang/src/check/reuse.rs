@@ -2,7 +2,7 @@
 
 use super::Checker;
 use crate::diagnostic::{Diagnostic, Problem};
-use crate::eval::{Thunk, Value};
+use crate::eval::{Style, Thunk, Value};
 use crate::source::Span;
 use crate::term::{Binder, Book, Form, Function, Term};
 use crate::typed::DefId;
@@ -10,7 +10,10 @@ use crate::typed::DefId;
 impl Checker<'_> {
     pub(super) fn used_twice(&mut self, binder: Binder, ty: &Thunk, first: Span, second: Span) -> Diagnostic {
         let family = match self.eval.force(ty) {
-            Ok(Value::Data(datatype, ..)) => Family::of(self.book, datatype),
+            Ok(Value::Data(datatype, args, _)) => {
+                let rank = args.get(1).and_then(|rank| self.eval.quote(rank, Style::Normal, self.context.depth()).ok());
+                Family::of(self.book, datatype, rank.and_then(|rank| rank.as_nat(&self.book.known)))
+            }
             _ => None,
         };
         let (name, is_data) = (self.book.name(binder), self.is_data(ty).unwrap_or(false));
@@ -45,8 +48,9 @@ struct Family {
     join: &'static str,
 }
 
-const FAMILIES: [Family; 3] = [
+const FAMILIES: [Family; 4] = [
     Family { name: "Array", split: "`Array.halves`", join: "`Array.node`" },
+    Family { name: "Tensor", split: "`Tensor.split`", join: "`Tensor.join`" },
     Family { name: "Slice", split: "`Slice.split_at`", join: "`Slice.join`" },
     Family {
         name: "Tile",
@@ -88,9 +92,10 @@ impl Fate {
     fn in_call_of(book: &Book, def: DefId) -> Fate {
         match &*book.def(def).name {
             _ if !book.def(def).in_base => Fate::Passed(def),
-            "Array.halves" | "Slice.split_at" | "Tile.split_rows" | "Tile.split_cols" => Fate::Split,
-            "Array.lend" | "Slice.lend" => Fate::Lent,
-            "Array.freeze" | "Slice.freeze" => Fate::Frozen,
+            "Array.halves" | "Slice.split_at" | "Tile.split_rows" | "Tile.split_cols" | "Tensor.split"
+            | "Tensor.cut" => Fate::Split,
+            "Array.lend" | "Slice.lend" | "Tensor.lend" => Fate::Lent,
+            "Array.freeze" | "Slice.freeze" | "Tensor.freeze" => Fate::Frozen,
             _ => Fate::Passed(def),
         }
     }
@@ -109,16 +114,15 @@ impl Fate {
 }
 
 impl Family {
-    fn of(book: &Book, datatype: DefId) -> Option<Family> {
-        FAMILIES.into_iter().find(|family| book.base_def(family.name) == Some(datatype))
+    fn of(book: &Book, datatype: DefId, rank: Option<u64>) -> Option<Family> {
+        let name = rank.and_then(|rank| book.ranked_name(datatype, rank)).or(book.base_name(datatype))?;
+        FAMILIES.into_iter().find(|family| family.name == name)
     }
 
     fn hint(self, view: &str, fate: &Fate) -> String {
         let Family { name, split, join } = self;
-        // A tile is lent and cloned as a slice.
-        let (whole, how) = if name == "Tile" { ("Slice", " (after `Tile.to_slice`)") } else { (name, "") };
-        let (lend, clone) =
-            (format!("lend it with `{whole}.lend`{how}"), format!("clone it with `{whole}.clone`{how}"));
+        let whole = if name == "Tile" { "Tensor" } else { name };
+        let (lend, clone) = (format!("lend it with `{whole}.lend`"), format!("clone it with `{whole}.clone`"));
         match fate {
             Fate::Split => format!(
                 "the cells of `{view}` now belong to its parts: use those, or rejoin them with {join}; to keep the whole \

@@ -3,10 +3,10 @@
 use super::{Problem, Shown};
 use crate::number::Number;
 
-const VIEWS: [&str; 3] = ["Array<", "Slice<", "Tile<"];
+const VIEWS: [&str; 4] = ["Array<", "Slice<", "Tile<", "Tensor<"];
 
 /// For each pair of containers, what turns the first into the second.
-const CONVERSIONS: [(&str, &str, &str); 8] = [
+const CONVERSIONS: [(&str, &str, &str); 11] = [
     ("Slice<", "Array<", "Slice.to_array"),
     ("Array<", "Slice<", "Slice.from_array"),
     ("Tile<", "Slice<", "Tile.to_slice"),
@@ -15,6 +15,9 @@ const CONVERSIONS: [(&str, &str, &str); 8] = [
     ("Frozen<", "Array<", "Array.thaw"),
     ("Slice<", "FrozenSlice<", "Slice.freeze"),
     ("FrozenSlice<", "Slice<", "Slice.thaw"),
+    ("Tensor<", "FrozenTensor<", "Tensor.freeze"),
+    ("Tile<", "FrozenTensor<", "Tensor.freeze"),
+    ("FrozenTensor<", "Tensor<", "Tensor.thaw"),
 ];
 
 /// `written` is the text that is blamed, and `after` the rest of its line.

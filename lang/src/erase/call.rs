@@ -18,7 +18,9 @@ impl Eraser<'_> {
             return self.partial_call(def, &convention, args, site);
         };
         let types = self.types(&convention, own);
-        let call = Call { def, types, args: self.live_arguments(own), shape: self.shapes.of(&result(own)), site };
+        let (rank, shape) = (self.rank(&convention, own), self.shapes.of(&result(own)));
+        let call = Call { def, types, args: self.live_arguments(own), shape, rank, site };
+        let call = self.expanded(&convention, call);
         self.apply(Expr::Call(call), extra)
     }
 
@@ -47,6 +49,7 @@ impl Eraser<'_> {
     /// A closure that waits for the missing arguments. Those that are given are evaluated first.
     fn partial_call(&mut self, def: DefId, convention: &Convention, args: &[Argument], site: Site) -> Expr {
         let (signature, types) = (&convention.signature, self.types(convention, args));
+        let rank = self.rank(convention, args);
         let given = if convention.is_static { Vec::new() } else { self.live_arguments(args) };
         let supplied = args.iter().filter(|arg| arg.code.is_some()).count();
         let params = convention.params.iter().flatten().zip(&signature.params);
@@ -55,7 +58,8 @@ impl Eraser<'_> {
             true => Expr::Erased,
             false => {
                 let args = params.iter().map(|&param| Expr::Var(self.used(param))).collect();
-                Expr::Call(Call { def, args, shape: signature.result.substituted(&types), types, site })
+                let call = Call { def, args, shape: signature.result.substituted(&types), types, rank, site };
+                Expr::Call(self.expanded(convention, call))
             }
         };
         let closure = params[supplied..].iter().rfold(call, |body, &param| Expr::Lambda(param, body.into()));

@@ -5,6 +5,7 @@ mod call;
 mod printable;
 mod select;
 mod shape;
+mod tensor;
 
 use std::rc::Rc;
 
@@ -26,6 +27,8 @@ pub(crate) struct Elaborator {
     instances: Instances,
     conventions: FxHashMap<DefId, Rc<Convention>>,
     bodies: FxHashMap<DefId, Rc<Body>>,
+    /// The bodies of the defs that may be other names for operations on tensors. One that is being elaborated has none.
+    spellings: FxHashMap<DefId, Option<Rc<Body>>>,
 }
 
 /// How a def is called.
@@ -55,7 +58,8 @@ impl Convention {
 
 impl Elaborator {
     pub fn new(instances: Instances) -> Self {
-        Self { instances, conventions: FxHashMap::default(), bodies: FxHashMap::default() }
+        let (conventions, bodies, spellings) = Default::default();
+        Self { instances, conventions, bodies, spellings }
     }
 
     pub fn convention(&mut self, definitions: &Definitions, def: DefId) -> Rc<Convention> {

@@ -45,7 +45,7 @@ pub(crate) fn is_printable(definitions: &Definitions, ty: &Thunk) -> bool {
         }
         seen.push((datatype, ty));
         // These run as views, whatever their models hold.
-        if ["Slice", "FrozenSlice", "Tile"].into_iter().any(|view| book.base_def(view) == Some(datatype)) {
+        if ["Tensor", "FrozenTensor"].into_iter().any(|view| book.base_def(view) == Some(datatype)) {
             pending.push((params[0].clone(), path));
             continue;
         }

@@ -66,6 +66,7 @@ impl Eraser<'_> {
         let book = &self.definitions.book;
         let def = book.base_def("Nat.is_eq").expect("literal patterns are kept only in a program with Base");
         let test = Call {
+            rank: None,
             def,
             types: Vec::new(),
             args: vec![Expr::Var(scrutinee), Expr::Number(Number::Nat, n)],

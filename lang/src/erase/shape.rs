@@ -1,6 +1,6 @@
 //! What a type says about the representation of its values.
 
-use crate::eval::{Definitions, EVERYTHING, Env, Evaluator, Head, Thunk, Value};
+use crate::eval::{Definitions, EVERYTHING, Env, Evaluator, Head, Style, Thunk, Value};
 use crate::term::{Book, Field, Level, Quantity};
 use crate::typed::{CtorId, DefId, Shape};
 
@@ -58,6 +58,13 @@ impl<'p> Shapes<'p> {
     pub fn is_kind(&mut self, ty: &Thunk) -> bool {
         self.restart();
         matches!(self.head(ty), Some(Value::Kind(_)))
+    }
+
+    /// A `Nat`, if it is known and small.
+    pub fn natural(&mut self, value: &Thunk) -> Option<u32> {
+        self.restart();
+        let term = self.eval.quote(value, Style::Normal, self.fresh.plus(1)).ok()?;
+        term.as_nat(&self.book.known).and_then(|number| u8::try_from(number).ok()).map(u32::from)
     }
 
     pub fn of(&mut self, ty: &Thunk) -> Shape {
@@ -138,10 +145,10 @@ impl<'p> Shapes<'p> {
         let constructors = def.datatype().map_or(&[][..], |datatype| &datatype.constructors);
         let has_no_data = |&constructor: &CtorId| !book.constructor(constructor).fields.iter().any(is_live);
         match (def.in_base.then_some(&*def.name), params, constructors) {
-            (Some("Array" | "Slice" | "Tile"), [cell], _) => {
+            (Some("Array" | "Tensor"), [cell, ..], _) => {
                 Shape::Array(self.shape(cell, Shape::MOST_LEAVES, path).into())
             }
-            (Some("Frozen" | "FrozenSlice"), [cell], _) => {
+            (Some("Frozen" | "FrozenTensor"), [cell, ..], _) => {
                 Shape::Frozen(self.shape(cell, Shape::MOST_LEAVES, path).into())
             }
             // A word is a list of bits in all but its type.

@@ -1,10 +1,10 @@
-//! Base's operations on arrays, slices and tiles, as agents on views.
+//! Base's operations on arrays and tensors, as agents on views.
 
 use bend_net::{Axis, Index, Known, Op, Port, Type, ViewOp};
 
 use super::builder::Builder;
 use super::value::Value;
-use crate::builtin::{ArrayOp, Indexing, prim};
+use crate::builtin::{ArrayOp, Indexing};
 use crate::typed::{Call, Shape, Site};
 
 fn beside(view: Port, answer: Value) -> Value {
@@ -18,44 +18,58 @@ fn pair(first: Port, second: Port) -> Value {
 impl Builder<'_, '_> {
     pub fn array(&mut self, op: ArrayOp, arguments: &[Value], call: &Call) -> Value {
         use Type::Array;
-        let cell = call.types.first().unwrap_or(&Shape::Any);
+        let (cell, last) = (call.types.first().unwrap_or(&Shape::Any), &arguments[arguments.len() - 1]);
         let with_view = |view, ty, answer| if ty == Array { beside(view, answer) } else { answer };
         match op {
             ArrayOp::Shape(op, types, count) => {
-                if matches!(op, ViewOp::New | ViewOp::NewSlice) {
+                if op == ViewOp::New {
                     // The machine finds the layout from the value, if the Book has it.
                     self.lowering.layout(cell);
                 }
                 let mut inputs = self.ports(arguments, types);
-                if op != ViewOp::AsSlice {
-                    inputs.push(self.lowering.site(call.site));
-                }
+                inputs.push(self.lowering.site(call.site));
                 self.view_agent(op, inputs, &vec![Array; count])
             }
-            ArrayOp::Join(axis) => {
+            ArrayOp::NewTensor => self.new_tensor(arguments, call),
+            ArrayOp::Reshape(ty) => self.reshape(ty, arguments, call),
+            ArrayOp::Split | ArrayOp::Cut => self.split(arguments, call),
+            ArrayOp::Join => {
+                let sides = self.ports(&arguments[1..], &[Array; 2]);
+                self.on_axis(sides[0], &arguments[0], call.rank, call, |builder, axis| {
+                    Value::Port(builder.join(axis, sides.clone(), call.site))
+                })
+            }
+            ArrayOp::Node => {
                 let sides = self.ports(arguments, &[Array; 2]);
-                Value::Port(self.join(axis, sides, call.site))
+                Value::Port(self.join(Axis::HALVES, sides, call.site))
             }
-            ArrayOp::Measure(op, ty) => {
+            ArrayOp::Select(part) => self.select(part, arguments, call),
+            ArrayOp::With(part) => self.with_part(part, arguments, call),
+            ArrayOp::Transpose => {
+                let inputs = self.ports(arguments, &[Type::Frozen]);
+                self.view_agent(ViewOp::Transpose, inputs, &[Type::Frozen])
+            }
+            ArrayOp::Extent(ty) => {
                 let view = self.port(&arguments[0], ty);
-                with_view(view, ty, Value::Port(self.agent(Op::View(op), vec![view], Type::U32)))
+                let measure = |builder: &mut Self, axis| with_view(view, ty, Value::Port(builder.extent(view, axis)));
+                match arguments {
+                    [_, axis] => self.on_axis(view, axis, call.rank, call, measure),
+                    _ => measure(self, Axis::FIRST),
+                }
             }
-            ArrayOp::Get(indexing, ty) => {
-                let (mode, place) = self.locate(indexing, ty, arguments, call.site);
-                with_view(place[0], ty, self.get_cell(mode, place, cell))
-            }
-            ArrayOp::Set(indexing) => {
-                let (mode, place) = self.locate(indexing, Array, arguments, call.site);
-                Value::Port(self.set_cell(mode, place, &arguments[arguments.len() - 1], cell))
-            }
-            ArrayOp::Swap(indexing) => {
-                let (mode, place) = self.locate(indexing, Array, arguments, call.site);
-                let (array, old) = self.swap_cell(mode, place, &arguments[arguments.len() - 1], cell);
+            ArrayOp::Get(indexing, ty) => self.at_cell(indexing, ty, arguments, call, |builder, mode, place| {
+                with_view(place[0], ty, builder.get_cell(mode, place, cell))
+            }),
+            ArrayOp::Set(indexing) => self.at_cell(indexing, Array, arguments, call, |builder, mode, place| {
+                Value::Port(builder.set_cell(mode, place, last, cell))
+            }),
+            ArrayOp::Swap(indexing) => self.at_cell(indexing, Array, arguments, call, |builder, mode, place| {
+                let (array, old) = builder.swap_cell(mode, place, last, cell);
                 beside(array, old)
-            }
-            ArrayOp::Clone => {
-                let view = self.port(&arguments[0], Array);
-                pair(view, self.agent(Op::View(ViewOp::Clone), vec![view], Array))
+            }),
+            ArrayOp::Clone(ty) => {
+                let view = self.port(&arguments[0], ty);
+                with_view(view, ty, self.view_agent(ViewOp::Clone, vec![view], &[Array]))
             }
             ArrayOp::Freeze => {
                 let array = self.port(&arguments[0], Array);
@@ -80,11 +94,11 @@ impl Builder<'_, '_> {
         }
     }
 
-    fn ports(&mut self, values: &[Value], types: &[Type]) -> Vec<Port> {
+    pub fn ports(&mut self, values: &[Value], types: &[Type]) -> Vec<Port> {
         values.iter().zip(types).map(|(value, &ty)| self.port(value, ty)).collect()
     }
 
-    fn view_agent(&mut self, op: ViewOp, inputs: Vec<Port>, outputs: &[Type]) -> Value {
+    pub fn view_agent(&mut self, op: ViewOp, inputs: Vec<Port>, outputs: &[Type]) -> Value {
         match self.agent_with(Op::View(op), inputs, outputs)[..] {
             [first, second] => pair(first, second),
             ref only => Value::Port(only[0]),
@@ -97,24 +111,32 @@ impl Builder<'_, '_> {
         self.agent(Op::View(op), inputs, Type::Array)
     }
 
-    /// The view and the index of the cell that the first arguments name.
-    fn locate(&mut self, indexing: Indexing, ty: Type, arguments: &[Value], site: Site) -> (Index, [Port; 2]) {
+    pub fn extent(&mut self, view: Port, axis: Axis) -> Port {
+        self.agent(Op::View(ViewOp::Extent(axis)), vec![view], Type::U32)
+    }
+
+    /// Gives `access` the view and the indices of the cell that the first arguments name.
+    fn at_cell(
+        &mut self,
+        indexing: Indexing,
+        ty: Type,
+        arguments: &[Value],
+        call: &Call,
+        access: impl Fn(&mut Self, Index, &[Port]) -> Value,
+    ) -> Value {
         let view = self.port(&arguments[0], ty);
-        let measure = |builder: &mut Self, op| Value::Port(builder.agent(Op::View(op), vec![view], Type::U32));
-        let check = |builder: &mut Self, index: &Value, op| {
-            let (index, extent) = (builder.port(index, Type::U32), builder.agent(Op::View(op), vec![view], Type::U32));
-            Value::Port(builder.check_index(index, extent, site))
-        };
-        let (mode, index) = match indexing {
-            Indexing::Array => (Index::Masked, arguments[1].clone()),
-            Indexing::Slice => (Index::Exact, check(self, &arguments[1], ViewOp::Size)),
-            Indexing::Tile => {
-                let factors = [check(self, &arguments[1], ViewOp::Rows), measure(self, ViewOp::Stride)];
-                let terms = [self.operate(prim("U32.mul"), &factors), check(self, &arguments[2], ViewOp::Size)];
-                (Index::Exact, self.operate(prim("U32.add"), &terms))
+        if indexing == Indexing::Array {
+            let index = self.port(&arguments[1], Type::U32);
+            return access(self, Index::Masked, &[view, index]);
+        }
+        self.on_indices(view, &arguments[1], call, |builder, indices| {
+            let mut place = vec![view];
+            for (axis, &index) in (0..).map(Axis).zip(indices) {
+                let extent = builder.extent(view, axis);
+                place.push(builder.check_index(index, extent, call.site));
             }
-        };
-        (mode, [view, self.port(&index, Type::U32)])
+            access(builder, Index::exact(indices.len() as u32), &place)
+        })
     }
 
     pub fn check_index(&mut self, index: Port, extent: Port, site: Site) -> Port {

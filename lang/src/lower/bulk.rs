@@ -1,6 +1,6 @@
 //! A bulk operation becomes one `par` agent. Its model in Base is only for proofs, and is not lowered.
 
-use bend_net::{Access, Cell, DefId, Known, Op, Par, ParKind, Port, Type, ViewOp};
+use bend_net::{Access, Axis, Cell, DefId, Known, Op, Par, ParKind, Port, Type, ViewOp};
 
 use super::Lowering;
 use super::builder::Builder;
@@ -21,10 +21,7 @@ impl Builder<'_, '_> {
         let (outputs, site) = (par.output_types(&self.lowering.book), call.model.site);
         let fire = |builder: &mut Self, inputs| builder.agent_with(Op::Par(Box::new(par)), inputs, &outputs);
         let results = match call.kind {
-            Tabulate => {
-                self.expect_length(operands[0], site);
-                fire(self, operands)
-            }
+            Tabulate => fire(self, operands),
             // The first index goes with the environment.
             ReduceRange => fire(self, [&[operands[1], operands[0]], &operands[2..]].concat()),
             Update | Reduce | ReduceSegments | Scan | ScanInPlace => {
@@ -32,7 +29,7 @@ impl Builder<'_, '_> {
                     self.expect_some(operands[1], site, "a segment needs at least one cell");
                 }
                 operands[0] = self.without_aliases(operands[0]);
-                let count = self.agent(Op::View(ViewOp::Size), vec![operands[0]], Type::U32);
+                let count = self.extent(operands[0], Axis::FIRST);
                 if call.kind == Reduce {
                     self.expect_some(count, site, "a reduction needs at least one cell");
                 }
@@ -41,17 +38,11 @@ impl Builder<'_, '_> {
             Histogram | Scatter => {
                 let (target, count) = (operands[0], operands[1]);
                 // The body checks each place, by a length that goes with the environment.
-                let length = self.agent(Op::View(ViewOp::Size), vec![target], Type::U32);
+                let length = self.extent(target, Axis::FIRST);
                 fire(self, [&[count, target, length], &operands[2..]].concat())
             }
         };
         self.assemble(&signature.result, &mut results.into_iter())
-    }
-
-    /// Stops the run where `new` would. Nothing reads this slice, so the optimiser leaves only its test.
-    fn expect_length(&mut self, length: Port, site: Site) {
-        let site = self.lowering.site(site);
-        self.agent(Op::View(ViewOp::NewSlice), vec![length, Port::u32(0), site], Type::Array);
     }
 
     fn expect_some(&mut self, count: Port, site: Site, reason: &str) {

@@ -30,8 +30,8 @@ impl Lowering<'_> {
 }
 
 impl Builder<'_, '_> {
-    /// `place` is a view and an index.
-    pub fn get_cell(&mut self, mode: Index, place: [Port; 2], shape: &Shape) -> Value {
+    /// `place` is a view and its indices.
+    pub fn get_cell(&mut self, mode: Index, place: &[Port], shape: &Shape) -> Value {
         match self.lowering.layout(shape) {
             Some(layout) => self.agent_of_shape(Op::View(ViewOp::GetFields(mode, layout)), place.into(), shape),
             None => Value::Port(self.agent(Op::View(ViewOp::Get(mode)), place.into(), cell_type(shape))),
@@ -39,21 +39,21 @@ impl Builder<'_, '_> {
     }
 
     /// Gives the array.
-    pub fn set_cell(&mut self, mode: Index, place: [Port; 2], value: &Value, shape: &Shape) -> Port {
+    pub fn set_cell(&mut self, mode: Index, place: &[Port], value: &Value, shape: &Shape) -> Port {
         let (op, wires) = match self.lowering.layout(shape) {
             Some(layout) => (ViewOp::SetFields(mode, layout), self.flatten(value, shape)),
             None => (ViewOp::Set(mode), vec![self.port(value, cell_type(shape))]),
         };
-        self.agent(Op::View(op), [&place[..], &wires].concat(), Type::Array)
+        self.agent(Op::View(op), [place, &wires].concat(), Type::Array)
     }
 
     /// Gives the array and the old value.
-    pub fn swap_cell(&mut self, mode: Index, place: [Port; 2], value: &Value, shape: &Shape) -> (Port, Value) {
+    pub fn swap_cell(&mut self, mode: Index, place: &[Port], value: &Value, shape: &Shape) -> (Port, Value) {
         if self.lowering.layout(shape).is_some() {
             let old = self.get_cell(mode, place, shape);
             return (self.set_cell(mode, place, value, shape), old);
         }
-        let inputs = [&place[..], &[self.port(value, cell_type(shape))]].concat();
+        let inputs = [place, &[self.port(value, cell_type(shape))]].concat();
         let outputs = self.agent_with(Op::View(ViewOp::Swap(mode)), inputs, &[Type::Array, cell_type(shape)]);
         (outputs[0], Value::Port(outputs[1]))
     }

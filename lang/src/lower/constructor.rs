@@ -51,7 +51,7 @@ impl Builder<'_, '_> {
             }
             Meaning::Node(ty) => {
                 let halves = fields.iter().map(|half| self.as_array(half, ty)).collect();
-                let array = self.join(Axis::Halves, halves, site);
+                let array = self.join(Axis::HALVES, halves, site);
                 self.array_as(array, ty)
             }
             Meaning::Step | Meaning::Data => {
@@ -70,7 +70,7 @@ impl Builder<'_, '_> {
         let layout = self.lowering.layout(shape);
         let (op, first) = match self.emptied_leaves.pop() {
             Some((emptied, held)) if held.is_some() && held == layout => {
-                return self.set_cell(Index::Masked, [emptied, FIRST], value, shape);
+                return self.set_cell(Index::Masked, &[emptied, FIRST], value, shape);
             }
             Some((emptied, _)) => (ViewOp::Refill, emptied),
             None => (ViewOp::New, Port::Number(Scalar::Nat, 0)),
@@ -91,14 +91,14 @@ impl Builder<'_, '_> {
             Meaning::Word { open, .. } => vec![self.call(open, whole.to_vec())],
             Meaning::Leaf(Type::Frozen) => {
                 let view = self.port(value, Type::Frozen);
-                vec![self.get_cell(Index::Masked, [view, FIRST], self.shape_of(arm.fields[0]))]
+                vec![self.get_cell(Index::Masked, &[view, FIRST], self.shape_of(arm.fields[0]))]
             }
             Meaning::Leaf(ty) => {
                 let (array, shape) = (self.as_array(value, ty), self.shape_of(arm.fields[0]));
                 // A flat record holds no reference, so it need not be taken out. But an alias must not see it replaced.
                 if let Some(layout) = self.lowering.layout(shape).filter(|_| !self.lowering.book.aliases_arrays) {
                     self.emptied_leaves.push((array, Some(layout)));
-                    return vec![self.get_cell(Index::Masked, [array, FIRST], shape)];
+                    return vec![self.get_cell(Index::Masked, &[array, FIRST], shape)];
                 }
                 let parts = self.agent_with(Op::View(ViewOp::Leaf), vec![array], &[Type::Array, Type::Any]);
                 self.emptied_leaves.push((parts[0], None));

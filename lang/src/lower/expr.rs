@@ -54,9 +54,11 @@ impl Builder<'_, '_> {
     fn saturated(&mut self, call: &Call) -> Value {
         let program = self.lowering.program;
         let shapes = &program.signature(call.def).params;
+        let callee = Callee::of(program, call.def);
+        let lower = if matches!(callee, Callee::Array(_)) { Self::operand } else { Self::expr };
         let arguments: Vec<_> =
-            call.args.iter().zip(shapes).map(|(argument, shape)| self.expr(argument, shape)).collect();
-        match Callee::of(program, call.def) {
+            call.args.iter().zip(shapes).map(|(argument, shape)| lower(self, argument, shape)).collect();
+        match callee {
             Callee::Number(prim) => self.operate(prim, &arguments),
             Callee::Array(op) => self.array(op, &arguments, call),
             Callee::Run(op) => self.run(op, &arguments, call),

@@ -15,6 +15,7 @@ mod lift;
 mod pattern;
 mod run;
 mod tail_calls;
+mod tensor;
 mod value;
 
 use bend_net::{Book, Known, Op, Type};

@@ -1,6 +1,6 @@
 //! A match, as a switch on a number: a `Nat` itself, a view's length, or the number of a constructor.
 
-use bend_net::{Known, Op, Port, Type, ViewOp};
+use bend_net::{Axis, Known, Op, Port, Type};
 
 use super::builder::Builder;
 use super::value::Value;
@@ -48,7 +48,7 @@ impl Builder<'_, '_> {
             Meaning::Leaf(ty) | Meaning::Node(ty) => {
                 let branches = (vec![(1, arm_for(Meaning::Leaf(ty)))], arm_for(Meaning::Node(ty)));
                 let view = self.port(&value, ty);
-                (self.agent(Op::View(ViewOp::Size), vec![view], Type::U32), branches)
+                (self.extent(view, Axis::FIRST), branches)
             }
             _ => (self.which(&value), self.by_constructor(arms, default.is_none() && meaning != Meaning::Step)),
         };

@@ -13,7 +13,7 @@ impl Builder<'_, '_> {
         let (site, unit) = (call.site, Value::Port(Port::constructor(Known::Unit.into())));
         if let (RunOp::Stop, Expr::String(text)) = (op, &call.args[0]) {
             let text: String = text.iter().map(|&code| char::from_u32(code).unwrap_or('\u{fffd}')).collect();
-            return Value::Port(self.stop(site, &quote(&text), &[], Type::ENUM));
+            return self.stop_as(site, &quote(&text), &[], &Shape::Enum);
         }
         let mut numbers = || arguments.iter().map(|argument| self.port(argument, Type::U32)).collect::<Vec<_>>();
         match op {
@@ -60,14 +60,15 @@ impl Builder<'_, '_> {
     fn stop_if(&mut self, truth: Port, bad: Known, site: Site, message: &str, numbers: &[Port]) {
         self.switch(truth, (vec![(bad as u64, true)], false), &Shape::Enum, |builder, stops| {
             let unit = Port::constructor(Known::Unit.into());
-            Value::Port(if stops { builder.stop(site, message, numbers, Type::ENUM) } else { unit })
+            if stops { builder.stop_as(site, message, numbers, &Shape::Enum) } else { Value::Port(unit) }
         });
     }
 
-    fn stop(&mut self, site: Site, message: &str, numbers: &[Port], output: Type) -> Port {
+    /// A stop in the place of a value.
+    pub fn stop_as(&mut self, site: Site, message: &str, numbers: &[Port], shape: &Shape) -> Value {
         let mut inputs = [&[self.lowering.text(message.into())], numbers].concat();
         inputs.resize(4, Port::u32(0));
         inputs.push(self.lowering.site(site));
-        self.agent(Op::Fail, inputs, output)
+        self.agent_of_shape(Op::Fail, inputs, shape)
     }
 }

@@ -109,17 +109,18 @@ impl Frame<'_, '_> {
 /// How a callee made this region, one of `made`, from those that it was given. Only the report depends on it.
 fn origin_among(region: Region, given: &[Region], made: &[Region]) -> Option<Origin> {
     let mut pairs = given.iter().flat_map(|&first| given.iter().map(move |&second| (first, second)));
-    let make_it = |&(first, second): &(Region, Region)| {
-        [Way::Along, Way::Rows, Way::Columns].into_iter().any(|way| first.followed_by(way, second) == Some(region))
-    };
+    let make_it =
+        |&(first, second): &(Region, Region)| Way::all().any(|way| first.followed_by(way, second) == Some(region));
     if let Some((first, second)) = pairs.find(make_it) {
         return Some(Origin::Joined(first, second));
     }
     // The starts, and then the ends, of a run of neighbours that goes outwards from it.
     let [starts, ends] = [0, 1].map(|side| {
-        let beyond = |&cut: &Cut| made.iter().find(|other| other.cells[1 - side] == cut).map(|other| other.cells[side]);
-        std::iter::successors(Some(region.cells[side]), beyond).take(made.len()).collect::<Vec<_>>()
+        let beyond =
+            |&cut: &Cut| made.iter().find(|other| other.cells()[1 - side] == cut).map(|other| other.cells()[side]);
+        std::iter::successors(Some(region.cells()[side]), beyond).take(made.len()).collect::<Vec<_>>()
     });
-    let mut wholes = given.iter().filter(|whole| starts.contains(&whole.cells[0]) && ends.contains(&whole.cells[1]));
+    let mut wholes =
+        given.iter().filter(|whole| starts.contains(&whole.cells()[0]) && ends.contains(&whole.cells()[1]));
     wholes.next().filter(|_| wholes.next().is_none()).map(|&whole| Origin::Within(whole))
 }

@@ -90,11 +90,12 @@ impl<'a> Words<'a> {
             Origin::Part(whole, way, side) => {
                 let parts = match way {
                     Way::Halves => ["lower half", "upper half"],
-                    Way::Along => ["first part", "second part"],
+                    Way::Along | Way::Axis(_) => ["first part", "second part"],
                     Way::Rows => ["top rows", "bottom rows"],
                     Way::Columns => ["left columns", "right columns"],
                 };
-                format!("the {} of {}", parts[side], named(whole))
+                let axis = if let Way::Axis(axis) = way { format!(" on axis {axis}") } else { String::new() };
+                format!("the {}{axis} of {}", parts[side], named(whole))
             }
             Origin::Within(whole) => format!("a part of {}", named(whole)),
             Origin::Joined(first, second) => format!("{} rejoined with {}", named(first), named(second)),
@@ -109,7 +110,7 @@ impl<'a> Words<'a> {
             Origin::New => "a new block".to_owned(),
             Origin::Cloned => "a clone".to_owned(),
             Origin::Thawed => "a thawed view".to_owned(),
-            Origin::Flattened => "a flattened part of a tile".to_owned(),
+            Origin::Reshaped => "a reshaped part of a tensor".to_owned(),
             Origin::Unproved(site) => format!("a possible copy made at {}", self.place(site)),
             Origin::Unsafe => "a view that `@unsafe` code may share".to_owned(),
             Origin::Unknown => "a view of unknown origin".to_owned(),
@@ -179,6 +180,13 @@ impl<'a> Words<'a> {
             }
             Event::Join(_, Err(Doubt::FrozenSides)) => {
                 "`FNode` thaws its sides, which others may still read".to_owned()
+            }
+            Event::Join(_, Err(Doubt::ComputedAxis)) => "its axis is not a literal".to_owned(),
+            Event::PutBack(whole, None) => {
+                format!("the call gives back the part of {} that it gets", self.short(whole))
+            }
+            Event::PutBack(whole, Some(Doubt::OtherPart)) => {
+                format!("the call is not known to give back the part of {} that it gets", self.short(whole))
             }
             Event::SharedThaw => "another reader of the frozen cells may be alive, and keeps them".to_owned(),
             Event::Loan(lent, None) => format!("no reader of {} outlives the loan", self.short(lent)),

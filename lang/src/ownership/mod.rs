@@ -50,7 +50,7 @@ impl Facts {
         let mut facts = FxHashMap::default();
         for context in solution.reached() {
             for (site, event) in &context.trace.events {
-                if matches!(event, Event::Join(..) | Event::Loan(..)) {
+                if matches!(event, Event::Join(..) | Event::PutBack(..) | Event::Loan(..)) {
                     *facts.entry((context.key.routine.def, *site)).or_insert(true) &= event.doubt().is_none();
                 }
             }
@@ -58,7 +58,8 @@ impl Facts {
         Facts(facts)
     }
 
-    /// Whether in every run the join here is of the parts of one split, or the loan here ends with no reader left.
+    /// Whether in every run the join here is of the parts of one split, or the part that is taken here comes back, or
+    /// the loan here ends with no reader left.
     pub fn is_proved(&self, def: DefId, site: Site) -> bool {
         self.0.get(&(def, site)) == Some(&true)
     }

@@ -1,6 +1,6 @@
 //! What the machine's operations on views do to regions and readers.
 
-use bend_net::{Axis, Type, ViewOp};
+use bend_net::{Type, ViewOp};
 
 use super::frame::Frame;
 use super::loans::Loans;
@@ -13,32 +13,34 @@ use crate::typed::{Call, Expr, Shape, Site, Var};
 impl Frame<'_, '_> {
     pub fn operate(&mut self, op: ArrayOp, call: &Call, arguments: &[Value]) -> Value {
         let signature = self.solver.program.signature(call.def);
-        let way = |axis| match axis {
-            Axis::Halves => Way::Halves,
-            Axis::Rows => Way::Rows,
-            Axis::Columns if signature.name.starts_with("Tile.") => Way::Columns,
-            Axis::Columns => Way::Along,
-        };
         let (view, last) = (&arguments[0], &arguments[arguments.len() - 1]);
         let beside = |answer| Value::pair(view.clone(), answer);
+        let way = |axis: &Expr| if let Expr::Number(_, axis) = *axis { Way::of(call.rank, axis) } else { None };
         match op {
-            ArrayOp::Shape(ViewOp::New | ViewOp::NewSlice, ..) => self.leaf(Type::Array, last),
-            ArrayOp::Shape(op @ (ViewOp::Halves | ViewOp::Split(_)), ..) => {
-                let [first, second] =
-                    self.split(if let ViewOp::Split(axis) = op { way(axis) } else { Way::Halves }, view);
+            ArrayOp::Shape(ViewOp::New, ..) | ArrayOp::NewTensor => self.leaf(Type::Array, last),
+            ArrayOp::Shape(ViewOp::Halves, ..) | ArrayOp::Split | ArrayOp::Cut => {
+                let [first, second] = self.split(call.args.get(1).map_or(Some(Way::Halves), way), view);
                 Value::pair(first, second)
             }
-            ArrayOp::Shape(ViewOp::AsTile | ViewOp::AsArray, ..) => view.clone(),
-            ArrayOp::Shape(..) if matches!(view, Value::View { region, .. } if region.is_whole()) => view.clone(),
-            ArrayOp::Shape(..) => self.moved(view, Origin::Flattened),
-            ArrayOp::Join(axis) => self.join(way(axis), arguments, &call.args, call.site),
-            ArrayOp::Measure(_, Type::Frozen) => Value::Nothing,
-            ArrayOp::Measure(..) | ArrayOp::CompareSwap | ArrayOp::Update(_) => beside(Value::Nothing),
+            ArrayOp::Shape(ViewOp::Assign, ..) => self.store(view, &Self::cell(last)),
+            ArrayOp::Shape(..) => view.clone(),
+            ArrayOp::Reshape(Type::Frozen) => arguments[1].shared(),
+            ArrayOp::Reshape(_) => match &arguments[1] {
+                whole @ Value::View { region, .. } if region.is_whole() => whole.clone(),
+                part => self.moved(part, Origin::Reshaped),
+            },
+            ArrayOp::Select(_) | ArrayOp::Transpose => view.shared(),
+            ArrayOp::With(_) => self.with_part(view, last, call),
+            ArrayOp::Join => self.join(way(&call.args[0]), &arguments[1..], &call.args[1..], call.site),
+            ArrayOp::Node => self.join(Some(Way::Halves), arguments, &call.args, call.site),
+            ArrayOp::Extent(Type::Frozen) => Value::Nothing,
+            ArrayOp::Extent(_) | ArrayOp::CompareSwap | ArrayOp::Update(_) => beside(Value::Nothing),
             ArrayOp::Get(_, Type::Frozen) => Self::cell(view),
             ArrayOp::Get(..) => beside(Self::cell(view)),
             ArrayOp::Set(_) => self.store(view, last),
             ArrayOp::Swap(_) => Value::pair(self.store(view, last), Self::cell(view)),
-            ArrayOp::Clone => beside(self.moved(view, Origin::Cloned)),
+            ArrayOp::Clone(Type::Frozen) => self.moved(view, Origin::Cloned),
+            ArrayOp::Clone(_) => beside(self.moved(view, Origin::Cloned)),
             ArrayOp::Freeze => frozen(view.cell_loans()),
             ArrayOp::Thaw => {
                 self.thaw(view, call.site);
@@ -65,7 +67,7 @@ impl Frame<'_, '_> {
     /// The constructor `ANode`, or `FNode`, which thaws its sides.
     pub fn node(&mut self, ty: Type, sides: &[Value], written: &[Expr], site: Site) -> Value {
         if ty != Type::Frozen {
-            return self.join(Way::Halves, sides, written, site);
+            return self.join(Some(Way::Halves), sides, written, site);
         }
         let operands =
             [0, 1].map(|side| Operand { variable: variable(&written[side]), region: self.root(Origin::Thawed) });
@@ -76,7 +78,7 @@ impl Frame<'_, '_> {
     /// The pattern `ANode`, or `FNode`, which thaws the whole and freezes each half.
     pub fn halves(&mut self, ty: Type, view: &Value, site: Site) -> [Value; 2] {
         if ty != Type::Frozen {
-            return self.split(Way::Halves, view);
+            return self.split(Some(Way::Halves), view);
         }
         self.thaw(view, site);
         [0, 1].map(|_| frozen(view.cell_loans()))
@@ -114,8 +116,10 @@ impl Frame<'_, '_> {
         self.operand(view, None).map_or(Value::Nothing, stored_in)
     }
 
-    fn split(&mut self, way: Way, view: &Value) -> [Value; 2] {
+    /// There is no `way` if the axis is computed.
+    fn split(&mut self, way: Option<Way>, view: &Value) -> [Value; 2] {
         let Some(whole) = self.operand(view, None) else { return [Value::Nothing, Value::Nothing] };
+        let Some(way) = way else { return [0, 1].map(|_| self.moved(view, Origin::Within(whole.region))) };
         let parts = self.cuts.split(way, whole.region);
         [0, 1].map(|side| {
             self.note(parts[side], Origin::Part(whole.region, way, side));
@@ -123,16 +127,35 @@ impl Frame<'_, '_> {
         })
     }
 
-    fn join(&mut self, way: Way, sides: &[Value], written: &[Expr], site: Site) -> Value {
+    fn join(&mut self, way: Option<Way>, sides: &[Value], written: &[Expr], site: Site) -> Value {
         let [Some(first), Some(second)] = [0, 1].map(|side| self.operand(&sides[side], written.get(side))) else {
             return Value::Nothing;
         };
-        let outcome = self.cuts.join(way, first.region, second.region).map_err(Doubt::Misfit);
+        let outcome = way
+            .ok_or(Doubt::ComputedAxis)
+            .and_then(|way| self.cuts.join(way, first.region, second.region).map_err(Doubt::Misfit));
         let outcome = if self.is_unsafe() { Err(Doubt::Unsafe) } else { outcome };
         self.trace.events.push((site, Event::Join([first, second], outcome)));
         let region = outcome.unwrap_or_else(|_| self.root(Origin::Unproved(site)));
         self.note(region, Origin::Joined(first.region, second.region));
         Value::View { region, cells: Loans::of(sides) }
+    }
+
+    /// Whatever the call gives ends up in the part's place, so the whole keeps its region.
+    fn with_part(&mut self, view: &Value, function: &Value, call: &Call) -> Value {
+        let Some(whole) = self.operand(view, call.args.first()) else { return Value::Nothing };
+        let part = if call.rank == Some(1) { self.cuts.root() } else { self.cuts.root_with_gaps() };
+        self.note(part, Origin::Within(whole.region));
+        let given = self.apply(function, Value::View { region: part, cells: view.cell_loans() });
+        let doubt = match given {
+            _ if self.is_unsafe() => Some(Doubt::Unsafe),
+            Value::View { region, .. } if region == part => None,
+            Value::Never => None,
+            _ => Some(Doubt::OtherPart),
+        };
+        self.trace.events.push((call.site, Event::PutBack(whole, doubt)));
+        self.may_store(given.cell_loans());
+        Value::View { region: whole.region, cells: view.cell_loans() | given.cell_loans() }
     }
 
     /// Code is pure, so a reader outlives the borrower only in its result, or in a cell that another handle shares.

@@ -43,7 +43,7 @@ impl Pattern {
                 cuts.fresh()
             })
         };
-        let mut renumber = |region: Region| Region::from_cuts(region.cuts().map(&mut number));
+        let mut renumber = |region: Region| region.map(&mut number);
         let values = values.iter().map(|value| value.rename(&mut renumber, &loans)).collect();
         for (cut, &original) in cuts.all().zip(&originals) {
             let range =
@@ -72,6 +72,6 @@ impl Binding {
         for cut in made() {
             cuts.set_halved_by(meaning(cut), result.cuts.halved_by(cut).map(|range| range.map(meaning)));
         }
-        result.values[0].rename(&mut |region| Region::from_cuts(region.cuts().map(meaning)), &|held| self.loans(held))
+        result.values[0].rename(&mut |region| region.map(meaning), &|held| self.loans(held))
     }
 }

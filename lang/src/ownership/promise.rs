@@ -79,6 +79,8 @@ fn hint(doubt: Doubt) -> &'static str {
              def gives back"
         }
         Doubt::Misfit(Misfit::Unequal) => "split with `Array.halves`, or join them as slices with `Slice.join`",
+        Doubt::ComputedAxis => "write the axis as a literal, or make it a `~` parameter",
+        Doubt::OtherPart => "change the part in place, and give it back",
         Doubt::OtherReader => {
             "a thaw, or the pattern `FNode`, needs the only reader: read by index, and share the cells with `lend`"
         }

@@ -3,6 +3,8 @@
 //! A split makes a new *cut*, and its parts are the parent's range up to that cut and from it. So two views touch if
 //! one ends at the cut where the other starts, in whatever order their ancestors were split and rejoined.
 
+use bend_net::MOST_RANK;
+
 /// A place between cells. It has a meaning only beside the [`Cuts`] that made it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Cut(pub u32);
@@ -10,24 +12,50 @@ pub(super) struct Cut(pub u32);
 /// From one cut to another.
 pub(super) type Range = [Cut; 2];
 
-/// All the rows, or all the columns, of a tile. These two cuts mean the same everywhere.
+/// The whole of an axis. These two cuts mean the same everywhere.
 const ALL: Range = [Cut(0), Cut(1)];
 
+const AXES: usize = MOST_RANK as usize;
+
+/// First the cells of the slice from which it was shaped, and then how much of each axis of that shape it has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Region {
-    /// Of a tile, the cells of the slice that it was made from.
-    pub cells: Range,
-    pub rows: Range,
-    pub columns: Range,
-}
+pub(super) struct Region([Range; 1 + AXES]);
 
 /// How a view is split or joined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Way {
     Halves,
+    /// A slice, whose parts may be reshaped and still be joined.
     Along,
+    /// These two are the axes of a tile, and differ from those of any tensor only in how they are told.
     Rows,
     Columns,
+    Axis(usize),
+}
+
+impl Way {
+    pub fn of(rank: Option<u32>, axis: u64) -> Option<Way> {
+        match (rank, axis) {
+            (Some(1), 0) => Some(Way::Along),
+            (Some(2), 0) => Some(Way::Rows),
+            (Some(2), 1) => Some(Way::Columns),
+            _ => (axis < AXES as u64).then_some(Way::Axis(axis as usize)),
+        }
+    }
+
+    /// One for each range of a region.
+    pub fn all() -> impl Iterator<Item = Way> {
+        std::iter::once(Way::Along).chain((0..AXES).map(Way::Axis))
+    }
+
+    fn place(self) -> usize {
+        match self {
+            Way::Halves | Way::Along => 0,
+            Way::Rows => 1,
+            Way::Columns => 2,
+            Way::Axis(axis) => 1 + axis,
+        }
+    }
 }
 
 /// Why two regions are not known to make one.
@@ -39,33 +67,30 @@ pub(super) enum Misfit {
 }
 
 impl Region {
-    pub fn cuts(self) -> [Cut; 6] {
-        [self.cells[0], self.cells[1], self.rows[0], self.rows[1], self.columns[0], self.columns[1]]
+    pub fn cells(self) -> Range {
+        self.0[0]
     }
 
-    pub fn from_cuts([start, end, top, bottom, left, right]: [Cut; 6]) -> Region {
-        Region { cells: [start, end], rows: [top, bottom], columns: [left, right] }
+    pub fn map(self, mut change: impl FnMut(Cut) -> Cut) -> Region {
+        Region(self.0.map(|range| range.map(&mut change)))
     }
 
-    /// Whether a tile has all the cells of its slice.
+    pub fn zip_with(self, other: Region, mut combine: impl FnMut(Cut, Cut) -> Cut) -> Region {
+        Region(std::array::from_fn(|place| [0, 1].map(|side| combine(self.0[place][side], other.0[place][side]))))
+    }
+
+    /// Whether it has all the cells of its slice.
     pub fn is_whole(self) -> bool {
-        self.rows == ALL && self.columns == ALL
+        self.0[1..] == [ALL; AXES]
     }
 
     fn range(self, way: Way) -> Range {
-        match way {
-            Way::Halves | Way::Along => self.cells,
-            Way::Rows => self.rows,
-            Way::Columns => self.columns,
-        }
+        self.0[way.place()]
     }
 
-    fn with(self, way: Way, range: Range) -> Region {
-        match way {
-            Way::Halves | Way::Along => Region { cells: range, ..self },
-            Way::Rows => Region { rows: range, ..self },
-            Way::Columns => Region { columns: range, ..self },
-        }
+    fn with(mut self, way: Way, range: Range) -> Region {
+        self.0[way.place()] = range;
+        self
     }
 
     /// The two as one, if `next` goes on where this ends.
@@ -103,7 +128,12 @@ impl Cuts {
 
     /// A region that touches no other. That claims nothing, so any view may be given one.
     pub fn root(&mut self) -> Region {
-        Region { cells: [self.fresh(), self.fresh()], rows: ALL, columns: ALL }
+        Region([ALL; 1 + AXES]).with(Way::Along, [self.fresh(), self.fresh()])
+    }
+
+    /// One that may have gaps, so that its cells may move if it is reshaped.
+    pub fn root_with_gaps(&mut self) -> Region {
+        self.root().with(Way::Rows, [self.fresh(), self.fresh()])
     }
 
     pub fn split(&mut self, way: Way, whole: Region) -> [Region; 2] {
@@ -114,7 +144,7 @@ impl Cuts {
 
     pub fn join(&self, way: Way, first: Region, second: Region) -> Result<Region, Misfit> {
         match first.followed_by(way, second) {
-            Some(whole) if way == Way::Halves && self.halved_by(first.cells[1]) != Some(whole.cells) => {
+            Some(whole) if way == Way::Halves && self.halved_by(first.cells()[1]) != Some(whole.cells()) => {
                 Err(Misfit::Unequal)
             }
             Some(whole) => Ok(whole),

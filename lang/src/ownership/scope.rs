@@ -8,7 +8,7 @@ use crate::term::Book;
 use crate::typed::DefId;
 
 /// Every operation on a view mentions one of these types.
-const VIEW_TYPES: [&str; 5] = ["Array", "Frozen", "Slice", "FrozenSlice", "Tile"];
+const VIEW_TYPES: [&str; 4] = ["Array", "Frozen", "Tensor", "FrozenTensor"];
 
 pub(crate) struct Scope {
     /// The program's own defs that may touch a view, templates aside: `main`, and then callers before their callees.

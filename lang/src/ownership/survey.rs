@@ -61,7 +61,7 @@ fn finding(words: &Words<'_>, event: &Event) -> Option<Finding> {
     let is_proved = event.doubt().is_none();
     Some(match event {
         Event::Fork(branches) => fork(words, branches),
-        Event::Join(..) => Finding::Join { is_proved, reason: words.reason(event) },
+        Event::Join(..) | Event::PutBack(..) => Finding::Join { is_proved, reason: words.reason(event) },
         Event::Loan(..) => Finding::Loan { is_proved, reason: words.reason(event) },
         Event::Alias(..) => Finding::Alias(words.reason(event)),
         Event::SharedThaw => return None,

@@ -24,6 +24,8 @@ pub(super) struct Trace {
 pub(super) enum Event {
     Fork(Vec<Branch>),
     Join([Operand; 2], Result<Region, Doubt>),
+    /// The end of `with_index` or `with_range`, which joins a part to the rest of this view.
+    PutBack(Operand, Option<Doubt>),
     Loan(Operand, Option<Doubt>),
     /// A thaw, or a match on a frozen array, that may find another reader. Only `@in_place` heeds it.
     SharedThaw,
@@ -49,6 +51,8 @@ pub(super) struct Operand {
 pub(super) enum Doubt {
     Unsafe,
     Misfit(Misfit),
+    ComputedAxis,
+    OtherPart,
     FrozenSides,
     OtherReader,
     ReaderInResult,
@@ -62,7 +66,7 @@ pub(super) enum Origin {
     Given(Var),
     /// The first or the second part of a split.
     Part(Region, Way, usize),
-    /// Some part, which a callee split off.
+    /// Some part, of which nothing more is known.
     Within(Region),
     Joined(Region, Region),
     Either(Region, Region),
@@ -70,7 +74,7 @@ pub(super) enum Origin {
     New,
     Cloned,
     Thawed,
-    Flattened,
+    Reshaped,
     /// From a join or a loan that is not proved.
     Unproved(Site),
     Unsafe,
@@ -81,7 +85,7 @@ impl Event {
     pub fn doubt(&self) -> Option<Doubt> {
         match *self {
             Event::Join(_, outcome) => outcome.err(),
-            Event::Loan(_, doubt) => doubt,
+            Event::PutBack(_, doubt) | Event::Loan(_, doubt) => doubt,
             Event::SharedThaw => Some(Doubt::OtherReader),
             Event::Fork(_) | Event::Alias(..) => None,
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::frame::Frame;
-use super::region::{Cut, Region};
+use super::region::Cut;
 use super::solve::Detail;
 use super::trace::Origin;
 use super::value::{Tag, Value, Variant};
@@ -100,10 +100,10 @@ impl Frame<'_, '_> {
             (Value::Never, only) | (only, Value::Never) => only.clone(),
             (Value::Nothing, only) | (only, Value::Nothing) => only.or_nothing(),
             (&Value::View { region: a, cells }, &Value::View { region: b, cells: more }) => {
-                let region = Region::from_cuts(std::array::from_fn(|index| match [a.cuts()[index], b.cuts()[index]] {
+                let region = a.zip_with(b, |a, b| match [a, b] {
                     [a, b] if a == b => a,
                     pair => *pairs.entry(pair).or_insert_with(|| self.cuts.fresh()),
-                }));
+                });
                 if region != a && region != b {
                     self.note(region, Origin::Either(a, b));
                 }

@@ -46,7 +46,7 @@ impl Copier<'_> {
                 types: substituted(&call.types, self.types),
                 args: all(&call.args),
                 shape: call.shape.substituted(self.types),
-                site: call.site,
+                ..*call
             }),
             Expr::Apply(function, argument) => Expr::Apply(boxed(function), boxed(argument)),
             Expr::Lambda(param, body) => Expr::Lambda(*param, boxed(body)),

@@ -205,6 +205,8 @@ pub struct Call {
     pub args: Vec<Expr>,
     /// The shape of the result here, which is more precise than the signature's if the def is generic.
     pub shape: Shape,
+    /// For one of the machine's operations on tensors, the value of its parameter `n`, if that is known.
+    pub rank: Option<u32>,
     pub site: Site,
 }
 

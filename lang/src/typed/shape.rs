@@ -13,9 +13,9 @@ pub enum Shape {
     Number(Number),
     /// A datatype none of whose constructors has a run-time field, such as `Bool` and `Unit`.
     Enum,
-    /// Base's `Array`, `Slice` or `Tile`, with the shape of its cells.
+    /// Base's `Array` or `Tensor`, with the shape of its cells.
     Array(Rc<Shape>),
-    /// Base's `Frozen` or `FrozenSlice`, with the shape of its cells.
+    /// Base's `Frozen` or `FrozenTensor`, with the shape of its cells.
     Frozen(Rc<Shape>),
     /// A datatype with one constructor, with the shapes of its run-time fields (at least one).
     /// It has at most [`Shape::MOST_LEAVES`] leaves, or [`Shape::MOST_BARE_LEAVES`] if none is `Any`. A larger or

@@ -2,9 +2,9 @@
 //! CPU worker needs none of that.
 
 use crate::code::{Cursor, Opcode};
+use crate::geometry::View;
 use crate::state::Machine;
 use crate::term::Addr;
-use crate::view::View;
 
 impl Machine {
     /// Whether the walk stops before this agent. The platform then goes on with it later.
@@ -19,7 +19,7 @@ impl Machine {
         false
     }
 
-    /// Likewise, whether it will copy the cells to a new view, and then end the source or else retain their terms.
+    /// Likewise, whether it will copy the cells and then end the source, or else retain their terms for a new block.
     #[inline(always)]
     pub fn delegates_copy(&mut self, _to: View, _from: View, _moves: bool) -> bool {
         false

@@ -89,10 +89,10 @@ impl Machine {
         place::<AtomicU32>(addr).compare_exchange(expected, bits, AcqRel, Acquire).unwrap_or_else(|found| found)
     }
 
-    /// `to` is in a new block.
+    /// The two ranges do not overlap.
     pub fn copy_bytes(&mut self, to: Addr, from: Addr, bytes: u64) {
         let from = ptr::with_exposed_provenance::<u8>(from.0 as usize);
-        // SAFETY: both ranges are allocated, by the module's contract, and a new block overlaps nothing.
+        // SAFETY: both ranges are allocated, by the module's contract, and they are cells of different views.
         unsafe { from.copy_to_nonoverlapping(ptr::with_exposed_provenance_mut(to.0 as usize), bytes as usize) }
     }
 

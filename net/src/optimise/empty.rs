@@ -64,5 +64,5 @@ fn no_cells(build: &mut Build, cell: Cell) -> Port {
         Cell::Wire(Type::Scalar(scalar)) => Port::Number(scalar, 0),
         _ => Port::constructor(Known::Unit.into()),
     };
-    build.view(ViewOp::NewSlice, &[Port::u32(0), sample, NO_SITE], Type::Array)
+    build.view(ViewOp::NEW_SLICE, &[Port::u32(0), sample, NO_SITE], Type::Array)
 }

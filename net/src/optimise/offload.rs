@@ -13,10 +13,10 @@ pub fn allow_for_copies(book: &mut Book) {
     if book.offloads() {
         // A part that has been copied no longer lies beside its sibling, whatever was proved.
         for def in &mut book.defs {
-            def.net.visit_mut(&mut |agent| {
-                if let Op::View(ViewOp::Rejoin(axis)) = agent.op {
-                    agent.op = Op::View(ViewOp::Join(axis));
-                }
+            def.net.visit_mut(&mut |agent| match &mut agent.op {
+                &mut Op::View(ViewOp::Rejoin(axis)) => agent.op = Op::View(ViewOp::Join(axis)),
+                Op::View(ViewOp::Take { is_proved, .. } | ViewOp::PutBack { is_proved }) => *is_proved = false,
+                _ => {}
             });
         }
     }

@@ -7,7 +7,7 @@ pub fn is_inert(op: &Op) -> bool {
     match op {
         Op::Operate(prim) => !prim.entry().checked,
         Op::Dup | Op::Cast | Op::Make(_) | Op::Which | Op::Open(_) | Op::Peek(_) | Op::Text(_) | Op::Closure(_) => true,
-        Op::View(op) => op.only_reads(),
+        Op::View(op) => op.only_reads() || matches!(op, ViewOp::Select(_) | ViewOp::Transpose),
         _ => false,
     }
 }

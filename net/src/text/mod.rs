@@ -8,8 +8,9 @@ mod print_dot;
 mod token;
 
 use std::str::FromStr;
+use std::sync::LazyLock;
 
-use super::{Axis, Index, LayoutId, Op, Program, Scalar, Type, ViewOp};
+use super::{Axis, Index, LayoutId, MOST_RANK, Op, Program, Scalar, Selection, Type, ViewOp};
 
 /// Why a text is not a net.
 #[derive(Debug, thiserror::Error)]
@@ -53,9 +54,17 @@ const TYPES: [(&str, Type); 15] = [
     ("f64", Type::Scalar(Scalar::F64)),
 ];
 
-const AXES: [(&str, Axis); 3] = [("halves", Axis::Halves), ("columns", Axis::Columns), ("rows", Axis::Rows)];
+const AXES: [(&str, Axis); 7] = [
+    ("0", Axis(0)),
+    ("1", Axis(1)),
+    ("2", Axis(2)),
+    ("3", Axis(3)),
+    ("4", Axis(4)),
+    ("5", Axis(5)),
+    ("halves", Axis::HALVES),
+];
 
-/// The agents that are written as one word.
+/// The other agents that are written as one word.
 const SIMPLE_OPS: &[(&str, Op)] = &[
     ("dup", Op::Dup),
     ("era", Op::Era),
@@ -67,58 +76,78 @@ const SIMPLE_OPS: &[(&str, Op)] = &[
     ("fail", Op::Fail),
     ("trace", Op::Trace),
     ("watch", Op::Watch),
-    ("new", Op::View(ViewOp::New)),
-    ("new_slice", Op::View(ViewOp::NewSlice)),
-    ("size", Op::View(ViewOp::Size)),
-    ("rows", Op::View(ViewOp::Rows)),
-    ("stride", Op::View(ViewOp::Stride)),
-    ("get", Op::View(ViewOp::Get(Index::Masked))),
-    ("get_exact", Op::View(ViewOp::Get(Index::Exact))),
-    ("peek_cell", Op::View(ViewOp::Peek(Index::Masked))),
-    ("peek_cell_exact", Op::View(ViewOp::Peek(Index::Exact))),
-    ("set", Op::View(ViewOp::Set(Index::Masked))),
-    ("set_exact", Op::View(ViewOp::Set(Index::Exact))),
-    ("swap", Op::View(ViewOp::Swap(Index::Masked))),
-    ("swap_exact", Op::View(ViewOp::Swap(Index::Exact))),
-    ("clone", Op::View(ViewOp::Clone)),
-    ("halves", Op::View(ViewOp::Halves)),
-    ("split_columns", Op::View(ViewOp::Split(Axis::Columns))),
-    ("split_rows", Op::View(ViewOp::Split(Axis::Rows))),
-    ("join_halves", Op::View(ViewOp::Join(Axis::Halves))),
-    ("join_columns", Op::View(ViewOp::Join(Axis::Columns))),
-    ("join_rows", Op::View(ViewOp::Join(Axis::Rows))),
-    ("rejoin_halves", Op::View(ViewOp::Rejoin(Axis::Halves))),
-    ("rejoin_columns", Op::View(ViewOp::Rejoin(Axis::Columns))),
-    ("rejoin_rows", Op::View(ViewOp::Rejoin(Axis::Rows))),
-    ("as_tile", Op::View(ViewOp::AsTile)),
-    ("as_slice", Op::View(ViewOp::AsSlice)),
-    ("as_array", Op::View(ViewOp::AsArray)),
-    ("leaf", Op::View(ViewOp::Leaf)),
-    ("refill", Op::View(ViewOp::Refill)),
-    ("freeze", Op::View(ViewOp::Freeze)),
-    ("thaw", Op::View(ViewOp::Thaw)),
-    ("end_loan", Op::View(ViewOp::EndLoan)),
-    ("reclaim", Op::View(ViewOp::Reclaim)),
-    ("compare_swap", Op::View(ViewOp::CompareSwap)),
 ];
 
+/// The ways to name a cell, each with the end of an agent's name.
+fn index_modes() -> impl Iterator<Item = (String, Index)> {
+    let each = (2..=MOST_RANK as u32).map(|rank| (format!("_{rank}"), Index::Each(rank)));
+    [(String::new(), Index::Masked), ("_exact".to_owned(), Index::Exact)].into_iter().chain(each)
+}
+
+/// The agents on views that are written as one word. One with two names is printed with the first.
+static VIEW_OPS: LazyLock<Vec<(String, ViewOp)>> = LazyLock::new(|| {
+    use ViewOp::*;
+    let plain = [
+        ("new", New),
+        ("new_slice", ViewOp::NEW_SLICE),
+        ("size", ViewOp::LENGTH),
+        ("rank", Rank),
+        ("clone", Clone),
+        ("assign", Assign),
+        ("halves", Halves),
+        ("join_halves", Join(Axis::HALVES)),
+        ("rejoin_halves", Rejoin(Axis::HALVES)),
+        ("transpose", Transpose),
+        ("put_back", PutBack { is_proved: false }),
+        ("put_back_proved", PutBack { is_proved: true }),
+        ("as_array", AsArray),
+        ("leaf", Leaf),
+        ("refill", Refill),
+        ("freeze", Freeze),
+        ("thaw", Thaw),
+        ("end_loan", EndLoan),
+        ("reclaim", Reclaim),
+        ("compare_swap", CompareSwap),
+    ];
+    let mut ops = Vec::from(plain.map(|(name, op)| (name.to_owned(), op)));
+    for (end, mode) in index_modes() {
+        let on_cell = [("get", Get(mode)), ("peek_cell", Peek(mode)), ("set", Set(mode)), ("swap", Swap(mode))];
+        ops.extend(on_cell.map(|(name, op)| (format!("{name}{end}"), op)));
+    }
+    for number in 0..MOST_RANK as u32 {
+        let (axis, rank) = (Axis(number), number + 1);
+        ops.extend([(format!("new_{rank}"), NewTensor(rank)), (format!("reshape_{rank}"), Reshape(rank))]);
+        let along = [("extent", Extent(axis)), ("split", Split(axis)), ("join", Join(axis)), ("rejoin", Rejoin(axis))];
+        ops.extend(along.map(|(name, op)| (format!("{name}_{number}"), op)));
+        for (name, selection) in [("index", Selection::Index(axis)), ("range", Selection::Range(axis))] {
+            ops.extend([
+                (format!("{name}_{number}"), Select(selection)),
+                (format!("take_{name}_{number}"), Take { selection, is_proved: false }),
+                (format!("take_{name}_{number}_proved"), Take { selection, is_proved: true }),
+            ]);
+        }
+    }
+    ops
+});
+
 /// The agents that are written as one word and the name of a layout.
-fn field_ops(layout: LayoutId) -> [(&'static str, ViewOp); 4] {
-    [
-        ("get_fields", ViewOp::GetFields(Index::Masked, layout)),
-        ("get_fields_exact", ViewOp::GetFields(Index::Exact, layout)),
-        ("set_fields", ViewOp::SetFields(Index::Masked, layout)),
-        ("set_fields_exact", ViewOp::SetFields(Index::Exact, layout)),
-    ]
+fn field_ops(layout: LayoutId) -> Vec<(String, ViewOp)> {
+    let both = |(end, mode)| {
+        [
+            (format!("get_fields{end}"), ViewOp::GetFields(mode, layout)),
+            (format!("set_fields{end}"), ViewOp::SetFields(mode, layout)),
+        ]
+    };
+    index_modes().flat_map(both).collect()
 }
 
 /// Separates a name from the number that tells it apart from another with the same spelling.
 const HOMONYM: char = '\'';
 
-fn spelling<T: PartialEq>(table: &[(&'static str, T)], wanted: &T) -> &'static str {
-    table.iter().find(|(_, entry)| entry == wanted).expect("the table lists every case").0
+fn spelling<'a, T: PartialEq>(table: &'a [(impl AsRef<str>, T)], wanted: &T) -> &'a str {
+    table.iter().find(|(_, entry)| entry == wanted).expect("the table lists every case").0.as_ref()
 }
 
-fn meaning<T: Clone>(table: &[(&str, T)], wanted: &str) -> Option<T> {
-    table.iter().find(|(name, _)| *name == wanted).map(|(_, entry)| entry.clone())
+fn meaning<T: Clone>(table: &[(impl AsRef<str>, T)], wanted: &str) -> Option<T> {
+    table.iter().find(|(name, _)| name.as_ref() == wanted).map(|(_, entry)| entry.clone())
 }

@@ -9,7 +9,7 @@ use nom::sequence::{delimited, preceded, separated_pair};
 use rustc_hash::FxHashMap;
 
 use super::token::{Parsed, Problem, keyword, number, refuse, rest_of_line, symbol, word};
-use super::{AXES, HOMONYM, SIMPLE_OPS, TYPES, field_ops, meaning};
+use super::{AXES, HOMONYM, SIMPLE_OPS, TYPES, VIEW_OPS, field_ops, meaning};
 use crate::{
     Access, Agent, Book, Cell, CtorId, Def, DefId, Flat, LayoutId, Net, Op, Par, Port, Prim, Scalar, Switch, Type,
     ViewOp, Wire,
@@ -216,7 +216,8 @@ impl<'a> Reader<'a> {
                     delimited(symbol("("), separated_list0(symbol(","), number), symbol(")")).parse(rest)?;
                 return Ok((rest, (Op::Text(text.into()), Vec::new())));
             }
-            _ if meaning(&field_ops(LayoutId(0)), name).is_some() => {
+            _ if let Some(op) = meaning(&VIEW_OPS, name) => (rest, Op::View(op)),
+            _ if name.contains("_fields") && meaning(&field_ops(LayoutId(0)), name).is_some() => {
                 let (rest, layout) = word(rest)?;
                 let op = self.layouts.get(layout).and_then(|&id| meaning(&field_ops(id), name));
                 (rest, Op::View(op.ok_or_else(|| refuse(layout, format!("`{layout}` is not a declared layout")))?))

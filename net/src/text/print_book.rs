@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use rustc_hash::FxHashSet;
 
 use super::token::is_word_character;
-use super::{AXES, HOMONYM, SIMPLE_OPS, TYPES, field_ops, spelling};
+use super::{AXES, HOMONYM, SIMPLE_OPS, TYPES, VIEW_OPS, field_ops, spelling};
 use crate::{Access, Agent, Book, Calls, Cell, Def, Flat, LayoutId, Net, Op, Port, Scalar, Type, ViewOp, Wire};
 
 impl Display for Wire {
@@ -174,6 +174,7 @@ impl Printer<'_> {
             Op::View(op @ (ViewOp::GetFields(_, id) | ViewOp::SetFields(_, id))) => {
                 write!(f, "{} {}({inputs})", spelling(&field_ops(*id), op), layout_name(*id))
             }
+            Op::View(op) => write!(f, "{}({inputs})", spelling(&VIEW_OPS, op)),
             Op::Make(id) => write!(f, "make {}({inputs})", self.constructors[id.0 as usize]),
             Op::Open(id) => write!(f, "open {}({inputs})", self.constructors[id.0 as usize]),
             Op::Peek(id) => write!(f, "peek {}({inputs})", self.constructors[id.0 as usize]),

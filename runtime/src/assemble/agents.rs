@@ -3,8 +3,9 @@
 use super::def::{Assembler, bare};
 use super::{Input, Slot};
 use bend_machine::code::Opcode;
+use bend_machine::fire_view::{BY_INDEX, PROVED};
 use bend_machine::term::{Tag, Term};
-use bend_net::{Agent, CtorId, Known, LayoutId, Op, Port, Prim, Type, ViewOp, Wire};
+use bend_net::{Agent, CtorId, Index, Known, LayoutId, Op, Port, Prim, Selection, Type, ViewOp, Wire};
 
 impl Assembler<'_> {
     pub fn agent(&mut self, agent: &Agent) {
@@ -33,7 +34,7 @@ impl Assembler<'_> {
             Op::Cast => self.cast(agent),
             Op::Make(id) | Op::Open(id) | Op::Peek(id) => self.constructor(*id, agent),
             Op::View(op @ (ViewOp::GetFields(_, layout) | ViewOp::SetFields(_, layout))) => {
-                self.fields(view_opcode(*op), *layout, agent);
+                self.fields(*op, *layout, agent);
             }
             Op::Operate(prim) => self.operate(*prim, agent),
             Op::Switch(switch) => {
@@ -72,12 +73,10 @@ impl Assembler<'_> {
             }
             Op::Call(_) | Op::Loop(_) | Op::Next(_) | Op::Fork(_) | Op::Par(_) => self.calls(agent, inputs, outputs),
             Op::View(op) => {
-                self.simple(view_opcode(*op), &[], inputs, outputs);
+                let is_frozen = self.def.type_of(agent.inputs[0]) == Type::Frozen;
+                self.simple(view_opcode(*op, is_frozen), &[detail(*op)], inputs, outputs);
                 match *op {
                     ViewOp::Update(prim) => self.code.words.push(prim.0),
-                    ViewOp::Split(axis) => self.code.words.push(axis as u32),
-                    ViewOp::Join(axis) => self.code.words.extend([axis as u32, 0]),
-                    ViewOp::Rejoin(axis) => self.code.words.extend([axis as u32, 1]),
                     ViewOp::Get(_) | ViewOp::Swap(_) => {
                         let cell = Port::Wire(agent.outputs[outputs.len() - 1]);
                         self.check(self.value(cell), self.def.type_of(cell));
@@ -124,15 +123,17 @@ impl Assembler<'_> {
     }
 
     /// The leaves of a flat record go between slots and cells with no box.
-    fn fields(&mut self, opcode: Opcode, layout: LayoutId, agent: &Agent) {
+    fn fields(&mut self, op: ViewOp, layout: LayoutId, agent: &Agent) {
+        let (opcode, indices) = (view_opcode(op, false), detail(op));
         let layout = self.book.layout(layout);
         let inputs: Vec<_> = agent.inputs.iter().map(|&port| self.value(port)).collect();
         let outputs = self.place(&agent.outputs);
-        self.simple(opcode, &[], &inputs[..2], &[]);
+        let (place, leaves) = inputs.split_at(1 + indices as usize);
+        self.simple(opcode, &[indices], place, &[]);
         self.code.words.extend([layout.cell, layout.leaves.len() as u32]);
         for (index, &(scalar, offset)) in layout.leaves.iter().enumerate() {
             self.code.words.extend([scalar as u32, offset]);
-            match inputs.get(2 + index) {
+            match leaves.get(index) {
                 Some(&input) => self.code.inputs(&[input]),
                 None => self.code.outputs(&[outputs[index]]),
             }
@@ -211,13 +212,27 @@ fn top_bits(ty: Type) -> Option<u32> {
     }
 }
 
-fn view_opcode(op: ViewOp) -> Opcode {
+/// The word that follows the opcode of an agent on views.
+fn detail(op: ViewOp) -> u32 {
+    match op {
+        ViewOp::NewTensor(rank) | ViewOp::Reshape(rank) => rank,
+        ViewOp::Extent(axis) | ViewOp::Split(axis) | ViewOp::Join(axis) => axis.0,
+        ViewOp::Rejoin(axis) => axis.0 | PROVED,
+        ViewOp::PutBack { is_proved: true } => PROVED,
+        ViewOp::Select(selection) | ViewOp::Take { selection, .. } => match selection {
+            Selection::Index(axis) => axis.0 | BY_INDEX,
+            Selection::Range(axis) => axis.0,
+        },
+        _ => op.index().map_or(0, Index::rank),
+    }
+}
+
+fn view_opcode(op: ViewOp, is_frozen: bool) -> Opcode {
     match op {
         ViewOp::New => Opcode::NEW,
-        ViewOp::NewSlice => Opcode::NEW_SLICE,
-        ViewOp::Size => Opcode::SIZE,
-        ViewOp::Rows => Opcode::ROWS,
-        ViewOp::Stride => Opcode::STRIDE,
+        ViewOp::NewTensor(_) => Opcode::NEW_TENSOR,
+        ViewOp::Extent(_) => Opcode::EXTENT,
+        ViewOp::Rank => Opcode::RANK,
         ViewOp::Get(_) => Opcode::GET,
         ViewOp::Peek(_) => Opcode::PEEK_CELL,
         ViewOp::Set(_) => Opcode::SET,
@@ -228,8 +243,13 @@ fn view_opcode(op: ViewOp) -> Opcode {
         ViewOp::Halves => Opcode::HALVES,
         ViewOp::Split(_) => Opcode::SPLIT,
         ViewOp::Join(_) | ViewOp::Rejoin(_) => Opcode::JOIN,
-        ViewOp::AsTile => Opcode::AS_TILE,
-        ViewOp::AsSlice => Opcode::AS_SLICE,
+        ViewOp::Reshape(_) if is_frozen => Opcode::RESHAPE_FROZEN,
+        ViewOp::Reshape(_) => Opcode::RESHAPE,
+        ViewOp::Select(_) => Opcode::SELECT,
+        ViewOp::Transpose => Opcode::TRANSPOSE,
+        ViewOp::Take { .. } => Opcode::TAKE,
+        ViewOp::PutBack { .. } => Opcode::PUT_BACK,
+        ViewOp::Assign => Opcode::ASSIGN,
         ViewOp::AsArray => Opcode::AS_ARRAY,
         ViewOp::Leaf => Opcode::LEAF,
         ViewOp::Refill => Opcode::REFILL,

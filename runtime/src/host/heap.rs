@@ -8,12 +8,12 @@ use std::borrow::Cow;
 use super::{Evaluator, Message};
 use crate::{Error, Stats};
 use bend_machine::cell::{TERM_CELL, cell_size};
+use bend_machine::geometry::View;
 use bend_machine::known::Known;
 use bend_machine::object::{ONE_REFERENCE, enum_term, header, header_fields, header_id, object_term};
 use bend_machine::record::is_record;
 use bend_machine::state::Cause;
 use bend_machine::term::{Addr, MOST_LABEL, Tag, Term};
-use bend_machine::view::View;
 use bend_net::{CtorId, DefId, Scalar};
 
 pub struct Heap<'a> {
@@ -165,9 +165,9 @@ impl<'a> Heap<'a> {
     }
 
     /// A cell that is no record. Only reads.
-    pub(super) fn cell(&mut self, view: View, index: u32) -> Result<Content, Error> {
-        let bits = self.bits(view.cell_at(index), cell_size(view.cell))?;
-        if view.cell == TERM_CELL { self.content(Term(bits)) } else { Ok(Content::Number(view.cell, bits)) }
+    pub(super) fn cell(&mut self, cell: u32, addr: Addr) -> Result<Content, Error> {
+        let bits = self.bits(addr, cell_size(cell))?;
+        if cell == TERM_CELL { self.content(Term(bits)) } else { Ok(Content::Number(cell, bits)) }
     }
 
     /// The number of so many bytes at an address that is aligned for it.
@@ -180,25 +180,22 @@ impl<'a> Heap<'a> {
     pub fn slice(&mut self, boxed: Term) -> Result<View, Error> {
         expect(boxed.tag() == Tag::VIEW)?;
         let view = self.view(boxed)?;
-        expect(view.rows == 1 && view.cell != TERM_CELL && !is_record(view.cell)).map(|()| view)
+        expect(view.rank == 1 && view.cell != TERM_CELL && !is_record(view.cell)).map(|()| view)
     }
 
     /// The cells of a [`Heap::slice`].
     pub fn cell_bytes(&mut self, slice: View) -> Result<Cow<'_, [u8]>, Error> {
-        if slice.length == 0 {
-            return Ok(Cow::Borrowed(&[]));
-        }
-        self.evaluator.inspect(slice.first, slice.row_bytes() as usize)
+        self.evaluator.inspect_cells(slice)
     }
 
     /// Lets `fill` write every cell of a [`Heap::slice`] that is the whole of its block.
     pub fn overwrite_cells(&mut self, slice: View, fill: &mut dyn FnMut(&mut [u8])) -> Result<(), Error> {
-        if slice.length == 0 {
+        if slice.cells() == 0 {
             return Ok(());
         }
-        expect(slice.first.0.is_multiple_of(8))?;
+        expect(slice.first.0.is_multiple_of(8) && slice.is_contiguous())?;
         self.evaluator.prepare_to_write(slice);
-        self.evaluator.overwrite(slice.first, slice.row_bytes() as usize, fill)
+        self.evaluator.overwrite(slice.first, slice.bytes_of(slice.cells()) as usize, fill)
     }
 
     /// Only reads.

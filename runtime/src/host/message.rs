@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 use super::Evaluator;
 use crate::Error;
 use bend_machine::cell::TERM_CELL;
+use bend_machine::geometry::View;
 use bend_machine::number::Scalar;
 use bend_machine::object::{ONE_REFERENCE, header_fields, is_bare};
 use bend_machine::term::{Addr, Tag, Term};
-use bend_machine::view::View;
 
 /// A counted term in a message has the number of a object in place of an address.
 pub struct Message {
@@ -58,10 +58,7 @@ impl Message {
             }
             if term.tag() == Tag::VIEW {
                 let view = heap.read_view(term)?;
-                let mut cells = Vec::new();
-                for row in (0..view.rows).filter(|_| view.length > 0) {
-                    cells.extend_from_slice(&heap.inspect(view.row_start(row), view.row_bytes() as usize)?);
-                }
+                let mut cells = heap.inspect_cells(view)?.into_owned();
                 map_terms(view, &mut cells, |cell| refer(&mut message.objects, cell));
                 message.views.push((view, cells));
             } else {
@@ -97,7 +94,8 @@ impl Message {
                 let (shape, mut cells) = views.next().expect("each view was packed with its cells");
                 map_terms(shape, &mut cells, place);
                 let view = new_block(heap, shape, &cells)?;
-                vec![view.owner.0, view.first.0, view.shape(), view.layout()]
+                let later = (1..view.rank).flat_map(|axis| [view.extent(axis).into(), view.stride(axis)]);
+                [view.owner.0, view.first.0, view.layout(), view.stride(0)].into_iter().chain(later).collect()
             } else {
                 let own = (0..header_fields(object.header)).zip(&mut fields);
                 own.map(
@@ -123,7 +121,7 @@ fn map_terms(view: View, cells: &mut [u8], mut map: impl FnMut(Term) -> Term) {
 }
 
 fn new_block(heap: &mut dyn Evaluator, shape: View, cells: &[u8]) -> Result<View, Error> {
-    if shape.length == 0 {
+    if shape.cells() == 0 {
         return Ok(shape.on_block(Addr::NULL));
     }
     let block = heap.reserve(shape.block_words())?;

@@ -13,8 +13,8 @@ pub use normal_form::normal_form;
 pub use show::show;
 
 use crate::{Error, Stats};
+use bend_machine::geometry::View;
 use bend_machine::term::{Addr, Term};
-use bend_machine::view::View;
 
 /// A heap and the means to reduce the net in it. Between calls of `reduce`, nothing else touches the heap.
 pub trait Evaluator {
@@ -23,7 +23,25 @@ pub trait Evaluator {
     /// The view inside a box.
     fn read_view(&mut self, boxed: Term) -> Result<View, Error> {
         let mut field = |index| self.read(boxed.addr().word(index));
-        Ok(View::from_fields(field(1)?, field(2)?, field(3)?, field(4)?))
+        let mut view = View::from_fields(field(1)?, field(2)?, field(3)?, field(4)?);
+        for axis in 1..view.rank {
+            view = view.with_axis(axis, field(3 + 2 * axis)? as u32, field(4 + 2 * axis)?);
+        }
+        Ok(view)
+    }
+
+    /// The bytes of a view's cells, in C order.
+    fn inspect_cells(&mut self, view: View) -> Result<Cow<'_, [u8]>, Error> {
+        let (cells, size) = (view.cells(), view.bytes_of(1) as usize);
+        if cells != 0 && view.is_contiguous() {
+            return self.inspect(view.first, cells as usize * size);
+        }
+        let (mut bytes, run, apart) = (Vec::new(), view.run() as usize, view.bytes_of(view.step()) as usize);
+        for number in (0..cells).step_by(run.max(1)) {
+            let span = self.inspect(view.nth(number), (run - 1) * apart + size)?;
+            span.chunks(apart).for_each(|cell| bytes.extend_from_slice(&cell[..size]));
+        }
+        Ok(Cow::Owned(bytes))
     }
 
     /// Comes before the cells of a view are overwritten, so that no other copy of them is trusted afterwards.

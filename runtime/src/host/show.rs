@@ -4,22 +4,20 @@ use std::slice::Iter;
 
 use super::heap::{Content, Heap, expect, wrong_type};
 use crate::Error;
+use bend_machine::geometry::View;
 use bend_machine::host::{number_text, quoted};
 use bend_machine::known::Known;
 use bend_machine::record::{is_record, layout_of, leaf_size};
 use bend_machine::term::{Addr, Tag, Term};
-use bend_machine::view::View;
-use bend_net::{Axis, Book, CtorId, Flat, LayoutId, Scalar, Type};
+use bend_net::{Book, CtorId, Flat, LayoutId, Scalar, Type};
 
 /// What is left to print, last first. A value may be far deeper than any stack.
 enum Step {
     Text(&'static str),
     Value(Term),
     Number(Scalar, u64),
-    /// The cells of one row from an index on.
-    Cells(View, u32),
-    /// The rows of a tile, each in its own brackets.
-    Rows(View),
+    /// What lies along a view's first axis, from an index on.
+    Cells(Box<View>, u32),
 }
 
 /// Only reads the value.
@@ -33,24 +31,21 @@ pub fn show(heap: &mut Heap, book: &Book, value: Term) -> Result<String, Error> 
             }
             Step::Value(value) => printer.heap.content(value)?,
             Step::Number(scalar, bits) => Content::Number(scalar as u32, bits),
-            Step::Rows(tile) => {
-                if tile.rows > 1 {
-                    printer.steps.extend([Step::Rows(tile.after(Axis::Rows, 1)), Step::Text(", ")]);
-                }
-                printer.steps.extend([Step::Text("]"), Step::Cells(tile, 0), Step::Text("[")]);
-                continue;
-            }
-            Step::Cells(view, _) if view.length == 0 => continue,
+            Step::Cells(view, index) if index == view.extent(0) => continue,
             Step::Cells(view, index) => {
-                if index + 1 < view.length {
-                    printer.steps.extend([Step::Cells(view, index + 1), Step::Text(", ")]);
-                }
-                if is_record(view.cell) {
-                    let layout = book.layout(LayoutId(layout_of(view.cell)));
-                    printer.flat(&layout.record, view.cell_at(index), &mut layout.leaves.iter())?;
+                let part = view.part(0, index, 1);
+                printer.text += if index > 0 { ", " } else { "" };
+                printer.steps.push(Step::Cells(view, index + 1));
+                if part.rank > 1 {
+                    printer.view(part.without(0));
                     continue;
                 }
-                printer.heap.cell(view, index)?
+                if is_record(part.cell) {
+                    let layout = book.layout(LayoutId(layout_of(part.cell)));
+                    printer.flat(&layout.record, part.first, &mut layout.leaves.iter())?;
+                    continue;
+                }
+                printer.heap.cell(part.cell, part.first)?
             }
         };
         match content {
@@ -69,12 +64,15 @@ struct Printer<'a, 'heap> {
 }
 
 impl Printer<'_, '_> {
+    fn view(&mut self, view: View) {
+        self.text.push('[');
+        self.steps.extend([Step::Text("]"), Step::Cells(view.into(), 0)]);
+    }
+
     fn structure(&mut self, term: Term) -> Result<(), Error> {
         if term.tag() == Tag::VIEW {
-            self.text.push('[');
             let view = self.heap.view(term)?;
-            self.steps
-                .extend([Step::Text("]"), if view.stride == 0 { Step::Cells(view, 0) } else { Step::Rows(view) }]);
+            self.view(view);
             return Ok(());
         }
         let id = self.heap.constructor(term)?;

@@ -7,7 +7,6 @@ use std::{ptr, slice};
 use bend_machine::mirror::{FETCH_TO_READ, FETCH_TO_WRITE, MIRRORED, SIZE_BITS};
 use bend_machine::state::Machine;
 use bend_machine::term::Addr;
-use bend_machine::view::View;
 
 use super::fused::worker_of;
 use super::worker::Worker;
@@ -53,9 +52,9 @@ pub type OpenAccelerator = Box<dyn FnOnce() -> Result<Box<dyn Accelerator>, Erro
 
 #[repr(C)]
 pub struct DeviceCallbacks {
-    defer_fill: extern "C" fn(&mut Machine, &View, bool, u64),
-    to_device: extern "C" fn(&mut Machine, &View, bool) -> u64,
-    to_host: extern "C" fn(&mut Machine, &View, bool),
+    defer_fill: extern "C" fn(&mut Machine, Addr, bool, u64),
+    to_device: extern "C" fn(&mut Machine, Addr, Addr, bool) -> u64,
+    to_host: extern "C" fn(&mut Machine, Addr, bool),
     copy: unsafe extern "C" fn(&mut Machine, u64, u64, u64),
     launch: unsafe extern "C" fn(&mut Machine, u32, u32, u32, *const u64, u32),
 }
@@ -80,40 +79,39 @@ fn mark(machine: &mut Machine, block: Addr, validity: Validity) {
     machine.store(block.word(1), machine.load(block.word(1)) & SIZE_BITS | MIRRORED | flags);
 }
 
-/// Runs `work` on a view's block and all the cells of that.
+/// Runs `work` on a block and all its cells.
 fn with_block<T>(
     machine: &mut Machine,
-    view: View,
+    block: Addr,
     work: impl FnOnce(&mut dyn Accelerator, Addr, &mut [u64]) -> Result<(T, Validity), Error>,
 ) -> T {
-    let block = machine.block_of(view);
     let head = machine.head_of_block(block);
     let words = (machine.load(block.word(1)) & SIZE_BITS) - u64::from(head);
     let first = ptr::with_exposed_provenance_mut(block.word(head).0 as usize);
-    // SAFETY: the view keeps the block alive, these are its words, and the only worker is here.
+    // SAFETY: the caller's view keeps the block alive, these are its words, and the only worker is here.
     let cells = unsafe { slice::from_raw_parts_mut(first, words as usize) };
     let (answer, validity) = worker_of(machine).with_accelerator(|device| work(device, block, cells));
     mark(machine, block, validity);
     answer
 }
 
-extern "C" fn defer_fill(machine: &mut Machine, view: &View, has_value: bool, word: u64) {
-    with_block(machine, *view, |device, block, _| {
+extern "C" fn defer_fill(machine: &mut Machine, block: Addr, has_value: bool, word: u64) {
+    with_block(machine, block, |device, block, _| {
         device.defer_fill(block, has_value.then_some(word));
         Ok(((), Validity::Device))
     });
 }
 
-/// Gives the device's address of the view's first cell.
-extern "C" fn to_device(machine: &mut Machine, view: &View, writes: bool) -> u64 {
-    with_block(machine, *view, |device, block, cells| {
+/// Gives the device's address of one of the block's cells.
+extern "C" fn to_device(machine: &mut Machine, block: Addr, cell: Addr, writes: bool) -> u64 {
+    with_block(machine, block, |device, block, cells| {
         let (address, validity) = device.to_device(block, cells, writes)?;
-        Ok((address + (view.first.0 - cells.as_ptr().addr() as u64), validity))
+        Ok((address + (cell.0 - cells.as_ptr().addr() as u64), validity))
     })
 }
 
-pub(super) extern "C" fn to_host(machine: &mut Machine, view: &View, writes: bool) {
-    with_block(machine, *view, |device, block, cells| Ok(((), device.to_host(block, cells, writes)?)));
+pub(super) extern "C" fn to_host(machine: &mut Machine, block: Addr, writes: bool) {
+    with_block(machine, block, |device, block, cells| Ok(((), device.to_host(block, cells, writes)?)));
 }
 
 unsafe extern "C" fn copy(machine: &mut Machine, to: u64, from: u64, bytes: u64) {

@@ -10,9 +10,9 @@ use super::pool::{Pool, Settings};
 use super::worker::Worker;
 use crate::host::{Evaluator, Message};
 use crate::{Error, Stats};
+use bend_machine::geometry::View;
 use bend_machine::state::Machine;
 use bend_machine::term::{Addr, Term};
-use bend_machine::view::View;
 use bend_machine::wire::Redex;
 
 /// Runs `host` on the first worker's thread, so that a call needs no hand-over.
@@ -74,14 +74,16 @@ impl Evaluator for Cpu<'_> {
     fn read_view(&mut self, boxed: Term) -> Result<View, Error> {
         let view = self.machine.contents(boxed);
         if self.machine.must_fetch(view, false) {
-            to_host(self.machine, &view, false);
+            let block = self.machine.block_of(view);
+            to_host(self.machine, block, false);
         }
         Ok(view)
     }
 
     fn prepare_to_write(&mut self, view: View) {
         if self.machine.must_fetch(view, true) {
-            to_host(self.machine, &view, true);
+            let block = self.machine.block_of(view);
+            to_host(self.machine, block, true);
         }
     }
 

@@ -3,12 +3,14 @@
 use bend_net::{self as net, Agent, Port, Prim, Scalar};
 
 use super::Rule;
-use crate::ir::{Conversion, Op, Operand, Routine, Type};
+use crate::ir::{Conversion, Op, Operand, Ownership, Routine, Type};
 
 impl Rule<'_, '_> {
     pub(super) fn data(&mut self, agent: &Agent) {
         let (inputs, outputs) = (&agent.inputs[..], &agent.outputs[..]);
         let value = match &agent.op {
+            net::Op::Dup if self.readers.uncounted.contains(&outputs[0]) => self.value(inputs[0]),
+            net::Op::Era if inputs[0].wire().is_some_and(|wire| self.readers.uncounted.contains(&wire)) => return,
             net::Op::Dup => self.duplicate(self.value(inputs[0]), self.wire_type(outputs[0])),
             net::Op::Era => return self.erase(self.value(inputs[0])),
             net::Op::Cast => self.value_as(inputs[0], self.wire_type(outputs[0])),
@@ -64,6 +66,10 @@ impl Rule<'_, '_> {
     /// One more reference to a value. That of a term may be wanted as the number that it is.
     pub(super) fn duplicate(&mut self, value: Operand, wanted: Type) -> Operand {
         match self.b.ty(value) {
+            Type::View(Ownership::Frozen) => {
+                self.b.run(Routine::RetainReader, &[value]);
+                value
+            }
             ty @ Type::View(_) => self.b.op(Op::Routine(Routine::ShareView), &[value], ty),
             Type::Term if wanted != Type::Term => self.b.op(Op::Convert(Conversion::Peek), &[value], wanted),
             Type::Term => {
@@ -76,6 +82,7 @@ impl Rule<'_, '_> {
 
     pub(super) fn erase(&mut self, value: Operand) {
         match self.b.ty(value) {
+            Type::View(Ownership::Frozen) => self.b.run(Routine::ReleaseReader, &[value]),
             Type::View(_) => self.b.run(Routine::ReleaseView, &[value]),
             Type::Term => self.b.run(if self.is_hot() { Routine::Release } else { Routine::ColdRelease }, &[value]),
             _ => {}

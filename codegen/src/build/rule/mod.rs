@@ -6,6 +6,7 @@ mod data;
 mod destinations;
 mod objects;
 mod par;
+mod readers;
 mod recursion;
 mod reuse;
 mod switch;
@@ -17,6 +18,7 @@ mod yields;
 pub use apply::{define_closure_entry, is_curried};
 use bend_net::{self as net, Agent, Def, DefId, Net, Port, Wire};
 pub use par::par_ranges;
+use readers::Readers;
 pub use recursion::{Recursion, Version};
 use reuse::Shell;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -67,6 +69,9 @@ struct Rule<'a, 'f> {
     truths: FxHashSet<Operand>,
     /// The arrays that get a second handle.
     duplicated: FxHashSet<Wire>,
+    readers: Readers,
+    /// For the reader of such a loan, the array.
+    lenders: FxHashMap<Wire, Operand>,
     /// The agents that follow the current one in its net.
     ahead: &'a [Agent],
     /// Whether a call on this path must first check that the stack has room.
@@ -109,6 +114,9 @@ impl<'a, 'f> Rule<'a, 'f> {
             examined: FxHashMap::default(),
             truths: FxHashSet::default(),
             duplicated,
+            // A rule that yields boxes its wires, so each must have its own reference.
+            readers: if conventions.plan.is_some() { Readers::default() } else { Readers::of(conventions.book, def) },
+            lenders: FxHashMap::default(),
             ahead: &[],
             must_check_stack: conventions.checks_stack(id),
             shells: Vec::new(),

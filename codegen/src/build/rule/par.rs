@@ -1,7 +1,7 @@
 //! A `par` agent as a `par` operation. Its views become loads, stores and subviews round a call of its body.
 
 use bend_machine::cell::TERM_CELL;
-use bend_net::{self as net, Access, Agent, Axis, Book, Cell, DefId, Index, ParKind as Kind, Port};
+use bend_net::{self as net, Access, Agent, Axis, Book, Cell, DefId, ParKind as Kind, Port};
 use rustc_hash::FxHashMap;
 
 use super::views::{leaves, stored};
@@ -13,6 +13,8 @@ struct Bound<'a> {
     par: &'a net::Par,
     /// For each view: the view, and its step if it has one.
     views: Vec<Vec<Operand>>,
+    /// For each view, the port that it came on, unless it is new.
+    ports: Vec<Option<Port>>,
     env: Vec<Operand>,
     /// The index at which the views that are not only read begin.
     first: Operand,
@@ -65,10 +67,14 @@ impl Rule<'_, '_> {
         let book = self.conventions.book;
         let inputs = self.values_as(&agent.inputs, &self.conventions.types(&par.input_types(book)));
         self.check_stack();
-        let results = if needs_model(book, par) {
+        let ports = par.split_inputs(&agent.inputs);
+        let scanned = par.views.iter().zip(&ports.views).filter(|(view, _)| par.kind == Kind::Scan && !view.is_read());
+        let mut targets = scanned.map(|(_, view)| view[0]).chain(ports.own);
+        // The passes take the cells of a target to lie side by side.
+        let results = if needs_model(book, par) || !targets.all(|port| self.is_unit(Some(port))) {
             self.plain_call(par.model(), inputs)
         } else {
-            self.parallel_loop(par, &inputs)
+            self.parallel_loop(par, &inputs, ports.views.iter().map(|view| view.first().copied()).collect())
         };
         self.bind_all(&agent.outputs, &results);
     }
@@ -83,13 +89,15 @@ impl Rule<'_, '_> {
         };
         let views = par.views.iter().zip(views).map(owned).collect();
         let [first, count] = [first, count].map(|it| self.b.cast(it, Type::INDEX));
-        let bound = Bound { par, views, env: env.to_vec(), first };
+        let ports: Vec<_> = self.def.param_wires().map(Port::Wire).collect();
+        let ports = par.split_range(&ports).views.iter().map(|view| Some(view[0])).collect();
+        let bound = Bound { par, views, ports, env: env.to_vec(), first };
         self.check_stack();
         let value = self.reduce(&bound, Operand::index(0), count);
         (Exit::Return, [bound.written(), value].concat())
     }
 
-    fn parallel_loop(&mut self, par: &net::Par, inputs: &[Operand]) -> Vec<Operand> {
+    fn parallel_loop(&mut self, par: &net::Par, inputs: &[Operand], ports: Vec<Option<Port>>) -> Vec<Operand> {
         let inputs = par.split_inputs(inputs);
         let views = par.views.iter().zip(&inputs.views).map(|(&access, given)| match access {
             Access::Read(_) => given.to_vec(),
@@ -98,7 +106,7 @@ impl Rule<'_, '_> {
                 [&[self.detach(given[0], inputs.count)], &given[1..]].concat()
             }
         });
-        let bound = Bound { par, views: views.collect(), env: inputs.env.to_vec(), first: Operand::index(0) };
+        let bound = Bound { par, views: views.collect(), ports, env: inputs.env.to_vec(), first: Operand::index(0) };
         let mut results = bound.written();
         let count = self.b.cast(inputs.count, Type::INDEX);
         match (par.kind, par.cell, inputs.own) {
@@ -141,18 +149,23 @@ impl Rule<'_, '_> {
         }
     }
 
-    fn read_cell(&mut self, cell: Cell, view: Operand, index: Operand) -> Vec<Operand> {
+    /// Whether the stride of a slice is known to be one, as that of a new one is.
+    fn is_unit(&self, port: Option<Port>) -> bool {
+        port.is_none_or(|port| self.conventions.strides.ends_in_unit(self.id, port, 1))
+    }
+
+    fn read_cell(&mut self, cell: Cell, view: Operand, port: Option<Port>, index: Operand) -> Vec<Operand> {
+        let index = self.offset(view, Axis::FIRST, index, self.is_unit(port));
         if cell == Cell::Wire(net::Type::Any) {
-            let index = self.b.cast(index, Type::U32);
             return vec![self.b.get(Routine::GetCell, &[view, index])];
         }
         self.fields(cell).into_iter().map(|(field, ty)| self.b.load(field, view, index, ty)).collect()
     }
 
-    fn write_cell(&mut self, cell: Cell, view: Operand, index: Operand, wires: &[Operand]) {
+    fn write_cell(&mut self, cell: Cell, view: Operand, port: Option<Port>, index: Operand, wires: &[Operand]) {
+        let index = self.offset(view, Axis::FIRST, index, self.is_unit(port));
         if cell == Cell::Wire(net::Type::Any) {
-            let index = self.b.cast(index, Type::U32);
-            let old = self.swap(view, index, Index::Exact, wires[0]);
+            let old = self.swap([view, index], wires[0]);
             return self.erase(old);
         }
         for ((field, ty), &wire) in self.fields(cell).into_iter().zip(wires) {
@@ -180,13 +193,12 @@ impl Rule<'_, '_> {
     fn iteration(&mut self, bound: &Bound, index: Operand) -> Vec<Operand> {
         let overall = self.b.add(bound.first, index);
         let (number, mut given) = (self.b.cast(index, Type::U32), vec![self.b.cast(overall, Type::U32)]);
-        for (&access, view) in bound.par.views.iter().zip(&bound.views) {
+        for ((&access, view), &port) in bound.par.views.iter().zip(&bound.views).zip(&bound.ports) {
             match access {
-                Access::Read(cell) => given.extend(self.read_cell(cell, view[0], overall)),
-                Access::Update(cell) => given.extend(self.read_cell(cell, view[0], index)),
+                Access::Read(cell) => given.extend(self.read_cell(cell, view[0], port, overall)),
+                Access::Update(cell) => given.extend(self.read_cell(cell, view[0], port, index)),
                 Access::Write(_) => {}
                 Access::Part(axis) | Access::Ragged(axis) => {
-                    let axis = if axis == Axis::Rows { axis } else { Axis::Columns };
                     let (start, extent) = if let Access::Part(_) = access {
                         (self.b.mul(number, view[1]), view[1])
                     } else {
@@ -197,16 +209,18 @@ impl Rule<'_, '_> {
                         let origin = if bound.first == Operand::index(0) { Operand::u32(0) } else { origin };
                         (self.b.sub(start, origin), self.b.sub(end, start))
                     };
-                    given.push(self.b.op(Op::Subview(axis), &[view[0], start, extent], self.b.ty(view[0])));
+                    let whole = port.map_or(view[0], |port| self.with_known_stride(port, view[0]));
+                    given.push(self.b.subview(axis, whole, start, extent));
                 }
             }
         }
         let results = self.call_part(bound.par.body, &given, &bound.env);
         let results = bound.par.split_results(self.conventions.book, &results);
-        for ((&access, view), wires) in bound.par.views.iter().zip(&bound.views).zip(results.views) {
+        let views = bound.par.views.iter().zip(&bound.views).zip(&bound.ports);
+        for (((&access, view), &port), wires) in views.zip(results.views) {
             match access {
                 _ if wires.is_empty() => {}
-                Access::Write(cell) | Access::Update(cell) => self.write_cell(cell, view[0], index, wires),
+                Access::Write(cell) | Access::Update(cell) => self.write_cell(cell, view[0], port, index, wires),
                 // The part may have come back in a box.
                 _ => _ = self.exclusive(wires[0]),
             }
@@ -260,7 +274,7 @@ impl Rule<'_, '_> {
             let own = if is_whole { length } else { rule.b.min(length, rest) };
             let value = rule.reduce(bound, first, own);
             let wires = rule.call_part(bound.par.pack.expect("segments are packed"), &value, &[]);
-            rule.write_cell(cell, target, number, &wires);
+            rule.write_cell(cell, target, None, number, &wires);
             Vec::new()
         };
         // Whole segments of a literal length get code apart from a short last one, so that their count is a literal.

@@ -6,10 +6,21 @@ mod print;
 use bend_net::{Axis, Prim};
 pub use parse::ParseError;
 
-use super::{Entry, Field, For, FunctionId, Level, Op, Par, Routine};
+use super::{Entry, Field, For, FunctionId, Level, Measure, Op, Par, Reindex, Routine};
 
 const ROUTINE: &str = "machine.";
-const AXES: [(&str, Axis); 3] = [("halves", Axis::Halves), ("columns", Axis::Columns), ("rows", Axis::Rows)];
+/// The operations whose one attribute is an axis.
+fn along(axis: Axis) -> [(&'static str, Op); 6] {
+    [
+        ("extent", Op::Measure(Measure::Extent(axis))),
+        ("stride", Op::Measure(Measure::Stride(axis))),
+        ("subview", Op::Subview(axis)),
+        ("step", Op::Reindex(Reindex::Step(axis))),
+        ("without", Op::Reindex(Reindex::Without(axis))),
+        ("unit", Op::Reindex(Reindex::Unit(axis))),
+    ]
+}
+
 const WORDS: [(&str, Op); 7] = [
     ("cast", Op::Cast),
     ("select", Op::Select),
@@ -43,12 +54,17 @@ impl Op {
         let (name, attributes) = match self {
             Op::Prim(prim) => (prim.name(), Vec::new()),
             Op::Convert(conversion) => return (conversion.to_string(), Vec::new()),
-            Op::Measure(measure) => return (measure.to_string(), Vec::new()),
+            Op::Measure(Measure::Rank) => ("rank", Vec::new()),
+            Op::Reindex(Reindex::Transpose) => ("transpose", Vec::new()),
             Op::Routine(routine) => return (format!("{ROUTINE}{routine}"), Vec::new()),
             Op::Table(entries) => ("table", words(entries.iter())),
             Op::Text(code_points) => ("text", words(code_points.iter())),
             Op::Lane(lane) => ("lane", words([lane])),
-            Op::Subview(axis) => ("subview", words(AXES.iter().filter(|it| it.1 == *axis).map(|it| it.0))),
+            &(Op::Measure(Measure::Extent(axis) | Measure::Stride(axis))
+            | Op::Subview(axis)
+            | Op::Reindex(Reindex::Step(axis) | Reindex::Without(axis) | Reindex::Unit(axis))) => {
+                (along(axis).iter().find(|word| word.1 == *self).expect("these are listed").0, words([axis.0]))
+            }
             Op::Load(field) => ("load", spell_fields(&[*field])),
             Op::Store(field) => ("store", spell_fields(&[*field])),
             Op::Buffer(bytes) => ("buffer", words([bytes])),
@@ -71,7 +87,11 @@ impl Op {
             ("table", _) => Op::Table(numbers(attributes)?.into()),
             ("text", _) => Op::Text(numbers(attributes)?.into()),
             ("lane", [lane]) => Op::Lane(lane.parse().ok()?),
-            ("subview", [axis]) => Op::Subview(AXES.iter().find(|it| it.0 == *axis)?.1),
+            ("rank", []) => Op::Measure(Measure::Rank),
+            ("transpose", []) => Op::Reindex(Reindex::Transpose),
+            (_, [axis]) if let Some(at) = along(Axis::FIRST).iter().position(|word| word.0 == name) => {
+                along(Axis(axis.parse().ok()?))[at].1.clone()
+            }
             ("load", _) => Op::Load(only_field()?),
             ("store", _) => Op::Store(only_field()?),
             ("buffer", [bytes]) => Op::Buffer(bytes.parse().ok()?),
@@ -90,7 +110,6 @@ impl Op {
             (_, []) if let Some(routine) = name.strip_prefix(ROUTINE) => Op::Routine(routine.parse::<Routine>().ok()?),
             (_, []) => (WORDS.iter().find(|word| word.0 == name).map(|word| word.1.clone()))
                 .or_else(|| name.parse().ok().map(Op::Convert))
-                .or_else(|| name.parse().ok().map(Op::Measure))
                 .or_else(|| Prim::named(name).map(Op::Prim))?,
             _ => return None,
         })

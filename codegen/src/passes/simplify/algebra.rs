@@ -1,14 +1,14 @@
-//! One spelling for each operation on integers and views, so that later passes need know only that.
+//! One spelling for each operation on integers, so that later passes need know only that.
 //!
 //! Of integers that wrap, `add`, `sub` and `mul` remain, with any constant last. Of comparisons, `is_lt`, `is_le`, `is_eq`
 //! and `is_ne` do. Conversions between integers are casts.
 
 use bend_machine::number::NAT_MAX;
-use bend_net::{Axis, Prim, Scalar};
+use bend_net::{Prim, Scalar};
 
 use super::Simplifier;
 use crate::analysis::commutes;
-use crate::ir::{Conversion, Inst, Measure, Op, Operand, Ownership, Routine, Type, prim};
+use crate::ir::{Conversion, Op, Operand, Ownership, Routine, Type, prim};
 
 impl Simplifier {
     pub(super) fn prim(&mut self, verb: &str, args: &[Operand]) -> Operand {
@@ -44,45 +44,13 @@ impl Simplifier {
             (Op::Routine(Routine::CheckNat), _) => {
                 self.bound(first).filter(|&most| most <= NAT_MAX as i64).map(|_| first)
             }
-            (Op::Routine(Routine::Exclusive), Some((Op::Subview(_) | Op::Routine(Routine::Exclusive), _))) => {
-                (ty != Type::View(Ownership::Shared) && self.b.ty(first) == ty).then_some(first)
-            }
+            (
+                Op::Routine(Routine::Exclusive),
+                Some((Op::Subview(_) | Op::Reindex(_) | Op::Routine(Routine::Exclusive), _)),
+            ) => (ty != Type::View(Ownership::Shared) && self.b.ty(first) == ty).then_some(first),
             (&Op::Measure(measure), Some((op, args))) => self.measure(measure, op, args),
             _ => None,
         }
-    }
-
-    fn measure(&mut self, measure: Measure, source: &Op, args: &[Operand]) -> Option<Operand> {
-        let view = match (measure, source) {
-            (Measure::Rows, Op::Subview(Axis::Rows)) | (Measure::Length, Op::Subview(Axis::Columns | Axis::Halves)) => {
-                return Some(args[2]);
-            }
-            (Measure::Length, Op::Routine(Routine::NewSlice | Routine::BlankSlice)) => return Some(args[0]),
-            (Measure::Length, Op::Routine(Routine::NewArray)) => {
-                return Some(self.prim("shln", &[Operand::u32(1), args[0]]));
-            }
-            (Measure::Rows, Op::Routine(Routine::AsTile)) => return Some(args[1]),
-            (_, Op::Routine(Routine::AsTile)) => return Some(args[2]),
-            (_, Op::Subview(_)) => args[0],
-            (Measure::Length | Measure::Rows, Op::Routine(routine)) => args[routine.keeps_shape()?],
-            _ => return None,
-        };
-        Some(self.emit(Op::Measure(measure), &[view], Type::U32))
-    }
-
-    /// A cell of a subview is one of the whole, further on.
-    pub(super) fn through_subview(&mut self, mut inst: Inst) -> Inst {
-        while let (Op::Load(_) | Op::Store(_), Some((&Op::Subview(axis), &[whole, mut start, _]))) =
-            (&inst.op, inst.args.first().and_then(|&view| self.source(view)))
-        {
-            if axis == Axis::Rows {
-                let stride = self.emit(Op::Measure(Measure::Stride), &[whole], Type::U32);
-                start = self.prim("mul", &[start, stride]);
-            }
-            let start = self.emit(Op::Cast, &[start], Type::INDEX);
-            (inst.args[0], inst.args[1]) = (whole, self.prim("add", &[start, inst.args[1]]));
-        }
-        inst
     }
 
     fn arithmetic(&mut self, prim: Prim, args: &[Operand]) -> Option<Operand> {

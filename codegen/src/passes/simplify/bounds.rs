@@ -27,7 +27,6 @@ impl Simplifier {
             (Op::Cast, &[from]) => from?,
             (Op::Select, &[_, a, b]) => a?.max(b?),
             (Op::Check, &[index, extent, _]) => index?.min(extent? - 1).max(0),
-            (Op::Measure(_), _) => 1 << 31,
             (Op::Prim(prim), &[a, b]) => match (prim.verb(), args[1].constant()) {
                 ("add", _) => a?.checked_add(b?)?,
                 ("mul", _) => a?.checked_mul(b?)?,

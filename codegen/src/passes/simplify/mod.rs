@@ -4,6 +4,7 @@ mod algebra;
 mod bounds;
 mod control;
 mod dead;
+mod views;
 
 use std::mem::take;
 
@@ -88,6 +89,7 @@ impl Simplifier {
                 let value = self.value(inst);
                 self.renaming.bind(&[result], &[value]);
             }
+            _ if self.counts_lent_reader(&inst) => {}
             _ => {
                 let inst = self.through_subview(inst);
                 let regions = inst.regions.into_iter().map(|region| self.region(region)).collect();

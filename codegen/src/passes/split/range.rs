@@ -172,10 +172,15 @@ impl<'a> Range<'a> {
         });
     }
 
-    /// An index is a sum of the counter's multiples and of `u32`. Each of those lies within a view, and so never wraps.
+    /// An index is a sum of the counter's multiples and of `u32`, times strides. Each `u32` lies within a view,
+    /// and so never wraps.
     fn index(&mut self, b: &mut Builder, index: Operand) {
         for &term in self.evolutions.linears.of(index).terms.keys() {
-            let Some(Inst { op: Op::Cast, args, .. }) = self.evolutions.definition(term.into()) else { continue };
+            let definition = self.evolutions.definition(term.into());
+            if let Some(product) = definition.filter(|inst| inst.verb() == "mul") {
+                product.args.iter().for_each(|&factor| self.index(b, factor));
+            }
+            let Some(Inst { op: Op::Cast, args, .. }) = definition else { continue };
             let moves_far = matches!(self.evolutions.of(args[0]), Evolution::Affine(Some(stride)) if !is_short(stride));
             if b.ty(args[0]) != Type::U32 || self.evolutions.of(args[0]) == Evolution::Varying || moves_far {
                 continue;

@@ -62,14 +62,14 @@ fn deposit(b: &mut Builder, work: &Iterations, range: &[Operand], put: impl Fn(&
 }
 
 fn length(b: &mut Builder, cells: &Cells) -> Operand {
-    let length = b.measure(Measure::Length, cells.view);
+    let length = b.measure(Measure::LENGTH, cells.view);
     b.cast(length, Type::INDEX)
 }
 
 /// A new slice of numbers, as long as the target.
 fn scratch(b: &mut Builder, target: &Cells, ty: Type, is_zeroed: bool) -> Cells {
     let layout = Operand::u32(ty.scalar().expect("it is a number") as u32);
-    let args = [b.measure(Measure::Length, target.view), layout, Operand::bool(is_zeroed)];
+    let args = [b.measure(Measure::LENGTH, target.view), layout, Operand::bool(is_zeroed)];
     let view = b.op(Op::Routine(Routine::BlankSlice), &args, b.ty(target.view));
     Cells { view, fields: vec![Field::whole(ty)], types: vec![ty] }
 }

@@ -22,7 +22,18 @@ pub fn lend_values(book: &mut Book, copies: &mut Copies, id: DefId) {
     let net = std::mem::take(&mut book.defs[id.index()].net);
     let def = book.def(id).clone();
     let lent = def.borrowed.iter().copied().collect();
-    let mut lender = Lender { book, copies, id, def, uses, place: 0, ahead: vec![], lent, path: Path::default() };
+    let mut lender = Lender {
+        book,
+        copies,
+        id,
+        def,
+        uses,
+        place: 0,
+        ahead: vec![],
+        lent,
+        wholes: FxHashMap::default(),
+        path: Path::default(),
+    };
     let net = lender.net(net, true);
     let mut def = Def { net, ..lender.def };
     drop_unused_agents(&mut def);
@@ -56,6 +67,8 @@ struct Lender<'a> {
     ahead: Vec<Range<usize>>,
     /// The borrowed parameters and their parts.
     lent: FxHashSet<Wire>,
+    /// For a part of a frozen view, the view that it was selected from.
+    wholes: FxHashMap<Wire, Wire>,
     path: Path,
 }
 
@@ -76,6 +89,11 @@ impl Lender<'_> {
     fn outlives_agent(&self, wire: Wire) -> bool {
         self.lent.contains(&wire)
             || self.holder(wire).map_or_else(|| self.is_used_ahead(wire), |holder| self.outlives_agent(holder))
+    }
+
+    /// Whether it is a part of a frozen view that does, so that keeping it too delays no thaw.
+    fn whole_outlives_agent(&self, wire: Wire) -> bool {
+        self.wholes.get(&wire).is_some_and(|&whole| self.outlives_agent(whole) || self.whole_outlives_agent(whole))
     }
 
     /// The fields that have been peeked at in a value, at any depth.
@@ -195,6 +213,9 @@ impl Lender<'_> {
             {
                 agent.op = Op::Dup;
             }
+            (Op::View(ViewOp::Select(_) | ViewOp::Transpose), _) => {
+                self.wholes.extend(agent.inputs[0].wire().map(|whole| (agent.outputs[0], whole)));
+            }
             (Op::Call(_) | Op::Fork(_), _) => self.choose_callees(&mut agent, is_tail),
             (Op::Par(_), _) => self.box_environment(&mut agent, out),
             _ => {}
@@ -242,7 +263,8 @@ impl Lender<'_> {
         // Branches that share a value all borrow it, rather than contend for its counts, and it dies after the join.
         let can_linger = matches!(&agent.op, Op::Fork(defs) if !defs.iter().any(|&def| self.copies.may_thaw(def)));
         let is_shared = |port: Port| can_linger && agent.inputs.iter().filter(|&&other| other == port).count() > 1;
-        let is_lent = |&port: &Port| port.wire().map(|wire| self.outlives_agent(wire) || is_shared(port));
+        let is_kept = |wire| self.outlives_agent(wire) || (!is_tail && self.whole_outlives_agent(wire));
+        let is_lent = |&port: &Port| port.wire().map(|wire| is_kept(wire) || is_shared(port));
         let lent: Vec<_> = agent.inputs.iter().map(|port| (is_lent(port), self.def.type_of(*port))).collect();
 
         let mut lent = &lent[..];
@@ -260,7 +282,7 @@ impl Lender<'_> {
                 let has_it = recurses && self.def.borrowed.contains(&param);
                 let (is_lent, ty) = arguments[param.index()];
                 // Nothing would free a box that the call made for a borrower.
-                let needs_box = params[param.index()] == Type::Any && (ty.is_wide() || ty == Type::Array);
+                let needs_box = params[param.index()] == Type::Any && (ty.is_wide() || ty.is_view());
                 !needs_box && is_lent.map_or(has_it, |is_lent| is_lent && (has_it || !(recurses && is_tail)))
             };
             *callee = self.copies.borrowing(self.book, *callee, offered);

@@ -5,7 +5,7 @@ use crate::optimise::guard::guard;
 use crate::{Agent, Op, Port, Scalar, Type, ViewOp};
 
 pub fn is_concerned(agent: &Agent) -> bool {
-    matches!(agent.op, Op::View(ViewOp::New | ViewOp::NewSlice | ViewOp::Freeze))
+    matches!(agent.op, Op::View(ViewOp::New | ViewOp::NEW_SLICE | ViewOp::Freeze))
 }
 
 impl Pass<'_> {
@@ -13,9 +13,12 @@ impl Pass<'_> {
         let Op::View(op) = agent.op else { return self.build.agents.push(agent) };
         let before = self.facts.only_for(agent.inputs[0]);
         let undone = match (op, before.map(|before| &before.op)) {
-            (ViewOp::New | ViewOp::NewSlice, _) if self.facts.uses(agent.outputs[0]) == 0 => {
+            (ViewOp::New | ViewOp::NEW_SLICE, _) if self.facts.uses(agent.outputs[0]) == 0 => {
                 self.changed = true;
-                return self.keep_fail_stop(op, &agent.inputs);
+                if op == ViewOp::New {
+                    self.keep_fail_stop(&agent.inputs);
+                }
+                return;
             }
             (ViewOp::Thaw | ViewOp::EndLoan | ViewOp::Reclaim, Some(Op::View(ViewOp::Freeze))) => {
                 before.map(|freeze| freeze.inputs[0]).filter(|&array| self.has_no_alias(array))
@@ -39,18 +42,14 @@ impl Pass<'_> {
     pub fn has_no_alias(&self, array: Port) -> bool {
         let is_fresh = |agent: &Agent| match &agent.op {
             Op::Par(par) => !par.kind.deposits(),
-            op => matches!(op, Op::View(ViewOp::New | ViewOp::NewSlice)),
+            op => matches!(op, Op::View(ViewOp::New | ViewOp::NEW_SLICE)),
         };
         !self.book.aliases_arrays || self.facts.only_for(array).is_some_and(is_fresh)
     }
 
-    fn keep_fail_stop(&mut self, op: ViewOp, inputs: &[Port]) {
-        let holds = if op == ViewOp::New {
-            self.build.op("Nat.is_le", &[inputs[0], Port::Number(Scalar::Nat, 31)])
-        } else {
-            self.build.op("U32.is_le", &[inputs[0], Port::u32(1 << 31)])
-        };
-        let inputs = [&[inputs[0], Port::u32(0)], &inputs[2..]].concat();
-        guard(&mut self.build, holds, |build| _ = build.view(op, &inputs, Type::Array));
+    fn keep_fail_stop(&mut self, inputs: &[Port]) {
+        let holds = self.build.op("Nat.is_le", &[inputs[0], Port::Number(Scalar::Nat, 31)]);
+        let inputs = [inputs[0], Port::u32(0), inputs[2]];
+        guard(&mut self.build, holds, |build| _ = build.view(ViewOp::New, &inputs, Type::Array));
     }
 }

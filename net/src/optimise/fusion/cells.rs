@@ -5,9 +5,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::draft::{Draft, View};
 use crate::{Access, Agent, Axis, Book, Cell, Def, Net, Op, Port, Type, ViewOp, Wire};
 
-/// How an agent reads a cell, if it does no more than that.
+fn has_several_indices(agent: &Agent) -> bool {
+    matches!(agent.op, Op::View(op) if op.index().is_some_and(|index| index.rank() > 1))
+}
+
+/// How an agent reads a cell of a slice, if it does no more than that.
 fn read_by(def: &Def, agent: &Agent) -> Option<Cell> {
     match agent.op {
+        _ if has_several_indices(agent) => None,
         Op::View(ViewOp::Get(_)) => Some(Cell::Wire(def.wires[agent.outputs[0].index()])),
         Op::View(ViewOp::GetFields(_, layout)) => Some(Cell::Record(layout)),
         _ => None,
@@ -41,7 +46,7 @@ impl Draft {
         net.visit(&mut |agent, _| match &agent.op {
             Op::CheckIndex if agent.inputs[0] == self.index => _ = checked.insert(Port::Wire(agent.outputs[0])),
             Op::Switch(switch) => is_zipped &= !switch.arms().any(|arm| arm.results.contains(&view)),
-            _ if !agent.inputs.contains(&view) || agent.op == Op::View(ViewOp::Size) => {}
+            _ if !agent.inputs.contains(&view) || agent.op == Op::View(ViewOp::LENGTH) => {}
             _ if let Some(cell) = read_by(&self.body.def, agent) => {
                 let at = agent.inputs[1];
                 is_zipped &= at == self.index || checked.contains(&at);
@@ -71,7 +76,7 @@ impl Draft {
     /// Makes an `Update` of a part of one cell, if the body does nothing else with it than get and set that.
     pub fn update_in_place_of_part(&mut self, book: &Book, index: usize) -> bool {
         let view = self.views[index].clone();
-        if !matches!(view.access, Access::Part(Axis::Halves | Axis::Columns)) || view.inputs[1] != Port::u32(1) {
+        if !matches!(view.access, Access::Part(Axis::HALVES | Axis::FIRST)) || view.inputs[1] != Port::u32(1) {
             return false;
         }
         let mut net = self.take_net();
@@ -112,7 +117,6 @@ struct Part {
 }
 
 impl Part {
-    /// A tile's index needs its `Stride`, so no tile passes.
     fn follow(&mut self, def: &Def, net: &Net) -> bool {
         net.agents.iter().all(|agent| {
             let (inputs, output) = (&agent.inputs, |index: usize| Port::Wire(agent.outputs[index]));
@@ -126,12 +130,12 @@ impl Part {
                 }
                 Op::Cast if self.taken.contains(&inputs[0]) => self.read.push(cell_on(output(0))),
                 _ if count == 0 => {}
-                _ if count > 1 || !self.versions.contains(&inputs[0]) => return false,
+                _ if count > 1 || has_several_indices(agent) || !self.versions.contains(&inputs[0]) => return false,
                 _ if let Some(cell) = read_by(def, agent) => {
                     self.read.push(cell);
                     self.is_data = true;
                 }
-                Op::View(ViewOp::Size) => {}
+                Op::View(ViewOp::LENGTH) => {}
                 Op::View(ViewOp::Leaf) => {
                     self.versions.insert(output(0));
                     self.taken.insert(output(1));
@@ -191,7 +195,7 @@ fn carry_cell(agent: &mut Agent, cells: &FxHashMap<Port, Vec<Port>>) -> Option<V
             switch.arms_mut().for_each(|arm| arm.results = arm.results.iter().flat_map(spread).collect());
             return None;
         }
-        (Op::View(ViewOp::Size), Some(_)) => vec![Port::u32(1)],
+        (Op::View(ViewOp::LENGTH), Some(_)) => vec![Port::u32(1)],
         (Op::View(ViewOp::Get(_) | ViewOp::GetFields(..) | ViewOp::Leaf), Some(old)) => old.repeat(2),
         (_, Some(old)) => [&agent.inputs[agent.inputs.len() - old.len()..], old].concat(),
         (_, None) => return None,

@@ -74,7 +74,7 @@ impl Pass<'_> {
     /// The body is given the value that the array would have been filled with.
     fn write_in_place_of_new(&mut self, draft: &mut Draft, index: usize) -> bool {
         let View { access: Access::Update(cell), ref inputs, .. } = draft.views[index] else { return false };
-        let is_new = |agent: &&Agent| matches!(agent.op, Op::View(ViewOp::New | ViewOp::NewSlice));
+        let is_new = |agent: &&Agent| matches!(agent.op, Op::View(ViewOp::New | ViewOp::NEW_SLICE));
         let Some(new) = self.facts.only_for(inputs[0]).filter(is_new) else { return false };
         let (value, uses) = (new.inputs[1], draft.uses());
         let is_read = draft.views[index].params.iter().filter_map(|port| port.wire()).any(|wire| uses.count(wire) > 0);

@@ -1,27 +1,24 @@
 //! Finds, over the whole program, the views whose extents are the same numbers in every run.
 
 use super::roots::Roots;
-use crate::{Access, Agent, Axis, Book, DefId, Op, ParKind, Port, ViewOp, Wire};
+use crate::{Access, Agent, Axis, Book, DefId, MOST_RANK, Op, ParKind, Port, Selection, ViewOp, Wire};
 
-/// The length of a row, and the rows. Each is missing if it varies.
+/// That of each axis, unless it varies.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub struct Extents {
-    pub length: Option<u32>,
-    pub rows: Option<u32>,
-}
+pub struct Extents([Option<u32>; MOST_RANK]);
 
 impl Extents {
-    fn slice(length: Option<u32>) -> Extents {
-        Extents { length: length.filter(|length| (1..=1 << 31).contains(length)), rows: Some(1) }
+    fn of(extents: impl IntoIterator<Item = Option<u32>>) -> Extents {
+        (0..).zip(extents).fold(Extents([Some(1); MOST_RANK]), |all, (axis, extent)| all.with(Axis(axis), extent))
     }
 
     pub fn along(self, axis: Axis) -> Option<u32> {
-        if axis == Axis::Rows { self.rows } else { self.length }
+        self.0[axis.number() as usize]
     }
 
-    fn with(self, axis: Axis, extent: Option<u32>) -> Extents {
-        let extent = extent.filter(|&extent| extent > 0);
-        if axis == Axis::Rows { Extents { rows: extent, ..self } } else { Extents { length: extent, ..self } }
+    fn with(mut self, axis: Axis, extent: Option<u32>) -> Extents {
+        self.0[axis.number() as usize] = extent.filter(|&extent| extent > 0);
+        self
     }
 }
 
@@ -32,24 +29,28 @@ enum Change {
     Half,
     Before(Axis, Option<u32>),
     After(Axis, Option<u32>),
-    Flattened,
+    Without(Axis),
+    Transposed,
 }
 
 impl Change {
     fn of(self, from: Extents) -> Extents {
         match self {
             Change::Same => from,
-            Change::Half => from.with(Axis::Halves, from.length.map(|length| length / 2)),
+            Change::Half => from.with(Axis::FIRST, from.along(Axis::FIRST).map(|length| length / 2)),
             Change::Before(axis, at) => from.with(axis, at),
             Change::After(axis, at) => {
                 from.with(axis, from.along(axis).zip(at).and_then(|(all, at)| all.checked_sub(at)))
             }
-            Change::Flattened => Extents::slice(from.length.zip(from.rows).and_then(|(a, b)| a.checked_mul(b))),
+            Change::Without(axis) => {
+                Extents::of((0..).zip(from.0).filter(|&(number, _)| number != axis.number()).map(|(_, extent)| extent))
+            }
+            Change::Transposed => Extents::of([from.0[1], from.0[0]]),
         }
     }
 }
 
-/// A graph with a node for each wire and each result. A node changes at most three times, so the work is linear.
+/// A graph with a node for each wire and each result. A node changes at most once for each axis, so the work is linear.
 pub struct Literals {
     starts: Vec<usize>,
     /// Missing while no view is known to come there.
@@ -102,10 +103,8 @@ impl Literals {
     }
 
     fn meet(&mut self, node: usize, new: Extents) {
-        let both = |old: Extents| Extents {
-            length: old.length.filter(|_| old.length == new.length),
-            rows: old.rows.filter(|_| old.rows == new.rows),
-        };
+        let both =
+            |old: Extents| Extents(std::array::from_fn(|axis| old.0[axis].filter(|_| old.0[axis] == new.0[axis])));
         let met = Some(self.extents[node].map_or(new, both));
         if std::mem::replace(&mut self.extents[node], met) != met {
             self.pending.push(node);
@@ -150,7 +149,14 @@ impl Literals {
                 }
                 Op::View(ViewOp::Clone) => self.flow(book, id, inputs[0], node, Change::Same),
                 Op::View(ViewOp::Halves) => self.flow(book, id, inputs[0], node, Change::Half),
-                Op::View(ViewOp::AsSlice) => self.flow(book, id, inputs[0], node, Change::Flattened),
+                Op::View(ViewOp::Transpose) => self.flow(book, id, inputs[0], node, Change::Transposed),
+                &Op::View(ViewOp::Select(selection) | ViewOp::Take { selection, .. }) => {
+                    let change = match selection {
+                        Selection::Index(axis) => Change::Without(axis),
+                        Selection::Range(axis) => Change::Before(axis, literal(inputs[2])),
+                    };
+                    self.flow(book, id, inputs[0], node, change);
+                }
                 &Op::View(ViewOp::Split(axis)) => {
                     let change = [Change::Before, Change::After][index](axis, literal(inputs[1]));
                     self.flow(book, id, inputs[0], node, change);
@@ -181,14 +187,14 @@ impl Literals {
 fn made(agent: &Agent, output: Wire) -> Extents {
     let number = |index: usize| literal(agent.inputs[index]);
     match &agent.op {
-        Op::View(ViewOp::New) => Extents::slice(number(0).and_then(|depth| 1u32.checked_shl(depth))),
-        Op::View(ViewOp::NewSlice) => Extents::slice(number(0)),
-        Op::View(ViewOp::AsTile) => Extents::default().with(Axis::Rows, number(1)).with(Axis::Columns, number(2)),
+        Op::View(ViewOp::New) => Extents::of([number(0).and_then(|depth| 1u32.checked_shl(depth))]),
+        &Op::View(ViewOp::NewTensor(rank)) => Extents::of((0..rank as usize).map(number)),
+        &Op::View(ViewOp::Reshape(rank)) => Extents::of((1..=rank as usize).map(number)),
         Op::Par(par) if par.kind == ParKind::Segments => {
             let length = par.split_inputs(&agent.inputs).own.and_then(literal).filter(|&length| length > 0);
-            Extents::slice(number(0).zip(length).map(|(count, length)| count.div_ceil(length)))
+            Extents::of([number(0).zip(length).map(|(count, length)| count.div_ceil(length))])
         }
-        Op::Par(par) if par.slices(&agent.outputs).contains(&output) => Extents::slice(number(0)),
+        Op::Par(par) if par.slices(&agent.outputs).contains(&output) => Extents::of([number(0)]),
         _ => Extents::default(),
     }
 }

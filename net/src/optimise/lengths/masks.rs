@@ -31,7 +31,7 @@ fn write_out(net: &mut Net, build: &mut Build, lengths: &Lengths, id: DefId) {
                 | ViewOp::GetFields(mode, _)
                 | ViewOp::SetFields(mode, _),
             ) if *mode == Index::Masked => {
-                if let Some(length) = lengths.literal(id, agent.inputs[0], Axis::Columns) {
+                if let Some(length) = lengths.literal(id, agent.inputs[0], Axis::FIRST) {
                     (*mode, build.origin) = (Index::Exact, agent.origin);
                     agent.inputs[1] = build.op("U32.and", &[agent.inputs[1], Port::u32(length - 1)]);
                 }

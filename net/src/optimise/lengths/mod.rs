@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::guard::{guard, only_fails};
 use crate::build::{Build, NO_SITE};
-use crate::{Agent, Axis, Book, Calls, Def, DefId, Known, Net, Op, Port, Scalar, Type, ViewOp, Wire};
+use crate::{Agent, Axis, Book, Calls, Def, DefId, Known, Net, Op, Port, Scalar, Selection, Type, ViewOp, Wire};
 
 /// What is known of the views of each definition, until its wires are named afresh.
 pub struct Lengths {
@@ -45,12 +45,12 @@ impl Lengths {
     }
 
     pub fn is_exactly(&self, id: DefId, view: Port, count: Port) -> bool {
-        self.literal(id, view, Axis::Columns).map(Port::u32) == Some(count)
+        self.literal(id, view, Axis::FIRST).map(Port::u32) == Some(count)
             || self.root(id, view).is_some_and(|root| self.equal.contains(&(id, root, count)))
     }
 
     pub fn is_at_least(&self, id: DefId, view: Port, count: Port) -> bool {
-        let literals = self.literal(id, view, Axis::Columns).zip(count.bits());
+        let literals = self.literal(id, view, Axis::FIRST).zip(count.bits());
         literals.is_some_and(|(length, count)| u64::from(length) >= count) || self.is_exactly(id, view, count)
     }
 }
@@ -79,7 +79,7 @@ pub fn fold_lengths(book: &mut Book) -> (Lengths, Vec<DefId>) {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Fact {
     /// That of the view with this root.
-    Length(Wire),
+    Extent(Wire, Axis),
     /// Says that this number is not zero: it is the length of an array, or an extent that an index has been checked by.
     IsPositive(Port),
     /// Two, to this power.
@@ -126,10 +126,14 @@ impl Folder<'_> {
         });
     }
 
-    fn learn_length(&mut self, view: Port, length: Port) {
+    fn learn_extent(&mut self, view: Port, axis: Axis, extent: Port) {
         let Some(root) = self.lengths.root(self.id, view) else { return };
-        self.learn(Fact::Length(root), length);
-        self.lengths.equal.insert((self.id, root, length));
+        self.learn(Fact::Extent(root, axis), extent);
+        self.lengths.equal.extend((axis == Axis::FIRST).then_some((self.id, root, extent)));
+    }
+
+    fn learn_shape(&mut self, view: Port, extents: &[Port]) {
+        (0..).zip(extents).for_each(|(axis, &extent)| self.learn_extent(view, Axis(axis), extent));
     }
 
     fn record(&mut self, agent: &Agent) {
@@ -138,27 +142,29 @@ impl Folder<'_> {
             Op::Operate(prim) if prim.entry().name == "U32.shln" && inputs[0] == Port::u32(1) => {
                 self.learn(Fact::Power(inputs[1]), output());
             }
-            Op::View(ViewOp::Size) => self.learn_length(inputs[0], output()),
-            Op::View(ViewOp::NewSlice) => self.learn_length(output(), inputs[0]),
+            &Op::View(ViewOp::Extent(axis)) => self.learn_extent(inputs[0], axis, output()),
+            &Op::View(ViewOp::NewTensor(rank)) => self.learn_shape(output(), &inputs[..rank as usize]),
+            &Op::View(ViewOp::Reshape(rank)) => self.learn_shape(output(), &inputs[1..=rank as usize]),
+            &Op::View(ViewOp::Select(Selection::Range(axis))) => self.learn_extent(output(), axis, inputs[2]),
             Op::View(ViewOp::New) if inputs[0].wire().is_some() => {
                 let known = self.known.get(&Fact::Power(inputs[0])).copied();
                 let length = known.unwrap_or_else(|| self.build.op("U32.shln", &[Port::u32(1), inputs[0]]));
-                self.learn_length(output(), length);
+                self.learn_shape(output(), &[length]);
                 self.learn(Fact::IsPositive(length), length);
             }
             Op::CheckIndex => self.learn(Fact::IsPositive(inputs[1]), inputs[1]),
             Op::Par(par) => {
                 par.slices(&agent.outputs)
                     .into_iter()
-                    .for_each(|slice| self.learn_length(Port::Wire(slice), inputs[0]));
+                    .for_each(|slice| self.learn_shape(Port::Wire(slice), &inputs[..1]));
             }
             _ => {}
         }
     }
 
-    fn length(&self, view: Port) -> Option<Port> {
-        let literal = self.lengths.literal(self.id, view, Axis::Columns).map(Port::u32);
-        literal.or_else(|| self.known.get(&Fact::Length(self.lengths.root(self.id, view)?)).copied())
+    fn extent(&self, view: Port, axis: Axis) -> Option<Port> {
+        let literal = self.lengths.literal(self.id, view, axis).map(Port::u32);
+        literal.or_else(|| self.known.get(&Fact::Extent(self.lengths.root(self.id, view)?, axis)).copied())
     }
 
     /// What the agent's one output is known to be.
@@ -166,10 +172,9 @@ impl Folder<'_> {
         let is_positive = |port: Port| self.known.contains_key(&Fact::IsPositive(port));
         let truth = |known: Known| Some(Port::constructor(known.into()));
         match (&agent.op, &agent.inputs[..]) {
-            (Op::View(ViewOp::Size), &[view]) => self.length(view),
-            (Op::View(ViewOp::Rows), &[view]) => self.lengths.literal(self.id, view, Axis::Rows).map(Port::u32),
+            (&Op::View(ViewOp::Extent(axis)), &[view]) => self.extent(view, axis),
             (Op::View(ViewOp::AsArray), &[view, site]) => {
-                let length = self.length(view)?;
+                let length = self.extent(view, Axis::FIRST)?;
                 self.expect_power_of_two(length, site);
                 Some(view)
             }
@@ -190,7 +195,7 @@ impl Folder<'_> {
         let up_to_lowest_bit = self.build.op("U32.xor", &[length, less]);
         let holds = self.build.op("U32.is_lt", &[less, up_to_lowest_bit]);
         guard(&mut self.build, holds, |build| {
-            let slice = build.view(ViewOp::NewSlice, &[length, Port::Number(Scalar::U8, 0), NO_SITE], Type::Array);
+            let slice = build.view(ViewOp::NEW_SLICE, &[length, Port::Number(Scalar::U8, 0), NO_SITE], Type::Array);
             build.view(ViewOp::AsArray, &[slice, site], Type::Array);
         });
     }

@@ -73,14 +73,28 @@ impl Roots {
 
     fn agent(&mut self, book: &Book, agent: &Agent, given: &[Vec<Given>]) {
         use ViewOp::{
-            AsArray, CompareSwap, EndLoan, Freeze, Leaf, Reclaim, Refill, Set, SetFields, Swap, Thaw, Update,
+            AsArray, Assign, CompareSwap, EndLoan, Freeze, Leaf, PutBack, Reclaim, Refill, Set, SetFields, Swap, Take,
+            Thaw, Update,
         };
         let (inputs, outputs) = (&agent.inputs, &agent.outputs);
         match &agent.op {
             Op::Cast
             | Op::View(
-                Set(_) | SetFields(..) | Swap(_) | AsArray | Leaf | Refill | Freeze | Thaw | EndLoan | Reclaim
-                | CompareSwap | Update(_),
+                Set(_)
+                | SetFields(..)
+                | Swap(_)
+                | AsArray
+                | Leaf
+                | Refill
+                | Freeze
+                | Thaw
+                | EndLoan
+                | Reclaim
+                | CompareSwap
+                | Update(_)
+                | Assign
+                | Take { .. }
+                | PutBack { .. },
             ) => self.same(outputs[0], inputs[0]),
             Op::View(ViewOp::Halves | ViewOp::Split(_)) => {
                 self.splits.insert(outputs[0], (self.of_port(inputs[0]), outputs[1]));

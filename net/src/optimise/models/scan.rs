@@ -83,7 +83,7 @@ fn down(book: &mut Book, par: &Par) -> DefId {
         };
         let bits = lower_bits(build, count);
         let last = build.if_equal((bits, 0), value, |_| last.to_vec(), uneven);
-        let parts = build.agent(Op::View(ViewOp::Split(Axis::Columns)), vec![cells, half, NO_SITE], &[Type::Array; 2]);
+        let parts = build.agent(Op::View(ViewOp::Split(Axis::FIRST)), vec![cells, half, NO_SITE], &[Type::Array; 2]);
         let inputs = [
             &[first, half, parts[0], lower[0]],
             before,
@@ -93,7 +93,7 @@ fn down(book: &mut Book, par: &Par) -> DefId {
             &last,
         ];
         let parts = build.agent(Op::Fork(vec![itself; 2]), inputs.concat(), &[Type::Array; 2]);
-        vec![build.view(ViewOp::Rejoin(Axis::Columns), &[parts[0], parts[1], NO_SITE], Type::Array)]
+        vec![build.view(ViewOp::Rejoin(Axis::FIRST), &[parts[0], parts[1], NO_SITE], Type::Array)]
     });
     book.add(build.finish(outputs, &[Type::Array]))
 }

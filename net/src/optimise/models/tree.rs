@@ -115,7 +115,7 @@ fn iteration(book: &Book, par: &Par, build: &mut Build, range: &Range) -> Vec<Po
 }
 
 fn axis(access: Access) -> Axis {
-    if matches!(access, Access::Part(Axis::Rows) | Access::Ragged(Axis::Rows)) { Axis::Rows } else { Axis::Columns }
+    if let Access::Part(axis) | Access::Ragged(axis) = access { Axis(axis.number()) } else { Axis::FIRST }
 }
 
 /// Cuts the views after this many iterations.

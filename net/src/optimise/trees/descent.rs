@@ -4,14 +4,15 @@ use super::linear::Arith;
 use super::shape::Tree;
 use super::walk::Walk;
 use crate::build::Build;
-use crate::{Book, DefId, Op, Port, Switch, Type};
+use crate::{Book, DefId, MOST_RANK, Op, Port, Switch, Type};
 
 /// a leaf's number, the leaves, the root's measures, its arguments -> the leaf's `irregular` arguments
 pub fn descent(book: &mut Book, tree: &Tree, irregular: &[usize]) -> DefId {
     let types = [&[Type::U32; 2], &tree.node_types()[..]].concat();
     let results: Vec<_> = irregular.iter().map(|&param| tree.def.wires[param]).collect();
     let (build, params) = Build::new(format!("{}$descent", tree.def.name), &types);
-    let (number, leaves, (measures, arguments)) = (params[0], params[1], params[2..].split_at(3 * tree.arrays.len()));
+    let (number, leaves, (measures, arguments)) =
+        (params[0], params[1], params[2..].split_at(MOST_RANK * tree.arrays.len()));
 
     let (mut arith, mut walk) = (Arith::new(build), Walk::new(tree, arguments, measures.as_chunks().0));
     tree.agents().for_each(|agent| walk.fire(book, &mut arith, agent));

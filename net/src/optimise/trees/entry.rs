@@ -8,27 +8,29 @@ use super::linear::{Arith, FALSE, TRUE};
 use super::ragged::Ragged;
 use super::shape::Tree;
 use super::strides::as_stride;
-use super::walk::{MEASURES, Measures, Nest};
+use super::walk::{Measures, Nest};
 use crate::build::{Build, NO_SITE};
 use crate::optimise::guard::guard;
 use crate::optimise::lengths::Lengths;
 use crate::{
-    Access, Axis, Book, DefId, Finding, Index, Irregularity, Op, Origin, Par, ParKind, Port, Scalar, Type, ViewOp,
+    Access, Axis, Book, DefId, Finding, Index, Irregularity, MOST_RANK, Op, Origin, Par, ParKind, Port, Scalar, Type,
+    ViewOp,
 };
 
 /// In agents. A larger leaf is called, so that each site does not copy it.
 const LARGEST_COPIED: usize = 300;
 
-/// For each argument of a call, what is a literal: itself, its length and its rows.
+/// For each argument of a call, what is a literal: itself, and its extents.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Known(Vec<[Option<Port>; 3]>);
+pub struct Known(Vec<[Option<Port>; 1 + MOST_RANK]>);
 
 impl Known {
     pub fn at(lengths: &Lengths, caller: DefId, arguments: &[Port]) -> Known {
         let known = |&port: &Port| {
-            let [length, rows] =
-                [Axis::Columns, Axis::Rows].map(|axis| lengths.literal(caller, port, axis).map(Port::u32));
-            [port.bits().and(Some(port)), length, rows]
+            std::array::from_fn(|index| match index.checked_sub(1) {
+                None => port.bits().and(Some(port)),
+                Some(axis) => lengths.literal(caller, port, Axis(axis as u32)).map(Port::u32),
+            })
         };
         Known(arguments.iter().map(known).collect())
     }
@@ -50,7 +52,8 @@ impl Root {
         };
         let arguments = params.iter().enumerate().map(argument).collect();
         let mut measure = |param: usize, index: usize| {
-            known(param, 1 + index).unwrap_or_else(|| build.view(MEASURES[index], &[params[param]], Type::U32))
+            known(param, 1 + index)
+                .unwrap_or_else(|| build.view(ViewOp::Extent(Axis(index as u32)), &[params[param]], Type::U32))
         };
         Root {
             arguments,
@@ -188,10 +191,10 @@ impl<'a> Entries<'a> {
         for (array, &step) in tree.arrays.iter().zip(&iterations.steps) {
             inputs.extend([params[array.param], step]);
             // Halves are alike, so with too few cells the first path down would have stopped the run.
-            if (iterations.access)(array.axis) == Access::Part(Axis::Halves) {
+            if (iterations.access)(array.axis) == Access::Part(Axis::HALVES) {
                 let has_cells = build.op("U32.is_ne", &[step, Port::u32(0)]);
                 guard(build, has_cells, |build| {
-                    let cell = build.view(ViewOp::NewSlice, &[Port::u32(1), Port::u32(0), NO_SITE], Type::Array);
+                    let cell = build.view(ViewOp::NEW_SLICE, &[Port::u32(1), Port::u32(0), NO_SITE], Type::Array);
                     build.agent(Op::View(ViewOp::Halves), vec![cell, array.site], &[Type::Array; 2]);
                 });
             }

@@ -9,7 +9,7 @@ use super::shape::{Step, Tree};
 use super::walk::{Nest, Walk, along};
 use crate::build::{Build, NO_SITE};
 use crate::optimise::uses::Uses;
-use crate::{Access, Book, DefId, Index, Op, Port, Type, ViewOp, Wire};
+use crate::{Access, Book, DefId, Index, MOST_RANK, Op, Port, Type, ViewOp, Wire};
 
 /// The inspector is serial. On the CPU, forks do better than it with leaves of fewer cells than this, unless those are few.
 const LEAST_CELLS: u32 = 256;
@@ -43,8 +43,8 @@ impl Ragged {
 
     pub fn iterations(&self, book: &Book, tree: &Tree, arith: &mut Arith, root: &Root) -> Iterations {
         let most = match root.measures.first() {
-            Some(&[length, rows, _]) if !book.is_for_device => {
-                let cells = arith.op("mul", &[length, rows]);
+            Some(&[first, ref others @ ..]) if !book.is_for_device => {
+                let cells = others.iter().fold(first, |cells, &extent| arith.op("mul", &[cells, extent]));
                 let most = arith.op("div", &[cells, Port::u32(LEAST_CELLS)]);
                 arith.op("max", &[most, Port::u32(FEW_LEAVES)])
             }
@@ -63,7 +63,7 @@ impl Ragged {
         let zeros =
             types.filter_map(|ty| if let Type::Scalar(scalar) = ty { Some(Port::Number(scalar, 0)) } else { None });
         let tables: Vec<_> =
-            zeros.map(|zero| build.view(ViewOp::NewSlice, &[length, zero, NO_SITE], Type::Array)).collect();
+            zeros.map(|zero| build.view(ViewOp::NEW_SLICE, &[length, zero, NO_SITE], Type::Array)).collect();
         let filled = build.call(book, self.inspector, [&[Port::u32(0), wanted], &tables[..], &node].concat());
         let mut tables: Vec<_> =
             filled[1..].iter().map(|&table| build.view(ViewOp::Freeze, &[table], Type::Frozen)).collect();
@@ -83,7 +83,7 @@ fn inspector(book: &mut Book, tree: &Tree, tabled: Option<&[usize]>) -> DefId {
         ([&[Type::U32; 2], &tables[..], &tree.node_types()].concat(), [&[Type::U32], &tables[..]].concat());
     let (build, params) = Build::new(format!("{}$inspector", tree.def.name), &types);
     let (count, most, (tables, node)) = (params[0], params[1], params[2..].split_at(tables.len()));
-    let (measures, arguments) = node.split_at(3 * tree.arrays.len());
+    let (measures, arguments) = node.split_at(MOST_RANK * tree.arrays.len());
     let (mut arith, mut walk, mut nest) =
         (Arith::new(build), Walk::new(tree, arguments, measures.as_chunks().0), Nest::default());
 
@@ -97,7 +97,7 @@ fn inspector(book: &mut Book, tree: &Tree, tabled: Option<&[usize]>) -> DefId {
         for (&param, table) in tabled.unwrap_or_default().iter().zip(&mut tables) {
             results.push(build.view(ViewOp::Set(Index::Exact), &[table, count, arguments[param]], Type::Array));
         }
-        for ((array, measures), table) in tree.arrays.iter().zip(measures.chunks(3)).zip(tables) {
+        for ((array, measures), table) in tree.arrays.iter().zip(measures.chunks(MOST_RANK)).zip(tables) {
             let start = build.view(ViewOp::Get(Index::Exact), &[table, count], Type::U32);
             let end = build.op("U32.add", &[start, measures[along(array.axis)]]);
             results.push(build.view(ViewOp::Set(Index::Exact), &[table, next, end], Type::Array));

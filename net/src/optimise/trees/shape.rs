@@ -8,7 +8,7 @@ use super::walk::Walk;
 use crate::build::Build;
 use crate::optimise::prune::{drop_unused_agents, is_inert};
 use crate::optimise::uses::Uses;
-use crate::{Agent, Axis, Book, Def, DefId, Index, Irregularity, Net, Op, Port, Switch, Type, ViewOp, Wire};
+use crate::{Agent, Axis, Book, Def, DefId, Index, Irregularity, MOST_RANK, Net, Op, Port, Switch, Type, ViewOp, Wire};
 
 pub struct Tree<'a> {
     pub id: DefId,
@@ -134,7 +134,7 @@ impl<'a> Tree<'a> {
     /// Those of the measures of a node's arrays, and of its arguments with a number in the place of each array.
     pub fn node_types(&self) -> Vec<Type> {
         let own = self.def.param_types().iter().map(|&ty| if ty == Type::Array { Type::U32 } else { ty });
-        vec![Type::U32; 3 * self.arrays.len()].into_iter().chain(own).collect()
+        vec![Type::U32; MOST_RANK * self.arrays.len()].into_iter().chain(own).collect()
     }
 
     /// What the calls are given for one parameter.
@@ -152,7 +152,7 @@ impl<'a> Tree<'a> {
             let (mut parts, mut cuts) = (vec![Port::Wire(param)], Vec::new());
             for agent in self.agents() {
                 let axis = match agent.op {
-                    Op::View(ViewOp::Halves) => Axis::Halves,
+                    Op::View(ViewOp::Halves) => Axis::HALVES,
                     Op::View(ViewOp::Split(axis)) => axis,
                     _ => continue,
                 };
@@ -265,7 +265,7 @@ fn only_prepares(def: &Def, agent: &Agent) -> bool {
     let is_scalar = |port: Port| def.type_of(port).is_scalar();
     match &agent.op {
         Op::View(ViewOp::Halves | ViewOp::Split(_)) | Op::Operate(_) => true,
-        Op::View(op) if op.measures() => true,
+        Op::View(ViewOp::Extent(_)) => true,
         Op::Call(_) => {
             agent.inputs.iter().copied().chain(agent.outputs.iter().map(|&wire| Port::Wire(wire))).all(is_scalar)
         }

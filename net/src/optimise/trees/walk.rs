@@ -5,16 +5,14 @@ use rustc_hash::FxHashMap;
 use super::linear::Arith;
 use super::shape::Tree;
 use crate::build::{Build, Copy};
-use crate::{Agent, Axis, Book, Known, Net, Op, Port, Switch, Type, ViewOp, Wire};
+use crate::{Agent, Axis, Book, Known, MOST_RANK, Net, Op, Port, Switch, Type, ViewOp, Wire};
 
-pub const MEASURES: [ViewOp; 3] = [ViewOp::Size, ViewOp::Rows, ViewOp::Stride];
-
-/// In the order of [`MEASURES`].
-pub type Measures = [Port; 3];
+/// The extent of each axis.
+pub type Measures = [Port; MOST_RANK];
 
 /// Which measure a cut changes.
 pub fn along(axis: Axis) -> usize {
-    usize::from(axis == Axis::Rows)
+    axis.number() as usize
 }
 
 pub struct Walk<'a> {
@@ -46,10 +44,8 @@ impl<'a> Walk<'a> {
                 let place = self.port(agent.inputs[1]);
                 (along(axis), [place, arith.op("sub", &[whole[along(axis)], place])])
             }
-            _ => {
-                let measure = MEASURES.iter().position(|measure| measure == op).expect("a node only cuts and measures");
-                return self.copy.set(agent.outputs[0], whole[measure]);
-            }
+            ViewOp::Extent(axis) => return self.copy.set(agent.outputs[0], whole[along(axis)]),
+            _ => unreachable!("a node only cuts and measures"),
         };
         for (&part, extent) in agent.outputs.iter().zip(extents) {
             let mut measures = whole;
@@ -61,7 +57,7 @@ impl<'a> Walk<'a> {
     /// For a cut that has been fired, whether it leaves neither part empty.
     pub fn cuts_inside(&self, arith: &mut Arith, agent: &Agent) -> Option<Port> {
         let axis = match agent.op {
-            Op::View(ViewOp::Halves) => Axis::Halves,
+            Op::View(ViewOp::Halves) => Axis::HALVES,
             Op::View(ViewOp::Split(axis)) => axis,
             _ => return None,
         };

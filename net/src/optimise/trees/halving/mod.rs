@@ -97,7 +97,7 @@ impl<'a> Node<'a> {
 impl Halving {
     pub fn of(book: &mut Book, tree: &Tree) -> Option<Halving> {
         let &[first, second] = &tree.children[..] else { return None };
-        let is_even = tree.arrays.iter().any(|array| array.axis == Axis::Halves);
+        let is_even = tree.arrays.iter().any(|array| array.axis == Axis::HALVES);
         let is_associative = tree.combine.as_ref().is_none_or(|combine| combine.is_associative);
         (is_even || is_associative).then_some(())?;
         let backwards = || tree.arrays.is_empty().then(|| prove(book, tree, second, first)).flatten();
@@ -140,7 +140,7 @@ impl Halving {
                 wide.push((extent, scale(array.param)))
             }
         }
-        let is_in_range = !lengths.is_empty();
+        let is_measured = !lengths.is_empty();
         for (&role, &argument) in self.roles.iter().zip(&root.arguments) {
             match role {
                 Role::Length => lengths.push(argument),
@@ -158,10 +158,9 @@ impl Halving {
         let count = lengths[0];
         tests.extend(lengths[1..].iter().map(|&length| arith.op("is_eq", &[length, count])));
         let last = arith.op("sub", &[count, Port::u32(1)]);
+        // Only an array is sure to be neither empty nor longer than the lengths that the proof is for.
+        let is_in_range = is_measured && tree.arrays.iter().any(|array| array.axis == Axis::HALVES);
         tests.extend((!is_in_range).then(|| arith.op("is_lt", &[last, Port::u32(MOST_CELLS)])));
-        // A slice may be empty, and the recursion then goes straight to a leaf.
-        let may_be_empty = is_in_range && tree.arrays.iter().all(|array| array.axis == Axis::Columns);
-        tests.extend(may_be_empty.then(|| arith.op("is_ne", &[count, Port::u32(0)])));
         for (extent, step) in wide {
             let [extent, step, count] = [extent, step, count].map(|port| arith.op("to_u64", &[port]));
             let cells = arith.op("mul", &[step, count]);
