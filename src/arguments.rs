@@ -75,6 +75,8 @@ pub enum Command {
         #[arg(long)]
         native: bool,
     },
+    /// Print a file with its kernels written out as the ordinary defs that they stand for
+    Elaborate { file: PathBuf },
     /// Print a program's nets
     GenNet {
         file: PathBuf,

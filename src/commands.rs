@@ -31,6 +31,7 @@ pub fn execute(command: Command) -> Result<u8, Failure> {
         }
         Command::Check { file, json: true, .. } => check_for_tools(&file),
         Command::Check { file, ownership, .. } => check_and_report(check(&file)?, ownership),
+        Command::Elaborate { file } => print(check(&file)?.elaborated().trim_end()),
         Command::GenNet { file, dot: true, def } => draw(&compile(&file, Backend::Reducer)?.1, def.as_deref()),
         Command::GenNet { file, .. } => {
             print(&compile(&file, Backend::Reducer)?.1.book().map(Book::to_string).unwrap_or_default())

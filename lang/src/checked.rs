@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use crate::check::{Instances, Trust, check_program, incomplete, makes_claims, tainted};
 use crate::diagnostic::{Diagnostic, Failure, Problem, Result};
+use crate::elaboration::elaborated;
 use crate::erase::{Elaborator, declared_shapes, is_action, is_live, is_printable};
 use crate::eval::{Definitions, EVERYTHING, Env, Style, Thunk};
 use crate::load::{Excerpt, load, load_base};
@@ -114,6 +115,11 @@ impl Checked {
     /// Whether it has a law or an equation, and so anything for the verdict to vouch for.
     pub fn makes_claims(&self) -> bool {
         makes_claims(self.book())
+    }
+
+    /// The entry file, with each kernel replaced by the ordinary defs that it stands for.
+    pub fn elaborated(&self) -> String {
+        roomy(|| elaborated(self.book()))
     }
 
     /// What is proved about the program's forks, joins and loans.

@@ -8,7 +8,7 @@ use crate::load::load;
 use crate::ownership::{Scope, regions};
 use crate::source::{File, SourceMap, Sources, Span};
 use crate::stack::roomy;
-use crate::term::{Book, Quantity};
+use crate::term::{Book, KernelName, Quantity};
 use crate::typed::{DefId, Site};
 
 pub struct Description {
@@ -31,9 +31,13 @@ pub struct Location {
 pub fn describe(path: &Path, sources: &dyn Sources, offset: usize) -> Option<Description> {
     roomy(|| {
         let mut book = Book::new();
+        book.kernel_names = Some(Vec::new());
         let _ = load(&mut book, path, sources);
         let file = book.sources.file(Span { start: 1, end: 1 })?.clone();
         let name = name_at(&file, offset)?;
+        if let Some(description) = in_kernel(&book, file.start + offset as u32, name) {
+            return Some(description);
+        }
         let definitions = Definitions::new(book);
         let Some((binder, declaration)) = local(&definitions, &file, name) else {
             return global(&definitions.book, &file, name);
@@ -50,14 +54,37 @@ pub fn describe(path: &Path, sources: &dyn Sources, offset: usize) -> Option<Des
 fn name_at(file: &File, offset: usize) -> Option<Span> {
     let is_part = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.');
     let (before, after) = file.text.split_at_checked(offset)?;
-    let (start, end) =
-        (before.trim_end_matches(is_part).len(), file.text.len() - after.trim_start_matches(is_part).len());
+    // In a kernel, `..` ends a name.
+    let (before, after) = (before.rsplit("..").next()?, after.split("..").next()?);
+    let start = offset - (before.len() - before.trim_end_matches(is_part).len());
+    let end = offset + after.len() - after.trim_start_matches(is_part).len();
     (start < end).then_some(Span { start: file.start + start as u32, end: file.start + end as u32 })
+}
+
+/// A variable of a kernel, or a function that only a kernel knows by this name.
+fn in_kernel(book: &Book, offset: u32, name: Span) -> Option<Description> {
+    let is_here = |(span, _): &&(Span, KernelName)| span.start == name.start && offset <= span.end;
+    let (span, meaning) = book.kernel_names.as_ref()?.iter().find(is_here)?;
+    let declared_here =
+        |declaration, remarks| Some(Description { declaration, remarks, declared_at: location(&book.sources, *span)? });
+    match meaning {
+        KernelName::Variable { binder, ty } => {
+            let declaration = format!("{}: {ty}", book.sources.text(*span));
+            Some(Description { declaration, remarks: String::new(), declared_at: location(&book.sources, *binder)? })
+        }
+        KernelName::Def(def) => declared(book, book.def(*def).span, book.signature(*def)),
+        KernelName::Builtin { usage } => {
+            declared_here(book.sources.text(*span).to_owned(), format!("It takes {usage}."))
+        }
+    }
 }
 
 fn local(definitions: &Definitions, file: &File, name: Span) -> Option<(Span, String)> {
     let (book, written) = (&definitions.book, definitions.book.sources.text(name));
     let position = book.order.iter().rposition(|step| (file.start..name.start).contains(&step.name.start))?;
+    if book.kernels.iter().any(|(kernel, _)| (kernel.start..kernel.end).contains(&name.start)) {
+        return None;
+    }
     if let Some((binder, ty)) = variable_at(definitions, position, name) {
         let mark = if binder.quantity == Quantity::Many { "+" } else { "" };
         return Some((binder.name, format!("{mark}{written}: {ty}")));
@@ -77,13 +104,18 @@ fn global(book: &Book, file: &File, name: Span) -> Option<Description> {
         let def = DefId(find(book.spellings(&book.defs, file))?);
         (book.def(def).span, book.signature(def))
     };
+    declared(book, span, signature)
+}
+
+/// The declaration whose name is at `span`, with the comment above it.
+fn declared(book: &Book, span: Span, signature: Option<String>) -> Option<Description> {
     let declared_at = location(&book.sources, span)?;
     let line_start = declared_at.text[..declared_at.bytes.start].rfind('\n').map_or(0, |newline| newline + 1);
     let (above, own) = declared_at.text.split_at(line_start);
     let above = above.lines().rev().skip_while(|line| line.starts_with('@'));
     let mut comment: Vec<_> = above.map_while(|line| line.trim_start().strip_prefix("# ")).collect();
     comment.reverse();
-    let line = || own.lines().next().unwrap_or(written).trim().trim_end_matches(':').to_owned();
+    let line = || own.lines().next().unwrap_or_default().trim().trim_end_matches(':').to_owned();
     Some(Description { declaration: signature.unwrap_or_else(line), remarks: comment.join(" "), declared_at })
 }
 

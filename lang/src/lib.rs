@@ -2,8 +2,8 @@
 //!
 //! ```text
 //! load -> syntax -> resolve -> check -> erase -> typed -> ownership -> specialise -> lower
-//!                      |         |
-//!                     term <-- eval
+//!                    |    |      |
+//!                 kernel  term <- eval
 //! ```
 #![forbid(unsafe_code)]
 
@@ -14,8 +14,10 @@ mod diagnostic;
 // Public for the language server alone: it changes as the compiler does.
 #[doc(hidden)]
 pub mod editor;
+mod elaboration;
 mod erase;
 mod eval;
+mod kernel;
 mod limits;
 mod load;
 mod lower;

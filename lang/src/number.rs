@@ -47,6 +47,10 @@ impl Number {
         }
     }
 
+    pub(crate) fn is_float(self) -> bool {
+        matches!(self, Self::F32 | Self::F64)
+    }
+
     /// Whether it has negative values.
     pub(crate) fn is_signed(self) -> bool {
         matches!(self, Self::I16 | Self::I32 | Self::I64 | Self::F32 | Self::F64)

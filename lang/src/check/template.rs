@@ -86,11 +86,6 @@ impl Instances {
     }
 }
 
-/// Whether a `~` argument must keep its declared type in the instance. A lambda is reduced into place instead.
-fn needs_its_type(arg: &Term) -> bool {
-    matches!(arg.form(), Form::Cases(_) | Form::Constructor(..))
-}
-
 impl Checker<'_> {
     /// The constant for a slot, if that is a `~` parameter of the template whose text is being checked.
     pub(super) fn constant_for(&self, slot: SlotId) -> Option<DefId> {
@@ -160,7 +155,7 @@ impl Checker<'_> {
             function.body_before(self.subject.horizon).ok_or_else(|| self.not_ready(template, function).at(span))?;
         // An instance passes its arguments on with the types that it has given them.
         let bare = |arg: Term| match arg.form() {
-            Form::Annotated(inner, _) if needs_its_type(inner) => inner.clone(),
+            Form::Annotated(inner, _) if inner.needs_its_type() => inner.clone(),
             _ => arg,
         };
         let key = Key { template, args: args.into_iter().map(bare).collect() };
@@ -190,7 +185,7 @@ impl Checker<'_> {
         &self,
         Key { template, args }: &Key,
         function: &Function,
-        mut body: &Term,
+        body: &Term,
         substitution: &mut Substitution,
     ) -> Option<Instance> {
         let (mut nodes, mut is_generic) = (0, false);
@@ -200,27 +195,12 @@ impl Checker<'_> {
                 is_generic |= matches!(*term.form(), Form::Global(def) if matches!(self.book.def(def).kind, DefKind::Constant { .. }));
             });
         }
-        let mut ty = &function.ty;
-        let mut typed = Vec::new();
-        for (position, arg) in args.iter().enumerate() {
-            let (Form::Pi(_, domain, result), Form::Lambda(_, rest), ..=MOST_NODES) = (ty.form(), body.form(), nodes)
-            else {
-                return None;
-            };
-            typed.push(match needs_its_type(arg) {
-                true => Term::new(
-                    arg.span(),
-                    Form::Annotated(arg.clone(), substitution.instantiate(domain, &typed[..position])?),
-                ),
-                false => arg.clone(),
-            });
-            (ty, body) = (result, rest);
-        }
+        let (ty, body) = (nodes <= MOST_NODES).then(|| function.instantiated(body, args, substitution))??;
         let instance = Some(self.instances.list.len());
         Some(Instance {
             template: *template,
-            ty: substitution.instantiate(ty, &typed)?,
-            body: substitution.instantiate(body, &typed)?,
+            ty,
+            body,
             arity: function.arity - args.len() as u32,
             subject: Subject {
                 def: *template,

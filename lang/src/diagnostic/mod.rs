@@ -1,9 +1,11 @@
 //! Errors as data, and the one place that turns them into text.
 
 mod hint;
+mod kernel;
 mod problem;
 mod render;
 
+pub(crate) use kernel::KernelProblem;
 pub(crate) use problem::{Problem, Shown};
 pub(crate) use render::placed;
 pub use render::{Colour, Failure};
@@ -56,6 +58,15 @@ impl Diagnostic {
 
     pub fn problem(&self) -> &Problem {
         &self.0.problem
+    }
+
+    /// Whether it is about a kernel's value of the wrong type.
+    pub fn is_mismatch(&self) -> bool {
+        matches!(self.0.problem, Problem::Kernel(KernelProblem::Mismatch { .. }))
+    }
+
+    pub fn has_note(&self) -> bool {
+        !self.0.notes.is_empty()
     }
 
     /// Gives a place to a problem that was raised without one.

@@ -4,6 +4,7 @@ use std::fmt;
 
 use thiserror::Error;
 
+use super::KernelProblem;
 use crate::limits::Limit;
 
 /// A term as the program wrote it and, where that reads differently, as it computes.
@@ -133,6 +134,9 @@ pub(crate) enum Problem {
     #[error("instances of `{0}` keep making further instances")]
     EndlessInstances(String),
 
+    #[error("{0}")]
+    Kernel(KernelProblem),
+
     // Limits.
     #[error("{}", .0.exceeded(*.1))]
     PastLimit(Limit, u64),
@@ -200,6 +204,7 @@ impl Problem {
 
     pub(super) fn help(&self) -> Option<String> {
         let help = match self {
+            Self::Kernel(problem) => return problem.help(),
             Self::MissingPackage { .. } => "nothing is fetched: copy the package there, or set BEND_LIB",
             Self::BadNamespace(_) => "each folder and file name must match `[A-Za-z_][A-Za-z0-9_-]*`",
             Self::BinderIsConstructor(name) => return Some(format!("to match the constructor, write `{name}{{}}`")),

@@ -115,6 +115,7 @@ fn convention(definitions: &Definitions, instances: &Instances, def: DefId) -> C
         name,
         site: Site(entry.span),
         in_base: entry.in_base,
+        is_helper: entry.is_helper,
         is_unsafe: function.is_unsafe,
         is_in_place: function.is_in_place,
         types: (0..types.len()).map(Shape::Param).collect(),

@@ -59,17 +59,7 @@ impl Definitions {
 
     /// An evaluator that unfolds the bodies which are checked before `horizon`, a position in [`Book::order`].
     pub fn evaluator(&self, horizon: u32) -> Evaluator<'_> {
-        Evaluator {
-            book: &self.book,
-            shortcuts: &self.shortcuts,
-            horizon,
-            steps: self.book.limits.most(Limit::Steps),
-            toil: 0,
-            most_terms: self.book.limits.most(Limit::Terms),
-            depth: 0,
-            binders_opened: 0,
-            open_matches: 0,
-        }
+        Evaluator::new(&self.book, &self.shortcuts, horizon)
     }
 }
 
@@ -88,7 +78,17 @@ pub(crate) struct Evaluator<'b> {
     open_matches: u32,
 }
 
-impl Evaluator<'_> {
+impl<'b> Evaluator<'b> {
+    fn new(book: &'b Book, shortcuts: &'b Shortcuts, horizon: u32) -> Self {
+        let (steps, most_terms) = (book.limits.most(Limit::Steps), book.limits.most(Limit::Terms));
+        Evaluator { book, shortcuts, horizon, steps, toil: 0, most_terms, depth: 0, binders_opened: 0, open_matches: 0 }
+    }
+
+    /// For the types in a book that is still being loaded, and of which nothing has been checked.
+    pub fn of_unfinished(book: &'b Book) -> Self {
+        Self::new(book, &shortcut::NONE, EVERYTHING)
+    }
+
     pub fn limited(self, steps: u64) -> Self {
         Self { steps, ..self }
     }

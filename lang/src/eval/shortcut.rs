@@ -50,6 +50,8 @@ const OF_WORDS: [(&str, Operation); 13] = [
 /// Indexed by def.
 pub(super) struct Shortcuts(Vec<Option<(Number, Operation)>>);
 
+pub(super) static NONE: Shortcuts = Shortcuts(Vec::new());
+
 impl Shortcuts {
     pub fn new(book: &Book) -> Self {
         let mut table = Vec::new();

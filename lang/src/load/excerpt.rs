@@ -53,11 +53,12 @@ struct Passage {
 }
 
 impl Excerpt {
-    /// Nothing, unless the program is one file that imports Base.
+    /// Nothing, unless the program is one file that imports Base. The words of a kernel do not tell what it needs.
     pub fn of(entry: &Path, sources: &dyn Sources) -> Option<Excerpt> {
         let text = String::from_utf8(sources.read(&sources.real_path(entry).ok()?).ok()?).ok()?;
         let file = SourceMap::default().add("", "", &text, false)?;
-        matches!(imports(&file).ok()?.0[..], [Import::Base]).then(|| Excerpt::serving(&file.text))
+        (matches!(imports(&file).ok()?.0[..], [Import::Base]) && !text.contains("@kernel"))
+            .then(|| Excerpt::serving(&file.text))
     }
 
     pub fn load(&self, book: &mut Book) -> Result<()> {

@@ -70,7 +70,7 @@ pub(crate) fn analyse(program: &dyn Program, scope: &Scope, sources: &SourceMap)
     let solution = Solution::find(program, scope, sources);
     let broken = promise::broken(&solution);
     if broken.is_empty() {
-        Ok(Ownership { facts: Facts::of(&solution), report: survey::report(&solution) })
+        Ok(Ownership { facts: Facts::of(&solution), report: survey::report(&solution, &scope.loops) })
     } else {
         Err(broken)
     }

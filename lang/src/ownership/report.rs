@@ -8,6 +8,7 @@ use serde_json::{Value as Json, json};
 use super::describe::list;
 use crate::diagnostic::placed;
 use crate::source::SourceMap;
+use crate::term::ParallelLoop;
 use crate::typed::Site;
 
 /// What is proved about a program's views. `Display` gives the account of each def that has anything to tell.
@@ -35,6 +36,7 @@ pub(super) enum Finding {
     Join { is_proved: bool, reason: String },
     Loan { is_proved: bool, reason: String },
     Alias(String),
+    Loop(ParallelLoop),
 }
 
 /// What one branch of a fork has to itself.
@@ -57,6 +59,7 @@ impl Finding {
             Finding::Join { .. } => "join",
             Finding::Loan { .. } => "loan",
             Finding::Alias(_) => "alias",
+            Finding::Loop(_) => "loop",
         }
     }
 
@@ -66,6 +69,7 @@ impl Finding {
             | Finding::Join { is_proved, .. }
             | Finding::Loan { is_proved, .. } => Some(is_proved),
             Finding::Alias(_) => None,
+            Finding::Loop(_) => Some(true),
         }
     }
 
@@ -86,6 +90,13 @@ impl Finding {
                 vec![format!("{}: {reason}", if *is_proved { "no copy" } else { "MAY COPY" })]
             }
             Finding::Alias(handles) => vec![handles.clone()],
+            Finding::Loop(ParallelLoop { owns, reads, accumulates, scatters, .. }) => {
+                let roles =
+                    [("owns", owns), ("reads", reads), ("accumulates", accumulates), ("scatters into", scatters)];
+                let told = roles.iter().filter(|(_, names)| !names.is_empty());
+                let lines: Vec<_> = told.map(|(verb, names)| format!("an iteration {verb} {}", list(names))).collect();
+                if lines.is_empty() { vec!["an iteration changes nothing outside it".to_owned()] } else { lines }
+            }
         }
     }
 
@@ -97,6 +108,9 @@ impl Finding {
             }
             Finding::Join { reason, .. } | Finding::Loan { reason, .. } | Finding::Alias(reason) => {
                 json!({ "reason": reason })
+            }
+            Finding::Loop(ParallelLoop { owns, reads, accumulates, scatters, .. }) => {
+                json!({ "owns": owns, "reads": reads, "accumulates": accumulates, "scatters": scatters })
             }
         };
         object["kind"] = self.kind().into();
@@ -127,7 +141,7 @@ impl Report {
 
     /// One line, without a newline.
     pub fn summary(&self) -> String {
-        let claims = [("fork", "disjoint"), ("join", "in place"), ("loan", "in place")];
+        let claims = [("loop", "free of races"), ("fork", "disjoint"), ("join", "in place"), ("loan", "in place")];
         let tally = |&(kind, claim)| match self.count(kind) {
             (_, 0) => None,
             (proved, all) => Some(format!("{proved} of {all} {kind}{} {claim}", if all == 1 { "" } else { "s" })),
@@ -161,6 +175,7 @@ impl Report {
         };
         json!({
             "summary": self.summary(),
+            "loops": tally("loop"),
             "forks": tally("fork"),
             "joins": tally("join"),
             "loans": tally("loan"),

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::builtin::twin_name;
 
-use crate::term::Book;
+use crate::term::{Book, ParallelLoop};
 use crate::typed::DefId;
 
 /// Every operation on a view mentions one of these types.
@@ -17,6 +17,8 @@ pub(crate) struct Scope {
     pub(super) has_unsafe: bool,
     /// The defs known to have no view in them or in what they call.
     without_views: FxHashSet<DefId>,
+    /// Those of the program's own kernels.
+    pub(super) loops: Vec<ParallelLoop>,
 }
 
 impl Scope {
@@ -43,7 +45,8 @@ impl Scope {
                 && entry.function().is_some_and(|function| function.templates() == 0)
         };
         let defs = book.defs.declared("main").map(DefId).into_iter().chain(latest_first).filter(is_wanted).collect();
-        Scope { defs, has_unsafe, without_views }
+        let loops = book.parallel_loops.iter().filter(|own| !book.sources.in_base(own.span)).cloned().collect();
+        Scope { defs, has_unsafe, without_views, loops }
     }
 
     pub(super) fn may_touch_views(&self, def: DefId) -> bool {

@@ -6,9 +6,10 @@ use super::describe::{Words, def_name};
 use super::report::{Account, Finding, Holdings, Report};
 use super::solution::Solution;
 use super::trace::{Branch, Event, Operand};
+use crate::term::ParallelLoop;
 use crate::typed::Site;
 
-pub(super) fn report(solution: &Solution<'_>) -> Report {
+pub(super) fn report(solution: &Solution<'_>, loops: &[ParallelLoop]) -> Report {
     // By the place of the name, which the instances of a template share.
     let mut accounts: BTreeMap<Site, Account> = BTreeMap::new();
     for &id in &solution.reach.order {
@@ -17,7 +18,11 @@ pub(super) fn report(solution: &Solution<'_>) -> Report {
         // Of Base, only what may copy is of interest.
         let is_told = |event: &Event| !signature.in_base || event.doubt().is_some();
         let account = accounts.entry(signature.site).or_insert_with(|| Account {
-            name: def_name(solution.program, routine.def),
+            name: if signature.is_helper {
+                solution.sources.text(signature.site.0).to_owned()
+            } else {
+                def_name(solution.program, routine.def)
+            },
             site: signature.site,
             is_unsafe: signature.is_unsafe,
             is_in_place: signature.is_in_place,
@@ -36,11 +41,20 @@ pub(super) fn report(solution: &Solution<'_>) -> Report {
         let given_back: Vec<_> = words.trace.gives_back.iter().map(|&region| words.region(region)).collect();
         if routine.lambda.is_none()
             && !signature.is_unsafe
+            && !signature.is_helper
             && !given_back.is_empty()
             && !account.gives_back.contains(&given_back)
         {
             account.gives_back.push(given_back);
         }
+    }
+    for own in loops {
+        let (site, name) = (Site(own.kernel), solution.sources.text(own.kernel).to_owned());
+        let findings =
+            &mut accounts.entry(site).or_insert_with(|| Account { name, site, ..Account::default() }).findings;
+        // Its own splits and joins are worth telling of only if one may copy.
+        findings.retain(|site, finding| site.0 != own.span || finding.is_proved() == Some(false));
+        findings.insert(Site(own.span.point()), Finding::Loop(own.clone()));
     }
     let accounts = accounts.into_values().filter(|account| !account.is_empty()).collect();
     Report { sources: solution.sources.clone(), accounts }

@@ -1,14 +1,12 @@
 //! Datatypes, laws, defs and fills.
 
-use std::ops::Range;
-
 use rustc_hash::FxHashMap;
 
 use super::scope::State;
 use super::{Position, Resolver, Tally};
 use crate::diagnostic::{Problem, Result};
-use crate::syntax::ast::{self, Clause, Declaration, Name, Param};
-use crate::term::{Binder, Datatype, Def, DefKind, Field, Form, Function, Implementation, Step, Term};
+use crate::syntax::ast::{self, Clause, Declaration, DefBody, Name, Param};
+use crate::term::{Binder, Datatype, DefKind, Field, Form, Function, Implementation, Step, Term};
 use crate::typed::DefId;
 
 impl<'s> Resolver<'_, 's> {
@@ -44,7 +42,7 @@ impl<'s> Resolver<'_, 's> {
     }
 
     /// The type of functions from `params` to `result`. The parameters stay in scope.
-    fn signature(&mut self, params: &[Param<'s>], result: ast::Expr<'s>) -> Result<Term> {
+    pub(super) fn signature(&mut self, params: &[Param<'s>], result: ast::Expr<'s>) -> Result<Term> {
         let (params, result) = (self.telescope(params)?, self.expr(result)?);
         Ok(params.into_iter().rfold(result, |result, Field { binder, ty }| {
             Term::new(binder.name.to(result.span()), Form::Pi(binder, ty, result))
@@ -102,8 +100,15 @@ impl<'s> Resolver<'_, 's> {
         }))
     }
 
-    fn declare_function(&mut self, def: DefId, name: Name<'s>, ty: Term, templates: &[Param<'s>]) -> Result<()> {
-        let constants = self.constants(def, templates)?;
+    pub(super) fn declare_function(
+        &mut self,
+        def: DefId,
+        name: Name<'s>,
+        ty: Term,
+        templates: &[Param<'s>],
+    ) -> Result<()> {
+        distinct("the `~` parameter", templates)?;
+        let constants = self.book.add_constants(def, templates.iter().map(|param| param.binder.name.span).collect());
         let function = Function {
             ty,
             constants,
@@ -114,18 +119,6 @@ impl<'s> Resolver<'_, 's> {
         };
         self.define(def, name, DefKind::Function(function));
         Ok(())
-    }
-
-    fn constants(&mut self, template: DefId, params: &[Param<'s>]) -> Result<Range<u32>> {
-        distinct("the `~` parameter", params)?;
-        let first = self.book.defs.entries.len() as u32;
-        for (position, param) in (0..).zip(params) {
-            let Name { text, span } = param.binder.name;
-            let name = format!("{}~{text}", self.book.def(template).name).into();
-            let kind = DefKind::Constant { template, position };
-            self.book.defs.entries.push(Def { name, span, in_base: self.file.in_base, kind });
-        }
-        Ok(first..first + params.len() as u32)
     }
 
     /// Also says whether the def gives its own type, as it does unless it fills a law.
@@ -147,19 +140,34 @@ impl<'s> Resolver<'_, 's> {
         if law.is_some() {
             fits_law(def, templates)?;
         }
-        let implementation = match def.body {
-            Some(body) => {
-                Implementation::Body { term: self.case_tree(def.params, body)?, position: self.book.order.len() as u32 }
-            }
-            None if templates == 0 => Implementation::Foreign,
-            None => return Err(Problem::Malformed("a template cannot be foreign").at(def.name.span)),
+        let term = match def.body {
+            DefBody::Ordinary(body) => Some(self.case_tree(def.params, body)?),
+            DefBody::Kernel(block) => Some(self.kernel(id, def, block)?),
+            DefBody::Foreign if templates == 0 => None,
+            DefBody::Foreign => return Err(Problem::Malformed("a template cannot be foreign").at(def.name.span)),
         };
-        if let DefKind::Function(function) = &mut self.book.defs.entries[id.0 as usize].kind {
-            (function.arity, function.is_unsafe, function.implementation) =
-                (def.params.len() as u32, def.is_unsafe, implementation);
-            function.is_in_place = def.is_in_place;
-        }
+        let position = self.book.order.len() as u32;
+        self.implement(
+            id,
+            def,
+            def.params.len(),
+            term.map_or(Implementation::Foreign, |term| Implementation::Body { term, position }),
+        );
         Ok((id, law.is_none()))
+    }
+
+    /// `header` has the decorators.
+    pub(super) fn implement(
+        &mut self,
+        def: DefId,
+        header: &ast::Def<'s>,
+        arity: usize,
+        implementation: Implementation,
+    ) {
+        if let DefKind::Function(function) = &mut self.book.defs.entries[def.0 as usize].kind {
+            (function.arity, function.implementation) = (arity as u32, implementation);
+            (function.is_unsafe, function.is_in_place) = (header.is_unsafe, header.is_in_place);
+        }
     }
 
     /// The law that a def of this name fills. Only Base may fill one of Base's.
@@ -171,7 +179,7 @@ impl<'s> Resolver<'_, 's> {
         }))
     }
 
-    fn case_tree(&mut self, params: &[Param<'s>], body: ast::Body<'s>) -> Result<Term> {
+    pub(super) fn case_tree(&mut self, params: &[Param<'s>], body: ast::Body<'s>) -> Result<Term> {
         let mut open = Vec::with_capacity(params.len());
         for param in params {
             let local = self.scope.add(param.binder.name.span, State::Open);

@@ -5,12 +5,14 @@
 mod body;
 mod declaration;
 mod expr;
+mod kernel;
 mod matching;
 mod monad;
 mod names;
 mod pattern;
 mod scope;
 
+use bumpalo::Bump;
 pub(crate) use names::reserve_weak_names;
 
 use self::monad::Monad;
@@ -24,8 +26,15 @@ use crate::term::{Alias, Book};
 /// Adds the declarations of one file to the book.
 pub(crate) fn declare<'s>(book: &mut Book, file: &'s File, aliases: &'s [Alias], module: &Module<'s>) -> Result<()> {
     let names = Names::new(book, file, aliases, module);
-    let mut resolver =
-        Resolver { book, file, names, scope: Scope::default(), monads: Vec::new(), tally: Tally::default() };
+    let mut resolver = Resolver {
+        book,
+        file,
+        arena: module.arena,
+        names,
+        scope: Scope::default(),
+        monads: Vec::new(),
+        tally: Tally::default(),
+    };
     let mut errors = Vec::new();
     for &declaration in &module.declarations {
         let Err(error) = resolver.declaration(declaration) else { continue };
@@ -45,6 +54,7 @@ pub(crate) fn declare<'s>(book: &mut Book, file: &'s File, aliases: &'s [Alias],
 struct Resolver<'b, 's> {
     book: &'b mut Book,
     file: &'s File,
+    arena: &'s Bump,
     names: Names<'s>,
     scope: Scope<'s>,
     /// The enclosing `do` blocks, innermost last.

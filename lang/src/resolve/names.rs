@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use rustc_hash::FxHashMap;
+
 use super::Resolver;
 use crate::diagnostic::{Problem, Result};
 use crate::source::File;
@@ -23,6 +25,8 @@ pub(crate) fn reserve_weak_names(book: &mut Book, module: &Module<'_>) {
 pub(super) struct Names<'s> {
     defs: View<'s>,
     constructors: View<'s>,
+    /// The defs, laws and datatypes that it declares.
+    pub own: FxHashMap<&'s str, Name<'s>>,
 }
 
 struct View<'s> {
@@ -39,6 +43,7 @@ impl<'s> Names<'s> {
         let declarations = || module.declarations.iter();
         let constructors = declarations().flat_map(|declaration| declaration.constructors());
         Self {
+            own: declarations().rev().map(|declaration| (declaration.name().text, declaration.name())).collect(),
             defs: View::new(&book.defs, file, aliases, declarations().map(|declaration| declaration.name())),
             constructors: View::new(
                 &book.constructors,
@@ -47,6 +52,10 @@ impl<'s> Names<'s> {
                 constructors.map(|constructor| constructor.name),
             ),
         }
+    }
+
+    pub fn is_aliased(&self, name: &str) -> bool {
+        self.defs.aliased(name).is_some()
     }
 }
 
@@ -89,9 +98,24 @@ impl<'s> View<'s> {
         self.file.in_base.then(|| self.weak(table, name)).flatten()
     }
 
-    fn resolve<T: Entry>(&mut self, table: &mut Table<T>, name: Name<'_>) -> Result<u32> {
+    /// What a name means, unless that is for a later declaration of the program to say.
+    fn visible<T: Entry>(&self, table: &Table<T>, name: Name<'_>) -> Result<Option<u32>> {
+        if let Some(id) = name.number() {
+            return Ok(Some(id));
+        }
         let declared = self.own_weak(table, name.text).or(self.declared(table, name)?);
-        if let Some(id) = declared.or_else(|| self.weak(table, name.text)) {
+        // `Base.name` is a way to write a name of Base's that the program has taken for its own.
+        let of_base = || {
+            name.text
+                .strip_prefix("Base.")
+                .filter(|name| self.hidden.contains(name))
+                .and_then(|name| table.weak_names.get(name))
+        };
+        Ok(declared.or_else(|| self.weak(table, name.text)).or_else(|| of_base().copied()))
+    }
+
+    fn resolve<T: Entry>(&mut self, table: &mut Table<T>, name: Name<'_>) -> Result<u32> {
+        if let Some(id) = self.visible(table, name)? {
             return Ok(id);
         }
         let key = self.aliased(name.text).unwrap_or_else(|| self.own_key(name.text).into_owned());
@@ -136,6 +160,17 @@ impl Resolver<'_, '_> {
     pub(super) fn declared_global(&self, name: Name<'_>) -> Result<Option<DefId>> {
         let view = &self.names.defs;
         Ok(view.own_weak(&self.book.defs, name.text).or(view.declared(&self.book.defs, name)?).map(DefId))
+    }
+
+    /// A def, law or datatype that has been declared, by the program or by Base.
+    pub(super) fn visible_global(&self, name: Name<'_>) -> Result<Option<DefId>> {
+        let def = self.names.defs.visible(&self.book.defs, name)?.map(DefId);
+        Ok(def.filter(|&def| self.book.def(def).declared_at().is_some()))
+    }
+
+    pub(super) fn visible_constructor(&self, name: Name<'_>) -> Result<Option<CtorId>> {
+        let constructor = self.names.constructors.visible(&self.book.constructors, name)?.map(CtorId);
+        Ok(constructor.filter(|&constructor| self.book.constructor(constructor).datatype.is_some()))
     }
 
     /// A name that sugar stands for, on which locals, aliases and namespaces have no effect.

@@ -1,5 +1,8 @@
 //! The syntax tree. It borrows from the source text and from one arena, and knows nothing of declarations.
 
+use bumpalo::Bump;
+
+use super::kernel::ast::Block;
 use crate::number::Number;
 use crate::source::Span;
 use crate::term::{Quantity, Verb};
@@ -10,6 +13,17 @@ pub(crate) struct Name<'s> {
     pub span: Span,
 }
 
+impl<'s> Name<'s> {
+    /// The name of the def or the constructor with this number, whatever the program calls it. No source has one.
+    pub fn numbered(arena: &'s Bump, number: u32, span: Span) -> Self {
+        Name { text: arena.alloc_str(&format!("#{number}")), span }
+    }
+
+    pub fn number(self) -> Option<u32> {
+        self.text.strip_prefix('#')?.parse().ok()
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Binder<'s> {
     pub name: Name<'s>,
@@ -18,6 +32,7 @@ pub(crate) struct Binder<'s> {
 
 #[derive(Debug)]
 pub(crate) struct Module<'s> {
+    pub arena: &'s Bump,
     pub declarations: Vec<Declaration<'s>>,
     /// Where each `?TODO` stands.
     pub todos: Vec<Span>,
@@ -75,14 +90,22 @@ pub(crate) struct Clause<'s> {
 
 #[derive(Debug)]
 pub(crate) struct Def<'s> {
+    /// All its text, decorators included.
+    pub span: Span,
     pub name: Name<'s>,
     pub is_unsafe: bool,
     pub is_in_place: bool,
     pub params: &'s [Param<'s>],
     /// Absent from a def that fills a law.
     pub result: Option<Expr<'s>>,
-    /// Absent from a foreign def.
-    pub body: Option<Body<'s>>,
+    pub body: DefBody<'s>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum DefBody<'s> {
+    Ordinary(Body<'s>),
+    Kernel(Block<'s>),
+    Foreign,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -9,7 +9,7 @@ use nom::sequence::{delimited, preceded, terminated};
 use nom::{Finish, Parser};
 
 use super::Grammar;
-use super::ast::{Binder, Clause, Constructor, Datatype, Declaration, Def, Law, Name, Param};
+use super::ast::{Binder, Clause, Constructor, Datatype, Declaration, Def, DefBody, Law, Name, Param};
 use super::atom::mark;
 use super::habits::explain;
 use super::token::{Fault, Parsed, blank, fail, keyword, require, sequence, symbol, word};
@@ -50,11 +50,11 @@ impl<'s> Grammar<'s> {
     fn declaration(&self, input: &'s str) -> Parsed<'s, Declaration<'s>> {
         if input.starts_with('@') {
             let (rest, decorators) = decorators(input)?;
-            return preceded(cut(keyword("def")), |input| self.def(decorators, input)).parse(rest);
+            return preceded(cut(keyword("def")), |rest| self.def(input, decorators, rest)).parse(rest);
         }
         let (first, rest) = input.split_at(word(input).len());
         match first {
-            "def" => self.def(Decorators::default(), rest),
+            "def" => self.def(input, Decorators::default(), rest),
             "law" => self.law(rest),
             "type" => self.datatype(rest),
             "import" => fail(Fault::malformed(input, "imports come before all declarations, one to a line")),
@@ -101,14 +101,28 @@ impl<'s> Grammar<'s> {
         opt(preceded(keyword("where"), self.operand())).map(|condition| Clause { exists, param, condition }).parse(rest)
     }
 
-    fn def(&self, decorators: Decorators, input: &'s str) -> Parsed<'s, Declaration<'s>> {
+    fn def(&self, start: &'s str, decorators: Decorators, input: &'s str) -> Parsed<'s, Declaration<'s>> {
         let params = preceded(require("("), |input| self.params(")", true, input));
         let result = terminated(opt(preceded(symbol("->"), self.operand())), require(":"));
-        let body = alt((many1(foreign_import).map(|_| None), (|input| self.body(input)).map(Some)));
+        let Decorators { is_unsafe, is_in_place, is_kernel } = decorators;
+        let body = |input| match is_kernel {
+            true => self.kernel_block("", input).map(|(rest, block)| (rest, DefBody::Kernel(block))),
+            false => {
+                let foreign = many1(foreign_import).map(|_| DefBody::Foreign);
+                alt((foreign, (|input| self.body(input)).map(DefBody::Ordinary))).parse(input)
+            }
+        };
         let (rest, (name, question, params, result, body)) =
             (|input| self.declared_name(input), opt(char('?')), params, result, body).parse(input)?;
-        let Decorators { is_unsafe, is_in_place } = decorators;
-        let def = Def { name, is_unsafe: is_unsafe || question.is_some(), is_in_place, params, result, body };
+        let def = Def {
+            span: self.span(start, rest),
+            name,
+            is_unsafe: is_unsafe || question.is_some(),
+            is_in_place,
+            params,
+            result,
+            body,
+        };
         Ok((rest, Declaration::Def(self.arena.alloc(def))))
     }
 
@@ -146,13 +160,15 @@ impl<'s> Grammar<'s> {
 }
 
 fn starts_declaration(input: &str) -> bool {
-    matches!(word(input), "def" | "law" | "type") || input.starts_with("@unsafe") || input.starts_with("@in_place")
+    matches!(word(input), "def" | "law" | "type")
+        || ["@unsafe", "@in_place", "@kernel"].iter().any(|word| input.starts_with(word))
 }
 
 #[derive(Clone, Copy, Default)]
 struct Decorators {
     is_unsafe: bool,
     is_in_place: bool,
+    is_kernel: bool,
 }
 
 /// The `@` words before a def, in any order.
@@ -163,7 +179,10 @@ fn decorators(mut input: &str) -> Parsed<'_, Decorators> {
         let flag = match name {
             "unsafe" => &mut found.is_unsafe,
             "in_place" => &mut found.is_in_place,
-            _ => return fail(Fault::malformed(blank(input), "the only decorators are `@unsafe` and `@in_place`")),
+            "kernel" => &mut found.is_kernel,
+            _ => {
+                return fail(Fault::malformed(blank(input), "the decorators are `@kernel`, `@in_place` and `@unsafe`"));
+            }
         };
         if std::mem::replace(flag, true) {
             return fail(Fault::malformed(blank(input), "this decorator is given twice"));

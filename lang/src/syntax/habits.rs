@@ -17,7 +17,9 @@ pub(super) fn explain(error: Diagnostic, file: &File, from: usize) -> Diagnostic
     let fault = file.range(error.span()).start.max(from);
     let end = file.text[fault..].find('\n').map_or(file.text.len(), |length| fault + length);
     let wreck = Wreck { code: code_of(&file.text[from..end]), start: file.start + from as u32, fault: fault - from };
-    wreck.habit().unwrap_or_else(|| wreck.omission(error))
+    // A kernel has the loops and operators that are missed elsewhere.
+    let is_kernel = wreck.code.split_whitespace().take_while(|word| *word != "def").any(|word| word == "@kernel");
+    (!is_kernel).then(|| wreck.habit()).flatten().unwrap_or_else(|| wreck.omission(error))
 }
 
 fn code_of(text: &str) -> String {
@@ -113,10 +115,7 @@ fn opening_habit(line: &str, is_faulty: bool) -> Option<Habit> {
         }
         _ if !is_faulty => return None,
         "for" if !line.contains(" in ") => return None,
-        "for" | "while" => (
-            "there are no loops",
-            "write a def that calls itself on a smaller `Nat`, `case 1n+p: f(p, ..)`; it compiles to a loop",
-        ),
+        "for" | "while" => ("only a kernel has loops", "write `@kernel` above the def, and `return` before its result"),
         "fn" | "func" | "function" | "fun" if !second.is_empty() => {
             ("a function is declared with `def`", "write `def name(x: T) -> R:`")
         }

@@ -72,7 +72,7 @@ fn digits(input: &str) -> Parsed<'_, &str> {
     recognize((opt(char('-')), digit1, opt(fraction))).parse(input)
 }
 
-fn escape(input: &str) -> Parsed<'_, u32> {
+pub(super) fn escape(input: &str) -> Parsed<'_, u32> {
     let (rest, _) = char('\\')(input)?;
     let named = alt((value(10, char('n')), value(9, char('t')), value(13, char('r')), value(0, char('0'))));
     let hex = take_while_m_n(1, 8, |c: char| c.is_ascii_hexdigit()).map_opt(|hex| u32::from_str_radix(hex, 16).ok());

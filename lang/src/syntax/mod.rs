@@ -12,6 +12,7 @@ mod do_block;
 mod expr;
 mod habits;
 mod import;
+pub(crate) mod kernel;
 mod literal;
 mod token;
 
@@ -22,6 +23,7 @@ pub(crate) use bend_1::note_bend_1;
 use bumpalo::Bump;
 
 pub(crate) use import::{Import, ImportPath, imports, is_segment};
+pub(crate) use token::is_reserved;
 
 use self::ast::{Expr, Form, Module, Node};
 use self::token::{Fault, Parsed, blank, fail};
@@ -34,7 +36,7 @@ use crate::stack::deep;
 pub(crate) fn parse<'s>(file: &'s File, from: usize, limits: Limits, arena: &'s Bump) -> Result<Module<'s>> {
     let grammar = Grammar::new(file, limits.most(Limit::Nesting), arena);
     let declarations = grammar.declarations(&file.text[from..])?;
-    Ok(Module { declarations, todos: grammar.todos.take().into_iter().collect() })
+    Ok(Module { arena, declarations, todos: grammar.todos.take().into_iter().collect() })
 }
 
 /// The parsers, and the little that they have to remember.
@@ -63,6 +65,8 @@ struct Nesting {
     margin: usize,
     /// Whether an `else` is still to come.
     in_if: bool,
+    /// In a kernel, whether a line break is only a blank.
+    in_brackets: bool,
     /// The contextual words keep their ordinary reading where the program has bound them.
     binds_if: bool,
     binds_f64: bool,

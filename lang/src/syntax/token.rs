@@ -125,7 +125,7 @@ pub(super) fn word(input: &str) -> &str {
     &input[..sigil + input.bytes().skip(sigil).take_while(|&byte| continues_name(byte as char)).count()]
 }
 
-pub(super) fn is_reserved(word: &str) -> bool {
+pub(crate) fn is_reserved(word: &str) -> bool {
     matches!(word, "def" | "type" | "law" | "match" | "case" | "do" | "return" | "for" | "exs" | "where" | "is")
         || matches!(word, "import" | "Type" | "Data" | "Kind" | "Quant")
 }

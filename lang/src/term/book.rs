@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Binder, Term};
+use super::{Binder, KernelName, ParallelLoop, Term};
 use crate::limits::Limits;
 use crate::number::Number;
 use crate::source::{SourceMap, Span};
@@ -30,6 +30,11 @@ pub(crate) struct Book {
     pub indexings: RefCell<FxHashMap<Span, (DefId, Option<Term>)>>,
     /// For the start of each file, the namespaces that it imports and its aliases for them.
     pub aliases: FxHashMap<u32, Vec<Alias>>,
+    /// The text of each kernel, and the steps of its helpers and then its own.
+    pub kernels: Vec<(Span, Range<usize>)>,
+    pub parallel_loops: Vec<ParallelLoop>,
+    /// They are kept only for an editor.
+    pub kernel_names: Option<Vec<(Span, KernelName)>>,
 }
 
 #[derive(Clone)]
@@ -77,6 +82,8 @@ pub(crate) struct Def {
     pub name: Rc<str>,
     pub span: Span,
     pub in_base: bool,
+    /// Whether the elaboration of a kernel made it.
+    pub is_helper: bool,
     pub kind: DefKind,
 }
 
@@ -158,7 +165,7 @@ impl Def {
 
 impl Entry for Def {
     fn undeclared(name: Rc<str>) -> Self {
-        Self { name, span: Span::NOWHERE, in_base: false, kind: DefKind::Undeclared }
+        Self { name, span: Span::NOWHERE, in_base: false, is_helper: false, kind: DefKind::Undeclared }
     }
 
     fn declared_at(&self) -> Option<Span> {
@@ -281,6 +288,9 @@ impl Book {
             has_base: false,
             indexings: RefCell::default(),
             aliases: FxHashMap::default(),
+            kernels: Vec::new(),
+            parallel_loops: Vec::new(),
+            kernel_names: None,
         }
     }
 
@@ -290,6 +300,17 @@ impl Book {
 
     pub fn constructor(&self, constructor: CtorId) -> &Constructor {
         &self.constructors.entries[constructor.0 as usize]
+    }
+
+    /// Adds the constants that stand for a template's `~` parameters, which have these names.
+    pub fn add_constants(&mut self, template: DefId, names: Vec<Span>) -> Range<u32> {
+        let first = self.defs.entries.len() as u32;
+        for (position, span) in (0..).zip(names) {
+            let name = format!("{}~{}", self.def(template).name, self.sources.text(span)).into();
+            let (in_base, kind) = (self.sources.in_base(span), DefKind::Constant { template, position });
+            self.defs.entries.push(Def { name, span, in_base, is_helper: false, kind });
+        }
+        first..self.defs.entries.len() as u32
     }
 
     /// What Base declares under this name, whatever the program hides.

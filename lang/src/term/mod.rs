@@ -1,6 +1,7 @@
 //! Core terms, which all sugar and all matches translate to, and the declarations made of them.
 
 mod book;
+mod kernels;
 mod literal;
 mod mentions;
 mod print;
@@ -18,8 +19,9 @@ use std::rc::Rc;
 pub(crate) use book::{
     Alias, Book, Datatype, Def, DefKind, Entry, Field, Function, Implementation, Known, Step, Table,
 };
+pub(crate) use kernels::{KernelName, ParallelLoop};
 pub(crate) use literal::Literal;
-pub(crate) use print::{print, print_as_written};
+pub(crate) use print::{print, print_as_written, print_def};
 pub(crate) use substitute::Substitution;
 
 use crate::source::Span;

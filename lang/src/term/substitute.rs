@@ -2,7 +2,7 @@
 //!
 //! It reduces the redexes that it creates, so it may not end: each one has a budget of nodes, and gives `None` past it.
 
-use super::{Form, Index, Term};
+use super::{Form, Function, Index, Term};
 use crate::source::Span;
 use crate::stack::deep;
 
@@ -14,6 +14,34 @@ pub(crate) struct Substitution {
 
 /// Gives the term for a free variable, from its index outside the whole term, the binders above it and its place.
 pub(crate) type Replace<'a> = dyn FnMut(&mut Substitution, Index, u32, Span) -> Option<Term> + 'a;
+
+impl Term {
+    /// Whether a `~` argument must keep its declared type in an instance. A lambda is reduced into place instead.
+    pub fn needs_its_type(&self) -> bool {
+        matches!(self.form(), Form::Cases(_) | Form::Constructor(..))
+    }
+}
+
+impl Function {
+    /// The type and the `body` of a template, with these for its `~` parameters.
+    pub fn instantiated(
+        &self,
+        mut body: &Term,
+        args: &[Term],
+        substitution: &mut Substitution,
+    ) -> Option<(Term, Term)> {
+        let (mut ty, mut typed) = (&self.ty, Vec::new());
+        for arg in args {
+            let (Form::Pi(_, domain, result), Form::Lambda(_, rest)) = (ty.form(), body.form()) else { return None };
+            typed.push(match arg.needs_its_type() {
+                true => Term::new(arg.span(), Form::Annotated(arg.clone(), substitution.instantiate(domain, &typed)?)),
+                false => arg.clone(),
+            });
+            (ty, body) = (result, rest);
+        }
+        Some((substitution.instantiate(ty, &typed)?, substitution.instantiate(body, &typed)?))
+    }
+}
 
 impl Substitution {
     pub fn new() -> Self {

@@ -92,7 +92,7 @@ impl Term {
     }
 
     /// This term with other children, in the order of [`Term::children`].
-    pub(super) fn rebuild(&self, span: Span, children: Vec<Term>, substitution: &mut Substitution) -> Option<Term> {
+    pub fn rebuild(&self, span: Span, children: Vec<Term>, substitution: &mut Substitution) -> Option<Term> {
         let mut children = children.into_iter();
         let mut next = || children.next();
         let form = match self.form() {

@@ -55,6 +55,8 @@ pub struct Signature {
     /// Where the name is declared.
     pub site: Site,
     pub in_base: bool,
+    /// Whether it is a part of a kernel, whose site it has.
+    pub is_helper: bool,
     pub is_unsafe: bool,
     pub is_in_place: bool,
     /// One for each parameter that is a type: [`Shape::Param`] in a generic def, and what is known of it in a copy.

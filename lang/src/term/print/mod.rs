@@ -1,15 +1,20 @@
 //! Terms as source text, on one line.
 
+mod source;
 mod sugar;
 mod types;
 
+pub(crate) use source::print_def;
+
+use self::source::Layout;
 use super::{Alias, Binder, Book, Form, Label, Level, Notation, Quantity, Term};
 use crate::stack::deep;
-use crate::typed::DefId;
+use crate::typed::{CtorId, DefId};
 
 /// Prints a closed term as a run shows it, with its types spelled out.
 pub(crate) fn print(book: &Book, term: &Term) -> String {
-    let mut printer = Printer { book, aliases: &[], abbreviates: false, scope: Vec::new(), text: String::new() };
+    let mut printer =
+        Printer { book, aliases: &[], abbreviates: false, layout: None, scope: Vec::new(), text: String::new() };
     printer.term(term, Precedence::Item);
     printer.text
 }
@@ -17,7 +22,8 @@ pub(crate) fn print(book: &Book, term: &Term) -> String {
 /// Prints `term` for a message. Its free variables have the binders in `scope`, outermost first.
 /// An imported name appears under one of `aliases` if it can, and otherwise under its module's path.
 pub(crate) fn print_as_written(book: &Book, aliases: &[Alias], scope: &[Binder], term: &Term) -> String {
-    let mut printer = Printer { book, aliases, abbreviates: true, scope: Vec::new(), text: String::new() };
+    let mut printer =
+        Printer { book, aliases, abbreviates: true, layout: None, scope: Vec::new(), text: String::new() };
     scope.iter().for_each(|&binder| printer.enter(binder));
     printer.term(term, Precedence::Item);
     printer.text
@@ -39,6 +45,8 @@ struct Printer<'b> {
     aliases: &'b [Alias],
     /// Whether types take the short forms that programs write.
     abbreviates: bool,
+    /// Only for text that is to be read again.
+    layout: Option<Layout<'b>>,
     scope: Vec<String>,
     text: String,
 }
@@ -56,16 +64,27 @@ impl Printer<'_> {
     fn def_name(&self, def: DefId) -> String {
         let entry = self.book.def(def);
         let is_taken = self.book.defs.declared(&entry.name).is_some_and(|other| other != def.0);
-        if self.abbreviates && entry.in_base && is_taken {
+        if let Some(name) = self.layout.as_ref().and_then(|layout| layout.renamed.get(&def)) {
+            name.clone()
+        } else if self.abbreviates && entry.in_base && is_taken {
             format!("Base.{}", entry.name)
         } else {
             self.global(&entry.name)
         }
     }
 
+    fn constructor_name(&self, constructor: CtorId) -> String {
+        let (book, name) = (self.book, &self.book.constructor(constructor).name);
+        let is_taken = book.constructors.declared(name).is_some_and(|other| other != constructor.0);
+        if self.abbreviates && is_taken { format!("Base.{name}") } else { self.global(name) }
+    }
+
     fn enter(&mut self, binder: Binder) {
-        let name =
-            if binder.name.is_empty() { format!("_{}", self.scope.len()) } else { self.book.name(binder).to_owned() };
+        let name = match binder.name.is_empty() {
+            true => format!("_{}", self.scope.len()),
+            false if self.layout.is_some() => self.fresh(binder),
+            false => self.book.name(binder).to_owned(),
+        };
         self.scope.push(name);
     }
 
@@ -89,7 +108,9 @@ impl Printer<'_> {
         self.push(open);
         for (position, item) in items.into_iter().enumerate() {
             self.push(if position == 0 { "" } else { ", " });
-            self.term(item, Precedence::Item);
+            // The first argument of a type is read as an operand.
+            let is_operand = position == 0 && close == ">" && self.layout.is_some();
+            self.term(item, if is_operand { Precedence::Operand } else { Precedence::Item });
         }
         self.push(close);
     }
@@ -108,7 +129,10 @@ impl Printer<'_> {
 
     fn form(&mut self, term: &Term, precedence: Precedence) {
         let book = self.book;
-        if self.abbreviates && book.is_hidden(term) {
+        if self.layout.is_some() && self.source_form(term, precedence) {
+            return;
+        }
+        if self.abbreviates && self.layout.is_none() && book.is_hidden(term) {
             return self.push("..");
         }
         if self.abbreviates && self.abbreviated(term, precedence) {
@@ -118,14 +142,14 @@ impl Printer<'_> {
             Form::Var(index) => {
                 let level = index.to_level(Level(self.scope.len() as u32)).0 as usize;
                 let name = &self.scope[level];
-                let text =
-                    if self.scope[level + 1..].contains(name) { format!("{name}^{level}") } else { name.clone() };
+                let is_hidden = self.layout.is_none() && self.scope[level + 1..].contains(name);
+                let text = if is_hidden { format!("{name}^{level}") } else { name.clone() };
                 self.push(&text);
             }
             Form::Global(def) => {
                 let name = self.def_name(*def);
                 self.push(&name);
-                self.push(if self.scope.contains(&name) { "^" } else { "" });
+                self.push(if self.layout.is_none() && self.scope.contains(&name) { "^" } else { "" });
             }
             Form::Kind(quantity) => match quantity.form() {
                 Form::Quantity(Quantity::Once) => self.push("Type"),
@@ -137,9 +161,11 @@ impl Printer<'_> {
             Form::Meet(a, b) => self
                 .group(precedence, Precedence::Inner, |this| this.parts(Precedence::Operand, &[("", a), (" <&> ", b)])),
             Form::Pi(binder, domain, result) => self.group(precedence, Precedence::Inner, |this| {
-                this.push(&format!("@{}{}:", mark(binder.quantity), book.name(*binder)));
-                this.term(domain, Precedence::Operand);
                 this.enter(*binder);
+                let name = this.scope.pop().unwrap_or_default();
+                this.push(&format!("@{}{}:", mark(binder.quantity), if binder.name.is_empty() { "_" } else { &name }));
+                this.term(domain, Precedence::Operand);
+                this.scope.push(name);
                 this.parts(Precedence::Inner, &[(" -> ", result)]);
                 this.scope.pop();
             }),
@@ -160,6 +186,7 @@ impl Printer<'_> {
             }
             Form::Data(datatype, args, _)
                 if let [cell, rank] = &**args
+                    && self.layout.is_none()
                     && let Some(name) = rank.as_nat(&book.known).and_then(|rank| book.ranked_name(*datatype, rank)) =>
             {
                 self.items(&format!("{name}<"), [cell], ">");

@@ -44,7 +44,7 @@ impl Printer<'_> {
         }
         match self.cells(term) {
             Some(cells) => self.items("[", cells, "]"),
-            None => self.items(&format!("{}{{", self.global(&self.book.constructor(constructor).name)), fields, "}"),
+            None => self.items(&format!("{}{{", self.constructor_name(constructor)), fields, "}"),
         }
     }
 
