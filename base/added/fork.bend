@@ -6,7 +6,9 @@ def $Range.split(~S: Type, ~E: Data, ~split: E -> U32 -> S -> S & S, env: E, cou
   +k = count
   split(e, k, state)
 
-def $Range.join(~S: Type, ~join: S -> S -> S, left: S, right: S) -> S:
+# It takes `body` so that no two loops share an instance, and with it the proof of its joins.
+def $Range.join(~S: Type, ~A: Data, ~E: Data, ~join: S -> S -> S, ~body: E -> U32 -> S -> S & A, left: S, right: S)
+  -> S:
   join(left, right)
 
 def $Range.body(~S: Type, ~A: Data, ~E: Data, ~body: E -> U32 -> S -> S & A, env: E, index: U32, share: S) -> S & A:
@@ -31,16 +33,22 @@ def $Range.tree(~S: Type, ~A: Data, ~E: Data, ~split: E -> U32 -> S -> S & S, ~j
           $Range.tree(~S, ~A, ~E, ~split, ~join, ~op, ~body, p, env, middle, rest, hi)
         (left, a) = l
         (right, b) = r
-        ($Range.join(~S, ~join, left, right), $Bulk.combine(~A, ~op, a, b))
+        ($Range.join(~S, ~A, ~E, ~join, ~body, left, right), $Bulk.combine(~A, ~op, a, b))
+
+# The count is at least one. The compiler knows this def and those that it calls by their names, and puts a `par` agent
+# in its place if the state is tensors that are cut and joined.
+def $Range.all(~S: Type, ~A: Data, ~E: Data, ~split: E -> U32 -> S -> S & S, ~join: S -> S -> S, ~op: A -> A -> A,
+  ~body: E -> U32 -> S -> S & A, +env: E, +count: U32, state: S) -> S & A:
+  (share, rest) = $Range.split(~S, ~E, ~split, env, count, state)
+  (done, value) = $Range.tree(~S, ~A, ~E, ~split, ~join, ~op, ~body, $Bulk.depth(count), env, 0, count, share)
+  ($Range.join(~S, ~A, ~E, ~join, ~body, done, rest), value)
 
 # Gives body(env, i, share) for each i below `count`, in parallel. split(env, k, s) gives the share of the first k
 # iterations and the rest, and `join` undoes that. The second results are combined by `op`, in the bulk operations'
 # bracketing; `none` stands for those of no iterations.
 def Range.fork(~S: Type, ~A: Data, ~E: Data, ~split: E -> U32 -> S -> S & S, ~join: S -> S -> S, ~op: A -> A -> A,
-  ~body: E -> U32 -> S -> S & A, +env: E, +count: U32, state: S, none: A) -> S & A:
+  ~body: E -> U32 -> S -> S & A, env: E, +count: U32, state: S, none: A) -> S & A:
   if U32.is_zero(count):
     (state, none)
   else:
-    (share, rest) = $Range.split(~S, ~E, ~split, env, count, state)
-    (done, value) = $Range.tree(~S, ~A, ~E, ~split, ~join, ~op, ~body, $Bulk.depth(count), env, 0, count, share)
-    ($Range.join(~S, ~join, done, rest), value)
+    $Range.all(~S, ~A, ~E, ~split, ~join, ~op, ~body, env, count, state)

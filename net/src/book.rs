@@ -1,7 +1,7 @@
 //! Definitions and the Book that holds them.
 
 use super::agent::{Agent, Op, Port, Switch, Type, Wire};
-use super::{Known, Layout, Remark, Scalar, Source};
+use super::{Known, Layout, RangeFork, Remark, Scalar, Source};
 use bend_machine::object::BARE_FIELDS;
 use bend_machine::term::MOST_LABEL;
 
@@ -43,6 +43,8 @@ pub struct Book {
     pub sites: Vec<String>,
     /// What each [`Origin`](super::Origin) stands for.
     pub origins: Vec<Source>,
+    /// From lowering, for the pass `ranges`.
+    pub range_forks: Vec<RangeFork>,
     /// What the passes made of the program's loops.
     pub remarks: Vec<Remark>,
     /// Whether it will run on a GPU, which pays more for a fork and less for a table of a tree's leaves.
@@ -124,6 +126,7 @@ impl Default for Book {
             aliases_arrays: false,
             sites: Vec::new(),
             origins: Vec::new(),
+            range_forks: Vec::new(),
             remarks: Vec::new(),
             is_for_device: false,
             is_profiled: false,

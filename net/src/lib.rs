@@ -27,7 +27,7 @@ pub use combinators::{Graph, Symbol, Tree};
 pub use layout::{Flat, Layout, LayoutId};
 pub use optimise::{optimise, sanitize};
 pub use origin::Source;
-pub use par::{Access, BodyParams, BodyResults, Cell, Par, ParInputs, ParKind, ParOutputs, ParRange};
+pub use par::{Access, BodyParams, BodyResults, Cell, Par, ParInputs, ParKind, ParOutputs, ParRange, RangeFork};
 pub use prim::Prim;
 pub use remark::{Finding, Hindrance, Irregularity, Remark};
 pub use text::ParseError;

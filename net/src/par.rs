@@ -8,7 +8,7 @@
 
 use strum::{EnumString, IntoStaticStr};
 
-use super::{Axis, Book, DefId, LayoutId, Op, Port, Prim, Type, Wire};
+use super::{Axis, Book, DefId, LayoutId, Op, Origin, Port, Prim, Type, Wire};
 
 /// Its count is at least one; until the pass `empty`, only a reduction's need be.
 /// The environment holds numbers, frozen views and terms, never an array that can be written.
@@ -59,9 +59,29 @@ pub enum Access {
     /// The inputs are an array and a `step`, and the array's extent along the axis is `count * step`. The body gets the
     /// part from `i * step` to `(i + 1) * step`, and gives it back.
     Part(Axis),
-    /// The same, with a frozen view of `U32` in the place of the step. Part `i` goes from its cell `i` to the next, and
+    /// The same, whatever the extent. A part ends there at the latest, so it may be empty, and cells may be left over.
+    Share(Axis),
+    /// Like `Part`, with a frozen view of `U32` in the place of the step. Part `i` goes from its cell `i` to the next, and
     /// is not empty. Cell 0 is zero, and cell `count` is the array's extent.
     Ragged(Axis),
+}
+
+/// One instance of Base's `Range.fork`, which may become a `par`. Its environment, state and value are each a list of wires.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RangeFork {
+    /// environment, a count of at least one, state -> what `finish` gives. The agent would take its place.
+    pub whole: DefId,
+    /// environment, count, state -> state, state
+    pub split: DefId,
+    /// state, state -> state
+    pub join: DefId,
+    /// environment, index, state -> state, value
+    pub body: DefId,
+    /// value, value -> value
+    pub combine: DefId,
+    /// state, value -> their pair
+    pub finish: DefId,
+    pub origin: Origin,
 }
 
 /// How a cell lies on wires.
@@ -109,7 +129,7 @@ impl Access {
             Access::Read(_) => &[Type::Frozen],
             Access::Write(_) => &[],
             Access::Update(_) => &[Type::Array],
-            Access::Part(_) => &[Type::Array, Type::U32],
+            Access::Part(_) | Access::Share(_) => &[Type::Array, Type::U32],
             Access::Ragged(_) => &[Type::Array, Type::Frozen],
         }
     }
@@ -119,15 +139,20 @@ impl Access {
         match self {
             Access::Read(cell) | Access::Update(cell) => cell.wires(book),
             Access::Write(_) => Vec::new(),
-            Access::Part(_) | Access::Ragged(_) => vec![Type::Array],
+            Access::Part(_) | Access::Share(_) | Access::Ragged(_) => vec![Type::Array],
         }
     }
 
     pub fn cell(self) -> Option<Cell> {
         match self {
             Access::Read(cell) | Access::Write(cell) | Access::Update(cell) => Some(cell),
-            Access::Part(_) | Access::Ragged(_) => None,
+            Access::Part(_) | Access::Share(_) | Access::Ragged(_) => None,
         }
+    }
+
+    /// The one along which it is cut, if each iteration gets a part.
+    pub fn axis(self) -> Option<Axis> {
+        if let Access::Part(axis) | Access::Share(axis) | Access::Ragged(axis) = self { Some(axis) } else { None }
     }
 
     pub fn is_read(self) -> bool {

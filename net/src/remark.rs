@@ -38,6 +38,8 @@ pub enum Irregularity {
     Join,
     #[error("its arrays are not each cut along one axis into one part for each branch, in the same order")]
     Parts,
+    #[error("its state is not just tensors that are each cut along one axis, and joined along it")]
+    Shares,
     #[error("its shape depends on values that do not follow from a leaf's number")]
     Tests,
     #[error("its leaves differ in depth or in size, and are cheap or are combined in an order that matters")]

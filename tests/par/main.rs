@@ -10,6 +10,8 @@ use bend_driver::{Context, Options};
 use bend_net::{Access, Agent, Book, Calls, Op, Port, ViewOp};
 use support::{EMULATOR, Finished, bend, repository, run, scratch};
 
+const FILES: [&str; 3] = ["trees", "ranges", "fusion"];
+
 #[derive(Default)]
 struct Case {
     name: String,
@@ -89,8 +91,8 @@ fn describe(agent: &Agent) -> Option<String> {
     let par = match &agent.op {
         Op::Par(par) => par,
         Op::Fork(_) => return Some("fork".into()),
-        Op::View(ViewOp::NewSlice) if agent.inputs[0] == Port::u32(0) => return None,
-        Op::View(ViewOp::New | ViewOp::NewSlice) => return Some("new".into()),
+        Op::View(ViewOp::NEW_SLICE) if agent.inputs[0] == Port::u32(0) => return None,
+        Op::View(ViewOp::New | ViewOp::NewTensor(_)) => return Some("new".into()),
         _ => return None,
     };
     let inputs = par.split_inputs(&agent.inputs);
@@ -99,6 +101,7 @@ fn describe(agent: &Agent) -> Option<String> {
         Access::Write(_) => "write".to_owned(),
         Access::Update(_) => "update".to_owned(),
         Access::Ragged(_) => "ragged".to_owned(),
+        Access::Share(_) => format!("share {}", number(ports[1])),
         Access::Part(_) => format!("part {}", number(ports[1])),
     };
     let views: Vec<_> = par.views.iter().zip(&inputs.views).map(view).collect();
@@ -186,6 +189,11 @@ fn trees_become_loops() {
 }
 
 #[test]
+fn forks_over_ranges_become_loops() {
+    have_their_structure("ranges");
+}
+
+#[test]
 fn loops_are_fused() {
     have_their_structure("fusion");
 }
@@ -193,7 +201,7 @@ fn loops_are_fused() {
 #[test]
 fn on_the_cpu() {
     for mode in ["run-rs --sanitize --threads 2", "run-net", "run-c --threads 2"] {
-        ["trees", "fusion"].into_iter().for_each(|file| give_their_lists(file, mode));
+        FILES.into_iter().for_each(|file| give_their_lists(file, mode));
     }
 }
 
@@ -201,7 +209,7 @@ fn on_the_cpu() {
 #[test]
 fn when_the_rules_arrive_part_of_the_way_through() {
     const MOMENTS: u64 = 24;
-    for file in ["trees", "fusion"] {
+    for file in FILES {
         let interactions = give_their_lists_with(file, "run-rs --threads 1", &[]);
         for moment in 0..MOMENTS {
             let swap_at = (interactions * moment / MOMENTS).to_string();
@@ -212,7 +220,7 @@ fn when_the_rules_arrive_part_of_the_way_through() {
 
 #[test]
 fn on_the_emulator() {
-    ["trees", "fusion"].into_iter().for_each(|file| give_their_lists(file, EMULATOR));
+    FILES.into_iter().for_each(|file| give_their_lists(file, EMULATOR));
 }
 
 #[test]

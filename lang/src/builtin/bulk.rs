@@ -1,6 +1,6 @@
 //! Base's bulk operations, as `base/added/bulk_models.bend` shows them to the compiler.
 
-use crate::typed::{Call, DefId, Expr, Program};
+use crate::typed::{Call, Code, DefId, Expr, Program};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum BulkKind {
@@ -54,4 +54,36 @@ fn partly_applied(closure: &Expr) -> Option<DefId> {
         Expr::Call(call) => Some(call.def),
         _ => None,
     }
+}
+
+/// The functions of one instance of `Range.fork`, each of which `base/added/fork.bend` applies in a def of its own.
+pub(crate) struct RangeParts {
+    pub split: DefId,
+    pub join: DefId,
+    pub body: DefId,
+    pub combine: DefId,
+}
+
+impl RangeParts {
+    /// Nothing, unless the def is an instance of `$Range.all`.
+    pub fn of(program: &dyn Program, def: DefId) -> Option<RangeParts> {
+        (program.signature(def).declared_name() == "$Range.all").then_some(())?;
+        let tree = callee_named(program, def, "$Range.tree")?;
+        let [split, join, body, combine] = ["$Range.split", "$Range.join", "$Range.body", "$Bulk.combine"]
+            .map(|name| callee_named(program, tree, name));
+        Some(RangeParts { split: split?, join: join?, body: body?, combine: combine? })
+    }
+}
+
+fn callee_named(program: &dyn Program, caller: DefId, name: &str) -> Option<DefId> {
+    let body = program.body(caller);
+    let Code::Expr(expr) = &body.code else { return None };
+    let mut parts = vec![expr];
+    while let Some(expr) = parts.pop() {
+        match expr {
+            Expr::Call(call) if program.signature(call.def).declared_name() == name => return Some(call.def),
+            _ => expr.each_part(&mut |part, _| parts.push(part)),
+        }
+    }
+    None
 }

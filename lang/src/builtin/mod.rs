@@ -7,7 +7,7 @@ mod run;
 
 pub(crate) use array::{ArrayOp, Indexing, Part};
 use bend_net::Prim;
-pub(crate) use bulk::{BulkCall, BulkKind};
+pub(crate) use bulk::{BulkCall, BulkKind, RangeParts};
 pub(crate) use constructor::Meaning;
 pub(crate) use run::RunOp;
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::builtin::{Callee, Meaning};
+use crate::builtin::{Callee, Meaning, RangeParts};
 use crate::typed::{Code, CtorId, DefId, Expr, Program};
 
 #[derive(Default)]
@@ -13,7 +13,8 @@ pub(super) struct CallGraph {
     pub end_in_closures: Vec<DefId>,
     /// Those of [`Body::varying`](crate::typed::Body::varying), for all the defs.
     pub varying: FxHashSet<CtorId>,
-    /// The defs of Base that may stop the run at a place of their own, or of the defs of Base that they call.
+    /// The defs of Base that may stop the run at a place of their own, or of the defs of Base that they call. A
+    /// `Range.fork` counts as one, since a remark on it names its call too.
     pub may_stop: FxHashSet<DefId>,
 }
 
@@ -33,6 +34,7 @@ impl CallGraph {
             graph.varying.extend(&body.varying);
             let Code::Expr(expr) = &body.code else { continue };
             let in_base = program.signature(def).in_base;
+            stopping.extend(RangeParts::of(program, def).map(|_| def));
             let mut parts = vec![(expr, true)];
             while let Some((expr, is_tail)) = parts.pop() {
                 expr.each_part(&mut |part, is_result| parts.push((part, is_tail && is_result)));

@@ -13,6 +13,7 @@ mod constructor;
 mod expr;
 mod lift;
 mod pattern;
+mod range;
 mod run;
 mod tail_calls;
 mod tensor;
@@ -21,6 +22,7 @@ mod value;
 use bend_net::{Book, Known, Op, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::builtin::RangeParts;
 use crate::ownership::Facts;
 use crate::typed::{Code, CtorId, DefId, Program, Shape, Signature, Site, Uses, Var};
 use builder::Builder;
@@ -77,6 +79,7 @@ pub(crate) fn lower(program: &dyn Program, facts: &Facts, main: DefId, entry: En
 struct BaseCall {
     site: Site,
     callee: DefId,
+    origin: bend_net::Origin,
 }
 
 struct Lowering<'a> {
@@ -143,7 +146,7 @@ impl Lowering<'_> {
     fn enter_base(&mut self, callee: DefId, site: Site) -> Option<BaseCall> {
         let outer = self.entry;
         if self.call_graph.may_stop.contains(&callee) && self.program.locate(site).is_some() {
-            self.entry = Some(BaseCall { site, callee });
+            self.entry = Some(BaseCall { site, callee, origin: self.origin_at(site) });
         }
         outer
     }
@@ -154,13 +157,14 @@ impl Lowering<'_> {
             return number;
         }
         let from_outside = || {
-            let BaseCall { site, callee } = self.entry?;
+            let BaseCall { site, callee, .. } = self.entry?;
             let signature = self.program.signature(callee);
             let name = signature.declared_name().trim_start_matches("$run.");
             Some(format!("{} (inside `{name}`)", self.program.locate(site)?))
         };
         let place = self.program.locate(site).or_else(from_outside);
-        let number = place.map_or(bend_net::Port::u32(0), |place| self.text(place));
+        // No site at all would say that the agent cannot fail.
+        let number = self.text(place.unwrap_or_else(|| "a place in Base".into()));
         self.sites.insert((self.entry, site), number);
         number
     }
@@ -233,6 +237,10 @@ impl Lowering<'_> {
         };
         let results = builder.flatten(&result, &shape);
         let lowered = builder.finish(results, &shape);
-        self.book.defs[self.defs[&(def, self.entry)].index()] = lowered;
+        let id = self.defs[&(def, self.entry)];
+        self.book.defs[id.index()] = lowered;
+        if let Some(parts) = RangeParts::of(self.program, def) {
+            self.describe_range(def, id, &parts);
+        }
     }
 }

@@ -63,7 +63,8 @@ impl<'a, 'program> Builder<'a, 'program> {
                 }
                 numbers => numbers[0].clone(),
             };
-            let at = builder.port(&at, Type::U32);
+            // A cut cannot fail, so it has no site.
+            let (at, site) = (builder.port(&at, Type::U32), if arguments.len() > 3 { Port::u32(0) } else { site });
             builder.view_agent(ViewOp::Split(axis), vec![view, at, site], &[Type::Array; 2])
         })
     }

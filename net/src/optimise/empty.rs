@@ -28,7 +28,7 @@ fn visit(net: &mut Net, build: &mut Build) {
 
 /// What makes a reduction, or a loop over parts, has seen to it that there is an index.
 fn may_be_empty(par: &Par, count: Port) -> bool {
-    let has_parts = par.views.iter().any(|view| matches!(view, Access::Part(_) | Access::Ragged(_)));
+    let has_parts = par.views.iter().any(|view| view.axis().is_some());
     par.kind != ParKind::Reduce && !has_parts && count.bits().is_none_or(|count| count == 0)
 }
 
@@ -43,7 +43,7 @@ fn unless_empty(agent: &Agent, build: &mut Build) -> Agent {
             match access {
                 Access::Write(cell) => arrays.push(no_cells(build, cell)),
                 Access::Update(_) => arrays.push(given[0]),
-                Access::Read(_) | Access::Part(_) | Access::Ragged(_) => {}
+                Access::Read(_) | Access::Part(_) | Access::Share(_) | Access::Ragged(_) => {}
             }
         }
         match par.cell.filter(|_| arrays.is_empty()) {

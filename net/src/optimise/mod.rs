@@ -14,6 +14,7 @@ mod models;
 mod offload;
 mod prune;
 mod raise;
+mod ranges;
 mod rebuilt;
 mod sanitize;
 mod share;
@@ -36,8 +37,9 @@ struct Pass {
     linear: bool,
 }
 
-const PASSES: [Pass; 13] = [
+const PASSES: [Pass; 14] = [
     Pass { name: "offload", run: offload::keep_aliases_together, linear: false },
+    Pass { name: "ranges", run: ranges::make_loops, linear: false },
     Pass { name: "simplify", run: simplify_in_rounds, linear: false },
     Pass { name: "loops", run: find_and_fuse_loops, linear: false },
     Pass { name: "masks", run: lengths::write_out_masks, linear: false },

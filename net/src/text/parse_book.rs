@@ -268,12 +268,17 @@ impl<'a> Reader<'a> {
             "read" => Access::Read,
             "write" => Access::Write,
             "update" => Access::Update,
-            "part" | "ragged" => {
+            "part" | "share" | "ragged" => {
                 let (rest, axis) = word(rest)?;
                 let found = meaning(&AXES, axis).ok_or_else(|| refuse(axis, format!("`{axis}` is not an axis")))?;
-                return Ok((rest, if name == "part" { Access::Part(found) } else { Access::Ragged(found) }));
+                let access = match name {
+                    "part" => Access::Part,
+                    "share" => Access::Share,
+                    _ => Access::Ragged,
+                };
+                return Ok((rest, access(found)));
             }
-            _ => return Err(refuse(name, "expected `read`, `write`, `update`, `part` or `ragged`")),
+            _ => return Err(refuse(name, "expected `read`, `write`, `update`, `part`, `share` or `ragged`")),
         };
         self.cell(rest).map(|(rest, cell)| (rest, access(cell)))
     }

@@ -146,6 +146,7 @@ impl Printer<'_> {
             Access::Write(cell) => format!("write {}", self.cell(cell)),
             Access::Update(cell) => format!("update {}", self.cell(cell)),
             Access::Ragged(axis) => format!("ragged {}", spelling(&AXES, &axis)),
+            Access::Share(axis) => format!("share {}", spelling(&AXES, &axis)),
             Access::Part(axis) => format!("part {}", spelling(&AXES, &axis)),
         }
     }

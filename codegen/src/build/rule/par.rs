@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::views::{leaves, stored};
 use super::{Ending, Rule, convert};
-use crate::ir::{Exit, Field, Op, Operand, Par, ParKind, Region, Routine, Type, operands};
+use crate::ir::{Exit, Field, Measure, Op, Operand, Par, ParKind, Region, Routine, Type, operands};
 
 /// An agent with the values of its inputs.
 struct Bound<'a> {
@@ -55,7 +55,7 @@ fn needs_model(book: &Book, par: &net::Par) -> bool {
     par.cell.is_some_and(is_untyped)
         || par.views.iter().any(|&view| match view {
             Access::Write(cell) => is_untyped(cell),
-            Access::Part(_) | Access::Ragged(_) => book.checks_facts,
+            Access::Part(_) | Access::Share(_) | Access::Ragged(_) => book.checks_facts,
             _ => false,
         })
         || (par.kind == Kind::Scan && !par.pack.is_some_and(is_cell))
@@ -102,7 +102,7 @@ impl Rule<'_, '_> {
         let views = par.views.iter().zip(&inputs.views).map(|(&access, given)| match access {
             Access::Read(_) => given.to_vec(),
             Access::Write(cell) => vec![self.blank(inputs.count, cell)],
-            Access::Update(_) | Access::Part(_) | Access::Ragged(_) => {
+            Access::Update(_) | Access::Part(_) | Access::Share(_) | Access::Ragged(_) => {
                 [&[self.detach(given[0], inputs.count)], &given[1..]].concat()
             }
         });
@@ -189,6 +189,21 @@ impl Rule<'_, '_> {
         results
     }
 
+    /// The start and the extent of an iteration's share. Where an empty one starts does not matter.
+    fn share(&mut self, view: Operand, axis: Axis, number: Operand, step: Operand) -> (Operand, Operand) {
+        let extent = self.b.measure(Measure::Extent(axis), view);
+        if step == Operand::u32(1) {
+            let is_inside = self.b.less(number, extent);
+            return (number, self.b.cast(is_inside, Type::U32));
+        }
+        let [wide_number, wide_step, end] = [number, step, extent].map(|it| self.b.cast(it, Type::U64));
+        let start = self.b.mul(wide_number, wide_step);
+        let start = self.b.min(start, end);
+        let start = self.b.cast(start, Type::U32);
+        let left = self.b.sub(extent, start);
+        (start, self.b.min(left, step))
+    }
+
     /// One iteration, which gives its value.
     fn iteration(&mut self, bound: &Bound, index: Operand) -> Vec<Operand> {
         let overall = self.b.add(bound.first, index);
@@ -198,9 +213,11 @@ impl Rule<'_, '_> {
                 Access::Read(cell) => given.extend(self.read_cell(cell, view[0], port, overall)),
                 Access::Update(cell) => given.extend(self.read_cell(cell, view[0], port, index)),
                 Access::Write(_) => {}
-                Access::Part(axis) | Access::Ragged(axis) => {
+                Access::Part(axis) | Access::Share(axis) | Access::Ragged(axis) => {
                     let (start, extent) = if let Access::Part(_) = access {
                         (self.b.mul(number, view[1]), view[1])
+                    } else if let Access::Share(_) = access {
+                        self.share(view[0], axis, number, view[1])
                     } else {
                         let places = [bound.first, overall, self.b.add(overall, Operand::index(1))];
                         let [origin, start, end] =

@@ -233,8 +233,12 @@ impl Rule<'_, '_> {
 
     fn split(&mut self, axis: Axis, port: Port, [at, site]: [Operand; 2], parts: &[Wire]) {
         let view = self.value(port);
-        let whole =
-            self.b.op(Op::Routine(Routine::ReadyToSplit), &[Operand::u32(axis.0), view, at, site], self.b.ty(view));
+        // One that cannot fail has no site.
+        let whole = if site == Operand::u32(0) {
+            self.exclusive(view)
+        } else {
+            self.b.op(Op::Routine(Routine::ReadyToSplit), &[Operand::u32(axis.0), view, at, site], self.b.ty(view))
+        };
         let whole = self.with_known_stride(port, whole);
         let extent = self.b.measure(Measure::Extent(Axis(axis.number())), whole);
         let ranges = [[Operand::u32(0), at], [at, self.b.sub(extent, at)]];

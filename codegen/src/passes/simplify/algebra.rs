@@ -48,6 +48,7 @@ impl Simplifier {
                 Op::Routine(Routine::Exclusive),
                 Some((Op::Subview(_) | Op::Reindex(_) | Op::Routine(Routine::Exclusive), _)),
             ) => (ty != Type::View(Ownership::Shared) && self.b.ty(first) == ty).then_some(first),
+            (Op::Routine(Routine::Join), _) => self.rejoined(args, ty),
             (&Op::Measure(measure), Some((op, args))) => self.measure(measure, op, args),
             _ => None,
         }
@@ -76,6 +77,7 @@ impl Simplifier {
             ("sub", &[a, b]) if let Some(sum) = self.made_by("add", a).filter(|sum| sum.contains(&b)) => {
                 if sum[0] == b { sum[1] } else { sum[0] }
             }
+            ("add", &[a, b]) if let Some(gap) = self.made_by("sub", b).filter(|gap| gap[1] == a) => gap[0],
             ("inc", &[a]) => self.prim("add", &[a, number(1)]),
             ("neg", &[a]) => self.prim("mul", &[a, number(-1)]),
             ("not", &[a]) => self.prim("sub", &[number(-1), a]),

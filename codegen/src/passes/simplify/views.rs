@@ -1,9 +1,10 @@
 //! Looks through the views that are made from others, to the measures and the cells of the first.
 
+use bend_machine::shape::Fact;
 use bend_net::{Axis, MOST_RANK};
 
 use super::Simplifier;
-use crate::ir::{Inst, Measure, Op, Operand, Reindex, Routine, Type};
+use crate::ir::{Inst, Measure, Op, Operand, Ownership, Reindex, Routine, Type};
 
 impl Simplifier {
     fn measure_of(&mut self, measure: Measure, view: Operand) -> Operand {
@@ -39,6 +40,25 @@ impl Simplifier {
             Op::Routine(routine) if is_extent => self.measure_of(measure, args[routine.keeps_shape()?]),
             _ => return None,
         })
+    }
+
+    /// The view, the start and the extent of a part along this axis.
+    fn part(&self, axis: Axis, view: Operand) -> Option<[Operand; 3]> {
+        match self.source(view)? {
+            (Op::Reindex(Reindex::Unit(_)), args) => self.part(axis, args[0]),
+            (&Op::Subview(cut), args) if cut.number() == axis.number() => args.try_into().ok(),
+            _ => None,
+        }
+    }
+
+    /// A proved join of two parts that are in sight is a part too.
+    pub(super) fn rejoined(&mut self, args: &[Operand], ty: Type) -> Option<Operand> {
+        let axis = Axis(args[0].constant()? as u32);
+        (args[3] == Operand::u32(Fact::Trusted as u32) && ty == Type::View(Ownership::Unique)).then_some(())?;
+        let ([whole, start, lower], [_, _, upper]) = (self.part(axis, args[1])?, self.part(axis, args[2])?);
+        let (axis, extent) = (Axis(axis.number()), self.prim("add", &[lower, upper]));
+        let is_whole = start == Operand::u32(0) && extent == self.measure_of(Measure::Extent(axis), whole);
+        Some(if is_whole { whole } else { self.emit(Op::Subview(axis), &[whole, start, extent], ty) })
     }
 
     /// A cell of a subview is one of the whole, further on.

@@ -6,7 +6,7 @@ use super::Pass;
 use super::draft::{Binding, Draft, View};
 use crate::build::NO_SITE;
 use crate::optimise::prune::is_inert;
-use crate::{Access, Agent, Book, Cell, Def, Op, Par, ParKind, Port, Type, ViewOp};
+use crate::{Access, Agent, Axis, Book, Cell, Def, Op, Par, ParKind, Port, Type, ViewOp};
 
 impl Pass<'_> {
     pub fn narrow(&mut self, agent: Agent) {
@@ -20,8 +20,9 @@ impl Pass<'_> {
         let mut changed = self.narrow_env(&mut draft) | self.zip_env(&mut draft);
         if draft.par.kind.takes_any_views() {
             for index in 0..draft.views.len() {
-                changed |=
-                    draft.update_in_place_of_part(self.book, index) || self.write_in_place_of_new(&mut draft, index);
+                changed |= self.part_in_place_of_share(&mut draft, index, &mut after)
+                    || draft.update_in_place_of_part(self.book, index)
+                    || self.write_in_place_of_new(&mut draft, index);
             }
             changed |= self.drop_writes(&mut draft, &mut after);
         }
@@ -69,6 +70,36 @@ impl Pass<'_> {
                 is_frozen && self.lengths.is_at_least(self.id, outer, draft.count) && draft.zip(self.book, index);
         }
         changed
+    }
+
+    /// If every share is known to be whole. What is left over is split off.
+    fn part_in_place_of_share(&mut self, draft: &mut Draft, index: usize, after: &mut Vec<Agent>) -> bool {
+        let view = &mut draft.views[index];
+        let (Access::Share(axis), &[array, step]) = (view.access, &view.inputs[..]) else { return false };
+        let is_exact =
+            axis == Axis::FIRST && step == Port::u32(1) && self.lengths.is_exactly(self.id, array, draft.count);
+        if !is_exact {
+            let needed =
+                draft.count.bits().zip(step.bits()).map(|(count, step)| count * step).filter(|&cells| cells > 0);
+            let extent = self.lengths.literal(self.id, array, axis).map(u64::from);
+            let Some((needed, extent)) = needed.zip(extent).filter(|(needed, extent)| needed <= extent) else {
+                return false;
+            };
+            if needed < extent {
+                let inputs = vec![array, Port::u32(needed as u32), NO_SITE];
+                let parts = self.build.agent(Op::View(ViewOp::Split(axis)), inputs, &[Type::Array; 2]);
+                let done = self.build.def.new_wire(Type::Array);
+                let joined = view.output.replace(done).into_iter().collect();
+                after.push(Agent::new(
+                    Op::View(ViewOp::Rejoin(axis)),
+                    vec![Port::Wire(done), parts[1], NO_SITE],
+                    joined,
+                ));
+                view.inputs[0] = parts[0];
+            }
+        }
+        view.access = Access::Part(axis);
+        true
     }
 
     /// The body is given the value that the array would have been filled with.

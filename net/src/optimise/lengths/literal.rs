@@ -176,6 +176,7 @@ impl Literals {
                 Access::Part(axis) | Access::Ragged(axis) => {
                     self.flow(book, id, view[0], params[0], Change::Before(axis, literal(view[1])))
                 }
+                Access::Share(axis) => self.flow(book, id, view[0], params[0], Change::Before(axis, None)),
                 _ => params.iter().for_each(|&cell| self.meet(cell, Extents::default())),
             }
         }

@@ -122,7 +122,7 @@ impl Roots {
             Op::Par(par) => {
                 let (inputs, outputs) = (par.split_inputs(inputs), par.split_outputs(outputs));
                 for ((&access, view), output) in par.views.iter().zip(&inputs.views).zip(&outputs.views) {
-                    if matches!(access, Access::Update(_) | Access::Part(_) | Access::Ragged(_)) {
+                    if matches!(access, Access::Update(_)) || access.axis().is_some() {
                         self.same(output.unwrap_or_else(|| outputs.own[0]), view[0]);
                     }
                 }

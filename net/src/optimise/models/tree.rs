@@ -60,7 +60,31 @@ pub fn whole(book: &mut Book, par: &Par, build: &mut Build, inputs: &[Port]) -> 
             samples.get(index).cloned().unwrap_or_else(|| cell.wires(book).into_iter().flat_map(zero).collect());
         range.views[index] = Some(build.new_cells(book, cell, range.count, &sample));
     }
-    call_tree(book, par, build, &range)
+    // The tree gets no cells that are left over.
+    let mut left_over = Vec::new();
+    let written = par.views.iter().zip(&mut range.views).zip(&range.steps).filter(|((access, _), _)| !access.is_read());
+    for (place, ((&access, view), &step)) in written.enumerate() {
+        if let (Access::Share(axis), Some(array), Some(step)) = (access, view, step) {
+            let at = cut_place(build, *array, axis, range.count, step);
+            let parts = build.agent(Op::View(ViewOp::Split(axis)), vec![*array, at, NO_SITE], &[Type::Array; 2]);
+            *array = parts[0];
+            left_over.push((place, axis, parts[1]));
+        }
+    }
+    let mut results = call_tree(book, par, build, &range);
+    for (place, axis, rest) in left_over {
+        results[place] = build.view(ViewOp::Rejoin(axis), &[results[place], rest, NO_SITE], Type::Array);
+    }
+    results
+}
+
+/// Where the shares of so many iterations end.
+fn cut_place(build: &mut Build, array: Port, axis: Axis, count: Port, step: Port) -> Port {
+    let extent = build.view(ViewOp::Extent(axis), &[array], Type::U32);
+    let [count, step, extent] = [count, step, extent].map(|number| build.op("U32.to_u64", &[number]));
+    let product = build.op("U64.mul", &[count, step]);
+    let end = build.op("U64.min", &[product, extent]);
+    build.op("U64.to_u32", &[end])
 }
 
 /// Gives the cells that it makes, for each view, and its value.
@@ -95,7 +119,7 @@ fn iteration(book: &Book, par: &Par, build: &mut Build, range: &Range) -> Vec<Po
         match (access, view) {
             (Access::Read(cell), Some(view)) => arguments.extend(build.read_cell(book, cell, view, range.first)),
             (Access::Update(cell), Some(view)) => arguments.extend(build.read_cell(book, cell, view, Port::u32(0))),
-            (Access::Part(_) | Access::Ragged(_), _) => arguments.extend(view),
+            (Access::Part(_) | Access::Share(_) | Access::Ragged(_), _) => arguments.extend(view),
             _ => {}
         }
     }
@@ -107,7 +131,7 @@ fn iteration(book: &Book, par: &Par, build: &mut Build, range: &Range) -> Vec<Po
             (Access::Write(cell) | Access::Update(cell), Some(view)) => {
                 arrays.push(build.write_cell(book, cell, view, Port::u32(0), wires));
             }
-            (Access::Part(_) | Access::Ragged(_), _) => arrays.extend(wires),
+            (Access::Part(_) | Access::Share(_) | Access::Ragged(_), _) => arrays.extend(wires),
             _ => cells.extend(wires),
         }
     }
@@ -115,7 +139,7 @@ fn iteration(book: &Book, par: &Par, build: &mut Build, range: &Range) -> Vec<Po
 }
 
 fn axis(access: Access) -> Axis {
-    if let Access::Part(axis) | Access::Ragged(axis) = access { Axis(axis.number()) } else { Axis::FIRST }
+    access.axis().map_or(Axis::FIRST, |axis| Axis(axis.number()))
 }
 
 /// Cuts the views after this many iterations.
@@ -129,6 +153,7 @@ fn split(par: &Par, build: &mut Build, range: &Range, at: Port) -> (Range, Range
                     let ends = ends.map(|end| build.view(ViewOp::Get(Index::Exact), &[starts, end], Type::U32));
                     build.op("U32.sub", &ends)
                 }
+                (Access::Share(axis), Some(step)) => cut_place(build, array, axis, at, step),
                 (_, Some(step)) => build.op("U32.mul", &[at, step]),
                 (_, None) => at,
             };
