@@ -35,7 +35,7 @@ def overflowing(n: U32) -> U32:
 def stop(+n: U32) -> U32:
   match n:
     case 0: total(indices(n))  # a reduction needs at least one cell
-    case 1: total(indices(n + 2147483648))  # cells, not 2147483649
+    case 1: total(Slice.tabulate(~U32, ~U32, ~(n => i => Run.index(i, n)), n, 2))  # index 1 is outside an extent of 1
     case 2: array_total(Array.tabulate(~U32, ~Unit, ~(_ => i => i), Unit{}, U32.to_nat(n + 30)))  # 31
     case 3: array_total(Slice.to_array(U32, indices(n)))  # power of two
     case 4: array_total(halve(5n, 0, Array.new(U32, U32.to_nat(n), 0)))  # stops.bend:18
