@@ -11,9 +11,9 @@ use super::sleep::Sleepers;
 use super::worker::Worker;
 use crate::host::Evaluator;
 use crate::sync::{AtomicBool, AtomicU32, Parker, ThreadBuilder};
+use bend_machine::geometry::View;
 use bend_machine::host::HeapWord;
 use bend_machine::number::Scalar;
-use bend_machine::shape::Axis;
 use bend_machine::state::Machine;
 use bend_machine::term::{Addr, Tag, Term};
 
@@ -139,18 +139,18 @@ fn a_block_is_freed_once_after_the_writes_to_both_halves() {
     explore(4, || {
         with_workers(2, |worker, machine| {
             let zero = machine.box_number(Scalar::U64 as u32, 0);
-            let whole = machine.new_slice(2, zero, 0);
-            let halves = [whole.before(Axis::Halves, 1), whole.after(Axis::Halves, 1)];
-            (0..2).for_each(|index| machine.store_cell(whole, index, 1));
+            let whole = machine.new_tensor(View::line(2, 0), zero, 0);
+            let halves = [0, 1].map(|from| whole.part(0, from, 1));
+            (0..2).for_each(|index| machine.store(whole.cell_at(index), 1));
             let side = |half| -> Side {
                 Box::new(move |machine| {
-                    machine.store_cell(half, 0, 2);
+                    machine.store(half.cell_at(0), 2);
                     machine.release_view(half);
                 })
             };
             race(worker, machine, halves.map(side).into());
             // Whoever is given the memory next writes to it.
-            (0..2).for_each(|index| machine.store_cell(whole, index, 3));
+            (0..2).for_each(|index| machine.store(whole.cell_at(index), 3));
         })
     });
 }
@@ -160,16 +160,16 @@ fn a_thaw_writes_only_after_the_other_reader_has_read() {
     explore(4, || {
         with_workers(2, |worker, machine| {
             let seven = boxed(machine);
-            let array = machine.new_slice(1, seven, 0);
+            let array = machine.new_tensor(View::line(1, 0), seven, 0);
             let frozen = machine.freeze(array);
             machine.retain(frozen.owner, 1);
             let reads = move |machine: &mut Machine| {
-                assert_eq!(machine.load_cell(frozen, 0), 7);
+                assert_eq!(machine.load(frozen.first), 7);
                 machine.release_view(frozen);
             };
             let writes = move |machine: &mut Machine| {
                 let own = machine.exclusive(frozen);
-                machine.store_cell(own, 0, 8);
+                machine.store(own.cell_at(0), 8);
                 machine.release_view(own);
             };
             race(worker, machine, vec![Box::new(reads), Box::new(writes)]);
