@@ -73,9 +73,9 @@ fn help_version_and_base_go_to_standard_output() {
 #[test]
 fn a_stop_inside_base_names_the_call_that_led_there() {
     let source =
-        "import Base\n\ndef main() -> Slice<U32>:\n  Slice.tabulate(~U32, ~U32, ~(e => i => i), 0, 4294967295)\n";
+        "import Base\n\ndef main() -> Slice<U32> & U32:\n  Slice.total(~U32, ~U32.add, Slice.new(U32, 0, 7))\n";
     let finished = run("run-rs", scratch("inside_base.bend", source));
-    assert!(finished.stderr.ends_with("inside_base.bend:4:3 (inside `Slice.tabulate`)\n"), "{finished:?}");
+    assert!(finished.stderr.ends_with("inside_base.bend:4:3 (inside `Slice.total`)\n"), "{finished:?}");
 }
 
 #[test]

@@ -4,7 +4,7 @@
 # back end. A reduction splits at the largest power of two below its length. A prefix of a scan folds, from left to
 # right, the reductions of its maximal aligned blocks of a power of two.
 
-# `length` cells, of which the one at i is f(env, i). It stops the run if that is more than 2^31.
+# `length` cells, of which the one at i is f(env, i).
 def Slice.tabulate(~T: Data, ~E: Data, ~f: E -> U32 -> T, env: E, length: U32) -> Slice<T>:
   $Bulk.mapping(Unit, T, E, Slice<T>, $Bulk.at(~Unit, ~T, ~E, ~(e => i => _ => f(e, i))),
     $Bulk.tabulate(~T, ~E, ~(e => i => _ => f(e, i)), length, env))

@@ -150,7 +150,13 @@ impl View {
     /// The `count` indices of an axis from `from` on.
     #[inline]
     pub fn part(self, axis: u32, from: u32, count: u32) -> View {
-        let first = self.cell_at(self.stride(axis).wrapping_mul(u64::from(from)));
+        self.far_part(axis, u64::from(from), count)
+    }
+
+    /// The same, from a place that may lie in a later row.
+    #[inline]
+    pub fn far_part(self, axis: u32, from: u64, count: u32) -> View {
+        let first = self.cell_at(self.stride(axis).wrapping_mul(from));
         View { first, ..self.with_axis(axis, count, self.stride(axis)) }
     }
 

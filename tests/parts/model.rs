@@ -15,7 +15,10 @@ impl Dense {
             }
             at
         };
-        Dense { shape: shape.to_vec(), cells: (0..shape.iter().product()).map(|number| cell(&indices(number))).collect() }
+        Dense {
+            shape: shape.to_vec(),
+            cells: (0..shape.iter().product()).map(|number| cell(&indices(number))).collect(),
+        }
     }
 
     pub fn rank(&self) -> usize {

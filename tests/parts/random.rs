@@ -97,7 +97,11 @@ impl Generator {
     }
 
     fn axis(&mut self, axis: usize) -> String {
-        if self.rng.u8(..8) > 0 || !self.has_steps { format!("{axis}n") } else { format!("U32.to_nat(U32.add(z, {axis}))") }
+        if self.rng.u8(..8) > 0 || !self.has_steps {
+            format!("{axis}n")
+        } else {
+            format!("U32.to_nat(U32.add(z, {axis}))")
+        }
     }
 
     fn numbers(&mut self, numbers: &[usize]) -> String {
@@ -271,11 +275,13 @@ impl Generator {
                 let (reader, part) = self.reader("f".into(), model.clone());
                 let (m, cells) = (part.rank(), part.cells.len());
                 let copy = format!("FrozenTensor.copy(T, {m}n, {reader})");
-                let flat = format!("Slice.join(T, Tensor.reshape(T, {m}n, 1n, {copy}, [{cells}]), Slice.new(T, 1, cell(1)))");
+                let flat =
+                    format!("Slice.join(T, Tensor.reshape(T, {m}n, 1n, {copy}, [{cells}]), Slice.new(T, 1, cell(1)))");
                 let lend = format!("(v, cells) = Tensor.lend(T, {n}n, Slice<T>, v, f => {flat})");
                 let fill = format!("Tensor.freeze(T, {n}n, Tensor.new(T, {n}n, {}, sum))", self.numbers(&model.shape));
                 let sum = part.cells.iter().sum::<u32>() + 1;
-                let text = format!("{lend}\n(_, sum) = Slice.total(~T, ~plus, cells)\nTensor.assign(T, {n}n, v, {fill})");
+                let text =
+                    format!("{lend}\n(_, sum) = Slice.total(~T, ~plus, cells)\nTensor.assign(T, {n}n, v, {fill})");
                 (text, model.map(|_, _| sum % MODULUS))
             }
             // A reader that outlives its loan.
@@ -314,7 +320,8 @@ impl Generator {
                 (text, model.map(|i, _| (count - 1 - i) % MODULUS))
             }
             4 if count.is_power_of_two() => {
-                let text = format!("Slice.from_array(T, Array.set(T, Slice.to_array(T, v), {}, cell(9)))", 2 * count - 1);
+                let text =
+                    format!("Slice.from_array(T, Array.set(T, Slice.to_array(T, v), {}, cell(9)))", 2 * count - 1);
                 (text, model.map(|i, x| if i == count - 1 { 9 } else { x }))
             }
             _ => {

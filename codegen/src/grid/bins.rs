@@ -8,7 +8,7 @@ use super::copy::{Step, expand};
 use super::dependence::{Access, accesses, counter, varying};
 use super::nest::{Condition, LARGE, Nest, ONE, ZERO};
 use super::sums::{gathers, neutral};
-use crate::ir::{Builder, Exit, Inst, Measure, Op, Operand, Par, ParKind, Region, Reindex, Renaming, Type};
+use crate::ir::{Builder, Exit, Inst, Op, Operand, Par, ParKind, Region, Reindex, Renaming, Type};
 
 /// With fewer, most threads of a block would have none.
 const FEWEST_KEYS: i64 = 128;
@@ -66,13 +66,6 @@ pub fn share_keys(b: &mut Builder, par: &Inst) -> Option<(Condition, Inst)> {
     for (less, more) in [(Operand::index(FEWEST_KEYS), count), (count, LARGE), (last, LARGE)] {
         condition.require_that(b, less, "is_le", more);
     }
-    // Where the bins start must fit a `u32`. One of the first two axes spans all the cells.
-    for axis in [Axis(0), Axis(1)] {
-        let [extent, stride] = [Measure::Extent, Measure::Stride].map(|measure| b.measure(measure(axis), load.args[0]));
-        let extent = b.cast(extent, Type::INDEX);
-        let span = b.mul(extent, stride);
-        condition.require_that(b, span, "is_le", LARGE);
-    }
     let bins = b.add(last, ONE);
     let (bins, deposit) = (b.cast(bins, Type::U32), Deposit { load, update, store, operator });
 
@@ -81,8 +74,7 @@ pub fn share_keys(b: &mut Builder, par: &Inst) -> Option<(Condition, Inst)> {
             if !std::ptr::eq(inst, keys) {
                 return Step::Copy;
             }
-            let (view, start, ty) =
-                (load.args[0], b.cast(renaming.get(start), Type::U32), Type::Scalar(operator.output()));
+            let (view, start, ty) = (load.args[0], renaming.get(start), Type::Scalar(operator.output()));
             let cells = b.reindex(Reindex::Unit(Axis::FIRST), &[view]);
             let target = b.subview(Axis::FIRST, cells, start, bins);
             let key = b.region(&[Type::INDEX], |b, key| {

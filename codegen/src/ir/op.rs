@@ -30,7 +30,7 @@ pub enum Op {
 
     /// view -> a number of the measure's type
     Measure(Measure),
-    /// view, start: u32, extent: u32 -> the view of that range along the axis, which lies within the first
+    /// view, start: u32 or i64, extent: u32 -> the view of that range along the axis, which lies within the first
     Subview(Axis),
     /// view -> one with the same first cell
     Reindex(Reindex),

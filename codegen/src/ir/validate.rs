@@ -153,7 +153,7 @@ impl Checker<'_> {
             (Op::Measure(measure), [View(_)], &[number]) => number == measure.ty(),
             (Op::Reindex(Reindex::Step(_)), [whole @ View(_), Type::U32], [part]) => whole == part,
             (Op::Reindex(reindex), [whole @ View(_)], [part]) => whole == part && !matches!(reindex, Reindex::Step(_)),
-            (Op::Subview(_), [whole @ View(_), Type::U32, Type::U32], [part]) => whole == part,
+            (Op::Subview(_), [whole @ View(_), Type::U32 | Type::INDEX, Type::U32], [part]) => whole == part,
             (Op::Load(_), [View(_), Type::INDEX], [cell]) => matches!(cell, Scalar(_) | Vector(..) | Term),
             (Op::Store(_), [view, Type::INDEX, Scalar(_) | Vector(..) | Term], []) => is_writable(*view),
             (Op::Routine(routine), ..) => {

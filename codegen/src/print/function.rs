@@ -275,7 +275,7 @@ fn geometry(op: &Op, ty: Type, args: &[String]) -> String {
         Op::Measure(Measure::Stride(axis)) => return format!("(i64){}", call("stride", axis)),
         Op::Measure(Measure::Rank) => return format!("{}.rank", args[0]),
         Op::Reindex(Reindex::Unit(axis)) => return format!("with_unit_stride({}, {})", args[0], axis.0),
-        Op::Subview(axis) => call("part", axis),
+        Op::Subview(axis) => call("far_part", axis),
         Op::Reindex(Reindex::Step(axis)) => call("stepped", axis),
         Op::Reindex(Reindex::Without(axis)) => call("without", axis),
         Op::Reindex(Reindex::Transpose) => format!("View_transposed({})", args[0]),
