@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::process::Command;
 use std::time::Duration;
 
-use crate::bend::Bend;
+use crate::bend::{Bend, Finished};
 use crate::generate::{Program, Theme, output, proofs, source};
 use crate::shrink::shrink;
 
@@ -16,6 +16,10 @@ pub enum Way {
     Reducer,
     /// gen-net, and then run-net
     Text,
+    /// run-rs, with the word `parallel` deleted
+    Serial,
+    /// elaborate, and then check and run-rs
+    Elaborated,
     /// run-c with gcc
     Gcc,
     /// run-c with clang
@@ -39,6 +43,8 @@ pub struct Fault {
 #[derive(Default)]
 pub struct Tally {
     pub agreed: usize,
+    /// How many of those stop, as the model says.
+    pub stopped: usize,
     pub faults: Vec<Fault>,
 }
 
@@ -60,11 +66,13 @@ pub struct Trial<'a> {
 }
 
 impl Trial<'_> {
-    /// Runs the programs of these seeds, as one file.
+    /// Runs the programs of these seeds, as one file. One that stops has a file of its own.
     pub fn run(&self, seeds: Range<u64>) -> Tally {
         let suits = |program: &Program| self.way != Way::Checker || program.suits_the_checker;
+        let programs = seeds.map(|seed| Program::random(seed, self.theme)).filter(suits);
+        let (stopping, others): (Vec<_>, Vec<_>) = programs.partition(Program::stops);
         let mut tally = Tally::default();
-        self.search(&seeds.map(|seed| Program::random(seed, self.theme)).filter(suits).collect::<Vec<_>>(), &mut tally);
+        stopping.chunks(1).chain([&others[..]]).for_each(|programs| self.search(programs, &mut tally));
         tally
     }
 
@@ -74,7 +82,10 @@ impl Trial<'_> {
             return;
         }
         match (self.judge(programs), programs) {
-            (Verdict::Agrees, _) => tally.agreed += programs.len(),
+            (Verdict::Agrees, _) => {
+                tally.agreed += programs.len();
+                tally.stopped += programs.iter().filter(|program| program.stops()).count();
+            }
             (Verdict::Undecided, [_]) => {}
             (Verdict::Differs(complaint), [program]) => tally.faults.push(self.shrunk(program, complaint)),
             (verdict, _) => {
@@ -116,8 +127,19 @@ impl Trial<'_> {
                 _ => Verdict::Differs(finished.summary()),
             };
         }
-        let finished = self.bend.finish(&mut self.command(source(programs)));
-        if finished.code() != Some(0) {
+        let text = match self.prepared(source(programs)) {
+            Ok(text) => text,
+            Err(refusal) => return Verdict::Differs(refusal.summary()),
+        };
+        let finished = self.bend.finish(&mut self.command(text));
+        if programs.iter().any(Program::stops) {
+            // A later line may be computed, and stop, before an earlier one is printed.
+            let stops = finished.code() == Some(1) && finished.stderr.contains("runtime fail-stop");
+            match stops && finished.stderr.contains(".bend:") && output(programs).starts_with(&finished.stdout) {
+                true => Verdict::Agrees,
+                false => Verdict::Differs(format!("it must stop, with a place: {}", finished.summary())),
+            }
+        } else if finished.code() != Some(0) {
             Verdict::Differs(finished.summary())
         } else if finished.stdout != output(programs) {
             Verdict::Differs(format!("the output is wrong\n{}", finished.stdout.replace('\n', " ")))
@@ -128,9 +150,23 @@ impl Trial<'_> {
         }
     }
 
-    fn command(&self, mut text: String) -> Command {
+    /// The text that this way runs, or the step on the way to it that failed.
+    fn prepared(&self, source: String) -> Result<String, Finished> {
+        let step = |words, text: &str| match self.bend.finish(&mut self.bend.command(words, text)) {
+            finished if finished.code() == Some(0) => Ok(finished.stdout),
+            finished => Err(finished),
+        };
+        match self.way {
+            Way::Text => step("gen-net", &source),
+            Way::Serial => Ok(source.replace("parallel ", "")),
+            Way::Elaborated => step("elaborate", &source).and_then(|text| step("check", &text).and(Ok(text))),
+            _ => Ok(source),
+        }
+    }
+
+    fn command(&self, text: String) -> Command {
         let (words, compiler) = match self.way {
-            Way::Checker | Way::Reducer => ("run-rs", None),
+            Way::Checker | Way::Reducer | Way::Serial | Way::Elaborated => ("run-rs", None),
             Way::Text => ("run-net", None),
             Way::Gcc => ("run-c", Some("gcc")),
             Way::Clang => ("run-c", Some("clang")),
@@ -138,9 +174,6 @@ impl Trial<'_> {
             Way::Swap => ("run", None),
             Way::Emulator => ("run-cu --device emulator", None),
         };
-        if self.way == Way::Text {
-            text = self.bend.finish(&mut self.bend.command("gen-net", text)).stdout;
-        }
         let sanitize = if self.sanitize { "--sanitize" } else { "" };
         let mut command = self.bend.command(&format!("{words} --stats --threads 3 {sanitize}"), text);
         command.env("BEND_SWAP_AT", "500").envs(compiler.map(|compiler| ("CC", compiler)));

@@ -99,7 +99,7 @@ fn generate(campaign: &Campaign, ways: &[Way], theme: Theme, batch: u64) -> io::
     let patience = Duration::from_secs(campaign.shrink);
     let (bend, seeds, mut faults) = (Bend::new(&campaign.bend)?, &campaign.seeds, 0);
     for &way in ways {
-        let (name, mut agreed) = (format!("{way:?}").to_lowercase(), 0);
+        let (name, mut agreed, mut stopped) = (format!("{way:?}").to_lowercase(), 0, 0);
         for first in seeds.clone().step_by(batch as usize) {
             if faults >= campaign.most_faults {
                 break;
@@ -108,13 +108,14 @@ fn generate(campaign: &Campaign, ways: &[Way], theme: Theme, batch: u64) -> io::
             let sanitize = way == Way::Reducer || first / batch % 2 == 1;
             let tally = Trial { bend: &bend, way, theme, sanitize, patience }.run(first..seeds.end.min(first + batch));
             agreed += tally.agreed;
+            stopped += tally.stopped;
             for fault in tally.faults {
                 let name = format!("{name}{}_{}.bend", if sanitize { "_sanitize" } else { "" }, fault.seed);
                 campaign.record(&name, fault.source.as_bytes(), &fault.complaint)?;
                 faults += 1;
             }
         }
-        println!("{name}: {agreed} programs agree");
+        println!("{name}: {agreed} programs agree, of which {stopped} stop");
     }
     Ok(faults)
 }

@@ -9,12 +9,12 @@ use super::types::{Type, View};
 use super::value::{Value, spend};
 
 /// As in `prelude.bend`.
-fn mix(word: u32, hash: u32) -> u32 {
+pub(super) fn mix(word: u32, hash: u32) -> u32 {
     let product = (word ^ hash).wrapping_mul(2654435761).wrapping_add(1);
     product ^ (product >> 15)
 }
 
-fn of_number(number: Number, value: &Value, hash: u32) -> u32 {
+pub(super) fn of_number(number: Number, value: &Value, hash: u32) -> u32 {
     let wide = |bits: u64| mix((bits >> 32) as u32, mix(bits as u32, hash));
     match number {
         Number::F32 | Number::F64 if value.float().is_nan() => hash,

@@ -12,6 +12,7 @@ mod definition;
 mod digest;
 mod expression;
 mod forks;
+mod kernels;
 mod library;
 mod loops;
 mod number;
@@ -49,6 +50,8 @@ pub enum Theme {
     All,
     /// Only fork trees over views and chains of bulk operations
     Parallel,
+    /// `@kernel` defs
+    Kernels,
 }
 
 #[derive(Clone)]
@@ -56,10 +59,12 @@ pub struct Program {
     pub seed: u64,
     theme: Theme,
     pub choices: Choices,
-    /// Each name that they declare starts with `§`, where a prefix goes when programs share a file.
+    /// Each name that they declare starts with `§`, where a prefix goes when programs share a file, unless any
+    /// program would declare it alike.
     declarations: Vec<String>,
     entry: String,
-    expected: [u32; 3],
+    /// For each input, the result, or nothing if the run stops.
+    expected: Vec<Option<u32>>,
     /// Whether the checker's evaluator can compute it: it is short, and has no floats.
     pub suits_the_checker: bool,
 }
@@ -67,14 +72,27 @@ pub struct Program {
 impl Program {
     pub fn random(seed: u64, theme: Theme) -> Program {
         let mut attempts = fastrand::Rng::with_seed(seed);
-        std::iter::repeat_with(|| Generator::new(Chooser::random(attempts.u64(..))).program(seed, theme))
+        std::iter::repeat_with(|| Program::chosen(Chooser::random(attempts.u64(..)), seed, theme))
             .find_map(|program| program)
             .expect("the attempts do not end")
     }
 
     /// The program that other choices lead to, unless it takes too long.
     pub fn with_choices(&self, choices: Choices) -> Option<Program> {
-        Generator::new(Chooser::replaying(choices)).program(self.seed, self.theme)
+        Program::chosen(Chooser::replaying(choices), self.seed, self.theme)
+    }
+
+    fn chosen(choose: Chooser, seed: u64, theme: Theme) -> Option<Program> {
+        match theme {
+            Theme::All => Generator::new(choose).program(seed, theme, Generator::entry),
+            Theme::Parallel => Generator::new(choose).program(seed, theme, Generator::parallel_entry),
+            Theme::Kernels => kernels::program(choose, seed),
+        }
+    }
+
+    /// Whether some input stops its run.
+    pub fn stops(&self) -> bool {
+        self.expected.contains(&None)
     }
 }
 
@@ -139,7 +157,7 @@ impl Generator {
         format!("§{stem}{}", self.names)
     }
 
-    fn program(mut self, seed: u64, theme: Theme) -> Option<Program> {
+    fn program(mut self, seed: u64, theme: Theme, body: fn(&mut Generator) -> Code) -> Option<Program> {
         wrapping::start_program();
         let choose = &mut self.choose;
         self.features = Features {
@@ -156,10 +174,7 @@ impl Generator {
                 this.palette.push(ty);
             }
         });
-        let entry = self.define(vec![(Mark::Reusable, U32)], &U32, |this, _| match theme {
-            Theme::All => this.entry(),
-            Theme::Parallel => this.parallel_entry(),
-        });
+        let entry = self.define(vec![(Mark::Reusable, U32)], &U32, |this, _| body(this));
         let call = self.call_with(&entry, vec![Code::variable(0)]);
         let run = |input: u32| call.run(&mut vec![Value::Integer(input.into())]).integer() as u32;
         let (expected, steps) = within(MOST_STEPS, || INPUTS.map(run))?;
@@ -169,7 +184,7 @@ impl Generator {
             choices: self.choose.finish(),
             declarations: self.declarations.iter().map(|text| wrapping::resolve(text)).collect(),
             entry: call.text,
-            expected,
+            expected: expected.map(Some).into(),
             suits_the_checker: steps < MOST_STEPS_IN_A_PROOF && !self.features.numbers.iter().any(|n| n.is_float()),
         })
     }

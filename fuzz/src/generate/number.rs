@@ -9,6 +9,8 @@ use super::value::{Value, give_up};
 pub(super) enum Number {
     U32,
     U8,
+    U16,
+    I16,
     I32,
     U64,
     I64,
@@ -17,22 +19,24 @@ pub(super) enum Number {
     F64,
 }
 
-use Number::{F32, F64, I32, I64, Nat, U8, U64};
+use Number::{F32, F64, I16, I32, I64, Nat, U8, U16, U64};
 
 impl Number {
-    pub const ALL: [Number; 8] = [Number::U32, U8, I32, U64, I64, Nat, F32, F64];
+    pub const ALL: [Number; 10] = [Number::U32, U8, U16, I16, I32, U64, I64, Nat, F32, F64];
 
     pub fn is_float(self) -> bool {
         matches!(self, F32 | F64)
     }
 
-    fn is_signed(self) -> bool {
-        matches!(self, I32 | I64 | F32 | F64)
+    pub fn is_signed(self) -> bool {
+        matches!(self, I16 | I32 | I64 | F32 | F64)
     }
 
     fn wrap(self, integer: i128) -> i128 {
         match self {
             U8 => (integer as u8).into(),
+            U16 => (integer as u16).into(),
+            I16 => (integer as i16).into(),
             Number::U32 => (integer as u32).into(),
             I32 => (integer as i32).into(),
             U64 => (integer as u64).into(),
@@ -46,25 +50,29 @@ impl Number {
         Value::Float(if self == F32 { f64::from(float as f32) } else { float })
     }
 
-    fn convert(self, from: Number, value: &Value) -> Value {
+    /// The least and the greatest value of an integer type.
+    pub fn range(self) -> (i128, i128) {
+        let bits = match self {
+            U8 => 8,
+            U16 | I16 => 16,
+            Number::U32 | I32 | F32 => 32,
+            Nat => 48,
+            U64 | I64 | F64 => 64,
+        };
+        if self.is_signed() { (-(1 << (bits - 1)), (1 << (bits - 1)) - 1) } else { (0, (1 << bits) - 1) }
+    }
+
+    pub fn convert(self, value: &Value) -> Value {
         match *value {
             Value::Float(float) if self.is_float() => self.round(float),
-            Value::Float(float) => {
-                let whole = float as i128;
-                // The ends of the range are among these.
-                let ends = [7, 8, 31, 32, 63, 64].into_iter().flat_map(|bits| [-(1 << bits), 0, (1 << bits) - 1]);
-                let held: Vec<i128> = ends.filter(|&end| self.wrap(end) == end).collect();
-                let (least, most) = held.iter().fold((0, 0), |(least, most), &end| (end.min(least), end.max(most)));
-                let gives_zero = (from, self) == (F32, Number::U32) && whole > most;
-                Value::Integer(if gives_zero { 0 } else { whole.clamp(least, most) })
-            }
+            Value::Float(float) => Value::Integer((float as i128).clamp(self.range().0, self.range().1)),
             _ if self == F32 => Value::Float((value.integer() as f32).into()),
             _ if self == F64 => Value::Float(value.integer() as f64),
             _ => Value::Integer(self.wrap(value.integer())),
         }
     }
 
-    fn compute(self, verb: &str, operands: &[Value]) -> Value {
+    pub fn compute(self, verb: &str, operands: &[Value]) -> Value {
         let (first, last) = (&operands[0], &operands[operands.len() - 1]);
         if self.is_float() {
             let (a, b) = (first.float(), last.float());
@@ -73,6 +81,9 @@ impl Number {
                 "add" => a + b,
                 "sub" => a - b,
                 "mul" => a * b,
+                "mod" => a % b,
+                "fma" if self == F32 => (a as f32).mul_add(operands[1].float() as f32, b as f32).into(),
+                "fma" => a.mul_add(operands[1].float(), b),
                 "div" => a / b,
                 "min" | "max" if self == F64 && (a.is_nan() || b.is_nan()) => f64::NAN,
                 "min" if a < b => a,
@@ -138,7 +149,7 @@ impl Number {
         match self {
             F32 | F64 => &["neg", "abs", "sqrt", "floor"],
             Nat => &["double"],
-            I32 | I64 => &["inc", "not", "shl", "shr", "neg", "abs"],
+            I16 | I32 | I64 => &["inc", "not", "shl", "shr", "neg", "abs"],
             _ => &["inc", "not", "shl", "shr"],
         }
     }
@@ -152,7 +163,11 @@ impl Number {
             (_, Nat) => return natural_below(13, Number::U32.conversion(from, operand)),
             _ => (format!("{from:?}.to_{}", format!("{self:?}").to_lowercase()), operand),
         };
-        Code::call(format!("{name}("), [operand], move |operands| self.convert(from, &operands[0]))
+        Code::call(format!("{name}("), [operand], move |operands| match operands[0] {
+            // Upstream's `F32.to_u32` does not saturate.
+            Value::Float(float) if (from, self) == (F32, Number::U32) && float >= 2f64.powi(32) => Value::Integer(0),
+            _ => self.convert(&operands[0]),
+        })
     }
 
     /// A float's literal is a number of eighths.
@@ -198,8 +213,9 @@ impl Generator {
     pub(super) fn arithmetic(&mut self, number: Number, depth: usize) -> Code {
         let ty = Type::Number(number);
         let (shifts, digests) = (!number.is_float() && number != Nat, self.digestible());
+        let fuses = 2 * usize::from(number.is_float());
         let can_digest = !digests.is_empty() && !self.scope.is_plain;
-        match self.choose.weighted(&[8, 1, usize::from(shifts), 4, 5 * usize::from(can_digest)]) {
+        match self.choose.weighted(&[8, 1, usize::from(shifts), 4, 5 * usize::from(can_digest), fuses]) {
             0 => {
                 let verb = self.choose.pick(number.binary_verbs());
                 let (first, second) = (self.expression(&ty, depth), self.expression(&ty, depth));
@@ -224,10 +240,11 @@ impl Generator {
                 let from = if let Some(Type::Number(from)) = known { from } else { self.some_number() };
                 number.conversion(from, self.expression(&Type::Number(from), depth))
             }
-            _ => {
+            4 => {
                 let slot = self.favoured(&digests);
                 number.conversion(Number::U32, self.digest(slot, Code::count(0)))
             }
+            _ => number.verb("fma", [(); 3].map(|()| self.expression(&ty, depth))),
         }
     }
 

@@ -5,6 +5,12 @@ def mix_U32(x: U32, h: U32) -> U32:
 def mix_U8(x: U8, h: U32) -> U32:
   mix_U32(U8.to_u32(x), h)
 
+def mix_U16(x: U16, h: U32) -> U32:
+  mix_U32(U16.to_u32(x), h)
+
+def mix_I16(x: I16, h: U32) -> U32:
+  mix_U32(I16.to_u32(x), h)
+
 def mix_I32(x: I32, h: U32) -> U32:
   mix_U32(I32.to_u32(x), h)
 

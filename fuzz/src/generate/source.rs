@@ -1,5 +1,7 @@
-//! Programs as the text of one file. They have no def in common but the prelude's, and share a `main`, so that one
+//! Programs as the text of one file. They share the prelude, the digests of kernels and a `main`, so that one
 //! run of a C compiler serves many.
+
+use std::collections::HashSet;
 
 use super::code::commas;
 use super::{INPUTS, Program};
@@ -14,11 +16,13 @@ fn file(programs: &[Program], root: impl Fn(Vec<String>) -> String) -> String {
         .flat_map(|program| program.declarations.iter().map(|declaration| declaration.replace('§', &prefix(program))));
     let prelude = include_str!("prelude.bend").trim_end().split("\n\n").map(str::to_owned);
     let words = |text: &str| -> Vec<String> {
-        text.split(|c: char| !c.is_alphanumeric() && !"._".contains(c)).map(str::to_owned).collect()
+        text.replace("..", " ").split(|c: char| !c.is_alphanumeric() && !"._".contains(c)).map(str::to_owned).collect()
     };
-    let mut mentioned: std::collections::HashSet<_> = words(&paragraphs[0]).into_iter().collect();
-    for declaration in prelude.chain(declarations).collect::<Vec<_>>().into_iter().rev() {
-        let words = words(&declaration);
+    let mut mentioned: HashSet<_> = words(&paragraphs[0]).into_iter().collect();
+    let mut seen = HashSet::new();
+    let distinct: Vec<_> = prelude.chain(declarations).filter(|declaration| seen.insert(declaration.clone())).collect();
+    for declaration in distinct.into_iter().rev() {
+        let words = words(declaration.trim_start_matches("@kernel\n"));
         if words[0] == "type" || mentioned.contains(&words[1]) {
             mentioned.extend(words);
             paragraphs.push(declaration);
@@ -41,9 +45,11 @@ pub fn source(programs: &[Program]) -> String {
     })
 }
 
+/// Up to the first stop, if there is one.
 pub fn output(programs: &[Program]) -> String {
     (0..INPUTS.len())
-        .flat_map(|input| programs.iter().map(move |program| format!("{}\n", program.expected[input])))
+        .flat_map(|input| programs.iter().map(move |program| program.expected[input]))
+        .map_while(|result| Some(format!("{}\n", result?)))
         .collect()
 }
 
@@ -52,7 +58,8 @@ pub fn proofs(programs: &[Program]) -> String {
     file(programs, |calls| {
         let proof = |(call, program): (&String, &Program)| {
             let call = call.replace("(x0)", &format!("({})", INPUTS[1]));
-            format!("def proof{}() -> {{{call} == {} : U32}}:\n  {{==}}", program.seed, program.expected[1])
+            let expected = program.expected[1].expect("the program does not stop");
+            format!("def proof{}() -> {{{call} == {expected} : U32}}:\n  {{==}}", program.seed)
         };
         calls.iter().zip(programs).map(proof).collect::<Vec<_>>().join("\n\n")
     })

@@ -4,6 +4,8 @@ use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::rc::Rc;
 
+use super::kernels::Tensor;
+
 #[derive(Clone)]
 pub(super) enum Value {
     Integer(i128),
@@ -14,6 +16,8 @@ pub(super) enum Value {
     Function(Rc<dyn Fn(Value) -> Value>),
     /// Any view, row by row, and its number of columns.
     View(Rc<[Value]>, usize),
+    /// A view in a kernel, which has any rank and may be empty.
+    Tensor(Rc<Tensor>),
 }
 
 impl Value {
@@ -85,6 +89,11 @@ impl Value {
     pub fn cells(&self) -> &[Value] {
         let Value::View(cells, _) = self else { unreachable!("not a view") };
         cells
+    }
+
+    pub fn tensor(&self) -> &Tensor {
+        let Value::Tensor(tensor) = self else { unreachable!("not a tensor") };
+        tensor
     }
 
     pub fn columns(&self) -> usize {
