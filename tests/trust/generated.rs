@@ -51,6 +51,33 @@ fn parallel_loops_on_the_other_back_ends() {
 }
 
 #[test]
+fn kernels_in_the_reducer() {
+    assert_eq!(agree_on(Theme::Kernels, Way::Reducer, true, 0..120), 120);
+}
+
+#[test]
+fn kernels_without_parallel_and_as_elaborated() {
+    for (way, first) in [(Way::Serial, 120), (Way::Elaborated, 150)] {
+        assert_eq!(agree_on(Theme::Kernels, way, true, first..first + 30), 30);
+    }
+}
+
+#[test]
+fn kernels_on_the_other_back_ends() {
+    for (way, first) in [(Way::Gcc, 180), (Way::Emulator, 190)] {
+        assert_eq!(agree_on(Theme::Kernels, way, false, first..first + 5), 5);
+    }
+}
+
+#[test]
+fn kernels_that_the_model_stops() {
+    let stops = |seed: &u64| Program::random(*seed, Theme::Kernels).stops();
+    for seed in with_a_large_stack(|| Vec::from_iter((200..).filter(stops).take(8))) {
+        assert_eq!(agree_on(Theme::Kernels, Way::Reducer, true, seed..seed + 1), 1);
+    }
+}
+
+#[test]
 fn as_text() {
     assert_eq!(agree(Way::Text, false, 200..220), 20);
 }

@@ -36,13 +36,13 @@ def mix_cells(~T: Data, ~mix: T -> U32 -> U32, n: Nat, +i: U32, +s: FrozenSlice<
     case 0n: h
     case 1n+p: mix_cells(~T, ~mix, p, i + 1, s, mix(FrozenSlice.get(T, s, i), h))
 
-def fill(~T: Data, ~f: U32 -> T, n: Nat, +i: U32, +seed: U32, s: Slice<T>) -> Slice<T>:
+def fill_from(~T: Data, ~f: U32 -> T, n: Nat, +i: U32, +seed: U32, s: Slice<T>) -> Slice<T>:
   match n:
     case 0n: s
-    case 1n+p: fill(~T, ~f, p, i + 1, seed, Slice.set(T, s, i, f(seed + i)))
+    case 1n+p: fill_from(~T, ~f, p, i + 1, seed, Slice.set(T, s, i, f(seed + i)))
 
 def filled(~T: Data, ~f: U32 -> T, +length: U32, +seed: U32) -> Slice<T>:
-  fill(~T, ~f, U32.to_nat(length - 1), 1, seed, Slice.new(T, length, f(seed)))
+  fill_from(~T, ~f, U32.to_nat(length - 1), 1, seed, Slice.new(T, length, f(seed)))
 
 def grown(~T: Type, ~f: U32 -> T, +depth: Nat, +seed: U32) -> Array<T>:
   match depth:

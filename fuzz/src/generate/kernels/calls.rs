@@ -9,7 +9,6 @@ use super::scope::{Access, Hash, Returned, Scope};
 use super::syntax::{Block, Expr, Function, Kernel, Statement, WHOLE, count};
 use super::types::{Type, U32};
 
-#[derive(Clone)]
 struct Argument {
     value: Expr,
     ty: Type,
@@ -32,14 +31,14 @@ impl Writer {
         (0..1 + self.choose.below(2)).map(|_| self.part(argument)).collect()
     }
 
-    /// A call of a new kernel that returns its owned argument, if it has one, and then `result`. A `U32` is its hash.
-    fn new_call(&mut self, arguments: Vec<Argument>, result: Option<&Type>) -> Expr {
+    /// A kernel that returns its owned parameter, if it has one, and then `result`. A `U32` is its hash.
+    pub(super) fn kernel(&mut self, signature: Vec<(Type, Vec<Extent>)>, result: Option<&Type>) -> Rc<Kernel> {
         self.spend_room();
         let leaves = std::mem::take(&mut self.leaves);
         let kernel = self.scoped(|this| {
             this.scope = Scope { depth: 1, ..Scope::default() };
             let (mut body, mut parameters, mut results) = (Vec::new(), Vec::new(), Vec::new());
-            for Argument { ty, mut shape, .. } in arguments.clone() {
+            for (ty, mut shape) in signature {
                 let name = this.name('a');
                 if ty.is_view() {
                     body.extend(this.measure(name, &mut shape));
@@ -68,7 +67,13 @@ impl Writer {
         });
         self.leaves = leaves;
         self.declarations.push(kernel.to_string());
-        Function::Kernel(Rc::new(kernel)).of(Vec::from_iter(arguments.into_iter().map(|argument| argument.value)))
+        Rc::new(kernel)
+    }
+
+    fn new_call(&mut self, arguments: Vec<Argument>, result: Option<&Type>) -> Expr {
+        let (values, signature): (Vec<_>, _) =
+            arguments.into_iter().map(|Argument { value, ty, shape }| (value, (ty, shape))).unzip();
+        Function::Kernel(self.kernel(signature, result)).of(values)
     }
 
     pub(super) fn call(&mut self, result: &Type, depth: usize) -> Expr {

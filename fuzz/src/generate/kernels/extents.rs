@@ -117,7 +117,10 @@ impl Writer {
                 let offset = Expr::Literal(offset.to_string(), Value::Integer(offset));
                 builtin(self.choose.pick(&["wrap", "clamp"]), [index, offset, end])
             }
-            _ => self.scalar(&U32, Typing::Wanted, depth.saturating_sub(1)).with("%", end),
+            _ => match self.scalar(&U32, Typing::Wanted, depth.saturating_sub(1)) {
+                same if same.to_string() == end.to_string() => end.with("/", count(2)),
+                word => word.with("%", end),
+            },
         }
     }
 }

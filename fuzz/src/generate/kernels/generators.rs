@@ -99,6 +99,9 @@ impl Writer {
 
     /// An operator that is seldom associative, so that the bracketing shows.
     fn combiner(&mut self, ty: &Type) -> Expr {
+        if self.choose.chance(15) {
+            return Expr::Named(self.kernel(vec![(ty.clone(), Vec::new()); 2], Some(ty)));
+        }
         let lambda = self.lambda(&[ty.clone(), ty.clone()], ty, Typing::Wanted);
         match (lambda, ty.number()) {
             (Expr::Lambda(names, body), Some(number)) if self.choose.chance(80) => {

@@ -84,6 +84,7 @@ impl Display for Expr {
             }
             Expr::Lambda(names, body) if names.len() == 1 => write!(f, "{} => {body}", names[0]),
             Expr::Lambda(names, body) => write!(f, "({}) => {body}", commas(names)),
+            Expr::Named(kernel) => f.write_str(&kernel.name),
             Expr::AtMost(operands) => operands[0].fmt(f),
         }
     }

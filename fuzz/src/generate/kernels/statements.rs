@@ -7,6 +7,7 @@ use super::scope::{Access, Local};
 use super::syntax::{Block, Expr, Function, Statement, WHOLE, builtin, count};
 use super::types::{Type, U32};
 use super::views::Made;
+use crate::generate::number::Number;
 
 type Kind = fn(&mut Writer) -> Option<Block>;
 
@@ -79,6 +80,10 @@ impl Writer {
         let (name, ty) = (self.name('x'), self.scalar_type());
         let statement = match self.choose.chance(35) {
             true => Statement::Annotated(name, ty.clone(), self.scalar(&ty, Typing::Wanted, 2)),
+            // A negative whole literal needs no suffix.
+            false if ty == Type::Number(Number::I32) && self.choose.chance(20) => {
+                name.read().assign(self.whole_literal(Number::I32, -3, Typing::Wanted))
+            }
             false => name.read().assign(self.scalar(&ty, Typing::Own, 2)),
         };
         self.scope.declare(name, &ty, Access::Write, &[]);

@@ -36,6 +36,8 @@ pub enum Expr {
     Index(Box<Expr>, Vec<Subscript>),
     Generator(Box<Generator>),
     Lambda(Vec<Name>, Box<Expr>),
+    /// A kernel that is passed in place of a lambda.
+    Named(Rc<Kernel>),
     /// Printed as the first. The program is passed over if that exceeds the second.
     AtMost(Box<[Expr; 2]>),
 }

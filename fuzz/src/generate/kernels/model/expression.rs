@@ -41,7 +41,7 @@ impl Frame {
                 Some(view.tensor().get(&self.part(view.tensor(), subscripts)))
             }
             Expr::Generator(generator) => self.generated(generator),
-            Expr::Lambda(..) => unreachable!("a lambda is only an argument"),
+            Expr::Lambda(..) | Expr::Named(_) => unreachable!("a function is only an argument"),
             Expr::AtMost(operands) => match &self.values(&operands[..])[..] {
                 [value, most] if value.integer() <= most.integer() => Some(value.clone()),
                 _ => give_up(),
@@ -81,9 +81,14 @@ impl Frame {
         Some(Tensor::of([shape, inner].concat(), elements.iter().flat_map(|element| element.tensor().cells.clone())))
     }
 
-    fn apply(&mut self, lambda: &Expr, arguments: Vec<Value>) -> Value {
-        let Expr::Lambda(names, body) = lambda else { unreachable!("{lambda} is not a lambda") };
-        self.binding(names.iter().copied().zip(arguments).collect(), |frame| frame.value(body))
+    fn apply(&mut self, function: &Expr, arguments: Vec<Value>) -> Value {
+        match function {
+            Expr::Lambda(names, body) => {
+                self.binding(names.iter().copied().zip(arguments).collect(), |frame| frame.value(body))
+            }
+            Expr::Named(kernel) => super::call(kernel, arguments),
+            _ => unreachable!("{function} is not a function"),
+        }
     }
 
     fn call(&mut self, function: &Function, arguments: &[Expr]) -> Option<Value> {
