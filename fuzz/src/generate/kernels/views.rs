@@ -18,8 +18,8 @@ impl Writer {
     /// For where a read-only view is wanted, so it may be an owned variable or a part of one.
     pub(super) fn view(&mut self, cell: &Type, shape: &[Extent], depth: usize) -> Expr {
         self.part(|this| match this.part_of_shape(shape, |local| local.ty.cell() == cell) {
-            Some(part) if depth == 0 || this.choose.chance(70) => part,
-            _ if depth > 0 && this.choose.chance(25) => this.read_only(cell, shape, depth),
+            Some(part) if depth == 0 || this.choose.chance(55) => part,
+            _ if depth > 0 && this.choose.chance(35) => this.read_only(cell, shape, depth),
             _ => this.owned(cell, shape, depth),
         })
     }
@@ -27,7 +27,7 @@ impl Writer {
     pub(super) fn read_only(&mut self, cell: &Type, shape: &[Extent], depth: usize) -> Expr {
         let (inner, turned) = (depth.saturating_sub(1), Vec::from_iter(shape.iter().rev().cloned()));
         let held = self.part_of_shape(shape, |local| local.ty.cell() == cell && local.ty.is_data());
-        match (self.choose.weighted(&[3, 4, 4 * usize::from(shape.len() == 2), 2]), held) {
+        match (self.choose.weighted(&[3, 4, 8 * usize::from(shape.len() == 2), 2]), held) {
             (1, Some(part)) => part,
             (2, _) => builtin("transpose", [self.view(cell, &turned, inner)]),
             (3, _) => {
@@ -46,7 +46,7 @@ impl Writer {
             let multiplies = grows * usize::from(shape.len() == 2 && number.is_some_and(Number::is_float));
             let held = this.part_of_shape(shape, |local| local.ty.cell() == cell);
             let copies = 4 * usize::from(held.is_some());
-            let weights = [2, 8, copies, copies * grows + grows, grows, 2 * slice, 2 * slice, 5 * multiplies, grows];
+            let weights = [2, 6, copies, (copies + 1) * grows, grows, 4 * slice, 5 * slice, 20 * multiplies, grows];
             match (this.choose.weighted(&weights), number, held) {
                 (0, ..) => builtin("fill", [vec![this.scalar(cell, Typing::Own, inner)], values(shape)].concat()),
                 (2, _, Some(part)) => builtin("copy", [part]),
@@ -115,7 +115,7 @@ impl Writer {
             return Made { value, ty: cell.view(1, true), shape: vec![Extent::up_to(most)] };
         };
         let (cell, (part, mut shape)) = (source.ty.cell(), self.any_part(&source));
-        let (value, is_owned) = match self.choose.weighted(&[2, 3, 2, 2, 4 * usize::from(shape.len() == 2)]) {
+        let (value, is_owned) = match self.choose.weighted(&[2, 3, 2, 2, 8 * usize::from(shape.len() == 2)]) {
             0 => (builtin("copy", [part]), true),
             1 => (part, false),
             2 => {
