@@ -19,6 +19,7 @@ mod rebuilt;
 mod sanitize;
 mod share;
 mod simplify;
+mod speculate;
 mod thread;
 mod trees;
 mod unroll;
@@ -37,12 +38,13 @@ struct Pass {
     linear: bool,
 }
 
-const PASSES: [Pass; 14] = [
+const PASSES: [Pass; 15] = [
     Pass { name: "offload", run: offload::keep_aliases_together, linear: false },
     Pass { name: "ranges", run: ranges::make_loops, linear: false },
     Pass { name: "simplify", run: simplify_in_rounds, linear: false },
     Pass { name: "loops", run: find_and_fuse_loops, linear: false },
     Pass { name: "masks", run: lengths::write_out_masks, linear: false },
+    Pass { name: "speculate", run: speculate::read_ahead, linear: false },
     Pass { name: "empty", run: empty::skip_empty_loops, linear: false },
     Pass { name: "copies", run: offload::allow_for_copies, linear: false },
     Pass { name: "prune", run: prune::drop_unreachable_defs, linear: false },
