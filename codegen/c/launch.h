@@ -76,7 +76,7 @@ COLD View device_scalars(Machine *m) {
   return view;
 }
 
-// These three make blocks that neither side fills until it needs them. The host frees a block of terms by its own copy,
+// These make blocks that neither side fills until it needs them. The host frees a block of terms by its own copy,
 // so that always holds terms, if only numbers that the device has since replaced.
 COLD View lazy_blank(Machine *m, u32 length, u32 layout, bool zeroed) {
   const View view = blank_slice(m, length, layout, layout == TERM_CELL);
@@ -90,6 +90,12 @@ COLD View lazy_tensor(Machine *m, View shape, Term value, u32 site) {
     return Machine_new_tensor(m, shape, value, site);
   const View view = Machine_new_block(m, shape, false);
   defer_fill(m, view, true, word_of_cells(cell, Machine_cell_bits(m, cell, value)));
+  return view;
+}
+
+COLD View lazy_blank_tensor(Machine *m, View shape, Term sample, u32 site) {
+  const View view = blank_tensor(m, shape, sample, site);
+  if (view.cell != TERM_CELL && View_cells(view) > 0) defer_fill(m, view, false, 0);
   return view;
 }
 

@@ -28,6 +28,14 @@ HOT View blank_slice(Machine *m, u32 length, u32 layout, bool zeroed) {
   return Machine_new_block(m, View_line(length, layout), zeroed);
 }
 
+// Likewise a tensor, for numbers like `sample`.
+HOT View blank_tensor(Machine *m, View shape, Term sample, u32 site) {
+  shape.cell = Machine_cell_for(m, sample);
+  if (shape.cell == TERM_CELL || View_cells(shape) > MOST_CELLS) return Machine_new_tensor(m, shape, sample, site);
+  Machine_release(m, sample);
+  return Machine_new_block(m, shape, false);
+}
+
 HOT void retain_reader(Machine *m, View frozen) { Machine_retain(m, frozen.owner, 1); }
 HOT void release_reader(Machine *m, View frozen) { Machine_release(m, frozen.owner); }
 

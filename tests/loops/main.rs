@@ -223,3 +223,47 @@ fn independent_sums_of_floats_run_side_by_side() {
     assert!(inner_loops(&whole(&module)).iter().any(|it| it.0 == Level::Lanes && has_fma(it)));
     assert_eq!(run("run-c", path).success(), run("run-rs", path).success());
 }
+
+const KERNELS: &str = "tests/loops/kernels.bend";
+
+#[test]
+fn nests_of_kernels_are_plain_loops_in_lanes() {
+    let portable = whole(&ir("gen-ir --portable", KERNELS));
+    for par in all(&portable, |inst| matches!(inst.op, Op::Par(_))) {
+        let cuts = all(&par.regions[0], |inst| matches!(inst.op, Op::Routine(Routine::Join | Routine::ReadyToSplit)));
+        assert!(cuts.is_empty(), "{cuts:?}");
+    }
+    let report = run("loops", KERNELS);
+    for def in ["heat", "product", "torus", "peaks", "partly", "digest"] {
+        let said: Vec<_> = report.success().lines().filter(|line| line.contains(&format!(": {def}"))).collect();
+        assert!(said.iter().any(|line| line.ends_with(": runs in parallel")), "{said:#?}");
+        assert!(said.iter().any(|line| line.ends_with(": vectorised")), "{said:#?}");
+        assert!(!said.iter().any(|line| line.contains("not vectorised") || line.contains("stays")), "{said:#?}");
+    }
+    let made = |routine| all(&portable, |inst| inst.op == Op::Routine(routine)).len();
+    assert_eq!(made(Routine::BlankTensor), 4, "the generators, and the conversion");
+}
+
+#[test]
+fn nests_of_kernels_give_their_cells() {
+    const N: usize = 37;
+    let a = |i: usize, j: usize| ((i * 7 + j * j) % 8) as u32;
+    let digest = |cell: &dyn Fn(usize, usize) -> u32| {
+        (0..N * N).map(|at| cell(at / N, at % N) * (at as u32 + 1)).fold(0, u32::wrapping_add)
+    };
+    let is_inside = |index| (1..N - 1).contains(&index);
+    let heat = |i, j| {
+        if is_inside(i) && is_inside(j) { a(i - 1, j) + a(i + 1, j) + 2 * a(i, j - 1) + a(i, j + 1) } else { a(i, j) }
+    };
+    let output = format!(
+        "{} {} {} {}\n{}\n",
+        digest(&heat),
+        digest(&|i, j| (0..N).map(|k| a(i, k) * a(k, j)).sum()),
+        digest(&|i, j| a((i + N - 1) % N, j) + a(i, (j + 2).min(N - 1))),
+        digest(&|i, j| (a(i, 0) < 3 || a(0, j) > 1 && a(i, j) == 5).into()),
+        digest(&|_, j| if j == N - 1 { 7 } else { 1 }),
+    );
+    agrees(KERNELS, &output);
+    assert_eq!(run(support::EMULATOR, KERNELS).success(), output);
+    assert!(run("gen-ir --device", KERNELS).success().contains("launch"));
+}

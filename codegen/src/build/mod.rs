@@ -7,6 +7,7 @@ mod conventions;
 mod entries;
 mod flow;
 mod functions;
+mod overwritten;
 mod rule;
 mod sharing;
 mod strides;

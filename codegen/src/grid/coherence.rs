@@ -23,7 +23,7 @@ fn touched<'a>(inst: &'a Inst, types: &'a [Type]) -> impl Iterator<Item = (Value
             None
         }
         Op::Routine(PassView | ReadyToSplit | Reclaim | ReleaseView | ShareView | TakePart | TakenPart) => None,
-        Op::Routine(Lent | Unboxed | RetainReader | ReleaseReader) => None,
+        Op::Routine(BlankTensor | Lent | Unboxed | RetainReader | ReleaseReader) => None,
         Op::Store(_) | Op::Routine(_) => Some(true),
         _ => None,
     };
@@ -63,6 +63,7 @@ fn fetch_in(b: &mut Builder, region: &mut Region, launches: &[bool], fetched: &m
         inst.op = match inst.op {
             Op::Routine(Routine::NewArray) => Op::Routine(Routine::LazyArray),
             Op::Routine(Routine::NewTensor) => Op::Routine(Routine::LazyTensor),
+            Op::Routine(Routine::BlankTensor) => Op::Routine(Routine::LazyBlankTensor),
             Op::Routine(Routine::BlankSlice) => Op::Routine(Routine::LazyBlank),
             op => op,
         };

@@ -104,6 +104,7 @@ routines! {
     NewArray = Writes "Machine_new_array" m (NAT, TERM, U32) -> VIEW;
     Shape = Pure "shape_of" (U32, U32, U32, U32, U32, U32, U32) -> VIEW;
     NewTensor = Writes "Machine_new_tensor" m (VIEW, TERM, U32) -> VIEW;
+    BlankTensor = Writes "blank_tensor" m (VIEW, TERM, U32) -> VIEW;
     BlankSlice = Writes "blank_slice" m (U32, U32, BOOL) -> VIEW;
     CloneView = Writes "Machine_clone_view" m (VIEW) -> VIEW;
     ShareView = Writes "Machine_share_view" m (VIEW) -> VIEW;
@@ -146,6 +147,7 @@ routines! {
     DeviceScalars = Reads "device_scalars" m () -> VIEW;
     LazyArray = Writes "lazy_array" m (NAT, TERM, U32) -> VIEW;
     LazyTensor = Writes "lazy_tensor" m (VIEW, TERM, U32) -> VIEW;
+    LazyBlankTensor = Writes "lazy_blank_tensor" m (VIEW, TERM, U32) -> VIEW;
     LazyBlank = Writes "lazy_blank" m (U32, U32, BOOL) -> VIEW;
 
     // The lanes of a warp, in an ordinary kernel.
@@ -174,7 +176,7 @@ impl Routine {
     pub fn keeps_shape(self) -> Option<usize> {
         use Routine::*;
         match self {
-            CloneView | ShareView | Exclusive | Freeze | Thaw | Reclaim | AsArray | NewTensor => Some(0),
+            CloneView | ShareView | Exclusive | Freeze | Thaw | Reclaim | AsArray | NewTensor | BlankTensor => Some(0),
             ReadyToSplit | Reshape | ReshapeFrozen => Some(1),
             _ => None,
         }

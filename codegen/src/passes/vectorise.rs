@@ -14,13 +14,15 @@ pub fn assign_lanes(function: &mut Function, remarks: &mut Remarks) {
     let before = function.clone();
     let mut linears = Linears::new(Definitions::of(&before.body), &before.types);
     function.body.visit_mut(&mut |inst| {
+        let has_loaded_count = matches!(inst.op, Op::For(_)) && is_loaded(inst.args[0], &linears.definitions, 8);
         let is_innermost = inst.is_loop() && !inst.regions[0].any(Inst::is_loop);
         match (&mut inst.op, &inst.regions[..]) {
             (Op::For(attributes @ For { level: Level::Serial | Level::Superword, .. }), [body]) if is_innermost => {
                 let does_more = |inst: &Inst| {
                     !inst.regions.is_empty() || is_long(inst) || matches!(inst.op, Op::Call(_) | Op::Routine(_))
                 };
-                attributes.is_unrolled = body.size() <= LONGEST_UNROLLED && !body.any(does_more);
+                // A loop whose count is loaded is short and uneven, as the rows of a sparse matrix are, and unrolling adds mispredictions.
+                attributes.is_unrolled = body.size() <= LONGEST_UNROLLED && !body.any(does_more) && !has_loaded_count;
                 if attributes.level == Level::Serial {
                     let obstacle = obstacle(body, attributes.is_independent, &mut linears, &before.types);
                     if obstacle.is_none_or(|obstacle| obstacle == Obstacle::Gather) {
@@ -33,6 +35,13 @@ pub fn assign_lanes(function: &mut Function, remarks: &mut Remarks) {
             _ => {}
         }
     });
+}
+
+/// Whether a number comes from a cell, in so many steps.
+fn is_loaded(number: Operand, definitions: &Definitions, steps: u32) -> bool {
+    definitions.get(number).filter(|_| steps > 0).is_some_and(|inst| {
+        matches!(inst.op, Op::Load(_)) || inst.args.iter().any(|&arg| is_loaded(arg, definitions, steps - 1))
+    })
 }
 
 fn obstacle(body: &Region, is_independent: bool, linears: &mut Linears, types: &[Type]) -> Option<Obstacle> {

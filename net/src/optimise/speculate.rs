@@ -36,7 +36,8 @@ fn lift(net: &mut Net, types: &[Type], checked: &mut FxHashSet<Port>) {
                     for arm in switch.arms_mut() {
                         let made: Vec<_> = arm.agents.iter().flat_map(|agent| agent.outputs.clone()).collect();
                         let is_outside = |port: &Port| port.wire().is_none_or(|wire| !made.contains(&wire));
-                        let can_move = |agent: &mut Agent| is_checked_read(agent, checked) && agent.inputs.iter().all(is_outside);
+                        let can_move =
+                            |agent: &mut Agent| is_checked_read(agent, checked) && agent.inputs.iter().all(is_outside);
                         net.agents.extend(arm.agents.extract_if(.., can_move));
                     }
                 }

@@ -4,6 +4,7 @@ use bend_machine::shape::Fact;
 use bend_net::{Axis, Index, Layout, MOST_RANK, Port, Scalar, Selection, ViewOp, Wire};
 
 use super::{Rule, convert};
+use crate::build::overwritten::is_overwritten;
 use crate::ir::{Field, Measure, Op, Operand, Ownership, Reindex, Routine, Type};
 
 /// The type that a cell stores for a value of this one.
@@ -48,9 +49,11 @@ impl Rule<'_, '_> {
         };
         let is_trusted = |is_proved| is_proved && trusts && !self.conventions.book.aliases_arrays;
         let lender = inputs[0].wire().and_then(|wire| self.lenders.get(&wire).copied());
+        let is_blank = matches!(op, ViewOp::NewTensor(rank) if self.needs_no_fill(inputs, rank as usize, last));
         let mut call = |routine, args: &[Operand]| self.b.op(Op::Routine(routine), args, ty);
         let value = match op {
             ViewOp::New => call(Routine::NewArray, &args),
+            ViewOp::NewTensor(_) if is_blank => call(Routine::BlankTensor, &args),
             ViewOp::NewTensor(_) => call(Routine::NewTensor, &args),
             ViewOp::Clone => call(Routine::CloneView, &args),
             ViewOp::Reshape(_) if ty == Type::View(Ownership::Frozen) => call(Routine::ReshapeFrozen, &args),
@@ -115,6 +118,13 @@ impl Rule<'_, '_> {
             _ => unreachable!("{op:?} names a cell"),
         };
         self.bind(last, value);
+    }
+
+    /// A cell that is a term must hold one at all times.
+    fn needs_no_fill(&self, inputs: &[Port], rank: usize, tensor: Wire) -> bool {
+        self.conventions.plan.is_none()
+            && stored(self.conventions.ty(self.def.type_of(inputs[rank]))).scalar().is_some()
+            && is_overwritten(self.conventions.book, self.def, tensor, &inputs[..rank])
     }
 
     /// An agent on one cell, with the inputs that follow its indices.

@@ -78,6 +78,8 @@ impl Simplifier {
                 if sum[0] == b { sum[1] } else { sum[0] }
             }
             ("add", &[a, b]) if let Some(gap) = self.made_by("sub", b).filter(|gap| gap[1] == a) => gap[0],
+            // An iteration finds its own cell in its share so.
+            ("sub", &[a, b]) if self.source(a).is_some_and(|(op, args)| *op == Op::Check && args[0] == b) => number(0),
             ("inc", &[a]) => self.prim("add", &[a, number(1)]),
             ("neg", &[a]) => self.prim("mul", &[a, number(-1)]),
             ("not", &[a]) => self.prim("sub", &[number(-1), a]),

@@ -52,6 +52,7 @@ pub fn share_out(module: &mut Module, id: FunctionId, remarks: &mut Remarks) {
         }
         Err(inst)
     });
+    let first_new = module.functions.len();
     let mut workers = Workers { module, name: function.name.clone(), origin: function.origin, is_nested: false };
     Builder::rewrite(&mut function, |b, inst| {
         let Op::Par(Par { kind, cell }) = &inst.op else { return Err(inst) };
@@ -60,6 +61,10 @@ pub fn share_out(module: &mut Module, id: FunctionId, remarks: &mut Remarks) {
         let is_short = count.constant().zip(grain.constant()).is_some_and(|(count, grain)| count <= grain);
         if grain != UNSHARED {
             remarks.add(inst.origin, if is_short { Finding::TooShortToShare } else { Finding::Parallel });
+        }
+        if body.any(|inner| inner.callees().iter().any(|callee| callee.index() >= first_new)) {
+            // Likewise.
+            b.origin = Origin::default();
         }
         workers.is_nested = nested.contains(&body.params[0]);
         let work = Iterations { count, grain, body, combine: inst.regions.get(1) };
