@@ -27,6 +27,16 @@ def peaks(a: &Tile<F32>) -> Tile<U8>:
   (rows, cols) = shape(a)
   return [U8(a[i, 0] < 3 || a[0, j] > 1 && a[i, j] == 5) for i in 0..rows, j in 0..cols]
 
+@kernel
+def dots(a: &Tile<F32>) -> Tile<F32>:
+  return [sum(a[i] * a[j]) for i in 0..len(a), j in 0..len(a)]
+
+# The terms are numbered in one range, to which the bracketing applies.
+@kernel
+def weighed(a: &Tile<F32>) -> F32:
+  (rows, cols) = shape(a)
+  return sum(a[i, j] * F32(i + 2 * j) for i in 1..rows, j in 0..cols)
+
 # It leaves the last column as it was filled.
 @kernel
 def partly(rows: U32, cols: U32) -> Tile<F32>:
@@ -46,4 +56,4 @@ def main() -> IO(Unit):
   n = U32(List.length(words)) + 36
   a = freeze([F32((i * 7 + j * j) % 8) for i in 0..n, j in 0..n])
   IO.print(f"{digest(heat(a, copy(a)))} {digest(product(a, a))} {digest(torus(a))} {digest(F32(peaks(a)))}")
-  IO.print(show(digest(partly(n, n))))
+  IO.print(f"{digest(partly(n, n))} {digest(dots(a))} {U32(weighed(a))}")

@@ -234,14 +234,14 @@ fn nests_of_kernels_are_plain_loops_in_lanes() {
         assert!(cuts.is_empty(), "{cuts:?}");
     }
     let report = run("loops", KERNELS);
-    for def in ["heat", "product", "torus", "peaks", "partly", "digest"] {
+    for def in ["heat", "product", "torus", "peaks", "weighed", "partly", "digest"] {
         let said: Vec<_> = report.success().lines().filter(|line| line.contains(&format!(": {def}"))).collect();
         assert!(said.iter().any(|line| line.ends_with(": runs in parallel")), "{said:#?}");
         assert!(said.iter().any(|line| line.ends_with(": vectorised")), "{said:#?}");
         assert!(!said.iter().any(|line| line.contains("not vectorised") || line.contains("stays")), "{said:#?}");
     }
     let made = |routine| all(&portable, |inst| inst.op == Op::Routine(routine)).len();
-    assert_eq!(made(Routine::BlankTensor), 4, "the generators, and the conversion");
+    assert_eq!(made(Routine::BlankTensor), 5, "the generators, and the conversion");
 }
 
 #[test]
@@ -256,14 +256,39 @@ fn nests_of_kernels_give_their_cells() {
         if is_inside(i) && is_inside(j) { a(i - 1, j) + a(i + 1, j) + 2 * a(i, j - 1) + a(i, j + 1) } else { a(i, j) }
     };
     let output = format!(
-        "{} {} {} {}\n{}\n",
+        "{} {} {} {}\n{} {} {}\n",
         digest(&heat),
         digest(&|i, j| (0..N).map(|k| a(i, k) * a(k, j)).sum()),
         digest(&|i, j| a((i + N - 1) % N, j) + a(i, (j + 2).min(N - 1))),
         digest(&|i, j| (a(i, 0) < 3 || a(0, j) > 1 && a(i, j) == 5).into()),
         digest(&|_, j| if j == N - 1 { 7 } else { 1 }),
+        digest(&|i, j| (0..N).map(|k| a(i, k) * a(j, k)).sum()),
+        (N..N * N).map(|at| a(at / N, at % N) * (at / N + 2 * (at % N)) as u32).sum::<u32>(),
     );
     agrees(KERNELS, &output);
     assert_eq!(run(support::EMULATOR, KERNELS).success(), output);
     assert!(run("gen-ir --device", KERNELS).success().contains("launch"));
+}
+
+#[test]
+fn a_wide_division_leaves_the_loop_until_something_wraps() {
+    let path = "tests/loops/wide.bend";
+    let mixed = |first: u64, from: u32, by: u64| {
+        let term = |i: u32| {
+            let number = first.wrapping_add(u64::from(from.wrapping_add(2 * i)) * 3);
+            let (quotient, rest) = (number.checked_div(by).unwrap_or(0), number.checked_rem(by).unwrap_or(number));
+            quotient.wrapping_mul(7).wrapping_add(rest.wrapping_mul((i + 1).into()))
+        };
+        (0..300).map(term).fold(0, u64::wrapping_add)
+    };
+    let mut totals = Vec::new();
+    for (first, from) in [5, u64::MAX - 615].into_iter().flat_map(|first| [(first, 0), (first, u32::MAX - 294)]) {
+        totals.extend([0, 1, 97, (1 << 32) + 1, u64::MAX].map(|by| format!("{}u64", mixed(first, from, by))));
+    }
+    totals.reverse();
+    agrees(path, &format!("[{}]\n", totals.join(", ")));
+    let body = whole(&ir("gen-ir", path));
+    let loops = inner_loops(&body);
+    assert!(loops.iter().any(|(level, _)| *level == Level::Lanes));
+    assert!(loops.iter().all(|(_, body)| !body.any(|inst| matches!(inst.verb(), "div" | "mod"))));
 }

@@ -39,7 +39,15 @@ fn suits_warps(par: &Inst) -> bool {
         let is_along = unit_loads(term, &definitions, term.params[0]) > unit_loads(term, &definitions, body.params[0]);
         count.map_or(is_along || operators(&inner.regions[1]).is_none(), |count| is_along && count >= LANES)
     };
-    kind(par) == Some(ParKind::Map) && body.any(|inner| kind(inner) == Some(ParKind::Reduce) && wants_warp(inner))
+    kind(par) == Some(ParKind::Map) && has_reduction(body, &wants_warp)
+}
+
+/// Those in an inner map are each for one thread anyway.
+fn has_reduction(region: &Region, test: &impl Fn(&Inst) -> bool) -> bool {
+    region.insts.iter().filter(|inst| kind(inst) != Some(ParKind::Map)).any(|inst| {
+        (kind(inst) == Some(ParKind::Reduce) && test(inst))
+            || inst.regions.iter().any(|inner| has_reduction(inner, test))
+    })
 }
 
 fn for_thread(b: &mut Builder, inst: &Inst, renaming: &mut Renaming) -> Step {
@@ -47,11 +55,11 @@ fn for_thread(b: &mut Builder, inst: &Inst, renaming: &mut Renaming) -> Step {
         return Step::Copy;
     }
     let (count, mut inner) = (renaming.get(inst.args[0]), Inner { par: inst, renaming });
-    match (inner.neutrals(), count.constant()) {
-        (Some(neutrals), _) => Step::Replace(inner.strided(b, count, &neutrals, ZERO, ONE)),
-        (None, Some(count)) => Step::Replace(inner.subtree(b, ZERO, (count as u64).next_power_of_two().ilog2(), count)),
-        (None, None) => Step::Copy,
-    }
+    let height = count.constant().map_or(u32::BITS, |count| (count as u64).next_power_of_two().ilog2());
+    Step::Replace(match inner.neutrals() {
+        Some(neutrals) => inner.strided(b, count, &neutrals, ZERO, ONE),
+        None => inner.subtree(b, ZERO, height, count),
+    })
 }
 
 /// The count and the body of a map with 32 threads for each of its iterations. They all run the code between the inner
@@ -184,15 +192,16 @@ impl Inner<'_> {
 
     /// The subtree of this height that starts at `first`. Each level is a loop over its one or two sides, so that the
     /// left sides that wait are in registers.
-    fn subtree(&mut self, b: &mut Builder, first: Operand, height: u32, count: i64) -> Vec<Operand> {
+    fn subtree(&mut self, b: &mut Builder, first: Operand, height: u32, count: Operand) -> Vec<Operand> {
         let Some(below) = height.checked_sub(1) else { return self.value(b, first) };
-        let (half, is_whole) = (Operand::index(1 << below), count % (1 << height) == 0);
+        let (half, is_whole) =
+            (Operand::index(1 << below), count.constant().is_some_and(|count| count % (1 << height) == 0));
         let middle = b.add(first, half);
         if is_whole && height <= WRITTEN_OUT && !self.par.regions[0].any(Inst::is_loop) {
             let [left, right] = [first, middle].map(|first| self.subtree(b, first, below, count));
             return self.combined(b, &left, &right);
         }
-        let has_right = if is_whole { Operand::TRUE } else { b.less(middle, Operand::index(count)) };
+        let has_right = if is_whole { Operand::TRUE } else { b.less(middle, count) };
         let (sides, nothing) = (b.select(has_right, Operand::index(2), ONE), self.undefined(b));
         b.for_loop(For { is_entered: true, ..For::default() }, sides, &nothing, |b, side, left| {
             let (way, is_right) = (b.mul(side, half), b.less(ZERO, side));

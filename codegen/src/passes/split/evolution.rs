@@ -36,6 +36,8 @@ pub enum Source<'a> {
     Ring(&'a Inst),
     /// The range must end before `moving` leaves the window.
     Windowed { inst: &'a Inst, window: Window, moving: Operand, fixed: Operand },
+    /// A quotient or a remainder of a `U64` that rises exactly, as long as the `u32`s that it is made of do not wrap.
+    Divided { inst: &'a Inst, widened: Vec<Operand> },
     /// The result is the number `moving` for as long as the condition holds: a `min`, a `max` or a widening.
     Passed(Operand, Condition),
 }
@@ -172,6 +174,7 @@ impl<'a> Evolutions<'a> {
             _ if inst.op == Op::Routine(Routine::CheckNat) => (self.of(inst.args[0]), Source::Ring(inst)),
             _ if is_invariant && !is_test => return Some((Evolution::Invariant, Source::Invariant(inst))),
             Some(window) => self.windowed(inst, window)?,
+            _ if ty == Type::U64 && matches!(inst.verb(), "div" | "mod") => self.divided(inst)?,
             _ if !(is_wide_integer(ty) && is_wide_integer(inst.args[0].ty(self.types))) => return None,
             _ => self
                 .passed(inst, ty)
@@ -223,6 +226,40 @@ impl<'a> Evolutions<'a> {
         }
         let evolution = if window.follows() { self.of(moving) } else { Evolution::Invariant };
         Some((evolution, Source::Windowed { inst, window, moving, fixed }))
+    }
+
+    /// That is how the elements of several axes get their indices from their numbers.
+    fn divided(&mut self, inst: &'a Inst) -> Option<(Evolution, Source<'a>)> {
+        let ((moving, by), mut widened) = (self.moving_and_fixed(inst, false)?, Vec::new());
+        let stride = self.exact_stride(moving, &mut widened, 16)?;
+        by.constant().is_none_or(|period| period / i64::from(FEWEST_STEPS) >= i64::from(stride)).then_some(())?;
+        let evolution = if inst.verb() == "mod" { self.of(moving) } else { Evolution::Invariant };
+        Some((evolution, Source::Divided { inst, widened }))
+    }
+
+    /// What each iteration adds to all 64 bits of an integer, if that is a short literal and not negative.
+    fn exact_stride(&mut self, integer: Operand, widened: &mut Vec<Operand>, depth: u32) -> Option<u32> {
+        let stride = self.stride(integer).filter(|&stride| stride <= LONGEST_STRIDE)?;
+        if self.of(integer) == Evolution::Varying {
+            return None;
+        }
+        if self.is_invariant(integer) || integer == self.body.params[0].into() {
+            return Some(stride);
+        }
+        let inst = self.definition(integer).filter(|_| depth > 0)?;
+        if inst.op == Op::Cast && inst.args[0].ty(self.types) == Type::U32 {
+            widened.push(inst.args[0]);
+            return Some(stride);
+        }
+        let is_wide = matches!(inst.args[0].ty(self.types), Type::U64 | Type::INDEX);
+        let mut strides = inst.args.iter().map(|&arg| self.exact_stride(arg, widened, depth - 1).map(i64::from));
+        let exact: i64 = match inst.verb() {
+            "add" => strides.sum::<Option<_>>()?,
+            "mul" => strides.next()??.checked_mul(inst.args[1].constant()?)?,
+            _ if inst.op == Op::Cast && is_wide => strides.next()??,
+            _ => return None,
+        };
+        (exact == i64::from(stride)).then_some(stride)
     }
 
     fn passed(&mut self, inst: &Inst, ty: Type) -> Option<(Evolution, Source<'a>)> {

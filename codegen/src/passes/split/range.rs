@@ -236,6 +236,10 @@ impl<'a> Range<'a> {
             }
             Some(Source::Invariant(inst) | Source::Ring(inst)) => self.ring(b, inst),
             Some(Source::Windowed { inst, window, moving, fixed }) => self.windowed(b, inst, window, moving, fixed),
+            Some(Source::Divided { inst, widened }) => {
+                widened.into_iter().for_each(|number| _ = self.unwrapped(b, number));
+                self.divided(b, inst)
+            }
             Some(Source::Passed(moving, condition)) => {
                 self.require(b, &condition);
                 let line = self.line(b, moving);
@@ -246,7 +250,7 @@ impl<'a> Range<'a> {
         line
     }
 
-    /// Has the iterations take a `u32`, an `i32` or a `Nat` from a line.
+    /// Has the iterations take a `u32`, an `i32`, a `Nat` or a `u64` that rises from a line.
     fn replace(&mut self, b: &mut Builder, value: Operand, mut line: Line) -> Line {
         let ty = b.ty(value);
         line.base = b.cast(line.base, ty);
@@ -356,6 +360,21 @@ impl<'a> Range<'a> {
         }
         self.anchor(Some((window, by)), &from, base, Some(limit));
         self.replace(b, result, Line { stride: from.stride, ..Line::fixed(base) })
+    }
+
+    /// The range ends with the period, or where the number itself wraps.
+    fn divided(&mut self, b: &mut Builder, inst: &Inst) -> Line {
+        let (from, by) = (self.line(b, inst.args[0]), self.line(b, inst.args[1]).base);
+        let (position, last) = (b.prim("mod", &[from.base, by]), b.sub(by, Operand::u64(1)));
+        let rooms = [b.sub(last, position), b.prim("not", &[from.base])];
+        let room = rooms.into_iter().fold(Operand::u64(LAST_U32 as u64), |least, room| b.min(least, room));
+        let (room, stride) = (b.cast(room, Type::INDEX), signed(b, from.stride));
+        self.limit(Limit::new(Operand::index(0), Some(room), stride, true));
+        let line = match inst.verb() {
+            "mod" => Line { stride: from.stride, ..Line::fixed(position) },
+            _ => Line::fixed(b.prim("div", &[from.base, by])),
+        };
+        self.replace(b, inst.results[0].into(), line)
     }
 
     /// Writes iteration `k` of the range, and gives the next carried values.
