@@ -62,7 +62,10 @@ impl Checker<'_> {
         let (_, args) = call.spine();
         let is_about_type = matches!(
             error.problem(),
-            Problem::Mismatch { .. } | Problem::WrongForm { .. } | Problem::WrongLiteral { .. }
+            Problem::Mismatch { .. }
+                | Problem::DataWanted(_)
+                | Problem::WrongForm { .. }
+                | Problem::WrongLiteral { .. }
         );
         let Some(position) = args.iter().position(|arg| arg.span() == error.span()) else {
             let is_one_too_many =
@@ -89,6 +92,11 @@ impl Checker<'_> {
     pub(super) fn mismatch(&self, term: &Term, ty: &Thunk, goal: &Thunk) -> Diagnostic {
         let (expected, found) = self.show_apart(goal, ty);
         let mut eval = self.definitions.evaluator(self.subject.horizon);
+        if let [Ok(Value::Kind(_)), Ok(Value::Kind(_))] = [ty, goal].map(|kind| eval.force(kind))
+            && expected.written == "Data"
+        {
+            return Problem::DataWanted(self.show(&self.context.thunk(term))).at(term.span());
+        }
         let [takes_more, should] = [ty, goal].map(|ty| matches!(eval.force(ty), Ok(Value::Pi(_))));
         if let Form::Global(def) = *term.spine().0.form()
             && takes_more

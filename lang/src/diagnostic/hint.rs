@@ -50,12 +50,34 @@ pub(super) fn hint(problem: &Problem, written: &str, after: &str) -> Option<Stri
             let name = written.split_once('(').map(|(name, _)| name).filter(|name| !name.contains('.'))?;
             format!("a constructor's fields go in braces: `{name}{{..}}`")
         }
+        Problem::Malformed(why) if why.ends_with("needs a point") => {
+            let number =
+                format!("{written}{}", after.split(|c: char| !c.is_ascii_alphanumeric() && !"+-".contains(c)).next()?);
+            format!("write `{}`", number.replacen(['e', 'E'], ".0e", 1))
+        }
+        Problem::NotData { ty, .. } | Problem::FieldKind { ty, .. } | Problem::DataWanted(ty) => {
+            return data_form(&ty.written);
+        }
         Problem::BareDatatype(_) => format!("write `{written}<..>`"),
         Problem::Undefined(_) if after.starts_with("<-") => {
             format!("to name an action's result, give its type: `{written}: T <- action`")
         }
         _ => return None,
     })
+}
+
+/// What serves in the place of a type that is not `Data`.
+fn data_form(ty: &str) -> Option<String> {
+    match ty.split_once(" & ") {
+        Some((first, second)) if !is_read(ty) && first.matches('<').count() == first.matches('>').count() => {
+            let both =
+                if second.contains(" & ") { "Both<A, B>".to_owned() } else { format!("Both<{first}, {second}>") };
+            Some(format!(
+                "a pair is never `Data`: use `{both}`, built by `Both{{a, b}}`, or declare a record that `is Data`"
+            ))
+        }
+        _ => None,
+    }
 }
 
 const TAKE_APART: &str = "a read gives the view back beside its answer, so take the pair apart first: `(a, x) = a[i]`";

@@ -32,13 +32,15 @@ struct Details {
     help: Option<String>,
     /// Errors that were found by going on after this one.
     later: Vec<Diagnostic>,
+    /// Whether the text could not even be read.
+    is_syntax: bool,
 }
 
 impl Problem {
     pub(crate) fn at(self, span: Span) -> Diagnostic {
         let label = self.label().map(String::from);
         let (related, notes, help, later) = Default::default();
-        Diagnostic(Box::new(Details { problem: self, span, label, related, notes, help, later }))
+        Diagnostic(Box::new(Details { problem: self, span, label, related, notes, help, later, is_syntax: false }))
     }
 }
 
@@ -74,6 +76,11 @@ impl Diagnostic {
         if self.0.span == Span::NOWHERE {
             self.0.span = span;
         }
+        self
+    }
+
+    pub fn of_syntax(mut self) -> Self {
+        self.0.is_syntax = true;
         self
     }
 

@@ -117,6 +117,8 @@ pub(crate) enum Problem {
     ErasedScrutinee,
     #[error("`{name}` cannot be marked `+`: its type {ty} is not `Data`")]
     NotData { name: String, ty: Shown },
+    #[error("{0} is not `Data`, but a type that is `Data` is wanted here")]
+    DataWanted(Shown),
     #[error("the field `{name}` has type {ty}, which is not of its datatype's kind {kind}")]
     FieldKind { name: String, ty: Shown, kind: Shown },
 

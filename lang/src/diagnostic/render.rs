@@ -41,7 +41,7 @@ impl Failure {
         Self { sources: sources.clone(), diagnostics }
     }
 
-    /// The verdict `SOME PROOFS FAIL` and then each error, without a final newline.
+    /// The verdict `SOME PROOFS FAIL`, a second headline if the cause is syntax, and then each error, without a final newline.
     pub fn render(&self, colour: Colour) -> String {
         let renderer = match colour {
             Colour::Off => Renderer::plain(),
@@ -55,7 +55,9 @@ impl Failure {
         });
         let more = Diagnostic::are_enough(&self.diagnostics).then(|| "There are more errors than these.".to_owned());
         let errors: Vec<_> = errors.chain(more).collect();
-        format!("SOME PROOFS FAIL\n{}", errors.join("\n\n"))
+        let is_syntax = self.diagnostics.iter().any(|diagnostic| diagnostic.0.is_syntax);
+        let headline = if is_syntax { "SYNTAX ERROR, so nothing has been checked\n" } else { "" };
+        format!("SOME PROOFS FAIL\n{headline}{}", errors.join("\n\n"))
     }
 
     /// The errors, for tools: an array with the message, place, labels, notes and help of each.

@@ -54,7 +54,7 @@ pub(super) fn report(solution: &Solution<'_>, loops: &[ParallelLoop]) -> Report 
             &mut accounts.entry(site).or_insert_with(|| Account { name, site, ..Account::default() }).findings;
         // Its own splits and joins are worth telling of only if one may copy.
         findings.retain(|site, finding| site.0 != own.span || finding.is_proved() == Some(false));
-        findings.insert(Site(own.span.point()), Finding::Loop(own.clone()));
+        findings.extend(own.is_written.then(|| (Site(own.span.point()), Finding::Loop(own.clone()))));
     }
     let accounts = accounts.into_values().filter(|account| !account.is_empty()).collect();
     Report { sources: solution.sources.clone(), accounts }

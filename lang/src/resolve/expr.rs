@@ -1,14 +1,14 @@
 //! Expressions, and the sugar in them.
 
 use super::{Namespace, Position, Resolver, too_large};
-use crate::diagnostic::{Problem, Result};
+use crate::diagnostic::{Diagnostic, Problem, Result};
 use crate::limits::Limit;
 use crate::number::Number;
 use crate::source::Span;
 use crate::stack::deep;
 use crate::syntax::ast::{self, Expr, Form as Syntax, Infix, Name};
 use crate::term::{
-    Binder, Form, Function, Label, Literal, Notation, Overloaded, Quantity, Removed, Substitution, Term, Verb,
+    Binder, DefKind, Form, Function, Label, Literal, Notation, Overloaded, Quantity, Removed, Substitution, Term, Verb,
 };
 use crate::typed::{CtorId, DefId};
 
@@ -226,6 +226,21 @@ impl<'s> Resolver<'_, 's> {
             return Err(Problem::Malformed("only a call of a def by its name takes `!`").at(callee.span));
         }
         let templates = def.and_then(|def| def.function()).map_or(0, Function::templates);
+        if marked > 0
+            && let (Some(def), Syntax::Name(name)) = (def, &callee.form)
+            && matches!(def.kind, DefKind::Undeclared)
+        {
+            return Err(match self.names.own.get(name) {
+                Some(later) => Problem::UsedEarly((*name).into())
+                    .at(callee.span)
+                    .related(later.span, "move this def above its callers"),
+                None => self
+                    .book
+                    .near_miss(callee.span, &[])
+                    .into_iter()
+                    .fold(Problem::Undefined((*name).into()).at(callee.span), Diagnostic::help),
+            });
+        }
         if usize::from(marked) > templates {
             let why =
                 "this argument is marked `~`, but the callee is not an earlier template with a `~` parameter here";

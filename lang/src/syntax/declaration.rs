@@ -40,7 +40,7 @@ impl<'s> Grammar<'s> {
                     let next = (stopped..bytes.len())
                         .find(|&at| bytes[at - 1] == b'\n' && starts_declaration(&self.file.text[at..]));
                     input = &self.file.text[next.unwrap_or(bytes.len())..];
-                    errors.push(explain(error, self.file, current));
+                    errors.push(explain(error, self.file, current).of_syntax());
                 }
             }
         }

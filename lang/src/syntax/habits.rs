@@ -71,12 +71,32 @@ impl Wreck {
             }
             at += line.len();
         }
+        if let Some((at, habit)) = self.conditional() {
+            return Some(blame(at, habit));
+        }
         let is_in_braces = |at| matches!(self.open_bracket(at), Some((_, b'{')));
         // The habit may show a little after the place where the parser gave up, as in `if x == 1:`.
         (self.fault..self.code.len()).take(200).find_map(|at| {
             let habit = inner_habit(&self.code[..at], &self.code[at..], at == self.fault, || is_in_braces(at))?;
             Some(blame(at, habit))
         })
+    }
+
+    /// An `if` in the middle of the line that goes wrong, where it starts no body.
+    fn conditional(&self) -> Option<(usize, Habit)> {
+        let start = self.line_start();
+        let is_if = |&at: &usize| !self.code[..at].ends_with(continues_name) && word(&self.code[at..]) == "if";
+        let at = (start..self.code.len().min(self.fault + 1)).rfind(is_if)?;
+        let before = self.code[start..at].trim_end();
+        let habit = match before.chars().next_back()? {
+            ':' | '(' | ';' => return None,
+            '>' if before.ends_with("=>") => return None,
+            last if continues_name(last) || ")]}\"".contains(last) => {
+                (2, "only a kernel has `a if c else b`", "write `if c: a else: b`, or `@kernel` above the def")
+            }
+            _ => (2, "an `if` that is a value needs parentheses, and a known type", "write `x: T = (if c: a else: b)`"),
+        };
+        (word(before.trim_start()) != "else").then_some((at, habit))
     }
 
     /// What is missing is usually missing from the line before the one where the parser stops.

@@ -25,6 +25,9 @@ impl<'s> Grammar<'s> {
             _ if let Some(number) = Number::ALL.into_iter().find(|number| number.suffix() == Some(suffix)) => {
                 (number, suffix)
             }
+            _ if !is_float && exponent(rest).is_ok() => {
+                return fail(Fault::malformed(input, "outside a kernel, a number with an exponent needs a point"));
+            }
             _ => {
                 return fail(Fault::malformed(
                     input,
@@ -65,9 +68,12 @@ pub(super) fn is_negative_with_suffix(input: &str) -> bool {
     input.starts_with('-') && digits(input).is_ok_and(|(rest, _)| matches!(word(rest), "i16" | "i32" | "i64" | "f64"))
 }
 
+fn exponent(input: &str) -> Parsed<'_, &str> {
+    recognize((one_of("eE"), opt(one_of("+-")), digit1)).parse(input)
+}
+
 /// A number up to its suffix.
 fn digits(input: &str) -> Parsed<'_, &str> {
-    let exponent = (one_of("eE"), opt(one_of("+-")), digit1);
     let fraction = (char('.'), digit1, opt(exponent));
     recognize((opt(char('-')), digit1, opt(fraction))).parse(input)
 }

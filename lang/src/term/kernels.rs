@@ -9,6 +9,8 @@ pub(crate) struct ParallelLoop {
     /// The name of its kernel.
     pub kernel: Span,
     pub span: Span,
+    /// Whether the source says `parallel for`, and it is not the loop of a generator or of arithmetic on views.
+    pub is_written: bool,
     pub owns: Vec<String>,
     pub reads: Vec<String>,
     pub accumulates: Vec<String>,

@@ -142,6 +142,11 @@ impl<'s> Typer<'_, 's> {
         } else if is_base && !self.unknowns.unify(&ty, &right.ty) {
             return Err(self.mixed(sign, &left, &right));
         }
+        // As outside kernels, so that a recursion is seen to end.
+        if let (Binary::Add, Some(Number::Nat), Some(count @ 1..=8)) = (binary, ty.number(), left.literal()) {
+            let successor = self.book().known.wrapper(Number::Nat);
+            return Ok((0..count).fold(right, |below, _| self.construct(successor, ty.clone(), vec![below])));
+        }
         let may_be_zero =
             ty.number().is_some_and(|number| !number.is_float()) && right.literal().is_none_or(|bits| bits == 0);
         if matches!(binary, Binary::Div | Binary::Mod) && may_be_zero && ty != Number::Char.into() {

@@ -8,6 +8,7 @@ use crate::diagnostic::Result;
 use crate::kernel::tree::{Value, Var};
 use crate::kernel::types::Ty;
 use crate::number::Number;
+use crate::term::ParallelLoop;
 
 /// An owned view that the iterations write.
 pub(super) struct Shared<'s> {
@@ -225,6 +226,8 @@ impl<'h, 's> Typer<'h, 's> {
     /// Runs `body` in parallel for each cell of a tensor of this shape. It is given a share that has only that cell, the
     /// cell's indices in the share, and its indices in the whole.
     pub(super) fn each_cell(&mut self, var: Var, shape: &[Value<'s>], body: CellBody<'_, 'h, 's>) -> Result<()> {
+        let report = ParallelLoop { kernel: self.header.name.span, span: self.at, ..ParallelLoop::default() };
+        self.host.book_mut().parallel_loops.push(report);
         self.each_cell_after(var, shape, &[], body)
     }
 

@@ -51,7 +51,7 @@ impl<'s> Typer<'_, 's> {
         for (axis, clause) in axes.iter_mut().zip(generator.clauses) {
             let Source::List(list) = axis.source.clone() else { continue };
             let element = self.element_type(&list.ty)?;
-            axis.source = match self.zero(&element)? {
+            axis.source = match self.zero(&element)?.filter(|_| self.is_data(&element).unwrap_or(false)) {
                 Some(_) => self
                     .slice_of(list)
                     .and_then(|slice| self.frozen(Operand::Value(slice)))

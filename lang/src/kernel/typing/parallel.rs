@@ -75,7 +75,8 @@ impl<'s> Typer<'_, 's> {
 
     /// For `bend check --ownership`.
     fn report(&mut self, changed: &[Changed<'_, 's>], read: &[Var]) {
-        let mut report = ParallelLoop { kernel: self.header.name.span, span: self.at, ..ParallelLoop::default() };
+        let mut report =
+            ParallelLoop { kernel: self.header.name.span, span: self.at, is_written: true, ..ParallelLoop::default() };
         for Changed { var, kind, mentions } in changed {
             let (name, write) = (self.name_of(*var), mentions.iter().find(|mention| mention.is_write()));
             match kind {
