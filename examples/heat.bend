@@ -3,53 +3,31 @@
 #   bend examples/heat.bend
 import Base
 
-def side() -> U32:
-  128
-
-def is_near(+i: U32, row: U32, column: U32, +radius: U32) -> Bool:
-  +down = i / side() - row
-  +across = i % side() - column
-  # A negative distance wraps, and squaring it wraps back.
-  down * down + across * across < radius * radius
-
-def initial(+i: U32) -> F32:
-  if is_near(i, 44, 40, 20) || is_near(i, 88, 92, 12):
-    1.0
-  else:
-    0.0
-
-def is_inner(index: U32) -> Bool:
-  index - 1 < side() - 2
+@kernel
+def is_near(i: U32, j: U32, row: I32, column: I32, radius: I32) -> Bool:
+  down, across = I32(i) - row, I32(j) - column
+  return down * down + across * across < radius * radius
 
 # An inner cell becomes the mean of itself and its four neighbours.
-def warmed(+plate: FrozenSlice<F32>, +i: U32) -> F32:
-  if is_inner(i / side()) && is_inner(i % side()):
-    0.2 * (plate[i] + plate[i - 1] + plate[i + 1] + plate[i - side()] + plate[i + side()])
-  else:
-    0.0
-
-# Each step reads one slice and writes the other, in parallel.
+@kernel
 @in_place
-def diffuse(steps: Nat, now: Slice<F32>, spare: Slice<F32>) -> Slice<F32>:
-  match steps:
-    case 0n: now
-    case 1n+p:
-      (old, new) = Slice.lend(F32, Slice<F32>, now, plate =>
-        Slice.update(~F32, ~FrozenSlice<F32>, ~(plate => i => _ => warmed(plate, i)), plate, spare))
-      diffuse(p, new, old)
+def step(old: &Tile<F32>, new: Tile<F32>) -> Tile<F32>:
+  (rows, columns) = shape(old)
+  parallel for i in 1..rows - 1, j in 1..columns - 1:
+    new[i, j] = 0.2 * (old[i, j] + old[i, j - 1] + old[i, j + 1] + old[i - 1, j] + old[i + 1, j])
+  return new
 
-# From black through red and yellow to white. The three channels of a pixel lie side by side.
-def channel(plate: FrozenSlice<F32>, +i: U32) -> U8:
-  level = 3.0 * plate[i / 3] - U32.to_f32(i % 3)
-  F32.to_u8(255.0 * F32.clamp(level, 0.0, 1.0))
-
+@kernel
 def main() -> IO(Unit):
-  +cells = side() * side()
-  start = Slice.tabulate(~F32, ~Unit, ~(_ => i => initial(i)), Unit{}, cells)
-  +plate = Slice.freeze(F32, diffuse(300n, start, Slice.new(F32, cells, 0.0)))
-  pixels = Slice.tabulate(~U8, ~FrozenSlice<F32>, ~(plate => i => channel(plate, i)), plate, 3 * cells)
-  do IO<Unit>:
-    IO.try(Unit, Png.save("heat.png", [side(), side(), 3], Slice.freeze(U8, pixels)))
-    IO.print("the hottest cell is at " ++ F32.show(FrozenSlice.total(~F32, ~F32.max, plate)))
+  side = 128
+  now = [F32(is_near(i, j, 44, 40, 20) || is_near(i, j, 88, 92, 12)) for i in 0..side, j in 0..side]
+  next = fill(0.0, side, side)
+  for _ in 0..300:
+    next = step(now, next)
+    now, next = next, now
+  # From black through red and yellow to white. A conversion to `U8` saturates.
+  pixels = [U8(255 * (3 * now[i, j] - F32(channel))) for i in 0..side, j in 0..side, channel in 0..3]
+  IO.try(Png.save("heat.png", [side, side, 3], reshape(pixels, side * side * 3)))
+  IO.print(f"the hottest cell is at {max(now)}")
 
 #|the hottest cell is at 0.8081009

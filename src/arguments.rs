@@ -75,6 +75,15 @@ pub enum Command {
         #[arg(long)]
         native: bool,
     },
+    /// Format files in place
+    Fmt {
+        /// Files, folders to search, or `-` for standard input and output
+        #[arg(default_value = ".")]
+        paths: Vec<PathBuf>,
+        /// Change nothing, and fail if a file is not formatted
+        #[arg(long)]
+        check: bool,
+    },
     /// Print a file with its kernels written out as the ordinary defs that they stand for
     Elaborate { file: PathBuf },
     /// Print a program's nets

@@ -11,6 +11,7 @@ use serde_json::json;
 
 use crate::arguments::{Command, CommandLine, Run, Test};
 use crate::executable;
+use crate::format::format;
 use crate::output::{Failure, colour_of, eprint, note, print};
 
 const PASSED: &str = "ALL PROOFS CHECK";
@@ -31,6 +32,7 @@ pub fn execute(command: Command) -> Result<u8, Failure> {
         }
         Command::Check { file, json: true, .. } => check_for_tools(&file),
         Command::Check { file, ownership, .. } => check_and_report(check(&file)?, ownership),
+        Command::Fmt { paths, check } => format(&paths, check),
         Command::Elaborate { file } => print(check(&file)?.elaborated().trim_end()),
         Command::GenNet { file, dot: true, def } => draw(&compile(&file, Backend::Reducer)?.1, def.as_deref()),
         Command::GenNet { file, .. } => {

@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod executable;
+mod format;
 mod inherited;
 mod memory;
 mod output;

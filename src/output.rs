@@ -44,9 +44,13 @@ impl From<bend_lang::Failure> for Failure {
 
 /// Writes the text with one final newline, and gives the exit status.
 pub fn print(text: &str) -> Result<u8, Failure> {
+    write(&format!("{}\n", text.trim_end_matches('\n')))
+}
+
+/// The same, with the text as it is.
+pub fn write(text: &str) -> Result<u8, Failure> {
     // `Stdout` itself takes a stream that is not open for writing for one that took everything.
-    let line = format!("{}\n", text.trim_end_matches('\n'));
-    let written = io::stdout().as_fd().try_clone_to_owned().and_then(|out| File::from(out).write_all(line.as_bytes()));
+    let written = io::stdout().as_fd().try_clone_to_owned().and_then(|out| File::from(out).write_all(text.as_bytes()));
     written.map(|()| 0).map_err(|_| Failure::new("a short write on a standard stream"))
 }
 

@@ -1,4 +1,4 @@
-//! The language server: diagnostics as you type, hover and go to definition, over standard input and output.
+//! The language server: diagnostics as you type, hover, go to definition and formatting, over standard input and output.
 //!
 //! Nothing is kept between messages but the open files' text. A check takes milliseconds, so each answer is fresh.
 #![forbid(unsafe_code)]
@@ -13,6 +13,7 @@ use std::time::Duration;
 
 use gen_lsp_types::{
     Diagnostic, InitializeResult, PublishDiagnosticsParams, ServerCapabilities, ServerInfo, TextDocumentSyncKind,
+    TextEdit,
 };
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
 
@@ -30,6 +31,7 @@ pub fn serve() -> Result<(), Box<dyn Error>> {
         text_document_sync: Some(TextDocumentSyncKind::Full.into()),
         hover_provider: Some(true.into()),
         definition_provider: Some(true.into()),
+        document_formatting_provider: Some(true.into()),
         ..ServerCapabilities::default()
     };
     let server_info = Some(ServerInfo { name: "bend".into(), version: Some(env!("CARGO_PKG_VERSION").into()) });
@@ -69,8 +71,11 @@ impl Server {
     }
 
     fn answer(&mut self, Request { id, method, params }: Request) -> Response {
-        let described = || names::describe(&self.documents, &serde_json::from_value(params).ok()?);
+        let described = || names::describe(&self.documents, &serde_json::from_value(params.clone()).ok()?);
         match method.as_str() {
+            "textDocument/formatting" => {
+                Response::new_ok(id, params["textDocument"]["uri"].as_str().and_then(|uri| self.formatted(uri)))
+            }
             "textDocument/hover" => Response::new_ok(id, described().map(names::hover)),
             "textDocument/definition" => match described().map(|found| self.base.location(found)).transpose() {
                 Ok(location) => Response::new_ok(id, location),
@@ -80,6 +85,15 @@ impl Server {
             },
             _ => Response::new_err(id, ErrorCode::MethodNotFound as i32, format!("`{method}` is not supported")),
         }
+    }
+
+    /// The edits that format an open file. There are none if it has a syntax error, which its diagnostics show.
+    fn formatted(&self, uri: &str) -> Option<Vec<TextEdit>> {
+        let text = self.documents.text(&documents::path_of(uri))?;
+        let new_text = bend_lang::format(uri, text.as_bytes()).ok()?;
+        Some(Vec::from_iter(
+            (new_text != text).then(|| TextEdit { range: position::range(&text, 0..text.len()), new_text }),
+        ))
     }
 
     fn take_note(&mut self, Notification { method, params }: Notification) -> Result<(), Box<dyn Error>> {

@@ -1,4 +1,4 @@
-//! Finds the files to test.
+//! Finds the `.bend` files under some paths.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};

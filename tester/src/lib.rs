@@ -14,6 +14,7 @@ use std::time::Duration;
 use std::{io, thread};
 
 use bend_lang::Colour;
+pub use discover::programs;
 pub use expectation::Expectation;
 
 use self::report::Report;
@@ -33,7 +34,7 @@ pub struct Plan {
 
 /// Reports on standard output, with a progress bar on a terminal. Says whether every file passed.
 pub fn run(plan: &Plan) -> io::Result<bool> {
-    let files = discover::programs(&plan.paths)?;
+    let files = programs(&plan.paths)?;
     let (mut report, next) = (Report::new(files.len(), plan.colour == Colour::On), AtomicUsize::new(0));
     let (sender, trials) = mpsc::channel();
     thread::scope(|scope| {

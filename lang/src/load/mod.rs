@@ -14,9 +14,9 @@ pub(crate) use base::load_base;
 use bumpalo::Bump;
 pub(crate) use excerpt::Excerpt;
 use rustc_hash::FxHashMap;
+pub(crate) use text::decode;
 
 use self::locate::{Location, Roots};
-use self::text::decode;
 use crate::diagnostic::{Problem, Result};
 use crate::limits::{Limit, Limits};
 use crate::resolve::declare;

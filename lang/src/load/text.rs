@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::diagnostic::Problem;
 
 /// The text, and the first thing that is wrong with it, at its offset there.
-pub(super) fn decode(bytes: &[u8]) -> (Cow<'_, str>, Option<(Problem, usize)>) {
+pub(crate) fn decode(bytes: &[u8]) -> (Cow<'_, str>, Option<(Problem, usize)>) {
     if let Some(encoding) = wide_encoding(bytes) {
         return ("".into(), Some((Problem::WideEncoding(encoding), 0)));
     }

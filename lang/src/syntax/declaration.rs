@@ -8,11 +8,11 @@ use nom::multi::{many0, many1};
 use nom::sequence::{delimited, preceded, terminated};
 use nom::{Finish, Parser};
 
-use super::Grammar;
 use super::ast::{Binder, Clause, Constructor, Datatype, Declaration, Def, DefBody, Law, Name, Param};
 use super::atom::mark;
 use super::habits::explain;
 use super::token::{Fault, Parsed, blank, fail, keyword, require, sequence, symbol, word};
+use super::{Grammar, Part};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::term::Quantity;
 
@@ -30,6 +30,7 @@ impl<'s> Grammar<'s> {
             match self.nested(start, |input| self.declaration(input)).finish() {
                 Ok((rest, declaration)) => {
                     self.bind(declaration.name().text);
+                    self.note(Part::Declaration, || self.span(start, rest));
                     declarations.push(declaration);
                     input = rest;
                 }

@@ -14,6 +14,7 @@ mod habits;
 mod import;
 pub(crate) mod kernel;
 mod literal;
+mod outline;
 mod token;
 
 use std::cell::{Cell, RefCell};
@@ -23,12 +24,14 @@ pub(crate) use bend_1::note_bend_1;
 use bumpalo::Bump;
 
 pub(crate) use import::{Import, ImportPath, imports, is_segment};
+pub(crate) use outline::{Part, outline};
 pub(crate) use token::is_reserved;
 
 use self::ast::{Expr, Form, Module, Node};
 use self::token::{Fault, Parsed, blank, fail};
 use crate::diagnostic::Result;
 use crate::limits::{Limit, Limits};
+use crate::number::Number;
 use crate::source::{File, Span};
 use crate::stack::deep;
 
@@ -55,6 +58,8 @@ struct Grammar<'s> {
     /// What was last read as the type of a let that proved to be none: its offset, the text after it, and itself.
     /// To read it again would double the work at each level of `(x : (y : ..))`.
     read_ahead: Cell<Option<(usize, &'s str, Expr<'s>)>>,
+    /// It is kept only for the formatter.
+    outline: Option<RefCell<Vec<(Part, Span)>>>,
 }
 
 /// What the enclosing constructs mean for the text inside them.
@@ -75,7 +80,17 @@ struct Nesting {
 impl<'s> Grammar<'s> {
     fn new(file: &'s File, deepest: u64, arena: &'s Bump) -> Self {
         let (nesting, todos, comparisons, read_ahead) = Default::default();
-        Self { file, arena, deepest, nesting, last_column: Cell::new((0, 1)), todos, comparisons, read_ahead }
+        Self {
+            file,
+            arena,
+            deepest,
+            nesting,
+            last_column: Cell::new((0, 1)),
+            todos,
+            comparisons,
+            read_ahead,
+            outline: None,
+        }
     }
 
     fn offset(&self, rest: &str) -> usize {
@@ -89,6 +104,13 @@ impl<'s> Grammar<'s> {
     }
 
     fn node(&self, span: Span, form: Form<'s>) -> Expr<'s> {
+        match form {
+            Form::Infix(_, sign, ..) => self.note(Part::Operator, || sign),
+            Form::String(_) | Form::Number(Number::Char, _) => self.note(Part::Text, || span),
+            Form::Call { callee: head, .. } | Form::Index(head, ..) => self.note(Part::Head, || head.span),
+            _ => {}
+        }
+        self.note(Part::Construct, || span);
         self.arena.alloc(Node { span, form })
     }
 
@@ -116,7 +138,8 @@ impl<'s> Grammar<'s> {
             return fail(Fault::too_deep(blank(input), self.deepest));
         }
         self.nesting.set(Nesting { depth: outer.depth + 1, ..outer });
-        let parsed = deep(|| parser(input));
+        let parsed = self.attempt(|| deep(|| parser(input)), |parsed| parsed.is_ok());
+        parsed.iter().for_each(|(rest, _)| self.note(Part::Construct, || self.span(input, rest)));
         self.nesting.set(outer);
         parsed
     }

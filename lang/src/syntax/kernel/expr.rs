@@ -3,8 +3,8 @@
 use super::ast::{Binary, Clause, Expr, Form, Generator, Node, Operator};
 use super::layout::identifier;
 use super::number::starts_number;
-use crate::syntax::Grammar;
 use crate::syntax::token::{Fault, Parsed, fail};
+use crate::syntax::{Grammar, Part};
 
 type Level = u8;
 
@@ -41,7 +41,16 @@ const OPERATORS: [(&str, Binary, Level); 23] = [
 impl<'s> Grammar<'s> {
     /// An expression from the first token of `from` to the start of `rest`.
     pub(super) fn ending(&self, from: &'s str, rest: &'s str, form: Form<'s>) -> (&'s str, Expr<'s>) {
-        (rest, self.arena.alloc(Node { span: self.span(self.gap(from), rest), form }))
+        let span = self.span(self.gap(from), rest);
+        match form {
+            Form::Binary(operator, ..) => self.note(Part::Operator, || operator.sign),
+            Form::String(_) | Form::Char(_) | Form::Format(_) => self.note(Part::Text, || span),
+            Form::Call { callee: head, .. } | Form::Index(head, _) => self.note(Part::Head, || head.span),
+            Form::Negate(_) | Form::Not(_) => self.note(Part::Prefixed, || span),
+            _ => {}
+        }
+        self.note(Part::Construct, || span);
+        (rest, self.arena.alloc(Node { span, form }))
     }
 
     pub(super) fn operator_at(&self, input: &'s str) -> Option<(&'s str, Operator, Level)> {

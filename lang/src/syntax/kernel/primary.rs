@@ -4,7 +4,7 @@ use super::ast::{Expr, Form};
 use super::layout::identifier;
 use super::number::starts_number;
 use crate::syntax::Grammar;
-use crate::syntax::ast::{Form as Ordinary, Name};
+use crate::syntax::ast::{Expr as Type, Form as Ordinary, Infix, Name};
 use crate::syntax::literal::character;
 use crate::syntax::token::{Fault, Parsed, fail};
 
@@ -41,10 +41,11 @@ impl<'s> Grammar<'s> {
         let after_name = &start[identifier(start).len()..];
         let may_be_type =
             start.starts_with('&') || (start.starts_with(char::is_uppercase) && after_name.starts_with('<'));
+        let is_type = |(rest, ty): &(&'s str, Type<'s>)| {
+            !matches!(ty.form, Ordinary::Infix(Infix::Method(_), ..)) && self.gap(rest).starts_with([',', ')'])
+        };
         if may_be_type
-            && let Ok((rest, ty)) = self.expr()(start)
-            && !matches!(ty.form, Ordinary::Infix(crate::syntax::ast::Infix::Method(_), ..))
-            && self.gap(rest).starts_with([',', ')'])
+            && let Some((rest, ty)) = self.attempt(|| self.expr()(start).ok().filter(is_type), Option::is_some)
         {
             return Ok(self.ending(start, rest, Form::Type(ty)));
         }

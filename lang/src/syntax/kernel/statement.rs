@@ -2,8 +2,9 @@
 
 use super::ast::{Block, Case, Expr, Form, Kind, Statement};
 use super::layout::identifier;
-use crate::syntax::Grammar;
+use crate::source::Span;
 use crate::syntax::token::{Fault, Parsed, fail};
+use crate::syntax::{Grammar, Part};
 
 impl<'s> Grammar<'s> {
     /// `start` is the first token of a line with this margin.
@@ -142,6 +143,7 @@ impl<'s> Grammar<'s> {
         }
         let (rest, targets) = self.values(start)?;
         if let (&[target], Some((rest, operator, _))) = (targets, self.operator_at(rest)) {
+            self.note(Part::Operator, || Span { end: operator.sign.end + 1, ..operator.sign });
             return self.value(&rest[1..]).map(|(rest, value)| (rest, Kind::Update { target, operator, value }));
         }
         let (rest, ty) = self.annotation(rest)?;
