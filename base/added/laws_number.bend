@@ -23,15 +23,15 @@ def Bool.and_right(a: Bool, -b: Bool, both: {a && b == True{} : Bool}) -> {b == 
     case False{}: Bool.absurd({b == True{} : Bool}, both)
     case True{}: both
 
-def $Nat.add_zero(a: Nat) -> {a == Nat.add(a, 0n) : Nat}:
+def Nat.add_zero(a: Nat) -> {a == Nat.add(a, 0n) : Nat}:
   match a:
     case 0n: {==}
-    case 1n+p: %$Nat.add_zero(p) : {1n+p == 1n+_ : Nat}; {==}
+    case 1n+p: %Nat.add_zero(p) : {1n+p == 1n+_ : Nat}; {==}
 
-def $Nat.add_succ(a: Nat, -b: Nat) -> {1n+Nat.add(a, b) == Nat.add(a, 1n+b) : Nat}:
+def Nat.add_succ(a: Nat, -b: Nat) -> {1n+Nat.add(a, b) == Nat.add(a, 1n+b) : Nat}:
   match a:
     case 0n: {==}
-    case 1n+p: %$Nat.add_succ(p, b) : {2n+Nat.add(p, b) == 1n+_ : Nat}; {==}
+    case 1n+p: %Nat.add_succ(p, b) : {2n+Nat.add(p, b) == 1n+_ : Nat}; {==}
 
 def $Nat.sub_zero(a: Nat) -> {a == Nat.sub(a, 0n) : Nat}:
   match a:
@@ -63,10 +63,10 @@ def $Nat.remainder_le(n: Nat, +m: Nat, -d: Nat, +r: Nat)
     case 0n 0n: $Nat.le_add(r, m)
     case 0n 1n+q: $Nat.le_add(r, m)
     case 1n+p 0n:
-      %$Nat.add_zero(r) : {Nat.is_le(Nat.mod.fin(Nat.divmod.go(p, r, 1n+d, 0n)), _) == True{} : Bool};
+      %Nat.add_zero(r) : {Nat.is_le(Nat.mod.fin(Nat.divmod.go(p, r, 1n+d, 0n)), _) == True{} : Bool};
       $Nat.remainder_le(p, r, 1n+d, 0n)
     case 1n+p 1n+q:
-      %$Nat.add_succ(r, q) : {Nat.is_le(Nat.mod.fin(Nat.divmod.go(p, q, d, 1n+r)), _) == True{} : Bool};
+      %Nat.add_succ(r, q) : {Nat.is_le(Nat.mod.fin(Nat.divmod.go(p, q, d, 1n+r)), _) == True{} : Bool};
       $Nat.remainder_le(p, q, d, 1n+r)
 
 def $Nat.cast_same(-P: Nat -> Data, n: Nat, -x: P(n)) -> {Some{x} == $Nat.cast(P, n, n, x) : Maybe<&2, P(n)>}:

@@ -91,8 +91,8 @@ def $Line.extent_append(-T: Data, left: $Line<T>, right: $Line<T>)
   -> {Nat.add($Line.extent(T, left), $Line.extent(T, right)) == $Line.extent(T, $Line.append(T, left, right)) : Nat}:
   match left right:
     case $Line{0n, _} _: {==}
-    case $Line{1n+a, _} $Line{0n, _}: %$Nat.add_zero(a) : {1n+_ == 1n+a : Nat}; {==}
-    case $Line{1n+a, _} $Line{1n+b, _}: %$Nat.add_succ(a, b) : {1n+_ == 2n+Nat.add(a, b) : Nat}; {==}
+    case $Line{1n+a, _} $Line{0n, _}: %Nat.add_zero(a) : {1n+_ == 1n+a : Nat}; {==}
+    case $Line{1n+a, _} $Line{1n+b, _}: %Nat.add_succ(a, b) : {1n+_ == 2n+Nat.add(a, b) : Nat}; {==}
 
 def $List.append_nil(-T: Data, xs: List<&2, T>) -> {xs == List.append(&2, T, xs, []) : List<&2, T>}:
   match xs:

@@ -42,9 +42,11 @@ pub(super) fn laid_out(tokens: &[Token<'_>], layout: Layout<'_>) -> String {
                 let depth = if token.kind == Kind::Comment {
                     comment_depth(&margins, own.len(), &tokens[position..])
                 } else if brackets > 0 && outside.0.last().is_some_and(|&outer| own.len() < outer) {
-    // It goes on with a line that is further in than itself.
-    outside.0.len() - usize::from(matches!(token.text, ")" | "]" | "}"))
-} else { margins.enter(own.len()) };
+                    // It goes on with a line that is further in than itself.
+                    outside.0.len() - usize::from(matches!(token.text, ")" | "]" | "}"))
+                } else {
+                    margins.enter(own.len())
+                };
                 text += &if layout.indents { "  ".repeat(depth) } else { own.to_owned() };
             }
             (None, None) => {}

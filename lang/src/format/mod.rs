@@ -74,10 +74,10 @@ fn whole(file: &File) -> Result<String> {
     for (_, range) in original.parts.iter().filter(|(part, _)| *part == Part::Declaration) {
         formatted += &lines::between(&text[done..range.start], done == 0, true, newline);
         // Only declarations of one line stand together.
-let is_apart = done > 0 && (last_is_tall || text[range.clone()].contains('\n'));
-formatted += if is_apart && text[done..range.start].matches('\n').count() <= 1 { newline } else { "" };
-last_is_tall = text[range.clone()].contains('\n');
-formatted += &declaration(&text[range.clone()], newline);
+        let is_apart = done > 0 && (last_is_tall || text[range.clone()].contains('\n'));
+        formatted += if is_apart && text[done..range.start].matches('\n').count() <= 1 { newline } else { "" };
+        last_is_tall = text[range.clone()].contains('\n');
+        formatted += &declaration(&text[range.clone()], newline);
         done = range.end;
     }
     formatted += &lines::between(&text[done..], done == 0, false, newline);

@@ -168,6 +168,15 @@ pub(super) struct Flow {
 }
 
 impl Flow {
+    pub fn of(statements: &[Statement<'_>]) -> Flow {
+        let mut flow = Flow::default();
+        for own in statements.iter().map(Statement::flow) {
+            flow.include(&own);
+            flow.diverges |= own.diverges;
+        }
+        flow
+    }
+
     fn include(&mut self, other: &Flow) {
         for exit in &other.exits {
             self.exits.extend((!self.exits.contains(exit)).then_some(*exit));
@@ -179,12 +188,7 @@ impl Flow {
 
 impl<'s> Block<'s> {
     pub fn new(statements: Vec<Statement<'s>>) -> Self {
-        let mut flow = Flow::default();
-        for own in statements.iter().map(Statement::flow) {
-            flow.include(&own);
-            flow.diverges |= own.diverges;
-        }
-        Block { statements, flow }
+        Block { flow: Flow::of(&statements), statements }
     }
 
     pub fn each_variable(&self, visit: &mut Visit<'_>) {

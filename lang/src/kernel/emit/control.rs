@@ -110,20 +110,27 @@ impl<'s> Emitter<'_, 's> {
         }
     }
 
-    /// `code` translates the statement, given what follows it.
+    /// `code` translates the statements, given what follows them.
     fn enclosed(
         &mut self,
         span: Span,
-        statement: &Statement<'s>,
+        statements: &[Statement<'s>],
         rest: Rest<'s>,
         outer: &Context<'s>,
         code: impl FnOnce(&mut Self, Rest<'s>, &Context<'s>) -> Rest<'s>,
     ) -> Rest<'s> {
-        let outcome =
-            self.outcome(span, &self.touched(|visit| statement.each_variable(visit)), &statement.flow(), rest, outer);
+        let touched = self.touched(|visit| statements.iter().for_each(|statement| statement.each_variable(visit)));
+        let outcome = self.outcome(span, &touched, &Flow::of(statements), rest, outer);
         let inner = code(self, outcome.end.clone(), &outcome.context);
         let expr = self.syntax.annotated(self.syntax.block(span, inner.body), &outcome.whole_type());
         self.consume(outcome, expr, inner.live, outer)
+    }
+
+    /// Statements whose variables go out of scope after them, but for those that are still needed.
+    pub(super) fn grouped(&mut self, statements: &[Statement<'s>], rest: Rest<'s>, context: &Context<'s>) -> Rest<'s> {
+        self.enclosed(self.nowhere(), statements, rest, context, |this, rest, context| {
+            this.statements(statements, rest, context)
+        })
     }
 
     pub(super) fn branching(
@@ -165,7 +172,7 @@ impl<'s> Emitter<'_, 's> {
         let is_copied = going_on > 1
             || (going_on == 1 && !arms.iter().all(|(patterns, _)| matches!(&patterns[..], [only] if is_flat(only))));
         if is_copied && rest.ending == Ending::Long {
-            self.enclosed(span, statement, rest, context, code)
+            self.enclosed(span, std::slice::from_ref(statement), rest, context, code)
         } else {
             code(self, rest, context)
         }
@@ -186,7 +193,7 @@ impl<'s> Emitter<'_, 's> {
         };
         let is_copied = block.flow.exits.contains(&Exit::Continue(label));
         if is_copied && rest.ending == Ending::Long {
-            self.enclosed(self.nowhere(), statement, rest, context, code)
+            self.enclosed(self.nowhere(), std::slice::from_ref(statement), rest, context, code)
         } else {
             code(self, rest, context)
         }

@@ -18,6 +18,9 @@ use crate::syntax::ast;
 use crate::term::Book;
 use crate::typed::DefId;
 
+/// The checker's work for a statement grows with the variables in scope, so a long block is made of runs with scopes of their own.
+const LONGEST_RUN: usize = 100;
+
 struct Emitter<'k, 's> {
     kernel: &'k Kernel<'s>,
     syntax: Syntax<'k, 's>,
@@ -97,7 +100,14 @@ impl<'s> Emitter<'_, 's> {
     }
 
     fn block(&mut self, block: &Block<'s>, rest: Rest<'s>, context: &Context<'s>) -> Rest<'s> {
-        deep(|| block.statements.iter().rfold(rest, |rest, statement| self.statement(statement, rest, context)))
+        let last = block.statements.len().saturating_sub(LONGEST_RUN);
+        let (earlier, last) = block.statements.split_at(last);
+        let rest = self.statements(last, rest, context);
+        earlier.rchunks(LONGEST_RUN).fold(rest, |rest, run| self.grouped(run, rest, context))
+    }
+
+    fn statements(&mut self, statements: &[Statement<'s>], rest: Rest<'s>, context: &Context<'s>) -> Rest<'s> {
+        deep(|| statements.iter().rfold(rest, |rest, statement| self.statement(statement, rest, context)))
     }
 
     fn statement(&mut self, statement: &Statement<'s>, mut rest: Rest<'s>, context: &Context<'s>) -> Rest<'s> {

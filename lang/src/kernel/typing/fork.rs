@@ -99,11 +99,12 @@ impl<'h, 's> Typer<'h, 's> {
         })?;
         let split = self.lift(("split", Barrier::Parallel), &params, |this, params| {
             let (shares, mut sides) = (this.shares(views, params[1])?, [Vec::new(), Vec::new()]);
+            if let ([only], &[share]) = (views, &shares[..]) {
+                return this.split(only, share, this.value_of(params[0]), &count);
+            }
             for (view, share) in views.iter().zip(shares) {
-                sides
-                    .iter_mut()
-                    .zip(this.split(view, share, this.value_of(params[0]), &count)?)
-                    .for_each(|(side, part)| side.push(part));
+                let parts = this.split(view, share, this.value_of(params[0]), &count)?;
+                sides.iter_mut().zip(this.unpair(parts)?).for_each(|(side, part)| side.push(part));
             }
             Ok(this.bundle(Bundle::Tuple, sides.map(|side| this.bundle(Bundle::Tuple, side))))
         })?;
@@ -180,18 +181,10 @@ impl<'h, 's> Typer<'h, 's> {
     }
 
     /// The share of the first `iterations` of `count`, and the rest.
-    fn split(
-        &mut self,
-        view: &Shared<'s>,
-        share: Var,
-        iterations: Value<'s>,
-        count: &Value<'s>,
-    ) -> Result<[Value<'s>; 2]> {
+    fn split(&mut self, view: &Shared<'s>, share: Var, iterations: Value<'s>, count: &Value<'s>) -> Result<Value<'s>> {
         let combine = match &view.split {
             Split::Cut { axis, width, .. } => {
-                return self
-                    .base("Tensor.cut", [self.value_of(share), self.axis(*axis), iterations, width.clone()])
-                    .and_then(|parts| self.unpair(parts));
+                return self.base("Tensor.cut", [self.value_of(share), self.axis(*axis), iterations, width.clone()]);
             }
             Split::Private(combine) => *combine,
         };
@@ -206,7 +199,7 @@ impl<'h, 's> Typer<'h, 's> {
             true => self.verb("log2", [shape.remove(0)]).and_then(|depth| self.base("Array.new", [depth, identity]))?,
             false => self.new_tensor(&shape, identity)?,
         };
-        Ok([self.value_of(share), private])
+        Ok(self.bundle(Bundle::Tuple, [self.value_of(share), private]))
     }
 
     fn join(&mut self, view: &Shared<'s>, left: Value<'s>, right: Value<'s>) -> Result<Value<'s>> {
