@@ -5,6 +5,14 @@
 type Both<-A: Data, -B: Data> is Data:
   Both{+first: A, +second: B}
 
+def Both.first(-A: Data, -B: Data, both: Both<A, B>) -> A:
+  Both{first, _} = both
+  first
+
+def Both.second(-A: Data, -B: Data, both: Both<A, B>) -> B:
+  Both{_, second} = both
+  second
+
 # Each of the caller's functions is applied in one place, and to variables that it may use freely.
 def $Bulk.at(~T: Data, ~A: Type, ~E: Data, ~f: E -> U32 -> T -> A, env: E, index: U32, cell: T) -> A:
   +e = env

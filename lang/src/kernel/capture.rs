@@ -1,10 +1,12 @@
 //! Templates whose `~` arguments mention variables.
 //!
 //! The checker wants those arguments closed. So the template is copied with them put in, and with the variables as further
-//! parameters; and so is each template that it hands them to. The copies are ordinary defs.
+//! parameters; and so is each template that it hands them to, down to one that takes an environment. The copies are
+//! ordinary defs.
 
 use rustc_hash::FxHashMap;
 
+use super::environment::{self, Variable};
 use crate::diagnostic::{Problem, Result};
 use crate::source::Span;
 use crate::stack::deep;
@@ -56,6 +58,14 @@ impl Copier<'_> {
         if let Form::Global(template) = *head.form()
             && let Some(fixed) = self.open_arguments(template, args, binders)
         {
+            let values = self.values(binders).ok_or_else(|| self.too_large())?;
+            if environment::pass(self.book, template, args, &values).is_some() {
+                // The functions may hand the variables to templates of their own.
+                let args = args.iter().map(|arg| self.rewrite(arg, binders)).collect::<Result<Vec<_>>>()?;
+                if let Some(args) = environment::pass(self.book, template, &args, &values) {
+                    return self.rewrite(&Term::call(term.span(), template, args), binders);
+                }
+            }
             let prefix = (0..self.prefix.len() as u32)
                 .map(|level| Ok(Term::new(term.span(), Form::Var(Index(binders - 1 - level)))));
             let rest = args[fixed.len()..].iter().map(|arg| self.rewrite(arg, binders));
@@ -66,6 +76,19 @@ impl Copier<'_> {
             term.children().into_iter().map(|(child, more)| self.rewrite(child, binders + more)).collect::<Result<_>>()
         })?;
         term.rebuild(term.span(), children, &mut Substitution::new()).ok_or_else(|| self.too_large())
+    }
+
+    fn is_value(&self, level: usize) -> bool {
+        level >= self.templates && self.prefix[level].0.quantity != Quantity::Erased
+    }
+
+    /// The variables of the prefix that exist at run time, as a term under so many binders sees them.
+    fn values(&self, binders: u32) -> Option<Vec<Variable>> {
+        let variable = |level: usize| {
+            let ty = Substitution::new().shift(&self.prefix[level].1, binders - level as u32)?;
+            Some(Variable { index: Index(binders - 1 - level as u32), ty })
+        };
+        (0..self.prefix.len()).filter(|&level| self.is_value(level)).map(variable).collect()
     }
 
     /// The `~` arguments of a call, in the scope of the prefix, if they mention one of its variables that is not `~`.
@@ -93,12 +116,14 @@ impl Copier<'_> {
         let body = function.body().ok_or_else(|| Problem::OpenLawUsed(entry.name.to_string()).at(self.span))?;
         let (ty, body) =
             function.instantiated(body, &args, &mut Substitution::new()).ok_or_else(|| self.too_large())?;
-        let ty = self
-            .prefix
-            .iter()
-            .rfold(ty, |result, (binder, domain)| Term::new(self.span, Form::Pi(*binder, domain.clone(), result)));
-        // The compiler knows a bulk operation by its name, and by arguments that a variable would come between.
-        let takes_values = self.prefix.iter().any(|(binder, _)| binder.quantity != Quantity::Erased);
+        // The compiler knows a bulk operation by its name, and by arguments that a value would come between.
+        let is_value = |Index(index)| self.is_value(self.prefix.len() - 1 - index as usize);
+        let takes_values = args.iter().any(|arg| arg.first_free_variable(is_value).is_some());
+        let ty = self.prefix.iter().enumerate().rfold(ty, |result, (level, (binder, domain))| {
+            let quantity = if takes_values || !self.is_value(level) { binder.quantity } else { Quantity::Erased };
+            Term::new(self.span, Form::Pi(Binder { quantity, ..*binder }, domain.clone(), result))
+        });
+
         let owner = &self.book.def(self.helper).name;
         let name = if takes_values {
             format!("{}.{}~{}", entry.name, owner, self.count)

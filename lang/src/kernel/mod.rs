@@ -10,6 +10,7 @@
 
 mod capture;
 mod emit;
+mod environment;
 mod inline;
 mod tree;
 mod types;
