@@ -13,6 +13,26 @@ def Slice.tabulate(~T: Data, ~E: Data, ~f: E -> U32 -> T, env: E, length: U32) -
 def Slice.update(~T: Data, ~E: Data, ~f: E -> U32 -> T -> T, env: E, s: Slice<T>) -> Slice<T>:
   $Bulk.mapping(T, T, E, Slice<T>, $Bulk.at(~T, ~T, ~E, ~f), $Bulk.update(~T, ~E, ~f, s, env))
 
+# Three more models that a `par` agent takes the place of. They map with the two above, since a kernel's copy of one
+# runs as it is written, and must read no cell of an empty slice.
+
+def $Bulk.reduce_segments(~T: Data, ~A: Data, ~E: Data, ~f: E -> U32 -> T -> A, ~op: A -> A -> A,
+  +cells: FrozenSlice<T>, +length: U32, env: E) -> Slice<A>:
+  +size = FrozenSlice.size(T, cells)
+  +count = Bool.pick(U32, U32.is_zero(length) || U32.is_zero(size), 0, U32.inc(U32.div(U32.sub(size, 1), length)))
+  Slice.tabulate(~A, ~Both<U32, Both<FrozenSlice<T>, E>>, ~(s => i => $Bulk.segment(~T, ~A, ~E, ~f, ~op, s, i)),
+    Both{length, Both{cells, env}}, count)
+
+def $Bulk.scan(~T: Data, ~A: Data, ~E: Data, ~f: E -> U32 -> T -> A, ~op: A -> A -> A,
+  +cells: FrozenSlice<T>, env: E) -> Slice<A>:
+  +count = FrozenSlice.size(T, cells)
+  $Bulk.prefixes(~A, ~op, $Bulk.depth(count),
+    Slice.tabulate(~A, ~Both<FrozenSlice<T>, E>, ~(s => i => $Bulk.read(~T, ~A, ~E, ~f, s, i)), Both{cells, env}, count))
+
+def $Bulk.scan_in_place(~T: Data, ~E: Data, ~f: E -> U32 -> T -> T, ~op: T -> T -> T, s: Slice<T>, env: E) -> Slice<T>:
+  (mapped, count) = Slice.size(T, Slice.update(~T, ~E, ~f, env, s))
+  $Bulk.prefixes(~T, ~op, $Bulk.depth(count), mapped)
+
 # Combines f(env, i, x) for the cell x at each i. It stops the run if there is none.
 def FrozenSlice.reduce(~T: Data, ~A: Data, ~E: Data, ~f: E -> U32 -> T -> A, ~op: A -> A -> A,
   env: E, cells: FrozenSlice<T>) -> A:

@@ -141,23 +141,6 @@ def $Bulk.reduce_range(~A: Data, ~E: Data, ~f: E -> U32 -> Unit -> A, ~op: A -> 
   first: U32, +count: U32, env: E) -> A:
   $Bulk.tree(~A, ~E, ~(e => i => $Bulk.at(~Unit, ~A, ~E, ~f, e, i, Unit{})), ~op, $Bulk.depth(count), env, first, count)
 
-def $Bulk.reduce_segments(~T: Data, ~A: Data, ~E: Data, ~f: E -> U32 -> T -> A, ~op: A -> A -> A,
-  +cells: FrozenSlice<T>, +length: U32, env: E) -> Slice<A>:
-  +size = FrozenSlice.size(T, cells)
-  +count = Bool.pick(U32, U32.is_zero(length) || U32.is_zero(size), 0, U32.inc(U32.div(U32.sub(size, 1), length)))
-  $Bulk.build(~A, ~Both<U32, Both<FrozenSlice<T>, E>>, ~(s => i => $Bulk.segment(~T, ~A, ~E, ~f, ~op, s, i)),
-    count, Both{length, Both{cells, env}})
-
-def $Bulk.scan(~T: Data, ~A: Data, ~E: Data, ~f: E -> U32 -> T -> A, ~op: A -> A -> A,
-  +cells: FrozenSlice<T>, env: E) -> Slice<A>:
-  +count = FrozenSlice.size(T, cells)
-  $Bulk.prefixes(~A, ~op, $Bulk.depth(count),
-    $Bulk.build(~A, ~Both<FrozenSlice<T>, E>, ~(s => i => $Bulk.read(~T, ~A, ~E, ~f, s, i)), count, Both{cells, env}))
-
-def $Bulk.scan_in_place(~T: Data, ~E: Data, ~f: E -> U32 -> T -> T, ~op: T -> T -> T, s: Slice<T>, env: E) -> Slice<T>:
-  (mapped, count) = Slice.size(T, $Bulk.update(~T, ~E, ~f, s, env))
-  $Bulk.prefixes(~T, ~op, $Bulk.depth(count), mapped)
-
 def $Bulk.histogram(~T: Data, ~E: Data, ~f: E -> U32 -> Unit -> U32 & T, ~op: T -> T -> T,
   bins: Slice<T>, count: U32, env: E) -> Slice<T>:
   $Bulk.deposit(~T, ~E, ~f, ~op, U32.to_nat(count), 0, env, bins)

@@ -48,14 +48,13 @@ impl<'s> Typer<'_, 's> {
         let mut axes = Vec::new();
         for (position, clause) in clauses.iter().enumerate() {
             self.refuse_dependence(&clauses[..position], clause)?;
-            let source = self.at(clause.source.span, |this| this.source(clause))?;
+            let source = self.at(clause.source.span, |this| this.source(clause, is_statement))?;
             match &source {
                 Source::List(list) if position > 0 && !self.is_data(&list.ty)? => {
                     let why =
                         "this list would be read once for each round of the loops before it, but it is not `Data`";
                     return Err(Problem::Malformed(why).at(clause.source.span).help("give it the type `List<&2, ..>`"));
                 }
-                Source::View(..) if is_statement => self.pin_loans("it is lent to this loop"),
                 _ if is_statement => self.end_unpinned_loans()?,
                 _ => {}
             }
@@ -77,7 +76,7 @@ impl<'s> Typer<'_, 's> {
         })
     }
 
-    fn source(&mut self, clause: &Clause<'s>) -> Result<Source<'s>> {
+    fn source(&mut self, clause: &Clause<'s>, is_statement: bool) -> Result<Source<'s>> {
         let (source, is_reversed) = match clause.source.form {
             Syntax::Range { from: Some(from), to: Some(to), step } => {
                 return self.range(from, to, step, clause.is_reversed).map(Source::Range);
@@ -95,10 +94,18 @@ impl<'s> Typer<'_, 's> {
             let list = if is_reversed { self.verb("reverse", [list])? } else { list };
             return Ok(Source::List(self.fixed(list)));
         }
-        if self.view(operand.ty()).is_none() {
+        let Some(kind) = self.view(operand.ty()) else {
             return Err(self.wrong_kind("a range, a view or a list", operand.ty()).help("a range is written `0..n`"));
+        };
+        // A new view holds none of the cells that it was computed from.
+        let is_place = matches!(operand, Operand::Place(_));
+        if is_statement && is_place {
+            self.end_unpinned_loans()?;
         }
         let view = self.frozen(operand).map(|view| self.fixed(view))?;
+        if is_statement && (is_place || kind.is_frozen) {
+            self.pin_loans("it is lent to this loop");
+        }
         self.over_view(view, is_reversed)
     }
 
