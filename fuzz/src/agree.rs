@@ -16,7 +16,7 @@ pub enum Way {
     Reducer,
     /// gen-net, and then run-net
     Text,
-    /// run-rs, with the word `parallel` deleted
+    /// run-rs with the word `parallel` deleted, on the programs that have it
     Serial,
     /// elaborate, and then check and run-rs
     Elaborated,
@@ -68,7 +68,11 @@ pub struct Trial<'a> {
 impl Trial<'_> {
     /// Runs the programs of these seeds, as one file. One that stops has a file of its own.
     pub fn run(&self, seeds: Range<u64>) -> Tally {
-        let suits = |program: &Program| self.way != Way::Checker || program.suits_the_checker;
+        let suits = |program: &Program| match self.way {
+            Way::Checker => program.suits_the_checker,
+            Way::Serial => source(std::slice::from_ref(program)).contains("parallel "),
+            _ => true,
+        };
         let programs = seeds.map(|seed| Program::random(seed, self.theme)).filter(suits);
         let (stopping, others): (Vec<_>, Vec<_>) = programs.partition(Program::stops);
         let mut tally = Tally::default();

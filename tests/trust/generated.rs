@@ -57,9 +57,8 @@ fn kernels_in_the_reducer() {
 
 #[test]
 fn kernels_without_parallel_and_as_elaborated() {
-    for (way, first) in [(Way::Serial, 120), (Way::Elaborated, 150)] {
-        assert_eq!(agree_on(Theme::Kernels, way, true, first..first + 30), 30);
-    }
+    assert!(agree_on(Theme::Kernels, Way::Serial, true, 0..80) >= 20);
+    assert_eq!(agree_on(Theme::Kernels, Way::Elaborated, true, 150..180), 30);
 }
 
 #[test]
