@@ -121,6 +121,10 @@ HOT void check_stack(Machine *m) {
   if (UNLIKELY(stack_pointer() < m->stack_limit)) Machine_fail(m, Cause_StackOverflow, 0, 0);
 }
 
+// A loop that only loads and stores is passed these in place of a view, which is many words.
+HOT Addr first_cell(View view) { return view.first; }
+HOT View cells_at(Addr first) { return (View){.first = first}; }
+
 // For a node that lies at `address`, where a copy replaces it.
 HOT Term unshare_at(Machine *m, Addr address, Term node, u32 fields) {
   if (UNLIKELY(!Machine_is_unique(m, node))) Machine_store(m, address, node = Machine_unshare(m, node, fields));

@@ -341,3 +341,40 @@ fn a_test_that_may_fail_is_never_dropped() {
     let inner = &all(&body, |inst| matches!(inst.op, Op::For(For { .. })))[0].regions[0];
     assert!(inner.any(|inst| inst.op == Op::Routine(Routine::CheckNat)));
 }
+
+#[test]
+fn a_switch_that_only_stops_is_a_test_which_leaves_the_loop() {
+    let asserting = |truth: &str| {
+        let text = over(&format!(
+            "%7: u32 = load<4, 0>(%4, %k) %8: enum = U32.is_lt({truth})
+             switch<0>(%8) {{ machine.stop(1:u32, %i, 0:u32, 0:u32, 2:u32) yield() }} {{ yield() }}
+             store<4, 0>(%3, %k, %7)"
+        ));
+        let body = body_after(&[Simplify, Split, Simplify, Vectorise], &text);
+        assert!(!body.any(|inst| inst.op == Op::Routine(Routine::Stop)));
+        assert!(body.any(|inst| inst.op == Op::Routine(Routine::Expect)));
+        loops(&body, Level::Lanes).len()
+    };
+    assert!(asserting("%i, %1") > 0 && asserting("%2, %1") > 0);
+    assert_eq!(asserting("%7, %1"), 0);
+}
+
+#[test]
+fn a_nest_is_turned_inside_out_only_if_it_then_reads_along_rows() {
+    let in_lanes = |inner_count: &str, [across, along]: [i64; 2]| {
+        let text = over(&format!(
+            "%7: f32 = for<serial>({inner_count}, 0.0:f32) (%8: i64, %9: f32) {{
+               %10: i64 = I64.mul(%k, {across}:i64) %11: i64 = I64.mul(%8, {along}:i64) %12: i64 = I64.add(%10, %11)
+               %13: f32 = load<4, 0>(%4, %12) %14: f32 = F32.add(%9, %13) yield(%14) }}
+             store<4, 0>(%3, %k, %7)"
+        ));
+        let text = text.replacen("for<serial>", "for<serial, independent>", 1);
+        let body = body_after(&[Interchange, Simplify, Vectorise], &text);
+        loops(&body, Level::Lanes)
+            .iter()
+            .any(|inst| inst.regions[0].any(|inst| matches!(inst.op, Op::Prim(prim) if prim.name() == "F32.add")))
+    };
+    assert!(in_lanes("100:i64", [1, 500]));
+    assert!(!in_lanes("100:i64", [500, 1]));
+    assert!(!in_lanes("%k", [1, 500]), "the iterations would not keep in step");
+}

@@ -104,6 +104,8 @@ routines! {
     NewArray = Writes "Machine_new_array" m (NAT, TERM, U32) -> VIEW;
     Shape = Pure "shape_of" (U32, U32, U32, U32, U32, U32, U32) -> VIEW;
     NewTensor = Writes "Machine_new_tensor" m (VIEW, TERM, U32) -> VIEW;
+    FirstCell = Pure "first_cell" (VIEW) -> ADDR;
+    CellsAt = Pure "cells_at" (ADDR) -> VIEW;
     BlankTensor = Writes "blank_tensor" m (VIEW, TERM, U32) -> VIEW;
     BlankSlice = Writes "blank_slice" m (U32, U32, BOOL) -> VIEW;
     CloneView = Writes "Machine_clone_view" m (VIEW) -> VIEW;

@@ -1,9 +1,12 @@
 //! Moves code into a function of its own, and writes the recursion that divides a range among workers.
 
 use bend_machine::state::FORK_SITES;
+use rustc_hash::FxHashMap;
 
 use super::Workers;
-use crate::ir::{Builder, Exit, Function, FunctionId, Linkage, Op, Operand, Region, Renaming, Routine, Type, operands};
+use crate::ir::{
+    Builder, Exit, Function, FunctionId, Linkage, Op, Operand, Region, Renaming, Routine, Type, Value, operands,
+};
 
 /// Which of a worker's floors the forks of every parallel loop go by.
 const SITE: u32 = FORK_SITES as u32 - 1;
@@ -51,6 +54,7 @@ impl Workers<'_> {
     ) -> Outlined {
         let mut outlined = Outlined { id: self.reserve(), captures: Vec::new(), results: results.to_vec() };
         let mut region = b.region(params, |b, params| (Exit::Return, write(self, b, &outlined, params)));
+        pass_addresses(b, &mut region);
         let captures = region.captures();
         outlined.captures = operands(&captures);
         region.visit_mut(&mut |inst| {
@@ -63,6 +67,27 @@ impl Workers<'_> {
         self.module[outlined.id] = Function { name, origin: self.origin, ..function_of(&region, &b.types, results) };
         outlined
     }
+}
+
+/// Has a region take from outside just the address of each view that it only loads from and stores to.
+fn pass_addresses(b: &mut Builder, region: &mut Region) {
+    let mut other_uses: FxHashMap<Operand, isize> = FxHashMap::default();
+    region.visit_uses(&mut |operand| *other_uses.entry(operand).or_default() += 1);
+    region.visit(&mut |inst| {
+        if let Op::Load(_) | Op::Store(_) = inst.op {
+            *other_uses.entry(inst.args[0]).or_default() -= 1;
+        }
+    });
+    let mut views = region.captures();
+    views.retain(|&view| b.ty(view.into()).is_view() && other_uses[&view.into()] == 0);
+    let addresses: Vec<_> = views.iter().map(|&view| b.get(Routine::FirstCell, &[view.into()])).collect();
+    let inside = b.arm(|b| {
+        let rebuilt =
+            |(&view, &address): (&Value, &Operand)| b.op(Op::Routine(Routine::CellsAt), &[address], b.ty(view.into()));
+        views.iter().zip(&addresses).map(rebuilt).collect()
+    });
+    region.substitute(&views.into_iter().zip(inside.args).collect());
+    region.insts.splice(..0, inside.insts);
 }
 
 fn function_of(region: &Region, types: &[Type], results: &[Type]) -> Function {
