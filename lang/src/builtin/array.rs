@@ -26,6 +26,7 @@ pub(crate) enum ArrayOp {
     Shape(ViewOp, &'static [Type], usize),
     NewTensor,
     Reshape(Type),
+    Assign,
     Split,
     Cut,
     Join,
@@ -52,8 +53,8 @@ pub(crate) enum ArrayOp {
 impl ArrayOp {
     /// Whether it moves a cell to or from wires. The cell's type is then its first type parameter.
     pub fn moves_a_cell(self) -> bool {
-        use ArrayOp::{Get, NewTensor, Set, Shape, Swap};
-        matches!(self, Get(..) | Set(_) | Swap(_) | NewTensor | Shape(ViewOp::New, ..))
+        use ArrayOp::{Assign, Get, NewTensor, Set, Shape, Swap};
+        matches!(self, Get(..) | Set(_) | Swap(_) | NewTensor | Assign | Shape(ViewOp::New, ..))
     }
 
     pub fn named(name: &str) -> Option<ArrayOp> {
@@ -79,7 +80,7 @@ impl ArrayOp {
             ("Array" | "Tensor", "lend") => ArrayOp::Lend,
             ("Tensor", "new") => ArrayOp::NewTensor,
             ("Tensor" | "FrozenTensor", "reshape") => ArrayOp::Reshape(ty),
-            ("Tensor", "assign") => ArrayOp::Shape(ViewOp::Assign, &[Array, Frozen], 1),
+            ("Tensor", "assign") => ArrayOp::Assign,
             ("Tensor", "split") => ArrayOp::Split,
             ("Tensor", "cut") => ArrayOp::Cut,
             ("Tensor", "join") => ArrayOp::Join,

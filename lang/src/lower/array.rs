@@ -32,6 +32,7 @@ impl Builder<'_, '_> {
             }
             ArrayOp::NewTensor => self.new_tensor(arguments, call),
             ArrayOp::Reshape(ty) => self.reshape(ty, arguments, call),
+            ArrayOp::Assign => self.assign(arguments, call),
             ArrayOp::Split | ArrayOp::Cut => self.split(arguments, call),
             ArrayOp::Join => {
                 let sides = self.ports(&arguments[1..], &[Array; 2]);

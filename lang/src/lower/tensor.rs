@@ -3,7 +3,7 @@
 //! An agent has its rank and its axis in its kind. So a list or an axis that is computed becomes a switch, with an agent
 //! for each value that it may have.
 
-use bend_net::{Axis, Known, Op, Port, Scalar, Selection, Type, ViewOp};
+use bend_net::{Access, Axis, Index, Known, Op, Par, ParKind, Port, Scalar, Selection, Type, ViewOp};
 
 use super::builder::Builder;
 use super::value::Value;
@@ -16,6 +16,7 @@ const NO_AXIS: &str = "this tensor has no such axis";
 const LAST_AXIS: &str = "an index into a tensor of one axis gives a cell, and not a tensor";
 const BAD_INDICES: &str = "a cell of a tensor is named by one index for each axis";
 const BAD_SHAPE: &str = "a tensor has 1 to 6 axes, and its shape has one extent for each";
+const SHAPES_DIFFER: &str = "the shapes differ: on axis {0}, an extent of {1} meets one of {2}";
 const BAD_RANGE: &str = "the range {0}..{1} is not within an extent of {2}";
 
 /// What to do with the numbers in a list.
@@ -50,6 +51,38 @@ impl<'a, 'program> Builder<'a, 'program> {
         self.on_shape(&arguments[0], &arguments[2], call, |builder, extents| {
             builder.view_agent(ViewOp::Reshape(extents.len() as u32), [&[view], extents, &[site]].concat(), &[ty])
         })
+    }
+
+    /// For a device it is a nest of loops, so that it can be a kernel or a part of one.
+    pub fn assign(&mut self, arguments: &[Value], call: &Call) -> Value {
+        let (views, cell) = (self.ports(arguments, &[Type::Array, Type::Frozen]), &call.types[0]);
+        let is_loop = |rank: &u32| self.lowering.offloads && cell.is_flat() && (1..=MOST_RANK).contains(rank);
+        let Some(rank) = call.rank.filter(is_loop) else {
+            let inputs = vec![views[0], views[1], self.lowering.site(call.site)];
+            return self.view_agent(ViewOp::Assign, inputs, &[Type::Array]);
+        };
+        for axis in 0..rank {
+            let [own, other] = [0, 1].map(|side| self.extent(views[side], Axis(axis)));
+            self.stop_unless_so("U32.is_eq", [own, other], call.site, SHAPES_DIFFER, &[Port::u32(axis), own, other]);
+        }
+        Value::Port(self.copy_cells(views[0], &views[1..], rank, cell))
+    }
+
+    /// `source` is a frozen view and an index for each of its first axes. On those the array has an extent of one.
+    fn copy_cells(&mut self, array: Port, source: &[Port], rank: u32, cell: &Shape) -> Port {
+        let axis = Axis(source.len() as u32 - 1);
+        if axis.0 == rank {
+            let value = self.get_cell(Index::exact(rank), source, cell);
+            let place = [vec![array], vec![Port::u32(0); rank as usize]].concat();
+            return self.set_cell(Index::exact(rank), &place, &value, cell);
+        }
+        let params = [vec![Type::U32, Type::Array, Type::Frozen], vec![Type::U32; axis.0 as usize]].concat();
+        let body = self.lowering.define("Tensor.assign$body".into(), &params, |builder, params| {
+            vec![builder.copy_cells(params[1], &[&params[2..], &params[..1]].concat(), rank, cell)]
+        });
+        self.lowering.book.defs[body.index()].results = vec![Type::Array];
+        let inputs = [&[self.extent(array, axis), array, Port::u32(1)], source].concat();
+        self.agent(Op::Par(Par::new(ParKind::Map, vec![Access::Part(axis)], body).into()), inputs, Type::Array)
     }
 
     /// At a place, or after so many bands of a width.

@@ -22,7 +22,7 @@ impl Frame<'_, '_> {
                 let [first, second] = self.split(call.args.get(1).map_or(Some(Way::Halves), way), view);
                 Value::pair(first, second)
             }
-            ArrayOp::Shape(ViewOp::Assign, ..) => self.store(view, &Self::cell(last)),
+            ArrayOp::Assign => self.store(view, &Self::cell(last)),
             ArrayOp::Shape(..) => view.clone(),
             ArrayOp::Reshape(Type::Frozen) => arguments[1].shared(),
             ArrayOp::Reshape(_) => match &arguments[1] {
