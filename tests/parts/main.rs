@@ -10,7 +10,7 @@ mod support;
 use std::ops::Range;
 
 use random::{Cell, Generator};
-use support::{EMULATOR, Finished, bend, run, scratch};
+use support::{EMULATOR, Finished, bend, repository, run, scratch};
 
 const CELLS: [Cell; 5] = [
     Cell {
@@ -43,7 +43,7 @@ fn agrees(name: &str, seeds: Range<u64>, modes: &[&str], environment: &[(&str, &
         Some(from.parse().ok()?..to.parse().ok()?)
     });
     for seed in chosen.unwrap_or(seeds) {
-        let source = Generator::program(seed, &CELLS[seed as usize % CELLS.len()], 6);
+        let source = Generator::program(seed, &CELLS[seed as usize % CELLS.len()], 6, name != "grid");
         let path = scratch(&format!("parts_{name}_{seed}.bend"), &source);
         for mode in modes {
             let finished = Finished::of(bend(&format!("{mode} --stats")).arg(&path).envs(environment.iter().copied()));
@@ -69,8 +69,20 @@ fn under_the_sanitizer() {
 
 #[test]
 fn on_the_emulator() {
-    agrees("grid", 45..47, &[EMULATOR], &[("BEND_EVALUATOR", "0")]);
-    agrees("evaluator", 48..49, &[EMULATOR], &[("BEND_EVALUATOR", "1")]);
+    agrees("evaluator", 48..50, &[EMULATOR], &[("BEND_EVALUATOR", "1")]);
+}
+
+#[test]
+fn in_grid_kernels() {
+    agrees("grid", 50..53, &[EMULATOR], &[]);
+}
+
+#[test]
+fn parts_loans_and_copies_keep_a_program_on_the_grid() {
+    let path = repository().join("tests/parts/on_a_grid.bend");
+    let finished = run(&format!("{EMULATOR} --stats"), &path);
+    finished.assert_promised(&std::fs::read_to_string(path).unwrap(), EMULATOR);
+    assert!(finished.stat("launches") > 0 && finished.stat("host_waits") == 1, "{finished:?}");
 }
 
 /// What `rows.bend` prints.

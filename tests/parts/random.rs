@@ -43,6 +43,8 @@ pub struct Generator {
     /// One without them keeps the last stride of every view at one.
     has_steps: bool,
     ranks: usize,
+    /// One without forks, scans and the like has only parallel work that a grid of threads can do.
+    has_forks: bool,
 }
 
 /// The body of a def of `v`, and what it gives.
@@ -50,10 +52,10 @@ type Change = (String, Dense);
 
 impl Generator {
     /// The source, which ends in what it must print.
-    pub fn program(seed: u64, cell: &Cell, cases: usize) -> String {
+    pub fn program(seed: u64, cell: &Cell, cases: usize, has_forks: bool) -> String {
         let mut rng = Rng::with_seed(seed);
         let (has_steps, ranks) = (!seed.is_multiple_of(3), [2, 3, 6][rng.usize(..3)]);
-        let mut generator = Generator { rng, defs: String::new(), count: 0, has_steps, ranks };
+        let mut generator = Generator { rng, defs: String::new(), count: 0, has_steps, ranks, has_forks };
         (1..=ranks).for_each(|rank| generator.painter(rank));
         let (mut types, mut values, mut shown) = (Vec::new(), Vec::new(), Vec::new());
         for _ in 0..cases {
@@ -214,7 +216,11 @@ impl Generator {
             result = result.put(axis, &indices, &part);
             def
         });
-        (format!("(a, b) = {split}\na b = {first}(z, a) {second}(z, b)\nTensor.join(T, {n}n, {written}, a, b)"), result)
+        let both = match self.has_forks {
+            true => format!("a b = {first}(z, a) {second}(z, b)"),
+            false => format!("a = {first}(z, a)\nb = {second}(z, b)"),
+        };
+        (format!("(a, b) = {split}\n{both}\nTensor.join(T, {n}n, {written}, a, b)"), result)
     }
 
     fn part(&mut self, model: &Dense, depth: u32) -> Change {
@@ -241,7 +247,7 @@ impl Generator {
         }
         let (first, result) = self.change(model, depth);
         let (second, result) = self.change(&result, depth);
-        (format!("{second}(z, {first}{}(z, v))", if self.rng.bool() { "!" } else { "" }), result)
+        (format!("{second}(z, {first}{}(z, v))", if self.has_forks && self.rng.bool() { "!" } else { "" }), result)
     }
 
     fn leaf(&mut self, model: &Dense) -> Change {
@@ -297,7 +303,7 @@ impl Generator {
     fn bulk(&mut self, model: &Dense) -> Change {
         let count = model.cells.len() as u32;
         let (mut sum, total) = (0, model.cells.iter().sum::<u32>() % MODULUS);
-        match self.rng.u8(..6) {
+        match self.rng.u8(if self.has_forks { 0 } else { 3 }..7) {
             0 => {
                 let sums = model.map(|_, x| {
                     sum = (sum + x) % MODULUS;
@@ -305,7 +311,7 @@ impl Generator {
                 });
                 ("Slice.prefixes(~T, ~plus, v)".into(), sums)
             }
-            1 => {
+            3 => {
                 let text = "(v, sum) = Slice.total(~T, ~plus, v)\nSlice.set(T, v, 0, sum)";
                 (text.into(), model.map(|i, x| if i == 0 { total } else { x }))
             }
@@ -314,7 +320,7 @@ impl Generator {
                 let text = format!("Slice.histogram(~T, ~Unit, ~({bin}), ~plus, Unit{{}}, {}, v)", 2 * count);
                 (text, model.map(|i, x| (x + 2 * i + count) % MODULUS))
             }
-            3 => {
+            1 => {
                 let place = format!("_ => +i => ({} - i, cell(i % 251))", count - 1);
                 let text = format!("Slice.scatter(~T, ~Unit, ~({place}), Unit{{}}, {count}, v)");
                 (text, model.map(|i, _| (count - 1 - i) % MODULUS))

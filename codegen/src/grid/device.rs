@@ -18,6 +18,7 @@ pub fn runs_on_device(inst: &Inst, types: &[Type]) -> bool {
         Op::Switch(_) | Op::Loop | Op::For(_) => true,
         _ if inst.is_test() => true,
         Op::Convert(conversion) => matches!(conversion, Conversion::ToField | Conversion::FromField),
+        Op::Routine(Routine::Lent) => true,
         Op::Routine(routine) => {
             use Routine::{CheckNat, IsEnum, Rarely, Shuffle, ShuffleWord, Stop, SyncWarp, Unlikely, Unreachable};
             matches!(

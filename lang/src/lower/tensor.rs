@@ -81,8 +81,13 @@ impl<'a, 'program> Builder<'a, 'program> {
             vec![builder.copy_cells(params[1], &[&params[2..], &params[..1]].concat(), rank, cell)]
         });
         self.lowering.book.defs[body.index()].results = vec![Type::Array];
-        let inputs = [&[self.extent(array, axis), array, Port::u32(1)], source].concat();
-        self.agent(Op::Par(Par::new(ParKind::Map, vec![Access::Part(axis)], body).into()), inputs, Type::Array)
+        let (count, par) = (self.extent(array, axis), Par::new(ParKind::Map, vec![Access::Part(axis)], body));
+        let copied =
+            self.switch(count, (vec![(0, None)], Some(par)), &Shape::Array(Shape::Any.into()), |builder, par| {
+                let inputs = [&[count, array, Port::u32(1)], source].concat();
+                Value::Port(par.map_or(array, |par| builder.agent(Op::Par(par.into()), inputs, Type::Array)))
+            });
+        self.port(&copied, Type::Array)
     }
 
     /// At a place, or after so many bands of a width.
