@@ -292,3 +292,22 @@ fn a_wide_division_leaves_the_loop_until_something_wraps() {
     assert!(loops.iter().any(|(level, _)| *level == Level::Lanes));
     assert!(loops.iter().all(|(_, body)| !body.any(|inst| matches!(inst.verb(), "div" | "mod"))));
 }
+
+#[test]
+fn reductions_down_columns_run_along_rows_in_their_own_bracketing() {
+    fn tree(rows: std::ops::Range<u32>, j: u32) -> u32 {
+        if rows.len() == 1 {
+            return rows.start * rows.start + j;
+        }
+        let middle = rows.start + (1 << (rows.len() - 1).ilog2());
+        tree(rows.start..middle, j).wrapping_mul(3).wrapping_add(tree(middle..rows.end, j))
+    }
+    let path = "tests/loops/columns.bend";
+    let weighed =
+        |total: &dyn Fn(u32) -> u32| (0..700).map(|j| total(j).wrapping_mul(j + 1)).fold(0, u32::wrapping_add);
+    let both = |rows| [weighed(&|j| tree(0..rows, j)), weighed(&|j| (0..rows).map(|i| i * i + j).sum())];
+    let results: Vec<_> = (1..41).flat_map(both).chain([0, 699].map(|j| tree(0..75, j))).collect();
+    assert_eq!(run("run-c", path).success(), format!("{results:?}\n"));
+    let report = run("loops", path);
+    assert!(!report.success().contains("not vectorised"), "{}", report.stdout);
+}

@@ -21,6 +21,8 @@ pub struct Distributor<'a> {
     outer: Renaming,
     repeatable: FxHashMap<Value, &'a Inst>,
     buffers: FxHashMap<Value, Operand>,
+    /// The body's own buffers. Each of their cells becomes a row, with a cell for each iteration.
+    interleaved: FxHashSet<Operand>,
     /// For each iteration, in all the buffers. Nothing, once a value has needed one that is no number.
     bytes: Option<u32>,
 }
@@ -42,9 +44,22 @@ impl<'a> Distributor<'a> {
     pub fn new(body: &'a Region, uniform: &'a FxHashSet<Value>, first: Operand, count: Operand, block: u32) -> Self {
         let mut uses = FxHashMap::default();
         body.visit_uses(&mut |operand| operand.value().into_iter().for_each(|it| *uses.entry(it).or_default() += 1));
-        let (outer, repeatable, buffers) = Default::default();
+        let (outer, repeatable, buffers, interleaved) = Default::default();
         let inside = body.own_values();
-        Distributor { body, uniform, inside, uses, first, count, block, outer, repeatable, buffers, bytes: Some(0) }
+        Distributor {
+            body,
+            uniform,
+            inside,
+            uses,
+            first,
+            count,
+            block,
+            outer,
+            repeatable,
+            buffers,
+            interleaved,
+            bytes: Some(0),
+        }
     }
 
     /// Gives what the loop carries after the block; and the bytes that each iteration keeps, if it keeps only numbers.
@@ -66,6 +81,14 @@ impl<'a> Distributor<'a> {
     fn loops(&mut self, b: &mut Builder, region: &'a Region) -> Vec<&'a Inst> {
         let mut stretch = Vec::new();
         for inst in &region.insts {
+            if let Op::Buffer(bytes) = inst.op {
+                // Most of such a buffer is seldom touched.
+                self.bytes = self.bytes.map(|others| others + bytes / 4);
+                let all = b.op(Op::Buffer(bytes * self.block), &[], Type::View(Ownership::Unique));
+                self.outer.bind(&inst.results, &[all]);
+                self.interleaved.insert(inst.results[0].into());
+                continue;
+            }
             if !holds_loop(inst) {
                 if inst.results.first().is_some_and(|result| self.uniform.contains(result)) {
                     b.copy(inst, &mut self.outer, None);
@@ -120,7 +143,7 @@ impl<'a> Distributor<'a> {
             renaming.bind(&self.body.params, &[&[b.add(self.first, lane)], totals].concat());
             for inst in insts {
                 mentions(inst).into_iter().for_each(|value| self.fetch(b, value, lane, &mut renaming, &mut at_hand));
-                b.copy(inst, &mut renaming, None);
+                self.copy(b, inst, lane, &mut renaming);
                 at_hand.extend(&inst.results);
             }
             for value in values.iter().filter_map(|value| value.value()) {
@@ -131,6 +154,25 @@ impl<'a> Distributor<'a> {
             }
             renaming.all(&values[..totals.len()])
         })
+    }
+
+    fn copy(&self, b: &mut Builder, inst: &Inst, lane: Operand, renaming: &mut Renaming) {
+        let (mut args, types): (_, Vec<_>) =
+            (renaming.all(&inst.args), inst.results.iter().map(|it| it.ty(&b.types)).collect());
+        if inst.args.first().is_some_and(|view| self.interleaved.contains(view)) {
+            let row = b.mul(args[1], Operand::index(self.block.into()));
+            args[1] = b.add(row, lane);
+        }
+        let arm = |arm: &Region| {
+            b.region(&[], |b, _| {
+                arm.insts.iter().for_each(|inner| self.copy(b, inner, lane, renaming));
+                (arm.exit, renaming.all(&arm.args))
+            })
+        };
+        let arms = inst.regions.iter().map(arm).collect();
+        let outer = std::mem::replace(&mut b.origin, inst.origin);
+        renaming.bind(&inst.results, &b.nested(inst.op.clone(), args, &types, arms));
+        b.origin = outer;
     }
 
     fn is_repeatable(&self, inst: &Inst, types: &[Type]) -> bool {

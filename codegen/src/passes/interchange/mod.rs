@@ -64,8 +64,8 @@ fn plan(count: Operand, body: &Region, types: &[Type]) -> Option<FxHashSet<Value
     let is_plain = |inst: &Inst| match inst.op {
         Op::For(attributes) => attributes.level == Level::Serial,
         Op::Store(_) => true,
-        Op::Loop | Op::Par(_) | Op::Buffer(_) | Op::Slot => false,
-        _ => inst.effect(types) <= Effect::Fails && !is_branching(inst),
+        Op::Loop | Op::Par(_) | Op::Slot => false,
+        _ => inst.effect(types) <= Effect::Fails,
     };
     // A running total must wait for the last stretch, which takes the iterations in order.
     let last_loop = body.insts.iter().rposition(holds_loop)?;
@@ -75,7 +75,9 @@ fn plan(count: Operand, body: &Region, types: &[Type]) -> Option<FxHashSet<Value
         && body.size() <= LARGEST_BODY
         && !body.any(|inst| !is_plain(inst));
     let mut uniform = FxHashSet::default();
-    (fits && find_uniform(body, &body.own_values(), types, &mut uniform) && pays(body)).then_some(uniform)
+    (fits && find_uniform(body, &body.own_values(), types, &mut uniform)).then_some(())?;
+    let is_scalar = |inst: &Inst| is_branching(inst) && !uniform.contains(&inst.results[0]);
+    (!body.any(is_scalar) && pays(body)).then_some(uniform)
 }
 
 fn holds_loop(inst: &Inst) -> bool {
@@ -100,26 +102,46 @@ fn find_uniform(region: &Region, inside: &FxHashSet<Value>, types: &[Type], unif
         })
 }
 
-/// Whether the innermost loops would touch fewer cells that lie apart, or none and would vectorise only then.
+/// Whether the loops in a body would touch fewer cells that lie apart.
+pub fn reads_closer(body: &Region) -> bool {
+    let Outlook { apart_before, apart_after, .. } = outlook(body);
+    apart_after < apart_before
+}
+
 fn pays(body: &Region) -> bool {
+    let Outlook { apart_before, apart_after, is_all_serial } = outlook(body);
+    apart_after < apart_before || (apart_after == 0 && is_all_serial)
+}
+
+/// Of the loops in a body.
+struct Outlook {
+    /// The loads and stores that would not move by one cell or none.
+    apart_before: usize,
+    apart_after: usize,
+    /// Whether no innermost one vectorises as it is.
+    is_all_serial: bool,
+}
+
+fn outlook(body: &Region) -> Outlook {
     let definitions = Definitions::of(body);
+    let is_buffer = |view| definitions.get(view).is_some_and(|inst| matches!(inst.op, Op::Buffer(_)));
     let mut across = Strides::new(&definitions, body.params[0]);
-    let (mut apart_before, mut apart_after, mut is_serial, mut is_any_vectorised) = (0, 0, false, false);
+    let (mut apart_before, mut apart_after, mut is_all_serial) = (0, 0, true);
     body.visit(&mut |inner| {
-        let Some(inner) = inner.regions.first().filter(|it| inner.is_loop() && !it.any(Inst::is_loop)) else { return };
+        let is_counted = matches!(inner.op, Op::For(_) | Op::Par(_));
+        let Some(inner) = inner.regions.first().filter(|_| is_counted) else { return };
         let mut along = Strides::new(&definitions, inner.params[0]);
         let mut carried = inner.params[1..].iter().zip(&inner.args);
         let mut carries = carried.any(|(&old, &new)| !is_reduction(&definitions, old, new));
-        inner.visit(&mut |inst| {
-            if let Op::Load(_) | Op::Store(_) = inst.op {
+        for inst in inner.paths().into_iter().flat_map(|path| &path.insts) {
+            if matches!(inst.op, Op::Load(_) | Op::Store(_)) && !is_buffer(inst.args[0]) {
                 let stride = along.of(inst.args[1]);
                 apart_before += usize::from(!matches!(stride, Some(-1..=1)));
                 apart_after += usize::from(!matches!(across.of(inst.args[1]), Some(-1..=1)));
                 carries |= stride == Some(0) && inst.results.is_empty();
             }
-        });
-        is_serial |= carries;
-        is_any_vectorised |= !carries;
+        }
+        is_all_serial &= carries || inner.any(Inst::is_loop);
     });
-    apart_after < apart_before || (apart_after == 0 && is_serial && !is_any_vectorised)
+    Outlook { apart_before, apart_after, is_all_serial }
 }

@@ -6,14 +6,17 @@ mod deposit;
 mod outline;
 mod reduce;
 mod scan;
+mod serial;
 
 use bend_net::Origin;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cost::work;
+use super::interchange;
 use crate::analysis::operators;
 use crate::ir::{
-    Builder, Field, For, Function, FunctionId, Module, Op, Operand, Ownership, Par, ParKind, Region, Type, Value,
+    Builder, Field, For, Function, FunctionId, Module, Op, Operand, Ownership, Par, ParKind, Region, Renaming, Type,
+    Value,
 };
 use crate::report::{Finding, Remarks};
 
@@ -28,6 +31,18 @@ const UNSHARED: Operand = Operand::index(1 << 40);
 
 pub fn share_out(module: &mut Module, id: FunctionId, remarks: &mut Remarks) {
     let mut function = std::mem::take(&mut module[id]);
+    Builder::rewrite(&mut function, |b, mut inst| {
+        if matches!(inst.op, Op::Par(Par { kind: ParKind::Map | ParKind::Reduce, .. }))
+            && inst.regions[0].any(|inner| matches!(inner.op, Op::Par(_)))
+            && interchange::reads_closer(&inst.regions[0])
+        {
+            let body = serial::without_reductions(b, &inst.regions[0], &mut Renaming::default());
+            if interchange::applies(inst.args[0], &body, &b.types) {
+                inst.regions[0] = body;
+            }
+        }
+        Err(inst)
+    });
     // The work of a nest is counted while its inner loops are still in it.
     let mut grains: FxHashMap<Value, Operand> = FxHashMap::default();
     let (nested, mut around) = (super::nested_loops(&function.body), FxHashMap::default());
@@ -88,7 +103,7 @@ fn grain(b: &mut Builder, count: Operand, body: &Region) -> Operand {
     let each = b.prim("max", &[each, Operand::index(1)]);
     let grain = b.prim("div", &[whole, each]);
     let mut least = Operand::index(1);
-    if super::interchange::applies(count, body, &b.types) {
+    if interchange::applies(count, body, &b.types) {
         // Its iterations will run side by side, along rows that should be long.
         let eighth = b.prim("div", &[count, Operand::index(8)]);
         least = b.prim("max", &[eighth, Operand::index(16)]);

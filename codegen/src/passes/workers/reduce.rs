@@ -104,7 +104,7 @@ pub fn running_total(
     })
 }
 
-fn written_out(b: &mut Builder, work: &Iterations, first: Operand, count: Operand) -> Vec<Operand> {
+pub fn written_out(b: &mut Builder, work: &Iterations, first: Operand, count: Operand) -> Vec<Operand> {
     if count == Operand::index(1) {
         return work.value(b, first, Operand::index(0));
     }
