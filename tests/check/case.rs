@@ -62,11 +62,23 @@ pub fn cases(text: &str) -> impl Iterator<Item = Case<'_>> {
 }
 
 impl Case<'_> {
+    pub fn has_the_text_of(&self, other: &Case) -> bool {
+        self.files.0.iter().zip(&other.files.0).all(|((_, own), (_, other))| own.trim_end() == other.trim_end())
+    }
+
     fn lines(&self) -> impl Iterator<Item = (String, &str)> {
         let files = self.files.0.iter();
         files.flat_map(|(path, text)| {
             (1..).zip(text.lines()).map(move |(number, line)| (format!("{}:{number}:", path.display()), line))
         })
+    }
+
+    /// The same case, with each file that parses as `bend fmt` leaves it. A second formatting must change nothing.
+    pub fn formatted(&self) -> Self {
+        let format = |text: &str| bend_lang::format("case", text.as_bytes()).unwrap_or_else(|_| text.to_owned());
+        let files: Vec<_> = self.files.0.iter().map(|(path, text)| (path.clone(), format(text))).collect();
+        files.iter().for_each(|(_, text)| assert_eq!(&format(text), text, "{}", self.heading));
+        Case { heading: self.heading, files: Memory(files) }
     }
 
     /// Gives what belongs in the snapshot, or says how the case failed.

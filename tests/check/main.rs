@@ -35,6 +35,10 @@ type Test = (&'static str, fn());
 fn run_topic(topic: &str, text: &str) -> Result<(), Failed> {
     let (mut snapshot, mut failures) = (String::new(), String::new());
     for case in case::cases(text) {
+        let formatted = case.formatted();
+        if let Some(Err(why)) = (!formatted.has_the_text_of(&case)).then(|| formatted.run()) {
+            failures += &format!("=== {}, once formatted\n{why}\n\n", case.heading);
+        }
         match case.run() {
             Ok(None) => {}
             Ok(Some(output)) => snapshot += &format!("=== {}\n{}\n\n", case.heading, output.trim_end()),

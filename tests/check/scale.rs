@@ -9,6 +9,8 @@ pub const TESTS: &[Test] = &[
     ("a_long_list_checks_and_prints", a_long_list_checks_and_prints),
     ("a_long_body_checks", a_long_body_checks),
     ("deep_nesting_checks_up_to_a_limit", deep_nesting_checks_up_to_a_limit),
+    ("a_long_kernel_checks", a_long_kernel_checks),
+    ("a_kernel_s_elaboration_is_linear_in_its_nesting", a_kernel_s_elaboration_is_linear_in_its_nesting),
     ("a_large_unary_number_computes", a_large_unary_number_computes),
 ];
 
@@ -30,6 +32,24 @@ fn deep_nesting_checks_up_to_a_limit() {
     let nested = |open: &str, depth| format!("def f() -> U32: {}1{}", open.repeat(depth), ")".repeat(depth));
     check_text(&nested("U32.inc(", 50_000)).unwrap();
     assert!(check_text(&nested("(", 300_000)).err().unwrap().to_string().contains("more than 200000 levels deep"));
+}
+
+fn a_long_kernel_checks() {
+    let statements = "  v[x % 4] += x\n  if x % 2 == 0: x += 3\n  x += 1\n  for _ in 0..2: x += 1\n".repeat(500);
+    check_text(&format!("@kernel\ndef f(x: U32, v: Slice<U32>) -> U32:\n{statements}  return x + v[0]")).unwrap();
+}
+
+/// What follows an `if` or a loop that may be left early must not be written once for each way to get there.
+fn a_kernel_s_elaboration_is_linear_in_its_nesting() {
+    let lines = |depth: usize| {
+        let at = |level: usize, line: &str| format!("{}{line}\n", "  ".repeat(level + 1));
+        let opening = (0..depth).map(|level| at(level, "for i in 0..x:") + &at(level + 1, "if i == 7: return x"));
+        let closing = (0..depth).rev().map(|level| at(level + 1, "if x == 9: break") + &at(level + 1, "x += 1"));
+        let body: String = opening.chain(closing).collect();
+        check_text(&format!("@kernel\ndef f(x: U32) -> U32:\n{body}  return x")).unwrap().elaboration().lines().count()
+    };
+    let [short, middle, long] = [4, 8, 12].map(lines);
+    assert!(middle > short && long - middle <= middle - short, "{short}, {middle} and {long} lines");
 }
 
 fn a_large_unary_number_computes() {

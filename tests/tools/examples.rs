@@ -10,7 +10,7 @@ fn the_examples_do_their_jobs() {
     for backend in ["run-rs", "run-c"] {
         let folder = copy_of("examples");
         let finished = Finished::of(bend(&format!("test --backend {backend}")).arg(folder.path()));
-        assert!(finished.stdout.ends_with("4 passed, 0 failed\n"), "{}", finished.stdout);
+        assert!(finished.stdout.ends_with("8 passed, 0 failed\n"), "{}", finished.stdout);
 
         let keys = |name: &str| {
             let file = fs::read(folder.path().join(name)).unwrap();
@@ -25,8 +25,13 @@ fn the_examples_do_their_jobs() {
         assert_eq!((rows, columns, &samples[(44 * 128 + 40) * 3..][..3]), (128, 128, &[255, 255, 108][..]));
         assert!(samples[..128 * 3].iter().all(|&sample| sample == 0));
 
+        let (rows, columns, samples) = picture(&folder.path().join("edges.png"));
+        let mean = samples.iter().map(|&sample| f64::from(sample)).sum::<f64>() / samples.len() as f64;
+        assert_eq!((rows, columns, format!("{mean:.2}")), (48, 64, "133.01".to_owned()));
+
         let script = "outputs = np.tanh(np.load('data/inputs.npy') @ np.load('trained_first.npy')) @ np.load('trained_second.npy')
-assert abs(np.mean((outputs - np.load('data/targets.npy')) ** 2) - 0.039) < 0.0005";
+assert abs(np.mean((outputs - np.load('data/targets.npy')) ** 2) - 0.039) < 0.0005
+assert np.abs(np.load('logits.npy') - np.load('data/tiny_gpt2/logits.npy')).max() < 1e-4";
         with_numpy(folder.path(), script);
     }
 }

@@ -146,3 +146,49 @@ fn a_name_has_a_type_a_region_and_a_declaration() {
     assert_eq!(editor.hover((9, 53)), "hi: Array<U32>");
     editor.quit();
 }
+
+const SUGAR: &str = "import Base
+
+@kernel
+def total(v: &Slice<F32>) -> F32:
+  mean = sum(v) / F32(len(v))
+  spread = 0.0
+  for i in 0..len(v):
+    spread += abs(v[i] - mean)
+  return spread
+
+@kernel
+def main() -> F32:
+  cells = [F32(k) for k in 0..4]
+  return total(cells)
+";
+
+#[test]
+fn names_in_a_kernel_are_the_user_s() {
+    let mut editor = Editor::start();
+    editor.open("main.bend", SUGAR);
+    assert_eq!(editor.diagnostics("main.bend"), json!([]));
+    let hovers = [(4, 3), (7, 26), (7, 20), (7, 5), (12, 15), (13, 17)].map(|position| editor.hover(position));
+    assert_eq!(hovers, ["mean: F32", "mean: F32", "i: U32", "spread: F32", "k: U32", "cells: Slice<F32>"]);
+    assert!(editor.hover((13, 10)).starts_with("total(v: "));
+    assert_eq!(editor.at("definition", (7, 26))["range"], range(4, 2, 6));
+    assert_eq!(editor.at("definition", (8, 10))["range"], range(5, 2, 8));
+    assert_eq!(editor.at("definition", (13, 10))["range"], range(3, 4, 9));
+
+    editor.change("main.bend", &SUGAR.replace("v[i] - mean", "i - mean"));
+    let errors = editor.diagnostics("main.bend");
+    assert_eq!(errors[0]["range"]["start"]["line"], 7);
+    assert!(errors[0]["message"].as_str().unwrap().contains("`F32(i)`"), "{errors}");
+    assert_eq!(editor.hover((4, 3)), "mean: F32");
+    editor.quit();
+}
+
+#[test]
+fn a_document_is_formatted() {
+    let mut editor = Editor::start();
+    editor.open("main.bend", &SUGAR.replace(" = ", "=").replace("\n  ", "\n     "));
+    let options = json!({ "tabSize": 4, "insertSpaces": true });
+    let params = json!({ "textDocument": { "uri": editor.uri("main.bend") }, "options": options });
+    assert_eq!(editor.ask("textDocument/formatting", params)["result"][0]["newText"], SUGAR);
+    editor.quit();
+}

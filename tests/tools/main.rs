@@ -3,6 +3,7 @@
 mod build;
 mod data;
 mod examples;
+mod format;
 mod install;
 mod lsp;
 mod reference;
