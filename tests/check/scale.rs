@@ -46,7 +46,7 @@ fn a_kernel_s_elaboration_is_linear_in_its_nesting() {
         let opening = (0..depth).map(|level| at(level, "for i in 0..x:") + &at(level + 1, "if i == 7: return x"));
         let closing = (0..depth).rev().map(|level| at(level + 1, "if x == 9: break") + &at(level + 1, "x += 1"));
         let body: String = opening.chain(closing).collect();
-        check_text(&format!("@kernel\ndef f(x: U32) -> U32:\n{body}  return x")).unwrap().elaboration().lines().count()
+        check_text(&format!("@kernel\ndef f(x: U32) -> U32:\n{body}  return x")).unwrap().elaborated().lines().count()
     };
     let [short, middle, long] = [4, 8, 12].map(lines);
     assert!(middle > short && long - middle <= middle - short, "{short}, {middle} and {long} lines");
