@@ -24,7 +24,7 @@ const TIDY: &str = "import Base
 @kernel
 def double(v: Slice<U32>) -> Slice<U32>:
   parallel for i in 0..len(v):
-    v[i] *= 2  # each   cell
+    v[i] *= 2   # each   cell
   return v
 
 def main() -> String:
@@ -65,7 +65,7 @@ fn a_syntax_error_is_reported_and_the_file_kept() {
 
 #[test]
 fn every_source_here_keeps_its_words_and_settles_at_once() {
-    let folders = ["base", "bench", "examples", "tests"].map(|folder| repository().join(folder));
+    let folders = ["base", "bench/gpu", "bench/programs", "examples", "tests"].map(|folder| repository().join(folder));
     let without_blanks = |text: &str| text.split_whitespace().collect::<String>();
     for path in bend_tester::programs(&folders).unwrap() {
         let text = fs::read_to_string(&path).unwrap();
