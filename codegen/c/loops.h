@@ -33,11 +33,15 @@
 
 // For sums that are carried in vectors, on the CPU. Left to itself, gcc loads a vector again for each use.
 #define VECTOR(T, lanes) T __attribute__((vector_size(lanes * sizeof(T))))
-#ifdef __AVX__
-#define IN_REGISTER(vector) __asm__("" : "+x"(vector))
+#if defined(__AVX512VL__)
+#define IN_REGISTER(vector) __asm__("" : "+v"(vector))
+#elif defined(__AVX__)
+// A vector that is wider than the registers, which a flag in CC can bring about, is left alone.
+#define IN_REGISTER(vector) __builtin_choose_expr(sizeof vector <= 32, ({ __asm__("" : "+x"(vector)); }), (void)0)
 #else
 #define IN_REGISTER(vector)
 #endif
 #define LOAD(vector, cells)                                                                                            \
   __builtin_memcpy(&vector, cells, sizeof vector);                                                                     \
   IN_REGISTER(vector)
+#define STORE(cells, vector) __builtin_memcpy(cells, &vector, sizeof vector)

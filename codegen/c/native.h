@@ -22,6 +22,7 @@ typedef struct {
   Term (*offload)(Machine *, Term);
   void (*trace)(Machine *, Term, u32, u32);
   Term (*reduce_closure)(Machine *, Term, Term);
+  i64 (*worker_count)(Machine *);
 } Callbacks;
 
 static const Callbacks *scheduler;
@@ -81,6 +82,8 @@ COLD NORETURN void Machine_fail(Machine *self, Cause cause, u64 first, u64 secon
   scheduler->fail(self, cause, first, second);
   UNREACHABLE();
 }
+
+HOT i64 worker_count(Machine *m) { return scheduler->worker_count(m); }
 
 HOT bool gate_is_open(const Machine *m) { return __atomic_load_n((u32 *)heap_at(m->gate), __ATOMIC_RELAXED); }
 
@@ -209,18 +212,27 @@ COLD bool fire_closure(Machine *m, u32 def, Addr slots) {
 #endif
 
 // C has no operator for `fma` on vectors. Given a loop over the lanes, gcc keeps the sum in memory.
+#define EACH_LANE(Type, lanes)                                                                                         \
+  _Pragma("GCC unroll 16") for (u32 lane = 0; lane < lanes; lane++) c[lane] = Type##_fma(a[lane], b[lane], c[lane])
 #ifdef __FMA__
 #define FUSE(Type, lanes, instruction) c = __builtin_ia32_##instruction(a, b, c)
 #else
-#define FUSE(Type, lanes, instruction)                                                                                 \
-  _Pragma("GCC unroll 8") for (u32 lane = 0; lane < lanes; lane++) c[lane] = Type##_fma(a[lane], b[lane], c[lane])
+#define FUSE(Type, lanes, instruction) EACH_LANE(Type, lanes)
 #endif
-#define VECTOR_FMA(Type, T, lanes, instruction)                                                                        \
+// In all lanes, and with the usual rounding.
+#ifdef __AVX512F__
+#define FUSE_WIDE(Type, lanes, instruction) c = __builtin_ia32_##instruction##_mask(a, b, c, -1, 4)
+#else
+#define FUSE_WIDE(Type, lanes, instruction) EACH_LANE(Type, lanes)
+#endif
+#define VECTOR_FMA(Type, T, lanes, fuse, instruction)                                                                  \
   HOT VECTOR(T, lanes) Type##_fma_x##lanes(VECTOR(T, lanes) a, VECTOR(T, lanes) b, VECTOR(T, lanes) c) {               \
-    FUSE(Type, lanes, instruction);                                                                                    \
+    fuse(Type, lanes, instruction);                                                                                    \
     return c;                                                                                                          \
   }
-VECTOR_FMA(F32, f32, 4, vfmaddps)
-VECTOR_FMA(F32, f32, 8, vfmaddps256)
-VECTOR_FMA(F64, f64, 2, vfmaddpd)
-VECTOR_FMA(F64, f64, 4, vfmaddpd256)
+VECTOR_FMA(F32, f32, 4, FUSE, vfmaddps)
+VECTOR_FMA(F32, f32, 8, FUSE, vfmaddps256)
+VECTOR_FMA(F32, f32, 16, FUSE_WIDE, vfmaddps512)
+VECTOR_FMA(F64, f64, 2, FUSE, vfmaddpd)
+VECTOR_FMA(F64, f64, 4, FUSE, vfmaddpd256)
+VECTOR_FMA(F64, f64, 8, FUSE_WIDE, vfmaddpd512)

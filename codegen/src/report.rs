@@ -40,6 +40,11 @@ pub enum Finding {
     Vectorised,
     /// How many sums.
     SumsInLanes(usize),
+    /// The sums that a contraction keeps in registers.
+    Blocked {
+        rows: i64,
+        columns: i64,
+    },
     NotVectorised(Obstacle),
 }
 
@@ -75,6 +80,9 @@ impl fmt::Display for Finding {
             Finding::TooShortToShare => f.write_str("runs on one thread: it has too little work to share"),
             Finding::Vectorised => f.write_str("vectorised"),
             Finding::SumsInLanes(sums) => write!(f, "vectorised: {sums} sums are carried in vectors"),
+            Finding::Blocked { rows, columns } => {
+                write!(f, "vectorised: it is blocked as a matrix product, with {rows} x {columns} sums in registers")
+            }
             Finding::NotVectorised(obstacle) => write!(f, "not vectorised: {obstacle}"),
         }
     }

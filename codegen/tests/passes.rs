@@ -6,7 +6,7 @@ use bend_codegen::passes::{Optimiser, Pass, Pass::*};
 
 fn after(passes: &[Pass], text: &str) -> Module {
     let mut module: Module = text.parse().unwrap_or_else(|error| panic!("{error}"));
-    Optimiser::new(&Target { vector_bytes: 32 }).run(&mut module, passes);
+    Optimiser::new(&Target::AVX2).run(&mut module, passes);
     assert_eq!(module.to_string().parse::<Module>().unwrap().to_string(), module.to_string());
     module
 }

@@ -6,7 +6,9 @@ use std::sync::LazyLock;
 use bend_net::{Axis, Origin, Prim, Scalar};
 use rustc_hash::FxHashMap;
 
-use super::{Exit, Field, For, Function, Inst, Measure, Op, Operand, Region, Reindex, Routine, Type, Value, operands};
+use super::{
+    Exit, Field, For, Function, Inst, Linkage, Measure, Op, Operand, Region, Reindex, Routine, Type, Value, operands,
+};
 
 /// The primitive with this verb whose first operand has this type.
 pub fn prim(scalar: Scalar, verb: &str) -> Prim {
@@ -35,6 +37,19 @@ impl Renaming {
 
     pub fn all(&self, operands: &[Operand]) -> Vec<Operand> {
         operands.iter().map(|&operand| self.get(operand)).collect()
+    }
+}
+
+impl Function {
+    /// One with a copy of a region, which uses no value but its own and ends in a return. The C compiler does not expand it.
+    pub fn of(region: &Region, types: &[Type], results: &[Type]) -> Function {
+        let mut b = Builder::default();
+        let body = b.region(&region.params.iter().map(|param| param.ty(types)).collect::<Vec<_>>(), |b, params| {
+            let mut renaming = Renaming::of(&region.params, params);
+            region.insts.iter().for_each(|inst| b.copy(inst, &mut renaming, Some(types)));
+            (Exit::Return, renaming.all(&region.args))
+        });
+        Function { linkage: Linkage::Single, types: b.types, results: results.to_vec(), body, ..Function::default() }
     }
 }
 

@@ -56,6 +56,7 @@ routines! {
     IsShallow = Reads "is_shallow" m () -> BOOL;
     OffersFork = Reads "offers_fork" m (U32) -> BOOL;
     WantsWork = Reads "gate_is_open" m () -> BOOL;
+    Workers = Reads "worker_count" m () -> INDEX;
     Offload = Writes "Machine_offload" m (TERM) -> TERM;
 
     // Closures.

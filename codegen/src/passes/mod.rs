@@ -1,5 +1,6 @@
 //! The passes over the IR, and their order. Debug builds validate the module after each.
 
+mod contraction;
 mod cost;
 mod count;
 mod hoist;
@@ -28,6 +29,7 @@ pub enum Pass {
     Simplify,
     Hoist,
     Count,
+    Contraction,
     Workers,
     Unroll,
     Interchange,
@@ -45,6 +47,7 @@ use Pass::*;
 pub const FIND_LOOPS: &[Pass] = &[Inline, Prune, Hoist, Simplify, Count, Simplify, Hoist, Simplify];
 /// These fit the loops to a CPU.
 pub const FOR_CPU: &[Pass] = &[
+    Contraction,
     Workers,
     Simplify,
     Unroll,
@@ -98,7 +101,7 @@ impl<'a> Optimiser<'a> {
             Prune => return prune::drop_unreachable_functions(module),
             _ => {}
         }
-        let has_remarks = matches!(pass, Workers | Superword | Vectorise);
+        let has_remarks = matches!(pass, Contraction | Workers | Superword | Vectorise);
         let is_usual = if has_remarks { self.usual(module) } else { vec![true; module.functions.len()] };
         let mut unheard = Remarks::default();
         for id in module.ids() {
@@ -107,6 +110,8 @@ impl<'a> Optimiser<'a> {
             match pass {
                 _ if pass != Simplify && !function.body.any(Inst::is_loop) => {}
                 Simplify => simplify::simplify(function),
+                Contraction if !is_usual[id.index()] => {}
+                Contraction => contraction::block_contractions(module, id, self.target, remarks),
                 Workers => workers::share_out(module, id, remarks),
                 Hoist => hoist::hoist(function),
                 Count => count::count_loops(function),

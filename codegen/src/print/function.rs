@@ -132,6 +132,9 @@ impl Printer<'_> {
                 let args = routine.takes_machine().then(|| "m".to_owned()).into_iter().chain(args).join(", ");
                 self.bind_results(&inst.results, &format!("{}({args})", routine.c_name()));
             }
+            &Op::Store(field) if let Type::Vector(scalar, _) = self.ty(inst.args[2]) => {
+                self.out.line(format!("STORE(&{}, {});", cell(field, Type::Scalar(scalar), &args), args[2]));
+            }
             &Op::Store(field) => self.out.line(format!("{} = {};", cell(field, self.ty(inst.args[2]), &args), args[2])),
             _ => self.value(inst, inst.results[0], &args),
         }

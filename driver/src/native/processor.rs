@@ -30,11 +30,21 @@ impl Processor {
     }
 
     pub fn target(self) -> Target {
-        let is_wide = self != Processor::Baseline && cfg!(target_arch = "x86_64");
-        if is_wide && (self == Processor::Wide || Processor::Wide.is_present()) {
-            Target { vector_bytes: 32 }
-        } else {
-            Target::PORTABLE
+        match self {
+            Processor::Baseline if cfg!(target_arch = "aarch64") => Target::NEON,
+            Processor::Baseline => Target::PORTABLE,
+            Processor::Wide => Target::AVX2,
+            Processor::Native => {
+                let best = Processor::PORTABLE.iter().find(|processor| processor.is_present());
+                let vectors =
+                    if has_avx512() { Target::AVX512 } else { best.map_or(Target::PORTABLE, |it| it.target()) };
+                let size = |bytes: Option<usize>, usual| bytes.map_or(usual, |bytes| bytes as u32);
+                Target {
+                    first_cache_bytes: size(cache_size::l1_cache_size(), vectors.first_cache_bytes),
+                    second_cache_bytes: size(cache_size::l2_cache_size(), vectors.second_cache_bytes),
+                    ..vectors
+                }
+            }
         }
     }
 
@@ -47,4 +57,11 @@ impl Processor {
         }
         true
     }
+}
+
+fn has_avx512() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return std::arch::is_x86_feature_detected!("avx512f");
+    #[cfg(not(target_arch = "x86_64"))]
+    false
 }

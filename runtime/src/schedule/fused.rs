@@ -101,14 +101,19 @@ pub struct Callbacks {
     offload: extern "C" fn(&mut Machine, Term) -> Term,
     trace: extern "C" fn(&mut Machine, Term, u32, u32),
     reduce_closure: extern "C" fn(&mut Machine, Term, Term) -> Term,
+    worker_count: extern "C" fn(&mut Machine) -> i64,
 }
 
 pub static CALLBACKS: Callbacks =
-    Callbacks { new_chunk, adopt, claim, give_back, fail, offer, join, offload, trace, reduce_closure };
+    Callbacks { new_chunk, adopt, claim, give_back, fail, offer, join, offload, trace, reduce_closure, worker_count };
 
 pub(super) fn worker_of<'worker>(machine: &Machine) -> &'worker Worker {
     // SAFETY: `Worker::start` makes every machine, with itself as the services, and outlives it.
     unsafe { &*ptr::from_ref(machine.services()).cast::<Worker>() }
+}
+
+extern "C" fn worker_count(machine: &mut Machine) -> i64 {
+    worker_of(machine).pool.remotes.len() as i64
 }
 
 extern "C" fn new_chunk(machine: &mut Machine) {

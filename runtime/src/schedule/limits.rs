@@ -18,6 +18,10 @@ fn find_physical_memory() -> u64 {
     allowed.fold(u64::try_from(pages).map_or(u64::MAX, |pages| pages.saturating_mul(page as u64)), u64::min)
 }
 
+/// Room below a fused rule's stack limit: for calls back into the scheduler, and for the largest frame, which is that
+/// of a contraction's block.
+pub const STACK_RESERVE: usize = 4 << 20;
+
 /// The bytes of stack for each worker. Only the pages that a recursion touches are ever backed.
 ///
 /// A limit on the heap is the limit on each stack too, whether that is more than usual or less.
@@ -27,5 +31,5 @@ pub fn stack_size(workers: usize, max_memory: Option<u64>) -> usize {
     let memory = physical_memory();
     let wanted = max_memory.map_or(AMPLE.min(memory / 4), |most| most.max(8 << 20).min(memory / 2));
     // Under `ulimit -v`, the stacks leave most of the address space to the heap.
-    wanted.min(address_space / 4 / workers as u64).max(1 << 20) as usize
+    wanted.min(address_space / 4 / workers as u64).max(1 << 20) as usize + STACK_RESERVE
 }

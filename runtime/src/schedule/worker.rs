@@ -10,6 +10,7 @@ use super::accelerator::Accelerator;
 use super::chunks::CHUNK_BYTES;
 use super::fused::FusedRules;
 use super::gate::Throttle;
+use super::limits::STACK_RESERVE;
 use super::origin::origin_word;
 use super::pool::{Local, Pool, Remote, Work};
 use super::sleep::Pace;
@@ -25,8 +26,6 @@ use bend_machine::term::{Addr, Tag, Term};
 const FUEL: u32 = 1024;
 /// In objects: enough that giving them up and adopting some again costs little for each.
 const MOST_SURPLUS: i64 = 4096;
-/// Room below a fused rule's stack limit, for its largest frame and for calls back into the scheduler.
-const STACK_RESERVE: usize = 512 << 10;
 /// How far a loop of tail calls may grow the stack, where the C compiler has not made them jumps.
 const SHALLOW_STACK: u64 = 256 << 10;
 

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::Workers;
 use crate::ir::{
-    Builder, Exit, Function, FunctionId, Linkage, Op, Operand, Region, Renaming, Routine, Type, Value, operands,
+    Builder, Exit, Function, FunctionId, Op, Operand, Region, Routine, Type, Value, operands,
 };
 
 /// Which of a worker's floors the forks of every parallel loop go by.
@@ -64,7 +64,7 @@ impl Workers<'_> {
         });
         region.params.extend(captures);
         let name = format!("{role}{}_{}", outlined.id.0, self.name);
-        self.module[outlined.id] = Function { name, origin: self.origin, ..function_of(&region, &b.types, results) };
+        self.module[outlined.id] = Function { name, origin: self.origin, ..Function::of(&region, &b.types, results) };
         outlined
     }
 }
@@ -88,14 +88,4 @@ fn pass_addresses(b: &mut Builder, region: &mut Region) {
     });
     region.substitute(&views.into_iter().zip(inside.args).collect());
     region.insts.splice(..0, inside.insts);
-}
-
-fn function_of(region: &Region, types: &[Type], results: &[Type]) -> Function {
-    let mut b = Builder::default();
-    let body = b.region(&region.params.iter().map(|param| param.ty(types)).collect::<Vec<_>>(), |b, params| {
-        let mut renaming = Renaming::of(&region.params, params);
-        region.insts.iter().for_each(|inst| b.copy(inst, &mut renaming, Some(types)));
-        (Exit::Return, renaming.all(&region.args))
-    });
-    Function { linkage: Linkage::Single, types: b.types, results: results.to_vec(), body, ..Function::default() }
 }
