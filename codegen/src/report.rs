@@ -4,6 +4,7 @@ use std::fmt;
 
 use bend_net::{Book, Origin, Prim};
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 /// A line for each thing that the passes found, in the order of the source.
 #[derive(Debug)]
@@ -12,7 +13,15 @@ pub struct Report(Vec<(String, String, String)>);
 impl Report {
     pub(crate) fn new(book: &Book, remarks: &Remarks) -> Report {
         let of_nets = book.remarks.iter().map(|remark| (remark.origin, book.explain(remark.finding).to_string()));
-        let of_loops = remarks.0.iter().map(|(origin, finding)| (*origin, finding.to_string()));
+        // A contraction's other loops lay its operands out, or run when it is small.
+        let is_summary = |finding: &Finding| matches!(finding, Finding::Blocked { .. });
+        let blocked: FxHashSet<_> =
+            remarks.0.iter().filter(|(_, it)| is_summary(it)).map(|(origin, _)| origin).collect();
+        let shown = remarks
+            .0
+            .iter()
+            .filter(|(origin, it)| !blocked.contains(origin) || is_summary(it) || *it == Finding::Parallel);
+        let of_loops = shown.map(|(origin, finding)| (*origin, finding.to_string()));
         let line = |(origin, text)| {
             let source = book.source(origin)?;
             let def = source.def.split(['$', '~']).next().unwrap_or_default();

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::layout::Layout;
 use super::nest::{Loops, Step, uses};
 use super::registers::{Batch, Registers};
-use super::shape::{Contraction, Sum, is_set_up};
+use super::shape::{Contraction, Sum};
 use crate::ir::{Builder, Effect, Field, For, Level, Op, Operand, Ownership, Renaming, Type, Value};
 
 const ZERO: Operand = Operand::index(0);
@@ -279,7 +279,7 @@ impl<'a> Block<'a> {
             .flat_map(|load| indices.terms(load.args[1]).0)
             .find(|term| nest.loops_of(term.index) & innermost != 0)?;
         match term.stride {
-            Some(stride) => (nest.loops_of(stride) == 0).then(|| self.known.get(stride)),
+            Some(stride) => nest.is_fixed(stride).then(|| self.known.get(stride)),
             None => indices.definition(term.index).is_none_or(|inst| inst.verb() != "mul").then_some(ONE),
         }
     }
@@ -294,7 +294,7 @@ impl<'a> Block<'a> {
         let nest = self.contraction.nest;
         let (mut needed, mut kept): (FxHashSet<Value>, _) =
             (operands.iter().filter_map(|it| it.value()).collect(), Vec::new());
-        for (position, step) in nest.steps.iter().enumerate().rev().filter(|(_, step)| !is_set_up(nest, step)) {
+        for (position, step) in nest.steps.iter().enumerate().rev().filter(|(_, step)| !step.is_set_up) {
             if is_wanted(step) || step.inst.results.iter().any(|result| needed.contains(result)) {
                 needed.extend(uses(&step.inst));
                 kept.push(position);

@@ -127,10 +127,7 @@ impl Results {
                 Type::View(Ownership::Frozen) => true,
                 // A part of a view may have cells that the whole is written in.
                 Type::View(Ownership::Unique) => {
-                    !is_made_inside
-                        && nest.loops_of(view) == 0
-                        && nest.claimed(view).is_none()
-                        && stores.iter().all(is_own)
+                    !is_made_inside && nest.is_fixed(view) && nest.claimed(view).is_none() && stores.iter().all(is_own)
                 }
                 _ => false,
             }

@@ -23,7 +23,7 @@ use self::block::{Block, Range};
 use self::cells::Indices;
 use self::layout::Layout;
 use self::nest::{Loops, Nest, holds_loop, uses};
-use self::shape::{Contraction, is_set_up};
+use self::shape::Contraction;
 use crate::Target;
 use crate::ir::{
     Builder, Definitions, Effect, Exit, Function, FunctionId, Inst, Module, Op, Operand, Par, ParKind, Region,
@@ -98,7 +98,7 @@ impl Finder<'_> {
         let (open, mut known) = (b.begin(&[]), Renaming::default());
         let (early, late): (Vec<_>, Vec<_>) = {
             let early = known_at_start(&nest);
-            let set_up = nest.steps.iter().filter(|step| is_set_up(&nest, step));
+            let set_up = nest.steps.iter().filter(|step| step.is_set_up);
             set_up.partition(|step| step.inst.results.iter().all(|result| early.contains(result)))
         };
         early.iter().for_each(|step| b.copy(&step.inst, &mut known, None));
@@ -128,8 +128,7 @@ impl Finder<'_> {
         let results = b.if_else(pays, blocked, |b| {
             let (mut original, mut renaming) =
                 (Region { insts: vec![root.clone()], ..Region::default() }, Renaming::default());
-            b.origin = Origin::default();
-            keep_out_of_remarks(&mut original);
+            attribute_loops(&mut original, root.origin);
             b.copy(&original.insts[0], &mut renaming, None);
             renaming.all(&operands(&root.results))
         });
@@ -225,7 +224,7 @@ fn plan(b: &mut Builder, layout: &Layout, [rows, columns, terms]: [Operand; 3]) 
 
 /// A task has a function of its own, so that its buffers are in no other frame.
 fn share_out(b: &mut Builder, module: &mut Module, name: &str, mut task: Region, tasks: Operand) {
-    keep_out_of_remarks(&mut task);
+    attribute_loops(&mut task, b.origin);
     let captures = task.captures();
     task.params.extend(&captures);
     let name = format!("block{}_{name}", module.functions.len());
@@ -237,11 +236,11 @@ fn share_out(b: &mut Builder, module: &mut Module, name: &str, mut task: Region,
     b.nested(Op::Par(Par { kind: ParKind::Map, cell: Vec::new() }), vec![tasks], &[], vec![body]);
 }
 
-/// The user wrote none of these loops, or sees them run only when they are short.
-fn keep_out_of_remarks(region: &mut Region) {
+/// So that the report has one line for the whole.
+fn attribute_loops(region: &mut Region, origin: Origin) {
     region.visit_mut(&mut |inst| {
-        if holds_loop(inst) {
-            inst.origin = Origin::default();
+        if inst.is_loop() {
+            inst.origin = origin;
         }
     });
 }

@@ -1,6 +1,6 @@
 //! A nest with one loop at each depth, as a flat list of steps, and the loops that each value depends on.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::{Effect, Exit, For, Inst, Level, Op, Operand, Par, ParKind, Region, Routine, Type, Value};
 
@@ -25,6 +25,8 @@ pub struct Step {
     pub is_after: bool,
     /// The most of its own and of those in its arms.
     pub effect: Effect,
+    /// Whether it can run once, before the whole nest.
+    pub is_set_up: bool,
 }
 
 /// A switch that takes the way into the next loop if its scrutinee has the key of this arm.
@@ -65,6 +67,7 @@ pub struct Nest {
     /// The first and the next value of each number that an inner loop takes over from the one around it.
     relayed: Vec<(Operand, Operand)>,
     dependences: FxHashMap<Value, Loops>,
+    set_up: FxHashSet<Value>,
 }
 
 pub fn holds_loop(inst: &Inst) -> bool {
@@ -100,6 +103,11 @@ impl Nest {
 
     pub fn defines(&self, value: Value) -> bool {
         self.dependences.contains_key(&value)
+    }
+
+    /// Whether it is from outside, or from a step that sets the nest up.
+    pub fn is_fixed(&self, operand: Operand) -> bool {
+        operand.value().is_none_or(|value| !self.defines(value) || self.set_up.contains(&value))
     }
 
     pub fn every_loop(&self) -> Loops {
@@ -195,12 +203,16 @@ impl Nest {
             is_plain &= match inner.op {
                 Op::Switch(_) => inner.regions.iter().all(|arm| matches!(arm.exit, Exit::Yield | Exit::Unreachable)),
                 Op::Load(_) | Op::Store(_) | Op::Table(_) => true,
-                Op::Routine(Routine::Exclusive) => std::ptr::eq(inner, &inst) && self.loops_of(inst.args[0]) == 0,
+                Op::Routine(Routine::Exclusive) => std::ptr::eq(inner, &inst),
                 _ => matches!(own, Effect::Pure | Effect::Fails),
             };
         });
+        let is_set_up = (effect == Effect::Pure || inst.op == Op::Routine(Routine::Exclusive))
+            && uses(&inst).all(|value| self.is_fixed(value.into()));
+        self.set_up.extend(inst.results.iter().filter(|_| is_set_up));
+        is_plain &= is_set_up || inst.op != Op::Routine(Routine::Exclusive);
         self.note(&inst);
-        is_plain.then(|| self.steps.push(Step { inst, depth, is_after, effect }))
+        is_plain.then(|| self.steps.push(Step { inst, depth, is_after, effect, is_set_up }))
     }
 
     fn note(&mut self, inst: &Inst) {

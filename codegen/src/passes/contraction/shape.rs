@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cells::{Indices, Results};
 use super::nest::{Loops, Nest, Step, uses};
-use crate::ir::{Definitions, Effect, Inst, Op, Operand, Region, Routine, Type, Value};
+use crate::ir::{Definitions, Effect, Inst, Op, Operand, Region, Type, Value};
 
 /// More would leave no registers for a block of each.
 const MOST_SUMS: usize = 4;
@@ -114,12 +114,6 @@ impl<'a> Contraction<'a> {
         let rows = results.loops & !columns;
         Some(Contraction { nest, indices, rows, columns, terms, scalar, sums: sums.sums, update, combine })
     }
-}
-
-/// Whether a step gives the same however often, and whenever, it runs.
-pub fn is_set_up(nest: &Nest, step: &Step) -> bool {
-    step.inst.op == Op::Routine(Routine::Exclusive)
-        || (step.effect == Effect::Pure && nest.loops_used_by(&step.inst) == 0)
 }
 
 /// Whether all that a result does before its terms can be done first, and all that it does after them last.

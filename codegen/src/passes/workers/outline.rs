@@ -4,9 +4,7 @@ use bend_machine::state::FORK_SITES;
 use rustc_hash::FxHashMap;
 
 use super::Workers;
-use crate::ir::{
-    Builder, Exit, Function, FunctionId, Op, Operand, Region, Routine, Type, Value, operands,
-};
+use crate::ir::{Builder, Exit, Function, FunctionId, Op, Operand, Region, Routine, Type, Value, operands};
 
 /// Which of a worker's floors the forks of every parallel loop go by.
 const SITE: u32 = FORK_SITES as u32 - 1;

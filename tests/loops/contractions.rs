@@ -1,0 +1,102 @@
+//! Nests that are blocked as matrix products give the bits of the loops as they were written.
+
+use bend_codegen::ir::{For, Inst, Level, Op, Type};
+
+use crate::support::{Finished, all, bend, ir, run, scratch};
+
+const PROGRAM: &str = "tests/loops/contractions.bend";
+
+/// Too small for a block; with edges that fill no register; and with several batches, strips and blocks.
+const SHAPES: [[usize; 3]; 7] =
+    [[3, 5, 4], [4, 8, 16], [13, 23, 37], [25, 1800, 19], [9, 512, 40], [7, 263, 1100], [530, 17, 33]];
+
+fn cell(seed: usize, i: usize, j: usize) -> f32 {
+    (((seed + 977 * i + j) as u32).wrapping_mul(2654435761) >> 12) as f32 / 1000003.0 - 0.5
+}
+
+fn digest(rows: usize, columns: usize, mut result: impl FnMut(usize, usize) -> f32) -> u32 {
+    let term = |at: usize| result(at / columns, at % columns).to_bits().wrapping_mul(2 * at as u32 + 1);
+    (0..rows * columns).map(term).fold(0, u32::wrapping_add)
+}
+
+fn tree(terms: &[f32]) -> f32 {
+    let [_, _, ..] = terms else { return terms[0] };
+    let (left, right) = terms.split_at(terms.len().next_power_of_two() / 2);
+    tree(left) + tree(right)
+}
+
+fn model([n, depth, m]: [usize; 3]) -> [u32; 8] {
+    let [a, b, c] = [1, 2, 3].map(|seed| move |i, j| cell(seed, i, j));
+    let fused = |first: f32, i, j| (0..depth).fold(first, |sum, k| a(i, k).mul_add(b(k, j), sum));
+    let two_sums = |i, j| {
+        let (near, far) = (0..depth).fold((f64::from(b(0, j)), 0.0), |(near, far), k| {
+            let d = f64::from(a(i, k)) - f64::from(b(k, j));
+            (near + d * d, far * f64::from(1.0 / depth as f32) + d)
+        });
+        if far > 0.0 { (near / far) as f32 + c(i, j) } else { c(i, j) }
+    };
+    let (side, rows) = (depth.min(16).isqrt(), depth.min(5));
+    let convolved = |f, at: usize| {
+        (0..side * side).fold(0.0, |sum, k| {
+            let (i, j) = (at / m + k / side, at % m + k % side);
+            a(f, k).mul_add(if i < rows && j < m { b(i, j) } else { 0.0 }, sum)
+        })
+    };
+    let inside = |i, j| (0..depth).rev().fold(c(i, j), |sum, k| sum - a(i, k) * b(k, j));
+    let mut before = 0.0;
+    [
+        digest(n, m, |i, j| if i < 1 || j < 2 { c(i, j) } else { inside(i, j) }),
+        digest(n, m, |i, j| fused(c(i, j) * 0.3, i, j)),
+        digest(n, m, two_sums),
+        digest(n, m, |i, j| tree(&(0..depth).map(|k| a(i, k) * b(k, j)).collect::<Vec<_>>()) / 3.0),
+        digest(n, rows * m, convolved),
+        digest(n, m, |i, j| fused(0.0, i, j)),
+        digest(n, m, |i, j| (2 * i..n.min(2 * i + 2)).fold(c(i, j), |sum, row| fused(sum, row, j))),
+        digest(n, m, |i, j| {
+            before = if j == 0 { c(i, j) } else { fused(before, i, j) };
+            before
+        }),
+    ]
+}
+
+#[test]
+fn blocks_give_the_bits_of_plain_loops() {
+    let expected: String = SHAPES.into_iter().flat_map(model).map(|digest| format!("{digest}\n")).collect();
+    for threads in [1, 2, 7] {
+        let mut command = bend(&format!("run-c --threads {threads} {PROGRAM}"));
+        command.args(SHAPES.as_flattened().iter().map(usize::to_string));
+        assert_eq!(Finished::of(&mut command).success(), expected, "{threads} threads");
+    }
+}
+
+#[test]
+fn each_contraction_keeps_its_sums_in_vectors_and_tests_no_index_there() {
+    let module = ir("gen-ir", PROGRAM);
+    let blocks: Vec<_> = module.functions.iter().filter(|function| function.name.starts_with("block")).collect();
+    assert_eq!(run("loops", PROGRAM).success().matches("blocked as a matrix product").count(), 6);
+    assert!(blocks.len() >= 6);
+    for block in blocks {
+        let has_vectors = |inst: &Inst| {
+            matches!(inst.op, Op::Prim(_)) && matches!(inst.results[0].ty(&block.types), Type::Vector(..))
+        };
+        let is_innermost = |inst: &Inst| inst.is_loop() && !inst.regions[0].any(Inst::is_loop);
+        let loops = all(&block.body, |inst| is_innermost(inst) && inst.regions[0].any(has_vectors));
+        assert!(!loops.is_empty() && loops.iter().all(|it| !it.regions[0].any(Inst::is_test)), "{}", block.name);
+        assert!(block.body.any(|inst| matches!(inst.op, Op::For(For { level: Level::Lanes, .. }))), "{}", block.name);
+    }
+}
+
+#[test]
+fn an_operand_that_is_too_short_stops_the_run_at_its_index() {
+    let program = "import Base
+@kernel
+def main() -> F32:
+  a, b, c = fill(1.0, 40, 300), fill(1.0, 299, 40), fill(0.0, 40, 40)
+  for i in 0..40, k in 0..300, j in 0..40:
+    c[i, j] += a[i, k] * b[k, j]
+  return c[0, 0]";
+    let path = scratch("short_operand.bend", program);
+    assert!(run("loops", &path).success().contains("blocked"));
+    let Finished { stderr, .. } = run("run-c", &path);
+    assert!(stderr.contains("index 299 is outside an extent of 299") && stderr.contains(".bend:6:26"), "{stderr}");
+}
