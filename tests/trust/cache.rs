@@ -22,7 +22,7 @@ def a_b() -> U32: 2
 def main() -> IO(Unit):
   do IO<Unit>:
     IO.print({text:?} ++ U32.show(abort(NULL{{a.b() * 10 + a_b()}})))
-    IO.print(U32.show(Pair.snd(Slice<U32>, U32, Slice.size(U32, Slice.new(U32, 4294967295, 0)))))
+    IO.print(U32.show(Pair.snd(Slice<U32>, U32, Slice.get(U32, Slice.new(U32, 1, 0), 1))))
 "
     );
     let folder = tempfile::Builder::new().prefix("\"; $(false) `false` *\\\n#error ??").tempdir().unwrap();
