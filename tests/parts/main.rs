@@ -10,7 +10,7 @@ mod support;
 use std::ops::Range;
 
 use random::{Cell, Generator};
-use support::{EMULATOR, Finished, bend, repository, run, scratch};
+use support::{EMULATOR, Finished, bend, nvrtc_report, repository, run, scratch};
 
 const CELLS: [Cell; 5] = [
     Cell {
@@ -116,4 +116,10 @@ fn rows_and_loans_in_a_loop_cost_no_allocation_and_no_count() {
     assert!(costs[1][..2] == [0, 0] && costs[1][2] < costs[0][2] + 50, "{costs:?}");
     let loops = run("loops", "tests/parts/rows.bend");
     assert!(["dot: vectorised", "add: vectorised"].iter().all(|line| loops.success().contains(line)), "{loops:?}");
+}
+
+#[test]
+#[ignore = "needs NVRTC"]
+fn nvrtc_compiles_those_kernels() {
+    nvrtc_report("tests/parts/on_a_grid.bend", "sm_90");
 }
