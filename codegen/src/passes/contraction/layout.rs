@@ -81,6 +81,6 @@ impl Layout {
     /// The distance between rows of this length: an odd number of cache lines, so that they fall in different sets.
     pub fn pitch(&self, length: i64) -> i64 {
         let line = LINE_BYTES / i64::from(self.cell.bytes());
-        ((length + line - 1) / line | 1) * line
+        (((length + line - 1) / line) | 1) * line
     }
 }

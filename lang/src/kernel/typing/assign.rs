@@ -100,7 +100,7 @@ impl<'s> Typer<'_, 's> {
                     .unwrap_or_else(|| self.unknowns.fresh(target.span))
             })
             .collect();
-        self.bundle_type(Bundle::Tuple, types.into_iter())
+        self.bundle_type(Bundle::Tuple, types)
     }
 
     /// The type that a target has now, found without computing anything.

@@ -184,7 +184,7 @@ impl<'s> Typer<'_, 's> {
 
     /// Of two elements with their positions, the left unless the right is strictly better. A NaN is better than any number.
     fn better_of(&mut self, comparison: Operator, element: &Ty) -> Result<Value<'s>> {
-        let ty = self.bundle_type(Bundle::Record, [element.clone(), Number::U32.into()].into_iter());
+        let ty = self.bundle_type(Bundle::Record, [element.clone(), Number::U32.into()]);
         self.template_function("combine", &[ty.clone(), ty], |this, sides| {
             let ([left, _], [right, _]) = (this.unpair(sides[0].clone())?, this.unpair(sides[1].clone())?);
             let mut is_better = this.binary_values(comparison, right.clone(), left.clone())?;
