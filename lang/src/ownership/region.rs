@@ -15,7 +15,7 @@ pub(super) type Range = [Cut; 2];
 /// The whole of an axis. These two cuts mean the same everywhere.
 const ALL: Range = [Cut(0), Cut(1)];
 
-const AXES: usize = MOST_RANK as usize;
+const AXES: usize = MOST_RANK;
 
 /// First the cells of the slice from which it was shaped, and then how much of each axis of that shape it has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
