@@ -15,11 +15,9 @@ pub(super) type Range = [Cut; 2];
 /// The whole of an axis. These two cuts mean the same everywhere.
 const ALL: Range = [Cut(0), Cut(1)];
 
-const AXES: usize = MOST_RANK;
-
 /// First the cells of the slice from which it was shaped, and then how much of each axis of that shape it has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Region([Range; 1 + AXES]);
+pub(super) struct Region([Range; 1 + MOST_RANK]);
 
 /// How a view is split or joined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,13 +37,13 @@ impl Way {
             (Some(1), 0) => Some(Way::Along),
             (Some(2), 0) => Some(Way::Rows),
             (Some(2), 1) => Some(Way::Columns),
-            _ => (axis < AXES as u64).then_some(Way::Axis(axis as usize)),
+            _ => (axis < MOST_RANK as u64).then_some(Way::Axis(axis as usize)),
         }
     }
 
     /// One for each range of a region.
     pub fn all() -> impl Iterator<Item = Way> {
-        std::iter::once(Way::Along).chain((0..AXES).map(Way::Axis))
+        std::iter::once(Way::Along).chain((0..MOST_RANK).map(Way::Axis))
     }
 
     fn place(self) -> usize {
@@ -81,7 +79,7 @@ impl Region {
 
     /// Whether it has all the cells of its slice.
     pub fn is_whole(self) -> bool {
-        self.0[1..] == [ALL; AXES]
+        self.0[1..] == [ALL; MOST_RANK]
     }
 
     fn range(self, way: Way) -> Range {
@@ -128,7 +126,7 @@ impl Cuts {
 
     /// A region that touches no other. That claims nothing, so any view may be given one.
     pub fn root(&mut self) -> Region {
-        Region([ALL; 1 + AXES]).with(Way::Along, [self.fresh(), self.fresh()])
+        Region([ALL; 1 + MOST_RANK]).with(Way::Along, [self.fresh(), self.fresh()])
     }
 
     /// One that may have gaps, so that its cells may move if it is reshaped.

@@ -142,7 +142,7 @@ fn a_block_is_freed_once_after_the_writes_to_both_halves() {
             let whole = machine.new_tensor(View::line(2, 0), zero, 0);
             let halves = [0, 1].map(|from| whole.part(0, from, 1));
             (0..2).for_each(|index| machine.store(whole.cell_at(index), 1));
-            let side = |half| -> Side {
+            let side = |half: View| -> Side {
                 Box::new(move |machine| {
                     machine.store(half.cell_at(0), 2);
                     machine.release_view(half);
