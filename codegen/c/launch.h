@@ -9,13 +9,15 @@ typedef struct {
   void (*launch)(Machine *, u32, u32, u32, const u64 *, u32);
 } DeviceCallbacks;
 
-static const DeviceCallbacks *device;
+GLOBAL const DeviceCallbacks *device;
 
-void bend_connect_device(const DeviceCallbacks *callbacks) { __atomic_store_n(&device, callbacks, __ATOMIC_RELAXED); }
+PUBLIC void bend_connect_device(const DeviceCallbacks *callbacks) {
+  __atomic_store_n(&device, callbacks, __ATOMIC_RELAXED);
+}
 
 // Those of the next launch. A kernel's parameters take 4 KiB at most.
-static _Thread_local u64 arguments[512];
-static _Thread_local u32 argument_count;
+GLOBAL _Thread_local u64 arguments[512];
+GLOBAL _Thread_local u32 argument_count;
 
 HOT void pass_word(u64 word) { arguments[argument_count++] = word; }
 

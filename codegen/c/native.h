@@ -25,17 +25,17 @@ typedef struct {
   i64 (*worker_count)(Machine *);
 } Callbacks;
 
-static const Callbacks *scheduler;
+GLOBAL const Callbacks *scheduler;
 
 _Static_assert(sizeof(1.0) == sizeof(f64), "a flag in CC, such as -fsingle-precision-constant, would change results");
 
-void bend_connect(const Callbacks *callbacks) {
+PUBLIC void bend_connect(const Callbacks *callbacks) {
   // A flag in CC may have linked in code that, as this library was loaded, told the thread to flush subnormals to zero.
   fesetenv(FE_DFL_ENV);
   __atomic_store_n(&scheduler, callbacks, __ATOMIC_RELAXED);
 }
 
-bool bend_fire(Machine *m, u32 def, Addr slots) { return Machine_fire_fused(m, def, slots); }
+PUBLIC bool bend_fire(Machine *m, u32 def, Addr slots) { return Machine_fire_fused(m, def, slots); }
 
 HOT u64 Machine_load_acquire(Machine *self, Addr addr) {
   return __atomic_load_n((u64 *)heap_at(addr), __ATOMIC_ACQUIRE);
@@ -139,11 +139,11 @@ HOT Term unshare_at(Machine *m, Addr address, Term node, u32 fields) {
 HOT bool is_shallow(const Machine *m) { return !UNLIKELY(stack_pointer() < m->shallow_limit); }
 
 typedef Term (*ClosureRule)(Machine *, Term closure, Term argument);
-static inline ClosureRule closure_rule(u32 def);
+FN ClosureRule closure_rule(u32 def);
 
 // A definition that gives another closure has one of its own. The others have `bounce_twice`.
 typedef Term (*CurriedRule)(Machine *, Term closure, Term argument, Term second);
-static inline CurriedRule curried_rule(u32 def);
+FN CurriedRule curried_rule(u32 def);
 
 HOT Term bounce(Machine *m, Term closure, Term argument) {
   m->bounce_closure = closure;
@@ -197,23 +197,22 @@ COLD bool fire_closure(Machine *m, u32 def, Addr slots) {
   return true;
 }
 
-#ifdef __clang__
-#define UNOPTIMISED COLD __attribute__((optnone))
-#else
-#define UNOPTIMISED COLD __attribute__((optimize("O0", "fp-contract=off")))
-#endif
+// A definition by which the reducer may enter has one of these.
+typedef void (*FireRule)(Machine *, Addr slots);
+FN FireRule fire_rule(u32 def);
 
-// A rule that is compiled once. Left to itself, gcc unrolls a recursion several levels deep, with a copy of the
-// vectorised leaf in each, and then does so again for each constant depth and in each caller.
-#ifdef __clang__
-#define SINGLE COLD
-#else
-#define SINGLE COLD __attribute__((noclone))
-#endif
+HOT bool Machine_fire_fused(Machine *m, u32 def, Addr slots) {
+  if (!fire_rule(def)) return fire_closure(m, def, slots);
+  fire_rule(def)(m, slots);
+  return true;
+}
 
 // C has no operator for `fma` on vectors. Given a loop over the lanes, gcc keeps the sum in memory.
+// A unit holds only the functions whose names it spells out.
+#define FMA_F32 F32_fma
+#define FMA_F64 F64_fma
 #define EACH_LANE(Type, lanes)                                                                                         \
-  _Pragma("GCC unroll 16") for (u32 lane = 0; lane < lanes; lane++) c[lane] = Type##_fma(a[lane], b[lane], c[lane])
+  _Pragma("GCC unroll 16") for (u32 lane = 0; lane < lanes; lane++) c[lane] = FMA_##Type(a[lane], b[lane], c[lane])
 #ifdef __FMA__
 #define FUSE(Type, lanes, instruction) c = __builtin_ia32_##instruction(a, b, c)
 #else

@@ -1,5 +1,8 @@
 // What fused rules use on every target. The target has defined `heap_at`, which turns an Addr into a pointer.
 
+// A rule that the compiler may expand.
+#define AUTO FN
+
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 // Freed memory is reused at other types, so the machine's own accesses may alias anything.
@@ -36,6 +39,7 @@ HOT View blank_tensor(Machine *m, View shape, Term sample, u32 site) {
   return Machine_new_block(m, shape, false);
 }
 
+HOT Term owner_of(View view) { return view.owner; }
 HOT void retain_reader(Machine *m, View frozen) { Machine_retain(m, frozen.owner, 1); }
 HOT void release_reader(Machine *m, View frozen) { Machine_release(m, frozen.owner); }
 

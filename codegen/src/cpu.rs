@@ -1,10 +1,11 @@
 //! A Book's fused rules for the CPU.
 
 use bend_net::Book;
+use itertools::Itertools;
 
 use crate::build::{self, Conventions};
 use crate::ir::Module;
-use crate::passes::{FIND_LOOPS, FOR_CPU, Optimiser, Pass};
+use crate::passes::{FIND_LOOPS, FOR_COMPILER, FOR_CPU, Optimiser, Pass};
 use crate::print::{self, Lines};
 use crate::report::{Remarks, Report};
 use crate::{SUPPORT, Target};
@@ -21,7 +22,7 @@ pub struct Rules<'a> {
 
 impl<'a> Rules<'a> {
     pub fn new(book: &'a Book, target: &Target) -> Rules<'a> {
-        Rules::after(book, target, &[FIND_LOOPS, FOR_CPU].concat())
+        Rules::after(book, target, &[FIND_LOOPS, FOR_CPU, FOR_COMPILER].concat())
     }
 
     /// As they are after just these passes.
@@ -49,17 +50,22 @@ impl<'a> Rules<'a> {
     pub fn c_source(&self) -> String {
         let mut out = Lines::new(self.book.is_profiled);
         print::functions(&mut out, &self.module);
-        print::closure_tables(&mut out, &self.module, self.book.defs.len(), self.reduced.iter().copied());
-        print::reducer_dispatch(&mut out, &self.module, [], "fire_closure(m, def, slots)");
-        let (base, platform) = (include_str!("../c/native_base.h"), include_str!("../c/native.h"));
-        let (rules, used) = (out.finish(), crate::primitives::used_primitives(Some(self.book), |_| true));
-        let header = bend_machine::header(self.book.most_rank());
-        match self.device_scalars.map(|count| format!("#define DEVICE_SCALARS {}", count.max(1))) {
-            None => [&used, &header, base, SUPPORT, platform, &rules].join("\n"),
-            Some(count) => {
-                [&used, &header, &count, base, SUPPORT, platform, include_str!("../c/launch.h"), &rules].join("\n")
-            }
-        }
+        print::rule_tables(&mut out, &self.module, self.book.defs.len(), self.reduced.iter().copied());
+        let used = crate::primitives::used_primitives(Some(self.book), |_| true);
+        let scalars = self.device_scalars.map(|count| format!("#define DEVICE_SCALARS {}", count.max(1)));
+        let (header, rules) = (bend_machine::header(self.book.most_rank()), out.finish());
+        let parts = [
+            Some(include_str!("../c/linkage.h")),
+            Some(&used),
+            Some(&header),
+            scalars.as_deref(),
+            Some(include_str!("../c/native_base.h")),
+            Some(SUPPORT),
+            Some(include_str!("../c/native.h")),
+            scalars.is_some().then_some(include_str!("../c/launch.h")),
+            Some(&rules),
+        ];
+        parts.into_iter().flatten().join("\n")
     }
 
     pub fn report(&self) -> Report {

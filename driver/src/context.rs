@@ -40,7 +40,8 @@ pub struct Context {
 }
 
 impl Context {
-    /// `warn` hears of each fall-back to a slower way of running.
+    /// `warn` hears of each fall-back to a slower way of running and, if standard error is a terminal, of a build that a
+    /// run has started.
     pub fn new(options: Options, warn: impl Fn(&str) + 'static) -> Context {
         Context { options, warn: Box::new(warn) }
     }

@@ -1,11 +1,12 @@
 //! Runs a program on a back end.
 
+use std::io::{IsTerminal, stderr};
 use std::sync::Arc;
 
 use crossbeam::channel::{self, Receiver, select_biased};
 
 use crate::kernels::Kernels;
-use crate::native::{self, Tiered};
+use crate::native::{self, News, Tiered};
 use crate::profile::{Profile, Sampler};
 use crate::{Backend, Options};
 use bend_cuda::DeviceEvaluator;
@@ -102,7 +103,7 @@ fn on_the_cpu(
         let reason = error.to_string();
         warn(&format!("using the reducer, which is slower: {}", reason.lines().take(2).collect::<Vec<_>>().join(" ")));
     };
-    let (failed, failures) = channel::unbounded();
+    let (messenger, news) = channel::unbounded();
     let (mut tiered, mut library) = (None, None);
     let fused: Option<Arc<dyn RuleSource>> = match (options.backend, &program) {
         _ if let Some(rules) = &options.rules => Some(Arc::new(native::load(rules)?)),
@@ -114,7 +115,7 @@ fn on_the_cpu(
         }
         (Backend::Native, Program::Compiled(book)) => Some(Arc::new(native::build(book)?)),
         (Backend::Fastest, Program::Compiled(book)) if Builder::is_offered() => {
-            tiered = Tiered::new(book, failed.clone()).map_err(fall_back).ok().map(Arc::new);
+            tiered = Tiered::new(book, messenger.clone()).map_err(fall_back).ok().map(Arc::new);
             tiered.clone().map(|tiered| tiered as _)
         }
         (Backend::Fastest, Program::Compiled(book)) => {
@@ -129,7 +130,11 @@ fn on_the_cpu(
         Settings { code, fused, sites, threads, max_memory, device: device.is_some().then(|| to_device.clone()) };
     let wait = |outcome: &Receiver<_>| loop {
         select_biased! {
-            recv(failures) -> failure => failure.into_iter().for_each(fall_back),
+            recv(news) -> news => match news {
+                Ok(News::Failed(error)) => fall_back(error),
+                Ok(News::Compiling) if stderr().is_terminal() => warn("compiling; the next run will start at once"),
+                _ => {}
+            },
             recv(outcome) -> outcome => break outcome.ok(),
             recv(device_calls) -> call => if let (Ok((closure, reply)), Some(device)) = (call, &mut device) {
                 _ = reply.send(device.apply_message(closure));

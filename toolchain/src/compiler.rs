@@ -5,9 +5,10 @@ use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{env, thread};
+use std::sync::Mutex;
+use std::{env, fs, thread};
 
-use super::{Artifact, Cache, Error, Key, Product};
+use super::{Artifact, Cache, Error, Key, Product, units};
 
 /// Variables through which gcc and clang find headers, libraries and their own parts.
 const SEARCH_VARIABLES: [&str; 6] =
@@ -85,25 +86,74 @@ impl Compiler {
         source: &str,
         flags: &[&str],
     ) -> Result<Artifact, Error> {
-        let arguments = self.arguments(product, flags);
-        cache.get_or_make(self.key_of(product, source, flags), |output| self.run(&arguments, source, output))
+        cache.get_or_make(self.key_of(product, source, flags), |output| {
+            let is_divisible = matches!((self.language, product), (Language::C, Product::SharedLibrary));
+            match is_divisible.then(|| units::divide(source)).filter(|units| units.len() > 1) {
+                Some(units) => self.link(&self.objects(cache, &units, flags)?, flags, output),
+                None => self.run(&self.arguments(Self::linkage(product), flags), source, output),
+            }
+        })
     }
 
-    fn arguments<'a>(&'a self, product: Product, flags: &[&'a str]) -> Vec<&'a OsStr> {
-        let linkage: &[&str] = match product {
+    /// Compiles on every core those that the cache lacks. After a failure no more are started.
+    fn objects(&self, cache: &Cache, units: &[String], flags: &[&str]) -> Result<Vec<Artifact>, Error> {
+        let arguments = self.arguments(&["-c", "-fPIC"], flags);
+        // A long one that came last would leave the other cores idle.
+        let mut pending: Vec<_> = units.iter().enumerate().collect();
+        pending.sort_by_key(|(_, unit)| unit.len());
+        let pending = Mutex::new(pending);
+        let pending = || pending.lock().expect("no job panics");
+        let job = || {
+            let build = |(index, unit): (usize, &String)| {
+                let object = cache.get_or_make(self.key(&arguments, unit), |output| self.run(&arguments, unit, output));
+                object.inspect_err(|_| pending().clear()).map(|object| (index, object))
+            };
+            std::iter::from_fn(|| pending().pop()).map(build).collect::<Result<Vec<_>, Error>>()
+        };
+        let jobs = thread::available_parallelism().map_or(1, usize::from).min(units.len());
+        let mut objects = Vec::new();
+        thread::scope(|scope| {
+            // This thread does them all if no other can be started.
+            let others: Vec<_> = (1..jobs).flat_map(|_| thread::Builder::new().spawn_scoped(scope, job)).collect();
+            let built = [job()].into_iter().chain(others.into_iter().map(|job| job.join().expect("no job panics")));
+            built.into_iter().try_for_each(|built| built.map(|built| objects.extend(built)))
+        })?;
+        objects.sort_by_key(|&(index, _)| index);
+        Ok(objects.into_iter().map(|(_, object)| object).collect())
+    }
+
+    /// The objects are written beside the output, since a long build gives the cache time to evict them.
+    fn link(&self, objects: &[Artifact], flags: &[&str], output: &Path) -> Result<(), Error> {
+        let paths: Vec<_> = (0..objects.len()).map(|index| output.with_file_name(format!("{index}.o"))).collect();
+        paths.iter().zip(objects).try_for_each(|(path, object)| fs::write(path, object.contents()))?;
+        let words = [Self::linkage(Product::SharedLibrary), EXACT_FLOATS, flags, &["-lm"]].concat();
+        let leading = self.leading_arguments.iter().map(OsString::as_os_str);
+        let arguments = leading.chain(paths.iter().map(|path| path.as_os_str())).chain(words.iter().map(OsStr::new));
+        self.run(&arguments.collect::<Vec<_>>(), "", output)
+    }
+
+    fn linkage(product: Product) -> &'static [&'static str] {
+        match product {
             Product::SharedLibrary => &["-shared", "-fPIC"],
             Product::Executable => &[],
-        };
+        }
+    }
+
+    fn arguments<'a>(&'a self, linkage: &[&'a str], flags: &[&'a str]) -> Vec<&'a OsStr> {
         let language = match self.language {
             Language::C => "c",
             Language::Cxx => "c++",
         };
-        let ours = [linkage, &["-pipe", "-x", language, "-"], EXACT_FLOATS, flags, &["-lm"]].concat();
+        let libraries: &[&str] = if linkage.contains(&"-c") { &[] } else { &["-lm"] };
+        let ours = [linkage, &["-pipe", "-x", language, "-"], EXACT_FLOATS, flags, libraries].concat();
         self.leading_arguments.iter().map(OsString::as_os_str).chain(ours.into_iter().map(OsStr::new)).collect()
     }
 
     pub(super) fn key_of(&self, product: Product, source: &str, flags: &[&str]) -> Key {
-        let arguments = self.arguments(product, flags);
+        self.key(&self.arguments(Self::linkage(product), flags), source)
+    }
+
+    fn key(&self, arguments: &[&OsStr], source: &str) -> Key {
         let wrapped = self.leading_arguments.iter().filter_map(|word| find_program(word));
         let search_paths = SEARCH_VARIABLES.iter().map(|name| env::var_os(name).unwrap_or_default());
         wrapped

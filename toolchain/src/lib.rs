@@ -8,6 +8,7 @@ mod loader;
 pub mod nvrtc;
 #[cfg(test)]
 mod tests;
+mod units;
 
 use std::fs::File;
 use std::io::{self, Seek, Write};
@@ -88,6 +89,11 @@ pub fn build(language: Language, product: Product, source: &str, flags: &[&str])
     let contents = builder.wait()?;
     let write = |path: &Path| File::options().write(true).create_new(true).mode(0o700).open(path)?.write_all(&contents);
     cache.get_or_make(key, |path| Ok(write(path)?))
+}
+
+/// How many compilers the [`build`] of a library from this C would keep busy, with cores enough and nothing in the cache.
+pub fn unit_count(source: &str) -> usize {
+    units::divide(source).len()
 }
 
 /// The program that [`build`] would run.

@@ -117,7 +117,7 @@ impl Plan {
         super::bulk::define_all(&mut out, &conventions);
         jobs::define_dispatch(&mut out, &self.jobs);
         let ask = |id: &DefId| format!("case {0}: return ask_for_job(m, {0}, job_needs{0}(m, slots));", id.0);
-        print::reducer_dispatch(&mut out, &module, self.jobs.iter().map(ask), "false");
+        print::reducer_dispatch(&mut out, &module, self.jobs.iter().map(ask));
         out.finish()
     }
 

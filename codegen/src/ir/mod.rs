@@ -43,7 +43,7 @@ pub struct Function {
 }
 
 /// What the C compiler is to do with a function.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Display, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Linkage {
     /// Expand it at every call.
@@ -55,6 +55,8 @@ pub enum Linkage {
     Single,
     /// Never expand it. It runs once, or seldom.
     Cold,
+    /// Never expand it, and spend little time on it.
+    Light,
     /// Spend no time on it.
     Unoptimised,
 }
@@ -106,7 +108,7 @@ pub enum Ownership {
     Shared,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Inst {
     pub op: Op,
     pub args: Vec<Operand>,
@@ -116,7 +118,7 @@ pub struct Inst {
 }
 
 /// Instructions in order. They may use any value that is defined before them, here or in a region around this one.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Region {
     pub params: Vec<Value>,
     pub insts: Vec<Inst>,
@@ -125,7 +127,7 @@ pub struct Region {
     pub args: Vec<Operand>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Display, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Exit {
     /// To the instruction that holds the region.

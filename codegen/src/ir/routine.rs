@@ -106,6 +106,7 @@ routines! {
     Shape = Pure "shape_of" (U32, U32, U32, U32, U32, U32, U32) -> VIEW;
     NewTensor = Writes "Machine_new_tensor" m (VIEW, TERM, U32) -> VIEW;
     FirstCell = Pure "first_cell" (VIEW) -> ADDR;
+    Owner = Pure "owner_of" (VIEW) -> TERM;
     CellsAt = Pure "cells_at" (ADDR) -> VIEW;
     BlankTensor = Writes "blank_tensor" m (VIEW, TERM, U32) -> VIEW;
     BlankSlice = Writes "blank_slice" m (U32, U32, BOOL) -> VIEW;

@@ -3,6 +3,7 @@
 use petgraph::algo::tarjan_scc;
 use petgraph::graphmap::DiGraphMap;
 
+use super::economise::makes_tensor;
 use super::simplify::simplify;
 use crate::ir::{Builder, Exit, Function, FunctionId, Inst, Linkage, Module, Op, Region, Renaming, Routine};
 
@@ -10,6 +11,8 @@ use crate::ir::{Builder, Exit, Function, FunctionId, Inst, Linkage, Module, Op, 
 const LARGEST_CALLEE: usize = 1200;
 /// Any other callee.
 const LARGEST_STRAIGHT: usize = 400;
+/// One that makes a tensor.
+const LARGEST_SLACK: usize = 40;
 /// Past this a function takes in no more, which keeps the work linear.
 const LARGEST_CALLER: usize = 4000;
 /// Inlining a deeper nest saves nothing, and would copy a long chain into each of its links.
@@ -19,17 +22,22 @@ const DEEPEST_NEST: usize = 5;
 struct Callee {
     function: Function,
     size: usize,
+    /// Whether a call costs next to nothing beside the tensor that it makes.
+    is_slack: bool,
 }
 
 /// `usual` tells which functions of a module a run uses if it has the module from its start. The others keep their
 /// calls of loops: they are there for the reducer to arrive by, and a copy of each inner loop would be compiled for each.
-pub fn inline(module: &mut Module, usual: impl FnOnce(&Module) -> Vec<bool>) {
+///
+/// If it is `for_cpu`, a serial loop keeps its calls of functions that make a tensor, unless it has a number to tell them.
+pub fn inline(module: &mut Module, for_cpu: bool, usual: impl FnOnce(&Module) -> Vec<bool>) {
     let mut calls: DiGraphMap<FunctionId, ()> = DiGraphMap::new();
     for id in module.ids() {
         calls.add_node(id);
         module[id].body.visit(&mut |inst| inst.callees().iter().for_each(|&callee| _ = calls.add_edge(id, callee, ())));
     }
     let (mut callees, mut as_written) = (Vec::from_iter(module.ids().map(|_| None)), Vec::new());
+    let mut makers = vec![false; module.functions.len()];
     // Callees come before their callers.
     for component in tarjan_scc(&calls) {
         for &id in &component {
@@ -38,7 +46,8 @@ pub fn inline(module: &mut Module, usual: impl FnOnce(&Module) -> Vec<bool>) {
             }
             expand(&mut module[id], &callees);
             if component.len() == 1 && !calls.contains_edge(id, id) {
-                callees[id.index()] = as_callee(&module[id]);
+                makers[id.index()] = for_cpu && makes_tensor(&module[id].body, &makers);
+                callees[id.index()] = as_callee(&module[id], makers[id.index()]);
             }
         }
     }
@@ -63,7 +72,7 @@ fn depth(region: &Region) -> usize {
     region.insts.iter().map(inner).max().unwrap_or(0)
 }
 
-fn as_callee(function: &Function) -> Option<Callee> {
+fn as_callee(function: &Function, makes_tensor: bool) -> Option<Callee> {
     let (size, depth) = (function.body.size(), depth(&function.body));
     let applies =
         function.body.any(|inst| matches!(inst.op, Op::Routine(Routine::TailEnter | Routine::TailEnterTwice)));
@@ -74,7 +83,8 @@ fn as_callee(function: &Function) -> Option<Callee> {
     let mut b = Builder::over(&mut function);
     let yields = function.body.yield_for(Exit::Return, &mut || b.fresh(&function.results));
     function.types = b.types;
-    (yields && function.body.exit == Exit::Yield).then_some(Callee { function, size })
+    let is_slack = makes_tensor && size > LARGEST_SLACK;
+    (yields && function.body.exit == Exit::Yield).then_some(Callee { function, size, is_slack })
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -97,10 +107,12 @@ fn expand_in(
         inst.args = renaming.all(&inst.args);
         let pays = |callee: &&Callee| {
             let is_small = callee.size <= LARGEST_STRAIGHT || callee.function.body.any(Inst::is_loop);
-            context == Context::Par || (context == Context::Loop && is_small && callee.size <= *room)
+            let gains =
+                !callee.is_slack || inst.args.iter().any(|arg| arg.constant().is_some_and(|number| number != 0));
+            context == Context::Par || (context == Context::Loop && is_small && gains && callee.size <= *room)
         };
         if let Op::Call(id) = inst.op
-            && let Some(Callee { function, size }) = callees[id.index()].as_ref().filter(pays)
+            && let Some(Callee { function, size, .. }) = callees[id.index()].as_ref().filter(pays)
         {
             *room = room.saturating_sub(*size);
             b.origin = inst.origin;

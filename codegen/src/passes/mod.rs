@@ -3,10 +3,12 @@
 mod contraction;
 mod cost;
 mod count;
+mod economise;
 mod hoist;
 mod induction;
 mod inline;
 mod interchange;
+mod merge;
 mod promote;
 mod prune;
 mod simplify;
@@ -38,6 +40,8 @@ pub enum Pass {
     Superword,
     Vectorise,
     Induction,
+    Merge,
+    Economise,
     Prune,
 }
 
@@ -70,6 +74,8 @@ pub const FOR_CPU: &[Pass] = &[
     Simplify,
     Prune,
 ];
+/// These save the C compiler's time.
+pub const FOR_COMPILER: &[Pass] = &[Merge, Prune, Economise, Merge, Prune];
 /// A device's net evaluator has no vectors, and numbers its yields by the calls as they are.
 pub const FOR_EVALUATOR: &[Pass] = &[Simplify];
 
@@ -97,7 +103,9 @@ impl<'a> Optimiser<'a> {
 
     fn run_one(&mut self, module: &mut Module, pass: Pass) {
         match pass {
-            Inline => return inline::inline(module, |module| self.usual(module)),
+            Inline => return inline::inline(module, self.usual_entries.is_some(), |module| self.usual(module)),
+            Merge => return merge::merge_equal(module, &self.usual(module)),
+            Economise => return economise::economise(module, &self.usual(module)),
             Prune => return prune::drop_unreachable_functions(module),
             _ => {}
         }
@@ -122,7 +130,7 @@ impl<'a> Optimiser<'a> {
                 Superword => superword::pack_sums(function, self.target, remarks),
                 Vectorise => vectorise::assign_lanes(function, remarks),
                 Induction => induction::reduce_strength(function),
-                Inline | Prune => unreachable!("these take the whole module"),
+                Inline | Merge | Economise | Prune => unreachable!("these take the whole module"),
             }
         }
     }

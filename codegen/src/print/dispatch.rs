@@ -5,8 +5,8 @@ use bend_machine::term::MOST_LABEL;
 use super::Lines;
 use crate::ir::{Entry, Module};
 
-/// `Machine_fire_fused`. It has these further cases, and gives `otherwise` for a definition that has none.
-pub fn reducer_dispatch(out: &mut Lines, module: &Module, cases: impl IntoIterator<Item = String>, otherwise: &str) {
+/// A device's `Machine_fire_fused`, with these further cases.
+pub fn reducer_dispatch(out: &mut Lines, module: &Module, cases: impl IntoIterator<Item = String>) {
     out.open("HOT bool Machine_fire_fused(Machine *m, u32 def, Addr slots)");
     out.open("switch (def)");
     for function in &module.functions {
@@ -16,28 +16,30 @@ pub fn reducer_dispatch(out: &mut Lines, module: &Module, cases: impl IntoIterat
     }
     cases.into_iter().for_each(|case| out.line(case));
     out.close();
-    out.line(format!("return {otherwise};"));
+    out.line("return false;");
     out.close();
 }
 
 /// The tables that `native.h` wants, for a Book of so many definitions. The closures of those that are `reduced` have no
 /// rule.
-pub fn closure_tables(out: &mut Lines, module: &Module, defs: usize, reduced: impl Iterator<Item = u32>) {
+pub fn rule_tables(out: &mut Lines, module: &Module, defs: usize, reduced: impl Iterator<Item = u32>) {
     let id = if defs <= MOST_LABEL as usize { "Term_label(closure)" } else { "Machine_id_of(m, closure)" };
     out.line(format!("\nHOT u32 closure_id(Machine *m, Term closure) {{ return {id}; }}"));
     let mut once: String = reduced.map(|def| format!("[{def}] = enter_reducer, ")).collect();
     let mut twice = format!("[0 ... {}] = bounce_twice, ", defs - 1);
+    let mut fire = String::new();
     for function in &module.functions {
         match function.entry {
             Some(Entry::Closure(def)) => once += &format!("[{def}] = {}, ", function.name),
             Some(Entry::Curried(def)) => twice += &format!("[{def}] = {}, ", function.name),
+            Some(Entry::Reducer(def)) => fire += &format!("[{def}] = {}, ", function.name),
             _ => {}
         }
     }
-    for (ty, name, table) in [("ClosureRule", "closure_rule", once), ("CurriedRule", "curried_rule", twice)] {
-        out.open(format!("static inline {ty} {name}(u32 def)"));
-        out.line(format!("static const {ty} rules[{defs}] = {{{table}}};"));
-        out.line("return rules[def];");
-        out.close();
+    for (ty, name, table) in
+        [("ClosureRule", "closure_rule", once), ("CurriedRule", "curried_rule", twice), ("FireRule", "fire_rule", fire)]
+    {
+        out.line(format!("GLOBAL const {ty} {name}s[{defs}] = {{{table}}};"));
+        out.line(format!("FN {ty} {name}(u32 def) {{ return {name}s[def]; }}"));
     }
 }

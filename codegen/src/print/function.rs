@@ -13,9 +13,10 @@ use crate::ir::{
 pub fn signature(function: &Function) -> String {
     let linkage = match function.linkage {
         Linkage::Inline => "HOT",
-        Linkage::Auto => "FN",
+        Linkage::Auto => "AUTO",
         Linkage::Single => "SINGLE",
         Linkage::Cold => "COLD",
+        Linkage::Light => "LIGHT",
         Linkage::Unoptimised => "UNOPTIMISED",
     };
     let params = function.body.params.iter().map(|&param| declaration(function, param));
@@ -143,7 +144,9 @@ impl Printer<'_> {
     fn call(&self, inst: &Inst) -> String {
         let args = after_machine(spell_all(&inst.args));
         match &inst.op {
-            Op::Fork(callees, site) => format!("{}(m, stack_pointer(){args})", tasks::fork_name(callees, *site)),
+            Op::Fork(callees, site) => {
+                format!("{}(m, stack_pointer(){args})", tasks::fork_name(self.module, callees, *site))
+            }
             _ => format!("{}(m{args})", self.module[inst.callees()[0]].name),
         }
     }

@@ -8,7 +8,7 @@ mod tasks;
 
 use std::collections::BTreeSet;
 
-pub use dispatch::{closure_tables, reducer_dispatch};
+pub use dispatch::{reducer_dispatch, rule_tables};
 pub use lines::Lines;
 pub use spell::{c_type, conversion, literal, results_type, unpack_results};
 

@@ -1,5 +1,7 @@
 //! A `fork`: it writes each call but the first as a task in its own frame, offers the tasks, makes the first call, and
 //! then runs each of the others itself unless a thief has.
+//!
+//! Forks are seldom offered, and the scheduler's part then takes longer than theirs, so none of this is optimised.
 
 use std::collections::BTreeSet;
 
@@ -9,8 +11,8 @@ use super::Lines;
 use super::spell::{after_machine, c_type, give, results_type, unpack_results};
 use crate::ir::{FunctionId, Module, Type};
 
-pub fn fork_name(callees: &[FunctionId], site: u32) -> String {
-    format!("fork{site}_{}", callees.iter().map(|callee| callee.0).join("_"))
+pub fn fork_name(module: &Module, callees: &[FunctionId], site: u32) -> String {
+    format!("fork{site}_{}", callees.iter().map(|&callee| &module[callee].name).join("_and_"))
 }
 
 pub fn results(module: &Module, callees: &[FunctionId]) -> Vec<Type> {
@@ -34,9 +36,10 @@ fn define_task(out: &mut Lines, module: &Module, id: FunctionId) {
     let fields = params.iter().enumerate().map(|(index, &ty)| format!("{} a{index}; ", c_type(ty)));
     let fields: String =
         fields.chain((!results.is_empty()).then(|| format!("{} results; ", results_type(results)))).collect();
-    out.line(format!("\ntypedef struct {{ Task head; {fields}}} Task{};", id.0));
-    out.open(format!("static void run_task{}(Machine *m, Task *head)", id.0));
-    out.line(format!("Task{0} *task = (Task{0} *)head;", id.0));
+    let name = &module[id].name;
+    out.line(format!("\ntypedef struct {{ Task head; {fields}}} Task_{name};"));
+    out.open(format!("UNOPTIMISED void run_{name}(Machine *m, Task *head)"));
+    out.line(format!("Task_{name} *task = (Task_{name} *)head;"));
     out.line(call(module, id, "task->results", (0..params.len()).map(|index| format!("task->a{index}"))));
     out.close();
 }
@@ -46,12 +49,12 @@ fn define_fork(out: &mut Lines, module: &Module, callees: &[FunctionId], site: u
         |branch: usize| (0..module[callees[branch]].body.params.len()).map(move |index| format!("a{branch}_{index}"));
     let types = callees.iter().flat_map(|&callee| module[callee].param_types());
     let params = types.zip((0..callees.len()).flat_map(args)).map(|(ty, name)| format!("{} {name}", c_type(ty)));
-    let (results, name) = (results(module, callees), fork_name(callees, site));
-    out.open(format!("COLD {} {name}(Machine *m, u64 level{})", results_type(&results), after_machine(params)));
-    for (branch, id) in callees.iter().enumerate().skip(1).rev() {
+    let (results, name) = (results(module, callees), fork_name(module, callees, site));
+    out.open(format!("UNOPTIMISED {} {name}(Machine *m, u64 level{})", results_type(&results), after_machine(params)));
+    for (branch, &id) in callees.iter().enumerate().skip(1).rev() {
         out.line(format!(
-            "Task{0} task{branch} = {{{{run_task{0}, 0, {site}, level}}{1}}};",
-            id.0,
+            "Task_{0} task{branch} = {{{{run_{0}, 0, {site}, level}}{1}}};",
+            module[id].name,
             after_machine(args(branch))
         ));
         out.line(format!("scheduler->offer(m, &task{branch}.head);"));
@@ -60,7 +63,10 @@ fn define_fork(out: &mut Lines, module: &Module, callees: &[FunctionId], site: u
     out.line(call(module, callees[0], &format!("{} first", results_type(first)), args(0)));
     let mut values = unpack_results("first", first.len());
     for (branch, &id) in callees.iter().enumerate().skip(1) {
-        out.line(format!("if (scheduler->join(m, &task{branch}.head)) run_task{}(m, &task{branch}.head);", id.0));
+        out.line(format!(
+            "if (scheduler->join(m, &task{branch}.head)) run_{}(m, &task{branch}.head);",
+            module[id].name
+        ));
         values.extend(unpack_results(&format!("task{branch}.results"), module[id].results.len()));
     }
     out.line(give(&results, &values));

@@ -1,11 +1,12 @@
 //! Fused rules for the CPU: emitted as C, built by the system's compiler, and loaded beside the reducer.
 
+mod pause;
 mod processor;
 mod tiered;
 
 use libloading::Library;
 pub use processor::Processor;
-pub use tiered::Tiered;
+pub use tiered::{News, Tiered};
 
 use bend_codegen::Rules;
 use bend_net::Book;

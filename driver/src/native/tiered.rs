@@ -6,6 +6,7 @@ use std::thread;
 use crossbeam::channel::Sender;
 use parking_lot::Mutex;
 
+use super::pause::Pause;
 use super::{Processor, cached, flags, load, source};
 use bend_net::Book;
 use bend_runtime::Error;
@@ -19,6 +20,13 @@ const WARM_UP: u64 = 4_000_000;
 const WARM_UP_PER_WIRE: u64 = 500;
 /// Set to a number of interactions, this makes a run swap just then, whatever the cache holds or the compiler takes.
 const SWAP_VARIABLE: &str = "BEND_SWAP_AT";
+
+/// What a run hears of its rules.
+pub enum News {
+    Compiling,
+    /// The run stays in the reducer.
+    Failed(Error),
+}
 
 pub struct Tiered {
     delivery: Arc<Delivery>,
@@ -34,12 +42,12 @@ pub struct Tiered {
 struct Delivery {
     source: String,
     rules: OnceLock<FusedRules>,
-    failures: Sender<Error>,
+    news: Sender<News>,
+    pause: Pause,
 }
 
 impl Tiered {
-    /// If its builder gives no rules, `failures` hears why, and the run stays in the reducer.
-    pub fn new(book: &Book, failures: Sender<Error>) -> Result<Tiered, Error> {
+    pub fn new(book: &Book, news: Sender<News>) -> Result<Tiered, Error> {
         let swap_at = std::env::var_os(SWAP_VARIABLE).map(|text| {
             let number = text.to_str().and_then(|text| text.parse().ok());
             number.ok_or_else(|| Error::Platform(format!("{SWAP_VARIABLE} must be a number, and is {text:?}")))
@@ -48,7 +56,7 @@ impl Tiered {
         let rules = cached(&source)?.filter(|_| swap_at.is_none()).map_or_else(OnceLock::new, OnceLock::from);
         let wires: usize = book.defs.iter().map(|def| def.wires.len()).sum();
         Ok(Tiered {
-            delivery: Arc::new(Delivery { source, rules, failures }),
+            delivery: Arc::new(Delivery { source, rules, news, pause: Pause::default() }),
             due: swap_at.unwrap_or(WARM_UP + WARM_UP_PER_WIRE * wires as u64),
             waits: swap_at.is_some(),
             ordered: Once::new(),
@@ -67,6 +75,7 @@ impl Tiered {
         let (builder, guard) =
             Builder::start(Language::C, Product::SharedLibrary, &self.delivery.source, &flags(Processor::Native))?;
         *self.guard.lock() = Some(guard);
+        _ = self.delivery.news.send(News::Compiling);
         let delivery = Arc::clone(&self.delivery);
         let receiver = thread::Builder::new().name("builder".into()).spawn(move || delivery.receive(builder))?;
         if self.waits {
@@ -78,12 +87,14 @@ impl Tiered {
 
 impl Delivery {
     fn receive(&self, builder: Builder) {
+        self.pause.begin(bend_toolchain::unit_count(&self.source));
         // The builder's answer serves if the cache does not.
         let library = builder.wait().map_err(Error::platform);
         match library.and_then(|library| cached(&self.source)?.map_or_else(|| load(&library), Ok)) {
             Ok(rules) => _ = self.rules.set(rules),
-            Err(error) => _ = self.failures.send(error),
+            Err(error) => _ = self.news.send(News::Failed(error)),
         }
+        self.pause.end();
     }
 }
 
@@ -92,9 +103,11 @@ impl RuleSource for Tiered {
         if interactions >= self.due && self.delivery.rules.get().is_none() {
             self.ordered.call_once(|| {
                 if let Err(error) = self.order() {
-                    _ = self.delivery.failures.send(Error::Platform(format!("cannot start a build: {error}")));
+                    let error = Error::Platform(format!("cannot start a build: {error}"));
+                    _ = self.delivery.news.send(News::Failed(error));
                 }
             });
+            self.delivery.pause.give_way();
         }
         self.delivery.rules.get()
     }

@@ -12,7 +12,9 @@ const LARGEST_CURRIED: usize = 40;
 /// Whether a definition does little but make the closure that it gives.
 pub fn is_curried(def: &Def) -> bool {
     let ends_in_closure = |net: &Net| net.tail().is_some_and(|(last, _)| matches!(last.op, Op::Closure(_)));
-    def.net.size() <= LARGEST_CURRIED && def.net.endings().into_iter().all(ends_in_closure)
+    def.net.size() <= LARGEST_CURRIED
+        && !def.net.any(|agent, _| agent.par().is_some())
+        && def.net.endings().into_iter().all(ends_in_closure)
 }
 
 /// The function that takes a closure apart, and then runs its definition on one argument or two.

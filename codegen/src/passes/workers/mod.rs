@@ -9,6 +9,7 @@ mod scan;
 mod serial;
 
 use bend_net::Origin;
+pub(super) use outline::pass_addresses;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cost::work;
@@ -21,7 +22,7 @@ use crate::ir::{
 use crate::report::{Finding, Remarks};
 
 /// In simple operations. Less than this is not worth another worker's while.
-const LEAST_WORK: i64 = 1 << 17;
+pub(super) const LEAST_WORK: i64 = 1 << 17;
 /// A loop whose work is not known is cut into about this many leaves.
 const LEAVES: i64 = 1024;
 /// Loops with this many iterations between them have enough for every worker, so those inside them are not shared.
@@ -68,7 +69,8 @@ pub fn share_out(module: &mut Module, id: FunctionId, remarks: &mut Remarks) {
         Err(inst)
     });
     let first_new = module.functions.len();
-    let mut workers = Workers { module, name: function.name.clone(), origin: function.origin, is_nested: false };
+    let mut workers =
+        Workers { module, first_new, name: function.name.clone(), origin: function.origin, is_nested: false };
     Builder::rewrite(&mut function, |b, inst| {
         let Op::Par(Par { kind, cell }) = &inst.op else { return Err(inst) };
         let (count, body) = (inst.args[0], &inst.regions[0]);
@@ -135,6 +137,8 @@ fn counts_around(
 struct Workers<'a> {
     /// It gets the recursions.
     module: &'a mut Module,
+    /// They are numbered from this one on, so that no other function can change their names.
+    first_new: usize,
     /// Of the function that the loops are in.
     name: String,
     origin: Origin,

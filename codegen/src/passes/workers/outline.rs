@@ -61,14 +61,14 @@ impl Workers<'_> {
             }
         });
         region.params.extend(captures);
-        let name = format!("{role}{}_{}", outlined.id.0, self.name);
+        let name = format!("{role}{}_{}", outlined.id.index() - self.first_new, self.name);
         self.module[outlined.id] = Function { name, origin: self.origin, ..Function::of(&region, &b.types, results) };
         outlined
     }
 }
 
 /// Has a region take from outside just the address of each view that it only loads from and stores to.
-fn pass_addresses(b: &mut Builder, region: &mut Region) {
+pub fn pass_addresses(b: &mut Builder, region: &mut Region) {
     let mut other_uses: FxHashMap<Operand, isize> = FxHashMap::default();
     region.visit_uses(&mut |operand| *other_uses.entry(operand).or_default() += 1);
     region.visit(&mut |inst| {
