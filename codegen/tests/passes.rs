@@ -1,7 +1,7 @@
 //! Each pass, on IR that is written by hand, by the structure of what it leaves.
 
 use bend_codegen::Target;
-use bend_codegen::ir::{Exit, For, Inst, Level, Module, Op, Operand, Region, Routine, Type};
+use bend_codegen::ir::{Exit, For, Inst, Level, Linkage, Module, Op, Operand, Region, Routine, Type};
 use bend_codegen::passes::{Optimiser, Pass, Pass::*};
 
 fn after(passes: &[Pass], text: &str) -> Module {
@@ -377,4 +377,52 @@ fn a_nest_is_turned_inside_out_only_if_it_then_reads_along_rows() {
     assert!(in_lanes("100:i64", [1, 500]));
     assert!(!in_lanes("100:i64", [500, 1]));
     assert!(!in_lanes("%k", [1, 500]), "the iterations would not keep in step");
+}
+
+/// A function that clears so many cells, and then calls itself.
+fn clearing(name: &str, linkage: &str, (first, second): (u32, u32), zero: u32) -> String {
+    format!(
+        "fn {name}(%{first}: i64, %{second}: unique) -> () {linkage} {{
+           for<serial>(%{first}) (%2: i64) {{ store<4, 0>(%{second}, %2, {zero}:u32) yield() }}
+           call<{name}>(%{first}, %{second}) return() }}\n"
+    )
+}
+
+#[test]
+fn functions_with_the_same_code_become_one() {
+    let text = [
+        "fn f(%0: i64, %1: unique) -> () auto named {
+           call<a>(%0, %1) call<b>(%0, %1) call<c>(%0, %1) call<d>(%0, %1) call<e>(%0, %1) return() }\n"
+            .to_owned(),
+        clearing("a", "single", (0, 1), 0),
+        clearing("b", "single", (1, 0), 0),
+        clearing("c", "single", (0, 1), 7),
+        clearing("d", "auto", (0, 1), 0),
+        clearing("e", "auto", (0, 1), 0),
+    ];
+    let module = after(&[Merge, Prune], &text.concat());
+    let callees: Vec<_> = module.functions[0].body.insts.iter().map(|call| &*module[call.callees()[0]].name).collect();
+    assert!(callees[0] == callees[1] && callees[2..] == ["c", "d", "e"] && module.functions.len() == 5, "{callees:?}");
+}
+
+#[test]
+fn code_that_always_makes_a_tensor_is_light_and_its_loops_are_not() {
+    let is_release = |inst: &Inst| inst.op == Op::Routine(Routine::Release);
+    let economised = |other_arm: &str| {
+        let releases = "machine.release(%1) ".repeat(50);
+        let text = format!(
+            "fn f(%0: i64, %1: term, %2: u32, %3: unique) -> () auto named {{
+               switch<0>(%2) {{ %4: unique = machine.blank_slice(%2, 0:u32, 0:enum) yield() }} {{ {other_arm} yield() }}
+               {releases}
+               for<serial>(%0) (%5: i64) {{ store<4, 0>(%3, %5, %2) machine.release(%1) yield() }} return() }}"
+        );
+        after(&[Economise], &text)
+    };
+    let always = economised("%6: unique = machine.blank_slice(%2, 1:u32, 0:enum)");
+    let (outer, moved) = (&always.functions[0], always.functions.iter().find(|it| it.name == "loop0_f").unwrap());
+    assert!(outer.linkage == Linkage::Light && !outer.body.any(|inst| inst.is_loop() || is_release(inst)));
+    assert!(moved.linkage == Linkage::Single && moved.body.any(is_release));
+
+    let sometimes = economised("").functions.remove(0);
+    assert!(sometimes.linkage == Linkage::Auto && all(&sometimes.body, is_release).len() == 51);
 }

@@ -113,7 +113,9 @@ pub fn economise(module: &mut Module, is_usual: &[bool]) {
             moved: 0,
             has_fast_loop: false,
         };
-        let is_mostly_slack = is_slack || function.body.insts.iter().any(|inst| economy.is_slack_loop(inst));
+        // What lies round a loop that the reducer arrives by is mostly its set-up, which is best left with it.
+        let is_mostly_slack =
+            is_maker || runs_once || function.body.insts.iter().any(|inst| economy.is_slack_loop(inst));
         let is_long = economy.slack_size(&function.body, is_slack) >= LEAST_SLACK;
         economy.moves_loops = is_mostly_slack && is_long && !matches!(linkage, Linkage::Inline | Linkage::Unoptimised);
         if !is_usual {
