@@ -426,3 +426,44 @@ fn code_that_always_makes_a_tensor_is_light_and_its_loops_are_not() {
     let sometimes = economised("").functions.remove(0);
     assert!(sometimes.linkage == Linkage::Auto && all(&sometimes.body, is_release).len() == 51);
 }
+
+#[test]
+fn a_counter_needs_no_test_against_its_own_count() {
+    let checks = |before: &str, count: &str, extent: &str| {
+        let text = format!(
+            "fn f(%0: u32, %1: u32, %2: unique) -> () auto named {{ {before} %20: i64 = cast({count})
+               for<serial>(%20) (%21: i64) {{
+                 %22: u32 = cast(%21) %23: u32 = check(%22, {extent}, 1:u32) %24: i64 = cast(%23)
+                 store<4, 0>(%2, %24, %22) yield() }} return() }}"
+        );
+        all(&body_after(&[Simplify], &text), |inst| inst.op == Op::Check).len()
+    };
+    assert_eq!([checks("", "%0", "%0"), checks("", "%0", "%1")], [0, 1]);
+    assert_eq!(["min", "max"].map(|verb| checks(&format!("%3: u32 = U32.{verb}(%0, %1)"), "%3", "%1")), [0, 1]);
+
+    let at_least_one = "%3: u32 = U32.max(%0, 1:u32)";
+    let asserted = "%4: enum = U32.is_eq(%0, 0:u32) %5: enum = Bool.not(%4)
+        machine.expect(%5, 1:u32, 0:u32, 0:u32, 0:u32, 1:u32)";
+    assert_eq!([checks(&format!("{asserted} {at_least_one}"), "%3", "%0"), checks(at_least_one, "%3", "%0")], [0, 1]);
+
+    // The slice has `%0` cells only if its empty arm is the one for a `%0` of zero.
+    let generated = |tested: &str| {
+        let slice = format!(
+            "%3: unique = switch<0>({tested}) {{ %4: unique = machine.blank_slice(0:u32, 8:u32, 0:enum) yield(%4) }}
+               {{ %5: unique = machine.blank_slice(%0, 8:u32, 0:enum) yield(%5) }}
+             %6: u32 = extent<0>(%3)"
+        );
+        checks(&slice, "%0", "%6")
+    };
+    assert_eq!(["%0", "%1"].map(generated), [0, 1]);
+}
+
+#[test]
+fn views_that_are_walked_together_have_one_limit() {
+    let minimums = |views: u32| {
+        let check = |n| format!("%{}: u32 = check(%6, {}:u32, 1:u32) ", 10 + n, 300 + n);
+        let body = (0..views).map(check).collect::<String>() + "store<4, 0>(%3, %5, %10)";
+        count(&body_after(&[Split, Simplify], &over(&body)), "min")
+    };
+    assert_eq!(minimums(2), minimums(20));
+}

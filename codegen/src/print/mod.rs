@@ -26,6 +26,7 @@ pub fn functions(out: &mut Lines, module: &Module) {
             }
         });
     }
+    // `toolchain/src/units/` knows this line.
     out.line("// The program's fused rules.");
     records.into_iter().for_each(|record| out.line(record));
     module.functions.iter().for_each(|function| out.line(format!("{};", function::signature(function))));

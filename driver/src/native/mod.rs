@@ -14,7 +14,9 @@ use bend_runtime::Error;
 use bend_runtime::schedule::{CALLBACKS, Callbacks, DEVICE_CALLBACKS, DeviceCallbacks, FusedRules, Rule};
 use bend_toolchain::{self as toolchain, Language, Product};
 
-const FLAGS: &[&str] = &["-std=gnu11", "-O3", "-w", "-fno-math-errno"];
+/// gcc takes cubic time to choose the induction variables of a loop, by the views that it walks. With more of those than
+/// the last flag allows, there are too few registers for the choice to matter.
+const FLAGS: &[&str] = &["-std=gnu11", "-O3", "-w", "-fno-math-errno", "--param=iv-max-considered-uses=48"];
 
 pub fn source(book: &Book, processor: Processor) -> String {
     Rules::new(book, &processor.target()).c_source()

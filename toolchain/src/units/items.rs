@@ -3,6 +3,9 @@
 //! An *item* starts at the margin with one of the words of [`Kind`]. It ends with the first line that ends in `;` or `}`,
 //! unless a line opens a body first, which then ends at a `}` on the margin. All other text is *common*.
 
+/// The line that ends the text which programs have in common.
+const PROGRAM: &str = "// The program's fused rules.\n";
+
 /// By the word that starts an item. `codegen/c/linkage.h` says what each means to the compiler.
 #[derive(Clone, Copy, Debug, PartialEq, strum::EnumString)]
 #[strum(serialize_all = "UPPERCASE")]
@@ -27,6 +30,8 @@ pub struct Item<'a> {
     pub named: Option<(Kind, &'a str)>,
     /// The `#line` that is in force, or nothing.
     pub place: &'a str,
+    /// Whether it comes before [`PROGRAM`].
+    pub is_support: bool,
 }
 
 impl<'a> Item<'a> {
@@ -42,16 +47,17 @@ pub fn identifiers(text: &str) -> impl DoubleEndedIterator<Item = &str> {
 
 /// Comments on the margin and blank lines are left out.
 pub fn read(mut rest: &str) -> Vec<Item<'_>> {
-    let (mut items, mut place) = (Vec::new(), "");
+    let (mut items, mut place, mut is_support) = (Vec::new(), "", true);
     while let Some(line) = rest.split_inclusive('\n').next() {
         let kind = line.split_once(' ').and_then(|(word, _)| word.parse().ok());
         let kind = kind.filter(|&kind| kind != Kind::Type || (line.contains('{') && line.ends_with(";\n")));
         let text;
         (text, rest) = rest.split_at(if kind.is_some() { length(rest) } else { line.len() });
+        is_support &= line != PROGRAM;
         if line.starts_with("#line ") {
             place = line;
         } else if !line.starts_with("//") && line != "\n" {
-            items.push(Item { text, named: kind.and_then(|kind| Some((kind, name(kind, text)?))), place });
+            items.push(Item { text, named: kind.and_then(|kind| Some((kind, name(kind, text)?))), place, is_support });
         }
     }
     items

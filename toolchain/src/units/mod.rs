@@ -12,9 +12,10 @@ use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 
 use items::{Item, Kind, identifiers};
+use petgraph::Incoming;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
-use petgraph::visit::{DfsPostOrder, EdgeFiltered, EdgeRef, Walker};
+use petgraph::visit::{Dfs, DfsPostOrder, EdgeFiltered, EdgeRef, Reversed, Walker};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// Costs are in lines of optimised code, of which gcc compiles some thousands in a second. Starting it on a unit costs
@@ -36,7 +37,8 @@ pub fn divide(source: &str) -> Vec<String> {
     let mut homes = FxHashMap::default();
     units.iter().enumerate().for_each(|(unit, own)| homes.extend(own.iter().map(|&symbol| (symbol, unit))));
     let contents: Vec<_> = units.iter().map(|own| program.contents(own, &homes)).collect();
-    let shared = contents.iter().flat_map(|contents| &contents.declared).copied().collect();
+    let support = homes.keys().filter(|&&it| program.support.contains(&it) && program.symbols[it].kind != Kind::Public);
+    let shared = contents.iter().flat_map(|contents| &contents.declared).chain(support).copied().collect();
     contents.iter().map(|contents| program.text(contents, &shared)).collect()
 }
 
@@ -53,6 +55,8 @@ struct Program<'a> {
     symbols: DiGraph<Symbol<'a>, ()>,
     /// It stands for the common text, which every unit has.
     common: NodeIndex,
+    /// Those that lead to nothing of the program's own. They have a unit to themselves, which other programs may share.
+    support: BTreeSet<NodeIndex>,
 }
 
 struct Contents {
@@ -77,7 +81,10 @@ impl<'a> Program<'a> {
                 symbols.add_edge(symbol, other, ());
             });
         }
-        Program { items, symbols, common }
+        let (mut support, mut users) = (BTreeSet::from_iter(symbols.node_indices()), Dfs::empty(&symbols));
+        users.stack.extend(support.iter().filter(|&&it| symbols[it].items.iter().any(|&at| !items[at].is_support)));
+        users.iter(Reversed(&symbols)).for_each(|user| _ = support.remove(&user));
+        Program { items, symbols, common, support }
     }
 
     fn own_cost(&self, symbol: NodeIndex) -> usize {
@@ -105,7 +112,7 @@ impl<'a> Program<'a> {
             let costs: Vec<_> = cycle.iter().map(cost_of).collect();
             let total: usize = costs.iter().sum();
             for (&symbol, cost) in cycle.iter().zip(costs) {
-                let has_one_caller = self.symbols.neighbors_directed(symbol, petgraph::Incoming).count() == 1;
+                let has_one_caller = self.symbols.neighbors_directed(symbol, Incoming).count() == 1;
                 match self.symbols[symbol].kind {
                     Kind::Type | Kind::Hot | Kind::Fn => None,
                     Kind::Auto if total <= if has_one_caller { LEAST_UNIT } else { MOST_COPIED } => {
@@ -121,12 +128,22 @@ impl<'a> Program<'a> {
     /// The definitions of each unit. Those that call each other are near in the order, and the names choose where it is
     /// cut, so that a unit which grows does not shift all those after it.
     fn place(&self) -> Vec<Vec<NodeIndex>> {
-        let costs = self.costs_of_placed();
+        let mut costs = self.costs_of_placed();
         let public = self.symbols.node_indices().filter(|&symbol| self.symbols[symbol].kind == Kind::Public);
         let mut walk = DfsPostOrder::empty(&self.symbols);
         walk.stack.extend(public.chain([self.common]));
+        let (mut order, mut support) = (Vec::new(), Vec::new());
+        for symbol in walk.iter(&self.symbols) {
+            if self.support.contains(&symbol) { &mut support } else { &mut order }.push(symbol);
+            // What enters a function goes with it, where it needs no second copy.
+            let is_entry = |&caller: &NodeIndex| {
+                self.symbols[symbol].kind == Kind::Auto && self.symbols[caller].kind == Kind::Unoptimised
+            };
+            order.extend(self.symbols.neighbors_directed(symbol, Incoming).filter(is_entry));
+        }
+        support.retain(|symbol| costs.contains_key(symbol));
         let (mut units, mut unit, mut total) = (Vec::new(), Vec::new(), 0);
-        for (symbol, cost) in walk.iter(&self.symbols).filter_map(|symbol| Some((symbol, *costs.get(&symbol)?))) {
+        for (symbol, cost) in order.into_iter().filter_map(|symbol| costs.remove_entry(&symbol)) {
             unit.push(symbol);
             total += cost;
             let chance = FxBuildHasher.hash_one(self.symbols[symbol].name) as usize % (LEAST_UNIT / 2);
@@ -136,9 +153,11 @@ impl<'a> Program<'a> {
             }
         }
         match units.last_mut() {
+            None if total < LEAST_UNIT / 2 => return Vec::new(),
             Some(last) if total < LEAST_UNIT / 2 => last.extend(unit),
             _ => units.push(unit),
         }
+        units.extend(Some(support).filter(|support| !support.is_empty()));
         units
     }
 

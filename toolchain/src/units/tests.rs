@@ -22,6 +22,7 @@ AUTO unsigned small(unsigned x,
 }
 COLD unsigned unreached(void) { return undeclared; }
 COLD Both link0(unsigned x) { return (Both){x, calls}; }
+// The program's fused rules.
 ";
 const LINKS: u32 = 40;
 
@@ -48,7 +49,8 @@ fn each_definition_is_in_one_unit_and_small_ones_are_in_all_that_call_them() {
     let holders = |text: &str| units.iter().filter(|unit| unit.contains(text)).count();
     assert!(units.len() >= 3, "{}", units.len());
     assert!((1..=LINKS).all(|n| holders(&format!(" link{n}(unsigned x) {{")) == 1));
-    assert_eq!([holders("\nAUTO unsigned small("), holders("\nHOT unsigned triple(")], [units.len(); 2]);
+    assert_eq!([holders("\nAUTO unsigned small("), holders("\nHOT unsigned triple(")], [units.len() - 1; 2]);
+    assert_eq!(units.last(), divide(&chain(|n| n).replace("calls++", "calls += 2")).last());
     assert_eq!([holders("\nSHARED_GLOBAL unsigned calls;"), holders("unreached")], [1, 0]);
 }
 

@@ -7,8 +7,9 @@ use bend_machine::number::NAT_MAX;
 use bend_net::{Prim, Scalar};
 
 use super::Simplifier;
+use super::bounds::greatest;
 use crate::analysis::commutes;
-use crate::ir::{Conversion, Op, Operand, Ownership, Routine, Type, prim};
+use crate::ir::{Conversion, Measure, Op, Operand, Ownership, Routine, Type, prim};
 
 impl Simplifier {
     pub(super) fn prim(&mut self, verb: &str, args: &[Operand]) -> Operand {
@@ -33,7 +34,7 @@ impl Simplifier {
                 let (from, by) = (self.b.ty(inner), self.b.ty(first));
                 let keeps_number = by.bytes() > from.bytes() && (by.is_signed() || !from.is_signed());
                 let keeps_number =
-                    keeps_number || self.bound(inner).is_some_and(|most| most < 1 << (8 * by.bytes().min(7) - 1));
+                    keeps_number || self.bound(inner).is_some_and(|most| most <= greatest(by).min(NAT_MAX as i64));
                 (by.bytes() >= ty.bytes() || keeps_number).then(|| self.emit(Op::Cast, &[inner], ty))
             }
             (Op::Select, _) => (args[1] == args[2]).then_some(args[1]),
@@ -49,6 +50,9 @@ impl Simplifier {
                 Some((Op::Subview(_) | Op::Reindex(_) | Op::Routine(Routine::Exclusive), _)),
             ) => (ty != Type::View(Ownership::Shared) && self.b.ty(first) == ty).then_some(first),
             (Op::Routine(Routine::Join), _) => self.rejoined(args, ty),
+            (Op::Measure(Measure::Extent(_)), None) => {
+                self.shapes.get(&first).copied().map(|it| self.emit(op.clone(), &[it], ty))
+            }
             (&Op::Measure(measure), Some((op, args))) => self.measure(measure, op, args),
             _ => None,
         }
@@ -74,6 +78,7 @@ impl Simplifier {
             }
             _ if !wraps => return None,
             ("is_zero", &[a]) => self.prim("is_eq", &[a, number(0)]),
+            ("sub", &[a, b]) if a == b => number(0),
             ("sub", &[a, b]) if let Some(sum) = self.made_by("add", a).filter(|sum| sum.contains(&b)) => {
                 if sum[0] == b { sum[1] } else { sum[0] }
             }

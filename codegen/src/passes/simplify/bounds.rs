@@ -6,7 +6,7 @@ use super::Simplifier;
 use crate::ir::{Op, Operand, Type, prim};
 
 /// The greatest number of a type, as far as an `i64` goes.
-fn greatest(ty: Type) -> i64 {
+pub(super) fn greatest(ty: Type) -> i64 {
     i64::MAX >> (64 - 8 * ty.bytes() + u32::from(ty.is_signed())).saturating_sub(1)
 }
 
@@ -60,6 +60,9 @@ impl Simplifier {
             && self.b.ty(a).is_integer()
         {
             return Op::Prim(prim(Scalar::I64, verb)).evaluate(&[c, d].map(Operand::index), Type::BOOL);
+        }
+        if (verb == "is_lt" || *op == Op::Check) && self.is_below(a, b) {
+            return Some(if *op == Op::Check { a } else { Operand::TRUE });
         }
         let (most, limit) = (self.bound(a)?, b.constant().filter(|&limit| limit >= 0)?);
         match verb {

@@ -47,6 +47,7 @@ impl Simplifier {
         let computation = (inst.op.clone(), vec![inst.args[0]], Type::BOOL);
         if inst.args[0] != Operand::TRUE && self.computed.insert(computation.clone(), Operand::TRUE).is_none() {
             self.order.push(computation);
+            self.learn_from_assertion(inst.args[0]);
             self.b.append(inst);
         }
     }
@@ -56,10 +57,11 @@ impl Simplifier {
         let is_reached = |arm: &Region| arm.exit != Exit::Unreachable || !arm.insts.is_empty();
         let reached: Vec<_> = (0..inst.regions.len()).filter(|&arm| is_reached(&inst.regions[arm])).collect();
         let bits = if let Operand::Const(_, bits) = number { Some(bits) } else { self.assumed.get(&number).copied() };
+        let zero_test = self.zero_test(number, &keys);
         let only = match (bits, &reached[..]) {
             (Some(bits), _) => Some(keys.iter().position(|&key| key == bits).unwrap_or(keys.len())),
             (_, &[only]) => Some(only),
-            _ => None,
+            _ => zero_test.and_then(|(size, empty)| Some(if *self.zeros.get(&size)? { empty } else { 1 - empty })),
         };
         if let Some(arm) = only {
             return self.splice(inst.regions.swap_remove(arm), &[], &inst.results);
@@ -81,7 +83,10 @@ impl Simplifier {
         let otherwise = if let (true, &[key @ (0 | 1)]) = (is_truth, &keys[..]) { Some(1 - key) } else { None };
         for (index, arm) in take(&mut inst.regions).into_iter().enumerate() {
             self.assumed.extend(keys.get(index).copied().or(otherwise).map(|bits| (number, bits)));
+            let learnt = self.learnt.len();
+            zero_test.inspect(|&(size, empty)| self.learn_zero(size, index == empty));
             inst.regions.push(self.region(arm));
+            self.forget_since(learnt);
             self.assumed.remove(&number);
         }
         let yielded: Vec<_> =
@@ -92,6 +97,7 @@ impl Simplifier {
             (yielded.iter().all(|args| args[index] == first) && (yielded.len() > 1 || first.value().is_none()))
                 .then_some(first)
         };
+        self.note_shapes(&inst, &yielded, zero_test);
         self.finish(inst, common);
         if yielded.is_empty() { Err((Exit::Unreachable, Vec::new())) } else { Ok(()) }
     }

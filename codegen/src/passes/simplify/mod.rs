@@ -4,6 +4,7 @@ mod algebra;
 mod bounds;
 mod control;
 mod dead;
+mod sizes;
 mod views;
 
 use std::mem::take;
@@ -43,6 +44,13 @@ struct Simplifier {
     /// The bits of the numbers whose switches' arms are being simplified.
     assumed: FxHashMap<Operand, u64>,
     bounds: FxHashMap<Value, i64>,
+    /// Whether each of some sizes is zero here, and the order in which that was learnt.
+    zeros: FxHashMap<Operand, bool>,
+    learnt: Vec<Operand>,
+    /// For the counter of a loop, its count.
+    counts: FxHashMap<Operand, Operand>,
+    /// For a view that a switch gives, an earlier one with its extents.
+    shapes: FxHashMap<Operand, Operand>,
     is_unfinished: bool,
 }
 
@@ -56,7 +64,9 @@ impl Simplifier {
 
     fn region(&mut self, mut region: Region) -> Region {
         let (mark, params, open) = (self.order.len(), take(&mut region.params), self.b.begin(&[]));
+        let learnt = self.learnt.len();
         let ending = self.contents(region);
+        self.forget_since(learnt);
         self.order.drain(mark..).for_each(|computation| _ = self.computed.remove(&computation));
         Region { params, ..self.b.end(open, ending) }
     }
@@ -75,10 +85,10 @@ impl Simplifier {
     fn inst(&mut self, mut inst: Inst) -> Result<(), Ending> {
         inst.args = self.renaming.all(&inst.args);
         self.b.origin = inst.origin;
-        if let (Op::For(_) | Op::Par(_), Some(count)) =
-            (&inst.op, inst.args.first().and_then(|&count| self.bound(count)))
-        {
-            self.bounds.insert(inst.regions[0].params[0], (count - 1).max(0));
+        if let Op::For(_) | Op::Par(_) = inst.op {
+            let (counter, count) = (inst.regions[0].params[0], inst.args[0]);
+            self.bounds.extend(self.bound(count).map(|most| (counter, (most - 1).max(0))));
+            self.counts.insert(counter.into(), count);
         }
         match (&inst.op, &inst.results[..]) {
             (Op::Switch(_), _) => return self.switch(inst),

@@ -65,6 +65,18 @@ impl Limit {
     }
 }
 
+/// Views that are walked together have one limit, at the end of the shortest.
+fn joined(b: &mut Builder, limits: &[Limit]) -> Vec<Limit> {
+    let mut joined: Vec<Limit> = Vec::new();
+    for limit in limits {
+        match joined.iter_mut().find(|other| Limit { last: limit.last, ..**other } == *limit) {
+            Some(other) => other.last = other.last.into_iter().chain(limit.last).reduce(|a, z| b.min(a, z)),
+            None => joined.push(*limit),
+        }
+    }
+    joined
+}
+
 fn has_long_stride(limits: &[Limit]) -> bool {
     limits.iter().any(|limit| limit.stride.constant().is_none_or(|stride| stride.abs() > 1))
 }
@@ -72,14 +84,14 @@ fn has_long_stride(limits: &[Limit]) -> bool {
 /// How many of the iterations that are left keep every limit.
 pub fn length(b: &mut Builder, limits: &[Limit], left: Operand) -> Operand {
     let most = if has_long_stride(limits) { b.min(left, Operand::index(LONGEST_RANGE)) } else { left };
-    limits.iter().fold(most, |length, limit| limit.shorten(b, length))
+    joined(b, limits).iter().fold(most, |length, limit| limit.shorten(b, length))
 }
 
 /// Tests that all pass if so many iterations, at least one, keep every limit. They need no division, and none needs another.
 pub fn tests(b: &mut Builder, limits: &[Limit], count: Operand) -> Vec<Operand> {
     let (zero, steps) = (Operand::index(0), b.sub(count, Operand::index(1)));
     let mut tests = Vec::from_iter(has_long_stride(limits).then(|| b.less(steps, Operand::index(LONGEST_RANGE))));
-    for (room, step, starts_within) in limits.iter().flat_map(|limit| limit.sides(b)).collect::<Vec<_>>() {
+    for (room, step, starts_within) in joined(b, limits).iter().flat_map(|limit| limit.sides(b)).collect::<Vec<_>>() {
         let forward = b.prim("max", &[step, zero]);
         if !(starts_within && forward == zero) {
             let way = b.mul(steps, forward);

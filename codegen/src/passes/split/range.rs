@@ -46,6 +46,8 @@ pub struct Range<'a> {
     first: Vec<Operand>,
     lines: FxHashMap<Operand, Line>,
     limits: Vec<Limit>,
+    /// Positions and strides as indices, each made once so that the limits on one can be joined.
+    widened: FxHashMap<(Operand, Operand), (Operand, Operand)>,
     anchors: Vec<Anchor>,
     /// See [`Range::edges`].
     offsets: Vec<i64>,
@@ -67,13 +69,14 @@ impl<'a> Range<'a> {
         sums: &'a FxHashMap<Value, Linear>,
         first: &[Operand],
     ) -> Range<'a> {
-        let (lines, limits, anchors, offsets, tests, replaced) = Default::default();
+        let (lines, limits, widened, anchors, offsets, tests, replaced) = Default::default();
         Range {
             evolutions: Evolutions::new(body, types),
             sums,
             first: first.to_vec(),
             lines,
             limits,
+            widened,
             anchors,
             offsets,
             tests,
@@ -353,7 +356,8 @@ impl<'a> Range<'a> {
             Window::Below | Window::Remainder => position,
             _ => b.op(inst.op.clone(), &[from.base, by], Type::U32),
         };
-        let (position, stride) = (b.cast(position, Type::INDEX), signed(b, from.stride));
+        let widen = || (b.cast(position, Type::INDEX), signed(b, from.stride));
+        let (position, stride) = *self.widened.entry((position, from.stride)).or_insert_with(widen);
         let limit = self.limit(Limit::new(position, Some(last), stride, window != Window::Below));
         if !window.follows() {
             return self.replace(b, result, Line::fixed(base));
