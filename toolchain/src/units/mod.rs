@@ -21,7 +21,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 /// Costs are in lines of optimised code, of which gcc compiles some thousands in a second. Starting it on a unit costs
 /// a few hundred.
 const LEAST_UNIT: usize = 1600;
-const MOST_UNIT: usize = 2 * LEAST_UNIT;
+/// A program that would have more units than this has larger ones, up to a point.
+const AMPLE_UNITS: usize = 32;
+const MOST_SCALE: usize = 8;
 /// With all that it might expand in turn.
 const MOST_COPIED: usize = 200;
 const LOOP_COST: usize = 60;
@@ -37,8 +39,13 @@ pub fn divide(source: &str) -> Vec<String> {
     let mut homes = FxHashMap::default();
     units.iter().enumerate().for_each(|(unit, own)| homes.extend(own.iter().map(|&symbol| (symbol, unit))));
     let contents: Vec<_> = units.iter().map(|own| program.contents(own, &homes)).collect();
-    let support = homes.keys().filter(|&&it| program.support.contains(&it) && program.symbols[it].kind != Kind::Public);
-    let shared = contents.iter().flat_map(|contents| &contents.declared).chain(support).copied().collect();
+    // Whether a large function is expanded, and the text of the support, must not depend on where the cuts fall.
+    let is_always_shared = |&&symbol: &&NodeIndex| match program.symbols[symbol].kind {
+        Kind::Public => false,
+        kind => kind == Kind::Auto || program.support.contains(&symbol),
+    };
+    let declared = contents.iter().flat_map(|contents| &contents.declared);
+    let shared = declared.chain(homes.keys().filter(is_always_shared)).copied().collect();
     contents.iter().map(|contents| program.text(contents, &shared)).collect()
 }
 
@@ -107,7 +114,7 @@ impl<'a> Program<'a> {
         for cycle in kosaraju_scc(&expansions) {
             let cost_of = |&symbol: &NodeIndex| {
                 let expanded = self.symbols.neighbors(symbol).filter_map(|callee| copied.get(&callee));
-                (self.own_cost(symbol) + expanded.sum::<usize>()).min(MOST_UNIT)
+                (self.own_cost(symbol) + expanded.sum::<usize>()).min(2 * LEAST_UNIT)
             };
             let costs: Vec<_> = cycle.iter().map(cost_of).collect();
             let total: usize = costs.iter().sum();
@@ -142,19 +149,21 @@ impl<'a> Program<'a> {
             order.extend(self.symbols.neighbors_directed(symbol, Incoming).filter(is_entry));
         }
         support.retain(|symbol| costs.contains_key(symbol));
+        let scale = (costs.values().sum::<usize>() / (AMPLE_UNITS * LEAST_UNIT) + 1).next_power_of_two();
+        let least = LEAST_UNIT * scale.min(MOST_SCALE);
         let (mut units, mut unit, mut total) = (Vec::new(), Vec::new(), 0);
         for (symbol, cost) in order.into_iter().filter_map(|symbol| costs.remove_entry(&symbol)) {
             unit.push(symbol);
             total += cost;
-            let chance = FxBuildHasher.hash_one(self.symbols[symbol].name) as usize % (LEAST_UNIT / 2);
-            if total >= MOST_UNIT || (total >= LEAST_UNIT && chance < cost) {
+            let chance = FxBuildHasher.hash_one(self.symbols[symbol].name) as usize % (least / 2);
+            if total >= 2 * least || (total >= least && chance < cost) {
                 units.push(std::mem::take(&mut unit));
                 total = 0;
             }
         }
         match units.last_mut() {
-            None if total < LEAST_UNIT / 2 => return Vec::new(),
-            Some(last) if total < LEAST_UNIT / 2 => last.extend(unit),
+            None if total < least / 2 => return Vec::new(),
+            Some(last) if total < least / 2 => last.extend(unit),
             _ => units.push(unit),
         }
         units.extend(Some(support).filter(|support| !support.is_empty()));
