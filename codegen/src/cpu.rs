@@ -62,6 +62,8 @@ impl<'a> Rules<'a> {
             Some(include_str!("../c/native_base.h")),
             Some(SUPPORT),
             Some(include_str!("../c/native.h")),
+            Some(include_str!("../c/scratch.h")),
+            Some(include_str!("../c/sums.h")),
             scalars.is_some().then_some(include_str!("../c/launch.h")),
             Some(&rules),
         ];

@@ -467,3 +467,43 @@ fn views_that_are_walked_together_have_one_limit() {
     };
     assert_eq!(minimums(2), minimums(20));
 }
+
+#[test]
+fn the_greatest_float_is_found_in_lanes_unless_the_loop_looks_at_it() {
+    let lanes = |more: &str| {
+        let text = format!(
+            "fn f(%0: i64, %1: f32, %2: frozen, %3: unique) -> (f32) auto named {{
+               %8: f32 = for<serial>(%0, %1) (%4: i64, %5: f32) {{
+                 %6: f32 = load<4, 0>(%2, %4) %7: f32 = F32.maximum(%6, %5) {more} yield(%7) }}
+               return(%8) }}"
+        );
+        loops(&body_after(&[Extremes, Vectorise], &text), Level::Lanes).len()
+    };
+    assert_eq!(["", "store<4, 0>(%3, %4, %7)", "store<4, 0>(%3, %4, %5)"].map(lanes), [1, 0, 0]);
+}
+
+#[test]
+fn a_tensor_lies_in_the_frame_unless_it_may_outlive_its_iteration() {
+    let buffers = |rest: &str| {
+        let text = format!(
+            "fn f(%0: i64, %1: u32, %2: frozen) -> (frozen) auto named {{
+               %20: frozen = for<serial>(%0, %2) (%3: i64, %4: frozen) {{
+                 %5: unique = machine.blank_slice(%1, 8:u32, 0:enum)
+                 %6: frozen = machine.freeze(%5)
+                 %7: frozen = switch<0>(%1) {{ yield(%2) }} {{ yield(%6) }}
+                 {rest} }}
+               return(%20) }}"
+        );
+        all(&body_after(&[Scratch], &text), |inst| matches!(inst.op, Op::Buffer(_))).len()
+    };
+    assert_eq!(buffers("machine.release_reader(%7) yield(%4)"), 1);
+    for rest in [
+        "yield(%7)",
+        "%8: term = box(%7) yield(%4)",
+        "%8: unique = machine.thaw(%7) yield(%4)",
+        "%10: frozen = for<serial>(%0, %4) (%8: i64, %9: frozen) { yield(%7) } yield(%10)",
+        "%8: frozen = call<f>(%0, %1, %2) machine.release_reader(%7) yield(%4)",
+    ] {
+        assert_eq!(buffers(rest), 0, "{rest}");
+    }
+}

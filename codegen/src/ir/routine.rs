@@ -12,6 +12,8 @@ const NAT: Type = Type::NAT;
 const U32: Type = Type::U32;
 const INDEX: Type = Type::INDEX;
 const U64: Type = Type::U64;
+const F32: Type = Type::Scalar(Scalar::F32);
+const F64: Type = Type::Scalar(Scalar::F64);
 const ENUM: Type = Type::Scalar(Scalar::Enum);
 /// Stands for a view of any ownership.
 const VIEW: Type = Type::View(Ownership::Shared);
@@ -137,6 +139,19 @@ routines! {
     CompareSwapCell = Writes "compare_swap_cell" m (VIEW, INDEX, U32, U32) -> U32;
     UpdateCell = Writes "update_cell" m (VIEW, INDEX, U32, U32) -> U32;
 
+    // Tensors that may lie in the frame, on the CPU: see `scratch.h`.
+    ScratchSlice = Writes "scratch_slice" m (VIEW, U32, U32, U32, BOOL) -> VIEW;
+    ScratchBlank = Writes "scratch_blank" m (VIEW, U32, VIEW, TERM, U32) -> VIEW;
+    ScratchFilled = Writes "scratch_filled" m (VIEW, U32, VIEW, TERM, U32) -> VIEW;
+    ScratchClone = Writes "scratch_clone" m (VIEW, U32, VIEW) -> VIEW;
+    FreezeScratch = Writes "freeze_scratch" m (VIEW) -> VIEW;
+    ReclaimScratch = Writes "reclaim_scratch" m (VIEW, BOOL, U32) -> VIEW;
+    ReleaseScratch = Writes "release_scratch" m (VIEW);
+
+    // Adding up a buffer, on the CPU: see `sums.h`.
+    SumF32 = Writes "sum_f32" (VIEW, INDEX, ADDR, INDEX) -> F32;
+    SumF64 = Writes "sum_f64" (VIEW, INDEX, ADDR, INDEX) -> F64;
+
     // `--sanitize`.
     BeginWatch = Pure "Term_era" () -> TERM;
     Watch = Writes "Machine_watch" m (TERM, TERM, U32) -> TERM;
@@ -173,7 +188,7 @@ impl Routine {
     pub fn may_take_long(self) -> bool {
         use Routine::*;
         matches!(self, Offload | Enter | EnterTwice | Settle | NewArray | NewTensor | CloneView | Join)
-            || matches!(self, Reshape | ReshapeFrozen | PutBack | Assign)
+            || matches!(self, Reshape | ReshapeFrozen | PutBack | Assign | ScratchFilled | ScratchClone)
     }
 
     /// The argument, if any, whose extents the result has.

@@ -4,6 +4,7 @@ mod contraction;
 mod cost;
 mod count;
 mod economise;
+mod extremes;
 mod hoist;
 mod induction;
 mod inline;
@@ -11,6 +12,7 @@ mod interchange;
 mod merge;
 mod promote;
 mod prune;
+mod scratch;
 mod simplify;
 mod split;
 mod superword;
@@ -32,6 +34,8 @@ pub enum Pass {
     Hoist,
     Count,
     Contraction,
+    Extremes,
+    Scratch,
     Workers,
     Unroll,
     Interchange,
@@ -52,6 +56,8 @@ pub const FIND_LOOPS: &[Pass] = &[Inline, Prune, Hoist, Simplify, Count, Simplif
 /// These fit the loops to a CPU.
 pub const FOR_CPU: &[Pass] = &[
     Contraction,
+    Extremes,
+    Scratch,
     Workers,
     Simplify,
     Unroll,
@@ -120,6 +126,8 @@ impl<'a> Optimiser<'a> {
                 Simplify => simplify::simplify(function),
                 Contraction if !is_usual[id.index()] => {}
                 Contraction => contraction::block_contractions(module, id, self.target, remarks),
+                Extremes => extremes::compare_keys(function),
+                Scratch => scratch::use_frame(function, id),
                 Workers => workers::share_out(module, id, remarks),
                 Hoist => hoist::hoist(function),
                 Count => count::count_loops(function),

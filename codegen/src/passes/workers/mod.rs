@@ -7,6 +7,7 @@ mod outline;
 mod reduce;
 mod scan;
 mod serial;
+mod sums;
 
 use bend_net::Origin;
 pub(super) use outline::pass_addresses;

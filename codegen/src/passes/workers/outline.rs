@@ -72,7 +72,7 @@ pub fn pass_addresses(b: &mut Builder, region: &mut Region) {
     let mut other_uses: FxHashMap<Operand, isize> = FxHashMap::default();
     region.visit_uses(&mut |operand| *other_uses.entry(operand).or_default() += 1);
     region.visit(&mut |inst| {
-        if let Op::Load(_) | Op::Store(_) = inst.op {
+        if let Op::Load(_) | Op::Store(_) | Op::Routine(Routine::FirstCell) = inst.op {
             *other_uses.entry(inst.args[0]).or_default() -= 1;
         }
     });

@@ -1,11 +1,11 @@
 //! Maps and reductions.
 //!
-//! An operator that gives one result in any order keeps a running total. Any other combines a block of values level by
-//! level: combining neighbours, and passing an odd last value up as it is, brackets a range exactly as cutting it at the
-//! largest power of two does, and each level is a loop that vectorises.
+//! An operator that gives one result in any order keeps a running total, and sums of floats have a module of their own.
+//! Any other combines a block of values level by level: combining neighbours, and passing an odd last value up as it is,
+//! brackets a range exactly as cutting it at the largest power of two does, and each level is a loop that vectorises.
 
 use super::outline::{halves, offers};
-use super::{Iterations, Planes, UNSHARED, Workers, for_each, when};
+use super::{Iterations, Planes, UNSHARED, Workers, for_each, sums, when};
 use crate::ir::{Builder, Exit, For, Inst, Op, Operand, Type};
 
 /// The most bytes of values in a block. With its tree, that is half of a first-level cache.
@@ -49,8 +49,7 @@ impl Workers<'_> {
         let signature = (&[Type::INDEX; 2][..], &types[..]);
         let divide = |b: &mut Builder| {
             // The frames of a recursion must not hold a block.
-            let apart = neutral
-                .is_none()
+            let apart = (neutral.is_none() || work.body.any(|inst| matches!(inst.op, Op::Buffer(_))))
                 .then(|| self.outline(b, "leaf", signature, |_, b, _, range| leaf(b, range[0], range[1])));
             let recursion = self.outline(b, "range", signature, |_, b, itself, range| {
                 let is_leaf = b.prim("is_le", &[range[1], longest]);
@@ -126,6 +125,9 @@ fn tree(
         .is_some_and(|count| count <= 32 && count * size as i64 <= LARGEST_UNROLLED && !work.body.any(Inst::is_loop))
     {
         return written_out(b, work, first, count);
+    }
+    if let Some(operators) = work.combine.and_then(sums::operators) {
+        return sums::block(b, work, &operators, [first, count], block);
     }
     let (planes, zero) = (Planes::new(b, types, 2 * count.constant().unwrap_or(block) + 32), Operand::index(0));
     // The lowest level is half of the tree. Of values that are cheap to make in pairs, it need not be stored.

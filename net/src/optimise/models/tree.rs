@@ -98,13 +98,17 @@ fn first_iteration(
     let mut types = vec![Type::Array; range.arrays(par).len()];
     types.extend(made.flat_map(|&access| par.takes_back(book, access)).chain(par.value_types(book).iter().copied()));
     let alone = |build: &mut Build| iteration(book, par, build, range);
-    let results = build.if_equal((range.count, 1), &types, alone, |build| {
+    let among_others = |build: &mut Build| {
         let (head, tail) = split(par, build, range, Port::u32(1));
         let mut results = iteration(book, par, build, &head);
         let joined = join(par, build, &head, &results, &tail.arrays(par));
         results.splice(..joined.len(), joined);
         results
-    });
+    };
+    let results = match range.arrays(par).is_empty() {
+        true => alone(build),
+        false => build.if_equal((range.count, 1), &types, alone, among_others),
+    };
     let mut results = results.into_iter();
     let arrays = par.views.iter().zip(&mut range.views).filter(|(access, view)| !access.is_read() && view.is_some());
     arrays.for_each(|(_, view)| *view = results.next());
