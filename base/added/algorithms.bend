@@ -1,4 +1,4 @@
-# What the kernels' `from_list`, `concat`, `matmul`, `sort` and `sort_by` call.
+# What the kernels' `from_list`, `concat` and `matmul` call, and `sort` and `sort_by` unless the keys are numbers.
 
 # `spare` is the cell that the model of an empty slice holds.
 @kernel

@@ -224,7 +224,8 @@ impl<'h, 's> Typer<'h, 's> {
         self.each_cell_after(var, shape, &[], body)
     }
 
-    fn each_cell_after(
+    /// The same, in a share that has one index on its first axes. Those are `outer`.
+    pub(super) fn each_cell_after(
         &mut self,
         var: Var,
         shape: &[Value<'s>],

@@ -14,6 +14,9 @@ use crate::kernel::types::Ty;
 use crate::number::Number;
 use crate::syntax::kernel::ast::{Binary, Expr, Generator};
 
+/// So many elements that are views are all made before any is copied into the tensor of them.
+const FEW_VIEWS: u32 = 32;
+
 /// A value for each of the positions of a box. Elements that are views are read-only.
 #[derive(Clone)]
 pub(super) struct Elements<'s> {
@@ -180,6 +183,16 @@ impl<'s> Typer<'_, 's> {
         self.base("Slice.tabulate", [function, env, count])
     }
 
+    /// The indices are `U32`s.
+    fn element_at(&mut self, elements: &Elements<'s>, indices: &[Value<'s>]) -> Result<Value<'s>> {
+        let positions = indices
+            .iter()
+            .zip(&elements.counts)
+            .map(|(index, count)| self.convert(index.clone(), count.ty.number().unwrap_or(Number::U32)));
+        let positions = positions.collect::<Result<Vec<_>>>()?;
+        Ok(self.invoke(&elements.element, &positions))
+    }
+
     pub(super) fn tabulate(&mut self, elements: Elements<'s>) -> Result<Value<'s>> {
         let ty = self.new_type(elements.element.result.clone(), elements.counts.len())?;
         if elements.counts.len() == 1 {
@@ -196,13 +209,7 @@ impl<'s> Typer<'_, 's> {
         };
         let tensor = self.new_tensor(&shape, zero).map(|tensor| self.hold(tensor))?;
         self.each_cell(tensor, &shape, &mut |this, share, within, indices| {
-            let positions = indices
-                .iter()
-                .zip(&elements.counts)
-                .map(|(index, count)| this.convert(index.clone(), count.ty.number().unwrap_or(Number::U32)));
-            let positions = positions.collect::<Result<Vec<_>>>()?;
-            let cell = this.invoke(&elements.element, &positions);
-            this.write_cell(share, within, cell)
+            this.element_at(&elements, indices).and_then(|cell| this.write_cell(share, within, cell))
         })?;
         Ok(self.value_of(tensor))
     }
@@ -216,32 +223,86 @@ impl<'s> Typer<'_, 's> {
         }
         let cell = hint.and_then(|hint| self.view(hint)).map(|view| view.cell);
         let elements = self.generated(generator, cell.as_ref()).and_then(|elements| self.filtered(elements))?;
-        let (counts, is_stack) = (elements.counts.clone(), self.view(&elements.element.result).is_some());
-        let tensor = self.tabulate(elements)?;
-        if is_stack { self.stacked(tensor, counts.len()) } else { Ok(tensor) }
+        if self.view(&elements.element.result).is_some() { self.stacked(elements) } else { self.tabulate(elements) }
     }
 
-    /// Makes the axes of a tensor's cells, which are views of one shape, follow its own.
-    fn stacked(&mut self, views: Value<'s>, rank: usize) -> Result<Value<'s>> {
-        let views = self.readable(Operand::Value(views))?;
-        let (outer, inner_rank) = (self.shape(&views)?, self.ranked(&self.cell_or_own_type(&views))?.1);
-        let is_empty = self.product(&outer).and_then(|count| self.verb("is_zero", [count]))?;
-        let inner = self.choose(is_empty, true, |this, is_empty, _| {
-            let first = (!is_empty).then(|| this.read_cell(&views, &vec![this.u32(0); rank])).transpose()?;
-            let shape = first.map_or(Ok(vec![this.u32(0); inner_rank]), |first| this.shape(&Operand::Value(first)))?;
+    /// The shape of the first of some views, or zeros if there is none.
+    fn first_shape(&mut self, views: &Operand<'s>, rank: usize) -> Result<Vec<Value<'s>>> {
+        let is_empty = self.extent(views, 0).and_then(|count| self.verb("is_zero", [count]))?;
+        let shape = self.choose(is_empty, true, |this, is_empty, _| {
+            let first = (!is_empty).then(|| this.read_cell(views, &[this.u32(0)])).transpose()?;
+            let shape = first.map_or(Ok(vec![this.u32(0); rank]), |first| this.shape(&Operand::Value(first)))?;
             Ok(this.bundle(super::records::Bundle::Record, shape))
         })?;
-        let inner: Vec<_> = self.unbundle(inner, inner_rank)?.into_iter().map(|extent| self.hold(extent)).collect();
-        self.each_index(&outer, &[], &mut |this, indices| {
-            let own = this.read_cell(&views, indices).and_then(|view| this.shape(&Operand::Value(view)))?;
-            inner.iter().zip(own).try_for_each(|(&extent, own)| {
-                this.base("Run.same", [this.value_of(extent), own]).map(|same| this.set(extent, same))
+        self.unbundle(shape, rank)
+    }
+
+    /// The extents that a view has to have. If it has others, the run stops.
+    fn expect_shape(&mut self, view: &Operand<'s>, shape: &[Value<'s>]) -> Result<Vec<Value<'s>>> {
+        let own = self.shape(view)?;
+        shape.iter().zip(own).map(|(extent, own)| self.base("Run.same", [extent.clone(), own])).collect()
+    }
+
+    /// The number in C order of the element at these `U32` indices.
+    fn flattened(&mut self, indices: &[Value<'s>], shape: &[Value<'s>]) -> Result<Value<'s>> {
+        indices[1..].iter().zip(&shape[1..]).try_fold(indices[0].clone(), |number, (index, extent)| {
+            let before = self.integer(number, Binary::Mul, extent.clone())?;
+            self.integer(before, Binary::Add, index.clone())
+        })
+    }
+
+    /// A tensor whose last axes are those of its elements, which are views of one shape.
+    ///
+    /// That shape is known only once one of them is made. So the first is made early, and each of the others by the iteration
+    /// that copies it into place and drops it. If they are few, waiting for the first would show, and all are made early.
+    fn stacked(&mut self, elements: Elements<'s>) -> Result<Value<'s>> {
+        let (Elements { counts, element, .. }, (view, rank)) = (&elements, self.ranked(&elements.element.result)?);
+        self.new_type(view.cell.clone(), counts.len() + rank)?;
+        let outer =
+            counts.iter().map(|count| self.extent_for(std::slice::from_ref(count))).collect::<Result<Vec<_>>>()?;
+        let Some(zero) = self.zero(&view.cell)? else { return self.stacked_early(&elements, outer, rank) };
+        let all = self.extent_for(counts)?;
+        let are_few = self.verb("is_le", [all.clone(), self.u32(FEW_VIEWS)])?;
+        let count =
+            self.choose(are_few, true, |this, are_few, _| Ok(if are_few { all.clone() } else { this.u32(1) }))?;
+        let Indexed { function, env } = self.by_number(element, counts)?;
+        let early = self.base("Slice.tabulate", [function, env, count.clone()])?;
+        let early = self.readable(Operand::Value(early))?;
+        let inner = self.first_shape(&early, rank)?;
+        let tensor = self.new_tensor(&[&outer[..], &inner].concat(), zero).map(|tensor| self.hold(tensor))?;
+        self.each_cell(tensor, &outer, &mut |this, share, _, indices| {
+            let number = this.flattened(indices, &outer)?;
+            let is_early = this.verb("is_lt", [number.clone(), count.clone()])?;
+            let own = Operand::Value(this.choose(is_early, true, |this, is_early, _| match is_early {
+                true => this.read_cell(&early, std::slice::from_ref(&number)),
+                false => this.element_at(&elements, indices),
+            })?);
+            let shape = [outer.clone(), this.expect_shape(&own, &inner)?].concat();
+            this.each_cell_after(share, &shape, indices, &mut |this, share, within, indices| {
+                this.read_cell(&own, &indices[outer.len()..]).and_then(|cell| this.write_cell(share, within, cell))
             })
         })?;
-        let counts: Vec<_> = outer.into_iter().chain(inner.into_iter().map(|extent| self.value_of(extent))).collect();
+        Ok(self.value_of(tensor))
+    }
+
+    /// The same, for cells that have no zero with which to make the tensor first.
+    fn stacked_early(&mut self, elements: &Elements<'s>, outer: Vec<Value<'s>>, rank: usize) -> Result<Value<'s>> {
+        let views = self.tabulate_flat(elements).and_then(|views| self.readable(Operand::Value(views)))?;
+        let inner: Vec<_> = self.first_shape(&views, rank)?.into_iter().map(|extent| self.hold(extent)).collect();
+        let count = self.shape(&views)?;
+        self.each_index(&count, &[], &mut |this, number| {
+            let shape: Vec<_> = inner.iter().map(|&extent| this.value_of(extent)).collect();
+            let same =
+                this.read_cell(&views, number).and_then(|view| this.expect_shape(&Operand::Value(view), &shape))?;
+            inner.iter().zip(same).for_each(|(&extent, same)| this.set(extent, same));
+            Ok(())
+        })?;
+        let counts: Vec<_> =
+            outer.iter().cloned().chain(inner.into_iter().map(|extent| self.value_of(extent))).collect();
         let element = self.of_positions("element", &counts, |this, indices| {
-            this.read_cell(&views, &indices[..rank])
-                .and_then(|view| this.read_cell(&Operand::Value(view), &indices[rank..]))
+            let number = this.flattened(&indices[..outer.len()], &outer)?;
+            this.read_cell(&views, &[number])
+                .and_then(|view| this.read_cell(&Operand::Value(view), &indices[outer.len()..]))
         })?;
         self.tabulate(Elements { counts, element, condition: None })
     }

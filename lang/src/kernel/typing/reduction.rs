@@ -34,6 +34,11 @@ struct Reducer<'s> {
     none: Option<Value<'s>>,
 }
 
+/// Whether it is a type of numbers of at most 32 bits.
+fn is_narrow(ty: &Ty) -> bool {
+    ty.number().is_some_and(|number| number == Number::F32 || number.word_width().is_some_and(|width| width <= 32))
+}
+
 impl<'s> Typer<'_, 's> {
     /// The elements of a generator, or the cells of a view or a list. With `keeps_axes`, a view's are not renumbered.
     fn elements(
@@ -98,14 +103,20 @@ impl<'s> Typer<'_, 's> {
         let Elements { counts, element, .. } = &elements;
         let total = match reduction {
             _ if is_associative => self.reduce_axes(&reducer, element, counts, &[])?,
-            Reduction::Position(_) => {
+            Reduction::Position(better) => {
                 let count = self.extent_for(counts)?;
                 let best = self.reduce_range(&reducer, count, &mut |this, number| {
                     let element =
                         this.unflattened(number.clone(), counts).map(|positions| this.invoke(element, &positions))?;
-                    Ok(this.bundle(Bundle::Record, [element, number]))
+                    match is_narrow(&ty) {
+                        true => this.merit(element, number, better),
+                        false => Ok(this.bundle(Bundle::Record, [element, number])),
+                    }
                 })?;
-                return self.unpair(best).map(|[_, position]| position);
+                return match is_narrow(&ty) {
+                    true => self.convert(best, Number::U32).and_then(|low| self.verb("not", [low])),
+                    false => self.unpair(best).map(|[_, position]| position),
+                };
             }
             _ => {
                 let count = if let [only] = &counts[..] { only.clone() } else { self.product(counts)? };
@@ -137,6 +148,13 @@ impl<'s> Typer<'_, 's> {
         let (view, cell) = (self.view(ty), self.view(ty).map_or(ty.clone(), |view| view.cell));
         let (operation, none) = match reduction {
             Reduction::By(op) => return Ok(Reducer { op: self.operator_argument(op, ty)?, none: None }),
+            Reduction::Position(_) if is_narrow(ty) => {
+                let merits = [Number::U64.into(), Number::U64.into()];
+                let op = self.template_function("combine", &merits, |this, sides| {
+                    this.verb("max", [sides[0].clone(), sides[1].clone()])
+                })?;
+                return Ok(Reducer { op, none: None });
+            }
             Reduction::Position(better) => {
                 return Ok(Reducer { op: self.better_of(operator(better), ty)?, none: None });
             }
@@ -180,6 +198,24 @@ impl<'s> Typer<'_, 's> {
         let ty = Ty::function([element.clone(), element.clone()].into_iter(), element.clone());
         let function = self.template_argument(op, &ty, &ty)?;
         self.require(&function.ty, &ty, op.span).map(|()| function)
+    }
+
+    /// A `U64` that is greatest for the first best element, so that any order finds that. The position, with its bits turned
+    /// over, is the low half.
+    fn merit(&mut self, mut element: Value<'s>, position: Value<'s>, better: Binary) -> Result<Value<'s>> {
+        let (is_float, is_greatest) = (self.known(&element.ty) == Number::F32.into(), better == Binary::Gt);
+        if is_float {
+            // Either way -0 becomes 0, and a NaN still sorts last.
+            element = self.verb(if is_greatest { "add" } else { "sub" }, [self.number(Number::F32, 0), element])?;
+        }
+        let mut key = self.sort_key(element).and_then(|key| self.convert(key, Number::U32))?;
+        if !(is_float || is_greatest) {
+            key = self.verb("not", [key])?;
+        }
+        let high =
+            self.convert(key, Number::U64).and_then(|key| self.verb("shln", [key, self.number(Number::Nat, 32)]))?;
+        let low = self.verb("not", [position]).and_then(|low| self.convert(low, Number::U64))?;
+        self.verb("or", [high, low])
     }
 
     /// Of two elements with their positions, the left unless the right is strictly better. A NaN is better than any number.

@@ -185,23 +185,37 @@ impl<'s> Typer<'_, 's> {
             self.require(&args[0].ty, &ty, written.span)?;
         }
         let ordered = self.known(&ordered);
-        let comparable =
-            ordered.number().is_some() || ordered == self.bool_type() || self.method(&ordered, "is_lt", true).is_some();
+        let is_number = ordered.number().is_some() || ordered == self.bool_type();
+        let comparable = is_number || self.method(&ordered, "is_lt", true).is_some();
         if !comparable || !self.is_data(&ordered)? {
             let help = "sort by a key that is a number or a string, or define `is_lt` under the type's name";
             return self.at(key.map_or(cells.span(), |key| key.span), |this| {
                 Err(this.wrong_kind("values that `<` can compare", &ordered).help(help))
             });
         }
-        args.push(self.template_function("before", &[ordered.clone(), ordered.clone()], |this, sides| {
-            let [left, right] = [sides[0].clone(), sides[1].clone()];
-            match ordered.number().is_some_and(Number::is_float) {
-                true => this.verb("is_before", [left, right]),
-                false => this.binary_values(Operator { binary: Binary::Lt, sign: this.at }, left, right),
+        args.push(match is_number {
+            true => self.template_function("key", std::slice::from_ref(&ordered), |this, value| {
+                this.sort_key(value[0].clone()).and_then(|key| this.convert(key, Number::U64))
+            }),
+            false => self.template_function("before", &[ordered.clone(), ordered.clone()], |this, sides| {
+                this.binary_values(Operator { binary: Binary::Lt, sign: this.at }, sides[0].clone(), sides[1].clone())
+            }),
+        }?);
+        let name =
+            format!("Slice.{}sort{}", if is_number { "radix_" } else { "" }, if key.is_some() { "_by" } else { "" });
+        self.consuming(cells, |this, cells| this.base(&name, args.into_iter().chain([cells])))
+    }
+
+    /// A number that is never negative and has the place in sorting of this one, or of a `Bool`. It needs no more bits.
+    pub(super) fn sort_key(&mut self, value: Value<'s>) -> Result<Value<'s>> {
+        match self.known(&value.ty).number().map(|number| (number, number.word_width())) {
+            Some((number, _)) if number.is_float() => self.verb("sort_key", [value]),
+            Some((number, Some(width))) if number.is_signed() => {
+                let unsigned = if width > 32 { Number::U64 } else { Number::U32 };
+                let (bits, half) = (self.convert(value, unsigned)?, self.number(unsigned, 1 << (width - 1)));
+                self.integer(bits, Binary::Add, half)
             }
-        })?);
-        self.consuming(cells, |this, cells| {
-            this.base(if key.is_some() { "Slice.sort_by" } else { "Slice.sort" }, args.into_iter().chain([cells]))
-        })
+            _ => Ok(value),
+        }
     }
 }
