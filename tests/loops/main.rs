@@ -3,6 +3,7 @@
 mod contractions;
 mod counts;
 mod random;
+mod rows;
 #[path = "../support/mod.rs"]
 mod support;
 
