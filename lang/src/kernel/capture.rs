@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use super::environment::{self, Variable};
-use crate::diagnostic::{Problem, Result};
+use crate::diagnostic::{Diagnostic, Problem, Result};
 use crate::source::Span;
 use crate::stack::deep;
 use crate::term::{
@@ -48,7 +48,7 @@ struct Copier<'b> {
 }
 
 impl Copier<'_> {
-    fn too_large(&self) -> crate::diagnostic::Diagnostic {
+    fn too_large(&self) -> Diagnostic {
         Problem::TooLarge("a template, with the lambda that it is given,").at(self.span)
     }
 

@@ -12,6 +12,7 @@ use self::syntax::Syntax;
 use super::tree::{Block, Exit, Form, Function, Kernel, Occurrence, Pattern, Statement, Value, Var};
 use super::types::Ty;
 use super::{Elaboration, Helper};
+use crate::number::Number;
 use crate::source::Span;
 use crate::stack::deep;
 use crate::syntax::ast;
@@ -171,7 +172,7 @@ impl<'s> Emitter<'_, 's> {
             Form::Var(var)
                 if hides_variable
                     && self.kernel.variables[var.0].is_data
-                    && value.ty.number().is_none_or(|number| number == crate::number::Number::Nat) =>
+                    && value.ty.number().is_none_or(|number| number == Number::Nat) =>
             {
                 self.syntax.annotated(expr, &value.ty)
             }

@@ -8,7 +8,7 @@ use super::mentions::flattened;
 use super::records::Bundle;
 use super::scope::Role;
 use super::select::{Place, Selection};
-use crate::diagnostic::{KernelProblem, Result};
+use crate::diagnostic::{Diagnostic, KernelProblem, Result};
 use crate::kernel::tree::{Value, Var};
 use crate::kernel::types::Ty;
 use crate::syntax::ast::{self, Name};
@@ -174,7 +174,7 @@ impl<'s> Typer<'_, 's> {
         may_change && !self.unknowns.unify(operand.ty(), &self.type_of(var))
     }
 
-    fn keeps_its_type(&self, error: crate::diagnostic::Diagnostic, var: Var) -> crate::diagnostic::Diagnostic {
+    fn keeps_its_type(&self, error: Diagnostic, var: Var) -> Diagnostic {
         match error.is_mismatch() && self.locals[var.0].role == Role::Variable {
             true => error.related(
                 self.locals[var.0].name,

@@ -7,7 +7,7 @@ use super::cellwise::Cells;
 use super::records::Bundle;
 use super::select::Place;
 use crate::diagnostic::{KernelProblem, Problem, Result};
-use crate::kernel::tree::{Form, Value};
+use crate::kernel::tree::{Form, Value, Var};
 use crate::kernel::types::{Head, Ty};
 use crate::number::Number;
 use crate::source::Span;
@@ -188,7 +188,7 @@ impl<'s> Typer<'_, 's> {
             .map(|value| Some(Operand::Value(value)))
     }
 
-    pub(super) fn note_mention(&mut self, name: Name<'s>, var: crate::kernel::tree::Var, path: &[Name<'s>]) {
+    pub(super) fn note_mention(&mut self, name: Name<'s>, var: Var, path: &[Name<'s>]) {
         let end = path.first().map_or(name.span.end, |field| field.span.start - 1);
         self.scope.mentions.push((Span { end, ..name.span }, var));
     }

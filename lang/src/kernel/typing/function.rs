@@ -10,6 +10,7 @@ use crate::diagnostic::Result;
 use crate::kernel::tree::{Block, Form, Function, Helper, Occurrence, Pattern, Statement, Value, Var};
 use crate::kernel::types::{Head, Scheme, Ty};
 use crate::number::Number;
+use crate::stack::deep;
 use crate::syntax::ast::Name;
 use crate::syntax::kernel::ast::{Expr, Form as Syntax, Node};
 use crate::typed::DefId;
@@ -296,7 +297,7 @@ fn pattern_of<'s>(bundle: &Value<'s>) -> Pattern<'s> {
     match &bundle.form {
         Form::Var(var) => Pattern::Var(*var),
         Form::Construct(constructor, fields) => {
-            Pattern::Construct(*constructor, crate::stack::deep(|| fields.iter().map(pattern_of).collect()))
+            Pattern::Construct(*constructor, deep(|| fields.iter().map(pattern_of).collect()))
         }
         _ => Pattern::Anything,
     }

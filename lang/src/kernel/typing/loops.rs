@@ -4,7 +4,7 @@ use super::Typer;
 use super::mentions::Mentions;
 use super::ranges::{Axis, Range, Source};
 use super::scope::Role;
-use crate::diagnostic::{KernelProblem, Result};
+use crate::diagnostic::{Diagnostic, KernelProblem, Result};
 use crate::kernel::tree::{Block, Exit, Form, Label, Loop, Pattern, Statement, Value, Var};
 use crate::kernel::types::Ty;
 use crate::number::Number;
@@ -228,7 +228,7 @@ impl<'h, 's> Typer<'h, 's> {
         Ok(())
     }
 
-    fn in_parallel(&self, enclosing: &Enclosing, why: &'static str) -> crate::diagnostic::Diagnostic {
+    fn in_parallel(&self, enclosing: &Enclosing, why: &'static str) -> Diagnostic {
         self.refuse(why)
             .related(enclosing.span, "its iterations run in any order")
             .help("delete `parallel`, or record what was found and act on it after the loop")

@@ -44,6 +44,7 @@ use super::types::{Head, Reifier, Scheme, Ty, Unknowns};
 use crate::diagnostic::{Diagnostic, KernelProblem, Problem, Result};
 use crate::number::Number;
 use crate::source::Span;
+use crate::stack::deep;
 use crate::syntax::ast::{self, Name};
 use crate::syntax::kernel::ast::{Block, Node};
 use crate::term::{Book, KernelName, Quantity};
@@ -220,7 +221,7 @@ impl<'s> Typer<'_, 's> {
     /// Runs `inner` with errors and stops put down to `span`.
     fn at<T>(&mut self, span: Span, inner: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let outer = std::mem::replace(&mut self.at, span);
-        let result = crate::stack::deep(|| inner(self)).map_err(|error| error.or_at(span));
+        let result = deep(|| inner(self)).map_err(|error| error.or_at(span));
         self.at = outer;
         result
     }

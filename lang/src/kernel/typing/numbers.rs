@@ -5,6 +5,7 @@ use crate::diagnostic::{Problem, Result};
 use crate::kernel::tree::{Form, Value};
 use crate::kernel::types::Ty;
 use crate::number::Number;
+use crate::stack::deep;
 use crate::syntax::kernel::ast::{Binary, Expr, Form as Syntax, Numeral};
 
 impl<'s> Typer<'_, 's> {
@@ -54,7 +55,7 @@ impl<'s> Typer<'_, 's> {
         if let Some(&known) = self.default_types.get(&std::ptr::from_ref(expr)) {
             return known;
         }
-        let found = crate::stack::deep(|| match expr.form {
+        let found = deep(|| match expr.form {
             Syntax::Number(numeral) if numeral.suffix.is_none() => Some(own_type(numeral)),
             Syntax::Negate(inner) => self.default_type(inner).map(|own| wider(own, Number::I32)),
             Syntax::Not(inner) => self.default_type(inner),

@@ -19,6 +19,7 @@ use crate::diagnostic::{Problem, Result};
 use crate::kernel::tree::{Statement, Value, Var};
 use crate::kernel::types::Ty;
 use crate::number::Number;
+use crate::stack::deep;
 use crate::syntax::kernel::ast::{self, Binary, Clause, Expr, Form as Syntax};
 use crate::term::ParallelLoop;
 
@@ -413,8 +414,8 @@ impl<'s> Typer<'_, 's> {
 fn may_continue(block: ast::Block<'_>) -> bool {
     block.iter().any(|statement| match statement.kind {
         ast::Kind::Continue => true,
-        ast::Kind::If { then, otherwise, .. } => crate::stack::deep(|| may_continue(then) || may_continue(otherwise)),
-        ast::Kind::Match { cases, .. } => crate::stack::deep(|| cases.iter().any(|case| may_continue(case.body))),
+        ast::Kind::If { then, otherwise, .. } => deep(|| may_continue(then) || may_continue(otherwise)),
+        ast::Kind::Match { cases, .. } => deep(|| cases.iter().any(|case| may_continue(case.body))),
         _ => false,
     })
 }

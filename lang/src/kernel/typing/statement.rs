@@ -4,7 +4,7 @@ use super::Typer;
 use super::expr::Operand;
 use super::mentions::Mentions;
 use super::scope::Role;
-use crate::diagnostic::{KernelProblem, Result};
+use crate::diagnostic::{KernelProblem, Problem, Result};
 use crate::kernel::tree::{self, Exit, Pattern, Value, Var};
 use crate::kernel::types::{Head, Ty};
 use crate::source::Span;
@@ -173,8 +173,7 @@ impl<'s> Typer<'_, 's> {
         let mut branches = self.branches(cases.len(), |this, position| {
             let Case { patterns: written, body } = cases[position];
             if written.len() != scrutinees.len() {
-                let problem =
-                    crate::diagnostic::Problem::PatternCount { patterns: written.len(), scrutinees: scrutinees.len() };
+                let problem = Problem::PatternCount { patterns: written.len(), scrutinees: scrutinees.len() };
                 return Err(problem.at(written[0].span.to(written[written.len() - 1].span)));
             }
             this.scoped(|this| {

@@ -9,6 +9,7 @@ use nom::multi::many0;
 use nom::sequence::preceded;
 
 use super::ast::{Form, Piece, Specifier};
+use crate::source::Span;
 use crate::syntax::Grammar;
 use crate::syntax::literal::escape;
 use crate::syntax::token::{Fault, Parsed, fail};
@@ -57,7 +58,7 @@ impl<'s> Grammar<'s> {
         }
         let (fill, align) = alignment.map_or((None, None), |(fill, align)| (fill, Some(align)));
         let position = |rest| self.file.start + self.offset(rest) as u32;
-        let span = crate::source::Span { start: position(start), end: position(rest) };
+        let span = Span { start: position(start), end: position(rest) };
         let (has_plus, has_zeros) = (plus.is_some(), zero.is_some());
         Ok((rest, Specifier { span, fill, align, has_plus, has_zeros, width, separator, precision, style }))
     }
