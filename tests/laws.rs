@@ -9,7 +9,7 @@ use support::{repository, run, scratch};
 /// The bodiless law that a model is stuck on, and a safe and total def of its type.
 const STOPPED: (&str, &str) = ("law $stopped:", "\ndef $stopped(A, x): x");
 
-const MODELS: [&str; 5] = ["row", "tensor_models", "tensor", "slice", "tile"];
+const MODELS: [&str; 7] = ["row", "tensor_models", "tensor", "slice", "tile", "bulk_models", "fork"];
 
 /// The one auxiliary of Base that the proofs share with the rest of it.
 const PRELUDE: &str = "import Base\ndef $Array.is_low(i: U32, n: U32) -> Bool: U32.is_lt(i, U32.shr(n))\n";
@@ -41,6 +41,6 @@ fn the_models_and_their_laws_check_as_a_program() {
     let law = program.find(STOPPED.0).expect("the law is there");
     program.insert_str(law + program[law..].find("\n\n").expect("a blank line follows it"), STOPPED.1);
     // Only Base's own defs take angle brackets.
-    let program = program.replace("Slice<T>", "Slice(T)").replace("Tile<T>", "Tile(T)");
+    let program = program.replace("Slice<T>", "Slice(T)").replace("Slice<A>", "Slice(A)").replace("Tile<T>", "Tile(T)");
     assert_checks(scratch("laws_as_a_program.bend", &program.replace('$', "Own")));
 }

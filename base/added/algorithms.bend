@@ -22,11 +22,11 @@ def $matmul(~T: Data, ~fused: T -> T -> T -> T, zero: T, a: &Tile<T>, b: &Tile<T
   (rows, depth), (others, columns) = shape(a), shape(b)
   depth = Run.same(depth, others)
   product = fill(zero, rows, columns)
-  parallel for i in 0..rows:
+  parallel for i in 0..rows, j in 0..columns:
+    total = zero
     for k in 0..depth:
-      x = a[i, k]
-      for j in 0..columns:
-        product[i, j] = fused(x, b[k, j], product[i, j])
+      total = fused(a[i, k], b[k, j], total)
+    product[i, j] = total
   return product
 
 # Each cell starts at 0 and takes fma(a[i, k], b[k, j], cell) for rising k. It stops the run unless a has a column for each row of b.

@@ -56,6 +56,19 @@ def convolved(a: &Tile<F32>, image: &Tile<F32>, side: U32) -> Tile<F32>:
     out[f, i, j] = total
   return copy(reshape(out, len(a), rows * columns))
 
+# No table of the distances is stored.
+@kernel
+def nearest(a: &Tile<F32>, b: &Tile<F32>) -> U32:
+  (depth, m), points, centres, hash = shape(b), freeze(I32(a * 1e5)), freeze(I32(b * 1e5)), 0
+  for i in 0..len(a):
+    best = argmin(sum((points[i, k] - centres[k, j]) * (points[i, k] - centres[k, j]) for k in 0..depth) for j in 0..m)
+    hash = 31 * hash + best
+  return hash
+
+@kernel
+def highest_scores(a: &Tile<F32>, turned: &Tile<F32>) -> F32:
+  return sum(max([sum(query * key) for key in turned] + query[0]) for query in a)
+
 @kernel
 def overlapping(a: &Tile<F32>, b: &Tile<F32>, c: Tile<F32>) -> Tile<F32>:
   (n, m) = shape(c)
@@ -87,5 +100,7 @@ def main() -> IO(Unit):
     IO.print(show(digest(trees(a, transpose(b)))))
     IO.print(show(digest(convolved(a, b[..min(depth, 5)], side))))
     IO.print(show(digest(matmul(a, transpose(copy(transpose(b)))))))
+    IO.print(show(nearest(a, b)))
+    IO.print(show(bits(highest_scores(a, transpose(b)))))
     IO.print(show(digest(overlapping(a, b, copy(c)))))
     IO.print(show(digest(from_the_left(a, b, copy(c)))))

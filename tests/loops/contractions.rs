@@ -25,7 +25,7 @@ fn tree(terms: &[f32]) -> f32 {
     tree(left) + tree(right)
 }
 
-fn model([n, depth, m]: [usize; 3]) -> [u32; 8] {
+fn model([n, depth, m]: [usize; 3]) -> [u32; 10] {
     let [a, b, c] = [1, 2, 3].map(|seed| move |i, j| cell(seed, i, j));
     let fused = |first: f32, i, j| (0..depth).fold(first, |sum, k| a(i, k).mul_add(b(k, j), sum));
     let two_sums = |i, j| {
@@ -43,14 +43,23 @@ fn model([n, depth, m]: [usize; 3]) -> [u32; 8] {
         })
     };
     let inside = |i, j| (0..depth).rev().fold(c(i, j), |sum, k| sum - a(i, k) * b(k, j));
+    let score = |i, j| tree(&(0..depth).map(|k| a(i, k) * b(k, j)).collect::<Vec<_>>());
+    let highest = |i| (0..m).map(|j| score(i, j) + a(i, 0)).fold(f32::MIN, f32::max);
+    let distance = |i, j| {
+        let square = |k| ((a(i, k) * 1e5) as i32 - (b(k, j) * 1e5) as i32).wrapping_pow(2);
+        (0..depth).map(square).fold(0, i32::wrapping_add)
+    };
+    let nearest = |i| (0..m).min_by_key(|&j| distance(i, j)).unwrap() as u32;
     let mut before = 0.0;
     [
         digest(n, m, |i, j| if i < 1 || j < 2 { c(i, j) } else { inside(i, j) }),
         digest(n, m, |i, j| fused(c(i, j) * 0.3, i, j)),
         digest(n, m, two_sums),
-        digest(n, m, |i, j| tree(&(0..depth).map(|k| a(i, k) * b(k, j)).collect::<Vec<_>>()) / 3.0),
+        digest(n, m, |i, j| score(i, j) / 3.0),
         digest(n, rows * m, convolved),
         digest(n, m, |i, j| fused(0.0, i, j)),
+        (0..n).fold(0u32, |hash, i| hash.wrapping_mul(31).wrapping_add(nearest(i))),
+        tree(&(0..n).map(highest).collect::<Vec<_>>()).to_bits(),
         digest(n, m, |i, j| (2 * i..n.min(2 * i + 2)).fold(c(i, j), |sum, row| fused(sum, row, j))),
         digest(n, m, |i, j| {
             before = if j == 0 { c(i, j) } else { fused(before, i, j) };
@@ -73,8 +82,8 @@ fn blocks_give_the_bits_of_plain_loops() {
 fn each_contraction_keeps_its_sums_in_vectors_and_tests_no_index_there() {
     let module = ir("gen-ir", PROGRAM);
     let blocks: Vec<_> = module.functions.iter().filter(|function| function.name.starts_with("block")).collect();
-    assert_eq!(run("loops", PROGRAM).success().matches("blocked as a matrix product").count(), 6);
-    assert!(blocks.len() >= 6);
+    assert_eq!(run("loops", PROGRAM).success().matches("blocked as a matrix product").count(), 8);
+    assert!(blocks.len() >= 8);
     for block in blocks {
         let has_vectors = |inst: &Inst| {
             matches!(inst.op, Op::Prim(_)) && matches!(inst.results[0].ty(&block.types), Type::Vector(..))

@@ -239,7 +239,7 @@ fn nests_of_kernels_are_plain_loops_in_lanes() {
     for def in ["heat", "product", "torus", "peaks", "weighed", "partly", "digest"] {
         let said: Vec<_> = report.success().lines().filter(|line| line.contains(&format!(": {def}"))).collect();
         assert!(said.iter().any(|line| line.ends_with(": runs in parallel")), "{said:#?}");
-        assert!(said.iter().any(|line| line.ends_with(": vectorised")), "{said:#?}");
+        assert!(said.iter().any(|line| line.contains(": vectorised")), "{said:#?}");
         assert!(!said.iter().any(|line| line.contains("not vectorised") || line.contains("stays")), "{said:#?}");
     }
     let made = |routine| all(&portable, |inst| inst.op == Op::Routine(routine)).len();

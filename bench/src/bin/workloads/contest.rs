@@ -48,7 +48,10 @@ impl Judge {
     /// Against the same program under another build of Bend.
     pub fn against_build(&mut self, program: &Program, build: &Path) -> Result<Vec<Row>> {
         let (ours, mut theirs) = (self.warm(&program.path, program.size)?, Workshop::new(build.to_owned())?);
-        let runner = warm(&mut theirs, &program.path, program.size, &self.threads)?;
+        let Ok(runner) = warm(&mut theirs, &program.path, program.size, &self.threads) else {
+            eprintln!("note: left out `{}`, which the baseline cannot run", program.name);
+            return Ok(Vec::new());
+        };
         self.on_each_count(program, program.size, &ours, &runner)
     }
 

@@ -103,7 +103,10 @@ impl Tables {
     /// Sets a cell of each table.
     fn put(&self, b: &mut Builder, row: Operand, column: Operand, values: &[Operand]) {
         let place = self.place(b, row, column);
-        values.iter().enumerate().for_each(|(table, &value)| self.store(b, place, self.distance(table, 0, 0), value));
+        for (table, &value) in values.iter().enumerate() {
+            let value = if b.ty(value).is_signed() { b.cast(value, self.cell) } else { value };
+            self.store(b, place, self.distance(table, 0, 0), value);
+        }
     }
 
     /// Sets a rectangle of each table to zero. Its columns are counted in vectors.
@@ -226,8 +229,11 @@ impl<'a> Block<'a> {
             for (table, sum) in sums.iter().enumerate() {
                 let total = tables.load(b, place, tables.distance(table, 0, 0), self.layout.cell);
                 match *sum {
-                    Sum::Carried { last: result, .. } | Sum::Tree { result } => values.bind(&[result], &[total]),
-                    Sum::InCell { store, .. } => {
+                    Sum::Carried { last: result, .. } | Sum::Tree { result } => {
+                        values.bind(&[result], &[b.cast(total, b.ty(result.into()))])
+                    }
+                    Sum::InCell { store, load } => {
+                        let total = b.cast(total, b.ty(load.results[0].into()));
                         b.nested(
                             store.op.clone(),
                             [&values.all(&store.args[..2])[..], &[total]].concat(),

@@ -1,5 +1,6 @@
 //! Proves that each result of a nest has a cell of its own in every view that the nest writes.
 
+use bend_net::Axis;
 use rustc_hash::FxHashMap;
 
 use super::nest::{Loops, Nest};
@@ -11,6 +12,8 @@ pub struct Indices<'a> {
     steps: FxHashMap<Operand, &'a Inst>,
     around: &'a Definitions<'a>,
     types: &'a [Type],
+    /// A stride that no view has.
+    pitch: Option<Operand>,
 }
 
 /// One summand of a cell's place: an index, times a stride unless that is one.
@@ -21,12 +24,12 @@ pub struct Term {
 }
 
 impl<'a> Indices<'a> {
-    pub fn new(nest: &'a Nest, around: &'a Definitions<'a>, types: &'a [Type]) -> Indices<'a> {
+    pub fn new(nest: &'a Nest, around: &'a Definitions<'a>, types: &'a [Type], pitch: Option<Operand>) -> Indices<'a> {
         let mut steps = FxHashMap::default();
         for step in &nest.steps {
             step.inst.visit(&mut |inst| steps.extend(inst.results.iter().map(|&result| (result.into(), inst))));
         }
-        Indices { nest, steps, around, types }
+        Indices { nest, steps, around, types, pitch }
     }
 
     pub fn definition(&self, operand: Operand) -> Option<&'a Inst> {
@@ -44,6 +47,9 @@ impl<'a> Indices<'a> {
 
     /// The view and the axis that it is the stride of.
     fn measured(&self, stride: Operand) -> Option<(Operand, Measure)> {
+        if self.pitch == Some(stride) {
+            return Some((stride, Measure::Stride(Axis::FIRST)));
+        }
         let inst = self.definition(stride)?;
         if let Op::Measure(axis @ Measure::Stride(_)) = inst.op { Some((inst.args[0], axis)) } else { None }
     }

@@ -9,6 +9,7 @@
 
 mod block;
 mod cells;
+mod expansion;
 mod layout;
 mod nest;
 mod registers;
@@ -79,17 +80,20 @@ impl Finder<'_> {
     /// From the outside in, since a larger nest shares more.
     fn search(&mut self, region: &Region) {
         for inst in region.insts.iter().filter(|inst| holds_loop(inst)) {
-            match matches!(inst.op, Op::For(_) | Op::Par(_)).then(|| self.replacement(inst)).flatten() {
-                Some(replacement) => _ = self.replacements.insert(inst.regions[0].params[0], replacement),
-                None => inst.regions.iter().for_each(|inner| self.search(inner)),
-            }
+            let (is_counted, before) = (matches!(inst.op, Op::For(_) | Op::Par(_)), self.replacements.len());
+            let replacement = is_counted.then(|| self.replacement(inst, None)).flatten().or_else(|| {
+                inst.regions.iter().for_each(|inner| self.search(inner));
+                (is_counted && self.replacements.len() == before).then(|| self.expansion(inst))?
+            });
+            self.replacements.extend(replacement.map(|replacement| (inst.regions[0].params[0], replacement)));
         }
     }
 
-    fn replacement(&mut self, root: &Inst) -> Option<Region> {
+    /// `pitch` is known to be the distance between the rows of the results.
+    fn replacement(&mut self, root: &Inst, pitch: Option<Operand>) -> Option<Region> {
         let nest = Nest::of(root, &self.b.types).filter(|nest| nest.loops.len() >= 3 && is_rectangular(nest))?;
         let types = self.b.types.clone();
-        let indices = Indices::new(&nest, &self.around, &types);
+        let indices = Indices::new(&nest, &self.around, &types, pitch);
         let contraction = Contraction::of(&nest, &indices, &types)?;
         let layout = Layout::new(&contraction, self.target)?;
 
@@ -114,7 +118,7 @@ impl Finder<'_> {
         let blocked = |b: &mut Builder| {
             late.iter().for_each(|step| b.copy(&step.inst, &mut known, None));
             let [down, across] = plan(b, &layout, counts);
-            let task = b.region(&[Type::INDEX], |b, task| {
+            let mut task = b.region(&[Type::INDEX], |b, task| {
                 let (row, column) = (b.prim("div", &[task[0], across]), b.prim("mod", &[task[0], across]));
                 let rows = Range::share(b, counts[0], layout.rows, row, down);
                 let columns = Range::share(b, counts[1], layout.columns(), column, across);
@@ -122,7 +126,9 @@ impl Finder<'_> {
                 (Exit::Return, Vec::new())
             });
             let tasks = b.mul(down, across);
-            share_out(b, module, name, task, tasks);
+            attribute_loops(&mut task, root.origin);
+            let body = outlined(b, module, &format!("block{}_{name}", module.functions.len()), task);
+            b.nested(Op::Par(Par { kind: ParKind::Map, cell: Vec::new() }), vec![tasks], &[], vec![body]);
             known.all(&nest.results)
         };
         let results = b.if_else(pays, blocked, |b| {
@@ -222,18 +228,15 @@ fn plan(b: &mut Builder, layout: &Layout, [rows, columns, terms]: [Operand; 3]) 
     [blocks[0], blocks[1]]
 }
 
-/// A task has a function of its own, so that its buffers are in no other frame.
-fn share_out(b: &mut Builder, module: &mut Module, name: &str, mut task: Region, tasks: Operand) {
-    attribute_loops(&mut task, b.origin);
-    let captures = task.captures();
-    task.params.extend(&captures);
-    let name = format!("block{}_{name}", module.functions.len());
-    let id = module.add(Function { name, origin: b.origin, ..Function::of(&task, &b.types, &[]) });
-    let body = b.region(&[Type::INDEX], |b, task| {
-        b.nested(Op::Call(id), [task, &operands(&captures)].concat(), &[], Vec::new());
-        (Exit::Yield, Vec::new())
-    });
-    b.nested(Op::Par(Par { kind: ParKind::Map, cell: Vec::new() }), vec![tasks], &[], vec![body]);
+/// A loop's body that calls a function with this one, so that its buffers are in no other frame.
+fn outlined(b: &mut Builder, module: &mut Module, name: &str, mut body: Region) -> Region {
+    let (captures, params, results) = (body.captures(), b.types_of(&operands(&body.params)), b.types_of(&body.args));
+    body.params.extend(&captures);
+    let id =
+        module.add(Function { name: name.to_owned(), origin: b.origin, ..Function::of(&body, &b.types, &results) });
+    b.region(&params, |b, params| {
+        (Exit::Yield, b.nested(Op::Call(id), [params, &operands(&captures)].concat(), &results, Vec::new()))
+    })
 }
 
 /// So that the report has one line for the whole.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::block::{Tables, div_ceil, in_order};
 use super::layout::{LEAF, Layout};
 use super::shape::{Contraction, Node};
-use crate::ir::{Builder, Exit, For, Level, Op, Operand, Type};
+use crate::ir::{Builder, Exit, For, Level, Op, Operand, Type, prim};
 
 const ZERO: Operand = Operand::index(0);
 const ONE: Operand = Operand::index(1);
@@ -75,7 +75,12 @@ impl<'a> Registers<'a> {
         Type::Vector(self.contraction.scalar, self.layout.lanes as u8)
     }
 
+    fn operate(&self, b: &mut Builder, operator: Prim, args: &[Operand]) -> Operand {
+        b.op(Op::Prim(prim(self.contraction.scalar, operator.verb())), args, self.vector())
+    }
+
     pub fn broadcast(&self, b: &mut Builder, number: Operand) -> Operand {
+        let number = b.cast(number, self.layout.cell);
         b.op(Op::Pack, &vec![number; self.layout.lanes as usize], self.vector())
     }
 
@@ -153,7 +158,7 @@ impl<'a> Registers<'a> {
             }
             Node::Prim(prim, ref args) => {
                 let args = args.iter().map(|&arg| self.value(b, terms, arg, at)).collect_vec();
-                b.op(Op::Prim(prim), &args, self.vector())
+                self.operate(b, prim, &args)
             }
         };
         terms.values.insert((node, at), value);
@@ -170,7 +175,7 @@ struct Trees<'t> {
 
 impl Trees<'_> {
     fn combine(&self, b: &mut Builder, sum: usize, left: Operand, right: Operand) -> Operand {
-        b.op(Op::Prim(self.operators[sum]), &[left, right], self.registers.vector())
+        self.registers.operate(b, self.operators[sum], &[left, right])
     }
 
     fn distance(&self, sum: usize, subtree: i64, row: i64) -> Operand {

@@ -55,6 +55,7 @@ pub struct Contraction<'a> {
     pub rows: Loops,
     pub columns: Loops,
     pub terms: Loops,
+    /// Of the lanes.
     pub scalar: Scalar,
     pub sums: Vec<Sum<'a>>,
     pub update: Update,
@@ -85,7 +86,7 @@ impl<'a> Contraction<'a> {
             None => None,
         };
         let fits = sums.sums.len() <= MOST_SUMS
-            && matches!(scalar, Scalar::F32 | Scalar::F64 | Scalar::U32 | Scalar::U64)
+            && matches!(in_lanes(scalar), Scalar::F32 | Scalar::F64 | Scalar::U32 | Scalar::U64)
             && sums.news.iter().all(|new| new.ty(types) == Type::Scalar(scalar))
             && are_in_order(nest, &results, outside);
         fits.then_some(())?;
@@ -112,7 +113,17 @@ impl<'a> Contraction<'a> {
             (has(&reader.update.left, rows) && has(&reader.update.right, columns)).then_some((columns, reader.update))
         })?;
         let rows = results.loops & !columns;
-        Some(Contraction { nest, indices, rows, columns, terms, scalar, sums: sums.sums, update, combine })
+        Some(Contraction {
+            nest,
+            indices,
+            rows,
+            columns,
+            terms,
+            scalar: in_lanes(scalar),
+            sums: sums.sums,
+            update,
+            combine,
+        })
     }
 }
 
@@ -148,6 +159,15 @@ fn operators(combine: &Region) -> Option<Vec<Prim>> {
     };
     let all = combine.args.iter().enumerate().map(operator).collect::<Option<Vec<_>>>()?;
     (combine.insts.len() == all.len()).then_some(all)
+}
+
+/// Signed integers wrap as unsigned ones do, which C promises only of those.
+fn in_lanes(scalar: Scalar) -> Scalar {
+    match scalar {
+        Scalar::I32 => Scalar::U32,
+        Scalar::I64 => Scalar::U64,
+        other => other,
+    }
 }
 
 fn has_lanes(prim: Prim) -> bool {

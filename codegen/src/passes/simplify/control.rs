@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Ending, Simplifier};
 use crate::ir::{Effect, Exit, Inst, Op, Operand, Region, Routine, Type, Value};
+use crate::passes::cost::is_costly;
 
 impl Simplifier {
     /// Writes a region in place of the instruction that has these results.
@@ -89,6 +90,12 @@ impl Simplifier {
             self.forget_since(learnt);
             self.assumed.remove(&number);
         }
+        if let Some(key) = otherwise.map(|other| 1 - other)
+            && let Some(truth) = self.without_branch(&inst, key == 1)
+        {
+            self.renaming.bind(&inst.results, &[truth]);
+            return Ok(());
+        }
         let yielded: Vec<_> =
             inst.regions.iter().filter(|arm| arm.exit == Exit::Yield).map(|arm| arm.args.clone()).collect();
         // What two arms both give was made outside them.
@@ -100,6 +107,25 @@ impl Simplifier {
         self.note_shapes(&inst, &yielded, zero_test);
         self.finish(inst, common);
         if yielded.is_empty() { Err((Exit::Unreachable, Vec::new())) } else { Ok(()) }
+    }
+
+    /// `a && b` or `a || b`, if `b` costs less than a branch. A vector of truths is then as narrow as what they compare.
+    fn without_branch(&mut self, switch: &Inst, is_first_taken: bool) -> Option<Operand> {
+        const MOST_INSTS: usize = 4;
+        let [first, second] = &switch.regions[..] else { return None };
+        let (then, otherwise) = if is_first_taken { (first, second) } else { (second, first) };
+        let is_constant = |arm: &Region, truth| arm.insts.is_empty() && arm.exit == Exit::Yield && arm.args == [truth];
+        let (verb, arm) = match () {
+            _ if is_constant(otherwise, Operand::FALSE) => ("and", then),
+            _ if is_constant(then, Operand::TRUE) => ("or", otherwise),
+            _ => return None,
+        };
+        let is_cheap = |inst: &Inst| inst.effect(&self.b.types) == Effect::Pure && !is_costly(inst);
+        let fits = matches!((arm.exit, &arm.args[..]), (Exit::Yield, &[other]) if self.is_truth(other));
+        (fits && arm.insts.len() <= MOST_INSTS && arm.insts.iter().all(is_cheap)).then(|| {
+            arm.insts.iter().for_each(|inst| self.b.append(inst.clone()));
+            self.prim(verb, &[switch.args[0], arm.args[0]])
+        })
     }
 
     pub(super) fn repeat(&mut self, mut inst: Inst) -> Result<(), Ending> {
