@@ -36,9 +36,10 @@ impl Writer<'_> {
     fn write(&mut self, def: DefId, fills_law: bool, kernel: &str) {
         let (book, name) = (self.book, &self.book.def(def).name);
         if name.contains(['$', '~']) {
-            let last = name.split('~').next().and_then(|name| {
-                name.trim_start_matches('$').split('.').find(|word| word.starts_with(char::is_lowercase))
-            });
+            let last = name
+                .split('~')
+                .next()
+                .and_then(|name| name.trim_matches('$').split('.').find(|word| word.starts_with(char::is_lowercase)));
             let stem = format!("{}.{}", kernel.replace('.', "_"), last.unwrap_or("copy"));
             let mut names = (self.renamed.len()..).map(|number| format!("{stem}_{number}"));
             self.renamed.insert(def, names.find(|name| book.defs.declared(name).is_none()).unwrap_or(stem));

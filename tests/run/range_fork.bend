@@ -16,4 +16,4 @@ def shown(marked: Slice<U32> & String) -> List<&2, U32> & String:
 def main() -> (List<&2, U32> & String) & (List<&2, U32> & String):
   (shown(marks(5)), shown(marks(0)))
 
-#| (([0, 1, 0, 2, 0, 3, 0, 4, 0, 5, 0], "(((0 1) (2 3)) 4)"), [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0], "none")
+#|(([0, 1, 0, 2, 0, 3, 0, 4, 0, 5, 0], "(((0 1) (2 3)) 4)"), [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0], "none")

@@ -42,7 +42,7 @@ fn first_block(page: &str, language: &str) -> String {
 fn the_readme_commands_work() {
     let (readme, folder) = (fs::read_to_string(repository().join("README.md")).unwrap(), TempDir::new().unwrap());
     fs::rename(copy_of("examples").path(), folder.path().join("examples")).unwrap();
-    fs::write(folder.path().join("squares.bend"), first_block(&readme, "bend")).unwrap();
+    fs::write(folder.path().join("blur.bend"), first_block(&readme, "bend")).unwrap();
     let run = |script: &str| shell(script, folder.path(), Path::new(BINARY).parent().unwrap()).success().to_owned();
 
     let session = first_block(&readme, "console");
@@ -51,5 +51,5 @@ fn the_readme_commands_work() {
 
     let commands = first_block(&readme, "sh");
     let commands: Vec<_> = commands.lines().filter(|line| !line.starts_with("cargo ")).collect();
-    assert!(run(&commands.join("\n")).contains("4 passed") && folder.path().join("heat.png").exists());
+    assert!(run(&commands.join("\n")).contains("8 passed") && folder.path().join("heat.png").exists());
 }

@@ -28,7 +28,7 @@ fn programs_run_and_proofs_are_checked() {
         ("PROOF.bend", "import Base\nimport ./LAWS.bend as Laws\ndef Laws.same(): {==}\n"),
         ("deep/data", "abc"),
         ("deep/reads.bend", reads),
-        ("stops.bend", "import Base\ndef main() -> Array<U32>: Array.new(U32, 32n, 0)\n#!bend: runtime fail-stop\n"),
+        ("stops.bend", "import Base\ndef main() -> Array<U32>: Array.new(U32, 32n, 0)\n#!bend: an array past\n"),
         ("unsafe.bend", "#!/usr/bin/env bend\nimport Base\n@unsafe\ndef spin(n: U32) -> U32: spin(n)\n"),
         (".hidden/broken.bend", "nonsense"),
     ];

@@ -125,11 +125,7 @@ impl Copier<'_> {
         });
 
         let owner = &self.book.def(self.helper).name;
-        let name = if takes_values {
-            format!("{}.{}~{}", entry.name, owner, self.count)
-        } else {
-            format!("{}~{owner}.{}", entry.name, self.count)
-        };
+        let name = format!("{}{}~{owner}.{}", entry.name, if takes_values { "$" } else { "" }, self.count);
         let (arity, is_unsafe, is_in_place) =
             (function.arity - args.len() as u32 + self.prefix.len() as u32, function.is_unsafe, function.is_in_place);
         let copy = DefId(self.book.defs.entries.len() as u32);

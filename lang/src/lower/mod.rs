@@ -159,7 +159,7 @@ impl Lowering<'_> {
         let from_outside = || {
             let BaseCall { site, callee, .. } = self.entry?;
             let signature = self.program.signature(callee);
-            let name = signature.declared_name().trim_start_matches("$run.");
+            let name = signature.declared_name().trim_start_matches("$run.").trim_end_matches('$');
             Some(format!("{} (inside `{name}`)", self.program.locate(site)?))
         };
         let place = self.program.locate(site).or_else(from_outside);

@@ -204,6 +204,17 @@ impl<'k, 's> Syntax<'k, 's> {
         Pattern::Construct(self.book.known.tuple, vec![first, second])
     }
 
+    /// A long one is balanced, since checking a chain of pairs takes quadratic time, and a deep one is boxed.
+    fn tuple(&self, mut parts: Vec<(Pattern<'s>, Ty)>) -> Option<(Pattern<'s>, Ty)> {
+        const LONGEST_CHAIN: usize = 8;
+        if parts.len() < 2 {
+            return parts.pop();
+        }
+        let rest = parts.split_off(if parts.len() > LONGEST_CHAIN { parts.len() / 2 } else { 1 });
+        let ((first, own), (second, others)) = self.tuple(parts).zip(self.tuple(rest))?;
+        Some((self.pair(first, second), Ty::pair(own, others)))
+    }
+
     pub fn is_unit(&self, ty: &Ty) -> bool {
         self.kernel.unknowns.known(ty).head == Head::Data(self.base("Unit"))
     }
@@ -219,10 +230,7 @@ impl<'k, 's> Syntax<'k, 's> {
                 .iter()
                 .map(|&var| (Pattern::Var(var), self.kernel.variables[var.0].ty.clone()))
                 .chain(pads.then(unit));
-            parts
-                .rev()
-                .reduce(|(rest, others), (first, ty)| (self.pair(first, rest), Ty::pair(ty, others)))
-                .unwrap_or_else(unit)
+            self.tuple(parts.collect()).unwrap_or_else(unit)
         };
         let either = |(others, ty): (Vec<Pattern<'s>>, Ty), (first, own): (Vec<Pattern<'s>>, Ty)| {
             let side =
