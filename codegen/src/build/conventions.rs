@@ -1,7 +1,7 @@
 //! Which definitions get a fused rule, and how each is called.
 
 use bend_net::{self as net, Agent, Book, DefId, Port};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cold;
 use super::flow::Flow;
@@ -21,6 +21,8 @@ pub struct Conventions<'a> {
     recursions: Vec<Recursion>,
     sharing: Option<Sharing>,
     par_ranges: FxHashMap<DefId, net::Par>,
+    /// Those of them that a run spends next to no time in.
+    brief_ranges: FxHashSet<DefId>,
     /// That of a rule which is not hot.
     cold_linkage: Linkage,
 }
@@ -30,6 +32,7 @@ impl<'a> Conventions<'a> {
         let mut conventions = Conventions::new(book);
         conventions.is_fused = cold::choose_fused(book, &conventions.flow.repeats);
         conventions.par_ranges = par_ranges(book);
+        conventions.brief_ranges = cold::brief_ranges(book, &conventions.flow.repeats, &conventions.par_ranges);
         Conventions::on_cpu(conventions)
     }
 
@@ -67,6 +70,7 @@ impl<'a> Conventions<'a> {
             recursions: vec![Recursion::default(); book.defs.len()],
             sharing: None,
             par_ranges: FxHashMap::default(),
+            brief_ranges: FxHashSet::default(),
             cold_linkage: Linkage::Cold,
         }
     }
@@ -138,6 +142,7 @@ impl<'a> Conventions<'a> {
 
     pub fn linkage(&self, id: DefId) -> Linkage {
         match self.is_hot(id) {
+            true if self.brief_ranges.contains(&id) => Linkage::Light,
             true if self.flow.recurses[id.index()] && self.flow.reaches_loop[id.index()] => Linkage::Single,
             true if self.recursion(id).is_tree => Linkage::Single,
             true => Linkage::Auto,

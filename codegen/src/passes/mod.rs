@@ -22,7 +22,7 @@ mod workers;
 
 use rustc_hash::FxHashSet;
 
-use crate::ir::{Entry, Function, FunctionId, Inst, Module, Op, Region, Value};
+use crate::ir::{Entry, Function, FunctionId, Inst, Linkage, Module, Op, Region, Value};
 use crate::report::Remarks;
 use crate::target::Target;
 
@@ -123,6 +123,8 @@ impl<'a> Optimiser<'a> {
             let function: &mut Function = &mut module[id];
             match pass {
                 _ if pass != Simplify && !function.body.any(Inst::is_loop) => {}
+                Unroll | Interchange | Split | Promote | Superword | Vectorise
+                    if function.linkage == Linkage::Light => {}
                 Simplify => simplify::simplify(function),
                 Contraction if !is_usual[id.index()] => {}
                 Contraction => contraction::block_contractions(module, id, self.target, remarks),

@@ -17,8 +17,8 @@ use super::cost::work;
 use super::interchange;
 use crate::analysis::operators;
 use crate::ir::{
-    Builder, Field, For, Function, FunctionId, Module, Op, Operand, Ownership, Par, ParKind, Region, Renaming, Type,
-    Value,
+    Builder, Field, For, Function, FunctionId, Linkage, Module, Op, Operand, Ownership, Par, ParKind, Region, Renaming,
+    Type, Value,
 };
 use crate::report::{Finding, Remarks};
 
@@ -96,6 +96,9 @@ pub fn share_out(module: &mut Module, id: FunctionId, remarks: &mut Remarks) {
         }
         Ok(Vec::new())
     });
+    if function.linkage == Linkage::Light {
+        module.functions[first_new..].iter_mut().for_each(|outlined| outlined.linkage = Linkage::Light);
+    }
     module[id] = function;
 }
 
