@@ -8,7 +8,8 @@
 #define NO_EFFORT __attribute__((optnone))
 #else
 #define NO_CLONE __attribute__((noclone))
-#define LITTLE_EFFORT __attribute__((optimize("O1", "optimize-sibling-calls", "fp-contract=off")))
+// Most of the time at -O1 would go on taking views apart into registers.
+#define LITTLE_EFFORT __attribute__((optimize("O1", "no-tree-sra", "optimize-sibling-calls", "fp-contract=off")))
 #define NO_EFFORT __attribute__((optimize("O0", "fp-contract=off")))
 #endif
 

@@ -125,8 +125,8 @@ HOT void check_stack(Machine *m) {
 }
 
 // A loop that only loads and stores is passed these in place of a view, which is many words.
-HOT Addr first_cell(View view) { return view.first; }
-HOT View cells_at(Addr first) { return (View){.first = first}; }
+#define FIRST_CELL(view) ((view).first)
+#define CELLS_AT(address) ((View){.first = (address)})
 
 // For a node that lies at `address`, where a copy replaces it.
 HOT Term unshare_at(Machine *m, Addr address, Term node, u32 fields) {

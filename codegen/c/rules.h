@@ -17,6 +17,12 @@ HEAP_ACCESS(load8, store8, u8)
 // The cells of a view whose layout is known.
 #define CELLS(T, view) ((T *)heap_at((view).first))
 
+// A function would be passed a copy of the whole view, which the compiler takes long to get rid of. `axis` is a
+// literal.
+#define OWNER(view) ((view).owner)
+#define EXTENT(view, axis) ((axis) < MOST_RANK ? (view).extents[(axis) % MOST_RANK] : 1u)
+#define STRIDE(view, axis) ((axis) < MOST_RANK ? (i64)(view).strides[(axis) % MOST_RANK] : 0ll)
+
 HOT View with_unit_stride(View view, u32 axis) { return View_with_axis(view, axis, View_extent(view, axis), 1); }
 
 HOT View shape_of(u32 rank, u32 a, u32 b, u32 c, u32 d, u32 e, u32 f) {
@@ -39,9 +45,8 @@ HOT View blank_tensor(Machine *m, View shape, Term sample, u32 site) {
   return Machine_new_block(m, shape, false);
 }
 
-HOT Term owner_of(View view) { return view.owner; }
-HOT void retain_reader(Machine *m, View frozen) { Machine_retain(m, frozen.owner, 1); }
-HOT void release_reader(Machine *m, View frozen) { Machine_release(m, frozen.owner); }
+#define RETAIN_READER(m, frozen) Machine_retain(m, OWNER(frozen), 1)
+#define RELEASE_READER(m, frozen) Machine_release(m, OWNER(frozen))
 
 // The cells of a view whose layout is not known.
 HOT Term get_cell(Machine *m, View view, i64 index) {

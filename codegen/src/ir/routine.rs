@@ -107,9 +107,9 @@ routines! {
     NewArray = Writes "Machine_new_array" m (NAT, TERM, U32) -> VIEW;
     Shape = Pure "shape_of" (U32, U32, U32, U32, U32, U32, U32) -> VIEW;
     NewTensor = Writes "Machine_new_tensor" m (VIEW, TERM, U32) -> VIEW;
-    FirstCell = Pure "first_cell" (VIEW) -> ADDR;
-    Owner = Pure "owner_of" (VIEW) -> TERM;
-    CellsAt = Pure "cells_at" (ADDR) -> VIEW;
+    FirstCell = Pure "FIRST_CELL" (VIEW) -> ADDR;
+    Owner = Pure "OWNER" (VIEW) -> TERM;
+    CellsAt = Pure "CELLS_AT" (ADDR) -> VIEW;
     BlankTensor = Writes "blank_tensor" m (VIEW, TERM, U32) -> VIEW;
     BlankSlice = Writes "blank_slice" m (U32, U32, BOOL) -> VIEW;
     CloneView = Writes "Machine_clone_view" m (VIEW) -> VIEW;
@@ -119,8 +119,8 @@ routines! {
     Unboxed = Reads "Machine_unboxed" m (VIEW) -> VIEW;
     Freeze = Writes "Machine_freeze" m (VIEW) -> VIEW;
     Lent = Reads "Machine_lent" m (VIEW) -> VIEW;
-    RetainReader = Writes "retain_reader" m (VIEW);
-    ReleaseReader = Writes "release_reader" m (VIEW);
+    RetainReader = Writes "RETAIN_READER" m (VIEW);
+    ReleaseReader = Writes "RELEASE_READER" m (VIEW);
     Thaw = Writes "Machine_thaw" m (VIEW) -> VIEW;
     Reclaim = Writes "Machine_reclaim" m (VIEW, BOOL, U32) -> VIEW;
     ReadyToSplit = Writes "Machine_ready_to_split" m (U32, VIEW, U32, U32) -> VIEW;

@@ -277,8 +277,8 @@ impl Printer<'_> {
 fn geometry(op: &Op, ty: Type, args: &[String]) -> String {
     let call = |name: &str, axis: &Axis| format!("View_{name}({}, {}{})", args[0], axis.0, after_machine(&args[1..]));
     let text = match op {
-        Op::Measure(Measure::Extent(axis)) => return call("extent", axis),
-        Op::Measure(Measure::Stride(axis)) => return format!("(i64){}", call("stride", axis)),
+        Op::Measure(Measure::Extent(axis)) => return format!("EXTENT({}, {})", args[0], axis.0),
+        Op::Measure(Measure::Stride(axis)) => return format!("STRIDE({}, {})", args[0], axis.0),
         Op::Measure(Measure::Rank) => return format!("{}.rank", args[0]),
         Op::Reindex(Reindex::Unit(axis)) => return format!("with_unit_stride({}, {})", args[0], axis.0),
         Op::Subview(axis) => call("far_part", axis),
