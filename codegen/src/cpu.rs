@@ -29,8 +29,11 @@ impl<'a> Rules<'a> {
     pub fn after(book: &'a Book, target: &Target, passes: &[Pass]) -> Rules<'a> {
         let conventions = Conventions::for_cpu(book);
         let mut module = build::module(&conventions, &[]);
-        let mut optimiser =
-            Optimiser { usual_entries: Some(build::usual_entries(&conventions)), ..Optimiser::new(target) };
+        let mut optimiser = Optimiser {
+            usual_entries: Some(build::usual_entries(&conventions)),
+            lasting_entries: build::lasting_entries(book),
+            ..Optimiser::new(target)
+        };
         optimiser.run(&mut module, passes);
         let reduced = conventions.closure_targets().into_iter().filter(|&id| !conventions.is_fused(id));
         Rules {

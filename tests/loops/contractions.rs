@@ -109,3 +109,24 @@ def main() -> F32:
     let Finished { stderr, .. } = run("run-c", &path);
     assert!(stderr.contains("index 299 is outside an extent of 299") && stderr.contains(".bend:6:26"), "{stderr}");
 }
+
+#[test]
+fn a_product_that_the_reducer_has_begun_is_finished_in_blocks() {
+    let program = "import Base
+@kernel
+def main() -> U32:
+  a, c = [i + 2 * k for i in 0..90, k in 0..90], fill(0, 90, 90)
+  parallel for i in 0..90, j in 0..90:
+    for k in 0..90:
+      c[i, j] += a[i, k] * a[k, j]
+  return sum(c[i, j] * (i + 3 * j) for i in 0..90, j in 0..90)";
+    let path = scratch("begun.bend", program);
+    let is_arrival = |name: &str| name.starts_with("block") && name.ends_with("_tree");
+    assert!(ir("gen-ir", &path).functions.iter().any(|function| is_arrival(&function.name)));
+
+    let cell = |i: u32, j: u32| (0..90).map(|k| (i + 2 * k) * (k + 2 * j)).sum::<u32>().wrapping_mul(i + 3 * j);
+    let expected = (0..90 * 90).fold(0, |sum: u32, at| sum.wrapping_add(cell(at / 90, at % 90)));
+    let finished = Finished::of(bend("run --stats --threads 1").arg(&path).env("BEND_SWAP_AT", "500000"));
+    assert_eq!(finished.success(), format!("{expected}\n"));
+    assert!((500_000..600_000).contains(&finished.stat("interactions")), "{finished:?}");
+}

@@ -1,7 +1,6 @@
 //! The code that runs once. Most of a large program is such, and compiling it would take far longer than reducing it.
 
-use bend_net::{Book, Calls, DefId, Op, Par};
-use rustc_hash::{FxHashMap, FxHashSet};
+use bend_net::{Book, Calls, DefId, Op};
 
 /// Optimising the code that runs once carries its constants into the loops. With more wires of it than this, that
 /// takes the compiler seconds.
@@ -24,18 +23,4 @@ pub fn choose_fused(book: &Book, repeats: &[bool]) -> Vec<bool> {
         is_fused.fill(true);
     }
     is_fused
-}
-
-/// Of the rules by which the reducer arrives in the middle of a `par`: those that serve for one sweep among many. Such a
-/// `par` is in a loop, whose next iteration has a rule of its own, and has no loop in it.
-pub fn brief_ranges(book: &Book, repeats: &[bool], ranges: &FxHashMap<DefId, Par>) -> FxHashSet<DefId> {
-    let is_flat = |par: &Par| !book.def(par.body).net.any(|agent, _| agent.is_costly());
-    let mut brief: FxHashSet<_> = ranges.iter().filter(|(_, par)| is_flat(par)).map(|(&id, _)| id).collect();
-    for id in book.ids().filter(|id| !repeats[id.index()]) {
-        book.def(id).net.visit(&mut |agent, _| {
-            let par = agent.par().filter(|par| par.kind.takes_any_views());
-            par.inspect(|par| _ = brief.remove(&par.range_model(book)));
-        });
-    }
-    brief
 }

@@ -3,11 +3,11 @@
 use bend_net::{self as net, Agent, Book, DefId, Port};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cold;
 use super::flow::Flow;
-use super::rule::{Recursion, par_ranges};
+use super::rule::{Recursion, Rest, par_ranges};
 use super::sharing::Sharing;
 use super::strides::Strides;
+use super::{arrivals, cold};
 use crate::device::{Plan, Yields};
 use crate::ir::{Linkage, Ownership, Type};
 
@@ -20,7 +20,7 @@ pub struct Conventions<'a> {
     flow: Flow,
     recursions: Vec<Recursion>,
     sharing: Option<Sharing>,
-    par_ranges: FxHashMap<DefId, net::Par>,
+    par_ranges: FxHashMap<DefId, Rest>,
     /// Those of them that a run spends next to no time in.
     brief_ranges: FxHashSet<DefId>,
     /// That of a rule which is not hot.
@@ -32,7 +32,7 @@ impl<'a> Conventions<'a> {
         let mut conventions = Conventions::new(book);
         conventions.is_fused = cold::choose_fused(book, &conventions.flow.repeats);
         conventions.par_ranges = par_ranges(book);
-        conventions.brief_ranges = cold::brief_ranges(book, &conventions.flow.repeats, &conventions.par_ranges);
+        conventions.brief_ranges = arrivals::brief_ranges(book, &conventions.flow.repeats, &conventions.par_ranges);
         Conventions::on_cpu(conventions)
     }
 
@@ -98,7 +98,7 @@ impl<'a> Conventions<'a> {
     }
 
     /// The agent whose model has this definition as its recursion, if its rule is to be a loop.
-    pub(super) fn par_range(&self, id: DefId) -> Option<&net::Par> {
+    pub(super) fn par_range(&self, id: DefId) -> Option<&Rest> {
         self.par_ranges.get(&id)
     }
 

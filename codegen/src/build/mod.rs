@@ -2,6 +2,7 @@
 //!
 //! Reduction is confluent, so that order gives what any other would.
 
+mod arrivals;
 mod cold;
 mod conventions;
 mod entries;
@@ -12,6 +13,7 @@ mod rule;
 mod sharing;
 mod strides;
 
+pub use arrivals::lasting_entries;
 use bend_net::DefId;
 pub use conventions::Conventions;
 pub use entries::usual_entries;

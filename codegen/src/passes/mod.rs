@@ -91,12 +91,14 @@ pub struct Optimiser<'a> {
     /// The definitions by which the reducer enters a module that it has had from the start of the run. Its other entries
     /// serve only as it arrives, so what they alone reach is kept small, and left out of the remarks.
     pub usual_entries: Option<Vec<u32>>,
+    /// Those of the others that may have much of a run before them, and are optimised in full all the same.
+    pub lasting_entries: Vec<u32>,
     pub remarks: Remarks,
 }
 
 impl<'a> Optimiser<'a> {
     pub fn new(target: &'a Target) -> Optimiser<'a> {
-        Optimiser { target, usual_entries: None, remarks: Remarks::default() }
+        Optimiser { target, usual_entries: None, lasting_entries: Vec::new(), remarks: Remarks::default() }
     }
 
     pub fn run(&mut self, module: &mut Module, passes: &[Pass]) {
@@ -109,14 +111,15 @@ impl<'a> Optimiser<'a> {
 
     fn run_one(&mut self, module: &mut Module, pass: Pass) {
         match pass {
-            Inline => return inline::inline(module, self.usual_entries.is_some(), |module| self.usual(module)),
-            Merge => return merge::merge_equal(module, &self.usual(module)),
-            Economise => return economise::economise(module, &self.usual(module)),
+            Inline => return inline::inline(module, self.usual_entries.is_some(), |module| self.thorough(module)),
+            Merge => return merge::merge_equal(module, &self.thorough(module)),
+            Economise => return economise::economise(module, &self.thorough(module)),
             Prune => return prune::drop_unreachable_functions(module),
             _ => {}
         }
         let has_remarks = matches!(pass, Contraction | Workers | Superword | Vectorise);
         let is_usual = if has_remarks { self.usual(module) } else { vec![true; module.functions.len()] };
+        let is_thorough = if pass == Contraction { self.thorough(module) } else { Vec::new() };
         let mut unheard = Remarks::default();
         for id in module.ids() {
             let remarks = if is_usual[id.index()] { &mut self.remarks } else { &mut unheard };
@@ -126,7 +129,7 @@ impl<'a> Optimiser<'a> {
                 Unroll | Interchange | Split | Promote | Superword | Vectorise
                     if function.linkage == Linkage::Light => {}
                 Simplify => simplify::simplify(function),
-                Contraction if !is_usual[id.index()] => {}
+                Contraction if !is_thorough[id.index()] => {}
                 Contraction => contraction::block_contractions(module, id, self.target, remarks),
                 Extremes => extremes::compare_keys(function),
                 Scratch => scratch::use_frame(function, id),
@@ -146,8 +149,17 @@ impl<'a> Optimiser<'a> {
     }
 
     fn usual(&self, module: &Module) -> Vec<bool> {
+        self.reached(module, &[])
+    }
+
+    fn thorough(&self, module: &Module) -> Vec<bool> {
+        self.reached(module, &self.lasting_entries)
+    }
+
+    /// By the usual entries, and by these.
+    fn reached(&self, module: &Module, others: &[u32]) -> Vec<bool> {
         let is_root = |&id: &FunctionId| match (module[id].entry, &self.usual_entries) {
-            (Some(Entry::Reducer(def)), Some(usual)) => usual.binary_search(&def).is_ok(),
+            (Some(Entry::Reducer(def)), Some(usual)) => [usual, others].iter().any(|it| it.binary_search(&def).is_ok()),
             (entry, _) => entry.is_some(),
         };
         prune::reached(module, module.ids().filter(is_root))

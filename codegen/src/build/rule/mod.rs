@@ -17,7 +17,7 @@ mod yields;
 
 pub use apply::{define_closure_entry, is_curried};
 use bend_net::{self as net, Agent, Def, DefId, Net, Port, Wire};
-pub use par::par_ranges;
+pub use par::{Rest, par_ranges};
 use readers::Readers;
 pub use recursion::{Recursion, Version};
 use reuse::Shell;

@@ -32,14 +32,30 @@ impl Bound<'_> {
     }
 }
 
+/// What is left of an agent that the reducer has begun.
+pub struct Rest {
+    pub par: net::Par,
+    /// For each view, its step, if every agent with this model gives the same literal.
+    steps: Vec<Option<Operand>>,
+}
+
 /// The agents that can be loops, by the recursions of their models. A run that is in the reducer when the rules arrive
 /// may have most of one of these still to do.
-pub fn par_ranges(book: &Book) -> FxHashMap<DefId, net::Par> {
+pub fn par_ranges(book: &Book) -> FxHashMap<DefId, Rest> {
     let mut ranges = FxHashMap::default();
     for def in &book.defs {
         def.net.visit(&mut |agent, _| {
-            let par = agent.par().filter(|par| par.kind.takes_any_views() && !needs_model(book, par));
-            ranges.extend(par.map(|par| (par.range_model(book), par.clone())));
+            let Some(par) = agent.par().filter(|par| par.kind.takes_any_views() && !needs_model(book, par)) else {
+                return;
+            };
+            let literal = |ports: &[Port]| match ports {
+                &[_, Port::Number(scalar, bits)] => Some(Operand::Const(scalar, bits)),
+                _ => None,
+            };
+            let steps: Vec<_> = par.split_inputs(&agent.inputs).views.iter().map(|ports| literal(ports)).collect();
+            let first = || Rest { par: par.clone(), steps: steps.clone() };
+            let rest = ranges.entry(par.range_model(book)).or_insert_with(first);
+            rest.steps.iter_mut().zip(steps).for_each(|(known, own)| *known = known.filter(|_| *known == own));
         });
     }
     ranges
@@ -80,14 +96,15 @@ impl Rule<'_, '_> {
     }
 
     /// The rule of a model's recursion over ranges, as the same loop over one range.
-    pub(super) fn par_range(&mut self, par: &net::Par) -> Ending {
+    pub(super) fn par_range(&mut self, Rest { par, steps }: &Rest) -> Ending {
         let params = self.params.clone();
         let net::ParRange { first, count, views, env } = par.split_range(&params);
-        let owned = |(access, mut view): (&Access, Vec<Operand>)| {
+        let owned = |((access, mut view), &step): ((&Access, Vec<Operand>), &Option<Operand>)| {
+            step.inspect(|&step| view[1] = step);
             view[0] = if access.is_read() { view[0] } else { self.detach(view[0], count) };
             view
         };
-        let views = par.views.iter().zip(views).map(owned).collect();
+        let views = par.views.iter().zip(views).zip(steps).map(owned).collect();
         let [first, count] = [first, count].map(|it| self.b.cast(it, Type::INDEX));
         let ports: Vec<_> = self.def.param_wires().map(Port::Wire).collect();
         let ports = par.split_range(&ports).views.iter().map(|view| Some(view[0])).collect();
