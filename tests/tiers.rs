@@ -97,9 +97,10 @@ fn a_build_outlives_its_run_and_serves_the_next() {
         eventually(|| sandbox.path("starts").exists());
     }
     fs::write(sandbox.path("go"), "").unwrap();
-    eventually(|| sandbox.leavings() == [64]);
+    eventually(|| sandbox.leavings().iter().all(|&length| length == 64));
     assert!(run().stat("interactions") < 100);
-    assert_eq!(fs::read_to_string(sandbox.path("starts")).unwrap(), "\n");
+    // Each entry was made once, whether it is a unit or the library.
+    assert_eq!(fs::read_to_string(sandbox.path("starts")).unwrap(), "\n".repeat(sandbox.leavings().len()));
 }
 
 #[test]

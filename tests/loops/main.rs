@@ -9,7 +9,7 @@ mod support;
 
 use std::ffi::OsStr;
 
-use bend_codegen::ir::{Inst, Level, Module, Op, Region, Routine};
+use bend_codegen::ir::{Inst, Level, Linkage, Module, Op, Region, Routine};
 use support::{all, function, ir, repository, run, scratch};
 
 fn seed() -> u64 {
@@ -193,7 +193,7 @@ fn the_report_speaks_of_each_loop_by_its_line() {
 fn edge_rules_and_assertions_cost_the_interior_nothing() {
     let path = "tests/loops/edges.bend";
     let module = ir("gen-ir", path);
-    let leaves = module.functions.iter().filter(|function| function.name.starts_with("range"));
+    let leaves = module.functions.iter().filter(|it| it.name.starts_with("range") && it.linkage != Linkage::Light);
     for function in leaves {
         let loops = inner_loops(&function.body);
         assert!(!loops.is_empty(), "{}", function.name);

@@ -162,7 +162,7 @@ impl<'a> Program<'a> {
             }
         }
         match units.last_mut() {
-            None if total < least / 2 => return Vec::new(),
+            None if total < least => return Vec::new(),
             Some(last) if total < least / 2 => last.extend(unit),
             _ => units.push(unit),
         }
