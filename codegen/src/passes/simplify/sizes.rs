@@ -1,5 +1,7 @@
 //! Sizes that are known only at run time: which are zero, which views share them, and which counters stay below them.
 
+use std::collections::hash_map::Entry;
+
 use bend_net::Scalar;
 
 use super::Simplifier;
@@ -26,8 +28,8 @@ impl Simplifier {
 
     /// It holds until the open region ends.
     pub(super) fn learn_zero(&mut self, size: Operand, is_zero: bool) {
-        if !self.zeros.contains_key(&size) {
-            self.zeros.insert(size, is_zero);
+        if let Entry::Vacant(unknown) = self.zeros.entry(size) {
+            unknown.insert(is_zero);
             self.learnt.push(size);
         }
     }
