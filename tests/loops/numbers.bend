@@ -24,6 +24,13 @@ def loop.noise(n: Nat, +i: U32, out: Slice<F32>) -> Slice<F32>:
     case 0n: out
     case 1n+p: loop.noise(p, i + 1, Slice.set(F32, out, i, F32.tanh(Random.normal(1u64, U32.to_u64(i)))))
 
+def loop.wide(n: Nat, +i: U32, out: Slice<F32>) -> Slice<F32>:
+  match n:
+    case 0n: out
+    case 1n+p:
+      +x = U32.to_f64(i + 1)
+      loop.wide(p, i + 1, Slice.set(F32, out, i, F64.to_f32(F64.add(F64.erf(F64.log(x)), F64.tanh(F64.exp(F64.neg(x)))))))
+
 def loop.fused_in_lanes(n: Nat, +i: U32, +s: FrozenSlice<F32>, sums: Quad) -> Quad:
   match n:
     case 0n: sums
@@ -36,7 +43,7 @@ def loop.fused_in_lanes(n: Nat, +i: U32, +s: FrozenSlice<F32>, sums: Quad) -> Qu
 
 def all(+width: U32) -> Slice<F32> & Slice<F32> & Quad:
   +n = U32.to_nat(width)
-  +s = Slice.freeze(F32, loop.noise(n * 5n + 9n, 0, Slice.new(F32, 300, 0.0)))
+  +s = Slice.freeze(F32, loop.wide(n, 0, loop.noise(n * 5n + 9n, 0, Slice.new(F32, 300, 0.0))))
   edges = loop.edges(n, 0, width, s, Slice.new(F32, 50, 0.0))
   shifted = loop.shifted(n, 0, U32.to_i32(width % 9) - 6i32, width, s, Slice.new(F32, 50, 0.0))
   (edges, shifted, loop.fused_in_lanes(n, 0, s, Quad{0.0, 0.0, 0.0, 0.0}))

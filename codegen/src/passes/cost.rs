@@ -18,7 +18,11 @@ pub fn is_long(inst: &Inst) -> bool {
 /// Whether it is a long primitive with branches, which keep a loop out of vectors.
 pub fn is_branching(inst: &Inst) -> bool {
     let Op::Prim(prim) = inst.op else { return false };
-    let is_straight = (prim.output() == Scalar::F32 && prim.verb() != "mod") || prim.name() == "Random.bits";
+    let is_straight = match prim.output() {
+        Scalar::F32 => prim.verb() != "mod",
+        Scalar::F64 => matches!(prim.verb(), "exp" | "log" | "log2" | "log10" | "tanh" | "erf"),
+        _ => prim.name() == "Random.bits",
+    };
     is_long(inst) && !is_straight
 }
 
