@@ -20,6 +20,22 @@ pub fn exp_from_second(x: f64) -> f64 {
         .mul_add(x, 0.5000000000000001)
 }
 
+/// The same with one coefficient fewer. Its even and odd terms are summed side by side.
+#[inline]
+pub fn short_exp_from_second(x: f64) -> f64 {
+    let z = x * x;
+    let even = z
+        .mul_add(2.7613934750302004e-7, 2.4801536157973374e-5)
+        .mul_add(z, 0.001388888890599716)
+        .mul_add(z, 0.04166666666665122)
+        .mul_add(z, 0.5);
+    let odd = z
+        .mul_add(2.7625269095508424e-6, 0.00019841208455585307)
+        .mul_add(z, 0.008333333353868181)
+        .mul_add(z, 0.16666666666648122);
+    odd.mul_add(x, even)
+}
+
 /// `(exp(x) - 1 - x - x^2 / 2) / x^3`, on [-0.347, 0.347].
 #[inline]
 pub fn exp_from_third(x: f64) -> f64 {

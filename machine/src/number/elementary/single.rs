@@ -4,14 +4,15 @@
 // That `f64` is good to about 52 bits. It rounds the wrong way only if the true value is as close as that to the middle
 // of two floats, and `except` mends those few. The `accuracy` tool finds them: run it after any change here.
 
-use crate::number::binary64::{low_bits, nearest_exponent, significand_near_one, two_to, whole_product};
+use crate::number::binary64::{ROUNDER, low_bits, nearest_exponent, significand_near_one, two_to, whole_product};
 use crate::number::constants::{
     HALF_PI, INVERSE_PI, INVERSE_PI_FROM_44, INVERSE_PI_FROM_65, INVERSE_PI_FROM_86, INVERSE_PI_FROM_107, LN_2, LOG2_E,
     LOG10_E,
 };
 use crate::number::double_double::DoubleDouble;
 use crate::number::polynomials::{
-    atan_from_third, erf_denominator, erf_numerator, exp_from_second, log_from_third, sine_of_half_turns,
+    atan_from_third, erf_denominator, erf_numerator, exp_from_second, log_from_third, short_exp_from_second,
+    sine_of_half_turns,
 };
 
 /// Beyond this, `exp` is 0 or infinite.
@@ -32,9 +33,15 @@ fn wide_exp(x: f64, less: f64) -> f64 {
     scale.mul_add((rest * rest).mul_add(exp_from_second(rest), rest), scale - less)
 }
 
+/// `wide_exp` with fewer operations, which no input of this function misses.
 #[inline]
 pub fn exp(x: f32) -> f32 {
-    wide_exp(to_f64(within(x, EXP_LIMIT)), 0.0) as f32
+    let wide = to_f64(within(x, EXP_LIMIT));
+    let biased = wide.mul_add(LOG2_E.high, ROUNDER + 1023.0);
+    let twos = biased - (ROUNDER + 1023.0);
+    let rest = twos.mul_add(-LN_2.low, twos.mul_add(-LN_2.high, wide));
+    let scale = f64::from_bits(biased.to_bits() << 52);
+    scale.mul_add((rest * rest).mul_add(short_exp_from_second(rest), rest), scale) as f32
 }
 
 #[inline]
