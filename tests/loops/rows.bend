@@ -11,6 +11,11 @@ def normalised(row: &Slice<F32>) -> Slice<F32>:
   return near / sqrt(sum(near * near) + 1)
 
 @kernel
+def squared(row: Slice<F32>) -> Slice<F32>:
+  row = row * row + row[0]
+  return row
+
+@kernel
 def shares(x: &Tile<F32>) -> Tile<F32>:
   (n, m) = shape(x)
   out = fill(7.0, n, m)
@@ -30,6 +35,7 @@ def tallies(x: &Tile<F32>) -> Tile<F32>:
       counts[U32(own[j]) % 4] += 1
       own[j] = counts[j % 4]
     out[i] += own
+    out[i] = squared(out[i])
   return out
 
 @kernel

@@ -93,7 +93,8 @@ fn rows_in_rust(n: u32, m: u32) -> String {
             counts[x as usize % 4] += 1.0;
             7.0 + counts[j % 4]
         };
-        row.iter().enumerate().map(tally).collect()
+        let sums: Vec<f32> = row.iter().enumerate().map(tally).collect();
+        map(&sums, |x| x * x + sums[0])
     };
     let digest = |f: &dyn Fn(&[f32]) -> Vec<f32>| {
         let cell = |i: u32, j: u32| ((i * 31 + j).wrapping_mul(2_654_435_761) >> 8) as f32 / 65536.0;

@@ -150,6 +150,10 @@ impl<'s> Typer<'_, 's> {
             }
             _ => match this.target(target)? {
                 Target::Variable(var) => {
+                    let whole = Place { span: target.span, var, steps: Vec::new(), ty: this.type_of(var) };
+                    if this.replaces_cells(&whole, &operand) {
+                        return this.update_cells(whole, None, operand);
+                    }
                     let value =
                         this.coerce(operand, &this.type_of(var)).map_err(|error| this.keeps_its_type(error, var))?;
                     this.store(var, value)

@@ -6,7 +6,7 @@ use super::expr::Operand;
 use super::mentions::same_text;
 use super::select::Place;
 use crate::diagnostic::{KernelProblem, Result};
-use crate::kernel::tree::{Value, Var};
+use crate::kernel::tree::{Form, Value, Var};
 use crate::kernel::types::Ty;
 use crate::source::Span;
 use crate::syntax::kernel::ast::Operator;
@@ -98,6 +98,28 @@ impl<'s> Typer<'_, 's> {
             Operand::Place(place) => place.var == replaced.var && !self.is_same(place, replaced),
             Operand::Value(_) => false,
         }
+    }
+
+    /// Whether assigning an expression to a variable may as well change its cells in place, as with `v = exp(v - 1)`.
+    pub(super) fn replaces_cells(&self, whole: &Place<'s>, operand: &Operand<'s>) -> bool {
+        let (mut pending, mut is_read) = (vec![operand], false);
+        while let Some(operand) = pending.pop() {
+            match operand {
+                Operand::Cells(cells) => pending.extend(&cells.operands),
+                Operand::Place(place) if self.is_same(place, whole) => is_read = true,
+                Operand::Place(place) if place.var == whole.var => return false,
+                // A view that has been computed may be of the same cells. One with a name is older than their loan.
+                Operand::Value(value) if self.view(&value.ty).is_some() && !self.is_named_reader(value) => {
+                    return false;
+                }
+                _ => {}
+            }
+        }
+        is_read && matches!(operand, Operand::Cells(cells) if self.known(&cells.ty) == self.known(&whole.ty))
+    }
+
+    fn is_named_reader(&self, view: &Value<'s>) -> bool {
+        matches!(view.form, Form::Var(var) if !self.locals[var.0].name.is_empty())
     }
 
     /// The one shape of a formula's views, and of `known`. If they differ, the run stops.
