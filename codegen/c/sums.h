@@ -42,13 +42,13 @@ HOT Doubles fold_f64(const Doubles *tile) {
 }
 #endif
 
-// Puts the level above `count` cells in their place, and prefetches as many from `next` unless that is 0.
-#define FOLD_LEVEL(T, fold, next)                                                                                      \
+// Puts the level above `count` cells in their place, and may prefetch as many from `next`.
+#define FOLD_LEVEL(T, fold, prefetches)                                                                                \
   for (i64 at = 0; at < TILE && count % TILE != 0; at += LANES) STORE(cells + count + at, zeros);                      \
   for (i64 at = 0; at * LANES < count; at += LANES) {                                                                  \
     VECTOR(T, LANES) tile[LANES], vector;                                                                              \
     for (i64 row = 0; row < LANES; row++) {                                                                            \
-      if (next && row % 2 == 0) __builtin_prefetch(heap_at(next + (at + row) * SUM_BYTES));                            \
+      if (prefetches && row % 2 == 0) __builtin_prefetch(heap_at(next + (at + row) * SUM_BYTES));                      \
       LOAD(vector, cells + (at + row) * LANES);                                                                        \
       tile[row] = vector;                                                                                              \
     }                                                                                                                  \
@@ -60,11 +60,11 @@ HOT Doubles fold_f64(const Doubles *tile) {
 #define SUM_CELLS(T, fold)                                                                                             \
   enum { LANES = SUM_BYTES / sizeof(T), TILE = LANES * LANES };                                                        \
   VECTOR(T, LANES) zeros = -(VECTOR(T, LANES)){0};                                                                     \
-  if (count > 8 && next) {                                                                                             \
-    FOLD_LEVEL(T, fold, next);                                                                                         \
+  if (count > 8) {                                                                                                     \
+    FOLD_LEVEL(T, fold, true);                                                                                         \
   }                                                                                                                    \
   while (count > 8) {                                                                                                  \
-    FOLD_LEVEL(T, fold, 0);                                                                                            \
+    FOLD_LEVEL(T, fold, false);                                                                                        \
   }                                                                                                                    \
   for (i64 at = 0; at < 8; at += LANES) STORE(cells + count + at, zeros);                                              \
   return ((cells[0] + cells[1]) + (cells[2] + cells[3])) + ((cells[4] + cells[5]) + (cells[6] + cells[7]))
