@@ -21,7 +21,8 @@ impl Machine {
                 self.copy_bytes(target, source, run * size);
             } else {
                 for index in 0..run {
-                    self.copy_cell(from.cell, target.byte(index * to_step), source.byte(index * from_step), size);
+                    let place = target.byte(index.wrapping_mul(to_step));
+                    self.copy_cell(from.cell, place, source.byte(index.wrapping_mul(from_step)), size);
                 }
             }
             done += run;

@@ -1,6 +1,7 @@
 //! Where the cells of a view lie: an extent and a stride for each axis, from a first cell. None of this touches memory.
 //!
-//! A view with no cells may have any strides and any first cell, so the arithmetic wraps.
+//! A view with no cells may have any strides and any first cell, and a caller's array may have negative strides. So
+//! the arithmetic wraps.
 
 use super::cell::cell_size;
 use super::term::{Addr, Term};
@@ -216,10 +217,10 @@ impl View {
         let mut outer = number;
         let mut offset = 0u64;
         for axis in (1..self.rank).rev() {
-            offset += outer % u64::from(self.extent(axis)) * self.stride(axis);
+            offset = offset.wrapping_add((outer % u64::from(self.extent(axis))).wrapping_mul(self.stride(axis)));
             outer /= u64::from(self.extent(axis));
         }
-        self.cell_at(offset + outer * self.stride(0))
+        self.cell_at(offset.wrapping_add(outer.wrapping_mul(self.stride(0))))
     }
 
     /// The same cells in C order, with the extents of a shape that has as many. The rank is zero if no strides give that.
@@ -238,7 +239,7 @@ impl View {
                 old -= 1;
                 if self.extent(old) != 1 && left == 1 {
                     stride = self.stride(old);
-                } else if self.extent(old) != 1 && self.stride(old) != stride * left {
+                } else if self.extent(old) != 1 && self.stride(old) != stride.wrapping_mul(left) {
                     view.rank = 0;
                 }
                 left *= u64::from(self.extent(old));

@@ -18,7 +18,7 @@ impl Addr {
 
     #[inline]
     pub fn byte(self, offset: u64) -> Addr {
-        Addr(self.0 + offset)
+        Addr(self.0.wrapping_add(offset))
     }
 }
 

@@ -1,6 +1,7 @@
 //! What only the host needs of the machine. None of it is translated to C.
 
 mod counts;
+pub(crate) mod foreign;
 mod literal;
 #[cfg(feature = "loom")]
 mod modelled;

@@ -2,6 +2,7 @@
 
 use std::ptr;
 
+use crate::host::foreign::{FOREIGN, HEAD_WORDS};
 use crate::mirror::{MIRRORED, SIZE_BITS};
 use crate::state::{Cause, Machine};
 use crate::term::{Addr, Term};
@@ -13,6 +14,8 @@ pub trait Services {
     fn give_back(&self, addr: Addr, bytes: usize);
     /// A [mirrored](crate::mirror) block is being freed.
     fn release_mirror(&self, block: Addr);
+    /// A [foreign](Machine::foreign_block) one is.
+    fn release_foreign(&self, block: Addr);
     fn new_chunk(&self, machine: &mut Machine);
     fn adopt(&self, machine: &mut Machine, class: u32) -> Addr;
     fn offload(&self, machine: &mut Machine, closure: Term) -> Term;
@@ -50,13 +53,18 @@ impl Machine {
 
     #[inline(never)]
     pub fn give_back(&mut self, addr: Addr, words: u64) {
-        if words & MIRRORED == 0 {
+        let words = if words == FOREIGN {
+            self.services().release_foreign(addr);
+            HEAD_WORDS
+        } else if words & MIRRORED != 0 {
+            self.services().release_mirror(addr);
+            words & SIZE_BITS
+        } else {
             return self.services().give_back(addr, words as usize * 8);
-        }
-        self.services().release_mirror(addr);
+        };
         // It has been counted once.
         self.counts.frees -= 1;
-        self.deallocate(addr, words & SIZE_BITS);
+        self.deallocate(addr, words);
     }
 
     /// Has the device apply a closure, and waits for the result.

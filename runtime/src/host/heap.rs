@@ -17,7 +17,7 @@ use bend_machine::term::{Addr, MOST_LABEL, Tag, Term};
 use bend_net::{CtorId, DefId, Scalar};
 
 pub struct Heap<'a> {
-    evaluator: &'a mut dyn Evaluator,
+    pub(super) evaluator: &'a mut dyn Evaluator,
     /// The cell of the wire on which each result comes back.
     root: Addr,
     /// The handles that have been made since they were last asked for.

@@ -5,6 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Evaluator;
+use super::tensor::{box_fields, new_block};
 use crate::Error;
 use bend_machine::cell::TERM_CELL;
 use bend_machine::geometry::View;
@@ -93,9 +94,7 @@ impl Message {
             let words: Vec<_> = if object.term.tag() == Tag::VIEW {
                 let (shape, mut cells) = views.next().expect("each view was packed with its cells");
                 map_terms(shape, &mut cells, place);
-                let view = new_block(heap, shape, &cells)?;
-                let later = (1..view.rank).flat_map(|axis| [view.extent(axis).into(), view.stride(axis)]);
-                [view.owner.0, view.first.0, view.layout(), view.stride(0)].into_iter().chain(later).collect()
+                box_fields(new_block(heap, shape, &cells)?).collect()
             } else {
                 let own = (0..header_fields(object.header)).zip(&mut fields);
                 own.map(
@@ -118,16 +117,4 @@ fn map_terms(view: View, cells: &mut [u8], mut map: impl FnMut(Term) -> Term) {
     for cell in cells.as_chunks_mut().0.iter_mut().take_while(|_| view.cell == TERM_CELL) {
         *cell = map(Term(u64::from_le_bytes(*cell))).0.to_le_bytes();
     }
-}
-
-fn new_block(heap: &mut dyn Evaluator, shape: View, cells: &[u8]) -> Result<View, Error> {
-    if shape.cells() == 0 {
-        return Ok(shape.on_block(Addr::NULL));
-    }
-    let block = heap.reserve(shape.block_words())?;
-    heap.write(block, shape.cells())?;
-    heap.write(block.word(1), shape.block_words())?;
-    let view = shape.on_block(block);
-    heap.overwrite(view.first, cells.len(), &mut |place| place.copy_from_slice(cells))?;
-    Ok(view)
 }

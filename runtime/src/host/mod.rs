@@ -4,6 +4,7 @@ mod heap;
 mod message;
 mod normal_form;
 mod show;
+mod tensor;
 
 use std::borrow::Cow;
 
@@ -11,6 +12,7 @@ pub use heap::{Heap, expect, wrong_type};
 pub use message::Message;
 pub use normal_form::normal_form;
 pub use show::show;
+pub use tensor::ForeignCells;
 
 use crate::{Error, Stats};
 use bend_machine::geometry::View;
@@ -56,6 +58,14 @@ pub trait Evaluator {
     fn allocate(&mut self, words: &[u64]) -> Result<Addr, Error> {
         let addr = self.reserve(words.len() as u64)?;
         (0..).zip(words).try_for_each(|(index, &word)| self.write(addr.word(index), word)).map(|()| addr)
+    }
+    /// Whether a view's cells may lie outside the heap.
+    fn takes_foreign_cells(&self) -> bool {
+        false
+    }
+    /// If so, an exclusive view of the cells that `place` describes. `owner` is dropped with the last of them.
+    fn foreign_block(&mut self, _place: View, _owner: Option<ForeignCells>) -> View {
+        unreachable!("this back end takes no foreign cells")
     }
     /// Adds a redex for the next `reduce`.
     fn push(&mut self, a: Term, b: Term);

@@ -8,7 +8,7 @@ use crossbeam::channel::{self, Receiver};
 use super::accelerator::{OpenAccelerator, to_host};
 use super::pool::{Pool, Settings};
 use super::worker::Worker;
-use crate::host::{Evaluator, Message};
+use crate::host::{Evaluator, ForeignCells, Message};
 use crate::{Error, Stats};
 use bend_machine::geometry::View;
 use bend_machine::state::Machine;
@@ -100,6 +100,19 @@ impl Evaluator for Cpu<'_> {
 
     fn reserve(&mut self, words: u64) -> Result<Addr, Error> {
         Ok(self.machine.allocate(words))
+    }
+
+    /// A device keeps copies of whole blocks, which it finds by their heads.
+    fn takes_foreign_cells(&self) -> bool {
+        self.worker.accelerator.borrow().is_none()
+    }
+
+    fn foreign_block(&mut self, place: View, owner: Option<ForeignCells>) -> View {
+        let view = self.machine.foreign_block(place);
+        if let Some(owner) = owner {
+            self.worker.pool.memory.keep_foreign(view.owner.addr(), owner);
+        }
+        view
     }
 
     fn push(&mut self, a: Term, b: Term) {

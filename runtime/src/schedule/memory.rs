@@ -5,8 +5,11 @@ use std::ptr;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use mimalloc::MiMalloc;
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 
 use super::limits::physical_memory;
+use crate::host::ForeignCells;
 use bend_machine::term::{Addr, MOST_PAYLOAD};
 
 const CACHE_LINE: usize = 64;
@@ -14,12 +17,14 @@ const CACHE_LINE: usize = 64;
 pub struct Memory {
     limit: u64,
     used: AtomicU64,
+    /// The owners of foreign blocks' cells, by the blocks' addresses.
+    foreign: Mutex<FxHashMap<u64, ForeignCells>>,
 }
 
 impl Memory {
     /// Without a limit the heap may fill the machine, but it fails cleanly rather than be killed for going further.
     pub fn new(limit: Option<u64>) -> Memory {
-        Memory { limit: limit.unwrap_or_else(physical_memory), used: AtomicU64::new(0) }
+        Memory { limit: limit.unwrap_or_else(physical_memory), used: AtomicU64::new(0), foreign: Mutex::default() }
     }
 
     pub fn claim(&self, bytes: usize, zeroed: bool) -> Option<Addr> {
@@ -42,6 +47,15 @@ impl Memory {
             let layout = Layout::from_size_align_unchecked(bytes, CACHE_LINE);
             MiMalloc.dealloc(ptr::with_exposed_provenance_mut(addr.0 as usize), layout);
         }
+    }
+
+    pub fn keep_foreign(&self, block: Addr, owner: ForeignCells) {
+        self.foreign.lock().insert(block.0, owner);
+    }
+
+    pub fn release_foreign(&self, block: Addr) {
+        let owner = self.foreign.lock().remove(&block.0);
+        drop(owner);
     }
 
     pub fn used(&self) -> u64 {

@@ -213,6 +213,10 @@ impl Services for Worker {
         self.accelerator.borrow_mut().iter_mut().for_each(|device| device.release(block));
     }
 
+    fn release_foreign(&self, block: Addr) {
+        self.pool.memory.release_foreign(block);
+    }
+
     fn new_chunk(&self, machine: &mut Machine) {
         let Some(run) = self.pool.chunks.next(&self.pool.memory, &self.pool.surplus, machine) else {
             machine.fail(Cause::OutOfMemory, CHUNK_BYTES, 0)
