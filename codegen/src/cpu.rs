@@ -67,6 +67,8 @@ impl<'a> Rules<'a> {
             Some(include_str!("../c/native.h")),
             Some(include_str!("../c/scratch.h")),
             Some(include_str!("../c/sums.h")),
+            Some(include_str!("../c/footprints.h")),
+            Some(include_str!("../c/sweeps.h")),
             scalars.is_some().then_some(include_str!("../c/launch.h")),
             Some(&rules),
         ];

@@ -54,6 +54,7 @@ pub enum Finding {
         rows: i64,
         columns: i64,
     },
+    Skewed,
     NotVectorised(Obstacle),
 }
 
@@ -91,6 +92,9 @@ impl fmt::Display for Finding {
             Finding::SumsInLanes(sums) => write!(f, "vectorised: {sums} sums are carried in vectors"),
             Finding::Blocked { rows, columns } => {
                 write!(f, "vectorised: it is blocked as a matrix product, with {rows} x {columns} sums in registers")
+            }
+            Finding::Skewed => {
+                f.write_str("tiled in time: successive sweeps run together, if its tensors outgrow the cache")
             }
             Finding::NotVectorised(obstacle) => write!(f, "not vectorised: {obstacle}"),
         }

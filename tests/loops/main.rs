@@ -4,6 +4,7 @@ mod contractions;
 mod counts;
 mod random;
 mod rows;
+mod stencils;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -100,7 +101,7 @@ fn the_ir_of_real_programs_parses_back() {
 #[test]
 fn the_stencil_is_one_nest_with_no_test_of_an_index() {
     let module = ir("gen-ir", "bench/programs/stencil.bend");
-    let leaf = &function(&module, "range", "sweep").body;
+    let leaf = &function(&module, "range0_sweep0", "sweep").body;
     let [(Level::Lanes, body)] = inner_loops(leaf)[..] else { panic!("there should be one vectorised loop") };
     assert!(is_plain(body) && !leaf.any(|inst| inst.op == Op::Loop));
     assert_eq!(all(body, |inst| matches!(inst.op, Op::Load(_))).len(), 7);

@@ -9,7 +9,8 @@ static void step(const float *restrict old, float *restrict new) {
 #pragma omp parallel for
   for (size_t i = 1; i < R - 1; i++)
 #pragma omp simd
-    for (size_t at = i * C + 1; at < i * C + C - 1; at++) new[at] = 0.25f * (old[at - C] + old[at + C] + old[at - 1] + old[at + 1]);
+    for (size_t at = i * C + 1; at < i * C + C - 1; at++)
+      new[at] = 0.25f * (old[at - C] + old[at + C] + old[at - 1] + old[at + 1]);
 }
 
 int main(void) {

@@ -148,6 +148,24 @@ routines! {
     ReclaimScratch = Writes "reclaim_scratch" m (VIEW, BOOL, U32) -> VIEW;
     ReleaseScratch = Writes "release_scratch" m (VIEW);
 
+    // A queue of sweeps, on the CPU: see `sweeps.h`.
+    OpenQueue = Writes "open_queue" (ADDR, INDEX);
+    HasPending = Reads "has_pending" (ADDR) -> BOOL;
+    BeginSweep = Writes "begin_sweep" (ADDR, INDEX);
+    AddForm = Writes "add_form" (ADDR, U32, U32, INDEX, INDEX);
+    AddFootprint = Writes "add_footprint" (ADDR, VIEW, INDEX, U32, BOOL);
+    Enqueue = Writes "enqueue" m (ADDR) -> BOOL;
+    PlanPhase = Writes "plan_phase" m (ADDR, INDEX) -> INDEX;
+    NextRange = Writes "next_range" (ADDR, INDEX, INDEX, INDEX, VIEW) -> INDEX;
+    EmptyQueue = Writes "empty_queue" m (ADDR);
+    IsUnboxed = Reads "is_unboxed" (VIEW) -> BOOL;
+    KeepSpare = Writes "keep_spare" m (ADDR, VIEW) -> BOOL;
+    SliceShape = Pure "slice_shape" (U32, U32) -> VIEW;
+    ShapeFor = Reads "shape_for" m (VIEW, TERM) -> VIEW;
+    HasSpares = Reads "has_spares" (ADDR) -> BOOL;
+    HasSpareLike = Reads "has_spare_like" (ADDR, VIEW) -> BOOL;
+    TakeSpare = Writes "take_spare" (ADDR, VIEW) -> VIEW;
+
     // Adding up a buffer, on the CPU: see `sums.h`.
     SumF32 = Writes "sum_f32" (VIEW, INDEX, ADDR, INDEX) -> F32;
     SumF64 = Writes "sum_f64" (VIEW, INDEX, ADDR, INDEX) -> F64;

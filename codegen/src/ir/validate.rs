@@ -154,8 +154,8 @@ impl Checker<'_> {
             (Op::Reindex(Reindex::Step(_)), [whole @ View(_), Type::U32], [part]) => whole == part,
             (Op::Reindex(reindex), [whole @ View(_)], [part]) => whole == part && !matches!(reindex, Reindex::Step(_)),
             (Op::Subview(_), [whole @ View(_), Type::U32 | Type::INDEX, Type::U32], [part]) => whole == part,
-            (Op::Load(_), [View(_), Type::INDEX], [cell]) => matches!(cell, Scalar(_) | Vector(..) | Term),
-            (Op::Store(_), [view, Type::INDEX, Scalar(_) | Vector(..) | Term], []) => is_writable(*view),
+            (Op::Load(_), [View(_), Type::INDEX], [cell]) => matches!(cell, Scalar(_) | Vector(..) | Term | Addr),
+            (Op::Store(_), [view, Type::INDEX, Scalar(_) | Vector(..) | Term | Addr], []) => is_writable(*view),
             (Op::Routine(routine), ..) => {
                 let agree = |wanted: &[Type], given: &[Type]| {
                     let same = |(a, b): (&Type, &Type)| a == b || (a.is_view() && b.is_view());

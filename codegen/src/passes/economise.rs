@@ -11,7 +11,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::prune::callees_first;
-use super::workers::{LEAST_WORK, pass_addresses};
+use super::workers::{LEAST_WORK, outlined};
 use crate::ir::{
     Builder, Conversion, Exit, Function, FunctionId, Inst, Linkage, Module, Op, Operand, Region, Routine, Type,
     operands,
@@ -204,7 +204,7 @@ impl Economy<'_> {
     /// Makes a call of a loop, if it can be one.
     fn move_out(&mut self, inst: &mut Inst) -> bool {
         let (exit, args) = (Exit::Return, operands(&inst.results));
-        let mut body = Region { params: Vec::new(), insts: vec![inst.clone()], exit, args };
+        let body = Region { params: Vec::new(), insts: vec![inst.clone()], exit, args };
         let is_vector = |value: &crate::ir::Value| matches!(value.ty(&self.b.types), Type::Vector(..));
         if inst.takes(Exit::Return)
             || !inst.falls_through()
@@ -212,11 +212,9 @@ impl Economy<'_> {
         {
             return false;
         }
-        pass_addresses(&mut self.b, &mut body);
-        body.params = body.captures();
-        let (name, origin) = (format!("loop{}_{}", self.moved, self.function.0), self.function.1);
-        let function = Function { name, origin, ..Function::of(&body, &self.b.types, &self.b.types_of(&body.args)) };
-        (inst.op, inst.args, inst.regions) = (Op::Call(self.module.add(function)), operands(&body.params), Vec::new());
+        let (id, args) = outlined(&mut self.b, self.module, format!("loop{}_{}", self.moved, self.function.0), body);
+        self.module[id].origin = self.function.1;
+        (inst.op, inst.args, inst.regions) = (Op::Call(id), args, Vec::new());
         self.moved += 1;
         true
     }

@@ -10,10 +10,12 @@ mod induction;
 mod inline;
 mod interchange;
 mod merge;
+mod overlap;
 mod promote;
 mod prune;
 mod scratch;
 mod simplify;
+mod skew;
 mod split;
 mod superword;
 mod unroll;
@@ -36,6 +38,7 @@ pub enum Pass {
     Contraction,
     Extremes,
     Scratch,
+    Skew,
     Workers,
     Unroll,
     Interchange,
@@ -43,6 +46,7 @@ pub enum Pass {
     Promote,
     Superword,
     Vectorise,
+    Overlap,
     Induction,
     Merge,
     Economise,
@@ -58,6 +62,7 @@ pub const FOR_CPU: &[Pass] = &[
     Contraction,
     Extremes,
     Scratch,
+    Skew,
     Workers,
     Simplify,
     Unroll,
@@ -76,6 +81,7 @@ pub const FOR_CPU: &[Pass] = &[
     Superword,
     Simplify,
     Vectorise,
+    Overlap,
     Induction,
     Simplify,
     Prune,
@@ -117,9 +123,9 @@ impl<'a> Optimiser<'a> {
             Prune => return prune::drop_unreachable_functions(module),
             _ => {}
         }
-        let has_remarks = matches!(pass, Contraction | Workers | Superword | Vectorise);
+        let has_remarks = matches!(pass, Contraction | Skew | Workers | Superword | Vectorise);
         let is_usual = if has_remarks { self.usual(module) } else { vec![true; module.functions.len()] };
-        let is_thorough = if pass == Contraction { self.thorough(module) } else { Vec::new() };
+        let is_thorough = if matches!(pass, Contraction | Skew) { self.thorough(module) } else { Vec::new() };
         let mut unheard = Remarks::default();
         for id in module.ids() {
             let remarks = if is_usual[id.index()] { &mut self.remarks } else { &mut unheard };
@@ -129,10 +135,11 @@ impl<'a> Optimiser<'a> {
                 Unroll | Interchange | Split | Promote | Superword | Vectorise
                     if function.linkage == Linkage::Light => {}
                 Simplify => simplify::simplify(function),
-                Contraction if !is_thorough[id.index()] => {}
+                Contraction | Skew if !is_thorough[id.index()] => {}
                 Contraction => contraction::block_contractions(module, id, self.target, remarks),
                 Extremes => extremes::compare_keys(function),
                 Scratch => scratch::use_frame(function, id),
+                Skew => skew::queue_sweeps(module, id, self.target, remarks),
                 Workers => workers::share_out(module, id, remarks),
                 Hoist => hoist::hoist(function),
                 Count => count::count_loops(function),
@@ -142,6 +149,7 @@ impl<'a> Optimiser<'a> {
                 Promote => promote::promote_cells(function),
                 Superword => superword::pack_sums(function, self.target, remarks),
                 Vectorise => vectorise::assign_lanes(function, remarks),
+                Overlap => overlap::overlap_tails(function, self.target),
                 Induction => induction::reduce_strength(function),
                 Inline | Merge | Economise | Prune => unreachable!("these take the whole module"),
             }

@@ -34,6 +34,7 @@ impl Processor {
             Processor::Baseline if cfg!(target_arch = "aarch64") => Target::NEON,
             Processor::Baseline => Target::PORTABLE,
             Processor::Wide => Target::AVX2,
+            Processor::Native if let Some(target) = chosen_target() => target,
             Processor::Native => {
                 let best = Processor::PORTABLE.iter().find(|processor| processor.is_present());
                 let vectors =
@@ -57,6 +58,13 @@ impl Processor {
         }
         true
     }
+}
+
+/// For tests: the C compiler divides vectors that are wider than the machine's, so any target's loops run anywhere.
+fn chosen_target() -> Option<Target> {
+    let name = std::env::var("BEND_TARGET").ok()?;
+    let targets = [("portable", Target::PORTABLE), ("avx2", Target::AVX2), ("avx512", Target::AVX512)];
+    targets.into_iter().find(|(known, _)| *known == name).map(|(_, target)| target)
 }
 
 fn has_avx512() -> bool {

@@ -314,7 +314,12 @@ impl<'a> Range<'a> {
     }
 
     fn windowed(&mut self, b: &mut Builder, inst: &Inst, window: Window, moving: Operand, fixed: Operand) -> Line {
-        let (from, by, result) = (self.line(b, moving), self.line(b, fixed).base, inst.results[0].into());
+        let (from, bound, result) = (self.line(b, moving), self.line(b, fixed), inst.results[0].into());
+        let by = bound.base;
+        if window == Window::Remainder {
+            // An unsigned step back round a ring is written `(i + n - 1) % n`.
+            self.note_edge(&Line { sum: from.sum.clone().plus(-1, &bound.sum, Type::U32), ..from.clone() }, 0);
+        }
         if window != Window::Below {
             self.note_edge(&from, 0);
         }

@@ -10,7 +10,7 @@ mod serial;
 mod sums;
 
 use bend_net::Origin;
-pub(super) use outline::pass_addresses;
+pub(super) use outline::outlined;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cost::work;
@@ -229,7 +229,7 @@ fn for_each(b: &mut Builder, count: Operand, body: impl FnOnce(&mut Builder, Ope
 }
 
 /// Writes what happens only if the test is true.
-fn when(b: &mut Builder, test: Operand, then: impl FnOnce(&mut Builder)) {
+pub(super) fn when(b: &mut Builder, test: Operand, then: impl FnOnce(&mut Builder)) {
     let then = |b: &mut Builder| {
         then(b);
         Vec::new()

@@ -4,7 +4,7 @@ use bend_machine::state::FORK_SITES;
 use rustc_hash::FxHashMap;
 
 use super::Workers;
-use crate::ir::{Builder, Exit, Function, FunctionId, Op, Operand, Region, Routine, Type, Value, operands};
+use crate::ir::{Builder, Exit, Function, FunctionId, Module, Op, Operand, Region, Routine, Type, Value, operands};
 
 /// Which of a worker's floors the forks of every parallel loop go by.
 const SITE: u32 = FORK_SITES as u32 - 1;
@@ -67,8 +67,17 @@ impl Workers<'_> {
     }
 }
 
+/// Makes a function of a region that returns. It takes, after the region's parameters, the values that come with it.
+pub fn outlined(b: &mut Builder, module: &mut Module, name: String, mut region: Region) -> (FunctionId, Vec<Operand>) {
+    pass_addresses(b, &mut region);
+    let captures = region.captures();
+    region.params.extend(&captures);
+    let function = Function::of(&region, &b.types, &b.types_of(&region.args));
+    (module.add(Function { name, origin: b.origin, ..function }), operands(&captures))
+}
+
 /// Has a region take from outside just the address of each view that it only loads from and stores to.
-pub fn pass_addresses(b: &mut Builder, region: &mut Region) {
+fn pass_addresses(b: &mut Builder, region: &mut Region) {
     let mut other_uses: FxHashMap<Operand, isize> = FxHashMap::default();
     region.visit_uses(&mut |operand| *other_uses.entry(operand).or_default() += 1);
     region.visit(&mut |inst| {
