@@ -27,7 +27,7 @@ def main() -> IO(Unit):
     now, next = next, now
   # From black through red and yellow to white. A conversion to `U8` saturates.
   pixels = [U8(255 * (3 * now[i, j] - F32(channel))) for i in 0..side, j in 0..side, channel in 0..3]
-  IO.try(Png.save("heat.png", [side, side, 3], reshape(pixels, side * side * 3)))
+  IO.try(Png.write("heat.png", pixels))
   IO.print(f"the hottest cell is at {max(now)}")
 
 #|the hottest cell is at 0.8081009

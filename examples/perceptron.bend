@@ -2,19 +2,14 @@
 #
 #   tanh(inputs @ first) @ second
 #
-# It reads four `.npy` files of `float32` from a folder, and writes the trained weights to the present one.
+# It reads four `.npy` files from a folder, and writes the trained weights to the present one.
 #
 #   bend examples/perceptron.bend FOLDER
 import Base
 
 @kernel
 def load(folder: String, name: String) -> IO(Tile<F32>):
-  return IO.try(Npy.load_tile(F32.dtype(), f"{folder}/{name}.npy"))
-
-@kernel
-def save(name: String, m: &Tile<F32>) -> IO(Unit):
-  (rows, columns) = shape(m)
-  IO.try(Npy.save(F32.dtype(), f"{name}.npy", [rows, columns], reshape(m, rows * columns)))
+  return IO.try(Npy.read(f"{folder}/{name}.npy"))
 
 @kernel
 def train(folder: String) -> IO(Unit):
@@ -30,8 +25,8 @@ def train(folder: String) -> IO(Unit):
     blame = matmul(errors, transpose(second)) * (1 - hidden * hidden)
     first -= 0.2 * matmul(transpose(inputs), blame) / samples
     second -= 0.2 * matmul(transpose(hidden), errors) / samples
-  save("trained_first", first)
-  save("trained_second", second)
+  IO.try(Npy.write("trained_first.npy", first))
+  IO.try(Npy.write("trained_second.npy", second))
 
 @kernel
 def main() -> IO(Unit):

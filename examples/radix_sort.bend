@@ -30,10 +30,10 @@ def main() -> IO(Unit):
   arguments <- IO.args()
   match arguments:
     case [_, from, to]:
-      keys <- IO.try(Npy.load_shaped(U32.dtype(), from, [0]))
+      keys: Slice<U32> <- IO.try(Npy.read(from))
       for shift in 0..32 step 8:
         keys = by_digit(keys, shift)
-      IO.try(Npy.save(U32.dtype(), to, [len(keys)], keys))
+      IO.try(Npy.write(to, keys))
       IO.print(f"the median of {len(keys)} keys is {keys[len(keys) / 2]}")
     case _:
       IO.die(2, "usage: radix_sort FROM TO")

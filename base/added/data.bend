@@ -39,53 +39,28 @@ def $Dtype.zero(-T: Data, dtype: Dtype<T>) -> T:
 def $Outcome(A: Type) -> Type:
   Result<&1, &1, U32 & String, A>
 
-# Goes on only after a success.
-def $IO.then(-A: Type, -B: Type, act: IO($Outcome(A)), next: A -> IO($Outcome(B))) -> IO($Outcome(B)):
+def $IO.changed(-A: Type, -B: Type, act: IO($Outcome(A)), change: A -> B) -> IO($Outcome(B)):
   do IO<$Outcome(B)>:
     outcome: $Outcome(A) <- act
     match outcome:
       case Fail{error}: return Fail{error}
-      case Done{x}: next(x)
+      case Done{x}: return Done{change(x)}
 
-def $IO.changed(-A: Type, -B: Type, act: IO($Outcome(A)), change: A -> B) -> IO($Outcome(B)):
-  $IO.then(A, B, act, x => IO.pure($Outcome(B), Done{change(x)}))
-
-# Cells that have been found, and wait to be read. It comes with their number.
-law $Source:
-  Type
-
-law $Source.fill:
+law $Npy.load:
   for -T: Data
-  for source: $Source
-  for cells: Slice<T>
-  IO($Outcome(Slice<T>))
-
-def $Source.read(-T: Data, dtype: Dtype<T>, found: $Source & U32) -> IO($Outcome(Slice<T>)):
-  (source, length) = found
-  $Source.fill(T, source, Slice.new(T, length, $Dtype.zero(T, dtype)))
-
-law $Npy.open:
-  for -T: Data
-  for sample: T
+  for zero: T
   for path: String
   for wanted: Maybe<&2, List<&2, U32>>
-  IO($Outcome(List<&2, U32> & $Source & U32))
-
-def $Npy.load(-T: Data, +dtype: Dtype<T>, path: String, wanted: Maybe<&2, List<&2, U32>>)
-  -> IO($Outcome(List<&2, U32> & Slice<T>)):
-  opened = $Npy.open(T, $Dtype.zero(T, dtype), path, wanted)
-  $IO.then(List<&2, U32> & $Source & U32, List<&2, U32> & Slice<T>, opened, answer =>
-    (shape, found) = answer
-    $IO.changed(Slice<T>, List<&2, U32> & Slice<T>, $Source.read(T, dtype, found), cells => (shape, cells)))
+  IO($Outcome(List<&2, U32> & Slice<T>))
 
 # An array's shape, and its cells with the last index varying fastest, whatever order the file has them in.
 def Npy.load(-T: Data, dtype: Dtype<T>, path: String) -> IO(Result<&1, &1, U32 & String, List<&2, U32> & Slice<T>>):
-  $Npy.load(T, dtype, path, None{})
+  $Npy.load(T, $Dtype.zero(T, dtype), path, None{})
 
 # The cells of an array that must have this shape. An extent of 0 stands for any.
 def Npy.load_shaped(-T: Data, dtype: Dtype<T>, path: String, shape: List<&2, U32>)
   -> IO(Result<&1, &1, U32 & String, Slice<T>>):
-  loaded = $Npy.load(T, dtype, path, Some{shape})
+  loaded = $Npy.load(T, $Dtype.zero(T, dtype), path, Some{shape})
   $IO.changed(List<&2, U32> & Slice<T>, Slice<T>, loaded, Pair.snd(List<&2, U32>, Slice<T>))
 
 def $Tile.of_matrix(-T: Data, matrix: List<&2, U32> & Slice<T>) -> Tile<T>:
@@ -94,19 +69,22 @@ def $Tile.of_matrix(-T: Data, matrix: List<&2, U32> & Slice<T>) -> Tile<T>:
 
 # An array that must have two dimensions.
 def Npy.load_tile(-T: Data, dtype: Dtype<T>, path: String) -> IO(Result<&1, &1, U32 & String, Tile<T>>):
-  $IO.changed(List<&2, U32> & Slice<T>, Tile<T>, $Npy.load(T, dtype, path, Some{[0, 0]}), $Tile.of_matrix(T))
+  loaded = $Npy.load(T, $Dtype.zero(T, dtype), path, Some{[0, 0]})
+  $IO.changed(List<&2, U32> & Slice<T>, Tile<T>, loaded, $Tile.of_matrix(T))
 
-law $Npy.save:
+law $Npy.write:
   for -T: Data
+  for -n: Nat
+  for zero: T
   for path: String
-  for shape: List<&2, U32>
-  for cells: FrozenSlice<T>
+  for cells: FrozenTensor<T, n>
+  for shape: Maybe<&2, List<&2, U32>>
   IO($Outcome(Unit))
 
 # Makes or replaces the file. The extents must multiply to the number of cells.
 def Npy.save(-T: Data, dtype: Dtype<T>, path: String, shape: List<&2, U32>, cells: FrozenSlice<T>)
   -> IO(Result<&1, &1, U32 & String, Unit>):
-  $Npy.save(T, path, shape, cells)
+  $Npy.write(T, 1n, $Dtype.zero(T, dtype), path, cells, Some{shape})
 
 def $Tile.save(-T: Data, t: Tile<T>, save: List<&2, U32> -> FrozenSlice<T> -> IO($Outcome(Unit)))
   -> IO(Tile<T> & $Outcome(Unit)):
@@ -120,31 +98,30 @@ def $Tile.save(-T: Data, t: Tile<T>, save: List<&2, U32> -> FrozenSlice<T> -> IO
 # Saves two dimensions, and gives the tile back either way. It copies the cells if there are gaps between the rows.
 def Npy.save_tile(-T: Data, dtype: Dtype<T>, path: String, t: Tile<T>)
   -> IO(Tile<T> & Result<&1, &1, U32 & String, Unit>):
-  $Tile.save(T, t, shape => cells => $Npy.save(T, path, shape, cells))
+  $Tile.save(T, t, shape => cells => Npy.save(T, dtype, path, shape, cells))
 
-law $Raw.open:
+law $Raw.load:
   for -T: Data
-  for sample: T
+  for zero: T
   for path: String
-  IO($Outcome($Source & U32))
+  IO($Outcome(Slice<T>))
 
 # A whole file. Its bytes are cells of `U8`.
 def Raw.load(-T: Data, +dtype: Dtype<T>, path: String) -> IO(Result<&1, &1, U32 & String, Slice<T>>):
-  $IO.then($Source & U32, Slice<T>, $Raw.open(T, $Dtype.zero(T, dtype), path), $Source.read(T, dtype))
+  $Raw.load(T, $Dtype.zero(T, dtype), path)
 
-law $Raw.open_range:
+law $Raw.load_range:
   for -T: Data
-  for sample: T
+  for zero: T
   for path: String
   for offset: U64
   for length: U32
-  IO($Outcome($Source & U32))
+  IO($Outcome(Slice<T>))
 
 # Exactly `length` cells, from the byte at `offset`.
 def Raw.load_range(-T: Data, +dtype: Dtype<T>, path: String, offset: U64, length: U32)
   -> IO(Result<&1, &1, U32 & String, Slice<T>>):
-  opened = $Raw.open_range(T, $Dtype.zero(T, dtype), path, offset, length)
-  $IO.then($Source & U32, Slice<T>, opened, $Source.read(T, dtype))
+  $Raw.load_range(T, $Dtype.zero(T, dtype), path, offset, length)
 
 # A file's length in bytes.
 law Raw.size:
@@ -153,16 +130,18 @@ law Raw.size:
 
 law $Raw.save:
   for -T: Data
+  for zero: T
   for path: String
   for cells: FrozenSlice<T>
   IO($Outcome(Unit))
 
 # Makes or replaces the file.
 def Raw.save(-T: Data, dtype: Dtype<T>, path: String, cells: FrozenSlice<T>) -> IO(Result<&1, &1, U32 & String, Unit>):
-  $Raw.save(T, path, cells)
+  $Raw.save(T, $Dtype.zero(T, dtype), path, cells)
 
 law $Raw.save_range:
   for -T: Data
+  for zero: T
   for path: String
   for offset: U64
   for cells: FrozenSlice<T>
@@ -171,40 +150,41 @@ law $Raw.save_range:
 # Writes in place from the byte at `offset`. It makes or lengthens the file if need be.
 def Raw.save_range(-T: Data, dtype: Dtype<T>, path: String, offset: U64, cells: FrozenSlice<T>)
   -> IO(Result<&1, &1, U32 & String, Unit>):
-  $Raw.save_range(T, path, offset, cells)
+  $Raw.save_range(T, $Dtype.zero(T, dtype), path, offset, cells)
 
-law $Raw.open_input:
+law $Raw.read_input:
   for -T: Data
-  for sample: T
+  for zero: T
   for max: U32
-  IO($Outcome(Maybe<&1, $Source & U32>))
-
-def $Source.read_any(-T: Data, dtype: Dtype<T>, found: Maybe<&1, $Source & U32>) -> IO($Outcome(Maybe<&1, Slice<T>>)):
-  match found:
-    case None{}: IO.pure($Outcome(Maybe<&1, Slice<T>>), Done{None{}})
-    case Some{some}: $IO.changed(Slice<T>, Maybe<&1, Slice<T>>, $Source.read(T, dtype, some), cells => Some{cells})
+  IO($Outcome(Maybe<&1, Slice<T>>))
 
 # The next `max` cells of standard input, or fewer if it ends first. It gives None once it has ended.
 def Raw.read_input(-T: Data, +dtype: Dtype<T>, max: U32) -> IO(Result<&1, &1, U32 & String, Maybe<&1, Slice<T>>>):
-  opened = $Raw.open_input(T, $Dtype.zero(T, dtype), max)
-  $IO.then(Maybe<&1, $Source & U32>, Maybe<&1, Slice<T>>, opened, $Source.read_any(T, dtype))
+  $Raw.read_input(T, $Dtype.zero(T, dtype), max)
 
 law $Raw.write_output:
   for -T: Data
+  for zero: T
   for cells: FrozenSlice<T>
   IO(Unit)
 
 # Writes the cells' bytes to standard output.
 def Raw.write_output(-T: Data, dtype: Dtype<T>, cells: FrozenSlice<T>) -> IO(Unit):
-  $Raw.write_output(T, cells)
+  $Raw.write_output(T, $Dtype.zero(T, dtype), cells)
+
+law $Png.write:
+  for -T: Data
+  for -n: Nat
+  for zero: T
+  for path: String
+  for cells: FrozenTensor<T, n>
+  for shape: Maybe<&2, List<&2, U32>>
+  IO($Outcome(Unit))
 
 # Makes or replaces a picture. The shape is [rows, columns] for grey, or ends in the number of channels: 2 for grey
 # and alpha, 3 for red, green and blue, and 4 for those and alpha.
-law Png.save:
-  for path: String
-  for shape: List<&2, U32>
-  for pixels: FrozenSlice<U8>
-  IO(Result<&1, &1, U32 & String, Unit>)
+def Png.save(path: String, shape: List<&2, U32>, pixels: FrozenSlice<U8>) -> IO(Result<&1, &1, U32 & String, Unit>):
+  $Png.write(U8, 1n, 0u8, path, pixels, Some{shape})
 
 # Saves a grey picture, and gives the tile back either way. It copies the cells if there are gaps between the rows.
 def Png.save_tile(path: String, t: Tile<U8>) -> IO(Tile<U8> & Result<&1, &1, U32 & String, Unit>):

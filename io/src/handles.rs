@@ -78,7 +78,6 @@ impl EventLoop<'_, '_> {
                 Kind::Channel => self.channels.abandon(handle).for_each(|value| self.heap.erase(value)),
                 Kind::File => self.files.close(handle)?,
                 Kind::Socket => self.reactor.close_socket(handle),
-                Kind::Source => {}
             }
         }
         Ok(())

@@ -7,7 +7,7 @@
 //! or the [`reactor`]. [`system`] makes the system calls and [`data`] knows the file formats. Neither sees the heap;
 //! [`value`] translates for them.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod channels;
 mod console;
@@ -26,7 +26,6 @@ use std::ffi::OsString;
 pub use console::Console;
 
 use self::channels::Channels;
-use self::effects::Sources;
 use self::handles::Handles;
 use self::reactor::Reactor;
 use self::system::Files;
@@ -46,10 +45,10 @@ pub struct World {
 
 /// Runs an action, and all that it spawns, to the end. Gives the exit status.
 pub fn run(heap: &mut Heap, book: &Book, world: &World, action: Term, finish: DefId) -> Result<u8, Error> {
-    let (ready, channels, files, sources) = Default::default();
+    let (ready, channels, files) = Default::default();
     let reactor = Reactor::new()?;
     let mut event_loop =
-        EventLoop { heap, book, world, finish, ready, channels, files, sources, reactor, handles: Handles::new() };
+        EventLoop { heap, book, world, finish, ready, channels, files, reactor, handles: Handles::new() };
     event_loop.spawn(action)?;
     event_loop.run()
 }
@@ -80,7 +79,6 @@ struct EventLoop<'a, 'heap> {
     ready: VecDeque<Task>,
     channels: Channels<Continuation, Term>,
     files: Files,
-    sources: Sources,
     reactor: Reactor<Continuation>,
     handles: Handles,
 }

@@ -12,10 +12,9 @@ pub enum Kind {
     Channel,
     File,
     Socket,
-    Source,
 }
 
-const KINDS: [Kind; 4] = [Kind::Channel, Kind::File, Kind::Socket, Kind::Source];
+const KINDS: [Kind; 3] = [Kind::Channel, Kind::File, Kind::Socket];
 
 impl Handle {
     pub fn kind(self) -> Kind {

@@ -11,6 +11,7 @@ use super::data::{self, Dtype};
 use super::system::{Unit, strerror};
 use super::table::Handle;
 use bend_machine::cell::cell_of;
+use bend_machine::geometry::View;
 use bend_machine::known::Known;
 use bend_machine::state::Cause;
 use bend_machine::term::{MOST_PAYLOAD, Tag, Term};
@@ -26,6 +27,23 @@ pub struct Bytes(pub Vec<u8>);
 
 /// A `U64`.
 pub struct Wide(pub u64);
+
+/// A tensor with no cells, which stands for its type.
+#[derive(Clone, Copy)]
+pub struct Sample {
+    pub dtype: Dtype,
+    pub rank: u32,
+}
+
+pub fn shape_of(view: View) -> Vec<u32> {
+    view.extents[..view.rank as usize].to_vec()
+}
+
+/// A shape of 1 to 6 axes, which has no cells yet.
+pub fn view_of(cell: u32, shape: &[u32]) -> View {
+    let line = View { rank: shape.len() as u32, ..View::line(0, cell) };
+    (0..).zip(shape).fold(line, |view, (axis, &extent)| view.with_axis(axis, extent, 0))
+}
 
 /// A handle that an effect will answer again. It keeps the program's reference, so that nothing closes it meanwhile.
 #[derive(Clone, Copy)]
@@ -117,6 +135,19 @@ impl Decode for Wide {
 impl Decode for Dtype {
     fn read(_: &mut Heap, term: Term) -> Result<Dtype, Error> {
         Dtype::of(cell_of(term)).ok_or_else(wrong_type)
+    }
+}
+
+impl Decode for Sample {
+    fn read(heap: &mut Heap, term: Term) -> Result<Sample, Error> {
+        let view = heap.any_tensor(term)?;
+        Ok(Sample { dtype: Dtype::of(view.cell).ok_or_else(wrong_type)?, rank: view.rank })
+    }
+}
+
+impl Decode for String {
+    fn read(heap: &mut Heap, term: Term) -> Result<String, Error> {
+        Ok(String::from_utf8_lossy(&Text::read(heap, term)?.0).into_owned())
     }
 }
 

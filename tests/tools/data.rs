@@ -71,8 +71,7 @@ fn a_bad_file_is_a_failure_that_says_what_was_expected_and_found() {
     let failures = [
         ("absent", 2, "No such file or directory"),
         (".", 21, "Is a directory"),
-        ("i4.npy", 22, "expected cells of F32 (NumPy's f4), found I32 (NumPy's i4)"),
-        ("f2.npy", 22, "found NumPy's f2, which Bend lacks"),
+        ("f8_scalar.npy", 22, "expected cells of F32 (NumPy's f4), found F64 (NumPy's f8), whose 0.1 would change"),
         ("records.npy", 22, "found records"),
         ("dates", 22, "found NumPy's datetime64[ns], which Bend lacks"),
         ("archive.npz", 74, "found a zip archive"),

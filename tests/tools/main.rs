@@ -4,6 +4,7 @@ mod build;
 mod data;
 mod examples;
 mod format;
+mod formats;
 mod install;
 mod lsp;
 mod reference;

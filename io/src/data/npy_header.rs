@@ -3,11 +3,14 @@
 use py_literal::Value;
 use rustix::io::Errno;
 
-use super::npy::damaged;
-use super::{Dtype, Failure, Result};
+use super::encoding::Encoding;
+use super::{Failure, Result, Source, quoted};
 
 /// NumPy's other names for each type, on a 64-bit Linux. Those of one letter may follow a byte order.
-const NAMES: [(&str, &[&str]); 9] = [
+const NAMES: [(&str, &[&str]); 12] = [
+    ("b1", &["?", "bool", "bool_"]),
+    ("i1", &["b", "int8", "byte"]),
+    ("f2", &["e", "float16", "half"]),
     ("u1", &["B", "uint8", "ubyte"]),
     ("u2", &["H", "uint16", "ushort"]),
     ("i2", &["h", "int16", "short"]),
@@ -20,9 +23,9 @@ const NAMES: [(&str, &[&str]); 9] = [
 ];
 
 pub struct Header {
-    /// Nothing, for records.
-    descr: Option<String>,
-    pub is_fortran: bool,
+    pub encoding: Encoding,
+    is_big_endian: bool,
+    is_fortran: bool,
     pub shape: Vec<u64>,
 }
 
@@ -48,38 +51,37 @@ impl Header {
         if brackets > 3 {
             return Err(Failure::mismatch(Errno::INVAL, "an array of numbers", "records, or a damaged header"));
         }
-        plain.parse().ok().as_ref().and_then(Header::of).ok_or_else(|| {
-            let text: String = text.trim().chars().filter(|c| !c.is_control()).take(200).collect();
-            damaged("a header with `descr`, `fortran_order` and `shape`", format!("`{text}`"))
-        })
+        let damaged = || Failure::damaged("a header with `descr`, `fortran_order` and `shape`", quoted(text.trim()));
+        plain.parse().ok().as_ref().and_then(Header::of).ok_or_else(damaged)?
     }
 
-    fn of(dictionary: &Value) -> Option<Header> {
+    fn of(dictionary: &Value) -> Option<Result<Header>> {
         let entries = dictionary.as_dict()?;
         let entry =
             |name: &str| Some(&entries.iter().rfind(|(key, _)| key.as_string().is_some_and(|key| key == name))?.1);
         let extents = entry("shape")?.as_tuple().or(entry("shape")?.as_list())?;
-        Some(Header {
-            descr: entry("descr")?.as_string().cloned(),
-            is_fortran: entry("fortran_order")?.as_boolean()?,
-            shape: extents.iter().map(|extent| extent.as_integer()?.try_into().ok()).collect::<Option<_>>()?,
-        })
+        let shape = extents.iter().map(|extent| extent.as_integer()?.try_into().ok()).collect::<Option<_>>()?;
+        let (descr, is_fortran) = (entry("descr")?.as_string(), entry("fortran_order")?.as_boolean()?);
+        let is_big_endian = descr.is_some_and(|descr| descr.starts_with('>'));
+        Some(encoding_of(descr).map(|encoding| Header { encoding, is_big_endian, is_fortran, shape }))
     }
 
-    /// Fails unless the file's cells have the wanted type.
-    pub fn is_big_endian(&self, wanted: Dtype) -> Result<bool> {
-        let describe = |dtype: Dtype| format!("{} (NumPy's {})", dtype.name, dtype.code);
-        let misfit = |found| Failure::mismatch(Errno::INVAL, format!("cells of {}", describe(wanted)), found);
-        let descr = self.descr.as_deref().ok_or_else(|| misfit("records".to_owned()))?;
-        let name = descr.strip_prefix(['<', '>', '=', '|']).unwrap_or(descr);
-        let code = NAMES.iter().find(|(_, names)| names.contains(&name)).map_or(name, |(code, _)| code);
-        match Dtype::ALL.into_iter().find(|dtype| dtype.code == code) {
-            Some(dtype) if dtype == wanted => Ok(descr.starts_with('>')),
-            Some(dtype) => Err(misfit(describe(dtype))),
-            None => {
-                let name = name.replacen("M8", "datetime64", 1).replacen("m8", "timedelta64", 1);
-                Err(misfit(format!("NumPy's {name}, which Bend lacks: convert it with `astype`")))
-            }
-        }
+    /// Tells a source the order of its bytes and its cells.
+    pub fn arrange(&self, mut source: Source) -> Source {
+        source.is_big_endian = self.is_big_endian;
+        source.fortran_shape = (self.is_fortran && self.shape.len() > 1).then(|| source.shape.clone());
+        source
     }
+}
+
+/// Records have no `descr` that is a string.
+fn encoding_of(descr: Option<&String>) -> Result<Encoding> {
+    let misfit = |found| Failure::mismatch(Errno::INVAL, "an array of real numbers", found);
+    let descr = descr.ok_or_else(|| misfit("records".to_owned()))?;
+    let name = descr.strip_prefix(['<', '>', '=', '|']).unwrap_or(descr);
+    let code = NAMES.iter().find(|(_, names)| names.contains(&name)).map_or(name, |(code, _)| code);
+    Encoding::ALL.into_iter().find(|encoding| encoding.code().is_some_and(|own| own == code)).ok_or_else(|| {
+        let name = name.replacen("M8", "datetime64", 1).replacen("m8", "timedelta64", 1);
+        misfit(format!("NumPy's {}, which Bend lacks: convert it with `astype`", name.escape_debug()))
+    })
 }

@@ -6,13 +6,13 @@ use std::path::Path;
 
 use rustix::io::Errno;
 
-use super::source::{bytes_left, open_file, read_up_to, whole_cells};
+use super::source::{bytes_left, no_offsets, open_file, read_up_to, whole_cells};
 use super::{Dtype, Failure, Result, Source};
 
 pub fn open(path: &Path, dtype: Dtype) -> Result<Source> {
     let file = open_file(path)?;
     match bytes_left(&file)? {
-        Some(length) => Source::next(file, dtype, 0, whole_cells(dtype, length)?),
+        Some(length) => Source::next(file, dtype.encoding, 0, &[whole_cells(dtype, length)?]),
         None => Source::of_bytes(dtype, read_up_to(file, (1 << 32) * dtype.size())?),
     }
 }
@@ -22,10 +22,10 @@ pub fn open_range(path: &Path, dtype: Dtype, offset: u64, cells: u32) -> Result<
     // A seek far past the end may fail, where the program should hear that the file is short.
     let start = bytes_left(&file)?.map_or(offset, |length| length.min(offset));
     file.seek(io::SeekFrom::Start(start)).map_err(|error| match Errno::from_io_error(&error) {
-        Some(Errno::SPIPE) => Failure::mismatch(Errno::SPIPE, "a file", "a stream, which has no offsets"),
+        Some(Errno::SPIPE) => no_offsets(),
         _ => error.into(),
     })?;
-    Source::next(file, dtype, offset, cells.into())
+    Source::next(file, dtype.encoding, offset, &[cells.into()])
 }
 
 /// The next `most` cells of standard input, or fewer if it ends. Nothing once it has.

@@ -19,37 +19,39 @@ const ACCESS_LIST: &str = "system.posix_acl_access";
 /// The most that an extended attribute holds.
 const LONGEST_LIST: usize = 64 << 10;
 
-fn write(to: BorrowedFd, parts: &[&[u8]]) -> io::Result<()> {
-    parts.iter().try_for_each(|part| Stream(to).write_all(part))
+/// [`replace_with`] these bytes, end to end.
+pub fn replace(path: &Path, parts: &[&[u8]]) -> Result<()> {
+    replace_with(path, |file| Ok(parts.iter().try_for_each(|part| file.write_all(part))?))
 }
 
 /// Writes a new file beside the old one and renames it, so that a reader finds one or the other, whole. A device, a
 /// pipe or a descriptor cannot be replaced, and is written directly.
-pub fn replace(path: &Path, parts: &[&[u8]]) -> Result<()> {
+pub fn replace_with(path: &Path, contents: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let write = |to: BorrowedFd| contents(&mut Stream(to));
     // Renaming needs no right to the old file, so ask for that first.
     let old = || File::options().append(true).open(path);
-    Ok(match Destination::of(path)? {
-        Destination::Descriptor(1) => write(stdout(), parts),
-        Destination::Descriptor(2) => write(stderr(), parts),
-        Destination::Descriptor(_) => write(old()?.as_fd(), parts),
+    match Destination::of(path)? {
+        Destination::Descriptor(1) => write(stdout()),
+        Destination::Descriptor(2) => write(stderr()),
+        Destination::Descriptor(_) => write(old()?.as_fd()),
         Destination::Path(target) => match old() {
-            Ok(old) if !old.metadata()?.is_file() => write(old.as_fd(), parts),
-            Ok(old) => write_beside(&target, Some(&old), parts),
-            Err(error) if error.kind() == ErrorKind::NotFound => write_beside(&target, None, parts),
-            Err(error) => Err(error),
+            Ok(old) if !old.metadata()?.is_file() => write(old.as_fd()),
+            Ok(old) => write_beside(&target, Some(&old), write),
+            Err(error) if error.kind() == ErrorKind::NotFound => write_beside(&target, None, write),
+            Err(error) => Err(error.into()),
         },
-    }?)
+    }
 }
 
-fn write_beside(target: &Path, old: Option<&File>, parts: &[&[u8]]) -> io::Result<()> {
+fn write_beside(target: &Path, old: Option<&File>, write: impl FnOnce(BorrowedFd) -> Result<()>) -> Result<()> {
     let folder = target.parent().unwrap_or(target);
     // The error of a missing folder is to be the system's own, with its number.
     folder.metadata()?;
-    let fill = |file: &File| {
-        write(file.as_fd(), parts)?;
+    let fill = |file: &File| -> Result<()> {
+        write(file.as_fd())?;
         old.map_or(Ok(()), |old| copy_access(old, file))?;
         // Otherwise a crash could leave the new name on cells that never reached the disk.
-        file.sync_all()
+        Ok(file.sync_all()?)
     };
     let (mut options, mut names) = (File::options(), tempfile::Builder::new());
     options.write(true).mode(if old.is_some() { PRIVATE_MODE } else { NEW_FILE_MODE });
@@ -67,7 +69,7 @@ fn write_beside(target: &Path, old: Option<&File>, parts: &[&[u8]]) -> io::Resul
             new.into_temp_path()
         }
     };
-    Ok(new.persist(target)?)
+    Ok(new.persist(target).map_err(io::Error::from)?)
 }
 
 /// Gives a new file the owner, group and rights of the old one. Where the system refuses, nobody gains a right.

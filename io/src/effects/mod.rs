@@ -8,8 +8,7 @@ mod process;
 
 use std::time::Duration;
 
-pub(super) use data::Sources;
-
+use self::data::{NPZ, SAFETENSORS};
 use super::value::{Arguments, Bytes, Text};
 use super::{Continuation, EventLoop, Next};
 use bend_machine::term::{Tag, Term};
@@ -59,17 +58,26 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
         "File.write_bytes" => effect!(files::write::<Bytes>),
         "File.close" => effect!(files::close),
 
-        "$Npy.open" => effect!(data::open_npy),
-        "$Npy.save" => effect!(data::save_npy),
-        "$Raw.open" => effect!(data::open_raw),
-        "$Raw.open_range" => effect!(data::open_range),
-        "$Raw.open_input" => effect!(data::open_input),
+        "$Npy.read" => effect!(data::read_npy),
+        "$Npy.load" => effect!(data::load_npy),
+        "$Npy.write" => effect!(data::write_npy),
+        "$Png.read" => effect!(data::read_png),
+        "$Png.write" => effect!(data::write_png),
+        "$Csv.read" => effect!(data::read_csv),
+        "$Csv.write" => effect!(data::write_csv),
+        "$Npz.read" => effect!(|io, arguments, then| NPZ.read(io, arguments, then)),
+        "$Npz.read_all" => effect!(|io, arguments, then| NPZ.read_all(io, arguments, then)),
+        "Npz.write" => effect!(|io, arguments, then| NPZ.write(io, arguments, then)),
+        "$Safetensors.read" => effect!(|io, arguments, then| SAFETENSORS.read(io, arguments, then)),
+        "$Safetensors.read_all" => effect!(|io, arguments, then| SAFETENSORS.read_all(io, arguments, then)),
+        "Safetensors.write" => effect!(|io, arguments, then| SAFETENSORS.write(io, arguments, then)),
+        "$Raw.load" => effect!(data::load_raw),
+        "$Raw.load_range" => effect!(data::load_range),
+        "$Raw.read_input" => effect!(data::read_input),
         "$Raw.save" => effect!(data::save_raw),
         "$Raw.save_range" => effect!(data::save_range),
         "$Raw.write_output" => effect!(data::write_output),
-        "$Source.fill" => effect!(data::fill),
         "Raw.size" => effect!(data::length),
-        "Png.save" => effect!(data::save_png),
 
         "TCP.listen" => effect!(network::listen),
         "TCP.accept" => effect!(network::accept),

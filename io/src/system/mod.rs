@@ -2,6 +2,7 @@
 
 mod characters;
 mod files;
+mod mapping;
 mod process;
 mod sockets;
 mod stream;
@@ -11,6 +12,7 @@ use std::mem::MaybeUninit;
 
 pub use characters::Unit;
 pub use files::Files;
+pub use mapping::map_privately;
 pub use process::run_process;
 use rustix::io::Errno;
 pub use sockets::{Sockets, address};

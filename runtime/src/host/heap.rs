@@ -3,15 +3,12 @@
 //! A term that a method takes or gives is a reference that its holder must use or erase, unless the method says that
 //! it only reads.
 
-use std::borrow::Cow;
-
 use super::{Evaluator, Message};
 use crate::{Error, Stats};
 use bend_machine::cell::{TERM_CELL, cell_size};
 use bend_machine::geometry::View;
 use bend_machine::known::Known;
 use bend_machine::object::{ONE_REFERENCE, enum_term, header, header_fields, header_id, object_term};
-use bend_machine::record::is_record;
 use bend_machine::state::Cause;
 use bend_machine::term::{Addr, MOST_LABEL, Tag, Term};
 use bend_net::{CtorId, DefId, Scalar};
@@ -174,28 +171,6 @@ impl<'a> Heap<'a> {
     pub(super) fn bits(&mut self, addr: Addr, bytes: u32) -> Result<u64, Error> {
         let word = self.evaluator.read(Addr(addr.0 & !7))?;
         Ok(word >> (addr.0 % 8 * 8) & u64::MAX >> (64 - 8 * bytes))
-    }
-
-    /// The view of a slice, or a frozen one, of bare numbers. Only reads.
-    pub fn slice(&mut self, boxed: Term) -> Result<View, Error> {
-        expect(boxed.tag() == Tag::VIEW)?;
-        let view = self.view(boxed)?;
-        expect(view.rank == 1 && view.cell != TERM_CELL && !is_record(view.cell)).map(|()| view)
-    }
-
-    /// The cells of a [`Heap::slice`].
-    pub fn cell_bytes(&mut self, slice: View) -> Result<Cow<'_, [u8]>, Error> {
-        self.evaluator.inspect_cells(slice)
-    }
-
-    /// Lets `fill` write every cell of a [`Heap::slice`] that is the whole of its block.
-    pub fn overwrite_cells(&mut self, slice: View, fill: &mut dyn FnMut(&mut [u8])) -> Result<(), Error> {
-        if slice.cells() == 0 {
-            return Ok(());
-        }
-        expect(slice.first.0.is_multiple_of(8) && slice.is_contiguous())?;
-        self.evaluator.prepare_to_write(slice);
-        self.evaluator.overwrite(slice.first, slice.bytes_of(slice.cells()) as usize, fill)
     }
 
     /// Only reads.

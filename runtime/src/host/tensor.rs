@@ -1,6 +1,8 @@
-//! Tensors that the host makes.
+//! Tensors that the host reads and makes.
 
-use super::{Evaluator, Heap};
+use std::borrow::Cow;
+
+use super::{Evaluator, Heap, expect};
 use crate::Error;
 use bend_machine::cell::{TERM_CELL, cell_size};
 use bend_machine::geometry::View;
@@ -12,6 +14,35 @@ use bend_machine::term::{Addr, Tag, Term};
 pub type ForeignCells = Box<dyn AsMut<[u8]> + Send>;
 
 impl Heap<'_> {
+    /// The view of a tensor, owned or frozen. Only reads.
+    pub fn any_tensor(&mut self, boxed: Term) -> Result<View, Error> {
+        expect(boxed.tag() == Tag::VIEW)?;
+        self.view(boxed)
+    }
+
+    /// The same, if its cells have this layout. One with no cells may have any.
+    pub fn tensor(&mut self, boxed: Term, cell: u32) -> Result<View, Error> {
+        let view = self.any_tensor(boxed)?;
+        expect(view.cell == cell || view.cells() == 0).map(|()| view)
+    }
+
+    /// In C order.
+    pub fn cell_bytes(&mut self, view: View) -> Result<Cow<'_, [u8]>, Error> {
+        self.evaluator.inspect_cells(view)
+    }
+
+    /// An owned tensor on a block of its own, whose cells `fill` writes in C order. They hold no references.
+    pub fn new_tensor<E>(
+        &mut self,
+        shape: View,
+        mut fill: impl FnMut(&mut [u8]) -> Result<(), E>,
+    ) -> Result<Result<Term, E>, Error> {
+        let mut outcome = Ok(());
+        let view = filled_block(self.evaluator, shape, &mut |cells| outcome = fill(cells))?;
+        let tensor = self.box_view(view)?;
+        Ok(outcome.map(|()| tensor).inspect_err(|_| self.erase(tensor)))
+    }
+
     /// An owned tensor of numbers whose cells, in C order, are these bytes. `shape` gives the extents, rank and cell.
     ///
     /// Nothing is copied, unless the bytes are not aligned for a cell or the run is on a device.
@@ -45,6 +76,10 @@ pub(super) fn box_fields(view: View) -> impl Iterator<Item = u64> {
 
 /// A view of this shape on a block of its own, with a copy of these cells.
 pub(super) fn new_block(heap: &mut dyn Evaluator, shape: View, cells: &[u8]) -> Result<View, Error> {
+    filled_block(heap, shape, &mut |place| place.copy_from_slice(cells))
+}
+
+fn filled_block(heap: &mut dyn Evaluator, shape: View, fill: &mut dyn FnMut(&mut [u8])) -> Result<View, Error> {
     if shape.cells() == 0 {
         return Ok(shape.on_block(Addr::NULL));
     }
@@ -52,6 +87,6 @@ pub(super) fn new_block(heap: &mut dyn Evaluator, shape: View, cells: &[u8]) -> 
     heap.write(block, shape.cells())?;
     heap.write(block.word(1), shape.block_words())?;
     let view = shape.on_block(block);
-    heap.overwrite(view.first, cells.len(), &mut |place| place.copy_from_slice(cells))?;
+    heap.overwrite(view.first, view.bytes_of(view.cells()) as usize, fill)?;
     Ok(view)
 }

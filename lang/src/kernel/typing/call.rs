@@ -125,12 +125,12 @@ impl<'s> Typer<'_, 's> {
                 (vec![of_datatype.collect()], &self.book().constructor(id).name, "field")
             }
             Callee::Def(def) => {
-                let with_ranks =
-                    params().map(|param| param.is_type() || (param.is_index && param.ty == Number::Nat.into()));
+                let is_inferred = |param: &Param| param.is_type() || (param.is_index && param.ty == Number::Nat.into());
                 let choices = vec![
                     params().map(|param| param.is_type()).collect(),
                     vec![false; scheme.params.len()],
-                    with_ranks.collect(),
+                    params().map(is_inferred).collect(),
+                    params().map(|param| is_inferred(param) || self.is_dtype(param)).collect(),
                 ];
                 (choices, &self.book().def(def).name, "parameter")
             }
@@ -194,8 +194,13 @@ impl<'s> Typer<'_, 's> {
             .collect();
         let result = scheme.result.instantiated(&types);
         // An owned result serves where a read-only one is wanted.
-        let hint = hint.map(|hint| {
-            if self.view(&result).is_some_and(|view| !view.is_frozen) { self.owned_type(hint) } else { hint.clone() }
+        let hint = hint.map(|hint| match self.known(hint).head {
+            _ if self.view(&result).is_some_and(|view| !view.is_frozen) => self.owned_type(hint),
+            // So does an action after `return`, where its result is.
+            head if result.head == Head::Action && !matches!(head, Head::Action | Head::Unknown(_)) => {
+                Ty::new(Head::Action, [hint.clone()])
+            }
+            _ => hint.clone(),
         });
         let mut passed: Vec<Option<Operand<'s>>> = vec![None; given.len()];
         let mut pending: Vec<_> =
@@ -228,6 +233,10 @@ impl<'s> Typer<'_, 's> {
         for ((operand, param), own) in passed.into_iter().zip(&scheme.params).zip(&types) {
             all.push(match operand {
                 Some(operand) => (operand, self.instantiated(&param.ty, &types)?),
+                None if self.is_dtype(param) => {
+                    let ty = self.instantiated(&param.ty, &types)?;
+                    (Operand::Value(self.dtype_of(&ty.args[0])?), ty)
+                }
                 None => {
                     self.check_kind(own, &param.ty)?;
                     self.inferred.push(own.clone());
@@ -237,6 +246,21 @@ impl<'s> Typer<'_, 's> {
             });
         }
         Ok((all, self.instantiated(&scheme.result, &types)?))
+    }
+
+    fn is_dtype(&self, param: &Param) -> bool {
+        matches!(param.ty.head, Head::Data(def) if self.book().base_name(def) == Some("Dtype"))
+    }
+
+    /// The argument for a `Dtype` that a call leaves out.
+    fn dtype_of(&mut self, cell: &Ty) -> Result<Value<'s>> {
+        match (self.method(cell, "dtype", true), cell.head) {
+            (Some(def), _) => self.call(def, Vec::new()),
+            (None, Head::Unknown(_)) => Err(Problem::CannotInfer("these cells")
+                .at(self.at)
+                .help("write the type of the owned tensor where it is named: `x: Tile<F32> <- IO.try(..)`")),
+            (None, _) => Err(self.wrong_kind("cells that are numbers, or else a `Dtype` as the first argument", cell)),
+        }
     }
 
     fn check_kind(&mut self, ty: &Ty, kind: &Ty) -> Result<()> {
