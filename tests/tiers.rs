@@ -99,8 +99,8 @@ fn a_build_outlives_its_run_and_serves_the_next() {
     fs::write(sandbox.path("go"), "").unwrap();
     eventually(|| sandbox.leavings().iter().all(|&length| length == 64));
     assert!(run().stat("interactions") < 100);
-    // Each entry was made once, whether it is a unit or the library.
-    assert_eq!(fs::read_to_string(sandbox.path("starts")).unwrap(), "\n".repeat(sandbox.leavings().len()));
+    // Each entry was made once, whether it is a unit or the library. One more is their source.
+    assert_eq!(fs::read_to_string(sandbox.path("starts")).unwrap(), "\n".repeat(sandbox.leavings().len() - 1));
 }
 
 #[test]

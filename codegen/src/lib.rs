@@ -26,5 +26,8 @@ pub use evaluator::EvaluatorSource;
 pub use report::Report;
 pub use target::Target;
 
+/// It changes whenever the same Book might give other code.
+pub const FINGERPRINT: &str = env!("BEND_CODEGEN_FINGERPRINT");
+
 /// What the rules need beside the machine's header and the target's own.
 const SUPPORT: &str = concat!(include_str!("../c/rules.h"), "\n", include_str!("../c/loops.h"));

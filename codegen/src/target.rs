@@ -1,6 +1,6 @@
 //! What the passes need to know of the processor. The caller finds it out, and the code that results is the cache's key.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Target {
     /// The size of the vectors that a loop's own sums are carried in.
     pub vector_bytes: u32,

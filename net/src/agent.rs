@@ -78,7 +78,7 @@ impl Port {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Agent {
     pub op: Op,
     pub inputs: Vec<Port>,
@@ -97,7 +97,7 @@ impl Origin {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub enum Op {
     /// DUP. The input's wire goes on from one auxiliary port, and the output is the other. The copy of a term that is
     /// known to be a number may have that number's type.
@@ -145,7 +145,7 @@ pub enum Op {
 
 /// Chooses one net by the bits of a number. Nothing reduces in the others. An arm's results are the agent's outputs,
 /// and it may use the wires around it, provided that every arm consumes the same ones.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Switch {
     pub cases: Vec<(u64, Net)>,
     pub default: Net,

@@ -27,7 +27,7 @@ impl From<Known> for CtorId {
 ///
 /// Lowering may give a wire any number of consumers. [`optimise`](crate::optimise()) ends by adding the DUP and ERA
 /// agents that leave exactly one, and only such a Book is printed or run.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Book {
     pub constructors: Vec<Constructor>,
     /// Of the records that lie flat in cells.
@@ -56,7 +56,7 @@ pub struct Book {
 }
 
 /// A constructor, or the request that an effect makes: its arguments and then its continuation.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Constructor {
     pub name: String,
     /// Each is a term, or a number of one type. Such a number has no box, however wide it is.
@@ -227,7 +227,7 @@ impl Book {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub struct Def {
     pub name: String,
     /// The type of each wire.
@@ -271,7 +271,7 @@ impl Def {
 }
 
 /// Agents in the order in which they fire, and the ports that carry the results.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub struct Net {
     pub agents: Vec<Agent>,
     pub results: Vec<Port>,

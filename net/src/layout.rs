@@ -15,7 +15,7 @@ pub enum Flat {
     Record(CtorId, Vec<Flat>),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Layout {
     pub record: Flat,
     /// In bytes, with the padding that aligns the next cell.

@@ -3,7 +3,7 @@
 use crate::{Book, DefId, Origin};
 
 /// What an [`Origin`] stands for.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Source {
     pub def: String,
     /// `FILE:LINE:COLUMN`, in the program's own files: of a call of one of Base's templates, or else of the def's name.

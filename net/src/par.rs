@@ -67,7 +67,7 @@ pub enum Access {
 }
 
 /// One instance of Base's `Range.fork`, which may become a `par`. Its environment, state and value are each a list of wires.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct RangeFork {
     /// environment, a count of at least one, state -> what `finish` gives. The agent would take its place.
     pub whole: DefId,

@@ -69,6 +69,28 @@ def nearest(a: &Tile<F32>, b: &Tile<F32>) -> U32:
 def highest_scores(a: &Tile<F32>, turned: &Tile<F32>) -> F32:
   return sum(max([sum(query * key) for key in turned] + query[0]) for query in a)
 
+# As in attention, the second product needs a row that the first makes.
+@kernel
+def weighted(query: &Slice<F32>, b: &Tile<F32>) -> Slice<F32>:
+  (depth, m) = shape(b)
+  scores = [sum(query[k] * b[k, j] for k in 0..depth) for j in 0..m]
+  weights = scores - max(scores)
+  total = sum(weights) + query[0]
+  return [sum(weights[j] * b[k, j] for j in 0..m) / total for k in 0..depth]
+
+@kernel
+def in_one_body(a: &Tile<F32>, b: &Tile<F32>) -> Tile<F32>:
+  (depth, m), out = shape(b), copy(a)
+  parallel for i in 0..len(a):
+    scores, total = fill(F64(1), m), F64(0)
+    for k in 0..depth, j in 0..m:
+      scores[j] = fma(F64(a[i, k]), F64(b[k, j]), scores[j])
+    for j in 0..m:
+      total += scores[j]
+    for j in 0..m, k in 0..depth:
+      out[i, k] = fma(F32(scores[j] / total), b[k, j], out[i, k])
+  return out
+
 @kernel
 def overlapping(a: &Tile<F32>, b: &Tile<F32>, c: Tile<F32>) -> Tile<F32>:
   (n, m) = shape(c)
@@ -102,5 +124,7 @@ def main() -> IO(Unit):
     IO.print(show(digest(matmul(a, transpose(copy(transpose(b)))))))
     IO.print(show(nearest(a, b)))
     IO.print(show(bits(highest_scores(a, transpose(b)))))
+    IO.print(show(digest([weighted(query, b) for query in a])))
+    IO.print(show(digest(in_one_body(a, b))))
     IO.print(show(digest(overlapping(a, b, copy(c)))))
     IO.print(show(digest(from_the_left(a, b, copy(c)))))

@@ -1,14 +1,14 @@
 //! Nests that are blocked as matrix products give the bits of the loops as they were written.
 
-use bend_codegen::ir::{For, Inst, Level, Op, Type};
+use bend_codegen::ir::{For, Inst, Level, Op, Region, Type};
 
 use crate::support::{Finished, all, bend, ir, run, scratch};
 
 const PROGRAM: &str = "tests/loops/contractions.bend";
 
 /// Too small for a block; with edges that fill no register; and with several batches, strips and blocks.
-const SHAPES: [[usize; 3]; 7] =
-    [[3, 5, 4], [4, 8, 16], [13, 23, 37], [25, 1800, 19], [9, 512, 40], [7, 263, 1100], [530, 17, 33]];
+const SHAPES: [[usize; 3]; 8] =
+    [[3, 5, 4], [2, 43, 21], [4, 8, 16], [13, 23, 37], [25, 1800, 19], [9, 512, 40], [7, 263, 1100], [530, 17, 33]];
 
 fn cell(seed: usize, i: usize, j: usize) -> f32 {
     (((seed + 977 * i + j) as u32).wrapping_mul(2654435761) >> 12) as f32 / 1000003.0 - 0.5
@@ -25,7 +25,7 @@ fn tree(terms: &[f32]) -> f32 {
     tree(left) + tree(right)
 }
 
-fn model([n, depth, m]: [usize; 3]) -> [u32; 10] {
+fn model([n, depth, m]: [usize; 3]) -> [u32; 12] {
     let [a, b, c] = [1, 2, 3].map(|seed| move |i, j| cell(seed, i, j));
     let fused = |first: f32, i, j| (0..depth).fold(first, |sum, k| a(i, k).mul_add(b(k, j), sum));
     let two_sums = |i, j| {
@@ -50,6 +50,20 @@ fn model([n, depth, m]: [usize; 3]) -> [u32; 10] {
         (0..depth).map(square).fold(0, i32::wrapping_add)
     };
     let nearest = |i| (0..m).min_by_key(|&j| distance(i, j)).unwrap() as u32;
+    let weighted = |i| {
+        let scores: Vec<_> = (0..m).map(|j| score(i, j)).collect();
+        let top = scores.iter().copied().fold(f32::MIN, f32::max);
+        let weights: Vec<_> = scores.iter().map(|score| score - top).collect();
+        let total = tree(&weights) + a(i, 0);
+        (0..depth).map(move |k| tree(&(0..m).map(|j| weights[j] * b(k, j)).collect::<Vec<_>>()) / total)
+    };
+    let in_one_body = |i| {
+        let score = |j| (0..depth).fold(1.0, |sum, k| f64::from(a(i, k)).mul_add(b(k, j).into(), sum));
+        let scores: Vec<_> = (0..m).map(score).collect();
+        let total = scores.iter().fold(0.0, |sum, score| sum + score);
+        (0..depth).map(move |k| (0..m).fold(a(i, k), |sum, j| ((scores[j] / total) as f32).mul_add(b(k, j), sum)))
+    };
+    let (mut weighted, mut in_one_body) = ((0..n).flat_map(weighted), (0..n).flat_map(in_one_body));
     let mut before = 0.0;
     [
         digest(n, m, |i, j| if i < 1 || j < 2 { c(i, j) } else { inside(i, j) }),
@@ -60,6 +74,8 @@ fn model([n, depth, m]: [usize; 3]) -> [u32; 10] {
         digest(n, m, |i, j| fused(0.0, i, j)),
         (0..n).fold(0u32, |hash, i| hash.wrapping_mul(31).wrapping_add(nearest(i))),
         tree(&(0..n).map(highest).collect::<Vec<_>>()).to_bits(),
+        digest(n, depth, |_, _| weighted.next().unwrap()),
+        digest(n, depth, |_, _| in_one_body.next().unwrap()),
         digest(n, m, |i, j| (2 * i..n.min(2 * i + 2)).fold(c(i, j), |sum, row| fused(sum, row, j))),
         digest(n, m, |i, j| {
             before = if j == 0 { c(i, j) } else { fused(before, i, j) };
@@ -71,9 +87,9 @@ fn model([n, depth, m]: [usize; 3]) -> [u32; 10] {
 #[test]
 fn blocks_give_the_bits_of_plain_loops() {
     let expected: String = SHAPES.into_iter().flat_map(model).map(|digest| format!("{digest}\n")).collect();
-    for threads in [1, 2, 7] {
+    for (threads, target) in [(1, "avx2"), (2, "avx2"), (7, "avx512")] {
         let mut command = bend(&format!("run-c --threads {threads} {PROGRAM}"));
-        command.args(SHAPES.as_flattened().iter().map(usize::to_string));
+        command.env("BEND_TARGET", target).args(SHAPES.as_flattened().iter().map(usize::to_string));
         assert_eq!(Finished::of(&mut command).success(), expected, "{threads} threads");
     }
 }
@@ -82,8 +98,8 @@ fn blocks_give_the_bits_of_plain_loops() {
 fn each_contraction_keeps_its_sums_in_vectors_and_tests_no_index_there() {
     let module = ir("gen-ir", PROGRAM);
     let blocks: Vec<_> = module.functions.iter().filter(|function| function.name.starts_with("block")).collect();
-    assert_eq!(run("loops", PROGRAM).success().matches("blocked as a matrix product").count(), 8);
-    assert!(blocks.len() >= 8);
+    assert_eq!(run("loops", PROGRAM).success().matches("blocked as a matrix product").count(), 10);
+    assert!(blocks.len() >= 12);
     for block in blocks {
         let has_vectors = |inst: &Inst| {
             matches!(inst.op, Op::Prim(_)) && matches!(inst.results[0].ty(&block.types), Type::Vector(..))
@@ -129,4 +145,15 @@ def main() -> U32:
     let finished = Finished::of(bend("run --stats --threads 1").arg(&path).env("BEND_SWAP_AT", "500000"));
     assert_eq!(finished.success(), format!("{expected}\n"));
     assert!((500_000..600_000).contains(&finished.stat("interactions")), "{finished:?}");
+}
+
+#[test]
+fn a_vector_times_a_matrix_passes_along_the_result_once_for_eight_rows() {
+    let module = ir("gen-ir", "bench/programs/matmul.bend");
+    let count = |body: &Region, test: fn(&Op) -> bool| all(body, |inst| test(&inst.op)).len();
+    let touches = |body| (count(body, |op| matches!(op, Op::Load(_))), count(body, |op| matches!(op, Op::Store(_))));
+    let whole = crate::whole(&module);
+    assert!(
+        crate::inner_loops(&whole).into_iter().any(|(level, body)| level == Level::Lanes && touches(body) == (9, 1))
+    );
 }

@@ -49,11 +49,13 @@ fn concurrent_runs_and_a_truncated_entry_do_no_harm() {
     all_say_hello(4);
     let entries: Vec<_> =
         fs::read_dir(cache.path().join("compiled")).unwrap().map(|entry| entry.unwrap().path()).collect();
-    let [entry] = &entries[..] else { panic!("{entries:?}") };
-    let whole = fs::metadata(entry).unwrap().len();
-    fs::File::options().write(true).open(entry).unwrap().set_len(whole / 2).unwrap();
-    all_say_hello(2);
-    assert_eq!(fs::metadata(entry).unwrap().len(), whole);
+    assert_eq!(entries.len(), 2, "the source and the library: {entries:?}");
+    for entry in entries {
+        let whole = fs::metadata(&entry).unwrap().len();
+        fs::File::options().write(true).open(&entry).unwrap().set_len(whole / 2).unwrap();
+        all_say_hello(2);
+        assert_eq!(fs::metadata(&entry).unwrap().len(), whole);
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Cache keys: digests of everything that affects a compiler's result.
 
 use std::fs::{self, File};
+use std::hash::{Hash, Hasher};
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
@@ -29,6 +30,12 @@ impl Key {
         facts.fold(key, Self::with)
     }
 
+    pub fn with_value(self, value: &impl Hash) -> Self {
+        let mut bytes = Bytes(Vec::new());
+        value.hash(&mut bytes);
+        self.with(bytes.0)
+    }
+
     /// Adds the identity of an installed tool, which an upgrade changes, without reading or running it.
     pub fn with_tool(self, path: &Path) -> Self {
         let target = fs::canonicalize(path).unwrap_or_default();
@@ -46,6 +53,19 @@ impl Key {
 
     pub(super) fn digest(self) -> [u8; 32] {
         self.0.finalize().into()
+    }
+}
+
+/// All that a value gives a hasher.
+struct Bytes(Vec<u8>);
+
+impl Hasher for Bytes {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.extend(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        unreachable!("a key digests the bytes itself")
     }
 }
 

@@ -83,7 +83,8 @@ impl Builder {
         function.types = builder.types;
     }
 
-    fn rewrite_region(
+    /// The same for a region, whose values are this builder's.
+    pub fn rewrite_region(
         &mut self,
         region: &mut Region,
         renaming: &mut Renaming,

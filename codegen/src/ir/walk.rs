@@ -21,6 +21,16 @@ impl<'a> Definitions<'a> {
         Definitions(definitions)
     }
 
+    /// These, and those of another region.
+    pub fn and<'b>(&self, region: &'b Region) -> Definitions<'b>
+    where
+        'a: 'b,
+    {
+        let mut all = Definitions::of(region);
+        all.0.extend(&self.0);
+        all
+    }
+
     pub fn get(&self, operand: Operand) -> Option<&'a Inst> {
         self.0.get(&operand.value()?).copied()
     }

@@ -9,6 +9,7 @@ mod hoist;
 mod induction;
 mod inline;
 mod interchange;
+mod jam;
 mod merge;
 mod overlap;
 mod promote;
@@ -42,6 +43,7 @@ pub enum Pass {
     Workers,
     Unroll,
     Interchange,
+    Jam,
     Split,
     Promote,
     Superword,
@@ -71,6 +73,8 @@ pub const FOR_CPU: &[Pass] = &[
     Interchange,
     Simplify,
     Hoist,
+    Simplify,
+    Jam,
     Simplify,
     Split,
     Simplify,
@@ -132,7 +136,7 @@ impl<'a> Optimiser<'a> {
             let function: &mut Function = &mut module[id];
             match pass {
                 _ if pass != Simplify && !function.body.any(Inst::is_loop) => {}
-                Unroll | Interchange | Split | Promote | Superword | Vectorise
+                Unroll | Interchange | Jam | Split | Promote | Superword | Vectorise
                     if function.linkage == Linkage::Light => {}
                 Simplify => simplify::simplify(function),
                 Contraction | Skew if !is_thorough[id.index()] => {}
@@ -145,6 +149,7 @@ impl<'a> Optimiser<'a> {
                 Count => count::count_loops(function),
                 Unroll => unroll::unroll(function),
                 Interchange => interchange::interchange(function),
+                Jam => jam::jam_rows(function),
                 Split => split::split_loops(function),
                 Promote => promote::promote_cells(function),
                 Superword => superword::pack_sums(function, self.target, remarks),

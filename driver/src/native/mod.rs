@@ -2,10 +2,12 @@
 
 mod pause;
 mod processor;
+mod source;
 mod tiered;
 
 use libloading::Library;
 pub use processor::Processor;
+use source::Source;
 pub use tiered::{News, Tiered};
 
 use bend_codegen::Rules;
@@ -28,10 +30,11 @@ fn flags(processor: Processor) -> Vec<&'static str> {
 
 /// Waits for the compiler, unless the cache has the rules.
 pub fn build(book: &Book) -> Result<FusedRules, Error> {
-    connect(
-        toolchain::shared_library(Language::C, &source(book, Processor::Native), &flags(Processor::Native))
-            .map_err(Error::platform)?,
-    )
+    let source = Source::of(book);
+    let library =
+        toolchain::shared_library(Language::C, &source.text, &flags(Processor::Native)).map_err(Error::platform)?;
+    source.keep();
+    connect(library)
 }
 
 /// As [`build`], for rules that launch kernels.
@@ -67,9 +70,10 @@ pub fn load(library: &[u8]) -> Result<FusedRules, Error> {
     connect(toolchain::load_from_memory(library).map_err(Error::platform)?)
 }
 
-fn cached(source: &str) -> Result<Option<FusedRules>, Error> {
-    toolchain::cached_library(Language::C, source, &flags(Processor::Native))
+fn cached(source: &Source) -> Result<Option<FusedRules>, Error> {
+    toolchain::cached_library(Language::C, &source.text, &flags(Processor::Native))
         .map_err(Error::platform)?
+        .inspect(|_| source.keep())
         .map(connect)
         .transpose()
 }

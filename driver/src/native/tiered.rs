@@ -7,7 +7,7 @@ use crossbeam::channel::Sender;
 use parking_lot::Mutex;
 
 use super::pause::Pause;
-use super::{Processor, cached, flags, load, source};
+use super::{Processor, Source, cached, flags, load};
 use bend_net::Book;
 use bend_runtime::Error;
 use bend_runtime::schedule::{FusedRules, RuleSource};
@@ -40,7 +40,7 @@ pub struct Tiered {
 
 /// What the thread that waits for the builder needs.
 struct Delivery {
-    source: String,
+    source: Source,
     rules: OnceLock<FusedRules>,
     news: Sender<News>,
     pause: Pause,
@@ -52,7 +52,7 @@ impl Tiered {
             let number = text.to_str().and_then(|text| text.parse().ok());
             number.ok_or_else(|| Error::Platform(format!("{SWAP_VARIABLE} must be a number, and is {text:?}")))
         });
-        let (swap_at, source) = (swap_at.transpose()?, source(book, Processor::Native));
+        let (swap_at, source) = (swap_at.transpose()?, Source::of(book));
         let rules = cached(&source)?.filter(|_| swap_at.is_none()).map_or_else(OnceLock::new, OnceLock::from);
         let wires: usize = book.defs.iter().map(|def| def.wires.len()).sum();
         Ok(Tiered {
@@ -73,7 +73,7 @@ impl Tiered {
 
     fn order(&self) -> std::io::Result<()> {
         let (builder, guard) =
-            Builder::start(Language::C, Product::SharedLibrary, &self.delivery.source, &flags(Processor::Native))?;
+            Builder::start(Language::C, Product::SharedLibrary, &self.delivery.source.text, &flags(Processor::Native))?;
         *self.guard.lock() = Some(guard);
         _ = self.delivery.news.send(News::Compiling);
         let delivery = Arc::clone(&self.delivery);
@@ -87,7 +87,7 @@ impl Tiered {
 
 impl Delivery {
     fn receive(&self, builder: Builder) {
-        self.pause.begin(bend_toolchain::unit_count(&self.source));
+        self.pause.begin(bend_toolchain::unit_count(&self.source.text));
         // The builder's answer serves if the cache does not.
         let library = builder.wait().map_err(Error::platform);
         match library.and_then(|library| cached(&self.source)?.map_or_else(|| load(&library), Ok)) {

@@ -12,8 +12,8 @@ pub struct Indices<'a> {
     steps: FxHashMap<Operand, &'a Inst>,
     around: &'a Definitions<'a>,
     types: &'a [Type],
-    /// A stride that no view has.
-    pitch: Option<Operand>,
+    /// Strides that no view has.
+    pitches: Vec<Operand>,
 }
 
 /// One summand of a cell's place: an index, times a stride unless that is one.
@@ -24,12 +24,12 @@ pub struct Term {
 }
 
 impl<'a> Indices<'a> {
-    pub fn new(nest: &'a Nest, around: &'a Definitions<'a>, types: &'a [Type], pitch: Option<Operand>) -> Indices<'a> {
+    pub fn new(nest: &'a Nest, around: &'a Definitions<'a>, types: &'a [Type], pitches: Vec<Operand>) -> Indices<'a> {
         let mut steps = FxHashMap::default();
         for step in &nest.steps {
             step.inst.visit(&mut |inst| steps.extend(inst.results.iter().map(|&result| (result.into(), inst))));
         }
-        Indices { nest, steps, around, types, pitch }
+        Indices { nest, steps, around, types, pitches }
     }
 
     pub fn definition(&self, operand: Operand) -> Option<&'a Inst> {
@@ -47,7 +47,7 @@ impl<'a> Indices<'a> {
 
     /// The view and the axis that it is the stride of.
     fn measured(&self, stride: Operand) -> Option<(Operand, Measure)> {
-        if self.pitch == Some(stride) {
+        if self.pitches.contains(&stride) {
             return Some((stride, Measure::Stride(Axis::FIRST)));
         }
         let inst = self.definition(stride)?;

@@ -54,12 +54,26 @@ fn loops_in<'a>(
     found
 }
 
-/// Whether it only computes, reads frozen cells and tests.
-fn only_reads(inst: &Inst, types: &[Type]) -> bool {
+/// The views from outside whose cells stay as they are while a loop runs, though they are not frozen.
+fn unwritten(body: &Region, types: &[Type]) -> FxHashSet<Operand> {
+    let is_unique = |view: &Operand| view.ty(types) == Type::View(Ownership::Unique);
+    let mut views: FxHashSet<_> = body.captures().into_iter().map(Operand::from).filter(is_unique).collect();
+    body.visit(&mut |inst| {
+        let yielded = inst.regions.iter().flat_map(|region| &region.args);
+        let is_read = matches!(inst.op, Op::Load(_) | Op::Measure(_));
+        inst.args.iter().filter(|_| !is_read).chain(yielded).for_each(|view| _ = views.remove(view));
+    });
+    body.args.iter().for_each(|view| _ = views.remove(view));
+    views
+}
+
+/// Whether it only computes, reads cells that nothing writes, and tests.
+fn only_reads(inst: &Inst, types: &[Type], unwritten: &FxHashSet<Operand>) -> bool {
     let mut holds = true;
     inst.visit(&mut |inner| {
         holds &= match inner.op {
             Op::Switch(_) | Op::For(_) | Op::Par(Par { kind: ParKind::Reduce, .. }) => true,
+            Op::Load(_) if unwritten.contains(&inner.args[0]) => true,
             _ => inner.effect(types) == Effect::Pure || inner.reads_frozen(types) || inner.is_test(),
         };
     });
@@ -106,8 +120,9 @@ impl Finder<'_> {
     fn in_bands(&mut self, root: &Inst, way: &Way) -> Option<Region> {
         let b = &mut self.b;
         let types: Vec<_> = way.sums.results.iter().map(|result| result.ty(&b.types)).collect();
-        (only_reads(way.sums, &b.types) && types.iter().all(|ty| ty.scalar().is_some() && *ty == types[0]))
-            .then_some(())?;
+        (only_reads(way.sums, &b.types, &unwritten(&root.regions[0], &b.types))
+            && types.iter().all(|ty| ty.scalar().is_some() && *ty == types[0]))
+        .then_some(())?;
         let (rows, pitch) = (root.args[0], way.columns.args[0]);
         let cells = TABLE_BYTES / i64::from(types[0].bytes()) / types.len() as i64;
 
@@ -175,7 +190,11 @@ fn sums_alone(
     (first, count): (Operand, Operand),
     table: &Table,
 ) -> Option<Inst> {
-    let mut pruner = Pruner { inside: root.regions[0].own_values(), values: Renaming::default() };
+    let mut pruner = Pruner {
+        unwritten: unwritten(&root.regions[0], &b.types),
+        inside: root.regions[0].own_values(),
+        values: Renaming::default(),
+    };
     let (open, mut is_stored) = (b.begin(&[]), false);
     b.origin = way.columns.origin;
     b.for_loop(For::default(), count, &[], |b, row, _| {
@@ -199,8 +218,9 @@ fn sums_alone(
     b.end(open, Default::default()).insts.pop().filter(|_| is_stored)
 }
 
-/// Copies only what needs nothing but counters and frozen cells.
+/// Copies only what needs nothing but counters and cells that stay as they are.
 struct Pruner {
+    unwritten: FxHashSet<Operand>,
     /// The values of the loop that the copy does not have.
     inside: FxHashSet<Value>,
     values: Renaming,
@@ -213,7 +233,7 @@ impl Pruner {
     }
 
     fn keep(&mut self, b: &mut Builder, inst: &Inst) -> bool {
-        let can = only_reads(inst, &b.types) && uses(inst).all(|value| !self.inside.contains(&value));
+        let can = only_reads(inst, &b.types, &self.unwritten) && uses(inst).all(|value| !self.inside.contains(&value));
         if can {
             b.copy(inst, &mut self.values, None);
             inst.results.iter().for_each(|result| _ = self.inside.remove(result));

@@ -10,6 +10,7 @@
 mod block;
 mod cells;
 mod expansion;
+mod fission;
 mod layout;
 mod nest;
 mod registers;
@@ -22,9 +23,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::block::{Block, Range};
 use self::cells::Indices;
+use self::fission::Fission;
 use self::layout::Layout;
-use self::nest::{Loops, Nest, holds_loop, uses};
+use self::nest::{Guard, Loops, Nest, holds_loop, uses};
 use self::shape::Contraction;
+use super::workers::when;
 use crate::Target;
 use crate::ir::{
     Builder, Definitions, Effect, Exit, Function, FunctionId, Inst, Module, Op, Operand, Par, ParKind, Region,
@@ -51,17 +54,23 @@ pub fn block_contractions(module: &mut Module, id: FunctionId, target: &Target, 
         module,
         target,
         remarks,
+        is_divided: false,
+        pitches: Vec::new(),
         replacements: FxHashMap::default(),
     };
     finder.search(&function.body);
-    let Finder { b, mut replacements, .. } = finder;
+    let Finder { mut b, replacements, .. } = finder;
+    replace(&mut b, &mut function.body, replacements);
     function.types = b.types;
-    Builder::rewrite(&mut function, |b, inst| {
+    module[id] = function;
+}
+
+fn replace(b: &mut Builder, region: &mut Region, mut replacements: FxHashMap<Value, Region>) {
+    b.rewrite_region(region, &mut Renaming::default(), &mut |b, inst| {
         let counter = inst.regions.first().and_then(|body| body.params.first());
         let Some(replacement) = counter.and_then(|counter| replacements.remove(counter)) else { return Err(inst) };
         Ok(b.expand(&replacement, &[]))
     });
-    module[id] = function;
 }
 
 struct Finder<'a> {
@@ -72,6 +81,9 @@ struct Finder<'a> {
     module: &'a mut Module,
     target: &'a Target,
     remarks: &'a mut Remarks,
+    is_divided: bool,
+    /// The distances between the rows of the tables that stand for an iteration's own slices.
+    pitches: Vec<Operand>,
     /// By the counter of the outermost loop.
     replacements: FxHashMap<Value, Region>,
 }
@@ -83,17 +95,52 @@ impl Finder<'_> {
             let (is_counted, before) = (matches!(inst.op, Op::For(_) | Op::Par(_)), self.replacements.len());
             let replacement = is_counted.then(|| self.replacement(inst, None)).flatten().or_else(|| {
                 inst.regions.iter().for_each(|inner| self.search(inner));
-                (is_counted && self.replacements.len() == before).then(|| self.expansion(inst))?
+                (is_counted && self.replacements.len() == before)
+                    .then(|| self.fission(inst).or_else(|| self.expansion(inst)))?
             });
             self.replacements.extend(replacement.map(|replacement| (inst.regions[0].params[0], replacement)));
         }
+    }
+
+    /// The loop, with its statements apart, if that shows a contraction.
+    fn fission(&mut self, root: &Inst) -> Option<Region> {
+        // A loop that has been divided is not divided again.
+        let fission = Fission::of(root, &self.around, &self.b.types).filter(|_| !self.is_divided)?;
+        self.b.origin = root.origin;
+        let open = self.b.begin(&[]);
+        let (skipped, mut pitches) = (fission.skipped(&mut self.b), Vec::new());
+        let mut divided = self.b.arm(|b| {
+            pitches = fission.write(b, skipped);
+            Vec::new()
+        });
+        let mut inner = Finder {
+            b: take(&mut self.b),
+            around: self.around.and(&divided),
+            name: self.name,
+            module: self.module,
+            target: self.target,
+            remarks: self.remarks,
+            is_divided: true,
+            pitches,
+            replacements: FxHashMap::default(),
+        };
+        inner.search(&divided);
+        let replacements = inner.replacements;
+        self.b = inner.b;
+        let (b, is_found) = (&mut self.b, !replacements.is_empty());
+        replace(b, &mut divided, replacements);
+        b.origin = root.origin;
+        let (has_skipped, has_rest) = (b.less(Operand::index(0), skipped), b.less(skipped, root.args[0]));
+        when(b, has_skipped, |b| _ = as_written(b, &Inst { args: vec![skipped], ..root.clone() }));
+        when(b, has_rest, |b| _ = b.expand(&divided, &[]));
+        Some(b.end(open, (Exit::Yield, Vec::new()))).filter(|_| is_found)
     }
 
     /// `pitch` is known to be the distance between the rows of the results.
     fn replacement(&mut self, root: &Inst, pitch: Option<Operand>) -> Option<Region> {
         let nest = Nest::of(root, &self.b.types).filter(|nest| nest.loops.len() >= 3 && is_rectangular(nest))?;
         let types = self.b.types.clone();
-        let indices = Indices::new(&nest, &self.around, &types, pitch);
+        let indices = Indices::new(&nest, &self.around, &types, self.pitches.iter().copied().chain(pitch).collect());
         let contraction = Contraction::of(&nest, &indices, &types)?;
         let layout = Layout::new(&contraction, self.target)?;
 
@@ -131,15 +178,26 @@ impl Finder<'_> {
             b.nested(Op::Par(Par { kind: ParKind::Map, cell: Vec::new() }), vec![tasks], &[], vec![body]);
             known.all(&nest.results)
         };
-        let results = b.if_else(pays, blocked, |b| {
-            let (mut original, mut renaming) =
-                (Region { insts: vec![root.clone()], ..Region::default() }, Renaming::default());
-            attribute_loops(&mut original, root.origin);
-            b.copy(&original.insts[0], &mut renaming, None);
-            renaming.all(&operands(&root.results))
-        });
+        let results = b.if_else(pays, blocked, |b| as_written(b, root));
         Some(b.end(open, (Exit::Yield, results)))
     }
+}
+
+fn as_written(b: &mut Builder, root: &Inst) -> Vec<Operand> {
+    let (mut original, mut renaming) = (Region { insts: vec![root.clone()], ..Region::default() }, Renaming::default());
+    attribute_loops(&mut original, root.origin);
+    b.copy(&original.insts[0], &mut renaming, None);
+    renaming.all(&operands(&root.results))
+}
+
+fn is_taken(b: &mut Builder, guard: &Guard, scrutinee: Operand) -> Operand {
+    let answer = |arm| Region { exit: Exit::Yield, args: vec![Operand::bool(arm == guard.arm)], ..Region::default() };
+    b.nested(
+        Op::Switch(guard.keys.clone()),
+        vec![scrutinee],
+        &[Type::BOOL],
+        (0..=guard.keys.len()).map(answer).collect(),
+    )[0]
 }
 
 /// The values of a nest that can be worked out before it is known to run.
@@ -185,17 +243,7 @@ fn pays(
         conditions.push(b.prim("is_le", &[Operand::index(least), count]));
         conditions.push(b.prim("is_le", &[count, Operand::index(most)]));
     }
-    for guard in &contraction.nest.guards {
-        let is_taken =
-            |arm| Region { exit: Exit::Yield, args: vec![Operand::bool(arm == guard.arm)], ..Region::default() };
-        let arms = (0..=guard.keys.len()).map(is_taken).collect();
-        conditions.extend(b.nested(
-            Op::Switch(guard.keys.clone()),
-            vec![known.get(guard.scrutinee)],
-            &[Type::BOOL],
-            arms,
-        ));
-    }
+    conditions.extend(contraction.nest.guards.iter().map(|guard| is_taken(b, guard, known.get(guard.scrutinee))));
     if conditions.contains(&Operand::FALSE) {
         return Operand::FALSE;
     }

@@ -58,6 +58,18 @@ impl Simplifier {
         }
     }
 
+    /// One side of a sum, if the other is a multiple of a power of two that is beyond a mask.
+    fn without_whole_turns(&self, sum: Operand, mask: u64) -> Option<Operand> {
+        let is_beyond = |term| {
+            let factor = self.made_by("mul", term).and_then(|factors| factors[1].constant());
+            factor.is_some_and(|factor| factor.trailing_zeros() >= u64::BITS - mask.leading_zeros())
+        };
+        match self.made_by("add", sum)?[..] {
+            [turns, rest] | [rest, turns] if is_beyond(turns) => Some(rest),
+            _ => None,
+        }
+    }
+
     fn arithmetic(&mut self, prim: Prim, args: &[Operand]) -> Option<Operand> {
         let (scalar, output) = (prim.inputs()[0], Type::Scalar(prim.output()));
         let (ty, number) = (Type::Scalar(scalar), |number| Operand::integer(scalar, number));
@@ -99,6 +111,7 @@ impl Simplifier {
                 "div" if !ty.is_signed() && bits.is_power_of_two() => {
                     self.prim("shrn", &[a, Operand::Const(Scalar::Nat, bits.ilog2().into())])
                 }
+                "and" if let Some(rest) = self.without_whole_turns(a, bits) => self.prim("and", &[rest, args[1]]),
                 "add" | "mul" | "and" if let [inner, other @ Operand::Const(..)] = self.made_by(verb, a)?[..] => {
                     let both = self.prim(verb, &[other, args[1]]);
                     self.prim(verb, &[inner, both])

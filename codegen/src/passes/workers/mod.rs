@@ -18,7 +18,7 @@ use super::interchange;
 use crate::analysis::operators;
 use crate::ir::{
     Builder, Field, For, Function, FunctionId, Linkage, Module, Op, Operand, Ownership, Par, ParKind, Region, Renaming,
-    Type, Value,
+    Routine, Type, Value,
 };
 use crate::report::{Finding, Remarks};
 
@@ -111,9 +111,13 @@ fn grain(b: &mut Builder, count: Operand, body: &Region) -> Operand {
     let mut least = Operand::index(1);
     if interchange::applies(count, body, &b.types) {
         // Its iterations will run side by side, along rows that should be long.
-        let eighth = b.prim("div", &[count, Operand::index(8)]);
-        least = b.prim("max", &[eighth, Operand::index(16)]);
-        least = b.min(least, Operand::index(1024));
+        let workers = b.get(Routine::Workers, &[]);
+        // Halving gives one or two workers equal shares. More need smaller pieces to even out.
+        let (are_few, more) = (b.less(workers, Operand::index(3)), b.mul(workers, Operand::index(4)));
+        let pieces = b.select(are_few, workers, more);
+        let share = b.prim("div", &[count, pieces]);
+        least = b.prim("max", &[share, Operand::index(16)]);
+        least = b.min(least, Operand::index(4096));
     }
     b.prim("max", &[grain, least])
 }

@@ -41,6 +41,15 @@ pub fn halves(b: &mut Builder, first: Operand, count: Operand) -> [[Operand; 2];
     [[first, half], [b.add(first, half), b.sub(count, half)]]
 }
 
+/// Likewise, for iterations that may be cut anywhere: near the middle, but at a round number, so that vectors stay whole.
+pub fn even_halves(b: &mut Builder, first: Operand, count: Operand) -> [[Operand; 2]; 2] {
+    let [half, coarse] = [2, 16].map(|parts| b.prim("div", &[count, Operand::index(parts)]));
+    let height = b.prim("log2", &[coarse]);
+    let units = b.prim("shrn", &[half, height]);
+    let half = b.prim("shln", &[units, height]);
+    [[first, half], [b.add(first, half), b.sub(count, half)]]
+}
+
 impl Workers<'_> {
     /// `write` may use any value that is in scope, and is given the function itself and its parameters.
     pub(super) fn outline(

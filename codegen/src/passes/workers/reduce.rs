@@ -4,7 +4,7 @@
 //! Any other combines a block of values level by level: combining neighbours, and passing an odd last value up as it is,
 //! brackets a range exactly as cutting it at the largest power of two does, and each level is a loop that vectorises.
 
-use super::outline::{halves, offers};
+use super::outline::{even_halves, halves, offers};
 use super::{Iterations, Planes, UNSHARED, Workers, for_each, sums, when};
 use crate::ir::{Builder, Exit, For, Inst, Op, Operand, Type};
 
@@ -57,7 +57,8 @@ impl Workers<'_> {
                     if let Some(apart) = &apart { apart.call(b, range) } else { leaf(b, range[0], range[1]) }
                 };
                 b.if_else(is_leaf, leaf, |b| {
-                    let [low, high] = halves(b, range[0], range[1]);
+                    let cut = if neutral.is_some() { even_halves } else { halves };
+                    let [low, high] = cut(b, range[0], range[1]);
                     let tests = [b.less(work.grain, range[1]), offers(b)];
                     let forks = b.prim("and", &tests);
                     let both = b.if_else(
