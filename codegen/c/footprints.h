@@ -149,9 +149,15 @@ typedef struct {
   bool writes;
 } Footprint;
 
-COLD Footprint footprint_of(View view, Form index, u32 cell_size, bool writes) {
+// How far the last cell is from the first, along the axes from this one on.
+HOT f64 last_index(View view, u32 axis) {
   f64 last = 0;
-  for (u32 axis = 0; axis < MOST_RANK; axis++) last += (View_extent(view, axis) - 1.0) * (f64)View_stride(view, axis);
+  for (; axis < MOST_RANK; axis++) last += (View_extent(view, axis) - 1.0) * (f64)View_stride(view, axis);
+  return last;
+}
+
+COLD Footprint footprint_of(View view, Form index, u32 cell_size, bool writes) {
+  const f64 last = last_index(view, 0);
   if (!index.is_exact && !(is_narrow(index) && last < TWO_TO_31)) index = flat_form(0, last, true);
   const f64 size = cell_size, least = greater(index.least, 0) * size, most = lesser(index.most, last) * size + size - 1;
   const Form bytes = {index.slope * size, index.low * size, index.high * size + size - 1, least, most, true,

@@ -105,6 +105,39 @@ COLD bool enqueue(Machine *m, Addr address) {
   return true;
 }
 
+// The words of a sweep that copies one view to another. Its number is that of no other.
+typedef struct {
+  i64 number, first, count;
+  View to, from;
+} Copy;
+
+_Static_assert(sizeof(Copy) <= sizeof(u64) * MOST_SWEEP_WORDS, "a sweep has room for two views");
+
+COLD Footprint footprint_of_rows(View view, bool writes) {
+  const Form index = {(f64)View_stride(view, 0), 0, last_index(view, 1), 0, last_index(view, 0), true, false};
+  return footprint_of(view, index, (u32)View_bytes_of(view, 1), writes);
+}
+
+// A copy is only worth putting off behind other sweeps. One that is to fail, or to count references, is refused.
+COLD bool enqueue_copy(Machine *m, Addr address, View to, View from) {
+  Sweep *next = &queue_at(address)->next;
+  if (!has_pending(address) || to.cell == TERM_CELL || to.cell != from.cell || View_cells(to) == 0 ||
+      !View_is_like(View_dense(to), View_dense(from), MOST_RANK))
+    return false;
+  const Copy copy = {-1, 0, 0, to, from};
+  __builtin_memcpy(next->words, &copy, sizeof copy);
+  next->count = View_extent(to, 0), next->footprint_count = 2;
+  next->footprints[0] = footprint_of_rows(to, true), next->footprints[1] = footprint_of_rows(from, false);
+  return enqueue(m, address);
+}
+
+COLD void copy_range(Machine *m, View words) {
+  Copy copy;
+  __builtin_memcpy(&copy, heap_at(words.first), sizeof copy);
+  const u32 first = (u32)copy.first, count = (u32)copy.count;
+  Machine_copy_cells(m, View_part(copy.to, 0, first, count), View_part(copy.from, 0, first, count));
+}
+
 // How many parts of a phase may run at once.
 COLD i64 plan_phase(Machine *m, Addr address, i64 phase) {
   Queue *queue = queue_at(address);

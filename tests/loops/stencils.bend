@@ -46,6 +46,18 @@ def held(x: Tile<U32>, steps: U32, reach: I32) -> Tile<U32>:
   return x
 
 @kernel
+def sliced(x: Tile<U32>, steps: U32) -> Tile<U32>:
+  (rows, cols) = shape(x)
+  for _ in 0..steps:
+    x[1..rows - 1, 1..] = x[..rows - 2, 1..] * 3 + x[2.., ..cols - 1]
+  return x
+
+@kernel
+def turned(x: &Tile<U32>) -> Tile<U32>:
+  (rows, cols) = shape(x)
+  return [x[j, i] * 3 + x[j, 0] for i in 0..cols, j in 0..rows]
+
+@kernel
 def mirrored(x: Tile<U32>, steps: U32) -> Tile<U32>:
   (rows, cols) = shape(x)
   for _ in 0..steps:
@@ -74,6 +86,8 @@ def main() -> IO(Unit):
   IO.print(show(digest(torus(start(rows, cols, 0), steps))))
   for reach in 1..3:
     IO.print(show(digest(held(start(rows, cols, 0), steps, I32(reach * reach * reach)))))
+  IO.print(show(digest(sliced(start(rows, cols, 0), steps))))
+  IO.print(show(digest(turned(start(rows, cols, 0)))))
   IO.print(show(digest(mirrored(start(rows, cols, 0), 3))))
   IO.print(show(digest(reshape(flat(copy(reshape(start(rows, cols, 0), rows * cols)), steps, cols), rows, cols))))
   for length in 30..36:

@@ -61,6 +61,14 @@ fn staggered() -> Cells {
     e
 }
 
+fn sliced() -> Cells {
+    let is_inside = |i, j| (1..ROWS - 1).contains(&i) && j > 0;
+    let cell = |x: &Cells, at: usize| weighted(x[at - COLS], 3, x[at + COLS - 1]);
+    let step =
+        |x: Cells, _| table(ROWS, COLS, |i, j| if is_inside(i, j) { cell(&x, i * COLS + j) } else { x[i * COLS + j] });
+    (0..STEPS).fold(start(ROWS, COLS, 0), step)
+}
+
 fn bytes(length: usize) -> Cells {
     let step = |x: Cells, _| table(1, length, |_, k| weighted(x[k.max(1) - 1], 3, x[k]) % 256);
     (0..2).fold(table(1, length, |_, k| k as u32 * 7 % 256), step)
@@ -70,12 +78,15 @@ fn bytes(length: usize) -> Cells {
 fn sweeps_that_run_together_give_what_they_give_in_turn() {
     let at = |i: usize, j: usize| i * COLS + j;
     let held = |reach| repeated(STEPS, |i, j| [at(i.saturating_sub(reach), j), at((i + 1).min(ROWS - 1), j)]);
+    let first = start(ROWS, COLS, 0);
     let results = [
         rotated(),
         staggered(),
         repeated(STEPS, |i, j| [at((i + ROWS - 1) % ROWS, j), at((i + 2) % ROWS, (j + COLS - 1) % COLS)]),
         held(1),
         held(8),
+        sliced(),
+        table(COLS, ROWS, |i, j| weighted(first[at(j, i)], 3, first[at(j, 0)])),
         repeated(3, |i, j| [at(ROWS - 1 - i, j), at(i / 2, j)]),
         repeated(STEPS, |i, j| [at((i + 1) % ROWS, j), at(i, j).max(1) - 1]),
     ];
@@ -91,7 +102,7 @@ fn sweeps_that_run_together_give_what_they_give_in_turn() {
 #[test]
 fn each_spelling_of_a_stencil_queues_its_sweeps() {
     let module = ir("gen-ir", PATH);
-    for name in ["rotated", "staggered", "torus", "held", "flat"] {
+    for name in ["rotated", "staggered", "torus", "held", "sliced", "flat"] {
         let body = &function(&module, "rule", &format!("{name}_for1")).body;
         assert!(body.any(|inst| inst.op == Op::Routine(Routine::Enqueue)), "{name}");
     }

@@ -62,6 +62,10 @@ pub enum Op {
     Par(Par),
 }
 
+impl Op {
+    pub const MAP: Op = Op::Par(Par { kind: ParKind::Map, cell: Vec::new() });
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Conversion {

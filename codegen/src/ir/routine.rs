@@ -155,6 +155,8 @@ routines! {
     AddForm = Writes "add_form" (ADDR, U32, U32, INDEX, INDEX);
     AddFootprint = Writes "add_footprint" (ADDR, VIEW, INDEX, U32, BOOL);
     Enqueue = Writes "enqueue" m (ADDR) -> BOOL;
+    EnqueueCopy = Writes "enqueue_copy" m (ADDR, VIEW, VIEW) -> BOOL;
+    CopyRange = Writes "copy_range" m (VIEW);
     PlanPhase = Writes "plan_phase" m (ADDR, INDEX) -> INDEX;
     NextRange = Writes "next_range" (ADDR, INDEX, INDEX, INDEX, VIEW) -> INDEX;
     EmptyQueue = Writes "empty_queue" m (ADDR);

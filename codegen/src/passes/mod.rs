@@ -6,6 +6,7 @@ mod count;
 mod economise;
 mod extremes;
 mod hoist;
+mod independence;
 mod induction;
 mod inline;
 mod interchange;
@@ -19,6 +20,7 @@ mod simplify;
 mod skew;
 mod split;
 mod superword;
+mod transpose;
 mod unroll;
 mod vectorise;
 mod workers;
@@ -38,8 +40,10 @@ pub enum Pass {
     Count,
     Contraction,
     Extremes,
-    Scratch,
     Skew,
+    Scratch,
+    Transpose,
+    Independence,
     Workers,
     Unroll,
     Interchange,
@@ -63,8 +67,10 @@ pub const FIND_LOOPS: &[Pass] = &[Inline, Prune, Hoist, Simplify, Count, Simplif
 pub const FOR_CPU: &[Pass] = &[
     Contraction,
     Extremes,
-    Scratch,
     Skew,
+    Scratch,
+    Transpose,
+    Independence,
     Workers,
     Simplify,
     Unroll,
@@ -136,7 +142,7 @@ impl<'a> Optimiser<'a> {
             let function: &mut Function = &mut module[id];
             match pass {
                 _ if pass != Simplify && !function.body.any(Inst::is_loop) => {}
-                Unroll | Interchange | Jam | Split | Promote | Superword | Vectorise
+                Transpose | Unroll | Interchange | Jam | Split | Promote | Superword | Vectorise
                     if function.linkage == Linkage::Light => {}
                 Simplify => simplify::simplify(function),
                 Contraction | Skew if !is_thorough[id.index()] => {}
@@ -144,6 +150,8 @@ impl<'a> Optimiser<'a> {
                 Extremes => extremes::compare_keys(function),
                 Scratch => scratch::use_frame(function, id),
                 Skew => skew::queue_sweeps(module, id, self.target, remarks),
+                Transpose => transpose::block_transpositions(function),
+                Independence => independence::mark_independent(function),
                 Workers => workers::share_out(module, id, remarks),
                 Hoist => hoist::hoist(function),
                 Count => count::count_loops(function),

@@ -9,8 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::is_taken;
 use super::nest::{Guard, holds_loop, uses};
 use crate::ir::{
-    Builder, Conversion, Definitions, Effect, Exit, Field, Inst, Op, Operand, Ownership, Par, ParKind, Region,
-    Renaming, Routine, Type, Value, prim,
+    Builder, Conversion, Definitions, Effect, Exit, Field, Inst, Op, Operand, Ownership, Region, Renaming, Routine,
+    Type, Value, prim,
 };
 
 /// Every block of registers divides it.
@@ -19,7 +19,6 @@ const TALLEST_BAND: i64 = 96;
 const MOST_CELLS: i64 = 1 << 18;
 /// In instructions.
 const LARGEST_BODY: usize = 1000;
-const MAP: Op = Op::Par(Par { kind: ParKind::Map, cell: Vec::new() });
 
 /// A slice that belongs to one iteration.
 struct Private {
@@ -146,7 +145,7 @@ impl Private {
 
 impl Fission {
     pub fn of(root: &Inst, around: &Definitions, types: &[Type]) -> Option<Fission> {
-        let body = root.regions.first().filter(|body| root.op == MAP && body.exit == Exit::Yield)?;
+        let body = root.regions.first().filter(|body| root.op == Op::MAP && body.exit == Exit::Yield)?;
         (body.size() <= LARGEST_BODY && body.insts.iter().any(has_nest)).then_some(())?;
         let (inside, count, counter) = (body.own_values(), root.args[0], body.params[0]);
         let (conditions, aliases) = Default::default();
@@ -277,12 +276,12 @@ impl Fission {
                     statement.iter().for_each(|inst| writer.top(b, inst));
                     (Exit::Yield, Vec::new())
                 });
-                b.nested(MAP, vec![rows], &[], vec![body]);
+                b.nested(Op::MAP, vec![rows], &[], vec![body]);
             }
             tables.iter().for_each(|&(table, _)| b.run(Routine::ReleaseView, &[table]));
             (Exit::Yield, Vec::new())
         });
-        b.nested(MAP, vec![bands], &[], vec![body]);
+        b.nested(Op::MAP, vec![bands], &[], vec![body]);
         pitches
     }
 }

@@ -16,7 +16,7 @@ use super::workers::{outlined, when};
 use crate::Target;
 use crate::ir::{
     Builder, Conversion, Effect, Exit, Field, For, Function, FunctionId, Inst, Level, Module, Op, Operand, Ownership,
-    Par, ParKind, Region, Routine, Type, Value,
+    Region, Routine, Type, Value,
 };
 use crate::report::{Finding, Remarks};
 
@@ -29,7 +29,6 @@ const WORD: Field = Field { cell_size: 8, offset: 0 };
 /// In simple operations. A shorter sweep does not outgrow the cache, and is not worth describing.
 const LEAST_WORK: i64 = 1 << 21;
 const MOST_SWEEPS: usize = 16;
-const MAP: Op = Op::Par(Par { kind: ParKind::Map, cell: Vec::new() });
 
 pub fn queue_sweeps(module: &mut Module, id: FunctionId, target: &Target, remarks: &mut Remarks) {
     // The frames of a recursion must stay small.
@@ -52,6 +51,8 @@ enum Role {
     Claims,
     Drops,
     Allocates,
+    /// It copies one view to another, which is a sweep along their first axis.
+    Assigns,
     /// The queue must be run before it.
     Barrier,
 }
@@ -61,6 +62,7 @@ fn role(inst: &Inst, types: &[Type]) -> Role {
     match inst.op {
         Op::Routine(Exclusive | Freeze) => Role::Claims,
         Op::Routine(ReleaseView | ReleaseReader) => Role::Drops,
+        Op::Routine(Assign) => Role::Assigns,
         Op::Routine(BlankTensor) => Role::Allocates,
         Op::Routine(BlankSlice) if inst.args[2] == Operand::FALSE => Role::Allocates,
         Op::Routine(Lent | Unboxed | Reclaim | RetainReader) | Op::Table(_) => Role::Harmless,
@@ -108,7 +110,8 @@ impl Finder<'_> {
         self.loops += 1;
         let mut deferrer = Deferrer { finder: self, name: &name, inside, words, queue, runner, sweeps: Vec::new() };
         deferrer.region(b, &mut inst.regions[0]);
-        b.append(inst);
+        // It will look like an innermost loop with calls in it, of which there is nothing to report.
+        b.append(Inst { origin: Default::default(), ..inst });
         deferrer.run_queue(b);
         let function = runner_of(&deferrer.sweeps);
         self.module[runner] = Function { name: format!("waves{name}"), ..function };
@@ -116,7 +119,7 @@ impl Finder<'_> {
 }
 
 fn footprints(inst: &Inst, inside: &FxHashSet<Value>, types: &[Type]) -> Option<Footprints> {
-    (inst.op == MAP).then_some(())?;
+    (inst.op == Op::MAP).then_some(())?;
     let captures = inst.regions[0].captures();
     let is_word = |value: &Value| !matches!(value.ty(types), Type::Vector(..));
     (HEAD + captures.len() <= MOST_WORDS && captures.iter().all(is_word)).then_some(())?;
@@ -198,6 +201,15 @@ impl Deferrer<'_, '_> {
                     });
                     continue;
                 }
+                Role::Assigns => {
+                    let is_queued = b.get(Routine::EnqueueCopy, &[self.queue, inst.args[0], inst.args[1]]);
+                    let is_refused = b.prim("not", &[is_queued]);
+                    when(b, is_refused, |b| {
+                        self.run_queue(b);
+                        b.append(inst);
+                    });
+                    continue;
+                }
                 Role::Allocates => inst = self.recycled(b, inst),
             }
             b.append(inst);
@@ -232,7 +244,7 @@ impl Deferrer<'_, '_> {
                 let index = b.add(range[0], k[0]);
                 (Exit::Yield, b.expand(&sweep.regions[0], &[index]))
             });
-            b.nested(MAP, vec![range[1]], &[], vec![body]);
+            b.nested(Op::MAP, vec![range[1]], &[], vec![body]);
             (Exit::Return, Vec::new())
         });
         let (id, captures) = outlined(b, self.finder.module, format!("sweep{number}_{}", self.name), range);
@@ -271,7 +283,7 @@ fn runner_of(sweeps: &[(FunctionId, Vec<Type>)]) -> Function {
                 (Exit::Yield, Vec::new())
             });
             let has_parts = b.less(Operand::index(0), parts);
-            when(b, has_parts, |b| _ = b.nested(MAP, vec![parts], &[], vec![part]));
+            when(b, has_parts, |b| _ = b.nested(Op::MAP, vec![parts], &[], vec![part]));
             Vec::new()
         });
         b.run(Routine::EmptyQueue, queue);
@@ -294,8 +306,9 @@ fn run_part(b: &mut Builder, sweeps: &[(FunctionId, Vec<Type>)], part: [Operand;
                 b.nested(Op::Call(*id), args, &[], Vec::new())
             })
         });
-        let arms = arms.collect();
-        b.nested(Op::Switch((0..sweeps.len() as u64 - 1).collect()), vec![number], &[], arms);
+        let mut arms: Vec<_> = arms.collect();
+        arms.push(b.arm(|b| b.nested(Op::Routine(Routine::CopyRange), vec![words], &[], Vec::new())));
+        b.nested(Op::Switch((0..sweeps.len() as u64).collect()), vec![number], &[], arms);
         vec![next]
     });
 }

@@ -34,8 +34,10 @@ const UNSHARED: Operand = Operand::index(1 << 40);
 pub fn share_out(module: &mut Module, id: FunctionId, remarks: &mut Remarks) {
     let mut function = std::mem::take(&mut module[id]);
     Builder::rewrite(&mut function, |b, mut inst| {
-        if matches!(inst.op, Op::Par(Par { kind: ParKind::Map | ParKind::Reduce, .. }))
-            && inst.regions[0].any(|inner| matches!(inner.op, Op::Par(_)))
+        if matches!(
+            inst.op,
+            Op::Par(Par { kind: ParKind::Map | ParKind::Reduce, .. }) | Op::For(For { is_independent: true, .. })
+        ) && inst.regions[0].any(|inner| matches!(inner.op, Op::Par(_)))
             && interchange::reads_closer(&inst.regions[0])
         {
             let body = serial::without_reductions(b, &inst.regions[0], &mut Renaming::default());
