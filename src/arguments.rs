@@ -129,6 +129,12 @@ pub enum Command {
     Completions { shell: Shell },
     /// Print the Base library, or one name and those under it
     Base { name: Option<String> },
+    /// Build the bridge to this machine's MPI, so that programs can run on ranks under `mpirun`
+    EnableMpi {
+        /// MPI's C compiler
+        #[arg(default_value = "mpicc")]
+        mpicc: PathBuf,
+    },
     /// Report the compilers, the cache and the GPU that were found, and what to do about any that are missing
     Doctor,
     /// Print the version

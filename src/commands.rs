@@ -72,6 +72,9 @@ pub fn execute(command: Command) -> Result<u8, Failure> {
             Some(text) => print(&text),
             None => Err(Failure::new(format!("Base has no `{}`", name.unwrap_or_default()))),
         },
+        Command::EnableMpi { mpicc } => {
+            print(&format!("built {}", bend_driver::enable_mpi(&mpicc).map_err(Failure::new)?.display()))
+        }
         Command::Doctor => print(&bend_driver::doctor()),
         Command::Version => {
             print(concat!("bend ", env!("CARGO_PKG_VERSION"), " (the Bend 2.0.32 language, with additions)"))

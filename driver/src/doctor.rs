@@ -33,6 +33,7 @@ pub fn doctor() -> String {
         ("NVRTC", nvrtc),
         ("GPU", gpu),
         ("emulator", emulator),
+        ("MPI", bend_ranks::installed().map(|bridge| bridge.display().to_string()).map_err(Box::from)),
     ];
     let lines = findings.map(|(name, finding)| match finding {
         Ok(found) => format!("{name:<10}  ok   {found}\n"),

@@ -7,9 +7,11 @@ mod kernels;
 mod native;
 mod options;
 mod profile;
+mod ranks;
 mod run;
 
 pub use bend_cuda::driver::DeviceChoice;
+pub use bend_ranks::enable as enable_mpi;
 pub use bend_runtime::{Error, Stats};
 pub use bend_toolchain::offer_as_builder;
 pub use bundle::Bundle;

@@ -8,7 +8,7 @@ use crossbeam::channel::{self, Receiver, select_biased};
 use crate::kernels::Kernels;
 use crate::native::{self, News, Tiered};
 use crate::profile::{Profile, Sampler};
-use crate::{Backend, Options};
+use crate::{Backend, Options, ranks};
 use bend_cuda::DeviceEvaluator;
 use bend_cuda::driver::Device;
 use bend_io::{self as io, Console, World};
@@ -31,9 +31,16 @@ pub struct Outcome {
     pub profile: Option<Profile>,
 }
 
-pub fn run(mut program: Program, options: &Options, warn: &dyn Fn(&str)) -> Result<Outcome, Error> {
-    let threads = options.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
-    let threads = threads.clamp(1, MOST_THREADS);
+pub fn run(program: Program, options: &Options, warn: &dyn Fn(&str)) -> Result<Outcome, Error> {
+    let console = Console::default();
+    let ranks = ranks::join(&program, options, &console)?;
+    let cpus = || ranks.share_of(std::thread::available_parallelism().map_or(1, usize::from));
+    let threads = options.threads.unwrap_or_else(cpus).clamp(1, MOST_THREADS);
+    let world = World { console, arguments: options.arguments.clone(), threads, ranks: ranks.clone() };
+    ranks::leave(&ranks, run_in(world, program, options, warn))
+}
+
+fn run_in(world: World, mut program: Program, options: &Options, warn: &dyn Fn(&str)) -> Result<Outcome, Error> {
     if let (true, Program::Compiled(book) | Program::Written(book)) = (options.sanitize, &mut program) {
         sanitize(book);
     }
@@ -43,8 +50,7 @@ pub fn run(mut program: Program, options: &Options, warn: &dyn Fn(&str)) -> Resu
         (_, Backend::Cuda(_)) => return Err(Error::platform("a profile samples the CPU, so it cannot be of a device")),
         (Program::Compiled(book) | Program::Written(book), _) => book.track_origins(),
     }
-    let console = Console::default();
-    let world = World { console: console.clone(), arguments: options.arguments.clone(), threads };
+    let console = world.console.clone();
     let outcome = if let Backend::Cuda(choice) = options.backend
         && let Some(kernels) = Kernels::build(&program, warn)?
     {

@@ -32,6 +32,7 @@ use self::system::Files;
 use self::value::Encode;
 use bend_machine::term::Term;
 use bend_net::{Book, DefId};
+use bend_ranks::Ranks;
 use bend_runtime::Error;
 use bend_runtime::host::{Heap, expect};
 
@@ -41,6 +42,19 @@ pub struct World {
     /// The program's name, and then its arguments.
     pub arguments: Vec<OsString>,
     pub threads: usize,
+    pub ranks: Ranks,
+}
+
+impl World {
+    /// Every rank runs the whole program, so only the first is heard.
+    fn speaker(&self) -> Option<&Console> {
+        (self.ranks.rank() == 0).then_some(&self.console)
+    }
+}
+
+/// Whether a program has an effect that involves the other ranks.
+pub fn uses_ranks(book: &Book) -> bool {
+    book.constructors.iter().any(|request| effects::ranks::handler(&request.name).is_some())
 }
 
 /// Runs an action, and all that it spawns, to the end. Gives the exit status.

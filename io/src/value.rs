@@ -125,6 +125,12 @@ impl Decode for u32 {
     }
 }
 
+impl Decode for bool {
+    fn read(heap: &mut Heap, term: Term) -> Result<bool, Error> {
+        Ok(heap.constructor(term)? == Known::True.into())
+    }
+}
+
 impl Decode for Wide {
     fn read(heap: &mut Heap, term: Term) -> Result<Wide, Error> {
         heap.read_u64(term).map(Wide)

@@ -10,7 +10,7 @@ fn the_examples_do_their_jobs() {
     for backend in ["run-rs", "run-c"] {
         let folder = copy_of("examples");
         let finished = Finished::of(bend(&format!("test --backend {backend}")).arg(folder.path()));
-        assert!(finished.stdout.ends_with("7 passed, 0 failed\n"), "{}", finished.stdout);
+        assert!(finished.stdout.ends_with("9 passed, 0 failed\n"), "{}", finished.stdout);
 
         let keys = |name: &str| {
             let file = fs::read(folder.path().join(name)).unwrap();

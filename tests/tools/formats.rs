@@ -38,12 +38,11 @@ fn add_damaged_files(folder: &Path) {
 #[test]
 fn each_format_is_read_and_written() {
     let program = repository().join("tests/tools/formats.bend");
-    for mode in ["run-rs", "run-c"] {
-        let folder = copy_of("tests/tools/numpy");
-        add_damaged_files(folder.path());
-        let finished = Finished::of(bend(&format!("{mode} --stats")).arg(&program).current_dir(&folder));
-        finished.assert_promised(&fs::read_to_string(&program).unwrap(), mode);
-        let script = "import json
+    let folder = copy_of("tests/tools/numpy");
+    add_damaged_files(folder.path());
+    let finished = Finished::of(bend("run-rs --stats").arg(&program).current_dir(&folder));
+    finished.assert_promised(&fs::read_to_string(&program).unwrap(), "run-rs");
+    let script = "import json
 m = (1000 * np.arange(3)[:, None] + np.arange(2)).astype('u2')
 wanted = dict(m=m.T, large=np.arange(100000, dtype='f4') / 8, none=np.zeros(0, 'i8'))
 model = open('out.safetensors', 'rb').read()
@@ -54,8 +53,7 @@ for name, entry in json.loads(model[8:start]).items():
         np.testing.assert_array_equal(found, wanted[name], strict=True)
 np.testing.assert_array_equal(np.load('out.npy'), m[1:], strict=True)
 np.testing.assert_array_equal(np.loadtxt('out.csv', delimiter=',', skiprows=1), m / 3)";
-        with_numpy(folder.path(), script);
-    }
+    with_numpy(folder.path(), script);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! NumPy's `.npy` files: a header that is a Python dictionary, and then the cells.
 
+use std::fs::File;
 use std::io::Read;
 use std::os::fd::AsFd;
 use std::path::Path;
@@ -8,7 +9,7 @@ use npyz::{DType, WriteOptions, WriterBuilder};
 use rustix::io::Errno;
 
 use super::npy_header::Header;
-use super::source::open_file;
+use super::source::{open_file, open_regular};
 use super::{Array, Dtype, Failure, Result, Source, sink};
 use crate::system::Stream;
 
@@ -18,7 +19,15 @@ const LONGEST_HEADER: u64 = 10_000;
 const MOST_DIMENSIONS: usize = 64;
 
 pub fn open(path: &Path) -> Result<Source> {
-    let file = open_file(path)?;
+    source_in(open_file(path)?)
+}
+
+/// It refuses a pipe, from which no rows can be picked.
+pub fn open_by_offsets(path: &Path) -> Result<Source> {
+    source_in(open_regular(path)?.0)
+}
+
+fn source_in(file: File) -> Result<Source> {
     let (offset, header) = read_header(&mut Stream(file.as_fd()))?;
     Source::next(file, header.encoding, offset, &header.shape).map(|source| header.arrange(source))
 }

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek};
+use std::ops::Range;
 use std::os::fd::AsFd;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
@@ -118,10 +119,11 @@ impl Source {
 
     /// The same cells, on one axis.
     pub fn flattened(self) -> Result<Source> {
-        let cells = cells_in(&self.shape);
-        let expected = "fewer than 2^32 cells, which is all that a slice holds";
-        let cells = cells.try_into().map_err(|_| Failure::mismatch(Errno::FBIG, expected, cells))?;
-        Ok(Source { shape: vec![cells], ..self })
+        Ok(Source { shape: vec![fit_for_slice(cells_in(&self.shape))?], ..self })
+    }
+
+    pub fn cells_in_rows(&self, rows: u32) -> Result<u32> {
+        fit_for_slice(cells_in(&self.shape[1..]).saturating_mul(rows.into()))
     }
 
     /// The cells as they lie in the file, if they may be used there. A write to them copies its page.
@@ -146,6 +148,21 @@ impl Source {
             }
         }
         self.fortran_shape.as_ref().map_or(Ok(()), |shape| order::from_fortran(block, shape, dtype.size()))
+    }
+
+    /// The same, for some indices of the first axis.
+    pub fn read_rows_into(&self, rows: Range<u32>, block: &mut [u8], dtype: Dtype, threads: usize) -> Result<()> {
+        let (all, first) = (u64::from(self.shape[0]), u64::from(rows.start));
+        match &self.fortran_shape {
+            _ if rows == (0..self.shape[0]) => self.read_into(block, dtype, threads),
+            None => self.read_run(first * cells_in(&self.shape[1..]), block, dtype, threads),
+            Some(shape) => {
+                for (column, run) in (0..).zip(block.chunks_mut(rows.len() * dtype.size() as usize)) {
+                    self.read_run(column * all + first, run, dtype, 1)?;
+                }
+                order::from_fortran(block, &[&[rows.len() as u32], &shape[1..]].concat(), dtype.size())
+            }
+        }
     }
 
     /// Reads cells that follow one another in a file, from the one with this number.
@@ -186,6 +203,11 @@ impl Source {
         }
         Ok(())
     }
+}
+
+fn fit_for_slice(cells: u64) -> Result<u32> {
+    let expected = "fewer than 2^32 cells, which is all that a slice holds";
+    cells.try_into().map_err(|_| Failure::mismatch(Errno::FBIG, expected, cells))
 }
 
 fn extents(shape: &[u64]) -> Result<Vec<u32>> {

@@ -260,7 +260,7 @@ pub fn save_range(
 
 pub fn write_output(io: &mut EventLoop, (dtype, frozen): (Dtype, Term), then: Continuation) -> Handled {
     let view = io.heap.tensor(frozen, dtype.cell())?;
-    io.world.console.write(&io.heap.cell_bytes(view)?)?;
+    io.world.speaker().map_or(Ok(()), |console| console.write(&io.heap.cell_bytes(view)?))?;
     io.heap.erase_now(frozen)?;
     io.resume(then, &())
 }

@@ -1,10 +1,18 @@
 //! What each request does. An effect is a function of the loop, its arguments and its continuation.
 
+/// The [`Handler`] that decodes an effect's arguments for it.
+macro_rules! effect {
+    ($effect:expr) => {
+        |event_loop, fields| perform(event_loop, fields, $effect)
+    };
+}
+
 mod computations;
 mod data;
 mod files;
 mod network;
 mod process;
+pub(super) mod ranks;
 
 use std::time::Duration;
 
@@ -22,11 +30,6 @@ type Handled = Result<Next, Error>;
 
 /// The handler for the constructor of this name.
 pub(super) fn handler(name: &str) -> Option<Handler> {
-    macro_rules! effect {
-        ($effect:expr) => {
-            |event_loop, fields| perform(event_loop, fields, $effect)
-        };
-    }
     Some(match name {
         "Emit" => computations::end,
         "Halt" => process::die,
@@ -92,7 +95,7 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
         "UDP.recv_from" => effect!(network::receive_from),
         "UDP.poll" => effect!(network::poll_datagram),
         "Socket.close" | "Listener.close" => effect!(network::close),
-        _ => return None,
+        _ => return ranks::handler(name),
     })
 }
 

@@ -22,29 +22,33 @@ pub fn print(io: &mut EventLoop, (text,): (Text,), then: Continuation) -> Handle
 }
 
 pub fn write(io: &mut EventLoop, (text,): (Text,), then: Continuation) -> Handled {
-    io.world.console.write(&text.0)?;
+    io.world.speaker().map_or(Ok(()), |console| console.write(&text.0))?;
     io.resume(then, &())
 }
 
 pub fn print_error(io: &mut EventLoop, (text,): (Text,), then: Continuation) -> Handled {
-    io.world.console.write_error(&line(text))?;
+    io.world.speaker().map_or(Ok(()), |console| console.write_error(&line(text)))?;
     io.resume(then, &())
 }
 
-/// A status has eight bits, and a code that does not fit must not pass for success.
-fn exit_with(code: u32) -> Next {
-    Next::Exit((code as u8).max((code != 0).into()))
+/// A status has eight bits, and a code that does not fit must not pass for success. A failure ends every rank.
+fn exit_with(io: &EventLoop, code: u32, message: &[u8]) -> Next {
+    let status = (code as u8).max((code != 0).into());
+    if status != 0 {
+        io.world.ranks.fail(status, &String::from_utf8_lossy(message));
+    }
+    Next::Exit(status)
 }
 
 pub fn die(io: &mut EventLoop, fields: &[Term]) -> Handled {
     let (code, message): (u32, Text) = Arguments::take(io.heap, fields)?;
-    io.world.console.write_error(&line(message))?;
-    Ok(exit_with(code))
+    let exit = exit_with(io, code, &message.0);
+    io.world.speaker().map_or(Ok(()), |console| console.write_error(&line(message))).map(|()| exit)
 }
 
 pub fn exit(io: &mut EventLoop, (code,): (u32,), Continuation(unused): Continuation) -> Handled {
     io.heap.erase(unused);
-    Ok(exit_with(code))
+    Ok(exit_with(io, code, &[]))
 }
 
 pub fn arguments(io: &mut EventLoop, (): (), then: Continuation) -> Handled {

@@ -15,6 +15,16 @@ pub(super) const FILES: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/b
 /// The folder whose names give way to a program's own.
 const WEAK: &str = "base/added/";
 
+/// A file whose kernels are a fifth of the time that Base takes to load, and the names through which all of it is reached.
+const SELDOM_USED: (&str, [&str; 4]) = ("added/spread.bend", ["Spread", "Edges", "Fixed", "Periodic"]);
+
+/// For a program that is this one text.
+pub(super) fn load_base_for(book: &mut Book, program: &str) -> Result<()> {
+    let (seldom_used, names) = SELDOM_USED;
+    let is_needed = |path| path != seldom_used || names.iter().any(|name| program.contains(name));
+    load_texts(book, FILES.iter().map(|&(path, text)| if is_needed(path) { text } else { "" }))
+}
+
 /// Does nothing the second time.
 pub(crate) fn load_base(book: &mut Book) -> Result<()> {
     load_texts(book, FILES.iter().map(|&(_, text)| text))

@@ -71,7 +71,10 @@ impl Excerpt {
         let mut unreached: FxHashMap<_, Vec<_>> = FxHashMap::default();
         passages.iter().for_each(|passage| unreached.entry(passage.name).or_default().push(passage.text));
         let is_implied = |Passage { name, is_type, .. }: &&Passage| {
-            *is_type || name.rsplit_once('.').is_some_and(|(_, verb)| IMPLIED_VERBS.contains(&verb))
+            // No sugar stands for the `get` of an archive.
+            *is_type
+                || *name != "Archive.get"
+                    && name.rsplit_once('.').is_some_and(|(_, verb)| IMPLIED_VERBS.contains(&verb))
         };
         let implied = passages.iter().filter(is_implied).map(|passage| passage.name).chain(IMPLIED);
         let mut texts: Vec<&str> = implied.chain([program]).collect();

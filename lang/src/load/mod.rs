@@ -53,8 +53,10 @@ impl Loader<'_> {
         let explained = |error| note_bend_1(error, &file.text);
         let (imports, start) = imports(&file).map_err(explained)?;
         let mut aliases: Vec<Alias> = Vec::new();
+        let is_whole_program = self.files.len() == 1 && imports.len() == 1;
         for import in imports {
             match import {
+                Import::Base if is_whole_program => base::load_base_for(self.book, &file.text)?,
                 Import::Base => load_base(self.book)?,
                 Import::Module { alias, .. } if aliases.iter().any(|earlier| &*earlier.name == alias.text) => {
                     return Err(Problem::Duplicate { what: "the alias", name: alias.text.into() }.at(alias.span));

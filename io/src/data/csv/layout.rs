@@ -2,6 +2,8 @@
 //!
 //! Only what cannot be a row of the table is passed over. A row that might be a damaged one is left to fail as one.
 
+use rustix::io::Errno;
+
 use super::number::{is_missing, is_number};
 use super::rows::{Row, Rows};
 use crate::data::{Failure, Result, no_such_name, quoted};
@@ -9,8 +11,8 @@ use crate::data::{Failure, Result, no_such_name, quoted};
 pub struct Layout<'a> {
     pub columns: Vec<usize>,
     header: Option<Row<'a>>,
-    /// The columns outside which a row must be empty.
-    span: std::ops::Range<usize>,
+    /// For each column, whether a row may have something in it.
+    is_used: Vec<bool>,
 }
 
 fn is_word(field: &[u8]) -> bool {
@@ -26,7 +28,7 @@ fn is_header(row: &Row) -> bool {
 }
 
 fn filled(row: &Row) -> usize {
-    row.width() - row.margin()
+    (0..row.width()).filter(|&column| !row.field(column).is_empty()).count()
 }
 
 impl<'a> Layout<'a> {
@@ -49,9 +51,12 @@ impl<'a> Layout<'a> {
         let is_title = |row: &Row| filled(row) < width && first.as_ref().is_some_and(Row::follows_gap);
         let header = rest.next_if(is_header).filter(|row| !is_title(row));
         let known = || header.iter().chain(&first);
-        let span = known().map(Row::margin).min().unwrap_or(0)..known().next().map_or(0, Row::width);
-        let layout = Layout { columns: span.clone().collect(), header, span };
+        let is_used = |column| known().any(|row| !row.field(column).is_empty());
+        let is_used: Vec<_> = (0..known().next().map_or(0, Row::width)).map(is_used).collect();
+        let layout =
+            Layout { columns: (0..is_used.len()).filter(|&column| is_used[column]).collect(), header, is_used };
         match rest.next() {
+            None if layout.columns.is_empty() => Err(Failure::mismatch(Errno::NODATA, "a table", "no rows")),
             None => Ok(layout),
             Some(row) => {
                 let column = (0..row.width()).find(|&column| is_word(row.field(column))).unwrap_or(0);
@@ -74,7 +79,7 @@ impl<'a> Layout<'a> {
                     _ => Err(Failure::damaged(format!("one column named {}", quoted(name)), "several")),
                 };
                 let columns = names.iter().map(column).collect::<Result<_>>()?;
-                return Ok(Layout { columns, span: 0..row.width(), header: Some(row.clone()) });
+                return Ok(Layout { columns, is_used: vec![true; row.width()], header: Some(row.clone()) });
             }
             if best.as_ref().is_none_or(|(most, _)| merit > *most) {
                 best = Some((merit, row.clone()));
@@ -85,14 +90,11 @@ impl<'a> Layout<'a> {
         Err(no_such_name("a column", absent, found.iter().map(|name| &**name)))
     }
 
-    pub fn check_width(&self, row: &Row) -> Result<()> {
-        if row.margin() >= self.span.start && row.width() <= self.span.end {
-            return Ok(());
-        }
+    pub fn check_strays(&self, row: &Row) -> Result<()> {
+        let is_stray = |&column: &usize| self.is_used.get(column) != Some(&true) && !row.field(column).is_empty();
+        let Some(column) = (0..row.width()).find(is_stray) else { return Ok(()) };
         let model = self.header.as_ref().map_or("the first row".into(), |header| format!("line {}", header.line()));
-        let expected = format!("the {} columns of {model}", self.span.len());
-        let found = row.width().max(self.span.end) - row.margin().min(self.span.start);
-        Err(Failure::damaged(expected, found).within(format!("line {}", row.line())))
+        Err(Failure::damaged(format!("nothing, as in {model}"), text(row, column)).within(self.place(row, column)))
     }
 
     pub fn place(&self, row: &Row, column: usize) -> String {

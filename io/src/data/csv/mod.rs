@@ -31,7 +31,7 @@ fn parse(text: &[u8], dtype: Dtype, names: &[String]) -> Result<([u64; 2], Vec<u
     let layout = if names.is_empty() { Layout::find(&mut rows) } else { Layout::named(&mut rows, names) }?;
     let (mut numbers, mut count) = (Numbers::new(dtype), 0);
     while let Some(row) = rows.next()? {
-        layout.check_width(row)?;
+        layout.check_strays(row)?;
         for &column in &layout.columns {
             numbers.push(row.field(column), || layout.place(row, column))?;
         }

@@ -106,11 +106,6 @@ impl Row<'_> {
         (0..self.fields.len()).rfind(|&column| !self.field(column).is_empty()).map_or(0, |last| last + 1)
     }
 
-    /// How many empty fields it starts with.
-    pub fn margin(&self) -> usize {
-        (0..self.width()).take_while(|&column| self.field(column).is_empty()).count()
-    }
-
     /// A spreadsheet's `#N/A` is a value.
     pub fn is_comment(&self) -> bool {
         self.field(0).starts_with(b"#") && !super::number::is_missing(self.field(0))

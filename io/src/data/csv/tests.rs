@@ -30,14 +30,13 @@ fn a_table_reads_the_same_however_it_was_saved() {
         "Results of 2024\nx,y\n1.5,2\n-3,40\n",
         "Results,\nExported,2024-01-31\n,\nx,y\n1.5,2\n-3,40\n",
         "Results; the second run\n\n1.5,2\n-3,40\n",
-        ",x,y,,\n,1.5,2,,\n,-3,40,,\n",
+        ",x,,y,\n,1.5,,2,\n,-3,,40,\n",
     ];
     for text in texts {
         assert_eq!(table(Scalar::F32, text, &[]), Ok(([2, 2], vec![1.5f32, 2.0, -3.0, 40.0])), "{text:?}");
     }
     assert_eq!(table(Scalar::U8, "Runs of 2024\n\nmass in kg\n1\n2.0\n", &[]), Ok(([2, 1], vec![1u8, 2])));
     assert_eq!(table::<u8>(Scalar::U8, "x,y\n", &[]), Ok(([0, 2], vec![])));
-    assert_eq!(table::<u8>(Scalar::U8, "", &[]), Ok(([0, 0], vec![])));
     assert_eq!(table(Scalar::U64, "18446744073709551615", &[]), Ok(([1, 1], vec![u64::MAX])));
     let people = "People\nname,2020,age\n\"Doe, J\",1,31\nAda; Lovelace,,36\n";
     assert_eq!(table(Scalar::U8, people, &["age"]), Ok(([2, 1], vec![31u8, 36])));
@@ -54,14 +53,15 @@ fn what_is_in_doubt_is_refused_with_its_place() {
         ("NA,NA\n3,4\n", "line 1, column 1: expected a number, found `NA`; write `nan`"),
         ("#N/A,1\n3,4\n", "line 1, column 1: expected a number, found `#N/A`"),
         ("$1,$2\n3,4\n", "line 1, column 1: expected a number, found `$1`"),
-        (",2\n3,4\n", "line 2: expected the 1 columns of the first row, found 2"),
+        (",2\n3,4\n", "line 2, column 1: expected nothing, as in the first row, found `3`"),
         ("x\nmany\n1\n", "line 2, column 1 (`x`): expected a number, found `many`"),
         (
             "name,age\nAda,36\nAlan,41\n",
             "line 2, column 1 (`name`): expected a number, found `Ada`; `Csv.read_columns`",
         ),
-        ("x,y\n1,2\n3,4,5\n", "line 3: expected the 2 columns of line 1, found 3"),
-        ("x\n1,5\n2,5\n", "line 2: expected the 1 columns of line 1, found 2"),
+        ("x,y\n1,2\n3,4,5\n", "line 3, column 3: expected nothing, as in line 1, found `5`"),
+        ("x\n1,5\n2,5\n", "line 2, column 2: expected nothing, as in line 1, found `5`"),
+        ("\n", "expected a table, found no rows"),
         ("x;y\n1,234;5\n", "line 2, column 1 (`x`): expected a number, found `1,234`, whose comma"),
         ("x;y\n1.234;5,5\n", "line 2, column 2 (`y`): expected a number, found `5,5`, whose comma"),
         ("1,1e39\n", "line 1, column 2: expected a number that F32 holds, found `1e39`"),

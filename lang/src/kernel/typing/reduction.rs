@@ -8,7 +8,7 @@ use super::generator::Elements;
 use super::records::Bundle;
 use crate::diagnostic::{KernelProblem, Result};
 use crate::kernel::tree::Value;
-use crate::kernel::types::Ty;
+use crate::kernel::types::{Head, Ty};
 use crate::number::Number;
 use crate::syntax::kernel::ast::{Binary, Expr, Form as Syntax, Operator};
 
@@ -50,7 +50,15 @@ impl<'s> Typer<'_, 's> {
         if let Syntax::Generator(generator) = expr.form {
             return self.at(expr.span, |this| this.generated(generator, hint));
         }
-        let mut operand = self.view_argument(expr, hint)?;
+        self.view_argument(expr, hint).and_then(|operand| self.cells_of(operand, expr, keeps_axes))
+    }
+
+    fn cells_of(
+        &mut self,
+        mut operand: Operand<'s>,
+        expr: Expr<'s>,
+        keeps_axes: impl Fn(&Self, &Ty) -> bool,
+    ) -> Result<Elements<'s>> {
         if self.base_name(operand.ty()) == Some("List") {
             operand = Operand::Value(self.owned(operand).and_then(|list| self.slice_of(list))?);
         }
@@ -89,8 +97,18 @@ impl<'s> Typer<'_, 's> {
         source: Expr<'s>,
         hint: Option<&Ty>,
     ) -> Result<Value<'s>> {
-        let hint = hint.filter(|hint| !matches!(reduction, Reduction::Position(_)) && self.view(hint).is_none());
-        let mut elements = self.elements(source, hint, |this, cell| this.is_associative(reduction, cell))?;
+        let is_position = matches!(reduction, Reduction::Position(_));
+        let hint = hint.filter(|hint| !is_position && self.view(hint).is_none());
+        let keeps_axes = |this: &Self, cell: &Ty| this.is_associative(reduction, cell);
+        let mut elements = match source.form {
+            Syntax::Generator(_) => self.elements(source, hint, keeps_axes)?,
+            _ => match self.view_argument(source, hint.filter(|hint| hint.head != Head::Action))? {
+                spread if self.base_name(spread.ty()) == Some("Spread") && !is_position => {
+                    return self.across_ranks(reduction, spread, source);
+                }
+                operand => self.cells_of(operand, source, keeps_axes)?,
+            },
+        };
         let ty = self.known(&elements.element.result);
         if !self.is_data(&ty)? {
             return Err(KernelProblem::CellNotData(self.show_type(&ty)).at(source.span));
@@ -126,6 +144,14 @@ impl<'s> Typer<'_, 's> {
             }
         };
         if self.view(&ty).is_some() { self.base("Tensor.thaw", [total]) } else { Ok(total) }
+    }
+
+    /// The action that reduces a spread tensor.
+    fn across_ranks(&mut self, reduction: Reduction<'s>, spread: Operand<'s>, source: Expr<'s>) -> Result<Value<'s>> {
+        let (cell, spread) = (self.known(spread.ty()).args[0].clone(), self.owned(spread)?);
+        let Reducer { op, none } = self.reducer(reduction, &cell, source)?;
+        let name = if none.is_some() { "Spread.reduce_or" } else { "Spread.reduce" };
+        self.base(name, [op, spread].into_iter().chain(none))
     }
 
     /// Puts a value that changes nothing in the place of each element that is not kept.

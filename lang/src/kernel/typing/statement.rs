@@ -96,7 +96,8 @@ impl<'s> Typer<'_, 's> {
 
     fn effect(&mut self, target: Expr<'s>, ty: Option<ast::Expr<'s>>, action: Expr<'s>) -> Result<()> {
         let ty = ty.map(|ty| self.written_type(ty)).transpose()?;
-        let action = self.value(action, ty.clone().map(|ty| Ty::new(Head::Action, [ty])).as_ref())?;
+        let wanted = ty.clone().or_else(|| self.target_type(target));
+        let action = self.value(action, wanted.map(|ty| Ty::new(Head::Action, [ty])).as_ref())?;
         if self.known(&action.ty).head != Head::Action {
             return self.at(action.span, |this| {
                 Err(this.wrong_kind("an action", &action.ty).help("to assign a value, write `=`"))
