@@ -26,7 +26,7 @@ use self::post::Post;
 
 /// How often messages are moved on while the program computes.
 const TICK: Duration = Duration::from_millis(2);
-/// A wait spins for so long, and then sleeps for a small part of the time that it has taken.
+/// A rank with a core to itself spins for so long, and then sleeps for a small part of the time that it has taken.
 const SPIN: Duration = Duration::from_millis(2);
 /// How often a rank that waits asks whether the other ever will send.
 const QUESTIONS_APART: Duration = Duration::from_secs(1);
@@ -266,9 +266,11 @@ impl Member {
             if let Some(outcome) = outcome(&mut post) {
                 return outcome;
             }
-            match start.elapsed() {
-                waited if waited > SPIN && post.is_idle() => thread::sleep(TICK.min(waited / 32)),
-                _ => thread::yield_now(),
+            let (waited, has_core) = (start.elapsed(), self.place.share >= 1.0);
+            if has_core && (waited < SPIN || !post.is_idle()) {
+                thread::yield_now();
+            } else {
+                thread::sleep(TICK.min(waited / 32));
             }
         }
     }
