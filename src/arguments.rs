@@ -65,7 +65,7 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// Build an executable that needs neither Bend nor a C compiler
+    /// Build an executable or a library that needs neither Bend nor a C compiler
     Build {
         file: PathBuf,
         /// Where to put it [default: the file's name without `.bend`, in this folder]
@@ -74,6 +74,9 @@ pub enum Command {
         /// Use all of this machine's instructions, which another may lack
         #[arg(long)]
         native: bool,
+        /// Build a shared library of the file's defs, `libNAME.so`, and the C header `NAME.h` beside it
+        #[arg(long)]
+        library: bool,
     },
     /// Format files in place
     Fmt {

@@ -10,9 +10,9 @@ use clap::CommandFactory;
 use serde_json::json;
 
 use crate::arguments::{Command, CommandLine, Run, Test};
-use crate::executable;
 use crate::format::format;
 use crate::output::{Failure, colour_of, eprint, note, print};
+use crate::{executable, library};
 
 const PASSED: &str = "ALL PROOFS CHECK";
 
@@ -21,7 +21,8 @@ pub fn execute(command: Command) -> Result<u8, Failure> {
     match command {
         Command::Run { run, check_only: true, .. } => verdict(check(&run.file)?),
         Command::Run { run, output, .. } if !output.is_empty() => build(&run.file, output, false),
-        Command::Build { file, output, native } => build(&file, output, native),
+        Command::Build { file, output, native, library: true } => library::build(check(&file)?, output, &file, native),
+        Command::Build { file, output, native, .. } => build(&file, output, native),
         Command::Run { run, .. } => run_file(&run, Backend::Fastest),
         Command::RunRs(run) => run_file(&run, Backend::Reducer),
         Command::RunC(run) => run_file(&run, Backend::Native),

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::{File, Permissions};
-use std::io::{self, Write};
+use std::io::{self, Read};
 use std::num::NonZeroUsize;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -26,9 +26,6 @@ const OTHER_PRODUCTS: [(&[&str], &str); 3] = [
 ];
 
 pub fn build(book: &Book, outputs: &[PathBuf], source: &Path, is_native: bool) -> Result<u8, Failure> {
-    let cannot_write = |output: &Path, reason: &dyn std::fmt::Display| {
-        Failure::new(format!("cannot write {}: {reason}", output.display()))
-    };
     for output in outputs {
         objection(output, source).map_or(Ok(()), |reason| Err(cannot_write(output, &reason)))?;
     }
@@ -37,7 +34,11 @@ pub fn build(book: &Book, outputs: &[PathBuf], source: &Path, is_native: bool) -
     Ok(0)
 }
 
-fn objection(output: &Path, source: &Path) -> Option<&'static str> {
+pub fn cannot_write(output: &Path, reason: &dyn std::fmt::Display) -> Failure {
+    Failure::new(format!("cannot write {}: {reason}", output.display()))
+}
+
+pub fn objection(output: &Path, source: &Path) -> Option<&'static str> {
     let real = output.canonicalize().unwrap_or_else(|_| output.to_owned());
     let ends_in = |ending: &&str| real.extension().is_some_and(|own| own == *ending);
     if ends_in(&"bend") || source.canonicalize().is_ok_and(|source| source == real) {
@@ -51,13 +52,16 @@ fn objection(output: &Path, source: &Path) -> Option<&'static str> {
     }
 }
 
-/// By a rename, which leaves an old executable whole if this fails, and works while that one is running.
 fn write(output: &Path, bundle: &[u8]) -> io::Result<()> {
+    replace(output, 0o777, File::open("/proc/self/exe")?.chain(bundle))
+}
+
+/// By a rename, which leaves an old file whole if this fails, and works while that one is running.
+pub fn replace(output: &Path, mode: u32, mut contents: impl Read) -> io::Result<()> {
     let mut builder = tempfile::Builder::new();
-    builder.prefix(".bend-").permissions(Permissions::from_mode(0o777));
+    builder.prefix(".bend-").permissions(Permissions::from_mode(mode));
     let mut new = builder.tempfile_in(std::path::absolute(output)?.with_file_name(""))?;
-    io::copy(&mut File::open("/proc/self/exe")?, new.as_file_mut())?;
-    new.write_all(bundle)?;
+    io::copy(&mut contents, new.as_file_mut())?;
     Ok(new.into_temp_path().persist(output)?)
 }
 

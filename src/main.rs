@@ -5,6 +5,7 @@ mod commands;
 mod executable;
 mod format;
 mod inherited;
+mod library;
 mod memory;
 mod output;
 

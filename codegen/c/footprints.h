@@ -157,6 +157,12 @@ HOT f64 last_index(View view, u32 axis) {
 }
 
 COLD Footprint footprint_of(View view, Form index, u32 cell_size, bool writes) {
+  // A caller's array may have negative strides. Any iteration is then taken to touch all of it.
+  for (u32 axis = 0; axis < MOST_RANK; axis++) {
+    if (STRIDE(view, axis) >= 0) continue;
+    view.first = View_part(view, axis, View_extent(view, axis) - 1, 0).first;
+    view.strides[axis] = -view.strides[axis], index = flat_form(0, LARGEST_FORM, true);
+  }
   const f64 last = last_index(view, 0);
   if (!index.is_exact && !(is_narrow(index) && last < TWO_TO_31)) index = flat_form(0, last, true);
   const f64 size = cell_size, least = greater(index.least, 0) * size, most = lesser(index.most, last) * size + size - 1;

@@ -56,15 +56,21 @@ impl Bundle {
         let Some((file, end)) = found else { return Ok(None) };
         let length = u64::from_le_bytes(trailer.as_chunks().0[0]);
         let start = end.checked_sub(length).ok_or_else(damaged)?;
-        let mut bytes = vec![0; length as usize];
+        let mut bytes = vec![0; length as usize + TRAILER];
         file.read_exact_at(&mut bytes, start).map_err(Error::platform)?;
-        if Sha256::digest(&bytes)[..] != trailer[8..40] {
+        Bundle::from_bytes(&bytes).map(Some)
+    }
+
+    /// Of all that [`Bundle::build`] gave.
+    pub(crate) fn from_bytes(whole: &[u8]) -> Result<Bundle, Error> {
+        let (bytes, trailer) = whole.split_last_chunk::<TRAILER>().ok_or_else(damaged)?;
+        if Sha256::digest(bytes)[..] != trailer[8..40] {
             return Err(damaged());
         }
-        let text = sections(&bytes).find(|&(kind, _)| kind == BOOK).ok_or_else(damaged)?.1;
+        let text = sections(bytes).find(|&(kind, _)| kind == BOOK).ok_or_else(damaged)?.1;
         let suits = |&(kind, _): &(u8, &[u8])| Processor::from_repr(kind).is_some_and(Processor::is_present);
-        let rules = sections(&bytes).find(suits).ok_or_else(damaged)?.1.to_vec();
-        Ok(Some(Bundle { book: read_book(text)?, rules }))
+        let rules = sections(bytes).find(suits).ok_or_else(damaged)?.1.to_vec();
+        Ok(Bundle { book: read_book(text)?, rules })
     }
 }
 

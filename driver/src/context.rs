@@ -50,6 +50,10 @@ impl Context {
         &self.options
     }
 
+    pub(crate) fn warn(&self, warning: &str) {
+        (self.warn)(warning);
+    }
+
     /// Reads a Bend file and its imports, and checks what a run needs.
     pub fn load(&self, file: &Path) -> Result<Checked, Failure> {
         bend_lang::check_to_run(file, &Disk)
@@ -120,8 +124,6 @@ impl Context {
     }
 
     /// Runs a program, which prints to the process's own streams.
-    ///
-    /// After an error other threads may still be working, so the process should end.
     pub fn run(&self, program: Program) -> Result<Outcome, Error> {
         run::run(program, &self.options, &self.warn)
     }

@@ -12,6 +12,7 @@ use bend_runtime::schedule::{FusedRules, OpenAccelerator, Settings, evaluate_wit
 use bend_toolchain as toolchain;
 use crossbeam::channel::{self, Receiver, select_biased};
 
+use crate::module::device::Open;
 use crate::native::{self, Processor};
 use crate::run::{emulation_warning, evaluate};
 use crate::{Error, Options, Outcome};
@@ -45,6 +46,12 @@ impl Kernels {
             }
             Err(error) => Err(Error::platform(error)),
         }
+    }
+
+    /// The rules, and the way to open a device for them.
+    pub fn into_parts(self, choice: DeviceChoice, sites: Vec<String>) -> (FusedRules, Open) {
+        let Kernels { rules, source, names } = self;
+        (rules, Arc::new(move || Ok(Box::new(GridDevice::new(Device::open(choice)?, &source, &names, sites.clone())?))))
     }
 
     pub fn run(

@@ -2,6 +2,8 @@
 
 use std::ffi::OsString;
 
+use bend_ranks::Ranks;
+
 use crate::DeviceChoice;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,4 +36,12 @@ pub struct Options {
     pub arguments: Vec<OsString>,
     /// The library of fused rules, if it was built beforehand.
     pub(crate) rules: Option<Vec<u8>>,
+}
+
+impl Options {
+    pub(crate) fn thread_count(&self, ranks: &Ranks) -> usize {
+        const MOST_THREADS: usize = 128;
+        let available = || ranks.share_of(std::thread::available_parallelism().map_or(1, usize::from));
+        self.threads.unwrap_or_else(available).clamp(1, MOST_THREADS)
+    }
 }

@@ -20,8 +20,6 @@ use bend_runtime::schedule::{DeviceCall, RuleSource, Settings, evaluate_with};
 use bend_runtime::{Error, Stats};
 use bend_toolchain::Builder;
 
-const MOST_THREADS: usize = 128;
-
 /// How a run ended, short of a fail-stop.
 #[derive(Debug)]
 #[non_exhaustive]
@@ -34,8 +32,7 @@ pub struct Outcome {
 pub fn run(program: Program, options: &Options, warn: &dyn Fn(&str)) -> Result<Outcome, Error> {
     let console = Console::default();
     let ranks = ranks::join(&program, options, &console)?;
-    let cpus = || ranks.share_of(std::thread::available_parallelism().map_or(1, usize::from));
-    let threads = options.threads.unwrap_or_else(cpus).clamp(1, MOST_THREADS);
+    let threads = options.thread_count(&ranks);
     let world = World { console, arguments: options.arguments.clone(), threads, ranks: ranks.clone() };
     ranks::leave(&ranks, run_in(world, program, options, warn))
 }

@@ -34,7 +34,7 @@ use bend_machine::term::Term;
 use bend_net::{Book, DefId};
 use bend_ranks::Ranks;
 use bend_runtime::Error;
-use bend_runtime::host::{Heap, expect};
+use bend_runtime::host::{Heap, expect, wrong_type};
 
 /// What a program can ask about its surroundings.
 pub struct World {
@@ -59,10 +59,37 @@ pub fn uses_ranks(book: &Book) -> bool {
 
 /// Runs an action, and all that it spawns, to the end. Gives the exit status.
 pub fn run(heap: &mut Heap, book: &Book, world: &World, action: Term, finish: DefId) -> Result<u8, Error> {
+    run_to(&mut Ending::default(), heap, book, world, action, finish)
+}
+
+/// The same for the action of an exported def. Gives its result; to exit is an error.
+pub fn call(heap: &mut Heap, book: &Book, world: &World, action: Term) -> Result<Term, Error> {
+    let (mut ending, finish) = (Ending::default(), book.finish.ok_or_else(wrong_type)?);
+    let status = run_to(&mut ending, heap, book, world, action, finish)?;
+    let exited = || Error::FailStop(format!("the def exited with status {status}{}", ending.last_words));
+    ending.result.ok_or_else(exited)
+}
+
+/// What an exported action leaves for its caller.
+#[derive(Default)]
+struct Ending {
+    result: Option<Term>,
+    /// Empty, or a colon and the message of `IO.die`.
+    last_words: String,
+}
+
+fn run_to(
+    ending: &mut Ending,
+    heap: &mut Heap,
+    book: &Book,
+    world: &World,
+    action: Term,
+    finish: DefId,
+) -> Result<u8, Error> {
     let (ready, channels, files) = Default::default();
     let reactor = Reactor::new()?;
     let mut event_loop =
-        EventLoop { heap, book, world, finish, ready, channels, files, reactor, handles: Handles::new() };
+        EventLoop { ending, heap, book, world, finish, ready, channels, files, reactor, handles: Handles::new() };
     event_loop.spawn(action)?;
     event_loop.run()
 }
@@ -86,6 +113,7 @@ enum Next {
 }
 
 struct EventLoop<'a, 'heap> {
+    ending: &'a mut Ending,
     heap: &'a mut Heap<'heap>,
     book: &'a Book,
     world: &'a World,
@@ -111,7 +139,10 @@ impl EventLoop<'_, '_> {
                 match handler(&mut self, &fields)? {
                     Next::Run(next) => task = next,
                     Next::GiveWay => break,
-                    Next::Exit(status) => return self.end(status),
+                    Next::Exit(status) => {
+                        self.ending.result = None;
+                        return self.end(status);
+                    }
                 }
             }
         }
@@ -130,6 +161,7 @@ impl EventLoop<'_, '_> {
     fn next_task(&mut self) -> Result<Option<Task>, Error> {
         while self.ready.is_empty() && self.reactor.has_waiters() {
             self.world.console.flush()?;
+            self.heap.check_in()?;
             let latest = self.close_dropped()?;
             for (continuation, answer) in self.reactor.wait(latest)? {
                 self.wake(continuation, &*answer)?;
@@ -168,7 +200,7 @@ impl EventLoop<'_, '_> {
         self.world.console.flush()?;
         self.close_dropped()?;
         // With nobody else to run, handing the work to another thread would only add two context switches.
-        if self.is_alone() {
+        if self.is_alone() && !self.heap.is_interruptible() {
             return self.resume(continuation, &work());
         }
         self.reactor.await_work(continuation, Box::new(|| Box::new(work())))?;

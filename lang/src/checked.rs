@@ -96,9 +96,13 @@ impl Checked {
         })
     }
 
-    fn all_compiled(&self) -> std::result::Result<(), Failure> {
+    pub(crate) fn all_compiled(&self) -> std::result::Result<(), Failure> {
         let error = self.uncompiled.borrow().clone();
         error.map_or(Ok(()), |error| Err(Failure::new(&self.book().sources, vec![error])))
+    }
+
+    pub(crate) fn definitions(&self) -> &Definitions {
+        &self.definitions
     }
 
     pub(crate) fn book(&self) -> &Book {
@@ -171,7 +175,7 @@ impl Checked {
             Main::Value(main) => (main, Entry::Value),
             Main::Absent | Main::Symbolic(_) => return Ok(None),
         };
-        let book = roomy(|| lower(&Specialised::new(self, main), &self.ownership.facts, main, entry, offloads));
+        let book = roomy(|| lower(&Specialised::new(self, &[main]), &self.ownership.facts, main, entry, offloads));
         self.all_compiled().map(|()| Some(book))
     }
 

@@ -17,6 +17,7 @@ pub mod editor;
 mod elaboration;
 mod erase;
 mod eval;
+mod exports;
 mod format;
 mod kernel;
 mod limits;
@@ -36,6 +37,7 @@ pub mod typed;
 
 pub use checked::{Checked, Main, check, check_base, check_to_run};
 pub use diagnostic::{Colour, Failure};
+pub use exports::Unexported;
 pub use format::format;
 pub use load::base_text;
 pub use ownership::Report;

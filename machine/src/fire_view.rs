@@ -55,7 +55,7 @@ impl Machine {
             }
             offset = offset.wrapping_add(u64::from(index).wrapping_mul(self.field(boxed, 3 + 2 * axis).0));
         }
-        Addr(self.field(boxed, 1).0 + offset * u64::from(cell_size(cell_in_layout(layout))))
+        Addr(self.field(boxed, 1).0).byte(offset.wrapping_mul(u64::from(cell_size(cell_in_layout(layout)))))
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 //! Definitions and the Book that holds them.
 
 use super::agent::{Agent, Op, Port, Switch, Type, Wire};
+use super::interface::Export;
 use super::{Known, Layout, RangeFork, Remark, Scalar, Source};
 use bend_machine::object::BARE_FIELDS;
 use bend_machine::term::MOST_LABEL;
@@ -37,6 +38,7 @@ pub struct Book {
     pub main: DefId,
     /// If `main` gives an action, the continuation that ends one: it wraps its argument in `Emit`.
     pub finish: Option<DefId>,
+    pub exports: Vec<Export>,
     /// Whether two live arrays may name the same cells, or a closure have two holders. Either takes `@unsafe`.
     pub aliases_arrays: bool,
     /// Places in the source, as `FILE:LINE:COLUMN`. Agents name them by number, from one.
@@ -123,6 +125,7 @@ impl Default for Book {
             defs: Vec::new(),
             main: DefId(0),
             finish: None,
+            exports: Vec::new(),
             aliases_arrays: false,
             sites: Vec::new(),
             origins: Vec::new(),
@@ -170,7 +173,8 @@ impl Book {
 
     /// No view in a run has more axes.
     pub fn most_rank(&self) -> u32 {
-        let mut most = 1;
+        let params = self.exports.iter().flat_map(|export| &export.signature.params);
+        let mut most = params.flat_map(|param| param.ty.tensors()).map(|tensor| tensor.rank).fold(1, u32::max);
         for def in &self.defs {
             def.net.visit(&mut |agent, _| most = most.max(if let Op::View(op) = agent.op { op.rank() } else { 1 }));
         }
@@ -223,7 +227,8 @@ impl Book {
     }
 
     pub fn roots(&self) -> impl Iterator<Item = DefId> + use<> {
-        [self.main].into_iter().chain(self.finish)
+        let exports: Vec<_> = self.exports.iter().map(|export| export.def).collect();
+        [self.main].into_iter().chain(self.finish).chain(exports)
     }
 }
 

@@ -7,6 +7,7 @@ mod book;
 mod build;
 mod calls;
 mod combinators;
+pub mod interface;
 mod layout;
 pub mod message;
 mod optimise;

@@ -32,7 +32,8 @@ impl Book {
     }
 
     pub fn validate(&self, linear: bool) -> Result<(), Invalid> {
-        for (root, params) in self.roots().zip([0, 1]) {
+        let exports = self.exports.iter().map(|export| export.signature.params.len());
+        for (root, params) in self.roots().zip([0].into_iter().chain(self.finish.map(|_| 1)).chain(exports)) {
             let def = self.def(root);
             if def.params != params || def.results.len() != 1 || def.param_types().iter().any(|&ty| ty != Type::Any) {
                 return Err(Invalid(format!("`{}` must take {params} of type `any` and give one result", def.name)));

@@ -3,7 +3,7 @@
 use bend_machine::state::Cause;
 use bend_net::message::fill;
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     /// The program stopped itself: an overflow, an ill-shaped array, no memory left.
     #[error("{0}")]
@@ -14,6 +14,9 @@ pub enum Error {
     /// A compiler or a driver is missing, or one of them or the system refused.
     #[error("{0}")]
     Platform(String),
+    /// The caller asked for a call to stop.
+    #[error("the call was interrupted")]
+    Interrupted,
 }
 
 fn cells(count: u64) -> String {

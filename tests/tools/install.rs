@@ -9,10 +9,10 @@ use tempfile::TempDir;
 use crate::copy_of;
 use crate::support::{EMULATOR, Finished, bend, promised_output, repository};
 
-const BINARY: &str = env!("CARGO_BIN_EXE_bend");
+pub const BINARY: &str = env!("CARGO_BIN_EXE_bend");
 
 /// Runs a script with the tests' settings, where `bend` is found in `binaries`.
-fn shell(script: &str, folder: &Path, binaries: &Path) -> Finished {
+pub fn shell(script: &str, folder: &Path, binaries: &Path) -> Finished {
     let path = format!("{}:{}", binaries.display(), env::var("PATH").unwrap());
     let mut command = Command::new("sh");
     command.envs(bend("").get_envs().filter_map(|(name, value)| Some((name, value?))));
@@ -33,7 +33,7 @@ fn a_release_runs_the_stencil_on_every_back_end() {
     assert_eq!(shell(&script, folder.path(), folder.path()).success(), promised_output(&stencil).repeat(3));
 }
 
-fn first_block(page: &str, language: &str) -> String {
+pub fn first_block(page: &str, language: &str) -> String {
     page.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap().to_owned()
 }
 

@@ -1,6 +1,7 @@
 //! What surrounds the language: data files, the examples, and the commands that are not runs.
 
 mod build;
+mod calls;
 mod data;
 mod examples;
 mod format;

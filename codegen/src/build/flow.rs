@@ -10,7 +10,7 @@ pub struct Flow {
     pub bounces: Vec<bool>,
     /// Whether it can reach itself other than by looping.
     pub recurses: Vec<bool>,
-    /// Whether a loop or a recursion can reach it.
+    /// Whether a loop, a recursion or another language can reach it.
     pub repeats: Vec<bool>,
     /// Whether it is a loop, or calls one. The call itself is then a small part of its cost.
     pub reaches_loop: Vec<bool>,
@@ -37,7 +37,8 @@ impl Flow {
 fn repeats(book: &Book, graph: &Calls) -> Vec<bool> {
     let on_cycle = graph.on_cycle();
     let mut repeats = graph.within_pars(book);
-    for id in graph.callees_first(book.ids().filter(|id| on_cycle[id.index()])) {
+    let exports = book.exports.iter().map(|export| export.def);
+    for id in graph.callees_first(book.ids().filter(|id| on_cycle[id.index()]).chain(exports)) {
         repeats[id.index()] = true;
     }
     repeats

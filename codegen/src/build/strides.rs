@@ -1,8 +1,9 @@
 //! Finds, over the whole program, the views whose last stride is one. Only the others pay for a stride.
 //!
-//! A view gets another from a column, a stepped range or a transpose. Those are followed through calls and captures. The
+//! A view gets another from a column, a stepped range or a transpose, or from a caller. Those are followed through calls and captures. The
 //! views that go into a field, a cell or the argument of a closure are not told apart, except by their ranks.
 
+use bend_net::interface::{Export, Type};
 use bend_net::{Agent, Axis, Book, DefId, Op, Port, Selection, ViewOp};
 
 /// The views that may come to a place. Each set has a bit for the last axis of each rank.
@@ -64,6 +65,7 @@ impl Strides {
         let strides = Strides { starts, views: vec![Views::default(); nodes] };
         let mut graph = Graph { book, strides, edges: vec![Vec::new(); nodes], pending: Vec::new() };
         book.finish.inspect(|&finish| graph.expose(finish));
+        book.exports.iter().for_each(|export| graph.give(export));
         for id in book.ids() {
             book.def(id).net.visit(&mut |agent, _| graph.agent(id, agent));
             for (index, &port) in book.def(id).net.results.iter().enumerate() {
@@ -122,6 +124,16 @@ impl Graph<'_> {
         let (argument, result) = (self.node(code, self.book.def(code).params - 1), self.result(code, 0));
         self.edges[HEAP].push((argument, Change::Same));
         self.edges[result].push((HEAP, Change::Same));
+    }
+
+    /// For the views that a caller gives.
+    fn give(&mut self, export: &Export) {
+        for (index, param) in export.signature.params.iter().enumerate() {
+            let node = if let Type::Tensor(_) = param.ty { self.node(export.def, index) } else { HEAP };
+            for Views { all, .. } in param.ty.tensors().into_iter().map(|tensor| Views::dense(tensor.rank)) {
+                self.add(node, Views { all, strided: if param.is_strided { all } else { 0 } });
+            }
+        }
     }
 
     fn pass(&mut self, id: DefId, arguments: &[Port], callee: DefId) {

@@ -17,6 +17,12 @@ pub fn end(io: &mut EventLoop, fields: &[Term]) -> Handled {
     Ok(Next::GiveWay)
 }
 
+pub fn give_result(io: &mut EventLoop, fields: &[Term]) -> Handled {
+    let (result,) = Arguments::take(io.heap, fields)?;
+    io.ending.result = Some(result);
+    Ok(Next::GiveWay)
+}
+
 pub fn spawn(io: &mut EventLoop, (action,): (Term,), then: Continuation) -> Handled {
     io.spawn(action)?;
     io.resume(then, &())

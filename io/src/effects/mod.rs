@@ -32,6 +32,7 @@ type Handled = Result<Next, Error>;
 pub(super) fn handler(name: &str) -> Option<Handler> {
     Some(match name {
         "Emit" => computations::end,
+        bend_net::interface::RETURN => computations::give_result,
         "Halt" => process::die,
 
         "IO.spawn" => effect!(computations::spawn),

@@ -43,6 +43,10 @@ fn exit_with(io: &EventLoop, code: u32, message: &[u8]) -> Next {
 pub fn die(io: &mut EventLoop, fields: &[Term]) -> Handled {
     let (code, message): (u32, Text) = Arguments::take(io.heap, fields)?;
     let exit = exit_with(io, code, &message.0);
+    if !io.book.exports.is_empty() {
+        io.ending.last_words = format!(": {}", String::from_utf8_lossy(&message.0));
+        return Ok(exit);
+    }
     io.world.speaker().map_or(Ok(()), |console| console.write_error(&line(message))).map(|()| exit)
 }
 

@@ -2,6 +2,7 @@
 
 mod body;
 mod call;
+mod interface;
 mod printable;
 mod select;
 mod shape;
@@ -9,6 +10,7 @@ mod tensor;
 
 use std::rc::Rc;
 
+pub(crate) use interface::interface;
 pub(crate) use printable::{is_action, is_printable};
 use rustc_hash::FxHashMap;
 pub(crate) use shape::{declared_shapes, is_live};

@@ -44,7 +44,7 @@ impl<'p> Shapes<'p> {
     }
 
     /// Gives the next question steps of its own, so that its answer does not depend on the earlier ones.
-    fn restart(&mut self) {
+    pub fn restart(&mut self) {
         self.eval = self.definitions.evaluator(EVERYTHING).limited(STEPS);
     }
 

@@ -1,4 +1,4 @@
-//! Who calls whom, among the defs that `main` reaches.
+//! Who calls whom, among the defs that the roots reach.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -24,9 +24,9 @@ pub(super) struct Caller {
 }
 
 impl CallGraph {
-    pub fn of(program: &dyn Program, main: DefId) -> CallGraph {
-        let (mut graph, mut pending) = (CallGraph::default(), vec![main]);
-        graph.callers.insert(main, Vec::new());
+    pub fn of(program: &dyn Program, roots: &[DefId]) -> CallGraph {
+        let (mut graph, mut pending) = (CallGraph::default(), roots.to_vec());
+        graph.callers.extend(roots.iter().map(|&root| (root, Vec::new())));
         let is_node = |constructor| matches!(Meaning::of(program, constructor), Meaning::Node(_));
         let mut stopping = Vec::new();
         while let Some(def) = pending.pop() {

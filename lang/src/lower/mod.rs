@@ -10,6 +10,7 @@ mod bulk;
 mod call_graph;
 mod cell;
 mod constructor;
+mod export;
 mod expr;
 mod lift;
 mod pattern;
@@ -27,6 +28,7 @@ use crate::ownership::Facts;
 use crate::typed::{Code, CtorId, DefId, Program, Shape, Signature, Site, Uses, Var};
 use builder::Builder;
 use call_graph::CallGraph;
+pub(crate) use export::lower_exports;
 
 /// What `main` gives.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,40 +39,16 @@ pub(crate) enum Entry {
 
 /// A Book in which a wire may still have any number of consumers. Unless it `offloads`, `f!(..)` is a plain call.
 pub(crate) fn lower(program: &dyn Program, facts: &Facts, main: DefId, entry: Entry, offloads: bool) -> Book {
-    let call_graph = CallGraph::of(program, main);
-    let mut lowering = Lowering {
-        program,
-        facts,
-        offloads,
-        current: None,
-        entry: None,
-        free_variables: FxHashMap::default(),
-        origin: bend_net::Origin::default(),
-        origins: FxHashMap::default(),
-        book: Book::default(),
-        defs: FxHashMap::default(),
-        pending: Vec::new(),
-        constructors: FxHashMap::default(),
-        sites: FxHashMap::default(),
-        texts: FxHashMap::default(),
-        gives_term: tail_calls::must_give_term(&call_graph),
-        call_graph,
-    };
+    let mut lowering = Lowering::new(program, facts, &[main], offloads);
     lowering.book.is_for_device = offloads;
-    lowering.book.aliases_arrays = program.relies_on_unsafe(main);
     lowering.book.main = lowering.define("start".into(), &[], |builder, _| {
         let value = builder.call(main, Vec::new());
         vec![builder.port(&value, Type::Any)]
     });
     if entry == Entry::Action {
-        let emit = |builder: &mut Builder, result| vec![builder.agent(Op::Make(Known::Emit.into()), result, Type::Any)];
-        lowering.book.finish = Some(lowering.define("finish".into(), &[Type::Any], emit));
+        lowering.define_finish();
     }
-    while let Some((def, entry)) = lowering.pending.pop() {
-        lowering.entry = entry;
-        lowering.lower_def(def);
-    }
-    lowering.book
+    lowering.finish()
 }
 
 /// A call of a def of Base in the program's own text. A def of Base that may stop the run is lowered once for each
@@ -105,7 +83,45 @@ struct Lowering<'a> {
     gives_term: FxHashSet<DefId>,
 }
 
-impl Lowering<'_> {
+impl<'a> Lowering<'a> {
+    fn new(program: &'a dyn Program, facts: &'a Facts, roots: &[DefId], offloads: bool) -> Self {
+        let call_graph = CallGraph::of(program, roots);
+        let mut lowering = Lowering {
+            program,
+            facts,
+            offloads,
+            current: None,
+            entry: None,
+            free_variables: FxHashMap::default(),
+            origin: bend_net::Origin::default(),
+            origins: FxHashMap::default(),
+            book: Book::default(),
+            defs: FxHashMap::default(),
+            pending: Vec::new(),
+            constructors: FxHashMap::default(),
+            sites: FxHashMap::default(),
+            texts: FxHashMap::default(),
+            gives_term: tail_calls::must_give_term(&call_graph),
+            call_graph,
+        };
+        lowering.book.aliases_arrays = roots.iter().any(|&root| program.relies_on_unsafe(root));
+        lowering
+    }
+
+    fn define_finish(&mut self) {
+        let emit = |builder: &mut Builder, result| vec![builder.agent(Op::Make(Known::Emit.into()), result, Type::Any)];
+        self.book.finish = Some(self.define("finish".into(), &[Type::Any], emit));
+    }
+
+    /// Lowers all that the roots reach.
+    fn finish(mut self) -> Book {
+        while let Some((def, entry)) = self.pending.pop() {
+            self.entry = entry;
+            self.lower_def(def);
+        }
+        self.book
+    }
+
     /// The number of a def's net, which will be lowered if it has not been.
     fn def_id(&mut self, def: DefId) -> bend_net::DefId {
         let copy = (def, self.entry.filter(|_| self.call_graph.may_stop.contains(&def)));

@@ -65,6 +65,7 @@ impl<'s, 'a> Frame<'s, 'a> {
         }
         let result = frame.expr(body);
         frame.trace.gives_back = result.regions_in_data();
+        frame.trace.always_gives_back = result.certain_regions();
 
         let earlier = Binding::identity(&key.arguments).import(&before.result, &mut frame.cuts);
         let result = frame.merge(&earlier, &result);

@@ -30,7 +30,8 @@ pub(crate) use scope::Scope;
 
 use self::describe::Words;
 use self::solution::Solution;
-use self::trace::Event;
+use self::solve::ContextId;
+use self::trace::{Event, Origin};
 use crate::diagnostic::Diagnostic;
 use crate::source::SourceMap;
 use crate::typed::{DefId, Program, Site};
@@ -74,6 +75,34 @@ pub(crate) fn analyse(program: &dyn Program, scope: &Scope, sources: &SourceMap)
     } else {
         Err(broken)
     }
+}
+
+/// What holds when these defs are called with any arguments. For each of their parameters, it also counts the views in
+/// it that every result holds.
+pub(crate) fn from_outside(
+    program: &dyn Program,
+    scope: &Scope,
+    sources: &SourceMap,
+    defs: &[DefId],
+) -> (Facts, Vec<Vec<usize>>) {
+    let mut roots = Vec::new();
+    let solution = Solution::from(program, scope, sources, |solver| {
+        roots.extend(defs.iter().map(|&def| solver.enter(def)));
+        roots.iter().flatten().copied().collect()
+    });
+    let given_back = |(&def, root): (&DefId, Option<ContextId>)| {
+        let signature = program.signature(def);
+        let mut counts = vec![0; signature.params.len()];
+        if let Some(trace) = root.filter(|_| !signature.is_unsafe).map(|root| &solution.contexts[root.0].trace) {
+            for (region, origin) in &trace.origins {
+                if let Origin::Given(param) = origin {
+                    counts[param.0 as usize] += usize::from(trace.always_gives_back.contains(region));
+                }
+            }
+        }
+        counts
+    };
+    (Facts::of(&solution), defs.iter().zip(roots).map(given_back).collect())
 }
 
 /// What the variable that is bound at `binder` owns, in each of the ways in which its def is called.

@@ -32,13 +32,21 @@ pub(super) type Caller = (ContextId, Option<Site>);
 impl<'a> Solution<'a> {
     /// Starts from `main`, and from each def that nothing calls.
     pub fn find(program: &'a dyn Program, scope: &Scope, sources: &'a SourceMap) -> Self {
+        Self::from(program, scope, sources, |solver| {
+            scope.defs.iter().filter_map(|&def| if solver.has_called(def) { None } else { solver.enter(def) }).collect()
+        })
+    }
+
+    /// Starts from the contexts that `enter` gives.
+    pub fn from(
+        program: &'a dyn Program,
+        scope: &Scope,
+        sources: &'a SourceMap,
+        enter: impl FnOnce(&mut Solver<'_>) -> Vec<ContextId>,
+    ) -> Self {
         let bodies = Arena::new();
         let mut solver = Solver::new(program, scope, &bodies);
-        let roots: Vec<_> = scope
-            .defs
-            .iter()
-            .filter_map(|&def| if solver.has_called(def) { None } else { solver.enter(def) })
-            .collect();
+        let roots = enter(&mut solver);
         let contexts = solver.contexts;
         let reach = Reach::from(roots, |id| contexts[id.0].trace.calls.clone());
         Solution { program, sources, has_unsafe: scope.has_unsafe, contexts, reach }

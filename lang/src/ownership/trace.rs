@@ -19,6 +19,8 @@ pub(super) struct Trace {
     /// The variables that hold a view and are used more than once.
     pub aliased: Vec<Var>,
     pub gives_back: Vec<Region>,
+    /// Those of them that no result lacks.
+    pub always_gives_back: Vec<Region>,
 }
 
 pub(super) enum Event {

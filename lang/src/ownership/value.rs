@@ -150,6 +150,17 @@ impl Value {
         data.flat_map(|variant| &variant.fields).flat_map(Value::regions_in_data).collect()
     }
 
+    /// Also leaves out those in a constructor that the value may not have.
+    pub fn certain_regions(&self) -> Vec<Region> {
+        match (self, self.variants()) {
+            (&Value::View { region, .. }, _) => vec![region],
+            (_, [only]) if !matches!(only.tag, Tag::Lambda(..)) => {
+                only.fields.iter().flat_map(Value::certain_regions).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     pub fn lambdas(&self) -> Vec<Tag> {
         let mut lambdas = Vec::new();
         self.visit(&mut |part| {

@@ -36,12 +36,12 @@ pub(crate) struct Specialised<'a> {
 }
 
 impl<'a> Specialised<'a> {
-    pub fn new(generic: &'a dyn Program, main: DefId) -> Self {
+    pub fn new(generic: &'a dyn Program, roots: &[DefId]) -> Self {
         let (copies, signatures, bodies, sizes) = Default::default();
         let (usages, budget) = (Usages::new(generic), FIRST_BUDGET.into());
         let program = Specialised { generic, usages, copies, signatures, bodies, sizes, budget };
         // Breadth first, so that a family of copies that multiplies cannot take the budget from the calls above it.
-        let (mut seen, mut pending) = (FxHashSet::from_iter([main]), VecDeque::from([main]));
+        let (mut seen, mut pending) = (FxHashSet::from_iter(roots.iter().copied()), VecDeque::from(roots.to_vec()));
         while let Some(def) = pending.pop_front() {
             for expr in expressions(&program.body(def)) {
                 if let Expr::Call(call) = expr

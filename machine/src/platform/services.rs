@@ -11,7 +11,7 @@ use crate::term::{Addr, Term};
 pub trait Services {
     /// Memory that starts on a cache line, or nothing if the limit has been reached.
     fn claim(&self, machine: &mut Machine, bytes: usize, zeroed: bool) -> Option<Addr>;
-    fn give_back(&self, addr: Addr, bytes: usize);
+    fn give_back(&self, addr: Addr);
     /// A [mirrored](crate::mirror) block is being freed.
     fn release_mirror(&self, block: Addr);
     /// A [foreign](Machine::foreign_block) one is.
@@ -60,7 +60,7 @@ impl Machine {
             self.services().release_mirror(addr);
             words & SIZE_BITS
         } else {
-            return self.services().give_back(addr, words as usize * 8);
+            return self.services().give_back(addr);
         };
         // It has been counted once.
         self.counts.frees -= 1;

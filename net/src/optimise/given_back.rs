@@ -20,6 +20,7 @@ pub fn drop_results_given_back(book: &mut Book) -> bool {
     let mut is_fixed = vec![false; book.defs.len()];
     let calls = Calls::new(book);
     calls.references().for_each(|reference| is_fixed[reference.to.index()] |= reference.fixes_signature());
+    book.roots().for_each(|root| is_fixed[root.index()] = true);
     for id in calls.callees_first(book.roots()).into_iter().filter(|id| !is_fixed[id.index()]) {
         identities[id.index()] = find(book, id, &mut identities);
     }

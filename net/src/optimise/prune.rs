@@ -72,7 +72,8 @@ pub fn keep_reachable_defs(book: &mut Book) -> Vec<DefId> {
     }
     let rename = |def: &mut DefId| *def = new_ids[def.index()];
     book.defs = order.iter().map(|old| std::mem::take(&mut book.defs[old.index()])).collect();
-    [&mut book.main].into_iter().chain(&mut book.finish).for_each(rename);
+    let exports = book.exports.iter_mut().map(|export| &mut export.def);
+    [&mut book.main].into_iter().chain(&mut book.finish).chain(exports).for_each(rename);
     for def in &mut book.defs {
         def.net.visit_mut(&mut |agent| match &mut agent.op {
             Op::Call(def) | Op::Closure(def) => rename(def),

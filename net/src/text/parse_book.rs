@@ -25,9 +25,10 @@ const DEEPEST_SWITCH: usize = 10_000;
 pub fn parse(text: &str) -> Result<Book, Problem<'_>> {
     let declaration =
         preceded(keyword("constructor"), cut((word, alt((keyword("enum").map(|()| None), fields.map(Some))))));
-    let (mut input, (main, finish, aliases, declared)) = (
+    let (mut input, (main, finish, exports, aliases, declared)) = (
         preceded(keyword("main"), word),
         opt(preceded(keyword("finish"), word)),
+        many0(preceded(keyword("export"), cut((word, preceded(tag("= "), rest_of_line))))),
         opt(keyword("aliases_arrays")),
         many0(declaration),
     )
@@ -67,6 +68,11 @@ pub fn parse(text: &str) -> Result<Book, Problem<'_>> {
     }
     book.main = reader.def_id(main);
     book.finish = finish.map(|name| reader.def_id(name));
+    for (name, signature) in exports {
+        let malformed = |error| Problem { at: name, message: format!("`{name}` has no signature: {error}") };
+        let signature = serde_json::from_str(&signature).map_err(malformed)?;
+        book.exports.push(crate::interface::Export { def: reader.def_id(name), signature });
+    }
     for (index, &at) in reader.def_names.iter().enumerate() {
         let missing = || Problem { at, message: format!("`{at}` is not defined") };
         book.defs.push(defs.remove(&DefId(index as u32)).ok_or_else(missing)?);

@@ -55,6 +55,10 @@ impl Display for Book {
         if let Some(finish) = self.finish {
             writeln!(f, "finish {}", defs[finish.index()])?;
         }
+        for export in &self.exports {
+            let signature = serde_json::to_string(&export.signature).map_err(|_| fmt::Error)?;
+            writeln!(f, "export {} = {signature}", defs[export.def.index()])?;
+        }
         if self.aliases_arrays {
             writeln!(f, "aliases_arrays")?;
         }

@@ -58,7 +58,25 @@ impl<'a> Heap<'a> {
 
     /// The value of a definition that takes nothing.
     pub fn call(&mut self, def: DefId) -> Result<Term, Error> {
-        self.evaluate(Term::reference(def.0), Term::era())
+        self.call_with(def, &[])
+    }
+
+    pub(crate) fn call_with(&mut self, def: DefId, arguments: &[Term]) -> Result<Term, Error> {
+        let arguments = arguments.iter().try_rfold(Term::era(), |rest, &argument| self.con(argument, rest))?;
+        self.evaluate(Term::reference(def.0), arguments)
+    }
+
+    /// The one word that it has allocated for itself.
+    pub(crate) fn into_root(self) -> Addr {
+        self.root
+    }
+
+    pub fn is_interruptible(&self) -> bool {
+        self.evaluator.is_interruptible()
+    }
+
+    pub fn check_in(&mut self) -> Result<(), Error> {
+        self.evaluator.check_in()
     }
 
     pub fn apply(&mut self, closure: Term, argument: Term) -> Result<Term, Error> {

@@ -75,5 +75,13 @@ pub trait Evaluator {
     }
     /// Reduces until no redex is left.
     fn reduce(&mut self) -> Result<(), Error>;
+    /// Whether the caller may ask for the call to stop. A host that waits must then [`Evaluator::check_in`] at each signal.
+    fn is_interruptible(&self) -> bool {
+        false
+    }
+    /// Fails if it has asked.
+    fn check_in(&mut self) -> Result<(), Error> {
+        Ok(())
+    }
     fn stats(&mut self) -> Result<Stats, Error>;
 }

@@ -64,9 +64,10 @@ pub static DEVICE_CALLBACKS: DeviceCallbacks = DeviceCallbacks { defer_fill, to_
 impl Worker {
     /// An error ends the run.
     pub(super) fn with_accelerator<T>(&self, work: impl FnOnce(&mut dyn Accelerator) -> Result<T, Error>) -> T {
-        let mut accelerator = self.accelerator.borrow_mut();
-        let accelerator = accelerator.as_deref_mut().expect("rules that launch kernels run with a device");
-        work(accelerator).unwrap_or_else(|error| self.halt(error))
+        self.out_of_rules(|| {
+            let outcome = work(self.accelerator.borrow_mut().as_deref_mut().expect("rules that launch have a device"));
+            outcome.unwrap_or_else(|error| self.halt(error))
+        })
     }
 }
 
@@ -110,7 +111,11 @@ extern "C" fn to_device(machine: &mut Machine, block: Addr, cell: Addr, writes: 
     })
 }
 
-pub(super) extern "C" fn to_host(machine: &mut Machine, block: Addr, writes: bool) {
+extern "C" fn to_host(machine: &mut Machine, block: Addr, writes: bool) {
+    fetch(machine, block, writes);
+}
+
+pub(super) fn fetch(machine: &mut Machine, block: Addr, writes: bool) {
     with_block(machine, block, |device, block, cells| Ok(((), device.to_host(block, cells, writes)?)));
 }
 

@@ -70,9 +70,10 @@ impl Chunks {
         true
     }
 
-    /// For the end of a run.
-    pub fn give_back(&mut self, memory: &Memory) {
-        self.free.get_mut().starts.drain(..).for_each(|start| memory.give_back(Addr(start), CHUNK_BYTES as usize));
+    /// To go with [`Memory::clear`].
+    pub fn clear(&self) {
+        *self.free.lock() = Free::default();
+        self.due.store(FIRST_SWEEP, Relaxed);
     }
 }
 
@@ -99,7 +100,7 @@ impl Free {
         }
         let (whole, parts): (Vec<_>, _) = runs.into_iter().partition(|run| run.end - run.start == CHUNK_BYTES);
         self.starts.retain(|start| whole.binary_search_by_key(start, |run| run.start).is_err());
-        whole.into_iter().for_each(|run| memory.give_back(Addr(run.start), CHUNK_BYTES as usize));
+        whole.into_iter().for_each(|run| memory.give_back(Addr(run.start)));
         self.runs = parts;
     }
 }

@@ -3,64 +3,72 @@
 use std::borrow::Cow;
 use std::{ptr, slice};
 
-use crossbeam::channel::{self, Receiver};
+use crossbeam::channel;
 
-use super::accelerator::{OpenAccelerator, to_host};
-use super::pool::{Pool, Settings};
+use super::accelerator::fetch;
+use super::engine::ShouldStop;
 use super::worker::Worker;
 use crate::host::{Evaluator, ForeignCells, Message};
 use crate::{Error, Stats};
+use bend_machine::cell::TERM_CELL;
 use bend_machine::geometry::View;
+use bend_machine::heap::MOST_SMALL;
+use bend_machine::mirror::{MIRRORED, SIZE_BITS};
+use bend_machine::platform::Services;
 use bend_machine::state::Machine;
 use bend_machine::term::{Addr, Term};
 use bend_machine::wire::Redex;
 
-/// Runs `host` on the first worker's thread, so that a call needs no hand-over.
-///
-/// The calling thread is given to `wait`, which returns what it receives.
-///
-/// After a fail-stop the other workers may be deep in fused rules. They are left there, and so is the heap.
-pub fn evaluate_with<T: Send + 'static>(
-    settings: Settings,
-    accelerator: Option<OpenAccelerator>,
-    host: impl FnOnce(&mut dyn Evaluator) -> Result<T, Error> + Send + 'static,
-    wait: impl FnOnce(&Receiver<Result<T, Error>>) -> Option<Result<T, Error>>,
-) -> Result<T, Error> {
-    let (outcomes, outcome) = channel::unbounded();
-    let failures = outcomes.clone();
-    let (pool, first) = Pool::new(settings, Box::new(move |error| drop(failures.send(Err(error)))));
-    pool.spawn(first, move |pool, local| {
-        Worker::start(pool, local, |worker, machine| {
-            let outcome = accelerator.map(|open| open()).transpose().and_then(|accelerator| {
-                worker.accelerator.replace(accelerator);
-                host(&mut Cpu { worker, machine })
-            });
-            _ = outcomes.send(outcome);
-        });
-    })?;
-    let outcome = wait(&outcome).expect("the pool holds a sender");
-    pool.close();
-    if outcome.is_ok() {
-        pool.join_threads();
-    }
-    outcome
+pub(crate) struct Cpu<'a, 'caller> {
+    pub(super) worker: &'a Worker,
+    pub machine: &'a mut Machine,
+    pub should_stop: Option<ShouldStop<'caller>>,
 }
 
-pub(super) struct Cpu<'a> {
-    pub worker: &'a Worker,
-    pub machine: &'a mut Machine,
+impl Cpu<'_, '_> {
+    /// Comes before the host reads the cells of a view, or writes them.
+    pub fn fetch_cells(&mut self, view: View, writes: bool) {
+        if self.machine.must_fetch(view, writes) {
+            let block = self.machine.block_of(view);
+            fetch(self.machine, block, writes);
+        }
+    }
+
+    /// Takes a large block of bare cells out of the heap, if this exclusive view is all that is left of it.
+    pub fn take_block(&mut self, view: View) -> Option<impl Send + Sync + use<>> {
+        let block = Some(view.owner.addr()).filter(|_| view.cells() != 0 && view.cell != TERM_CELL)?;
+        let size = self.machine.load(block.word(1));
+        // A small block may be the first object of a chunk.
+        if self.machine.load(block) != view.cells() || size & SIZE_BITS <= MOST_SMALL || self.machine.is_foreign(block)
+        {
+            return None;
+        }
+        if size & MIRRORED != 0 {
+            self.worker.release_mirror(block);
+        }
+        self.machine.counts.frees += 1;
+        self.worker.pool.memory.take(block)
+    }
+}
+
+/// For a worker that has been summoned.
+fn answer(worker: &Worker, should_stop: &mut Option<ShouldStop>) -> Result<(), Error> {
+    if worker.pool.cause_of_stop().is_none() && should_stop.as_mut().is_some_and(|ask| ask()) {
+        worker.pool.stop(Error::Interrupted);
+    }
+    worker.pool.cause_of_stop().map_or(Ok(()), Err)
 }
 
 /// Sends a closure to the device, and waits for the result. Other workers go on meanwhile.
 pub(super) fn offload(worker: &Worker, machine: &mut Machine, closure: Term) -> Result<Term, Error> {
     let no_device = || Error::platform("a call is marked for the device, and this back end has none");
-    let (mut heap, (reply, result)) = (Cpu { worker, machine }, channel::bounded(1));
-    let device = worker.pool.device.as_ref().ok_or_else(no_device)?;
+    let (mut heap, (reply, result)) = (Cpu { worker, machine, should_stop: None }, channel::bounded(1));
+    let device = worker.pool.code().device.as_ref().ok_or_else(no_device)?;
     device.send((Message::pack(&mut heap, closure)?, reply)).map_err(|_| no_device())?;
     result.recv().map_err(|_| no_device())??.unpack(&mut heap)
 }
 
-impl Evaluator for Cpu<'_> {
+impl Evaluator for Cpu<'_, '_> {
     fn read(&mut self, addr: Addr) -> Result<u64, Error> {
         Ok(self.machine.load(addr))
     }
@@ -73,18 +81,12 @@ impl Evaluator for Cpu<'_> {
     /// Whatever the host does with cells starts here.
     fn read_view(&mut self, boxed: Term) -> Result<View, Error> {
         let view = self.machine.contents(boxed);
-        if self.machine.must_fetch(view, false) {
-            let block = self.machine.block_of(view);
-            to_host(self.machine, block, false);
-        }
+        self.fetch_cells(view, false);
         Ok(view)
     }
 
     fn prepare_to_write(&mut self, view: View) {
-        if self.machine.must_fetch(view, true) {
-            let block = self.machine.block_of(view);
-            to_host(self.machine, block, true);
-        }
+        self.fetch_cells(view, true);
     }
 
     fn inspect(&mut self, addr: Addr, bytes: usize) -> Result<Cow<'_, [u8]>, Error> {
@@ -115,6 +117,14 @@ impl Evaluator for Cpu<'_> {
         view
     }
 
+    fn is_interruptible(&self) -> bool {
+        self.should_stop.is_some()
+    }
+
+    fn check_in(&mut self) -> Result<(), Error> {
+        if self.worker.is_summoned() { answer(self.worker, &mut self.should_stop) } else { Ok(()) }
+    }
+
     fn push(&mut self, a: Term, b: Term) {
         self.machine.push_redex(Redex { a, b });
     }
@@ -125,8 +135,15 @@ impl Evaluator for Cpu<'_> {
     }
 
     fn reduce(&mut self) -> Result<(), Error> {
-        self.worker.drain(self.machine);
-        self.worker.help_until(self.machine, || self.worker.pool.has_no_thieves());
+        let Cpu { worker, machine, should_stop } = self;
+        let reduce = || {
+            worker.drain(machine);
+            worker.help_until(machine, || worker.pool.has_no_thieves());
+        };
+        // SAFETY: the scheduler keeps the rule of `heed`.
+        if !unsafe { worker.stack.run(reduce, || answer(worker, should_stop).is_ok()) } {
+            return Err(worker.pool.cause_of_stop().expect("a stop has a cause"));
+        }
         // No effect may follow a kernel's fail-stop.
         self.worker.accelerator.borrow_mut().as_mut().map_or(Ok(()), |device| device.check())
     }

@@ -108,7 +108,7 @@ pub static CALLBACKS: Callbacks =
     Callbacks { new_chunk, adopt, claim, give_back, fail, offer, join, offload, trace, reduce_closure, worker_count };
 
 pub(super) fn worker_of<'worker>(machine: &Machine) -> &'worker Worker {
-    // SAFETY: `Worker::start` makes every machine, with itself as the services, and outlives it.
+    // SAFETY: `Worker::machine` makes every machine, with itself as the services, and outlives it.
     unsafe { &*ptr::from_ref(machine.services()).cast::<Worker>() }
 }
 
@@ -116,43 +116,60 @@ extern "C" fn worker_count(machine: &mut Machine) -> i64 {
     worker_of(machine).pool.remotes.len() as i64
 }
 
+/// Each call from the rules that takes a lock, or may, goes through this.
+fn called<T>(machine: &mut Machine, work: impl FnOnce(&mut Machine) -> T) -> T {
+    worker_of(machine).out_of_rules(|| work(machine))
+}
+
 extern "C" fn new_chunk(machine: &mut Machine) {
-    machine.new_chunk();
+    called(machine, Machine::new_chunk);
 }
 
 extern "C" fn adopt(machine: &mut Machine, class: u32) -> Addr {
-    machine.adopt(class)
+    called(machine, |machine| machine.adopt(class))
 }
 
 extern "C" fn claim(machine: &mut Machine, words: u64, zeroed: bool) -> Addr {
-    machine.claim(words, zeroed)
+    called(machine, |machine| machine.claim(words, zeroed))
 }
 
 extern "C" fn give_back(machine: &mut Machine, addr: Addr, words: u64) {
-    machine.give_back(addr, words);
+    called(machine, |machine| machine.give_back(addr, words));
 }
 
 extern "C" fn offload(machine: &mut Machine, closure: Term) -> Term {
-    machine.offload(closure)
+    called(machine, |machine| machine.offload(closure))
 }
 
 extern "C" fn trace(machine: &mut Machine, text: Term, stops: u32, site: u32) {
-    machine.trace(text, stops, site);
+    called(machine, |machine| machine.trace(text, stops, site));
 }
 
 extern "C" fn fail(machine: &mut Machine, cause: Cause, first: u64, second: u64) -> ! {
-    machine.fail(cause, first, second)
+    called(machine, |machine| machine.fail(cause, first, second))
 }
 
 pub(super) extern "C" fn offer(machine: &mut Machine, task: Task) {
+    called(machine, |machine| offer_branch(machine, task));
+}
+
+/// Answers true if no thief took the task, so that the caller must run the branch itself.
+pub(super) extern "C" fn join(machine: &mut Machine, task: Task) -> bool {
+    called(machine, |machine| join_branch(machine, task))
+}
+
+extern "C" fn reduce_closure(machine: &mut Machine, closure: Term, argument: Term) -> Term {
+    called(machine, |machine| apply_in_reducer(machine, closure, argument))
+}
+
+fn offer_branch(machine: &mut Machine, task: Task) {
     let worker = worker_of(machine);
     worker.offer(machine, Work::Branch(task, worker.local.index));
     // SAFETY: the caller's frame holds the task, and a thief never touches this field.
     unsafe { (*task.0.as_ptr()).offered_at = worker.started.elapsed().as_nanos() as u64 };
 }
 
-/// Answers true if no thief took the task, so that the caller must run the branch itself.
-pub(super) extern "C" fn join(machine: &mut Machine, task: Task) -> bool {
+fn join_branch(machine: &mut Machine, task: Task) -> bool {
     let worker = worker_of(machine);
     worker.shed_surplus(machine);
     // SAFETY: the caller's frame holds the task, and a thief never touches these fields.
@@ -172,7 +189,7 @@ pub(super) extern "C" fn join(machine: &mut Machine, task: Task) -> bool {
 }
 
 /// Applies a closure that has no fused rule. It makes no fork, so until it has its result, it is the newest redex.
-extern "C" fn reduce_closure(machine: &mut Machine, closure: Term, argument: Term) -> Term {
+fn apply_in_reducer(machine: &mut Machine, closure: Term, argument: Term) -> Term {
     let result = machine.wire();
     let node = machine.con(result, argument);
     machine.link(closure, node);

@@ -30,6 +30,6 @@ pub fn stack_size(workers: usize, max_memory: Option<u64>) -> usize {
     let address_space = getrlimit(Resource::As).current.unwrap_or(u64::MAX);
     let memory = physical_memory();
     let wanted = max_memory.map_or(AMPLE.min(memory / 4), |most| most.max(8 << 20).min(memory / 2));
-    // Under `ulimit -v`, the stacks leave most of the address space to the heap.
-    wanted.min(address_space / 4 / workers as u64).max(1 << 20) as usize + STACK_RESERVE
+    // Under `ulimit -v`, the stacks, and the host's, leave most of the address space to the heap.
+    wanted.min(address_space / 4 / (workers as u64 + 1)).max(1 << 20) as usize + STACK_RESERVE
 }

@@ -6,7 +6,9 @@
 
 mod accelerator;
 mod chunks;
+mod engine;
 mod evaluator;
+mod floats;
 mod fused;
 mod gate;
 mod limits;
@@ -16,11 +18,16 @@ mod models;
 mod origin;
 mod pool;
 mod sleep;
+mod stack;
+mod summons;
 mod surplus;
+mod ticker;
 mod worker;
 
 pub use accelerator::{Accelerator, DEVICE_CALLBACKS, DeviceCallbacks, OpenAccelerator, Validity};
-pub use evaluator::evaluate_with;
+pub use engine::{Code, Engine, Settings, ShouldStop, evaluate_with};
+pub(crate) use evaluator::Cpu;
 pub use fused::{CALLBACKS, Callbacks, FusedRules, Rule, RuleSource};
 pub use origin::current_origin;
-pub use pool::{DeviceCall, Settings};
+pub use pool::DeviceCall;
+pub use ticker::TICK;

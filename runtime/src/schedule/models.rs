@@ -4,9 +4,10 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
+use super::engine::Code;
 use super::evaluator::Cpu;
 use super::fused::{Task, TaskHeader, join, offer};
-use super::pool::{Pool, Settings};
+use super::pool::Pool;
 use super::sleep::Sleepers;
 use super::worker::Worker;
 use crate::host::Evaluator;
@@ -30,13 +31,12 @@ fn explore(interruptions: usize, model: impl Fn() + Send + Sync + Copy + 'static
 
 /// Runs `work` as the first worker, and then sees that every object has been freed.
 fn with_workers(threads: usize, work: impl FnOnce(&Worker, &mut Machine)) {
-    let settings =
-        Settings { code: Vec::new(), fused: None, sites: Vec::new(), threads, max_memory: None, device: None };
-    let (pool, local) = Pool::new(settings, Box::new(|error| panic!("{error}")));
-    Worker::start(pool.clone(), local, |worker, machine| {
-        work(worker, machine);
-        *worker.remote().counts.lock() = machine.counts;
-    });
+    let ((pool, local), code) = (Pool::new(threads, None), Code::default());
+    pool.set_code(&code);
+    let worker = Worker::new(pool.clone(), local).unwrap();
+    let mut machine = worker.machine();
+    work(&worker, &mut machine);
+    *worker.remote().counts.lock() = machine.counts;
     pool.close();
     pool.join_threads();
     assert_eq!(pool.remotes.iter().fold(0u64, |live, remote| live.wrapping_add(remote.counts.lock().live())), 0);
@@ -56,8 +56,7 @@ fn race(worker: &Worker, machine: &mut Machine, mut sides: Vec<Side>) -> u64 {
     };
     let own = sides.remove(0);
     for (local, side) in worker.pool.take_unstarted().into_iter().zip(sides) {
-        let start = move |pool, local| Worker::start(pool, local, |worker, machine| finish(side, worker, machine));
-        worker.pool.spawn(local, start).unwrap();
+        worker.pool.spawn(local, move |worker| finish(side, worker, &mut worker.machine())).unwrap();
     }
     finish(own, worker, machine);
     worker.pool.join_threads();
@@ -199,7 +198,7 @@ fn reduction_ends_only_once_stolen_work_is_done() {
     explore(3, || {
         with_workers(2, |worker, machine| {
             let wires = [machine.wire(), machine.wire()];
-            let mut cpu = Cpu { worker, machine };
+            let mut cpu = Cpu { worker, machine, should_stop: None };
             wires.iter().for_each(|&wire| cpu.push(wire, Term::era()));
             cpu.reduce().unwrap();
             assert_eq!(wires.map(|wire| cpu.machine.follow(wire)), [Term::era(); 2]);
@@ -237,7 +236,7 @@ fn each_branch_runs_once_and_its_join_sees_the_result() {
                 assert_eq!(machine.load(word), 1);
                 machine.deallocate(word, 1);
             }
-            Cpu { worker, machine }.reduce().unwrap();
+            Cpu { worker, machine, should_stop: None }.reduce().unwrap();
         })
     });
 }

@@ -1,34 +1,29 @@
-//! What the workers of one run share.
+//! What the workers of one engine share.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
+use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::{io, ptr};
 
 use crossbeam::channel::Sender;
 use crossbeam::utils::CachePadded;
-use parking_lot::Mutex;
+use parking_lot::{Condvar, Mutex};
 
 use super::chunks::Chunks;
-use super::fused::{RuleSource, Task};
+use super::engine::Code;
+use super::fused::Task;
 use super::gate::Gate;
 use super::limits::stack_size;
 use super::memory::Memory;
 use super::sleep::Sleepers;
+use super::summons::Summons;
 use super::surplus::Surplus;
+use super::worker::Worker;
 use crate::Error;
 use crate::host::Message;
 use crate::sync::{AtomicBool, AtomicUsize, Deque, JoinHandle, Parker, Stealer, ThreadBuilder, Unparker, fence};
 use bend_machine::state::Counts;
 use bend_machine::wire::Redex;
-
-pub struct Settings {
-    pub code: Vec<u32>,
-    pub fused: Option<Arc<dyn RuleSource>>,
-    pub sites: Vec<String>,
-    pub threads: usize,
-    pub max_memory: Option<u64>,
-    /// Where closures go that are to be applied on the device.
-    pub device: Option<Sender<DeviceCall>>,
-}
 
 /// A closure for the device to apply, and where to send the result.
 pub type DeviceCall = (Message, Sender<Result<Message, Error>>);
@@ -45,6 +40,7 @@ pub struct Remote {
     pub stealer: Stealer<Work>,
     pub gate: CachePadded<Gate>,
     pub unparker: Unparker,
+    pub summons: Summons,
     /// Up to date whenever the worker is idle.
     pub counts: Mutex<Counts>,
 }
@@ -57,18 +53,16 @@ pub struct Local {
 }
 
 pub struct Pool {
-    pub code: Vec<u32>,
-    pub fused: Option<Arc<dyn RuleSource>>,
-    pub sites: Vec<String>,
-    pub device: Option<Sender<DeviceCall>>,
+    /// That of the present call. A worker learns of it with its first task.
+    code: AtomicPtr<Code>,
     pub memory: Memory,
     pub chunks: Chunks,
     pub surplus: Surplus,
     pub remotes: Vec<CachePadded<Remote>>,
     pub sleepers: Sleepers,
     pub stack_size: usize,
-    /// Reports a fail-stop to the thread that started the run.
-    pub on_failure: Box<dyn Fn(Error) + Send + Sync>,
+    stop: Mutex<Stop>,
+    stop_has_changed: Condvar,
     /// The steals in progress. A thief counts itself before it takes a work, and stays counted until it has finished all
     /// that came of it. So once the first worker has no work of its own, zero means that the net is in normal form.
     thieves: CachePadded<AtomicUsize>,
@@ -78,38 +72,39 @@ pub struct Pool {
     threads: Mutex<Vec<JoinHandle<()>>>,
 }
 
-impl Drop for Pool {
-    fn drop(&mut self) {
-        self.chunks.give_back(&self.memory);
-    }
+/// How a call ends early. One worker gives the cause and summons all. Each of the others leaves its stack, counts itself
+/// and waits. The first then empties the heap, and starts the next round.
+#[derive(Default)]
+struct Stop {
+    cause: Option<Error>,
+    waiting: usize,
+    round: u64,
 }
 
 impl Pool {
     /// A pool, and the local of its first worker.
-    pub fn new(settings: Settings, on_failure: Box<dyn Fn(Error) + Send + Sync>) -> (Arc<Pool>, Local) {
-        let Settings { code, fused, sites, threads, max_memory, device } = settings;
+    pub fn new(threads: usize, max_memory: Option<u64>) -> (Arc<Pool>, Local) {
         let local = |index| Local { index, deque: Deque::new_lifo(), parker: Parker::new() };
         let mut locals: Vec<_> = (0..threads).map(local).collect();
         let remote = |local: &Local| Remote {
             stealer: local.deque.stealer(),
             gate: Gate::new(threads > 1).into(),
             unparker: local.parker.unparker().clone(),
+            summons: Summons::default(),
             counts: Mutex::default(),
         };
         let remotes = locals.iter().map(remote).map(CachePadded::new).collect();
         let first = locals.remove(0);
         let pool = Pool {
-            code,
-            fused,
-            sites,
+            code: AtomicPtr::default(),
             memory: Memory::new(max_memory),
-            device,
             chunks: Chunks::new(),
             surplus: Surplus::new(),
             remotes,
             sleepers: Sleepers::default(),
             stack_size: stack_size(threads, max_memory),
-            on_failure,
+            stop: Mutex::default(),
+            stop_has_changed: Condvar::new(),
             thieves: CachePadded::default(),
             closed: AtomicBool::new(false),
             unstarted: Mutex::new(locals),
@@ -118,16 +113,71 @@ impl Pool {
         (Arc::new(pool), first)
     }
 
-    pub fn spawn(
-        self: &Arc<Pool>,
-        local: Local,
-        work: impl FnOnce(Arc<Pool>, Local) + Send + 'static,
-    ) -> Result<(), Error> {
-        let pool = Arc::clone(self);
-        let builder = ThreadBuilder::new().name(format!("worker {}", local.index)).stack_size(self.stack_size);
-        let thread = builder.spawn(move || work(pool, local));
-        self.threads.lock().push(thread.map_err(|error| Error::Platform(format!("cannot start a thread: {error}")))?);
+    pub fn spawn(self: &Arc<Pool>, local: Local, work: impl FnOnce(&Worker) + Send + 'static) -> io::Result<()> {
+        let builder = ThreadBuilder::new().name(format!("worker {}", local.index));
+        let worker = Worker::new(Arc::clone(self), local)?;
+        let thread = builder.spawn(move || work(&worker))?;
+        self.threads.lock().push(thread);
         Ok(())
+    }
+
+    /// It must last until the call has ended.
+    pub fn set_code(&self, code: &Code) {
+        self.code.store(ptr::from_ref(code).cast_mut(), Relaxed);
+    }
+
+    /// Only for a worker that has some of a call's work.
+    pub fn code(&self) -> &Code {
+        // SAFETY: the call has not ended. Its first worker set this before it offered any task.
+        unsafe { &*self.code.load(Relaxed) }
+    }
+
+    pub fn summon(&self, worker: usize) {
+        self.remotes[worker].summons.send();
+        self.remotes[worker].unparker.unpark();
+    }
+
+    /// Ends the call, unless something else already has.
+    pub fn stop(&self, cause: Error) {
+        let mut stop = self.stop.lock();
+        if stop.cause.is_none() {
+            stop.cause = Some(cause);
+            // Under the lock, so that no summons comes after the recovery.
+            (0..self.remotes.len()).for_each(|worker| self.summon(worker));
+        }
+    }
+
+    pub fn cause_of_stop(&self) -> Option<Error> {
+        self.stop.lock().cause.clone()
+    }
+
+    /// For any worker but the first, once it has left its stack.
+    pub fn await_recovery(&self) {
+        let mut stop = self.stop.lock();
+        let round = stop.round;
+        stop.waiting += 1;
+        self.stop_has_changed.notify_all();
+        self.stop_has_changed.wait_while(&mut stop, |stop| stop.round == round);
+    }
+
+    /// For the first, after a stop. Gives its cause.
+    pub fn recover(&self) -> Error {
+        let (others, mut stop) = (self.threads.lock().len(), self.stop.lock());
+        self.stop_has_changed.wait_while(&mut stop, |stop| stop.waiting < others);
+        self.memory.clear();
+        self.chunks.clear();
+        self.surplus.clear();
+        self.thieves.store(0, Relaxed);
+        for remote in &self.remotes {
+            while !remote.stealer.is_empty() {
+                _ = remote.stealer.steal();
+            }
+            remote.summons.withdraw();
+            *remote.counts.lock() = Counts::default();
+        }
+        (stop.waiting, stop.round) = (0, stop.round + 1);
+        self.stop_has_changed.notify_all();
+        stop.cause.take().expect("a stop has a cause")
     }
 
     pub fn take_unstarted(&self) -> Vec<Local> {
@@ -177,7 +227,7 @@ impl Pool {
     pub fn join_threads(&self) {
         let threads = std::mem::take(&mut *self.threads.lock());
         for thread in threads {
-            // A worker that panicked has reported it through `on_failure`.
+            // A worker that panicked has stopped its call.
             let _ = thread.join();
         }
     }

@@ -55,6 +55,10 @@ impl Surplus {
         Surplus(Mutex::new(Chains([const { Vec::new() }; SMALL_CLASSES])))
     }
 
+    pub fn clear(&self) {
+        self.lock().0.fill(Vec::new());
+    }
+
     pub fn lock(&self) -> MutexGuard<'_, Chains> {
         self.0.lock()
     }

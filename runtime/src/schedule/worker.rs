@@ -1,9 +1,11 @@
 //! One thread's loop: reduce, offer, steal, sleep.
 
 use std::cell::{Cell, RefCell};
-use std::io::Write;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::io::{self, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::ptr;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
 use super::accelerator::Accelerator;
@@ -14,6 +16,8 @@ use super::limits::STACK_RESERVE;
 use super::origin::origin_word;
 use super::pool::{Local, Pool, Remote, Work};
 use super::sleep::Pace;
+use super::stack::Stack;
+use super::summons::unblock_signal;
 use crate::Error;
 use crate::sync::Backoff;
 use bend_machine::heap::SMALL_CLASSES;
@@ -32,6 +36,9 @@ const SHALLOW_STACK: u64 = 256 << 10;
 pub struct Worker {
     pub pool: Arc<Pool>,
     pub local: Local,
+    pub stack: Stack,
+    /// For the handler of a [summons](super::summons).
+    pub is_in_rules: AtomicBool,
     pub throttle: Throttle,
     /// What the times in its tasks count from.
     pub started: Instant,
@@ -40,6 +47,15 @@ pub struct Worker {
     has_offered: Cell<bool>,
     /// The highest that the machine's count of live objects has been seen since it last shed its free lists.
     most_live: Cell<i64>,
+    /// Itself, for its machine.
+    services: Cell<*const dyn Services>,
+}
+
+// SAFETY: the pointer is to the worker itself, which is in a box. An engine that has an accelerator stays on its thread.
+unsafe impl Send for Worker {}
+
+pub fn panicked() -> Error {
+    Error::Platform("internal error: a worker panicked".into())
 }
 
 fn address<T>(place: *const T) -> Addr {
@@ -47,19 +63,25 @@ fn address<T>(place: *const T) -> Addr {
 }
 
 impl Worker {
-    /// Makes this thread a worker, with a machine that cannot outlive it.
-    pub fn start(pool: Arc<Pool>, local: Local, work: impl FnOnce(&Worker, &mut Machine)) {
-        let worker = Worker {
+    pub fn new(pool: Arc<Pool>, local: Local) -> io::Result<Box<Worker>> {
+        Ok(Box::new(Worker {
+            stack: Stack::new(pool.stack_size)?,
             pool,
             local,
+            is_in_rules: AtomicBool::new(false),
             throttle: Throttle::default(),
             started: Instant::now(),
             accelerator: RefCell::default(),
             has_offered: Cell::new(false),
             most_live: Cell::new(0),
-        };
-        let services: &dyn Services = &worker;
-        let mut machine = Machine {
+            services: Cell::new(ptr::null::<Worker>()),
+        }))
+    }
+
+    /// A machine that holds nothing. It must not outlive this worker.
+    pub fn machine(&self) -> Machine {
+        self.services.set(self);
+        Machine {
             free_lists: [Addr::NULL; SMALL_CLASSES],
             fresh: Addr::NULL,
             fresh_end: Addr::NULL,
@@ -69,18 +91,51 @@ impl Worker {
             fuel: 0,
             site: 0,
             counts: Counts::default(),
-            code: address(worker.pool.code.as_ptr()),
-            services: address(&services),
-            gate: address(&*worker.remote().gate),
+            code: Addr::NULL,
+            services: address(self.services.as_ptr()),
+            gate: address(&*self.remote().gate),
             origin: address(origin_word()),
             has_fused_rules: false,
-            stack_limit: address(&worker).0 - (worker.pool.stack_size - STACK_RESERVE) as u64,
-            shallow_limit: address(&worker).0 - SHALLOW_STACK,
+            stack_limit: self.stack.top - (self.stack.bytes - STACK_RESERVE) as u64,
+            shallow_limit: self.stack.top - SHALLOW_STACK,
             bounce_closure: Term::EMPTY,
             bounce_argument: Term::EMPTY,
-        };
-        if catch_unwind(AssertUnwindSafe(|| work(&worker, &mut machine))).is_err() {
-            worker.halt(Error::Platform("internal error: a worker panicked".into()));
+        }
+    }
+
+    /// Points a machine at this thread, and at the code of the present call.
+    pub fn prepare(&self, machine: &mut Machine) {
+        let code = address(self.pool.code().words.as_ptr());
+        machine.has_fused_rules &= machine.code == code;
+        (machine.code, machine.origin) = (code, address(origin_word()));
+    }
+
+    /// The machine with which it goes on after the pool has recovered from a stop.
+    pub fn restart(&self) -> Machine {
+        // SAFETY: every worker has left its stack, and every task is gone.
+        unsafe { self.stack.clear() };
+        self.is_in_rules.store(false, Relaxed);
+        self.most_live.set(0);
+        if self.pool.remotes.len() > 1 {
+            self.remote().gate.open_wide();
+        }
+        self.machine()
+    }
+
+    /// The life of any worker but the first.
+    fn serve(&self) {
+        unblock_signal();
+        let (_presence, mut machine) = (self.present(), self.machine());
+        loop {
+            let help = || self.help_until(&mut machine, || self.pool.is_closed());
+            // SAFETY: the scheduler keeps the rule of `heed`. Only a stop summons this worker.
+            match catch_unwind(AssertUnwindSafe(|| unsafe { self.stack.run(help, || false) })) {
+                Ok(true) => return,
+                Ok(false) => {}
+                Err(_) => self.pool.stop(panicked()),
+            }
+            self.pool.await_recovery();
+            machine = self.restart();
         }
     }
 
@@ -88,22 +143,20 @@ impl Worker {
         &self.pool.remotes[self.local.index]
     }
 
-    /// Ends the run. The thread stays as it is, since fused rules cannot be unwound and others may be reading its stack.
+    /// Ends the call. The rule of [`Worker::heed`] holds here too.
     pub(super) fn halt(&self, error: Error) -> ! {
-        (self.pool.on_failure)(error);
-        loop {
-            std::thread::park();
-        }
+        self.pool.stop(error);
+        self.stack.pause();
+        // The host itself has met the error, so there are only frames of Rust.
+        resume_unwind(Box::new(()))
     }
 
     pub fn offer(&self, machine: &mut Machine, work: Work) {
         self.shed_surplus(machine);
         if !self.has_offered.replace(true) {
             for local in self.pool.take_unstarted() {
-                let serve =
-                    |worker: &Worker, machine: &mut Machine| worker.help_until(machine, || worker.pool.is_closed());
                 // If the system has no more threads to give, those that exist do the work.
-                let _ = self.pool.spawn(local, move |pool, local| Worker::start(pool, local, serve));
+                let _ = self.pool.spawn(local, Worker::serve);
             }
         }
         let site = if let Work::Branch(task, _) = &work { Some(task.site()) } else { None };
@@ -134,11 +187,27 @@ impl Worker {
         self.accelerator.borrow_mut().as_mut().and_then(|device| device.check().err())
     }
 
+    fn write_trace(&self, machine: &Machine, mut text: Term, stops: bool, site: u32) -> Result<(), Error> {
+        let (sites, mut words) = (&self.pool.code().sites, String::new());
+        while matches!(text.tag(), Tag::CTOR | Tag::PACKED) && text.label() == Known::SCon as u32 {
+            words.push(char::from_u32(machine.string_head(text).0 as u32).unwrap_or(char::REPLACEMENT_CHARACTER));
+            text = machine.string_tail(text);
+        }
+        let own = stops.then(|| Error::stated(&words).at(sites, site.into()));
+        self.earlier_failure().or(own).map_or(Ok(()), Err)?;
+        let place = site.checked_sub(1).and_then(|index| sites.get(index as usize));
+        let line = place.map_or_else(|| format!("{words}\n"), |place| format!("{place}: {words}\n"));
+        // A trace is no part of the result, so the run goes on if it cannot be written.
+        _ = io::stderr().write_all(line.as_bytes());
+        Ok(())
+    }
+
     fn fused_rules(&self, machine: &Machine) -> Option<&FusedRules> {
-        self.pool.fused.as_ref()?.rules(machine.counts.interactions)
+        self.pool.code().fused.as_ref()?.rules(machine.counts.interactions)
     }
 
     pub fn run(&self, machine: &mut Machine, work: Work) {
+        self.heed();
         match work {
             Work::Redex(redex) => {
                 machine.fuel = FUEL;
@@ -146,7 +215,7 @@ impl Worker {
                 machine.interact(redex);
             }
             Work::Branch(task, owner) => {
-                task.run(machine);
+                self.in_rules(|| task.run(machine));
                 self.pool.remotes[owner].unparker.unpark();
             }
         }
@@ -172,9 +241,11 @@ impl Worker {
         let backoff = Backoff::new();
         let mut pace = Pace::default();
         while !is_done() {
+            self.heed();
             if let Some(work) = self.pool.steal(self.local.index) {
                 let start = Instant::now();
                 machine.counts.steals += 1;
+                self.prepare(machine);
                 self.run(machine, work);
                 self.drain(machine);
                 self.shed_surplus(machine);
@@ -205,8 +276,8 @@ impl Services for Worker {
         self.pool.memory.claim(bytes, zeroed)
     }
 
-    fn give_back(&self, addr: Addr, bytes: usize) {
-        self.pool.memory.give_back(addr, bytes);
+    fn give_back(&self, addr: Addr) {
+        self.pool.memory.give_back(addr);
     }
 
     fn release_mirror(&self, block: Addr) {
@@ -232,29 +303,18 @@ impl Services for Worker {
         super::evaluator::offload(self, machine, closure).unwrap_or_else(|error| self.halt(error))
     }
 
-    fn trace(&self, machine: &Machine, mut text: Term, stops: bool, site: u32) {
-        let mut words = String::new();
-        while matches!(text.tag(), Tag::CTOR | Tag::PACKED) && text.label() == Known::SCon as u32 {
-            words.push(char::from_u32(machine.string_head(text).0 as u32).unwrap_or(char::REPLACEMENT_CHARACTER));
-            text = machine.string_tail(text);
-        }
-        let own = stops.then(|| Error::stated(&words).at(&self.pool.sites, site.into()));
-        if let Some(error) = self.earlier_failure().or(own) {
-            self.halt(error);
-        }
-        let place = site.checked_sub(1).and_then(|index| self.pool.sites.get(index as usize));
-        let line = place.map_or_else(|| format!("{words}\n"), |place| format!("{place}: {words}\n"));
-        // A trace is no part of the result, so the run goes on if it cannot be written.
-        _ = std::io::stderr().write_all(line.as_bytes());
+    fn trace(&self, machine: &Machine, text: Term, stops: bool, site: u32) {
+        self.write_trace(machine, text, stops, site).unwrap_or_else(|error| self.halt(error));
     }
 
     fn fail(&self, cause: Cause, details: [u64; 2], site: u32) -> ! {
         self.halt(
-            self.earlier_failure().unwrap_or_else(|| Error::reported(cause, details, &self.pool.sites, site.into())),
+            self.earlier_failure()
+                .unwrap_or_else(|| Error::reported(cause, details, &self.pool.code().sites, site.into())),
         )
     }
 
     fn fire_fused(&self, machine: &mut Machine, def: u32, slots: Addr) -> bool {
-        self.fused_rules(machine).is_some_and(|rules| rules.fire(machine, def, slots))
+        self.fused_rules(machine).is_some_and(|rules| self.in_rules(|| rules.fire(machine, def, slots)))
     }
 }

@@ -117,10 +117,6 @@ impl ThreadBuilder {
         self
     }
 
-    pub fn stack_size(self, _: usize) -> Self {
-        self
-    }
-
     pub fn spawn<T: Send + 'static>(self, work: impl FnOnce() -> T + Send + 'static) -> std::io::Result<JoinHandle<T>> {
         loom::thread::Builder::new().stack_size(1 << 15).spawn(work)
     }

@@ -1,0 +1,164 @@
+//! The defs that another language may call, and the types of what crosses.
+
+use std::fmt::{self, Display, Formatter};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{DefId, Scalar};
+
+/// The request by which an exported action gives its result to the event loop.
+pub const RETURN: &str = "$return";
+
+/// A root of a Book. It takes a term for each parameter, and gives one.
+#[derive(Clone, Debug, PartialEq, Hash)]
+pub struct Export {
+    pub def: DefId,
+    pub signature: Signature,
+}
+
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
+pub struct Signature {
+    pub name: String,
+    pub params: Vec<Param>,
+    pub result: Type,
+    /// Whether the def gives an `IO` of that.
+    pub is_action: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
+pub struct Param {
+    pub name: String,
+    pub ty: Type,
+    /// Whether a tensor in it may have a last stride other than one, which makes for slower code.
+    pub is_strided: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
+pub enum Type {
+    Unit,
+    Bool,
+    Number(#[serde(with = "by_number")] Scalar),
+    String,
+    /// Of two or more: pairs that nest to the right.
+    Tuple(Vec<Type>),
+    List(Box<Type>),
+    /// Never of another, since a caller could not tell their `None`s apart. That is a [`Type::Data`].
+    Maybe(Box<Type>),
+    Tensor(Tensor),
+    /// Any other datatype that is not recursive.
+    Data(Data),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Hash, Serialize, Deserialize)]
+pub struct Tensor {
+    /// A number that is stored bare, or `Enum` for `Bool`.
+    #[serde(with = "by_number")]
+    pub cell: Scalar,
+    pub rank: u32,
+    pub passing: Passing,
+    /// Whether it is an `Array` or a `Frozen`, whose length is a power of two.
+    pub is_array: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Passing {
+    /// Frozen: the def reads the caller's cells.
+    Lent,
+    /// Owned, and proved to be given back: the def writes the caller's cells.
+    InPlace,
+    /// Owned: the def gets a copy.
+    Owned,
+}
+
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
+pub struct Data {
+    pub name: String,
+    pub variants: Vec<Variant>,
+}
+
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
+pub struct Variant {
+    pub name: String,
+    /// Its number in the Book, or in the checked program until that has been lowered.
+    pub constructor: u32,
+    pub fields: Vec<(String, Type)>,
+}
+
+impl Type {
+    /// The types directly within it.
+    pub fn parts(&self) -> Vec<&Type> {
+        match self {
+            Type::Tuple(parts) => parts.iter().collect(),
+            Type::List(part) | Type::Maybe(part) => vec![part],
+            Type::Data(data) => data.variants.iter().flat_map(|variant| &variant.fields).map(|(_, ty)| ty).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn parts_mut(&mut self) -> Vec<&mut Type> {
+        match self {
+            Type::Tuple(parts) => parts.iter_mut().collect(),
+            Type::List(part) | Type::Maybe(part) => vec![part],
+            Type::Data(data) => data.variants.iter_mut().flat_map(|it| &mut it.fields).map(|(_, ty)| ty).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn tensors(&self) -> Vec<Tensor> {
+        match self {
+            Type::Tensor(tensor) => vec![*tensor],
+            _ => self.parts().into_iter().flat_map(Type::tensors).collect(),
+        }
+    }
+}
+
+/// As the source would have it, but for a datatype's arguments.
+impl Display for Type {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Type::Unit => f.write_str("Unit"),
+            Type::Bool | Type::Number(Scalar::Enum) => f.write_str("Bool"),
+            Type::Number(scalar) => write!(f, "{scalar:?}"),
+            Type::String => f.write_str("String"),
+            Type::Tuple(parts) => {
+                let spell = |ty: &Type| if let Type::Tuple(_) = ty { format!("({ty})") } else { ty.to_string() };
+                f.write_str(&parts.iter().map(spell).collect::<Vec<_>>().join(" & "))
+            }
+            Type::List(element) => write!(f, "List<{element}>"),
+            Type::Maybe(value) => write!(f, "Maybe<{value}>"),
+            &Type::Tensor(Tensor { cell, rank, passing, is_array }) => {
+                let (cell, sign) = (Type::Number(cell), if passing == Passing::Lent { "&" } else { "" });
+                match rank {
+                    _ if is_array => write!(f, "{sign}Array<{cell}>"),
+                    1 => write!(f, "{sign}Slice<{cell}>"),
+                    2 => write!(f, "{sign}Tile<{cell}>"),
+                    _ => write!(f, "{sign}Tensor<{cell}, {rank}n>"),
+                }
+            }
+            Type::Data(data) => f.write_str(&data.name),
+        }
+    }
+}
+
+impl Display for Signature {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let params: Vec<_> = self.params.iter().map(|param| format!("{}: {}", param.name, param.ty)).collect();
+        write!(f, "{}({}) -> ", self.name, params.join(", "))?;
+        if self.is_action { write!(f, "IO({})", self.result) } else { self.result.fmt(f) }
+    }
+}
+
+mod by_number {
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use crate::Scalar;
+
+    pub fn serialize<S: Serializer>(scalar: &Scalar, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_u32(*scalar as u32)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Scalar, D::Error> {
+        Scalar::from_repr(u32::deserialize(deserializer)?).ok_or_else(|| Error::custom("no scalar has this number"))
+    }
+}
