@@ -86,6 +86,19 @@ def String.split(s: String, +sep: Char) -> List<&2, String>:
     case SNil{}: [""]
     case SCon{+c, t}: String.split.fin(c, String.split(t, sep), Char.is_eq(c, sep))
 
+# From the end, so that it needs no stack and each piece is packed.
+def $run.String.split.go(reversed: String, +sep: Char, piece: String, later: List<&2, String>) -> List<&2, String>:
+  match reversed:
+    case SNil{}: piece <> later
+    case SCon{+c, t}:
+      if Char.is_eq(c, sep):
+        $run.String.split.go(t, sep, "", piece <> later)
+      else:
+        $run.String.split.go(t, sep, SCon{c, piece}, later)
+
+def $run.String.split(s: String, +sep: Char) -> List<&2, String>:
+  $run.String.split.go(String.reverse(s), sep, "", [])
+
 # Splits at each newline: a final newline gives a final empty line.
 def String.lines(s: String) -> List<&2, String>:
   String.split(s, '\n')

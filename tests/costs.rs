@@ -68,3 +68,16 @@ fn the_last_branch_of_a_sum_is_a_loop() {
     let [repeat] = all(&function(&module, "rule", "solutions").body, |inst| inst.op == Op::Loop)[..] else { panic!() };
     assert_eq!(all(&repeat.regions[0], |inst| matches!(inst.op, Op::Call(_))).len(), 1);
 }
+
+/// Each list takes 1,024 nodes, and so does the string, its reverse, and its pieces. A box for each number would add 3,072.
+#[test]
+fn wide_numbers_and_characters_are_packed() {
+    for (name, most) in [("packed_lists", 6 * 1024 + SET_UP), ("wide_edges", u64::MAX)] {
+        let path = repository().join(format!("tests/costs/{name}.bend"));
+        let source = std::fs::read_to_string(&path).expect("the program exists");
+        run("run-rs --stats", &path).assert_promised(&source, name);
+        let native = run("run-c --threads 1 --stats", &path);
+        native.assert_promised(&source, name);
+        assert!(native.stat("allocations") <= most, "{}", native.stderr);
+    }
+}

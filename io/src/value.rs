@@ -255,14 +255,9 @@ fn number(scalar: Scalar, bits: impl Into<u64>) -> Term {
     Term::pack(Tag::SCALAR, scalar as u32, bits.into())
 }
 
-/// A list or a string.
-fn chain(
-    heap: &mut Heap,
-    [cons, nil]: [Known; 2],
-    elements: impl DoubleEndedIterator<Item = Term>,
-) -> Result<Term, Error> {
-    let end = heap.make(nil, &[])?;
-    elements.rev().try_fold(end, |rest, element| heap.make(cons, &[element, rest]))
+fn list(heap: &mut Heap, elements: impl DoubleEndedIterator<Item = Term>) -> Result<Term, Error> {
+    let end = heap.make(Known::Nil, &[])?;
+    elements.rev().try_fold(end, |rest, element| heap.make(Known::Con, &[element, rest]))
 }
 
 fn wrap(heap: &mut Heap, constructor: Known, content: &impl Encode) -> Result<Term, Error> {
@@ -327,20 +322,20 @@ impl Encode for Text {
     fn encode(&self, heap: &mut Heap) -> Result<Term, Error> {
         // The standard library replaces maximal invalid sequences, just as the WHATWG decoder does.
         let text = String::from_utf8_lossy(&self.0);
-        chain(heap, [Known::SCon, Known::SNil], text.chars().map(|character| number(Scalar::Char, character)))
+        heap.make_string(text.chars())
     }
 }
 
 impl Encode for Bytes {
     fn encode(&self, heap: &mut Heap) -> Result<Term, Error> {
-        chain(heap, [Known::Con, Known::Nil], self.0.iter().map(|&byte| number(Scalar::U32, byte)))
+        list(heap, self.0.iter().map(|&byte| number(Scalar::U32, byte)))
     }
 }
 
 impl<T: Encode> Encode for Vec<T> {
     fn encode(&self, heap: &mut Heap) -> Result<Term, Error> {
         let elements: Vec<_> = self.iter().map(|element| element.encode(heap)).collect::<Result<_, _>>()?;
-        chain(heap, [Known::Con, Known::Nil], elements.into_iter())
+        list(heap, elements.into_iter())
     }
 }
 

@@ -13,7 +13,7 @@ pub const TERM_CELL: u32 = 0;
 /// The layout of an array of such values, unless they are records: see [`Machine::cell_for`].
 #[inline]
 pub fn cell_of(value: Term) -> u32 {
-    if value.is_number() && value.label() > Scalar::Nat as u32 { value.label() } else { TERM_CELL }
+    if value.is_number() && value.scalar() > Scalar::Nat as u32 { value.scalar() } else { TERM_CELL }
 }
 
 /// In bytes.

@@ -122,7 +122,9 @@ impl Machine {
     fn fire_on_wires(&mut self, opcode: Opcode, at: Cursor) -> u32 {
         match opcode {
             Opcode::CHECK => {
-                self.expect_rule((self.input(at, 2).0 >> 48) as u32 == self.argument(at, 1));
+                let value: Term = self.input(at, 2);
+                let kind = if value.is_number() { Term::pack(Tag::SCALAR, value.scalar(), 0) } else { value };
+                self.expect_rule((kind.0 >> 48) as u32 == self.argument(at, 1));
                 3
             }
             Opcode::CHECK_UNIQUE => {
@@ -207,7 +209,7 @@ impl Machine {
     #[inline]
     pub fn number_input(&mut self, at: Cursor, offset: u32) -> u64 {
         let number: Term = self.input(at, offset);
-        if number.tag() == Tag::WIDE { self.unbox_number(number.label(), number) } else { number.payload() }
+        self.unbox_number(number.scalar(), number)
     }
 
     #[inline]

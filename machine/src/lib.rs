@@ -30,6 +30,7 @@ pub mod string;
 pub mod term;
 pub mod view;
 mod watch;
+mod wide;
 pub mod wire;
 
 /// This crate as C, which is also CUDA.

@@ -9,7 +9,7 @@
 use super::number::Scalar;
 use super::reader::is_reader;
 use super::state::Machine;
-use super::term::{Addr, MOST_LABEL, Tag, Term, is_wide};
+use super::term::{Addr, MOST_LABEL, Tag, Term};
 
 /// A header is, from the top: 33 bits of count, 19 that number the constructor or definition, 12 that count fields.
 pub const ONE_REFERENCE: u64 = 0x8000_0000;
@@ -105,7 +105,7 @@ impl Machine {
 
     /// Gives up a reference, and says whether it was the last.
     #[inline]
-    fn let_go(&mut self, object: Term) -> bool {
+    pub fn let_go(&mut self, object: Term) -> bool {
         if self.is_unique(object) {
             return true;
         }
@@ -218,30 +218,6 @@ impl Machine {
             }
         }
         dead
-    }
-
-    /// The term for a number of the given [`Scalar`].
-    #[inline]
-    pub fn box_number(&mut self, scalar: u32, bits: u64) -> Term {
-        if !is_wide(scalar) {
-            return Term::pack(Tag::SCALAR, scalar, bits);
-        }
-        let object = self.object(Tag::WIDE, 0, 1);
-        self.set_field(object, 0, Term(bits));
-        Term::pack(Tag::WIDE, scalar, object.payload())
-    }
-
-    /// Consumes a number of the given [`Scalar`], for its bits.
-    #[inline]
-    pub fn unbox_number(&mut self, scalar: u32, number: Term) -> u64 {
-        if !is_wide(scalar) {
-            return number.payload();
-        }
-        let bits = self.field(number, 0).0;
-        if self.let_go(number) {
-            self.deallocate(number.addr(), 2);
-        }
-        bits
     }
 }
 

@@ -138,12 +138,13 @@ impl Machine {
             let tag = if kind == NodeKind::Object as u32 { Tag::CTOR } else { Tag::PACKED };
             return part.tag() == tag && self.id_of(part) == self.node_word(layout, node, Node::Constructor);
         }
-        if !part.is_number() || part.label() != self.node_word(layout, node, Node::Content) {
+        if !part.is_number() || part.scalar() != self.node_word(layout, node, Node::Content) {
             return false;
         }
         // `None{}` looks like an enum, but its place may hold a `Some` next.
         let id = part.payload() as u32;
-        part.label() != Scalar::Enum as u32 || (self.code_word(self.code_word(ENUMS, 0), id / 32) >> (id % 32)) & 1 != 0
+        part.scalar() != Scalar::Enum as u32
+            || (self.code_word(self.code_word(ENUMS, 0), id / 32) >> (id % 32)) & 1 != 0
     }
 
     /// Consumes a value, for a cell of this layout.
@@ -162,8 +163,8 @@ impl Machine {
             if kind != NodeKind::Object as u32 {
                 let bits = if kind == NodeKind::Bare as u32 {
                     part.0
-                } else if part.tag() == Tag::WIDE {
-                    self.field(part, 0).0
+                } else if part.is_number() {
+                    self.peek_number(part.scalar(), part)
                 } else {
                     part.payload()
                 };

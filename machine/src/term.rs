@@ -46,12 +46,14 @@ impl Tag {
     /// A constructor whose one field is such a number, and is the payload; the label numbers the constructor.
     /// Or a short string.
     pub const PACKED: Tag = Tag(9);
+    /// This and the next: an `F64` of a usual size, in the 61 bits below. See `wide.rs`.
+    pub const FLOAT: Tag = Tag(10);
     /// A boxed 64-bit number; the label is its [`Scalar`].
-    pub const WIDE: Tag = Tag(10);
-    pub const CTOR: Tag = Tag(11);
-    pub const CLOSURE: Tag = Tag(12);
+    pub const WIDE: Tag = Tag(12);
+    pub const CTOR: Tag = Tag(13);
+    pub const CLOSURE: Tag = Tag(14);
     /// A boxed view: an array or a frozen array.
-    pub const VIEW: Tag = Tag(13);
+    pub const VIEW: Tag = Tag(15);
 }
 
 pub const MOST_LABEL: u32 = 4095;
@@ -101,9 +103,10 @@ impl Term {
         self.0 & MOST_PAYLOAD
     }
 
+    /// The three bits below a word's address are for a [string](super::string).
     #[inline]
     pub fn addr(self) -> Addr {
-        Addr(self.payload())
+        Addr(self.0 & (MOST_PAYLOAD - 7))
     }
 
     #[inline]
@@ -118,11 +121,22 @@ impl Term {
 
     #[inline]
     pub fn is_number(self) -> bool {
-        self.tag() == Tag::SCALAR || self.tag() == Tag::WIDE
+        self.tag() == Tag::SCALAR || self.tag() == Tag::WIDE || self.is_float()
+    }
+
+    /// The [`Scalar`] of a number.
+    #[inline]
+    pub fn scalar(self) -> u32 {
+        if self.is_float() { Scalar::F64 as u32 } else { self.label() }
+    }
+
+    #[inline]
+    pub fn is_float(self) -> bool {
+        self.0 >> 61 == u64::from(Tag::FLOAT.0 / 2)
     }
 }
 
-/// Whether numbers of this [`Scalar`] are too wide for a payload.
+/// Whether numbers of this [`Scalar`] may be too wide for a payload.
 #[inline]
 pub fn is_wide(scalar: u32) -> bool {
     scalar >= Scalar::U64 as u32

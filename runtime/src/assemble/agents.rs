@@ -203,11 +203,11 @@ fn above_payload(tag: Tag, label: u32) -> u32 {
     (Term::pack(tag, label, 0).0 >> 48) as u32
 }
 
-/// The tag and label that every term of a type has.
+/// The tag and label that the terms of a type have, or that stand for those of a wide number.
 fn top_bits(ty: Type) -> Option<u32> {
     match ty {
         Type::Any => None,
-        Type::Scalar(scalar) => Some(above_payload(if ty.is_wide() { Tag::WIDE } else { Tag::SCALAR }, scalar as u32)),
+        Type::Scalar(scalar) => Some(above_payload(Tag::SCALAR, scalar as u32)),
         Type::Array | Type::Frozen => Some(above_payload(Tag::VIEW, 0)),
     }
 }

@@ -10,6 +10,7 @@ use bend_machine::geometry::View;
 use bend_machine::known::Known;
 use bend_machine::object::{ONE_REFERENCE, enum_term, header, header_fields, header_id, object_term};
 use bend_machine::state::Cause;
+use bend_machine::string::char_term;
 use bend_machine::term::{Addr, MOST_LABEL, Tag, Term};
 use bend_net::{CtorId, DefId, Scalar};
 
@@ -117,8 +118,8 @@ impl<'a> Heap<'a> {
 
     /// The fields of a constructor, which stay its own. Only reads.
     pub fn fields(&mut self, value: Term) -> Result<Vec<Term>, Error> {
-        if value.is_short_string() {
-            return Ok(vec![value.short_head(), value.short_tail()]);
+        if matches!(value.tag(), Tag::CTOR | Tag::PACKED) && value.label() == Known::SCon as u32 {
+            return Ok(self.uncons(value, Known::SCon, Known::SNil)?.into_iter().flat_map(<[_; 2]>::from).collect());
         }
         let count = if value.tag() == Tag::CTOR { header_fields(self.evaluator.read(value.addr())?) } else { 0 };
         (1..=count).map(|index| self.evaluator.read(value.addr().word(index)).map(Term)).collect()
@@ -127,6 +128,10 @@ impl<'a> Heap<'a> {
     /// Trades a reference to a constructor for one to each of its fields.
     pub fn open(&mut self, value: Term) -> Result<Vec<Term>, Error> {
         let fields = self.fields(value)?;
+        if value.is_counted() && fields.last().is_some_and(|tail| tail.is_counted() && tail.addr() == value.addr()) {
+            // The rest of a string is in the same node.
+            return Ok(fields);
+        }
         let is_shared = value.is_counted() && self.evaluator.read(value.addr())? >= 2 * ONE_REFERENCE;
         for (index, field) in (1..).zip(&fields).filter(|(_, field)| field.is_counted()) {
             if is_shared {
@@ -152,7 +157,8 @@ impl<'a> Heap<'a> {
         let mut word = |index| self.evaluator.read(list.addr().word(index));
         let bits = word(0)?;
         expect(header_id(bits) == cons as u32 && header_fields(bits) == 2)?;
-        Ok(Some((Term(word(1)?), Term(word(2)?))))
+        let (first, rest) = (Term(word(1)?), Term(word(2)?));
+        Ok(Some(if cons == Known::SCon { (list.node_head(first), list.node_tail(first, rest)) } else { (first, rest) }))
     }
 
     /// The elements of a list or the characters of a string, which stay its own. Only reads.
@@ -168,8 +174,10 @@ impl<'a> Heap<'a> {
     /// Only reads.
     pub(super) fn content(&mut self, value: Term) -> Result<Content, Error> {
         Ok(match value.tag() {
-            Tag::SCALAR if value.label() != Scalar::Enum as u32 => Content::Number(value.label(), value.payload()),
             Tag::WIDE => Content::Number(value.label(), self.evaluator.read(value.addr().word(1))?),
+            _ if value.is_number() && value.scalar() != Scalar::Enum as u32 => {
+                Content::Number(value.scalar(), value.number_bits(value.scalar()))
+            }
             _ => Content::Term(value),
         })
     }
@@ -208,6 +216,27 @@ impl<'a> Heap<'a> {
             Ok(enum_term(constructor as u32))
         } else {
             self.object(Tag::CTOR, constructor as u32, fields)
+        }
+    }
+
+    /// With as many characters to a node as fit.
+    pub fn make_string(&mut self, characters: impl DoubleEndedIterator<Item = char>) -> Result<Term, Error> {
+        let empty = enum_term(Known::SNil as u32);
+        let (mut first, mut rest) = (empty, empty);
+        for character in characters.rev().map(|character| char_term(character.into())) {
+            let mut longer = first.with_first(character);
+            if longer == Term::EMPTY {
+                if first != empty {
+                    rest = self.make(Known::SCon, &[first, rest])?;
+                }
+                longer = character;
+            }
+            first = longer;
+        }
+        if first == empty || (rest == empty && first.is_short_string()) {
+            Ok(first)
+        } else {
+            self.make(Known::SCon, &[first, rest])
         }
     }
 

@@ -40,12 +40,12 @@ impl Message {
             if !term.is_counted() {
                 return term;
             }
-            let number = *numbers.entry(term.payload()).or_insert_with(|| {
+            let number = *numbers.entry(term.addr().0).or_insert_with(|| {
                 objects.push(Object { term, header: 0 });
                 objects.len() - 1
             });
             objects[number].header += ONE_REFERENCE;
-            Term::pack(term.tag(), term.label(), number as u64)
+            Term::pack(term.tag(), term.label(), 8 * number as u64 + term.payload() % 8)
         };
         message.root = refer(&mut message.objects, value);
         let mut next = 0;
@@ -85,7 +85,7 @@ impl Message {
         let places = self.objects.iter().map(|object| heap.reserve(1 + u64::from(header_fields(object.header))));
         let places: Vec<Addr> = places.collect::<Result<_, _>>()?;
         let place = |term: Term| match term.is_counted() {
-            true => Term::pack(term.tag(), term.label(), places[term.payload() as usize].0),
+            true => Term::pack(term.tag(), term.label(), places[term.payload() as usize / 8].0 + term.payload() % 8),
             false => term,
         };
         let (mut fields, mut views) = (self.fields.into_iter(), self.views.into_iter());
