@@ -32,10 +32,14 @@ def staggered(e: Tile<U32>, h: Tile<U32>, steps: U32) -> Tile<U32>:
   return e
 
 @kernel
-def torus(x: Tile<U32>, steps: U32) -> Tile<U32>:
+def around(x: &Tile<U32>) -> Tile<U32>:
   (rows, cols) = shape(x)
+  return [x[(i + rows - 1) % rows, j] * 3 + x[wrap(i, 2, rows), (j + cols - 1) % cols] for i in 0..rows, j in 0..cols]
+
+@kernel
+def torus(x: Tile<U32>, steps: U32) -> Tile<U32>:
   for _ in 0..steps:
-    x = [x[(i + rows - 1) % rows, j] * 3 + x[wrap(i, 2, rows), (j + cols - 1) % cols] for i in 0..rows, j in 0..cols]
+    x = around(x)
   return x
 
 @kernel

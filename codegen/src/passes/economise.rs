@@ -85,7 +85,7 @@ pub fn makes_tensor(region: &Region, makers: &[bool]) -> bool {
 }
 
 /// Whether a loop with this body makes a tensor each time that it comes round.
-fn repeats_tensor(body: &Region, makers: &[bool]) -> bool {
+pub fn repeats_tensor(body: &Region, makers: &[bool]) -> bool {
     exits_without_tensor(body, makers).iter().all(|exit| matches!(exit, Exit::Return | Exit::Break))
 }
 
@@ -114,8 +114,9 @@ pub fn economise(module: &mut Module, is_usual: &[bool]) {
             has_fast_loop: false,
         };
         // What lies round a loop that the reducer arrives by is mostly its set-up, which is best left with it.
-        let is_mostly_slack =
-            is_maker || runs_once || function.body.insts.iter().any(|inst| economy.is_slack_loop(inst));
+        let is_mostly_slack = is_maker
+            || runs_once
+            || function.body.paths().iter().flat_map(|path| &path.insts).any(|inst| economy.is_slack_loop(inst));
         let is_long = economy.slack_size(&function.body, is_slack) >= LEAST_SLACK;
         economy.moves_loops = is_mostly_slack && is_long && !matches!(linkage, Linkage::Inline | Linkage::Unoptimised);
         if !is_usual {

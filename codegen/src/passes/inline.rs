@@ -3,7 +3,7 @@
 use petgraph::algo::tarjan_scc;
 use petgraph::graphmap::DiGraphMap;
 
-use super::economise::makes_tensor;
+use super::economise::{makes_tensor, repeats_tensor};
 use super::simplify::simplify;
 use crate::ir::{Builder, Exit, Function, FunctionId, Inst, Linkage, Module, Op, Region, Renaming, Routine};
 
@@ -13,6 +13,9 @@ const LARGEST_CALLEE: usize = 1200;
 const LARGEST_STRAIGHT: usize = 400;
 /// One that makes a tensor.
 const LARGEST_SLACK: usize = 40;
+/// A serial loop that is no longer takes in any callee, as a stencil's takes in its step.
+const LARGEST_DRIVER: usize = 40;
+const MOST_DRIVEN: usize = 3;
 /// Past this a function takes in no more, which keeps the work linear.
 const LARGEST_CALLER: usize = 4000;
 /// Inlining a deeper nest saves nothing, and would copy a long chain into each of its links.
@@ -24,12 +27,14 @@ struct Callee {
     size: usize,
     /// Whether a call costs next to nothing beside the tensor that it makes.
     is_slack: bool,
+    touches_cells: bool,
 }
 
 /// `usual` tells which functions of a module a run uses if it has the module from its start. The others keep their
 /// calls of loops: they are there for the reducer to arrive by, and a copy of each inner loop would be compiled for each.
 ///
-/// If it is `for_cpu`, a serial loop keeps its calls of functions that make a tensor, unless it has a number to tell them.
+/// If it is `for_cpu`, a long serial loop keeps its calls of functions that make a tensor, unless it has a number to tell
+/// them. One that always makes a tensor also keeps those that touch no cell.
 pub fn inline(module: &mut Module, for_cpu: bool, usual: impl FnOnce(&Module) -> Vec<bool>) {
     let mut calls: DiGraphMap<FunctionId, ()> = DiGraphMap::new();
     for id in module.ids() {
@@ -44,7 +49,7 @@ pub fn inline(module: &mut Module, for_cpu: bool, usual: impl FnOnce(&Module) ->
             if module[id].body.any(Inst::is_loop) && calls.neighbors(id).next().is_some() {
                 as_written.push((id, module[id].clone()));
             }
-            expand(&mut module[id], &callees);
+            expand(&mut module[id], &callees, for_cpu.then_some(&makers));
             if component.len() == 1 && !calls.contains_edge(id, id) {
                 makers[id.index()] = for_cpu && makes_tensor(&module[id].body, &makers);
                 callees[id.index()] = as_callee(&module[id], makers[id.index()]);
@@ -55,14 +60,15 @@ pub fn inline(module: &mut Module, for_cpu: bool, usual: impl FnOnce(&Module) ->
     callees.iter_mut().for_each(|callee| _ = callee.take_if(|it| it.function.body.any(Inst::is_loop)));
     for (id, function) in as_written.into_iter().filter(|(id, _)| !is_usual[id.index()]) {
         module[id] = function;
-        expand(&mut module[id], &callees);
+        expand(&mut module[id], &callees, for_cpu.then_some(&makers));
     }
 }
 
-fn expand(function: &mut Function, callees: &[Option<Callee>]) {
+/// `makers` says of each function whether it always makes a tensor.
+fn expand(function: &mut Function, callees: &[Option<Callee>], makers: Option<&[bool]>) {
     let mut b = Builder::over(function);
     let mut room = LARGEST_CALLER.saturating_sub(function.body.size());
-    expand_in(&mut b, &mut function.body, &mut Renaming::default(), Context::Once, callees, &mut room);
+    expand_in(&mut b, &mut function.body, &mut Renaming::default(), Context::Once, (callees, makers), &mut room);
     function.types = b.types;
     simplify(function);
 }
@@ -84,14 +90,25 @@ fn as_callee(function: &Function, makes_tensor: bool) -> Option<Callee> {
     let yields = function.body.yield_for(Exit::Return, &mut || b.fresh(&function.results));
     function.types = b.types;
     let is_slack = makes_tensor && size > LARGEST_SLACK;
-    (yields && function.body.exit == Exit::Yield).then_some(Callee { function, size, is_slack })
+    let touches_cells = function.body.any(|inst| matches!(inst.op, Op::Load(_) | Op::Store(_)));
+    (yields && function.body.exit == Exit::Yield).then_some(Callee { function, size, is_slack, touches_cells })
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Context {
     Once,
     Loop,
+    /// A short loop round a few calls.
+    Driver,
+    /// A longer one that always makes a tensor, beside which a call costs nothing.
+    Slack,
     Par,
+}
+
+fn is_driver(body: &Region) -> bool {
+    let mut calls = 0;
+    body.visit(&mut |inst| calls += inst.callees().len());
+    body.size() <= LARGEST_DRIVER && calls <= MOST_DRIVEN
 }
 
 fn expand_in(
@@ -99,7 +116,7 @@ fn expand_in(
     region: &mut Region,
     renaming: &mut Renaming,
     context: Context,
-    callees: &[Option<Callee>],
+    known @ (callees, makers): (&[Option<Callee>], Option<&[bool]>),
     room: &mut usize,
 ) {
     let open = b.begin(&[]);
@@ -109,7 +126,14 @@ fn expand_in(
             let is_small = callee.size <= LARGEST_STRAIGHT || callee.function.body.any(Inst::is_loop);
             let gains =
                 !callee.is_slack || inst.args.iter().any(|arg| arg.constant().is_some_and(|number| number != 0));
-            context == Context::Par || (context == Context::Loop && is_small && gains && callee.size <= *room)
+            let fits = is_small && callee.size <= *room;
+            match context {
+                Context::Once => false,
+                Context::Loop => fits && gains,
+                Context::Driver => fits,
+                Context::Slack => fits && gains && callee.touches_cells,
+                Context::Par => true,
+            }
         };
         if let Op::Call(id) = inst.op
             && let Some(Callee { function, size, .. }) = callees[id.index()].as_ref().filter(pays)
@@ -122,7 +146,8 @@ fn expand_in(
                 own.all(&function.body.args)
             });
             // Its own calls are in a loop now.
-            expand_in(b, &mut copy, renaming, Context::Loop, callees, room);
+            let inside = if context == Context::Slack { context } else { Context::Loop };
+            expand_in(b, &mut copy, renaming, inside, known, room);
             copy.insts.into_iter().for_each(|inner| b.append(inner));
             renaming.bind(&inst.results, &copy.args);
             continue;
@@ -130,12 +155,14 @@ fn expand_in(
         for inner in &mut inst.regions {
             let inside = match inst.op {
                 Op::Par(_) => Context::Par,
+                Op::Loop if is_driver(inner) => Context::Driver,
+                Op::Loop if makers.is_some_and(|makers| repeats_tensor(inner, makers)) => Context::Slack,
                 Op::Loop => Context::Loop,
                 // An arm that leaves the loop runs once.
-                _ if context == Context::Loop && inner.exit == Exit::Return => Context::Once,
+                _ if context != Context::Par && inner.exit == Exit::Return => Context::Once,
                 _ => context,
             };
-            expand_in(b, inner, renaming, inside, callees, room);
+            expand_in(b, inner, renaming, inside, known, room);
         }
         b.append(inst);
     }
