@@ -13,6 +13,10 @@ use support::{CPU_MODES, EMULATOR, Finished, bend, nvrtc_report, repository, run
 /// Runs a program, given its path and its text.
 type Way = fn(&Path, &str);
 
+/// NVRTC takes seconds for each program, and most would give it the same evaluator. These have each kind of rule and kernel.
+const FOR_NVRTC: &str =
+    "bulk data_layouts flat_bulk forks histogram matmul range_fork shared_arrays stencil string_layouts tail_calls";
+
 fn main() {
     let entries = fs::read_dir(repository().join("tests/run")).expect("tests/run exists");
     let mut programs: Vec<_> = entries.map(|entry| entry.expect("tests/run is readable").path()).collect();
@@ -22,11 +26,16 @@ fn main() {
     let mut trials = Vec::new();
     for path in programs {
         let source = fs::read_to_string(&path).expect("a test program is UTF-8");
-        let is_heavy = source.lines().any(|line| line == "# heavy");
+        let program = path.file_stem().unwrap_or_default().to_string_lossy();
+        let applies = |&(way, _): &(&str, Way)| match way {
+            "emulator" => !source.lines().any(|line| line == "# heavy"),
+            "nvrtc" => FOR_NVRTC.split(' ').any(|name| name == program),
+            _ => true,
+        };
         let ways: [(_, Way); 4] =
             [("cpu", on_the_cpu), ("text", through_text), ("emulator", on_the_emulator), ("nvrtc", through_nvrtc)];
-        for (way, test) in ways.into_iter().filter(|&(way, _)| !(is_heavy && way == "emulator")) {
-            let name = format!("{}::{way}", path.file_stem().unwrap_or_default().display());
+        for (way, test) in ways.into_iter().filter(applies) {
+            let name = format!("{program}::{way}");
             let (path, source) = (path.clone(), source.clone());
             let trial = Trial::test(name, move || {
                 test(&path, &source);
