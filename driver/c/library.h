@@ -1,5 +1,16 @@
 // The start of a library's source. It loads the run time that it carries, which `capi/src/lib.rs` is the other side of.
-// `payload` holds that, RUN_TIME_BYTES of it, and then the bundles.
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+// Once it has been built, the run time takes the place of the mark, and the bundles follow that.
+static const unsigned char payload[PAYLOAD_BYTES] = PAYLOAD_MARK;
 
 static struct {
   bend_error *(*load)(const unsigned char *bundles, size_t bytes, const void **units);

@@ -18,9 +18,8 @@ use crate::{Bundle, Context, Error, Unit};
 
 pub const HEADER_START: &str = "// Made by `bend build --library`.";
 const MARK: &str = "Bend puts its payload here";
-const INCLUDES: [&str; 8] = ["dlfcn", "errno", "pthread", "stdio", "stdlib", "string", "sys/mman", "unistd"];
 /// The run time's threads and its signal handler may outlive any handle on the library.
-const FLAGS: &[&str] = &["-std=gnu11", "-O1", "-shared", "-fPIC", "-pthread", "-ldl", "-Wl,-z,nodelete"];
+const FLAGS: &[&str] = &["-std=gnu11", "-D_GNU_SOURCE", "-O1", "-shared", "-fPIC", "-pthread", "-ldl", "-Wl,-z,nodelete"];
 
 pub struct Library {
     pub header: String,
@@ -46,7 +45,7 @@ impl Context {
             payload.extend((bundle.len() as u64).to_le_bytes().into_iter().chain(bundle));
         }
         let header = Header::new(name, &dense, &unexported);
-        let source = library_source(&header, run_time.len(), payload.len().max(MARK.len()));
+        let source = library_source(&header, run_time.len(), payload.len());
         // As a library, the toolchain would divide it as it does rules.
         let built = bend_toolchain::build(Language::C, Product::Executable, &source, FLAGS).map_err(Error::platform)?;
         let mut contents = built.contents().to_vec();
@@ -58,12 +57,9 @@ impl Context {
 }
 
 fn library_source(header: &Header, run_time_bytes: usize, payload_bytes: usize) -> String {
-    let includes = INCLUDES.map(|name| format!("#include <{name}.h>\n")).concat();
-    let payload = format!("static const unsigned char payload[{payload_bytes}] = \"{MARK}\";");
-    let (common, start) = (include_str!("../../c/bend.h"), include_str!("../../c/library.h"));
-    let loader =
-        format!("#define _GNU_SOURCE\n{includes}{common}\n#define RUN_TIME_BYTES {run_time_bytes}\n{payload}\n{start}");
-    [loader.as_str(), &header.declarations, &header.definitions].join("\n")
+    let sizes = format!("#define RUN_TIME_BYTES {run_time_bytes}\n#define PAYLOAD_BYTES {payload_bytes}");
+    let mark = format!("#define PAYLOAD_MARK \"{MARK}\"");
+    [&header.declarations, &sizes, &mark, include_str!("../../c/library.h"), &header.definitions].join("\n")
 }
 
 /// Those that may use a caller's cells where they lie, for any strides.

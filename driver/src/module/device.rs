@@ -1,4 +1,4 @@
-//! Calls whose loops run on a device. An open device stays on one thread, so they are made there, one at a time.
+//! Calls whose loops run on a device. An open device stays on one thread, so they are made there.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -17,7 +17,7 @@ type Call<'a> = &'a (dyn Fn(&mut Engine, Option<ShouldStop>) -> Result<Value, Er
 
 pub struct OnDevice {
     open: Open,
-    /// Started by the first call, and again after one that fails, since a fail-stop leaves a device unusable.
+    /// A call that finds none starts one. It keeps none after an error, since a fail-stop leaves a device unusable.
     server: OfProcess<Mutex<Option<Server>>>,
 }
 
@@ -47,8 +47,8 @@ impl OnDevice {
         if !self.server.is_here() {
             return Err(Error::platform("a child of `fork` cannot use its parent's device: start it by `spawn`"));
         }
-        let mut server = self.server.value.lock();
-        let running = server.take().map_or_else(|| Server::start(Arc::clone(&self.open), max_memory), Ok)?;
+        let idle = self.server.value.lock().take();
+        let running = idle.map_or_else(|| Server::start(Arc::clone(&self.open), max_memory), Ok)?;
         let ((reply, outcome), is_cancelled) = (channel::bounded(1), Arc::<AtomicBool>::default());
         // SAFETY: this waits below until the server has finished with it. If it unwinds, dropping `running` does.
         let call = unsafe { std::mem::transmute::<Call, Call<'static>>(call) };
@@ -66,7 +66,7 @@ impl OnDevice {
                 Err(RecvTimeoutError::Timeout) => {}
             }
         };
-        *server = Some(running);
+        self.server.value.lock().get_or_insert(running);
         if is_cancelled.load(Relaxed) { Err(Error::Interrupted) } else { Ok(value) }
     }
 }

@@ -27,7 +27,12 @@ impl Summons {
     pub fn send(&self) {
         self.is_due.store(true, Release);
         // SAFETY: the thread is alive, and the signal has its handler.
-        self.thread.lock().inspect(|&thread| _ = unsafe { libc::pthread_kill(thread, handled_signal()) });
+        unsafe {
+            let thread = self.thread.lock();
+            if let Some(other) = thread.filter(|&thread| thread != libc::pthread_self()) {
+                libc::pthread_kill(other, handled_signal());
+            }
+        }
     }
 
     pub fn withdraw(&self) {
