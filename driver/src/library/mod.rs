@@ -19,7 +19,8 @@ use crate::{Bundle, Context, Error, Unit};
 pub const HEADER_START: &str = "// Made by `bend build --library`.";
 const MARK: &str = "Bend puts its payload here";
 /// The run time's threads and its signal handler may outlive any handle on the library.
-const FLAGS: &[&str] = &["-std=gnu11", "-D_GNU_SOURCE", "-O1", "-shared", "-fPIC", "-pthread", "-ldl", "-Wl,-z,nodelete"];
+const FLAGS: &[&str] =
+    &["-std=gnu11", "-D_GNU_SOURCE", "-O1", "-shared", "-fPIC", "-pthread", "-ldl", "-Wl,-z,nodelete"];
 
 pub struct Library {
     pub header: String,

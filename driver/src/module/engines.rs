@@ -1,7 +1,8 @@
 //! The engines that a module's calls have finished with. Calls that overlap each take one, and wait for nothing.
 
 use std::mem::ManuallyDrop;
-use std::process;
+use std::sync::Once;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use bend_ranks::Ranks;
 use bend_runtime::schedule::Engine;
@@ -41,16 +42,26 @@ impl Engines {
 /// Something that has threads. A child of `fork` has none of them, so it must neither use it nor drop it.
 pub struct OfProcess<T> {
     pub value: ManuallyDrop<T>,
-    process: u32,
+    forks: u32,
+}
+
+/// How many lie between this process and the first that counted. To ask for its id would be a fifth of a short call.
+static FORKS: AtomicU32 = AtomicU32::new(0);
+
+extern "C" fn count_fork() {
+    FORKS.fetch_add(1, Relaxed);
 }
 
 impl<T> OfProcess<T> {
     pub fn new(value: T) -> OfProcess<T> {
-        OfProcess { value: ManuallyDrop::new(value), process: process::id() }
+        static COUNTING: Once = Once::new();
+        // SAFETY: the handler only changes an atomic number.
+        COUNTING.call_once(|| assert_eq!(unsafe { libc::pthread_atfork(None, None, Some(count_fork)) }, 0));
+        OfProcess { value: ManuallyDrop::new(value), forks: FORKS.load(Relaxed) }
     }
 
     pub fn is_here(&self) -> bool {
-        self.process == process::id()
+        self.forks == FORKS.load(Relaxed)
     }
 }
 
