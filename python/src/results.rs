@@ -52,6 +52,11 @@ impl<'py> Builder<'_, 'py> {
             }
             (Type::Maybe(ty), Value::Items(mut value)) if !value.is_empty() => self.object(ty, value.remove(0)),
             (Type::Unit | Type::Maybe(_), _) => Ok(py.None().into_bound(py)),
+            (Type::Data(data), Value::Variant(index, fields))
+                if data.variants[index].name == "None" && fields.is_empty() =>
+            {
+                Ok(py.None().into_bound(py))
+            }
             (Type::Data(data), Value::Variant(index, fields)) => {
                 let variant = &data.variants[index];
                 let fields = PyTuple::new(py, self.all(variant.fields.iter().map(|(_, ty)| ty), fields)?)?;
