@@ -12,8 +12,24 @@ use crate::bend::{Bend, Finished};
 use crate::generate::{Program, Theme, proofs, source};
 
 /// What Base's effects on files, processes, the network and the clock are called. No mutant that has one is run.
-const EFFECTS: [&str; 12] =
-    ["File", "Process", "TCP", "UDP", "Socket", "Listener", "Npy", "Raw", "Png", "Source", "IO.sleep", "IO.within"];
+const EFFECTS: [&str; 16] = [
+    "File",
+    "Process",
+    "TCP",
+    "UDP",
+    "Socket",
+    "Listener",
+    "Npy",
+    "Raw",
+    "Png",
+    "Npz",
+    "Csv",
+    "Safetensors",
+    "Spread",
+    "Ranks",
+    "IO.sleep",
+    "IO.within",
+];
 /// The stops that the types of a checked program rule out.
 const IMPOSSIBLE_STOPS: [&str; 3] = ["no case for its value", "wrong type", "ownership fact is false"];
 /// Seconds of CPU. A checker that takes longer hangs, but a program may rightly run for longer.
