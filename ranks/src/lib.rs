@@ -217,7 +217,8 @@ impl Ranks {
             }
             let (is_idle, Some(bridge)) = (post.is_idle(), &mut post.bridge) else { return Some(Ok(())) };
             is_idle.then(|| barrier.get_or_insert_with(|| bridge.barrier())).and_then(|it| bridge.finish(it))?;
-            post.bridge.take().map(|bridge| Ok(bridge.end()))
+            post.bridge.take()?.end();
+            Some(Ok(()))
         })
     }
 }

@@ -144,7 +144,7 @@ fn no_such_name<'a>(kind: &str, wanted: &str, names: impl IntoIterator<Item = &'
     let shown: Vec<_> = names.iter().take(NAMES_SHOWN).map(|name| quoted(name)).collect();
     let found = match names.len() {
         0 => "none".to_owned(),
-        ..=NAMES_SHOWN => shown.join(", "),
+        1..=NAMES_SHOWN => shown.join(", "),
         count => format!("{} and {} more", shown.join(", "), count - NAMES_SHOWN),
     };
     Failure::mismatch(Errno::NOKEY, format!("{kind} named {}", quoted(wanted)), found)

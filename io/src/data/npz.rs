@@ -59,7 +59,7 @@ fn open_member(archive: &Shared, index: usize, size: u64) -> Result<Source> {
     let (header_bytes, header) = npy::read_header(&mut archive.lock().by_index(index)?)?;
     must_hold(size.saturating_sub(header_bytes), header.encoding, header_bytes, &header.shape)?;
     let member = Member { archive: Arc::clone(archive), index, header_bytes };
-    Source::new(header.encoding, &header.shape, Bytes::InArchive(member)).map(|source| header.arrange(source))
+    Source::new(header.encoding, &header.shape, Bytes::Archive(member)).map(|source| header.arrange(source))
 }
 
 impl Member {

@@ -28,7 +28,7 @@ pub fn open(path: &Path, rank: u32) -> Result<Source> {
     let shape = [rows.into(), columns.into(), colour.samples() as u64];
     let shape = if rank == 2 && colour == ColorType::Grayscale { &shape[..2] } else { &shape };
     let encoding = if depth == BitDepth::Sixteen { Encoding::U16 } else { Encoding::U8 };
-    let mut source = Source::new(encoding, shape, Bytes::InMemory(samples))?;
+    let mut source = Source::new(encoding, shape, Bytes::Memory(samples))?;
     source.is_big_endian = true;
     Ok(source)
 }

@@ -38,7 +38,7 @@ pub fn open(path: &Path, wanted: Option<&str>) -> Result<Entries> {
         let lacking = || Failure::mismatch(Errno::INVAL, "a type that Bend can widen", info.dtype);
         let encoding = Encoding::ALL[STORED.iter().position(|&stored| stored == info.dtype).ok_or_else(lacking)?];
         let shape: Vec<_> = info.shape.iter().map(|&extent| extent as u64).collect();
-        let bytes = Bytes::InFile { file: Arc::clone(&file), offset: start + info.data_offsets.0 as u64 };
+        let bytes = Bytes::File { file: Arc::clone(&file), offset: start + info.data_offsets.0 as u64 };
         let mut source = Source::new(encoding, &shape, bytes)?;
         source.may_be_mapped = true;
         Ok(source)

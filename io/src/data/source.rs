@@ -35,13 +35,13 @@ pub struct Source {
 
 pub(super) enum Bytes {
     /// They go from the file to the block with no stop between.
-    InFile {
+    File {
         file: Arc<File>,
         offset: u64,
     },
     /// A pipe's length is not known until it has been read.
-    InMemory(Vec<u8>),
-    InArchive(npz::Member),
+    Memory(Vec<u8>),
+    Archive(npz::Member),
 }
 
 /// Fills a buffer with the next bytes of a source.
@@ -96,16 +96,16 @@ impl Source {
             Some(left) => {
                 let offset = file.stream_position()?;
                 file.seek_relative(left.min(wanted).cast_signed())?;
-                (left, Bytes::InFile { file: file.into(), offset })
+                (left, Bytes::File { file: file.into(), offset })
             }
-            None => read_up_to(file, wanted).map(|bytes| (bytes.len() as u64, Bytes::InMemory(bytes)))?,
+            None => read_up_to(file, wanted).map(|bytes| (bytes.len() as u64, Bytes::Memory(bytes)))?,
         };
         must_hold(found, encoding, offset, shape)?;
         Source::new(encoding, shape, bytes)
     }
 
     pub(super) fn of_bytes(dtype: Dtype, bytes: Vec<u8>) -> Result<Source> {
-        Source::new(dtype.encoding, &[whole_cells(dtype, bytes.len() as u64)?], Bytes::InMemory(bytes))
+        Source::new(dtype.encoding, &[whole_cells(dtype, bytes.len() as u64)?], Bytes::Memory(bytes))
     }
 
     /// Fails unless it has so many axes. No tensor has none, so a scalar passes for a slice of one cell.
@@ -128,7 +128,7 @@ impl Source {
 
     /// The cells as they lie in the file, if they may be used there. A write to them copies its page.
     pub fn mapped(&self, dtype: Dtype) -> Option<MmapMut> {
-        let (Bytes::InFile { file, offset }, length) = (&self.bytes, cells_in(&self.shape) * dtype.size()) else {
+        let (Bytes::File { file, offset }, length) = (&self.bytes, cells_in(&self.shape) * dtype.size()) else {
             return None;
         };
         let is_usable = self.may_be_mapped && self.encoding == dtype.encoding && offset.is_multiple_of(dtype.size());
@@ -138,12 +138,12 @@ impl Source {
     /// Fills a block of exactly its size with little-endian cells, the last index varying fastest.
     pub fn read_into(&self, block: &mut [u8], dtype: Dtype, threads: usize) -> Result<()> {
         match &self.bytes {
-            Bytes::InFile { .. } => self.read_run(0, block, dtype, threads)?,
-            Bytes::InMemory(bytes) => {
+            Bytes::File { .. } => self.read_run(0, block, dtype, threads)?,
+            Bytes::Memory(bytes) => {
                 let mut rest = &bytes[..];
                 self.decode(&mut |buffer| rest.read_exact(buffer), block, dtype)?;
             }
-            Bytes::InArchive(member) => {
+            Bytes::Archive(member) => {
                 member.read(|reader| self.decode(&mut |buffer| reader.read_exact(buffer), block, dtype))?;
             }
         }
@@ -167,7 +167,7 @@ impl Source {
 
     /// Reads cells that follow one another in a file, from the one with this number.
     fn read_run(&self, first: u64, block: &mut [u8], dtype: Dtype, threads: usize) -> Result<()> {
-        let Bytes::InFile { file, offset } = &self.bytes else { return Err(no_offsets()) };
+        let Bytes::File { file, offset } = &self.bytes else { return Err(no_offsets()) };
         let size = dtype.size() as usize;
         let share = block.len().div_ceil(threads).max(LEAST_FOR_A_THREAD).next_multiple_of(size);
         let mut parts = (first..).step_by(share / size).zip(block.chunks_mut(share));

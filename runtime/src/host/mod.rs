@@ -46,8 +46,6 @@ pub trait Evaluator {
         Ok(Cow::Owned(bytes))
     }
 
-    /// Comes before the cells of a view are overwritten, so that no other copy of them is trusted afterwards.
-    fn prepare_to_write(&mut self, _view: View) {}
     /// Some bytes of one object, from any address in it.
     fn inspect(&mut self, addr: Addr, bytes: usize) -> Result<Cow<'_, [u8]>, Error>;
     /// Lets `fill` write all of these bytes of one object. They start a word, and the rest of the last one is padding.

@@ -85,10 +85,6 @@ impl Evaluator for Cpu<'_, '_> {
         Ok(view)
     }
 
-    fn prepare_to_write(&mut self, view: View) {
-        self.fetch_cells(view, true);
-    }
-
     fn inspect(&mut self, addr: Addr, bytes: usize) -> Result<Cow<'_, [u8]>, Error> {
         // SAFETY: the bytes lie in a live object, and no rule fires while the evaluator is borrowed.
         Ok(Cow::Borrowed(unsafe { slice::from_raw_parts(ptr::with_exposed_provenance(addr.0 as usize), bytes) }))

@@ -22,7 +22,7 @@ use super::{Array, Dtype, Failure, Result, Source, sink};
 /// The columns with these names, or else all. A table of one column or one row also has rank 1.
 pub fn open(path: &Path, dtype: Dtype, rank: u32, names: &[String]) -> Result<Source> {
     let (shape, cells) = parse(&read_up_to(open_file(path)?, u64::MAX)?, dtype, names)?;
-    let source = Source::new(dtype.encoding, &shape, Bytes::InMemory(cells))?;
+    let source = Source::new(dtype.encoding, &shape, Bytes::Memory(cells))?;
     if rank == 1 && shape.iter().any(|&extent| extent <= 1) { source.flattened() } else { Ok(source) }
 }
 

@@ -67,7 +67,10 @@ impl Message {
 /// An owned tensor.
 impl Encode for Message {
     fn encode(&self, heap: &mut Heap) -> Result<Term, Error> {
-        heap.new_tensor(self.shape, |block| Ok(block.copy_from_slice(&self.cells)))?
+        heap.new_tensor(self.shape, |block| {
+            block.copy_from_slice(&self.cells);
+            Ok(())
+        })?
     }
 }
 
