@@ -25,7 +25,7 @@ impl Term {
             return self.payload();
         }
         let turned = (self.0 & (FLOATS - 1)) + LEAST_FLOAT;
-        if self.is_float() { (turned >> 1) | (turned << 63) } else { self.0 << 16 }
+        if self.is_float() { turned / 2 + (turned << 63) } else { self.0 << 16 }
     }
 }
 
@@ -36,7 +36,7 @@ impl Machine {
         if !is_wide(scalar) {
             return Term::pack(Tag::SCALAR, scalar, bits);
         }
-        let above_least = ((bits << 1) | (bits >> 63)).wrapping_sub(LEAST_FLOAT);
+        let above_least = ((bits << 1) + (bits >> 63)).wrapping_sub(LEAST_FLOAT);
         if scalar == Scalar::F64 as u32 && above_least < FLOATS {
             return Term(Term::pack(Tag::FLOAT, 0, 0).0 | above_least);
         }

@@ -73,7 +73,7 @@ pub fn share_out(module: &mut Module, id: FunctionId, remarks: &mut Remarks) {
     });
     let first_new = module.functions.len();
     let mut workers =
-        Workers { module, first_new, name: function.name.clone(), origin: function.origin, is_nested: false };
+        Workers { module, first_new, name: function.name.clone(), origin: function.origin, largest_own_leaf: 0 };
     Builder::rewrite(&mut function, |b, inst| {
         let Op::Par(Par { kind, cell }) = &inst.op else { return Err(inst) };
         let (count, body) = (inst.args[0], &inst.regions[0]);
@@ -86,7 +86,12 @@ pub fn share_out(module: &mut Module, id: FunctionId, remarks: &mut Remarks) {
             // Likewise.
             b.origin = Origin::default();
         }
-        workers.is_nested = nested.contains(&body.params[0]);
+        workers.largest_own_leaf = match (nested.contains(&body.params[0]), around[&body.params[0]].len()) {
+            (false, _) => 0,
+            (true, 0 | 1) => reduce::SMALL_BODY,
+            // The rows of three axes are short.
+            (true, _) => 4 * reduce::SMALL_BODY,
+        };
         let work = Iterations { count, grain, body, combine: inst.regions.get(1) };
         let target =
             inst.args.get(1).map(|&view| Cells { view, fields: cell.clone(), types: work.value_types(b, cell.len()) });
@@ -152,8 +157,9 @@ struct Workers<'a> {
     /// Of the function that the loops are in.
     name: String,
     origin: Origin,
-    /// Whether the loop in hand is in another, so that the cost of starting it shows.
-    is_nested: bool,
+    /// In instructions. If the loop in hand is in another, the cost of starting it shows, so a body this small gets a
+    /// second copy for when it is not shared.
+    largest_own_leaf: usize,
 }
 
 #[derive(Clone, Copy)]

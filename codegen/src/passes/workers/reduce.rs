@@ -13,7 +13,7 @@ const BLOCK_BYTES: u32 = 8 << 10;
 /// In instructions: the most that a short reduction is written out to.
 const LARGEST_UNROLLED: i64 = 600;
 /// In instructions: a body that is worth a second copy.
-const SMALL_BODY: usize = 60;
+pub const SMALL_BODY: usize = 60;
 
 impl Workers<'_> {
     /// A map is a reduction of no wires.
@@ -44,7 +44,7 @@ impl Workers<'_> {
         };
         let is_leaf = if longest == UNSHARED { Operand::TRUE } else { b.prim("is_le", &[work.count, longest]) };
         let has_own_leaf =
-            self.is_nested && neutral.is_some() && work.body.size() <= SMALL_BODY && !work.body.any(Inst::is_loop);
+            neutral.is_some() && work.body.size() <= self.largest_own_leaf && !work.body.any(Inst::is_loop);
         let is_leaf = if has_own_leaf || is_leaf == Operand::TRUE { is_leaf } else { Operand::FALSE };
         let signature = (&[Type::INDEX; 2][..], &types[..]);
         let divide = |b: &mut Builder| {
