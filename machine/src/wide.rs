@@ -17,6 +17,7 @@ const FLOATS: u64 = 0x2000_0000_0000_0000;
 impl Term {
     /// Of a number of the given [`Scalar`] that has no box.
     #[inline]
+    #[allow(clippy::manual_rotate, reason = "C has no rotation, and its compilers know this one")]
     pub fn number_bits(self, scalar: u32) -> u64 {
         if scalar == Scalar::I64 as u32 {
             return (((self.0 << 16) as i64) >> 16) as u64;
@@ -25,18 +26,19 @@ impl Term {
             return self.payload();
         }
         let turned = (self.0 & (FLOATS - 1)) + LEAST_FLOAT;
-        if self.is_float() { turned / 2 + (turned << 63) } else { self.0 << 16 }
+        if self.is_float() { (turned >> 1) | (turned << 63) } else { self.0 << 16 }
     }
 }
 
 impl Machine {
     /// The term for a number of the given [`Scalar`].
     #[inline]
+    #[allow(clippy::manual_rotate, reason = "C has no rotation, and its compilers know this one")]
     pub fn box_number(&mut self, scalar: u32, bits: u64) -> Term {
         if !is_wide(scalar) {
             return Term::pack(Tag::SCALAR, scalar, bits);
         }
-        let above_least = ((bits << 1) + (bits >> 63)).wrapping_sub(LEAST_FLOAT);
+        let above_least = ((bits << 1) | (bits >> 63)).wrapping_sub(LEAST_FLOAT);
         if scalar == Scalar::F64 as u32 && above_least < FLOATS {
             return Term(Term::pack(Tag::FLOAT, 0, 0).0 | above_least);
         }
