@@ -52,3 +52,11 @@ def Range.fork(~S: Type, ~A: Data, ~E: Data, ~split: E -> U32 -> S -> S & S, ~jo
     (state, none)
   else:
     $Range.all(~S, ~A, ~E, ~split, ~join, ~op, ~body, env, count, state)
+
+# The same, unless `is_whole`. Then one iteration gets all of the state.
+def Range.fork_unless(~S: Type, ~A: Data, ~E: Data, ~split: E -> U32 -> S -> S & S, ~join: S -> S -> S, ~op: A -> A -> A,
+  ~body: E -> U32 -> S -> S & A, env: E, count: U32, state: S, none: A, is_whole: Bool) -> S & A:
+  if is_whole:
+    $Range.body(~S, ~A, ~E, ~body, env, 0, state)
+  else:
+    Range.fork(~S, ~A, ~E, ~split, ~join, ~op, ~body, env, count, state, none)

@@ -23,3 +23,7 @@ def Run.same(a: U32, b: U32) -> U32:
 # d. It stops the run, as a division by zero, if `is_zero`.
 def Run.divisor(-T: Data, d: T, is_zero: Bool) -> T:
   d
+
+# Chooses between two ways to one result. Where the elaboration of a kernel calls it, a GPU's kernels take the other.
+def Run.on_grid() -> Bool:
+  False{}

@@ -5,6 +5,7 @@ typedef struct {
   void (*defer_fill)(Machine *, Addr, bool, u64);
   u64 (*to_device)(Machine *, Addr, Addr, bool);
   void (*to_host)(Machine *, Addr, bool);
+  void (*peek)(Machine *, Addr, Addr, u64);
   void (*copy)(Machine *, u64, u64, u64);
   void (*launch)(Machine *, u32, u32, u32, const u64 *, u32);
 } DeviceCallbacks;
@@ -52,6 +53,38 @@ COLD void to_host(Machine *m, Addr block, bool writes) { device->to_host(m, bloc
 HOT View fetch(Machine *m, View view, bool writes) {
   if (UNLIKELY(has_cells(view) && Machine_must_fetch(m, view, writes))) to_host(m, Machine_block_of(m, view), writes);
   return view;
+}
+
+// The host may then load one cell. A few cells come over by themselves, and more than that with their whole block.
+HOT View fetch_cell(Machine *m, View view, i64 index) {
+  if (UNLIKELY(has_cells(view) && Machine_must_fetch(m, view, false)))
+    device->peek(m, Machine_block_of(m, view), View_cell_at(view, index), View_bytes_of(view, 1));
+  return view;
+}
+
+// Whether no kernel has had a view's block since the host last wrote it. One that is only to be written may instead be
+// small, as a new one is that has yet to be filled.
+HOT bool is_near(Machine *m, View view, bool is_written) {
+  const u64 SMALL_WORDS = 2048;
+  return !has_cells(view) || !Machine_must_fetch(m, view, true) ||
+         (is_written && (Machine_load(m, Addr_word(Machine_block_of(m, view), 1)) & SIZE_BITS) <= SMALL_WORDS);
+}
+
+// The cells from a view's first to its last. A view that runs backwards counts as too long for any use.
+HOT i64 span_of(View view) {
+  u64 span = 1;
+  for (u32 axis = 0; axis < MOST_RANK; axis++) {
+    if ((i64)view.strides[axis] < 0) return MOST_CELLS;
+    span += (view.extents[axis] - 1ull) * view.strides[axis];
+  }
+  return View_cells(view) ? span : 0;
+}
+
+// For `quotient`, by Granlund and Montgomery's method. Zero gets a shift that leaves nothing.
+HOT u64 reciprocal_of(u32 divisor) {
+  if (divisor == 0) return 32ull << 32;
+  const u64 shift = divisor > 1 ? u32_ilog2(divisor - 1) + 1 : 0;
+  return shift << 32 | ((((1ull << shift) - divisor) << 32) / divisor + 1);
 }
 
 // A clone is made where its cells are.

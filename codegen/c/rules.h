@@ -20,6 +20,7 @@ HEAP_ACCESS(load8, store8, u8)
 // A function would be passed a copy of the whole view, which the compiler takes long to get rid of. `axis` is a
 // literal.
 #define OWNER(view) ((view).owner)
+#define LAYOUT(view) ((view).cell)
 #define EXTENT(view, axis) ((axis) < MOST_RANK ? (view).extents[(axis) % MOST_RANK] : 1u)
 #define STRIDE(view, axis) ((axis) < MOST_RANK ? (i64)(view).strides[(axis) % MOST_RANK] : 0ll)
 

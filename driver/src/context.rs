@@ -73,6 +73,13 @@ impl Context {
     /// The optimised nets of `main` and all that it reaches.
     pub fn compile(&self, checked: &Checked) -> Result<Program, CompileError> {
         let is_for_device = matches!(self.options.backend, Backend::Cuda(_));
+        if is_for_device
+            && let Ok(Some(book)) = checked.lower_for_grids()
+            && let Ok(program) = optimise(book)
+            && matches!(grid_of(&program), Ok(Ok(_)))
+        {
+            return Ok(program);
+        }
         let lowered = if is_for_device { checked.lower_for_device() } else { checked.lower() };
         match lowered.map_err(|failure| CompileError::Refused(failure.to_string()))? {
             Some(book) => Ok(optimise(book)?),

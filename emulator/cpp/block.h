@@ -1,6 +1,7 @@
 // One thread block: an OS thread that runs its GPU threads as fibers, in an order drawn from a seed.
 
 #include <link.h>
+#include <string>
 #include <utility>
 
 __thread dim3 threadIdx, blockIdx, blockDim, gridDim;
@@ -21,7 +22,11 @@ struct Launch {
   Word seed;
   std::vector<Word> arguments;
   // What its blocks have counted.
-  mutable std::atomic<Word> sectors{0}, barriers{0};
+  mutable std::atomic<Word> sectors{0}, barriers{0}, conflicts{0};
+
+  std::string counts() const {
+    return std::to_string(sectors) + " " + std::to_string(barriers) + " " + std::to_string(conflicts);
+  }
 };
 
 // SplitMix64.
@@ -82,7 +87,7 @@ public:
     }
     threadIdx = coordinates(running = choose(), blockDim);
     switch_stack(&home, suspended[running]);
-    launch.sectors += sectors.settle();
+    settle();
   }
 
   [[noreturn]] void leave() {
@@ -90,8 +95,8 @@ public:
     __builtin_unreachable();
   }
 
-  void access(const void *instruction, const void *address) {
-    if (!sectors.record(running, instruction, address)) return;
+  void access(const void *instruction, const void *address, unsigned shared_bytes) {
+    if (!sectors.record(running, instruction, address, shared_bytes)) return;
     paused.push_back(running);
     run_another();
   }
@@ -163,6 +168,12 @@ private:
     fault(LAUNCH_FAILED, "some threads have ended, and others wait at the __syncthreads of line %d", barrier_line);
   }
 
+  void settle() {
+    const SectorCounter::Totals totals = sectors.settle();
+    launch->sectors += totals.sectors;
+    launch->conflicts += totals.conflicts;
+  }
+
   void maybe_preempt() {
     if (--until_preemption) return;
     until_preemption = 1 + random.below(LONGEST_RUN);
@@ -178,7 +189,7 @@ private:
 
   unsigned choose() {
     if (ready.empty() && !paused.empty()) {
-      launch->sectors += sectors.settle();
+      settle();
       ready.swap(paused);
     }
     if (ready.empty()) {
@@ -216,7 +227,9 @@ private:
 
 void emulator_exit() { Block::current->leave(); }
 void *emulator_dynamic_shared() { return Block::current->dynamic_shared.data(); }
-void emulator_access(const void *address) { Block::current->access(__builtin_return_address(0), address); }
+void emulator_access(const void *address, unsigned shared_bytes) {
+  Block::current->access(__builtin_return_address(0), address, shared_bytes);
+}
 void emulator_sync_threads(int line) { Block::current->sync_threads(line); }
 Word emulator_collective(emulator::Collective kind, unsigned mask, Word value, unsigned source) {
   return Block::current->collective({kind, mask, source, value});

@@ -7,7 +7,7 @@
 //   find MODULE NAME                                 replies with a kernel
 //   constant MODULE ADDRESS NAME                     makes launches copy a variable from there; replies with its size
 //   launch KERNEL X Y Z X Y Z RESIDENT SHARED SEED ARGUMENT...
-//                                                    replies with the sectors and barriers, when the last block ends
+//                                                    replies with what it counted, when the last block ends
 //
 // The main thread is always reading, even during a launch, so the process ends as soon as the host does.
 
@@ -45,7 +45,7 @@ private:
       for (Word block = index; block < volume(launch->blocks); block += launch->resident)
         Block::current->run(*launch, block);
       if (waiting_room.leave())
-        reply(SUCCESS, (std::to_string(launch->sectors) + " " + std::to_string(launch->barriers)).c_str());
+        reply(SUCCESS, launch->counts().c_str());
     }
   }
 

@@ -93,7 +93,9 @@ impl Emulator {
         }
         let reply = self.runner.launch(request)?;
         for (total, count) in
-            [&mut self.counts.sectors, &mut self.counts.block_barriers].into_iter().zip(reply.split(' '))
+            [&mut self.counts.sectors, &mut self.counts.block_barriers, &mut self.counts.bank_conflicts]
+                .into_iter()
+                .zip(reply.split(' '))
         {
             *total += count.parse::<u64>().or_else(|_| invalid(&*reply))?;
         }

@@ -73,6 +73,8 @@ pub struct KernelCounts {
     pub sectors: u64,
     /// Each `__syncthreads` that each block passed.
     pub block_barriers: u64,
+    /// The turns that such loads and stores of shared memory lost, as their lanes met in a bank.
+    pub bank_conflicts: u64,
 }
 
 impl Emulator {

@@ -161,21 +161,31 @@ impl Checked {
     /// The nets of `main` and all that it reaches, ready for `bend_net::optimise`.
     /// Nothing, unless it is an action or a value.
     pub fn lower(&self) -> std::result::Result<Option<bend_net::Book>, Failure> {
-        self.lower_with(false)
+        self.lower_with(false, Vec::new())
     }
 
     /// The same for the CUDA back end, which alone can run it: each call written `f!(..)` goes to the device.
     pub fn lower_for_device(&self) -> std::result::Result<Option<bend_net::Book>, Failure> {
-        self.lower_with(true)
+        self.lower_with(true, Vec::new())
     }
 
-    fn lower_with(&self, offloads: bool) -> std::result::Result<Option<bend_net::Book>, Failure> {
+    /// The same, with its kernels' loops in the forms that suit a GPU's grids. Nothing, if no loop has two forms.
+    pub fn lower_for_grids(&self) -> std::result::Result<Option<bend_net::Book>, Failure> {
+        let choices: Vec<_> = self.definitions.book.grid_choices.iter().copied().map(Site).collect();
+        if choices.is_empty() { Ok(None) } else { self.lower_with(true, choices) }
+    }
+
+    fn lower_with(&self, offloads: bool, grid_ways: Vec<Site>) -> std::result::Result<Option<bend_net::Book>, Failure> {
         let (main, entry) = match self.main() {
             Main::Action(main) => (main, Entry::Action),
             Main::Value(main) => (main, Entry::Value),
             Main::Absent | Main::Symbolic(_) => return Ok(None),
         };
-        let book = roomy(|| lower(&Specialised::new(self, &[main]), &self.ownership.facts, main, entry, offloads));
+        let book = roomy(|| {
+            let mut program = Specialised::new(self, &[main]);
+            program.grid_ways = grid_ways;
+            lower(&program, &self.ownership.facts, main, entry, offloads)
+        });
         self.all_compiled().map(|()| Some(book))
     }
 

@@ -46,8 +46,10 @@ pub const GRID_BLOCK_SIZE: u32 = 256;
 pub const MOST_PARTIALS: usize = 1024;
 /// The largest value that such a kernel takes.
 pub const PARTIAL_WORDS: usize = 16;
+/// The most segments that several warps each reduce.
+pub const MOST_SHARED_SEGMENTS: usize = 4096;
 
-/// What ordinary kernels keep on the device. They run one after another, and each leaves `finished` at zero.
+/// What ordinary kernels keep on the device. They run one after another, and each leaves the counts at zero.
 #[repr(C)]
 pub struct Workspace {
     /// Whether a thread has stopped the run.
@@ -55,6 +57,8 @@ pub struct Workspace {
     /// The blocks of a reduction that have written their part of `partials`.
     pub finished: u32,
     pub partials: [[u64; PARTIAL_WORDS]; MOST_PARTIALS],
+    /// For each segment, the warps that have written theirs.
+    pub arrived: [u32; MOST_SHARED_SEGMENTS],
 }
 
 /// What the threads count in the first step of a phase.

@@ -1,27 +1,17 @@
 //! Finds the iterations of a `par` that count keys into bins of their own, so that whole blocks can share the keys.
 //!
-//! Each becomes a histogram within the `par`. That is also the form in which any other histogram is launched.
+//! Their loop becomes a map within the `par`, whose deposits are atomic.
 
-use bend_net::{Axis, Prim, Scalar};
+use bend_net::{Axis, Prim};
 
-use super::copy::{Step, expand};
+use super::copy::{Step, expand, is_write, map};
 use super::dependence::{Access, accesses, counter, varying};
 use super::nest::{Condition, LARGE, Nest, ONE, ZERO};
 use super::sums::{gathers, neutral};
-use crate::ir::{Builder, Exit, Inst, Op, Operand, Par, ParKind, Region, Reindex, Renaming, Type};
+use crate::ir::{Builder, Exit, Inst, Op, Operand, Region, Reindex, Renaming, Type};
 
 /// With fewer, most threads of a block would have none.
 const FEWEST_KEYS: i64 = 128;
-
-/// Whether a device has an atomic instruction for it.
-pub fn is_atomic(operator: Prim) -> bool {
-    operator.verb() != "mul" && matches!(operator.output(), Scalar::U32 | Scalar::I32 | Scalar::U64)
-}
-
-/// The histogram that a `par` in this form holds.
-pub fn inner_histogram(par: &Inst) -> Option<&Inst> {
-    par.regions[0].insts.iter().find(|inst| matches!(inst.op, Op::Par(Par { kind: ParKind::Histogram, .. })))
-}
 
 /// `cell = cell operator amount`
 struct Deposit<'a> {
@@ -34,6 +24,7 @@ struct Deposit<'a> {
 /// A `par` in that form, and the test that the host must make before it may run that instead.
 pub fn share_keys(b: &mut Builder, par: &Inst) -> Option<(Condition, Inst)> {
     let (body, mut nest) = (&par.regions[0], Nest::new(par));
+    (!body.any(|inst| is_write(inst) && !matches!(inst.op, Op::Store(_)))).then_some(())?;
     let [Access { inst: load, loops }, Access { inst: store, .. }] = &accesses(body, &b.types)?[..] else {
         return None;
     };
@@ -48,7 +39,7 @@ pub fn share_keys(b: &mut Builder, par: &Inst) -> Option<(Condition, Inst)> {
         par.results.is_empty() && keys.results.is_empty() && body.insts.iter().any(|inst| std::ptr::eq(inst, keys));
     let is_whole = field.cell_size == Type::Scalar(operator.output()).bytes() && store.op == Op::Store(*field);
     let is_one_cell = load.args[..] == store.args[..2] && uses == 2 && is_straight(&keys.regions[0], store);
-    (is_plain && is_whole && is_one_cell && is_atomic(operator)).then_some(())?;
+    (is_plain && is_whole && is_one_cell).then_some(())?;
 
     // The index is where the bins start, which the loop does not change, plus a bin's number.
     let varying = varying(body, &b.types);
@@ -74,16 +65,15 @@ pub fn share_keys(b: &mut Builder, par: &Inst) -> Option<(Condition, Inst)> {
             if !std::ptr::eq(inst, keys) {
                 return Step::Copy;
             }
-            let (view, start, ty) = (load.args[0], renaming.get(start), Type::Scalar(operator.output()));
-            let cells = b.reindex(Reindex::Unit(Axis::FIRST), &[view]);
-            let target = b.subview(Axis::FIRST, cells, start, bins);
-            let key = b.region(&[Type::INDEX], |b, key| {
-                renaming.bind(&keys.regions[0].params, key);
-                (Exit::Yield, deposit.yielded(b, &keys.regions[0], offset, renaming))
+            let cells = b.reindex(Reindex::Unit(Axis::FIRST), &load.args[..1]);
+            let target = b.subview(Axis::FIRST, cells, renaming.get(start), bins);
+            let each = map(b, count, |b, key| {
+                renaming.bind(&keys.regions[0].params, &[key]);
+                let args = [vec![target], deposit.yielded(b, &keys.regions[0], offset, renaming)].concat();
+                b.nested(Op::Atomic(operator, *field), args, &[], Vec::new());
             });
-            let combine = b.region(&[ty; 2], |b, both| (Exit::Yield, vec![b.op(Op::Prim(operator), both, ty)]));
-            let histogram = Op::Par(Par { kind: ParKind::Histogram, cell: vec![*field] });
-            Step::Replace(b.nested(histogram, vec![count, target], &[], vec![key, combine]))
+            b.append(each);
+            Step::Replace(Vec::new())
         });
         (Exit::Yield, Vec::new())
     });
@@ -127,10 +117,4 @@ impl Deposit<'_> {
             });
         [values, deposit].concat()
     }
-}
-
-/// Puts a histogram inside a `par` of one iteration.
-pub fn as_one_leaf(b: &mut Builder, histogram: &Inst) -> Vec<Operand> {
-    let leaf = b.region(&[Type::INDEX], |b, _| (Exit::Yield, super::copy::repeat(b, histogram)));
-    b.nested(Op::Par(Par { kind: ParKind::Map, cell: Vec::new() }), vec![ONE], &[], vec![leaf])
 }

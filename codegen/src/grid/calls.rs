@@ -53,6 +53,12 @@ impl CallGraph {
             || (applies(inst) && goes_on && is_own(self.component_of.len() - 1))
     }
 
+    /// As far as cycles allow.
+    pub fn callees_first(&self) -> impl Iterator<Item = FunctionId> {
+        let functions = self.components.iter().flatten().filter(|&&node| node + 1 < self.component_of.len());
+        functions.map(|&node| FunctionId(node as u32))
+    }
+
     /// For each node, whether it leads to a function that passes the test.
     pub fn leading_to(&self, test: impl Fn(FunctionId) -> bool) -> Vec<bool> {
         let mut leads = vec![false; self.component_of.len()];

@@ -23,7 +23,7 @@ fn touched<'a>(inst: &'a Inst, types: &'a [Type]) -> impl Iterator<Item = (Value
             None
         }
         Op::Routine(PassView | ReadyToSplit | Reclaim | ReleaseView | ShareView | TakePart | TakenPart) => None,
-        Op::Routine(BlankTensor | Lent | Unboxed | RetainReader | ReleaseReader) => None,
+        Op::Routine(BlankTensor | IsNear | Layout | Span | Lent | Unboxed | RetainReader | ReleaseReader) => None,
         Op::Store(_) | Op::Routine(_) => Some(true),
         _ => None,
     };
@@ -50,10 +50,11 @@ fn fetch_in(b: &mut Builder, region: &mut Region, launches: &[bool], fetched: &m
         needed.retain(|(view, _)| !fetched.contains_key(view));
         b.origin = inst.origin;
         for &(view, writes) in &needed {
-            fetched.insert(
-                view,
-                b.op(Op::Routine(Routine::Fetch), &[view.into(), Operand::bool(writes)], b.ty(view.into())),
-            );
+            let (routine, detail) = match inst.op {
+                Op::Load(_) => (Routine::FetchCell, inst.args[1]),
+                _ => (Routine::Fetch, Operand::bool(writes)),
+            };
+            fetched.insert(view, b.op(Op::Routine(routine), &[view.into(), detail], b.ty(view.into())));
         }
         for arg in inst.args.iter_mut().filter(|_| own_args) {
             *arg = arg.value().and_then(|view| fetched.get(&view).copied()).unwrap_or(*arg);

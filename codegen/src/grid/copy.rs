@@ -1,6 +1,6 @@
-//! Copying code from the outside in, with changes.
+//! Finding the way about a nest, and copying it from the outside in, with changes.
 
-use crate::ir::{Builder, Function, Inst, Op, Operand, Region, Renaming, Value};
+use crate::ir::{Builder, Exit, Function, Inst, Op, Operand, Par, ParKind, Region, Renaming, Routine, Type, Value};
 
 /// What becomes of an instruction.
 pub enum Step {
@@ -52,11 +52,11 @@ pub fn repeat(b: &mut Builder, inst: &Inst) -> Vec<Operand> {
     inst.results.iter().map(|&result| renaming.get(result.into())).collect()
 }
 
-pub fn types_of(b: &Builder, values: &[Value]) -> Vec<crate::ir::Type> {
+pub fn types_of(b: &Builder, values: &[Value]) -> Vec<Type> {
     values.iter().map(|value| value.ty(&b.types)).collect()
 }
 
-/// Offers `rule` each instruction that passes the test and is in no `par`. The rule writes what takes its place and
+/// Offers `rule` each instruction that passes the test and is in no `par` or schedule. The rule writes what takes its place and
 /// gives the results, or else writes only what may be dropped.
 pub fn replace_outermost(
     function: &mut Function,
@@ -65,7 +65,7 @@ pub fn replace_outermost(
 ) {
     let mut b = Builder::over(function);
     function.body = copy(&mut b, &function.body, &mut Renaming::default(), &mut |b, inst, renaming| {
-        let is_par = matches!(inst.op, Op::Par(_));
+        let is_par = is_launch(inst);
         if !is_par && !test(inst) {
             return Step::Copy;
         }
@@ -86,6 +86,71 @@ pub fn replace_outermost(
 
 pub fn is_par(inst: &Inst) -> bool {
     matches!(inst.op, Op::Par(_))
+}
+
+/// Whether it becomes a kernel, unless it is in one.
+pub fn is_launch(inst: &Inst) -> bool {
+    matches!(inst.op, Op::Par(_) | Op::Schedule(..))
+}
+
+pub fn kind(inst: &Inst) -> Option<ParKind> {
+    if let Op::Par(par) = &inst.op { Some(par.kind) } else { None }
+}
+
+pub fn is_write(inst: &Inst) -> bool {
+    matches!(inst.op, Op::Store(_) | Op::Atomic(..) | Op::Routine(Routine::CopyCell))
+        || matches!(kind(inst), Some(ParKind::Scan | ParKind::Histogram | ParKind::Scatter))
+}
+
+/// The view that it writes itself.
+pub fn written_view(inst: &Inst) -> Option<Operand> {
+    is_write(inst).then(|| inst.args[usize::from(is_par(inst))])
+}
+
+pub fn repeats(inst: &Inst) -> bool {
+    has(inst, |inner| inner.is_loop() || is_launch(inner))
+}
+
+/// A `par<map>` that is in no region yet.
+pub fn map(b: &mut Builder, count: Operand, body: impl FnOnce(&mut Builder, Operand)) -> Inst {
+    let body = b.region(&[Type::INDEX], |b, index| (body(b, index[0]), (Exit::Yield, Vec::new())).1);
+    let op = Op::Par(Par { kind: ParKind::Map, cell: Vec::new() });
+    Inst { op, args: vec![count], results: Vec::new(), regions: vec![body], origin: b.origin }
+}
+
+/// A region that takes these values and yields what `write` gives.
+pub fn lambda(
+    b: &mut Builder,
+    params: &[Type],
+    write: impl FnOnce(&mut Builder, &[Operand]) -> Vec<Operand>,
+) -> Region {
+    b.region(params, |b, params| (Exit::Yield, write(b, params)))
+}
+
+pub fn when(b: &mut Builder, test: Operand, then: impl FnOnce(&mut Builder)) {
+    b.if_else(test, |b| (then(b), Vec::new()).1, |_| Vec::new());
+}
+
+/// The arms of switches that lead from a region to an instruction, each with its switch.
+pub fn way_to<'a>(region: &'a Region, wanted: &Inst) -> Option<Vec<(&'a Inst, usize)>> {
+    region.insts.iter().find_map(|inst| match inst.op {
+        _ if std::ptr::eq(inst, wanted) => Some(Vec::new()),
+        Op::Switch(_) => (inst.regions.iter().enumerate())
+            .find_map(|(arm, inner)| Some([vec![(inst, arm)], way_to(inner, wanted)?].concat())),
+        _ => None,
+    })
+}
+
+/// The instructions that run before one, if the switches take the way to it.
+pub fn before<'a>(region: &'a Region, way: &[(&'a Inst, usize)], wanted: &Inst) -> Vec<&'a Inst> {
+    let regions = [region].into_iter().chain(way.iter().map(|&(switch, arm)| &switch.regions[arm]));
+    let ends = way.iter().map(|&(switch, _)| switch).chain([wanted]);
+    regions.zip(ends).flat_map(|(own, end)| own.insts.iter().take_while(move |it| !std::ptr::eq(*it, end))).collect()
+}
+
+/// The loops of a region that are in no other.
+pub fn top_loops(region: &Region) -> Vec<&Inst> {
+    region.paths().into_iter().flat_map(|path| &path.insts).filter(|inst| inst.is_loop() || is_launch(inst)).collect()
 }
 
 /// Whether the instruction, or any in its regions, passes the test.

@@ -1,53 +1,63 @@
-//! What an ordinary kernel can run: arithmetic, loops, and the cells of views. It has no heap.
+//! What an ordinary kernel can run: arithmetic, loops, the cells of views, and tensors that an iteration makes and drops. It
+//! has no heap.
 
+use bend_machine::cell::TERM_CELL;
 use bend_machine::grid::PARTIAL_WORDS;
+use bend_net::{Axis, MOST_RANK, Scalar};
+use rustc_hash::FxHashMap;
 
-use super::bins::is_atomic;
-use super::copy::{Step, copy, has, is_par, replace_outermost};
+use super::copy::{Step, copy, has, is_launch, is_par, kind, map, replace_outermost, types_of, when};
+use super::nest::{ONE, ZERO};
 use crate::analysis::operators;
 use crate::ir::{
-    Builder, Conversion, Effect, Function, Inst, Op, Operand, Ownership, ParKind, Renaming, Routine, Type,
+    Builder, Conversion, Effect, Field, Function, Inst, Measure, Op, Operand, Ownership, ParKind, Region, Renaming,
+    Routine, Type, Value, operands,
 };
 
-/// Whether one thread can run an instruction with all that is in it.
-pub fn runs_on_device(inst: &Inst, types: &[Type]) -> bool {
-    let is_shared = |arg: &Operand| arg.ty(types) == Type::View(Ownership::Shared);
-    let is_plain = |inst: &Inst| match inst.op {
-        Op::Prim(_) | Op::Cast | Op::Select | Op::Undefined | Op::Table(_) => true,
-        Op::Measure(_) | Op::Subview(_) | Op::Reindex(_) | Op::Load(_) | Op::Store(_) => true,
+const UNIQUE: Type = Type::View(Ownership::Unique);
+
+fn is_plain(inst: &Inst, types: &[Type]) -> bool {
+    use Routine::*;
+    let is_known = match inst.op {
+        Op::Prim(_) | Op::Cast | Op::Select | Op::Undefined | Op::Table(_) | Op::Check => true,
+        Op::Measure(_) | Op::Subview(_) | Op::Reindex(_) | Op::Load(_) | Op::Store(_) | Op::Atomic(..) => true,
         Op::Switch(_) | Op::Loop | Op::For(_) => true,
-        _ if inst.is_test() => true,
         Op::Convert(conversion) => matches!(conversion, Conversion::ToField | Conversion::FromField),
-        Op::Routine(Routine::Lent) => true,
         Op::Routine(routine) => {
-            use Routine::{CheckNat, IsEnum, Rarely, Shuffle, ShuffleWord, Stop, SyncWarp, Unlikely, Unreachable};
-            matches!(
-                routine,
-                Unlikely | Rarely | Unreachable | Stop | CheckNat | IsEnum | Shuffle | ShuffleWord | SyncWarp
-            )
+            matches!(routine, Unlikely | Rarely | Unreachable | Stop | Expect | CheckNat | IsEnum | Lent | Shape)
         }
         _ => false,
     };
-    !has(inst, |inst| !is_plain(inst) || inst.args.iter().any(is_shared))
+    is_known && !inst.args.iter().any(|arg| arg.ty(types) == Type::View(Ownership::Shared))
 }
 
-/// Whether the lanes of a warp work together in it, so that its threads must stay as they are.
-pub fn is_for_warps(par: &Inst) -> bool {
-    has(par, |inst| matches!(inst.op, Op::Routine(Routine::Shuffle | Routine::ShuffleWord | Routine::SyncWarp)))
+/// Whether one thread can run an instruction with all that is in it, as it stands.
+pub fn runs_on_device(inst: &Inst, types: &[Type]) -> bool {
+    !has(inst, |inst| !is_plain(inst, types))
 }
 
-/// Whether an outermost `par` can be a kernel.
-pub fn is_kernel(par: &Inst, types: &[Type]) -> bool {
-    let Op::Par(crate::ir::Par { kind, .. }) = par.op else { return false };
-    let fits = match kind {
-        ParKind::Map => true,
-        ParKind::Reduce => {
-            par.results.len() <= PARTIAL_WORDS && par.results.iter().all(|it| it.ty(types).scalar().is_some())
+/// Whether a loop that has been [prepared](for_kernel) can be a kernel.
+pub fn is_kernel(root: &Inst, types: &[Type]) -> bool {
+    let fits = |inst: &Inst| match kind(inst) {
+        Some(ParKind::Reduce) => inst.results.iter().all(|it| it.ty(types).scalar().is_some()),
+        Some(ParKind::Histogram) => operators(&inst.regions[1]).is_some(),
+        Some(_) => true,
+        None => {
+            use Routine::{CopyCell, Layout, Owned, Temporary};
+            is_plain(inst, types) || matches!(inst.op, Op::Routine(Temporary | Layout | Owned | CopyCell))
         }
-        ParKind::Histogram => matches!(operators(&par.regions[1]).as_deref(), Some(&[operator]) if is_atomic(operator)),
-        ParKind::Scan | ParKind::Scatter => false,
     };
-    fits && runs_on_device(&Inst { op: Op::Loop, ..par.clone() }, types)
+    // A temporary has one place, which the next round would use again.
+    let carries_temporary = |inst: &Inst| {
+        let has_view = |values: &[Value]| values.iter().any(|value| value.ty(types).is_view());
+        inst.is_loop() && has(inst, is_temporary) && has_view(&inst.regions[0].params)
+    };
+    let is_too_wide = |inst: &Inst| is_par(inst) && inst.regions[0].args.len() > PARTIAL_WORDS;
+    !has(root, |inst| !fits(inst) || carries_temporary(inst) || is_too_wide(inst))
+}
+
+pub fn is_temporary(inst: &Inst) -> bool {
+    inst.op == Op::Routine(Routine::Temporary)
 }
 
 /// Spells what needs no heap in a way that shows it.
@@ -64,30 +74,129 @@ pub fn prepare(function: &mut Function) {
         };
         Err(inst)
     });
-    replace_outermost(function, is_par, |b, par| {
-        let mut renaming = Renaming::default();
-        let mut hoisted = read_environment(b, par, &mut renaming).into_iter().peekable();
-        let mut rule = |b: &mut Builder, inst: &Inst, renaming: &mut Renaming| match hoisted
-            .next_if(|&it| std::ptr::eq(it, inst))
+    // A number that was made a term before a loop is made one again beside each tensor that it fills, to be seen there.
+    let mut numbers = FxHashMap::default();
+    Builder::rewrite(function, |b, mut inst| {
+        if inst.op == Op::Convert(Conversion::ToField) {
+            numbers.insert(Operand::from(inst.results[0]), inst.args[0]);
+        } else if is_fill(&inst)
+            && let Some(&number) = numbers.get(&inst.args[1])
         {
-            Some(_) => Step::Replace(renaming.all(&crate::ir::operands(&inst.results))),
-            None => match inst.op {
-                // The host keeps every frozen view until the kernel has been launched.
-                Op::Routine(Routine::CheckStack | Routine::RetainReader | Routine::ReleaseReader) => {
-                    Step::Replace(Vec::new())
-                }
-                // Nothing in a kernel can put a view in a box.
-                Op::Routine(Routine::Exclusive | Routine::Unboxed)
-                    if b.ty(inst.args[0]) == Type::View(Ownership::Unique) =>
-                {
-                    Step::Replace(renaming.all(&inst.args))
-                }
-                _ => Step::Copy,
-            },
-        };
-        let regions = par.regions.iter().map(|region| copy(b, region, &mut renaming, &mut rule)).collect();
-        Some(b.nested(par.op.clone(), par.args.clone(), &super::copy::types_of(b, &par.results), regions))
+            inst.args[1] = b.op(Op::Convert(Conversion::ToField), &[number], Type::Term);
+        }
+        Err(inst)
     });
+    replace_outermost(function, is_par, |b, par| Some(for_kernel(b, par, par.args.clone())));
+}
+
+fn is_fill(inst: &Inst) -> bool {
+    matches!(inst.op, Op::Routine(Routine::NewTensor | Routine::BlankTensor | Routine::NewArray))
+}
+
+fn boxed_number(inst: &Inst, types: &[Type]) -> Option<Operand> {
+    let boxes = matches!(inst.op, Op::Convert(Conversion::Box | Conversion::ToField));
+    (boxes && inst.args[0].ty(types).scalar().is_some()).then(|| inst.args[0])
+}
+
+/// Writes a copy of a loop, with these arguments, that counts no references and makes its tensors as temporaries.
+pub fn for_kernel(b: &mut Builder, root: &Inst, args: Vec<Operand>) -> Vec<Operand> {
+    let mut renaming = Renaming::default();
+    let hoisted = if is_launch(root) { read_environment(b, root, &mut renaming) } else { Vec::new() };
+    let (mut hoisted, mut numbers) = (hoisted.into_iter().peekable(), FxHashMap::<Operand, Operand>::default());
+    let (mut fills, mut uses) = (FxHashMap::<Operand, usize>::default(), FxHashMap::<Operand, usize>::default());
+    root.visit(&mut |inst| {
+        numbers.extend(boxed_number(inst, &b.types).map(|number| (inst.results[0].into(), number)));
+        if is_fill(inst) {
+            *fills.entry(inst.args[1]).or_default() += 1;
+        }
+    });
+    root.regions.iter().for_each(|region| region.visit_uses(&mut |operand| *uses.entry(operand).or_default() += 1));
+    let mut rule = |b: &mut Builder, inst: &Inst, renaming: &mut Renaming| {
+        use Routine::*;
+        if hoisted.next_if(|&it| std::ptr::eq(it, inst)).is_some() {
+            return Step::Replace(renaming.all(&operands(&inst.results)));
+        }
+        let args = renaming.all(&inst.args);
+        let made = match inst.op {
+            // The host keeps every frozen view until the kernel has been launched, and a temporary has no block.
+            Op::Routine(CheckStack | RetainReader | ReleaseReader | ReleaseView) => return Step::Replace(Vec::new()),
+            // Nothing in a kernel can put a view in a box.
+            Op::Routine(Exclusive | Unboxed) if b.ty(args[0]) == UNIQUE => args[0],
+            Op::Routine(Freeze) => b.op(Op::Routine(Lent), &args, Type::View(Ownership::Frozen)),
+            Op::Routine(Reclaim) if args[1] == Operand::TRUE => b.op(Op::Routine(Owned), &args[..1], UNIQUE),
+            Op::Routine(BlankSlice) if args[2] == Operand::FALSE => {
+                let shape = shape_of(b, ONE, &args[..1]);
+                b.op(Op::Routine(Temporary), &[shape, args[1]], UNIQUE)
+            }
+            Op::Routine(routine)
+                if is_fill(inst)
+                    && let Some(&number) = numbers.get(&inst.args[1]) =>
+            {
+                new_tensor(b, routine, args[0], renaming.get(number))
+            }
+            // A wide number needs no box just to fill a temporary.
+            Op::Convert(Conversion::Box) if let Some(&fills) = fills.get(&inst.results[0].into()) => {
+                if uses[&inst.results[0].into()] > fills || !numbers.contains_key(&inst.results[0].into()) {
+                    return Step::Copy;
+                }
+                b.op(Op::Undefined, &[], Type::Term)
+            }
+            Op::Routine(CloneView) => clone(b, args[0]),
+            _ => return Step::Copy,
+        };
+        Step::Replace(vec![made])
+    };
+    let regions: Vec<Region> = root.regions.iter().map(|region| copy(b, region, &mut renaming, &mut rule)).collect();
+    b.nested(root.op.clone(), args, &types_of(b, &root.results), regions)
+}
+
+fn shape_of(b: &mut Builder, rank: Operand, extents: &[Operand]) -> Operand {
+    let mut args = [&[b.cast(rank, Type::U32)], extents].concat();
+    args.resize(1 + MOST_RANK, Operand::u32(1));
+    b.op(Op::Routine(Routine::Shape), &args, Type::View(Ownership::Frozen))
+}
+
+pub fn extents_of(b: &mut Builder, view: Operand) -> Vec<Operand> {
+    (0..MOST_RANK as u32).map(|axis| b.measure(Measure::Extent(Axis(axis)), view)).collect()
+}
+
+/// Runs `write` for the number of each cell of a temporary.
+fn each_cell(b: &mut Builder, view: Operand, write: impl FnOnce(&mut Builder, Operand)) {
+    let cells = extents_of(b, view).into_iter().fold(Operand::u32(1), |cells, extent| b.mul(cells, extent));
+    let cells = b.cast(cells, Type::INDEX);
+    let has_cells = b.less(ZERO, cells);
+    when(b, has_cells, |b| {
+        let each = map(b, cells, write);
+        b.append(each);
+    });
+}
+
+fn new_tensor(b: &mut Builder, routine: Routine, mut shape: Operand, mut number: Operand) -> Operand {
+    if routine == Routine::NewArray {
+        let depth = b.min(shape, Operand::Const(Scalar::Nat, 31));
+        let length = b.prim("shln", &[Operand::u32(1), depth]);
+        shape = shape_of(b, ONE, &[length]);
+    }
+    let layout = match b.ty(number) {
+        Type::Scalar(Scalar::Enum | Scalar::Nat) => {
+            number = b.op(Op::Convert(Conversion::ToField), &[number], Type::Term);
+            TERM_CELL
+        }
+        ty => ty.scalar().expect("it is a number") as u32,
+    };
+    let view = b.op(Op::Routine(Routine::Temporary), &[shape, Operand::u32(layout)], UNIQUE);
+    if routine != Routine::BlankTensor {
+        each_cell(b, view, |b, index| b.store(Field::whole(b.ty(number)), view, index, number));
+    }
+    view
+}
+
+fn clone(b: &mut Builder, original: Operand) -> Operand {
+    let (rank, extents) = (b.measure(Measure::Rank, original), extents_of(b, original));
+    let (shape, layout) = (shape_of(b, rank, &extents), b.get(Routine::Layout, &[original]));
+    let view = b.op(Op::Routine(Routine::Temporary), &[shape, layout], UNIQUE);
+    each_cell(b, view, |b, number| b.run(Routine::CopyCell, &[view, original, number]));
+    view
 }
 
 /// Has the host read the records that every iteration reads, and gives the instructions that did.

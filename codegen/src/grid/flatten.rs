@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::copy::{Step, copy, expand, has};
+use super::copy::{Step, copy, expand, has, is_write};
 use super::dependence::{Independent, accesses, counter, independent};
 use super::nest::{Condition, LARGE, Nest, ONE, ZERO};
 use super::sums::{neutral, operators_of, path_to_yield};
@@ -18,14 +18,11 @@ pub fn assume_loops_run(b: &mut Builder, par: &Inst) -> (Condition, Inst) {
     par.regions[0].visit(&mut |inst| {
         let looping: Vec<_> = (0..inst.regions.len()).filter(|&arm| inst.regions[arm].any(Inst::is_loop)).collect();
         if let (Op::Switch(keys), &[arm]) = (&inst.op, &looping[..])
-            && let ([key], Exit::Yield) = (&keys[..], inst.regions[arm].exit)
+            && (keys.len(), inst.regions[arm].exit) == (1, Exit::Yield)
             && nest.definitions.get(inst.args[0]).is_none_or(|test| !test.verb().is_empty())
-            && let Some(number) = nest.on_host(b, inst.args[0])
+            && let Some(is_taken) = nest.takes(b, inst, arm)
         {
-            let (bits, key) =
-                (b.cast(number, Type::U64), Operand::Const(b.ty(number).scalar().expect("it is a number"), *key));
-            let key = b.cast(key, Type::U64);
-            condition.require_that(b, bits, if arm == 0 { "is_eq" } else { "is_ne" }, key);
+            condition.require(b, is_taken);
             arms.insert(std::ptr::from_ref(inst), arm);
         }
     });
@@ -40,13 +37,15 @@ pub fn assume_loops_run(b: &mut Builder, par: &Inst) -> (Condition, Inst) {
 /// See [`independent`] for `revisits`.
 pub fn flatten(b: &mut Builder, par: &Inst, revisits: bool) -> Option<(Condition, Inst)> {
     let (body, mut nest) = (&par.regions[0], Nest::new(par));
+    // The analysis sees only loads and stores.
+    (!body.any(|inst| is_write(inst) && !matches!(inst.op, Op::Store(_)))).then_some(())?;
     let accesses = accesses(body, &b.types)?;
     let (mut plan, is_transposed) = if accesses.is_empty() {
         (!revisits).then_some(())?;
         let sum = body.insts.iter().filter(|inst| Shares::new(par, inst).is_some()).find_map(counter)?;
         let (counts, axes) = (vec![nest.count(b, sum)?], FxHashMap::from_iter([(sum, 0)]));
         let plan = Independent { condition: Condition::ALWAYS, counts, axes, masked_out: FxHashMap::default() };
-        (plan, unit_loads(body, &nest.definitions, body.params[0]) > unit_loads(body, &nest.definitions, sum))
+        (plan, unit_accesses(body, &nest.definitions, body.params[0]) > unit_accesses(body, &nest.definitions, sum))
     } else {
         (independent(b, &mut nest, body, &accesses, revisits)?, false)
     };
@@ -109,11 +108,12 @@ fn coordinates(b: &mut Builder, thread: Operand, counts: &[Operand]) -> Vec<Oper
     indices.into_iter().chain([rest]).map(|index| b.cast(index, Type::INDEX)).collect()
 }
 
-/// How many loads move on by one cell with a counter, wraps aside.
-pub fn unit_loads(body: &Region, definitions: &Definitions, counter: Value) -> usize {
+/// How many loads and stores move on by one cell with a counter, wraps aside.
+pub fn unit_accesses(body: &Region, definitions: &Definitions, counter: Value) -> usize {
     let (mut strides, mut found) = (Strides::new(definitions, counter), 0);
     body.visit(&mut |inst| {
-        found += usize::from(matches!(inst.op, Op::Load(_)) && matches!(strides.of(inst.args[1]), Some(1 | -1)));
+        let is_access = matches!(inst.op, Op::Load(_) | Op::Store(_));
+        found += usize::from(is_access && matches!(strides.of(inst.args[1]), Some(1 | -1)));
     });
     found
 }

@@ -1,41 +1,61 @@
 //! A program as ordinary CUDA kernels, one for each `par`, and fused rules for the CPU that launch them.
 //!
-//! | Module | Does |
+//! | Step | Modules |
 //! |---|---|
-//! | `device` | says what a kernel can run |
-//! | `nested` | gives each `par` within another to a thread or a warp |
-//! | `sums`, `flatten`, `bins`, `unwrap` | give each `par` a better shape, under a test for the host where they need one |
-//! | `nest`, `dependence`, `offsets` | the analyses that those stand on |
-//! | `placement`, `host`, `kernel` | choose the scalars that stay on the device, and replace each `par` with a launch |
-//! | `coherence` | makes the host fetch the cells that it touches |
-//! | `print` | writes the CUDA |
+//! | bring each nest together, and keep the heap out of it | `inline`, `unread`, `device`, `temporaries` |
+//! | keep short loops with their cells | `small` |
+//! | find more `par` loops, and make maps of histograms and scatters | `lift`, `sums`, `atomics` |
+//! | take out the tests of indices | `checks` |
+//! | give the iterations to teams of threads | `tiles`, `collapse`, `assign`, `segments`, `team`, `pool` |
+//! | spread the serial loops that are left | `flatten`, `bins`, `unwrap`, with `dependence` and `offsets` |
+//! | choose the schedules of the rest | `schedule`, `batch`, `divide` |
+//! | choose the scalars that stay on the device, and write the launches | `placement`, `host`, `kernel` |
+//! | make the host fetch the cells that it touches | `coherence` |
+//! | write the CUDA | `print` |
+//!
+//! A step that needs sizes has the host test them, with the code that `nest` writes, and choose between kernels.
 
+mod assign;
+mod atomics;
+mod batch;
 mod bins;
 mod calls;
+mod checks;
 mod coherence;
+mod collapse;
 mod copy;
 mod dependence;
 mod device;
+mod divide;
 mod flatten;
 mod host;
+mod inline;
 mod kernel;
+mod lift;
 mod nest;
-mod nested;
 mod offsets;
 mod placement;
+mod pool;
 mod print;
+mod schedule;
+mod segments;
+mod small;
 mod sums;
+mod team;
+mod temporaries;
+mod tiles;
+mod unread;
 mod unwrap;
 
 use bend_net::Book;
 use calls::CallGraph;
-use copy::{is_par, repeat, replace_outermost};
-pub use kernel::{Kernel, Kernels, Schedule};
+use copy::{has, is_launch, is_par, repeat, replace_outermost};
+pub use kernel::{Kernel, Kernels};
 use nest::Condition;
 
 use crate::build::{self, Conventions};
-use crate::ir::{Builder, Entry, Function, Inst, Module, Op, Operand, ParKind};
-use crate::passes::{FIND_LOOPS, FOR_CPU, Optimiser, Pass};
+use crate::ir::{Builder, Entry, Function, FunctionId, Inst, Module, Op, Operand, ParKind};
+use crate::passes::{FIND_LOOPS, FOR_CPU, Optimiser, Pass, hoist, simplify};
 use crate::{Rules, Target};
 
 /// Why a program is left to the net evaluator.
@@ -49,7 +69,7 @@ pub enum Unsuited {
     IrregularForks,
     #[strum(to_string = "it has no parallel loop")]
     NoLoops,
-    #[strum(to_string = "one of its parallel loops needs the heap, or is of a kind that only the evaluator has")]
+    #[strum(to_string = "one of its parallel loops needs the heap")]
     Loop,
 }
 
@@ -68,12 +88,6 @@ impl<'a> Grid<'a> {
         if book.checks_facts || book.aliases_arrays {
             return Err(Unsuited::Unchecked);
         }
-        // The evaluator shares out segments of any length.
-        let has_segments =
-            |op: &bend_net::Op| matches!(op, bend_net::Op::Par(par) if par.kind == bend_net::ParKind::Segments);
-        if book.defs.iter().any(|def| def.net.any(|agent, _| has_segments(&agent.op))) {
-            return Err(Unsuited::Loop);
-        }
         // The reducer would touch cells without fetching them, so every definition is fused.
         let conventions = Conventions::all_on_cpu(book);
         let (mut module, mut optimiser) = (build::module(&conventions, &[]), Optimiser::new(target));
@@ -84,7 +98,7 @@ impl<'a> Grid<'a> {
         }
         optimiser.run(&mut module, &[Pass::Prune]);
         // Most programs that are not suited show it before any costly pass.
-        if !module.functions.iter().any(|function| function.body.any(is_par)) {
+        if !module.functions.iter().any(|function| function.body.any(is_par) || lift::may_accumulate(&function.body)) {
             return Err(Unsuited::NoLoops);
         }
         optimiser.run(&mut module, FIND_LOOPS);
@@ -109,37 +123,34 @@ pub fn split(module: &mut Module, optimiser: &mut Optimiser) -> Result<Kernels, 
     if module.ids().any(|id| module[id].body.any(|inst| matches!(inst.op, Op::Fork(..)) && calls.reenters(id, inst))) {
         return Err(Unsuited::IrregularForks);
     }
-    let mut each = |module: &mut Module, pass: fn(&mut Function), then: &[Pass]| {
-        module.functions.iter_mut().filter(|function| function.body.any(Inst::is_loop)).for_each(pass);
-        optimiser.run(module, then);
-    };
-    each(module, device::prepare, &[Pass::Simplify]);
-    each(
-        module,
-        |function| replace_outermost(function, is_par, |b, par| Some(nested::unnest(b, par))),
-        &[Pass::Simplify],
-    );
-    if module
-        .functions
-        .iter()
-        .any(|function| function.body.any(|inst| is_par(inst) && !device::is_kernel(inst, &function.types)))
-    {
-        return Err(Unsuited::Loop);
-    }
-    each(module, sums::share_long_sums, &[Pass::Simplify]);
-    each(module, spread, &[Pass::Simplify, Pass::Hoist, Pass::Simplify]);
-    each(module, unwrap, &[Pass::Simplify]);
-
-    let mut kernels = Kernels::default();
-    let launches = calls.leading_to(|id| module[id].body.any(is_par));
+    inline::expand_calls(module);
+    optimiser.run(module, &[Pass::Prune, Pass::Simplify, Pass::Hoist, Pass::Simplify]);
+    // The functions that `small` adds keep their `par` loops, for the CPU.
+    let own = module.functions.len();
     for id in module.ids() {
-        if module[id].body.any(is_par) {
+        if module[id].body.any(Inst::is_loop) {
+            prepare(&mut module[id]);
+            small::keep_on_host(module, id);
+            schedule_all(&mut module[id])?;
+        }
+    }
+    optimiser.run(module, &[Pass::Simplify]);
+    let has_launch = |module: &Module, id: FunctionId| id.index() < own && module[id].body.any(is_launch);
+    if !module.ids().any(|id| has_launch(module, id)) {
+        return Err(Unsuited::NoLoops);
+    }
+
+    let calls = CallGraph::new(module);
+    let mut kernels = Kernels::default();
+    let launches = calls.leading_to(|id| has_launch(module, id));
+    for id in module.ids() {
+        if has_launch(module, id) {
             let is_reentrant = module[id].body.any(|inst| calls.reenters(id, inst));
             host::launch_all(&mut module[id], is_reentrant, &mut kernels);
         }
         coherence::keep_coherent(&mut module[id], &launches);
     }
-    if !kernels.list.iter().all(Kernel::fits) {
+    if !kernels.module.functions.iter().all(kernel::fits) {
         return Err(Unsuited::Loop);
     }
     optimiser.run(module, &[Pass::Simplify]);
@@ -149,6 +160,54 @@ pub fn split(module: &mut Module, optimiser: &mut Optimiser) -> Result<Kernels, 
     Ok(kernels)
 }
 
+fn prepare(function: &mut Function) {
+    /// A tensor may be read only for the sake of another that is unread.
+    const LONGEST_CHAIN: usize = 8;
+    for _ in 0..LONGEST_CHAIN {
+        if !function.body.any(is_par) || !unread::drop_unread(function) {
+            break;
+        }
+        simplify(function);
+    }
+    device::prepare(function);
+    simplify(function);
+}
+
+/// Puts a schedule in the place of each outermost `par`.
+fn schedule_all(function: &mut Function) -> Result<(), Unsuited> {
+    let step = |function: &mut Function, pass: &dyn Fn(&mut Function)| {
+        pass(function);
+        simplify(function);
+    };
+    let each = |function: &mut Function, rule: fn(&mut Builder, &Inst) -> Option<Vec<Operand>>| {
+        step(function, &|function| replace_outermost(function, is_par, rule));
+    };
+    step(function, &lift::lift_loops);
+    step(function, &sums::share_long_sums);
+    if !function.body.any(is_par) {
+        return Ok(());
+    }
+    step(function, &temporaries::merge_arms);
+    if function.body.any(|inst| is_par(inst) && !device::is_kernel(inst, &function.types)) {
+        return Err(Unsuited::Loop);
+    }
+    each(function, |b, par| has(par, device::is_temporary).then(|| temporaries::forward(b, par)));
+    each(function, |b, par| Some(atomics::as_maps(b, par)));
+    each(function, assign::settle_checks);
+    step(function, &tiles::tile_contractions);
+    each(function, |b, par| Some(assign::assign(b, par)));
+    each(function, spread);
+    step(function, &hoist);
+    each(function, |b, par| unwrap::unwrap_indices(b, par).map(|plainer| choose(b, &[plainer], par)));
+    // Where a block counts keys and sums as well, a reduction over the blocks is left.
+    while function.body.any(is_par) {
+        each(function, |b, par| Some(schedule::schedule(b, par)));
+    }
+    replace_outermost(function, is_launch, |b, launch| Some(divide::by_reciprocals(b, launch)));
+    // The host could not bound the size of one that is left.
+    if function.body.any(device::is_temporary) { Err(Unsuited::Loop) } else { Ok(()) }
+}
+
 /// Runs the first of the better versions of a `par` whose condition holds, or else the `par` itself.
 fn choose(b: &mut Builder, better: &[(Condition, Inst)], par: &Inst) -> Vec<Operand> {
     let Some(((condition, first), rest)) = better.split_first() else { return repeat(b, par) };
@@ -156,26 +215,11 @@ fn choose(b: &mut Builder, better: &[(Condition, Inst)], par: &Inst) -> Vec<Oper
 }
 
 /// Spreads the loops inside each `par` over threads, where it can.
-fn spread(function: &mut Function) {
-    replace_outermost(function, is_par, |b, par| {
-        if matches!(&par.op, Op::Par(par) if par.kind == ParKind::Histogram) {
-            return Some(bins::as_one_leaf(b, par));
-        }
-        if device::is_for_warps(par) {
-            return None;
-        }
-        let (loops_run, plain) = flatten::assume_loops_run(b, par);
-        let better =
-            [flatten::flatten(b, &plain, true), flatten::flatten(b, &plain, false), bins::share_keys(b, &plain)];
-        let mut better: Vec<_> = better.into_iter().flatten().collect();
-        better.iter_mut().for_each(|(condition, _)| condition.require(b, loops_run.0));
-        Some(choose(b, &better, par))
-    });
-}
-
-fn unwrap(function: &mut Function) {
-    replace_outermost(function, is_par, |b, par| {
-        let plainer = unwrap::unwrap_indices(b, par)?;
-        Some(choose(b, &[plainer], par))
-    });
+fn spread(b: &mut Builder, par: &Inst) -> Option<Vec<Operand>> {
+    (copy::kind(par) != Some(ParKind::Scan)).then_some(())?;
+    let (loops_run, plain) = flatten::assume_loops_run(b, par);
+    let better = [flatten::flatten(b, &plain, true), flatten::flatten(b, &plain, false), bins::share_keys(b, &plain)];
+    let mut better: Vec<_> = better.into_iter().flatten().collect();
+    better.iter_mut().for_each(|(condition, _)| condition.require(b, loops_run.0));
+    Some(choose(b, &better, par))
 }

@@ -10,7 +10,18 @@ pub const ZERO: Operand = Operand::Const(Scalar::I64, 0);
 pub const ONE: Operand = Operand::Const(Scalar::I64, 1);
 /// Few views have more cells, and the product of two such numbers fits an index.
 pub const LARGE: Operand = Operand::Const(Scalar::I64, 1 << 31);
-const LARGEST_U32: Operand = Operand::Const(Scalar::I64, u32::MAX as u64);
+pub const LARGEST_U32: Operand = Operand::Const(Scalar::I64, u32::MAX as u64);
+
+/// Of positive indices.
+pub fn div_ceil(b: &mut Builder, number: Operand, by: Operand) -> Operand {
+    let last = b.sub(number, ONE);
+    let before = b.prim("div", &[last, by]);
+    b.add(before, ONE)
+}
+
+pub fn max(b: &mut Builder, one: Operand, other: Operand) -> Operand {
+    b.prim("max", &[one, other])
+}
 
 /// A conjunction, which the host tests.
 #[derive(Clone, Copy)]
@@ -26,6 +37,13 @@ impl Condition {
     pub fn require_that(&mut self, b: &mut Builder, left: Operand, verb: &str, right: Operand) {
         let test = b.prim(verb, &[left, right]);
         self.require(b, test);
+    }
+
+    /// That each first number is at most the second.
+    pub fn ordered(b: &mut Builder, pairs: &[(Operand, Operand)]) -> Condition {
+        let mut condition = Condition::ALWAYS;
+        pairs.iter().for_each(|&(less, more)| condition.require_that(b, less, "is_le", more));
+        condition
     }
 
     /// Unless it is known to fail.
@@ -114,6 +132,37 @@ impl<'a> Nest<'a> {
         holds.0
     }
 
+    /// The most that a count can be.
+    pub fn most(&mut self, b: &mut Builder, count: Operand) -> Operand {
+        if b.ty(count) == Type::U32 {
+            return self.range(b, count).1;
+        }
+        if let Some(known) = self.on_host(b, count) {
+            return b.cast(known, Type::INDEX);
+        }
+        let Some(inst) = self.definitions.get(count) else { return LARGEST_U32 };
+        match (&inst.op, inst.verb(), &inst.args[..]) {
+            (Op::Cast, _, &[from]) => self.most(b, from),
+            (_, "min" | "max", &[one, other]) | (Op::Select, _, &[_, one, other]) => {
+                let both = [self.most(b, one), self.most(b, other)];
+                b.prim(if inst.verb() == "min" { "min" } else { "max" }, &both)
+            }
+            _ => LARGEST_U32,
+        }
+    }
+
+    /// Whether a switch takes this arm, if the host can tell.
+    pub fn takes(&mut self, b: &mut Builder, switch: &Inst, arm: usize) -> Option<Operand> {
+        let (Op::Switch(keys), number) = (&switch.op, self.on_host(b, switch.args[0])?) else { return None };
+        let (scalar, mut taken) = (b.ty(number).scalar()?, Condition::ALWAYS);
+        let bits = b.cast(number, Type::U64);
+        for (_, &key) in keys.iter().enumerate().filter(|&(own, _)| own == arm || arm == keys.len()) {
+            let key = b.cast(Operand::Const(scalar, key), Type::U64);
+            taken.require_that(b, bits, if arm == keys.len() { "is_ne" } else { "is_eq" }, key);
+        }
+        Some(taken.0)
+    }
+
     /// The least and the greatest value of a `u32`, as indices.
     pub fn range(&mut self, b: &mut Builder, integer: Operand) -> (Operand, Operand) {
         if let Some(known) = self.on_host(b, integer) {
@@ -154,6 +203,13 @@ impl<'a> Nest<'a> {
             (Op::Cast, _, &[from]) if ty.bytes() >= 4 => match b.ty(from) {
                 Type::Scalar(Scalar::U8) => between(ZERO, Operand::index(255)),
                 Type::Scalar(Scalar::U16) => between(ZERO, Operand::index(65535)),
+                Type::BOOL => {
+                    let sides = &self.definitions.get(from).filter(|test| test.verb() == "is_lt")?.args;
+                    (b.ty(sides[0]) == Type::U32).then_some(())?;
+                    let (high, low) = (self.range(b, sides[0]).1, self.range(b, sides[1]).0);
+                    let holds = b.less(high, low);
+                    between(b.cast(holds, Type::INDEX), ONE)
+                }
                 Type::U32 => {
                     let (low, high) = self.range(b, from);
                     between(low, high)
@@ -161,9 +217,21 @@ impl<'a> Nest<'a> {
                 from_ty if from_ty.bytes() == 8 => Some(self.interval(b, from)),
                 _ => None,
             },
+            (Op::Select, _, &[_, one, other]) if ty == Type::U32 => {
+                let (one, other) = (self.range(b, one), self.range(b, other));
+                between(b.min(one.0, other.0), max(b, one.1, other.1))
+            }
             (op, verb, &[left, right, ..]) if ty == Type::U32 && b.ty(left) == ty => {
                 let high = match verb {
-                    _ if *op == Op::Check => self.range(b, right).1,
+                    _ if *op == Op::Check => {
+                        let ((low, high), extent) = (self.range(b, left), self.range(b, right).1);
+                        let last = b.sub(extent, ONE);
+                        return between(low, b.min(high, last));
+                    }
+                    "max" => {
+                        let both = [self.range(b, left).1, self.range(b, right).1];
+                        return between(ZERO, b.prim("max", &both));
+                    }
                     "shrn" | "div" | "and" | "min" | "mod" | "wrap" => self.range(b, left).1,
                     _ => return None,
                 };
@@ -173,7 +241,7 @@ impl<'a> Nest<'a> {
         }
     }
 
-    /// The most that a verb makes of a number up to `high` and its second operand. A test of an index has no verb.
+    /// The most that a verb makes of a number up to `high` and its second operand.
     fn narrowed(&mut self, b: &mut Builder, verb: &str, high: Operand, right: Operand) -> Operand {
         if verb == "shrn" {
             return self.on_host(b, right).map_or(high, |by| b.prim("shrn", &[high, by]));
@@ -185,13 +253,12 @@ impl<'a> Nest<'a> {
                 let by = b.prim("max", &[least, ONE]);
                 b.prim("div", &[high, by])
             }
-            "mod" | "wrap" => {
+            _ => {
                 // The remainder by zero is the number itself.
                 let (divides, last) = (b.less(ZERO, least), b.sub(most, ONE));
                 let remainder = b.min(high, last);
                 b.select(divides, remainder, high)
             }
-            _ => b.sub(high, ONE),
         }
     }
 

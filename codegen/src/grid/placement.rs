@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::copy::{has, inputs, is_par};
+use super::copy::{has, inputs, is_launch};
 use super::device::runs_on_device;
 use crate::ir::{Exit, Function, Inst, Op, Operand, Region, Type, Value};
 
@@ -64,7 +64,7 @@ pub fn carried(inst: &Inst) -> &[Value] {
 
 /// Whether values on the device may pass through its regions. Any other loop is the host's alone.
 pub fn is_transparent(inst: &Inst) -> bool {
-    matches!(inst.op, Op::Switch(_)) || (!is_par(inst) && has(inst, is_par))
+    matches!(inst.op, Op::Switch(_)) || (!is_launch(inst) && has(inst, is_launch))
 }
 
 fn may_be_statement(inst: &Inst, types: &[Type]) -> bool {
@@ -105,9 +105,9 @@ impl Placement {
                 if inst.results.iter().any(|result| self.needed.contains(result)) {
                     self.needed.extend(inputs(inst));
                 }
-            } else if is_par(inst) || is_transparent(inst) {
+            } else if is_launch(inst) || is_transparent(inst) {
                 self.needed.extend(inst.args.iter().filter_map(|arg| arg.value()));
-                inst.regions.iter().filter(|_| !is_par(inst)).for_each(|inner| self.find_needed(inner, types));
+                inst.regions.iter().filter(|_| !is_launch(inst)).for_each(|inner| self.find_needed(inner, types));
             } else {
                 self.needed.extend(inputs(inst));
             }
@@ -124,7 +124,7 @@ impl Placement {
 
     fn spread(&mut self, region: &Region, targets: Targets, types: &[Type]) {
         let launches = |inst: &Inst| {
-            has(inst, is_par) || inst.takes(Exit::Continue) || (inst.takes(Exit::Break) && targets.breaks.1)
+            has(inst, is_launch) || inst.takes(Exit::Continue) || (inst.takes(Exit::Break) && targets.breaks.1)
         };
         let last_launch = region.insts.iter().rposition(launches);
         for (at, inst) in region.insts.iter().enumerate() {
@@ -133,7 +133,7 @@ impl Placement {
             let touches_cell = targets.is_in_loop
                 && has(inst, |inner| matches!(inner.op, Op::Load(_) | Op::Store(_)))
                 && !inst.results.iter().any(|result| self.needed.contains(result));
-            if is_par(inst) {
+            if is_launch(inst) {
                 self.on_device.extend(&inst.results);
             } else if launches_after
                 && (touches_cell || inputs(inst).iter().any(|input| self.on_device.contains(input)))

@@ -1,17 +1,20 @@
-//! The kernels as CUDA: the functions that they are made of, and for each a `__global__` that hands those to a schedule.
+//! The kernels as CUDA: for each its function, and a `__global__` that makes values of its words.
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
-use super::kernel::{Kernel, Kernels, Schedule};
+use super::kernel::{Kernel, Kernels};
 use crate::SUPPORT;
-use crate::ir::{Conversion, FunctionId, Module, Type};
-use crate::print::{self, Lines, c_type, conversion, literal, results_type, unpack_results};
+use crate::ir::{Conversion, Effect, Function, Op, Operand, Region, Schedule, Type, operands};
+use crate::print::{self, Lines, c_type, conversion};
 
 pub fn cuda_source(kernels: &Kernels, most_rank: u32) -> String {
     let mut out = Lines::new(false);
     print::functions(&mut out, &kernels.module);
     let can_fail = kernels.list.iter().any(|kernel| kernel.may_fail);
-    kernels.list.iter().for_each(|kernel| define(&mut out, &kernels.module, kernel, can_fail, most_rank));
+    for (kernel, function) in kernels.list.iter().zip(&kernels.module.functions) {
+        define(&mut out, kernel, function, can_fail && !is_harmless(kernel, function), most_rank);
+    }
     // With nothing called, the machine that a thread passes round never leaves its registers.
     let inlined = |text: &str| text.replace("\nCOLD ", "\nHOT ").replace("\nFN ", "\nHOT ");
     let parts = [
@@ -20,24 +23,44 @@ pub fn cuda_source(kernels: &Kernels, most_rank: u32) -> String {
         &inlined(SUPPORT),
         include_str!("../../cuda/lanes.cuh"),
         include_str!("../../cuda/grid/thread.cuh"),
+        include_str!("../../cuda/grid/cells.cuh"),
         include_str!("../../cuda/grid/reduce.cuh"),
-        include_str!("../../cuda/grid/histogram.cuh"),
+        include_str!("../../cuda/grid/segments.cuh"),
+        include_str!("../../cuda/grid/scan.cuh"),
+        include_str!("../../cuda/grid/product.cuh"),
         &out.finish(),
     ];
     parts.join("\n")
 }
 
-fn define(out: &mut Lines, module: &Module, kernel: &Kernel, can_fail: bool, most_rank: u32) {
-    let keys = matches!(kernel.schedule, Schedule::Histogram { .. }).then(|| "i64 keys".to_owned());
-    let captures = || kernel.captures.iter().enumerate();
-    let words = captures().map(|(at, ty)| {
-        let axes = (0..most_rank).filter(|_| ty.is_view());
-        format!("u64 a{at}{}", axes.map(|axis| format!(", u64 extent{at}_{axis}, u64 stride{at}_{axis}")).join(""))
+/// Whether it may run on cells that a failed kernel has left unwritten, so that its threads need not first wait for the
+/// flag. It is a map in which what is loaded goes only into arithmetic, and from there into cells.
+fn is_harmless(kernel: &Kernel, function: &Function) -> bool {
+    let (mut loaded, mut is_harmless) = (FxHashSet::<Operand>::default(), kernel.schedule == Schedule::GridMap);
+    function.body.visit(&mut |inst| {
+        let relied_on = if let Op::Store(_) = inst.op { &inst.args[..2] } else { &inst.args };
+        let follows = relied_on.iter().any(|arg| loaded.contains(arg));
+        is_harmless &= !follows || inst.effect(&function.types) == Effect::Pure;
+        if follows || matches!(inst.op, Op::Load(_)) {
+            loaded.extend(operands(&inst.results));
+        }
     });
-    let params = ["i64 count".to_owned()].into_iter().chain(keys).chain(words).join(", ");
-    out.open(format!("GRID_KERNEL({}, {params})", kernel.name));
-    out.line(format!("BEGIN_THREAD({can_fail});"));
-    for (at, &ty) in captures() {
+    let passes_on = |region: &Region| region.args.iter().any(|arg| loaded.contains(arg));
+    is_harmless && !function.body.any(|inst| inst.regions.iter().any(passes_on))
+}
+
+fn define(out: &mut Lines, kernel: &Kernel, function: &Function, tests_flag: bool, most_rank: u32) {
+    let captures = function.param_types();
+    let words = captures.iter().enumerate().map(|(at, ty)| {
+        let axes = (0..most_rank).filter(|_| ty.is_view());
+        format!(", u64 a{at}{}", axes.map(|axis| format!(", u64 extent{at}_{axis}, u64 stride{at}_{axis}")).join(""))
+    });
+    // Two tiles of a product take turns, so that one can add while the other waits at its barrier.
+    let is_large_tile = kernel.schedule == Schedule::GridProduct && kernel.numbers[0] == super::tiles::LARGE;
+    let resident = if is_large_tile { "TWO_BLOCKS" } else { "ANY_BLOCKS" };
+    out.open(format!("GRID_KERNEL({}, {resident}{})", kernel.name, words.format("")));
+    out.line(format!("BEGIN_THREAD({tests_flag});"));
+    for (at, &ty) in captures.iter().enumerate() {
         let value = match ty {
             Type::View(_) => {
                 let first = format!("View_from_fields(0, a{at}, extent{at}_0, stride{at}_0)");
@@ -50,47 +73,6 @@ fn define(out: &mut Lines, module: &Module, kernel: &Kernel, can_fail: bool, mos
         };
         out.line(format!("const {} c{at} = {value};", c_type(ty)));
     }
-    let results = &module[kernel.element].results;
-    let (value, parts) = (results_type(results), |name| unpack_results(name, results.len()));
-    let mut lambda = |name: &str, params: &str, function: FunctionId, args: Vec<String>| {
-        let args = args.into_iter().chain(captures().map(|(at, _)| format!("c{at}"))).join(", ");
-        let comma = if args.is_empty() { "" } else { ", " };
-        out.line(format!("const auto {name} = [=]({params}) {{ return {}(m{comma}{args}); }};", module[function].name));
-    };
-    let call = match &kernel.schedule {
-        Schedule::Map => {
-            lambda("element", "i64 i", kernel.element, vec!["i".into()]);
-            "grid_map(count, element)".to_owned()
-        }
-        Schedule::Reduce { combine, finish, operators, batch } => {
-            lambda("element", "i64 i", kernel.element, vec!["i".into()]);
-            lambda("combine", &format!("{value} x, {value} y"), *combine, [parts("x"), parts("y")].concat());
-            lambda("finish", &format!("{value} x"), *finish, parts("x"));
-            match operators {
-                Some(operators) => {
-                    let neutral = operators
-                        .iter()
-                        .map(|it| format!("({}){}", c_type(Type::Scalar(it.output())), neutral(*it)))
-                        .join(", ");
-                    format!("grid_sum<{batch}>(workspace, count, {value}{{{neutral}}}, element, combine, finish)")
-                }
-                None => format!("grid_reduce<limited({batch}), {value}>(workspace, count, element, combine, finish)"),
-            }
-        }
-        &Schedule::Histogram { target, operator, is_in_shared, batch } => {
-            lambda("element", "i64 leaf, i64 key", kernel.element, vec!["leaf".into(), "key".into()]);
-            lambda("bins", "i64 leaf", target, vec!["leaf".into()]);
-            let (ty, verb) = (c_type(Type::Scalar(operator.output())), operator.verb());
-            format!(
-                "grid_histogram<{batch}, {is_in_shared}, Atomic_{verb}, {ty}>(count, keys, {}, bins, element)",
-                neutral(operator)
-            )
-        }
-    };
-    out.line(format!("{call};"));
+    out.line(format!("{}(m{});", function.name, (0..captures.len()).map(|at| format!(", c{at}")).join("")));
     out.close();
-}
-
-fn neutral(operator: bend_net::Prim) -> String {
-    literal(operator.output(), operator.neutral().expect("it may be reordered"))
 }

@@ -3,7 +3,7 @@
 use bend_net::Prim;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::copy::{repeat, replace_outermost, types_of};
+use super::copy::{lambda, repeat, replace_outermost};
 use super::device::runs_on_device;
 use super::nest::{Condition, LARGE};
 use crate::ir::{Builder, Exit, Function, Inst, Op, Operand, Par, ParKind, Region, Type, Value};
@@ -106,31 +106,33 @@ pub fn share_long_sums(function: &mut Function) {
     let is_sum = |inst: &Inst| matches!(inst.op, Op::For(_)) && !inst.results.is_empty();
     replace_outermost(function, is_sum, |b, inst| {
         let (body, count) = (&inst.regions[0], inst.args[0]);
-        let only_loads =
-            body.any(|it| matches!(it.op, Op::Load(_))) && !body.any(|it| matches!(it.op, Op::Store(_) | Op::Par(_)));
+        let only_loads = body.any(|it| matches!(it.op, Op::Load(_))) && !body.any(|it| matches!(it.op, Op::Store(_)));
         let operators = operators_of(inst).filter(|_| only_loads && runs_on_device(inst, &b.types))?;
         let mut is_long = Condition::ALWAYS;
         is_long.require_that(b, Operand::index(SHORTEST_SUM), "is_le", count);
         is_long.require_that(b, count, "is_le", LARGE);
-        let types = types_of(b, &inst.results);
-        let combine = |b: &mut Builder, left: &[Operand], right: &[Operand]| -> Vec<Operand> {
-            let pairs = operators.iter().zip(left.iter().zip(right));
-            pairs.map(|(&operator, (&x, &y))| b.op(Op::Prim(operator), &[x, y], b.ty(x))).collect()
-        };
-        let shared = |b: &mut Builder| {
-            let neutrals: Vec<_> = operators.iter().copied().map(neutral).collect();
-            let term = b.region(&[Type::INDEX], |b, index| (Exit::Yield, b.expand(body, &[index, &neutrals].concat())));
-            let pair = b.region(&types.repeat(2), |b, both| {
-                (Exit::Yield, combine(b, &both[..types.len()], &both[types.len()..]))
-            });
-            let sums = b.nested(
-                Op::Par(Par { kind: ParKind::Reduce, cell: Vec::new() }),
-                vec![count],
-                &types,
-                vec![term, pair],
-            );
-            combine(b, &inst.args[1..], &sums)
-        };
+        let shared = |b: &mut Builder| reduction(b, &operators, &inst.args, |b, params| b.expand(body, params));
         Some(b.if_else(is_long.possible()?, shared, |b| repeat(b, inst)))
     });
+}
+
+/// Writes the `par` that stands for a `for` with these arguments, which gathers by these operators and is entered.
+pub fn reduction(
+    b: &mut Builder,
+    operators: &[Prim],
+    args: &[Operand],
+    body: impl FnOnce(&mut Builder, &[Operand]) -> Vec<Operand>,
+) -> Vec<Operand> {
+    let combine = |b: &mut Builder, left: &[Operand], right: &[Operand]| -> Vec<Operand> {
+        let pairs = operators.iter().zip(left.iter().zip(right));
+        pairs.map(|(&operator, (&x, &y))| b.op(Op::Prim(operator), &[x, y], b.ty(x))).collect()
+    };
+    let (types, neutrals) = (b.types_of(&args[1..]), Vec::from_iter(operators.iter().copied().map(neutral)));
+    let mut regions = vec![lambda(b, &[Type::INDEX], |b, index| body(b, &[index, &neutrals].concat()))];
+    let kind = if types.is_empty() { ParKind::Map } else { ParKind::Reduce };
+    if kind == ParKind::Reduce {
+        regions.push(lambda(b, &types.repeat(2), |b, both| combine(b, &both[..types.len()], &both[types.len()..])));
+    }
+    let sums = b.nested(Op::Par(Par { kind, cell: Vec::new() }), vec![args[0]], &types, regions);
+    combine(b, &args[1..], &sums)
 }

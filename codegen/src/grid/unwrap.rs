@@ -3,7 +3,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::copy::{Step, copy};
+use super::copy::{Step, copy, has, kind};
 use super::nest::{Condition, Nest, as_offset, is_ring};
 use crate::ir::{Builder, Inst, Op, Operand, ParKind, Region, Renaming, Type, Value};
 
@@ -14,29 +14,26 @@ const FUEL: u32 = 40;
 pub fn unwrap_indices(b: &mut Builder, par: &Inst) -> Option<(Condition, Inst)> {
     let (mut nest, mut condition, mut plain) = (Nest::new(par), Condition::ALWAYS, FxHashMap::default());
     let (mut repeated, mut passing) = (Vec::new(), FxHashSet::default());
-    let is_sum = matches!(&par.op, Op::Par(par) if par.kind == ParKind::Reduce);
-    repeated_loads(&par.regions[0], is_sum, &mut repeated);
+    let repeats = kind(par) == Some(ParKind::Reduce) || has(par, |inst| matches!(inst.op, Op::Atomic(..)));
+    repeated_loads(&par.regions[0], repeats, &mut repeated);
     for load in repeated {
         let Some(cast) =
             nest.definitions.get(load.args[1]).filter(|it| it.op == Op::Cast && b.ty(it.args[0]) == Type::U32)
         else {
             continue;
         };
-        if let Some((test, index)) = within_bounds(b, &mut nest, cast.args[0]) {
+        // The tests that are left are those that the host could not settle.
+        let is_tested = nest.definitions.get(cast.args[0]).is_some_and(|inst| inst.op == Op::Check);
+        let found = within_bounds(b, &mut nest, cast.args[0]);
+        if let Some((test, index)) =
+            found.filter(|found| found.0 == Operand::TRUE || !is_tested && has_wrap(&nest, cast))
+        {
             condition.require(b, test);
             plain.insert(cast.results[0], index);
             passing.insert(cast.args[0]);
         }
     }
-    // A kernel with no test left cannot fail, so the host need not wait for it before an effect.
-    par.regions[0].visit(&mut |inst| {
-        if inst.op == Op::Check
-            && within_bounds(b, &mut nest, inst.results[0].into()).is_some_and(|it| it.0 == Operand::TRUE)
-        {
-            passing.insert(inst.results[0].into());
-        }
-    });
-    (!plain.is_empty() || !passing.is_empty()).then_some(())?;
+    (!plain.is_empty()).then_some(())?;
     let mut widen = |b: &mut Builder, inst: &Inst, renaming: &mut Renaming| {
         let Some(&result) = inst.results.first() else { return Step::Copy };
         if inst.op == Op::Check && passing.contains(&result.into()) {
@@ -48,6 +45,10 @@ pub fn unwrap_indices(b: &mut Builder, par: &Inst) -> Option<(Condition, Inst)> 
     };
     let regions = par.regions.iter().map(|region| copy(b, region, &mut Renaming::default(), &mut widen)).collect();
     Some((condition, Inst { regions, ..par.clone() }))
+}
+
+fn has_wrap(nest: &Nest, cast: &Inst) -> bool {
+    nest.definitions.get(cast.args[0]).is_some_and(super::offsets::is_wrap)
 }
 
 fn repeated_loads<'a>(region: &'a Region, repeats: bool, found: &mut Vec<&'a Inst>) {

@@ -6,6 +6,7 @@ mod builder;
 mod fold;
 mod op;
 mod routine;
+mod schedule;
 mod text;
 mod validate;
 mod walk;
@@ -16,6 +17,7 @@ use bend_net::{Origin, Scalar};
 pub use builder::{Builder, Renaming, prim};
 pub use op::{Conversion, Effect, Field, For, Level, Measure, Op, Par, ParKind, Reindex};
 pub use routine::Routine;
+pub use schedule::{Parameter, Schedule};
 use strum::{Display, EnumString};
 pub use text::ParseError;
 pub use walk::Definitions;
@@ -106,6 +108,8 @@ pub enum Ownership {
     Frozen,
     /// `@unsafe` code may write them through another view.
     Shared,
+    /// They lie in the shared memory of a GPU's thread block, whose threads may all write them.
+    Staged,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bend_net::{Axis, Prim};
 use strum::{Display, EnumString};
 
-use super::{Exit, FunctionId, Inst, Ownership, Routine, Type};
+use super::{Exit, FunctionId, Inst, Ownership, Routine, Schedule, Type};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
@@ -39,6 +39,8 @@ pub enum Op {
     Load(Field),
     /// view, index, value ->
     Store(Field),
+    /// view, index, value -> . It combines the value into that field in one step, which no other thread can come between.
+    Atomic(Prim, Field),
     /// index: u32, extent: u32, site: u32 -> the index. It stops the run unless that is below the extent.
     Check,
     /// -> a view of this many bytes in the frame, until the region ends. It has no owner and no length.
@@ -60,6 +62,8 @@ pub enum Op {
     /// count of zero or less runs nothing.
     For(For),
     Par(Par),
+    /// A template of `cuda/grid/`, with these numbers as its parameters. It calls its regions.
+    Schedule(Schedule, Vec<u32>),
 }
 
 impl Op {
@@ -203,7 +207,8 @@ impl Inst {
             // It may never end.
             Op::Check | Op::Loop => Effect::Fails,
             Op::Routine(routine) => routine.effect(),
-            Op::Store(_) | Op::Text(_) | Op::Call(_) | Op::Fork(..) | Op::Par(_) => Effect::Writes,
+            Op::Store(_) | Op::Atomic(..) | Op::Text(_) => Effect::Writes,
+            Op::Call(_) | Op::Fork(..) | Op::Par(_) | Op::Schedule(..) => Effect::Writes,
         }
     }
 

@@ -189,10 +189,25 @@ routines! {
     LazyBlankTensor = Writes "lazy_blank_tensor" m (VIEW, TERM, U32) -> VIEW;
     LazyBlank = Writes "lazy_blank" m (U32, U32, BOOL) -> VIEW;
 
-    // The lanes of a warp, in an ordinary kernel.
-    Shuffle = Writes "from_lane" (U32, U32) -> U32;
-    ShuffleWord = Writes "from_lane" (TERM, U32) -> TERM;
+    FetchCell = Writes "fetch_cell" m (VIEW, INDEX) -> VIEW;
+    IsNear = Reads "is_near" m (VIEW, BOOL) -> BOOL;
+    Span = Pure "span_of" (VIEW) -> INDEX;
+    CellBytes = Pure "cell_size" (U32) -> U32;
+    Reciprocal = Pure "reciprocal_of" (U32) -> U64;
+
+    // In an ordinary kernel: see `thread.cuh` and `cells.cuh`.
+    Thread = Pure "grid_thread" () -> U32;
     SyncWarp = Writes "__syncwarp" ();
+    SyncBlock = Writes "__syncthreads" ();
+    Quotient = Pure "quotient" (U32, U64) -> U32;
+    Staged = Pure "staged_at" (U32) -> VIEW;
+    CopyCell = Writes "copy_nth_cell" (VIEW, VIEW, INDEX);
+    InPool = Fails "in_pool" m (VIEW, U32, VIEW, INDEX, INDEX) -> VIEW;
+    // A tensor of this shape and layout, until it is given a place in a pool.
+    Temporary = Writes "" (VIEW, U32) -> VIEW;
+    Layout = Pure "LAYOUT" (VIEW) -> U32;
+    // The end of a loan.
+    Owned = Reads "" (VIEW) -> VIEW;
 
     // Yielding, on a device: see `suspend.cuh`.
     IsOutOfFuel = Writes "is_out_of_fuel" m () -> BOOL;
@@ -216,6 +231,7 @@ impl Routine {
         use Routine::*;
         match self {
             CloneView | ShareView | Exclusive | Freeze | Thaw | Reclaim | AsArray | NewTensor | BlankTensor => Some(0),
+            Temporary | InPool => Some(0),
             ReadyToSplit | Reshape | ReshapeFrozen => Some(1),
             _ => None,
         }
@@ -223,6 +239,6 @@ impl Routine {
 
     /// Whether the result has the very cells of its argument, in the same places.
     pub fn renames_view(self) -> bool {
-        matches!(self, Routine::Unboxed | Routine::Lent)
+        matches!(self, Routine::Unboxed | Routine::Lent | Routine::Owned)
     }
 }

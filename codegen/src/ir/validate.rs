@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Conversion, Exit, Function, Inst, Module, Op, Operand, Ownership, ParKind, Region, Reindex, Type, Value};
+use super::{
+    Conversion, Exit, Function, Inst, Module, Op, Operand, Ownership, ParKind, Parameter, Region, Reindex, Type, Value,
+};
 
 impl Module {
     pub fn validate(&self) -> Result<(), String> {
@@ -121,6 +123,18 @@ impl Checker<'_> {
                         _ => has_target && !value.is_empty() && results.is_empty(),
                     });
             }
+            (Op::Schedule(schedule, _), _, regions) if regions.len() <= schedule.parameters().len() => {
+                let types = &self.function.types;
+                let given = |region: &Region| -> Vec<_> { region.args.iter().map(|arg| arg.ty(types)).collect() };
+                for (region, parameters) in regions.iter().zip(schedule.parameters()) {
+                    let params = parameters.iter().flat_map(|parameter| match *parameter {
+                        Parameter::Index => vec![Type::INDEX],
+                        Parameter::Like(other) => given(&regions[other]),
+                    });
+                    let own = given(region);
+                    self.region(region, &params.collect::<Vec<_>>(), Exits { yields: Some(&own), ..Exits::default() })?;
+                }
+            }
             _ => return Ok(false),
         }
         Ok(true)
@@ -156,6 +170,9 @@ impl Checker<'_> {
             (Op::Subview(_), [whole @ View(_), Type::U32 | Type::INDEX, Type::U32], [part]) => whole == part,
             (Op::Load(_), [View(_), Type::INDEX], [cell]) => matches!(cell, Scalar(_) | Vector(..) | Term | Addr),
             (Op::Store(_), [view, Type::INDEX, Scalar(_) | Vector(..) | Term | Addr], []) => is_writable(*view),
+            (Op::Atomic(prim, _), &[view, Type::INDEX, value], []) => {
+                is_writable(view) && value == Scalar(prim.output())
+            }
             (Op::Routine(routine), ..) => {
                 let agree = |wanted: &[Type], given: &[Type]| {
                     let same = |(a, b): (&Type, &Type)| a == b || (a.is_view() && b.is_view());
@@ -179,5 +196,5 @@ impl Checker<'_> {
 }
 
 fn is_writable(ty: Type) -> bool {
-    matches!(ty, Type::View(Ownership::Unique | Ownership::Shared))
+    matches!(ty, Type::View(Ownership::Unique | Ownership::Shared | Ownership::Staged))
 }

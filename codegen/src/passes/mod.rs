@@ -1,6 +1,6 @@
 //! The passes over the IR, and their order. Debug builds validate the module after each.
 
-mod contraction;
+pub(crate) mod contraction;
 mod cost;
 mod count;
 mod economise;
@@ -25,7 +25,9 @@ mod unroll;
 mod vectorise;
 mod workers;
 
+pub(crate) use hoist::hoist;
 use rustc_hash::FxHashSet;
+pub(crate) use simplify::simplify;
 
 use crate::ir::{Entry, Function, FunctionId, Inst, Linkage, Module, Op, Region, Value};
 use crate::report::Remarks;

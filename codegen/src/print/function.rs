@@ -6,8 +6,8 @@ use itertools::Itertools;
 use super::spell::{after_machine, c_type, conversion, give, number_list, operand, results_type, unpack_results};
 use super::{Lines, tasks};
 use crate::ir::{
-    Conversion, Exit, Field, For, Function, Inst, Level, Linkage, Measure, Module, Op, Operand, Ownership, Region,
-    Reindex, Type, Value, operands,
+    Conversion, Exit, Field, For, Function, Inst, Level, Linkage, Measure, Module, Op, Operand, Ownership, Parameter,
+    Region, Reindex, Schedule, Type, Value, operands,
 };
 
 pub fn signature(function: &Function) -> String {
@@ -128,6 +128,17 @@ impl Printer<'_> {
             }
             &Op::For(attributes) => self.counted(inst, attributes, &args),
             Op::Par(_) => unreachable!("a pass has given each `par` to workers or to a grid"),
+            Op::Schedule(schedule, numbers) => self.schedule(inst, *schedule, numbers, args),
+            &Op::Atomic(prim, field) => {
+                let ty = self.ty(inst.args[2]);
+                self.out.line(format!(
+                    "atomic_{}(&{}, ({}){});",
+                    prim.verb(),
+                    cell(field, ty, &args),
+                    c_type(ty),
+                    args[2]
+                ));
+            }
             Op::Call(_) | Op::Fork(..) => self.bind_results(&inst.results, &self.call(inst)),
             Op::Routine(routine) => {
                 let args = routine.takes_machine().then(|| "m".to_owned()).into_iter().chain(args).join(", ");
@@ -139,6 +150,30 @@ impl Printer<'_> {
             &Op::Store(field) => self.out.line(format!("{} = {};", cell(field, self.ty(inst.args[2]), &args), args[2])),
             _ => self.value(inst, inst.results[0], &args),
         }
+    }
+
+    /// Each region is a lambda, which takes several values as one record.
+    fn schedule(&mut self, inst: &Inst, schedule: Schedule, numbers: &[u32], mut args: Vec<String>) {
+        let yielded = inst.regions.iter().map(|it| it.args.iter().map(|&arg| self.ty(arg)).collect_vec()).collect_vec();
+        for ((region, parameters), results) in inst.regions.iter().zip(schedule.parameters()).zip(&yielded) {
+            let types = parameters.iter().map(|parameter| match *parameter {
+                Parameter::Index => &[Type::INDEX][..],
+                Parameter::Like(other) => &yielded[other],
+            });
+            self.loops += 1;
+            let name = format!("region{}", self.loops);
+            let params =
+                types.clone().enumerate().map(|(at, types)| format!("{} p{at}", results_type(types))).join(", ");
+            self.out.open(format!("const auto {name} = [&]({params}) EXPANDED -> {}", results_type(results)));
+            let parts = types.enumerate().flat_map(|(at, types)| unpack_results(&format!("p{at}"), types.len()));
+            region.params.iter().zip(parts).for_each(|(&param, part)| self.bind(param, part));
+            region.insts.iter().for_each(|inst| self.inst(inst, Targets::default()));
+            self.out.line(give(results, &spell_all(&region.args)));
+            self.out.close_type();
+            args.push(name);
+        }
+        let numbers = if numbers.is_empty() { String::new() } else { format!("<{}>", numbers.iter().join(", ")) };
+        self.bind_results(&inst.results, &format!("{schedule}{numbers}(m, {})", args.join(", ")));
     }
 
     fn call(&self, inst: &Inst) -> String {

@@ -49,7 +49,7 @@ impl Lines {
         self.line("}");
     }
 
-    /// Closes the definition of a type.
+    /// Closes the definition of a type, or of a lambda.
     pub fn close_type(&mut self) {
         self.depth -= 1;
         self.line("};");

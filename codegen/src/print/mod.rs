@@ -24,6 +24,10 @@ pub fn functions(out: &mut Lines, module: &Module) {
                 records.extend(spell::results_declaration(&tasks::results(module, callees)));
                 forks.insert((&callees[..], *site));
             }
+            for region in inst.regions.iter().filter(|_| matches!(inst.op, Op::Schedule(..))) {
+                let types: Vec<_> = region.args.iter().map(|arg| arg.ty(&function.types)).collect();
+                records.extend(spell::results_declaration(&types));
+            }
         });
     }
     // `toolchain/src/units/` knows this line.

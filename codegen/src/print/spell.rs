@@ -5,12 +5,13 @@ use std::fmt::Display;
 use bend_net::Scalar;
 use itertools::Itertools;
 
-use crate::ir::{Conversion, Operand, Type};
+use crate::ir::{Conversion, Operand, Ownership, Type};
 
 pub fn c_type(ty: Type) -> String {
     match ty {
         Type::Term => "Term".into(),
         Type::Addr => "Addr".into(),
+        Type::View(Ownership::Staged) => "Staged".into(),
         Type::View(_) => "View".into(),
         Type::Scalar(Scalar::Enum | Scalar::Char) => "u32".into(),
         Type::NAT => "u64".into(),

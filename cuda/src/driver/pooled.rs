@@ -46,20 +46,20 @@ impl PooledBuffer {
         })
     }
 
-    /// Copies all of it, once what is queued has run.
-    pub fn read(&self, words: &mut [u64]) -> Result<(), Error> {
-        assert_eq!(words.len(), self.words);
-        let bytes = size_of_val(words);
+    /// Copies some of it, once what is queued has run.
+    pub fn read(&self, first: usize, words: &mut [u64]) -> Result<(), Error> {
+        assert!(first + words.len() <= self.words);
+        let (from, bytes) = (self.address + 8 * first as u64, size_of_val(words));
         self.connection.count(|counters| {
             counters.host_waits += 1;
             counters.bytes_to_host += bytes as u64;
         });
         // SAFETY: both sides have that many bytes.
-        let copy = || checked(unsafe { sys::cuMemcpyDtoH_v2(words.as_mut_ptr().cast(), self.address, bytes) });
+        let copy = || checked(unsafe { sys::cuMemcpyDtoH_v2(words.as_mut_ptr().cast(), from, bytes) });
         self.connection.driver.call("read device memory", copy)
     }
 
-    /// Likewise.
+    /// Likewise, all of it.
     pub fn write(&self, words: &[u64]) -> Result<(), Error> {
         assert_eq!(words.len(), self.words);
         let bytes = size_of_val(words);

@@ -2,6 +2,8 @@
 
 mod mirrors;
 
+use std::ops::Range;
+
 use bend_machine::grid::{GRID_BLOCK_SIZE, Report, Workspace};
 use bend_machine::term::Addr;
 use bend_runtime::Error;
@@ -79,6 +81,11 @@ impl Accelerator for GridDevice {
         self.reported().map(|()| validity)
     }
 
+    fn peek(&mut self, block: Addr, cells: &mut [u64], words: Range<usize>) -> Result<Validity, Error> {
+        let validity = self.mirrors.peek(block, cells, words)?;
+        self.reported().map(|()| validity)
+    }
+
     fn release(&mut self, block: Addr) {
         self.mirrors.release(block);
     }
@@ -110,6 +117,7 @@ impl Accelerator for GridDevice {
         let mut figures = self.device.counters().figures();
         if let Some(counts) = self.device.kernel_counts() {
             figures.extend([("block_barriers", counts.block_barriers), ("sectors", counts.sectors)]);
+            figures.push(("bank_conflicts", counts.bank_conflicts));
         }
         Ok(figures)
     }

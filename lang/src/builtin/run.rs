@@ -8,6 +8,7 @@ pub(crate) enum RunOp {
     Band,
     Same,
     Divisor,
+    OnGrid,
 }
 
 impl RunOp {
@@ -19,6 +20,7 @@ impl RunOp {
             "band" => RunOp::Band,
             "same" => RunOp::Same,
             "divisor" => RunOp::Divisor,
+            "on_grid" => RunOp::OnGrid,
             _ => return None,
         })
     }

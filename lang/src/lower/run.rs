@@ -11,7 +11,7 @@ use crate::typed::{Call, Expr, Shape, Site};
 impl Builder<'_, '_> {
     pub fn run(&mut self, op: RunOp, arguments: &[Value], call: &Call) -> Value {
         let (site, unit) = (call.site, Value::Port(Port::constructor(Known::Unit.into())));
-        if let (RunOp::Stop, Expr::String(text)) = (op, &call.args[0]) {
+        if let (RunOp::Stop, [Expr::String(text)]) = (op, &call.args[..]) {
             let text: String = text.iter().map(|&code| char::from_u32(code).unwrap_or('\u{fffd}')).collect();
             return self.stop_as(site, &quote(&text), &[], &Shape::Enum);
         }
@@ -37,6 +37,10 @@ impl Builder<'_, '_> {
                 let numbers = numbers();
                 let message = "the shapes differ: an extent of {0} meets one of {1}";
                 self.stop_unless_so("U32.is_eq", [numbers[0], numbers[1]], site, message, &numbers);
+            }
+            RunOp::OnGrid => {
+                let truth = if self.lowering.program.takes_grid_way(site) { Known::True } else { Known::False };
+                return Value::Port(Port::constructor(truth.into()));
             }
             RunOp::Divisor => {
                 let is_zero = self.port(&arguments[1], Type::ENUM);

@@ -33,13 +33,15 @@ pub(crate) struct Specialised<'a> {
     /// The number of expressions in each of the program's own defs that has been reached.
     sizes: RefCell<FxHashMap<DefId, usize>>,
     budget: Cell<usize>,
+    /// The calls of `Run.on_grid` that are to give true.
+    pub grid_ways: Vec<Site>,
 }
 
 impl<'a> Specialised<'a> {
     pub fn new(generic: &'a dyn Program, roots: &[DefId]) -> Self {
         let (copies, signatures, bodies, sizes) = Default::default();
         let (usages, budget) = (Usages::new(generic), FIRST_BUDGET.into());
-        let program = Specialised { generic, usages, copies, signatures, bodies, sizes, budget };
+        let program = Specialised { generic, usages, copies, signatures, bodies, sizes, budget, grid_ways: Vec::new() };
         // Breadth first, so that a family of copies that multiplies cannot take the budget from the calls above it.
         let (mut seen, mut pending) = (FxHashSet::from_iter(roots.iter().copied()), VecDeque::from(roots.to_vec()));
         while let Some(def) = pending.pop_front() {
@@ -158,6 +160,10 @@ impl Program for Specialised<'_> {
 
     fn has_bang(&self, call: Site) -> bool {
         self.generic.has_bang(call)
+    }
+
+    fn takes_grid_way(&self, call: Site) -> bool {
+        self.grid_ways.contains(&call)
     }
 
     fn relies_on_unsafe(&self, def: DefId) -> bool {

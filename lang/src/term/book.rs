@@ -24,6 +24,8 @@ pub(crate) struct Book {
     pub todos: Vec<Span>,
     /// The calls written `f!(..)`.
     pub bangs: FxHashSet<Span>,
+    /// The calls of `Run.on_grid` that the elaboration of kernels has made.
+    pub grid_choices: FxHashSet<Span>,
     pub has_base: bool,
     /// The def that each `a[i]` was found to call, with the type of its cells if that is closed. It serves where the
     /// checker has seen only a copy of the notation.
@@ -285,6 +287,7 @@ impl Book {
             known,
             todos: Vec::new(),
             bangs: FxHashSet::default(),
+            grid_choices: FxHashSet::default(),
             has_base: false,
             indexings: RefCell::default(),
             aliases: FxHashMap::default(),

@@ -27,6 +27,10 @@ pub trait Program {
     fn locate(&self, site: Site) -> Option<String>;
     /// Whether the call there is written `f!(..)`.
     fn has_bang(&self, call: Site) -> bool;
+    /// Whether the call of `Run.on_grid` there gives true.
+    fn takes_grid_way(&self, _call: Site) -> bool {
+        false
+    }
     /// Counts what is erased too: an `@unsafe` type or proof can let other code use any value twice.
     fn relies_on_unsafe(&self, def: DefId) -> bool;
 }

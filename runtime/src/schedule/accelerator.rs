@@ -2,6 +2,7 @@
 //!
 //! Such a run has one worker, so nothing else touches a block's cells during a call.
 
+use std::ops::Range;
 use std::{ptr, slice};
 
 use bend_machine::mirror::{FETCH_TO_READ, FETCH_TO_WRITE, MIRRORED, SIZE_BITS};
@@ -29,6 +30,8 @@ pub trait Accelerator {
     fn to_device(&mut self, block: Addr, cells: &[u64], writes: bool) -> Result<(u64, Validity), Error>;
     /// Readies a block for the host.
     fn to_host(&mut self, block: Addr, cells: &mut [u64], writes: bool) -> Result<Validity, Error>;
+    /// Readies at least these words of a block for the host to read.
+    fn peek(&mut self, block: Addr, cells: &mut [u64], words: Range<usize>) -> Result<Validity, Error>;
     fn release(&mut self, block: Addr);
 
     /// Queues a copy.
@@ -55,11 +58,12 @@ pub struct DeviceCallbacks {
     defer_fill: extern "C" fn(&mut Machine, Addr, bool, u64),
     to_device: extern "C" fn(&mut Machine, Addr, Addr, bool) -> u64,
     to_host: extern "C" fn(&mut Machine, Addr, bool),
+    peek: extern "C" fn(&mut Machine, Addr, Addr, u64),
     copy: unsafe extern "C" fn(&mut Machine, u64, u64, u64),
     launch: unsafe extern "C" fn(&mut Machine, u32, u32, u32, *const u64, u32),
 }
 
-pub static DEVICE_CALLBACKS: DeviceCallbacks = DeviceCallbacks { defer_fill, to_device, to_host, copy, launch };
+pub static DEVICE_CALLBACKS: DeviceCallbacks = DeviceCallbacks { defer_fill, to_device, to_host, peek, copy, launch };
 
 impl Worker {
     /// An error ends the run.
@@ -117,6 +121,13 @@ extern "C" fn to_host(machine: &mut Machine, block: Addr, writes: bool) {
 
 pub(super) fn fetch(machine: &mut Machine, block: Addr, writes: bool) {
     with_block(machine, block, |device, block, cells| Ok(((), device.to_host(block, cells, writes)?)));
+}
+
+extern "C" fn peek(machine: &mut Machine, block: Addr, cell: Addr, bytes: u64) {
+    with_block(machine, block, |device, block, cells| {
+        let offset = cell.0 as usize - cells.as_ptr().addr();
+        Ok(((), device.peek(block, cells, offset / 8..(offset + bytes as usize).div_ceil(8))?))
+    });
 }
 
 unsafe extern "C" fn copy(machine: &mut Machine, to: u64, from: u64, bytes: u64) {

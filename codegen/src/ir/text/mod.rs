@@ -67,6 +67,8 @@ impl Op {
             }
             Op::Load(field) => ("load", spell_fields(&[*field])),
             Op::Store(field) => ("store", spell_fields(&[*field])),
+            Op::Atomic(prim, field) => ("atomic", [words([prim.name()]), spell_fields(&[*field])].concat()),
+            Op::Schedule(schedule, numbers) => ("schedule", [words([schedule]), words(numbers)].concat()),
             Op::Buffer(bytes) => ("buffer", words([bytes])),
             Op::Call(callee) => ("call", vec![name_of(*callee)]),
             Op::Fork(callees, site) => ("fork", [words([site]), words(callees.iter().map(|&id| name_of(id)))].concat()),
@@ -94,6 +96,8 @@ impl Op {
             }
             ("load", _) => Op::Load(only_field()?),
             ("store", _) => Op::Store(only_field()?),
+            ("atomic", [prim, field @ ..]) => Op::Atomic(Prim::named(prim)?, read_fields(field)?.pop()?),
+            ("schedule", [schedule, rest @ ..]) => Op::Schedule(schedule.parse().ok()?, numbers(rest)?),
             ("buffer", [bytes]) => Op::Buffer(bytes.parse().ok()?),
             ("call", [callee]) => Op::Call(function(callee)?),
             ("fork", [site, callees @ ..]) => {

@@ -1,12 +1,10 @@
 //! One block of a contraction's results: it starts the sums, lays out the operands a batch at a time, and finishes.
 
-use rustc_hash::FxHashSet;
-
 use super::layout::Layout;
-use super::nest::{Loops, Step, uses};
+use super::nest::{Loops, Step};
 use super::registers::{Batch, Registers};
-use super::shape::{Contraction, Sum};
-use crate::ir::{Builder, Effect, Field, For, Level, Op, Operand, Ownership, Renaming, Type, Value};
+use super::shape::Contraction;
+use crate::ir::{Builder, Field, For, Level, Op, Operand, Ownership, Renaming, Type};
 
 const ZERO: Operand = Operand::index(0);
 const ONE: Operand = Operand::index(1);
@@ -197,53 +195,18 @@ impl<'a> Block<'a> {
         }
     }
 
-    /// Does what each result does before its terms.
     fn start(&self, b: &mut Builder) {
-        let Contraction { nest, rows, columns, sums, terms, .. } = self.contraction;
-        let first = |sum: &Sum| match *sum {
-            Sum::Carried { first, .. } => Some(first),
-            Sum::InCell { load, .. } => Some(load.results[0].into()),
-            Sum::Tree { .. } => None,
-        };
-        let firsts: Vec<_> = sums.iter().filter_map(first).collect();
-        let outside = terms.trailing_zeros() as usize;
-        let writes = |step: &Step| step.effect == Effect::Writes && step.depth <= outside && !step.is_after;
-        let steps = self.slice(&firsts, |step| writes(step) || self.is_test_within(step, rows | columns));
         self.each_result(b, &mut |b, row, column, values| {
-            steps.iter().for_each(|&step| b.copy(&nest.steps[step].inst, values, None));
-            self.registers.sums.put(b, row, column, &values.all(&firsts));
+            let firsts = self.contraction.start(b, values);
+            self.registers.sums.put(b, row, column, &firsts);
         });
     }
 
     fn finish(&self, b: &mut Builder) {
-        let Contraction { nest, sums, .. } = self.contraction;
-        let cells = sums
-            .iter()
-            .filter_map(|sum| if let Sum::InCell { store, .. } = sum { Some(&store.args[..2]) } else { None });
-        let steps = self.slice(&cells.flatten().copied().collect::<Vec<_>>(), |step| step.is_after);
-        let (after, before): (Vec<_>, Vec<_>) =
-            steps.iter().map(|&step| &nest.steps[step]).partition(|step| step.is_after);
         self.each_result(b, &mut |b, row, column, values| {
-            before.iter().for_each(|step| b.copy(&step.inst, values, None));
             let (tables, place) = (self.registers.sums, self.registers.sums.place(b, row, column));
-            for (table, sum) in sums.iter().enumerate() {
-                let total = tables.load(b, place, tables.distance(table, 0, 0), self.layout.cell);
-                match *sum {
-                    Sum::Carried { last: result, .. } | Sum::Tree { result } => {
-                        values.bind(&[result], &[b.cast(total, b.ty(result.into()))])
-                    }
-                    Sum::InCell { store, load } => {
-                        let total = b.cast(total, b.ty(load.results[0].into()));
-                        b.nested(
-                            store.op.clone(),
-                            [&values.all(&store.args[..2])[..], &[total]].concat(),
-                            &[],
-                            Vec::new(),
-                        );
-                    }
-                }
-            }
-            after.iter().for_each(|step| b.copy(&step.inst, values, None));
+            let total = |b: &mut Builder, table| tables.load(b, place, tables.distance(table, 0, 0), self.layout.cell);
+            self.contraction.finish(b, values, &total);
         });
     }
 
@@ -256,12 +219,12 @@ impl<'a> Block<'a> {
         down: (Loops, Range),
         across: (Loops, Range),
     ) {
-        let steps = self.slice(operands, |step| self.is_test_within(step, down.0 | across.0));
+        let steps = self.contraction.steps_for(operands, down.0 | across.0);
         let write = |b: &mut Builder, is_turned: bool| {
             let (outer, inner) = if is_turned { (across, down) } else { (down, across) };
             self.each(b, outer, false, &mut self.known.clone(), &mut |b, outer, values| {
                 self.each(b, inner, true, values, &mut |b, inner, values| {
-                    steps.iter().for_each(|&step| b.copy(&self.contraction.nest.steps[step].inst, values, None));
+                    steps.iter().for_each(|step| b.copy(&step.inst, values, None));
                     let (row, column) = if is_turned { (inner, outer) } else { (outer, inner) };
                     tables.put(b, row, column, &values.all(operands));
                 });
@@ -277,10 +240,10 @@ impl<'a> Block<'a> {
     }
 
     /// How far the first load among some steps that the innermost of these loops moves is moved by it, if that shows.
-    fn stride(&self, steps: &[usize], loops: Loops) -> Option<Operand> {
+    fn stride(&self, steps: &[&Step], loops: Loops) -> Option<Operand> {
         let Contraction { nest, indices, .. } = self.contraction;
         let innermost = 1 << loops.ilog2();
-        let loads = steps.iter().map(|&step| &nest.steps[step].inst).filter(|inst| matches!(inst.op, Op::Load(_)));
+        let loads = steps.iter().map(|step| &step.inst).filter(|inst| matches!(inst.op, Op::Load(_)));
         let term = loads
             .flat_map(|load| indices.terms(load.args[1]).0)
             .find(|term| nest.loops_of(term.index) & innermost != 0)?;
@@ -288,26 +251,6 @@ impl<'a> Block<'a> {
             Some(stride) => nest.is_fixed(stride).then(|| self.known.get(stride)),
             None => indices.definition(term.index).is_none_or(|inst| inst.verb() != "mul").then_some(ONE),
         }
-    }
-
-    /// A test is made wherever the loops that it depends on are, since a load there may rely on it.
-    fn is_test_within(&self, step: &Step, loops: Loops) -> bool {
-        step.effect == Effect::Fails && !step.is_after && self.contraction.nest.loops_used_by(&step.inst) & !loops == 0
-    }
-
-    /// The positions of the steps that are wanted, and of those that they or the operands need.
-    fn slice(&self, operands: &[Operand], is_wanted: impl Fn(&Step) -> bool) -> Vec<usize> {
-        let nest = self.contraction.nest;
-        let (mut needed, mut kept): (FxHashSet<Value>, _) =
-            (operands.iter().filter_map(|it| it.value()).collect(), Vec::new());
-        for (position, step) in nest.steps.iter().enumerate().rev().filter(|(_, step)| !step.is_set_up) {
-            if is_wanted(step) || step.inst.results.iter().any(|result| needed.contains(result)) {
-                needed.extend(uses(&step.inst));
-                kept.push(position);
-            }
-        }
-        kept.reverse();
-        kept
     }
 
     fn each_result(&self, b: &mut Builder, body: &mut dyn FnMut(&mut Builder, Operand, Operand, &mut Renaming)) {

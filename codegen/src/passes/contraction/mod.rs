@@ -8,13 +8,14 @@
 //! Each sum takes its terms in the order that was written. The nest stays, for counts that are too small to fill a block.
 
 mod block;
-mod cells;
+pub mod cells;
 mod expansion;
 mod fission;
 mod layout;
-mod nest;
+pub mod nest;
 mod registers;
-mod shape;
+pub mod shape;
+mod steps;
 
 use std::mem::take;
 
@@ -39,7 +40,7 @@ use crate::report::{Finding, Remarks};
 const FEWEST_ROWS: i64 = 4;
 const FEWEST_OPERANDS: i64 = 8;
 /// The most rows, columns or terms. Their counters then fit an index, and the product of two fits an `i64`.
-const MOST: i64 = (1 << 31) - 1;
+pub const MOST: i64 = (1 << 31) - 1;
 /// In terms. A block with fewer is not worth cutting for another worker.
 const LEAST_WORK: i64 = 1 << 20;
 /// With so many blocks for each worker, it hardly matters whether all have the same number.
@@ -201,7 +202,7 @@ fn is_taken(b: &mut Builder, guard: &Guard, scrutinee: Operand) -> Operand {
 }
 
 /// The values of a nest that can be worked out before it is known to run.
-fn known_at_start(nest: &Nest) -> FxHashSet<Value> {
+pub fn known_at_start(nest: &Nest) -> FxHashSet<Value> {
     let mut known = FxHashSet::default();
     for step in nest.steps.iter().filter(|step| step.effect == Effect::Pure) {
         if uses(&step.inst).all(|value| !nest.defines(value) || known.contains(&value)) {
@@ -212,14 +213,14 @@ fn known_at_start(nest: &Nest) -> FxHashSet<Value> {
 }
 
 /// Whether the count of every loop, and the way into it, are the same throughout.
-fn is_rectangular(nest: &Nest) -> bool {
+pub fn is_rectangular(nest: &Nest) -> bool {
     let known = known_at_start(nest);
     let operands = nest.loops.iter().map(|it| it.count).chain(nest.guards.iter().map(|guard| guard.scrutinee));
     operands.filter_map(Operand::value).all(|value| !nest.defines(value) || known.contains(&value))
 }
 
 /// The iterations of some loops together, or any number above [`MOST`].
-fn size(b: &mut Builder, nest: &Nest, known: &Renaming, loops: Loops) -> Operand {
+pub fn size(b: &mut Builder, nest: &Nest, known: &Renaming, loops: Loops) -> Operand {
     let beyond = Operand::index(MOST + 1);
     nest.members(loops).into_iter().fold(Operand::index(1), |product, own| {
         let count = b.prim("max", &[known.get(own.count), Operand::index(0)]);
@@ -227,6 +228,11 @@ fn size(b: &mut Builder, nest: &Nest, known: &Renaming, loops: Loops) -> Operand
         let product = b.mul(product, count);
         b.min(product, beyond)
     })
+}
+
+/// For each switch on the way into the loops, whether it goes that way.
+pub fn guards(b: &mut Builder, nest: &Nest, known: &Renaming) -> Vec<Operand> {
+    nest.guards.iter().map(|guard| is_taken(b, guard, known.get(guard.scrutinee))).collect()
 }
 
 fn pays(
@@ -243,7 +249,7 @@ fn pays(
         conditions.push(b.prim("is_le", &[Operand::index(least), count]));
         conditions.push(b.prim("is_le", &[count, Operand::index(most)]));
     }
-    conditions.extend(contraction.nest.guards.iter().map(|guard| is_taken(b, guard, known.get(guard.scrutinee))));
+    conditions.extend(guards(b, contraction.nest, known));
     if conditions.contains(&Operand::FALSE) {
         return Operand::FALSE;
     }

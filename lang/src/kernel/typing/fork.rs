@@ -79,6 +79,13 @@ impl<'h, 's> Typer<'h, 's> {
         }
     }
 
+    /// A `Bool` that is true where a GPU's kernels run the program. The result must not depend on it.
+    pub(super) fn on_grid(&mut self) -> Result<Value<'s>> {
+        let call = self.base("Run.on_grid", [])?;
+        self.host.book_mut().grid_choices.insert(call.span);
+        Ok(call)
+    }
+
     /// Runs `body` for each number below `count`. It is given a variable for each share, and gives a value for each result.
     pub(super) fn fork(
         &mut self,
@@ -129,8 +136,14 @@ impl<'h, 's> Typer<'h, 's> {
         let (env, [split, body]) = self.with_environment([split, body]);
         let none = results.iter().map(|(combine, ty)| self.identity(*combine, ty)).collect::<Result<Vec<_>>>()?;
         let state = self.bundle(Bundle::Tuple, views.iter().map(|view| self.value_of(view.var)));
-        let done =
-            self.base("Range.fork", [split, join, op, body, env, count, state, self.bundle(Bundle::Record, none)])?;
+        let mut args = vec![split, join, op, body, env, count, state, self.bundle(Bundle::Record, none)];
+        let has_private = views.iter().any(|view| matches!(view.split, Split::Private(_)));
+        let done = if has_private && !results.iter().any(|(combine, _)| matches!(combine, Combine::Append { .. })) {
+            args.push(self.on_grid()?);
+            self.base("Range.fork_unless", args)?
+        } else {
+            self.base("Range.fork", args)?
+        };
         let [state, result] = self.unpair(done)?;
         for ((view, front), rest) in views.iter().zip(fronts).zip(self.unbundle(state, views.len())?) {
             let whole = front.map_or(Ok(rest.clone()), |front| self.join(view, front, rest))?;

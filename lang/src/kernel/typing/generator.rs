@@ -226,15 +226,24 @@ impl<'s> Typer<'_, 's> {
         if self.view(&elements.element.result).is_some() { self.stacked(elements) } else { self.tabulate(elements) }
     }
 
-    /// The shape of the first of some views, or zeros if there is none.
-    fn first_shape(&mut self, views: &Operand<'s>, rank: usize) -> Result<Vec<Value<'s>>> {
-        let is_empty = self.extent(views, 0).and_then(|count| self.verb("is_zero", [count]))?;
-        let shape = self.choose(is_empty, true, |this, is_empty, _| {
-            let first = (!is_empty).then(|| this.read_cell(views, &[this.u32(0)])).transpose()?;
+    /// The record of the extents of the first of so many views, or of zeros if there is none.
+    fn first_shape(
+        &mut self,
+        count: Value<'s>,
+        rank: usize,
+        first: &dyn Fn(&mut Self) -> Result<Value<'s>>,
+    ) -> Result<Value<'s>> {
+        let is_empty = self.verb("is_zero", [count])?;
+        self.choose(is_empty, true, |this, is_empty, _| {
+            let first = (!is_empty).then(|| first(this)).transpose()?;
             let shape = first.map_or(Ok(vec![this.u32(0); rank]), |first| this.shape(&Operand::Value(first)))?;
             Ok(this.bundle(super::records::Bundle::Record, shape))
-        })?;
-        self.unbundle(shape, rank)
+        })
+    }
+
+    fn shape_of_first_cell(&mut self, views: &Operand<'s>, rank: usize) -> Result<Value<'s>> {
+        let count = self.extent(views, 0)?;
+        self.first_shape(count, rank, &|this| this.read_cell(views, &[this.u32(0)]))
     }
 
     /// The extents that a view has to have. If it has others, the run stops.
@@ -255,6 +264,7 @@ impl<'s> Typer<'_, 's> {
     ///
     /// That shape is known only once one of them is made. So the first is made early, and each of the others by the iteration
     /// that copies it into place and drops it. If they are few, waiting for the first would show, and all are made early.
+    /// On a GPU one kernel makes them all, and of the early one only the shape is used.
     fn stacked(&mut self, elements: Elements<'s>) -> Result<Value<'s>> {
         let (Elements { counts, element, .. }, (view, rank)) = (&elements, self.ranked(&elements.element.result)?);
         self.new_type(view.cell.clone(), counts.len() + rank)?;
@@ -265,14 +275,28 @@ impl<'s> Typer<'_, 's> {
         let are_few = self.verb("is_le", [all.clone(), self.u32(FEW_VIEWS)])?;
         let count =
             self.choose(are_few, true, |this, are_few, _| Ok(if are_few { all.clone() } else { this.u32(1) }))?;
+        let on_grid = self.on_grid()?;
+        let made =
+            self.choose(on_grid, true, |this, on_grid, _| Ok(if on_grid { this.u32(0) } else { count.clone() }))?;
         let Indexed { function, env } = self.by_number(element, counts)?;
-        let early = self.base("Slice.tabulate", [function, env, count.clone()])?;
-        let early = self.readable(Operand::Value(early))?;
-        let inner = self.first_shape(&early, rank)?;
+        let early = self.base("Slice.tabulate", [function, env, made])?;
+        let (early, on_grid) = (self.readable(Operand::Value(early))?, self.on_grid()?);
+        let inner = self.choose(on_grid, true, |this, on_grid, _| {
+            let origin = vec![this.u32(0); counts.len()];
+            match on_grid {
+                true => this.first_shape(all.clone(), rank, &|this| this.element_at(&elements, &origin)),
+                false => this.shape_of_first_cell(&early, rank),
+            }
+        })?;
+        let inner = self.unbundle(inner, rank)?;
         let tensor = self.new_tensor(&[&outer[..], &inner].concat(), zero).map(|tensor| self.hold(tensor))?;
         self.each_cell(tensor, &outer, &mut |this, share, _, indices| {
             let number = this.flattened(indices, &outer)?;
-            let is_early = this.verb("is_lt", [number.clone(), count.clone()])?;
+            let on_grid = this.on_grid()?;
+            let is_early = this.choose(on_grid, true, |this, on_grid, _| match on_grid {
+                true => Ok(this.bool(false)),
+                false => this.verb("is_lt", [number.clone(), count.clone()]),
+            })?;
             let own = Operand::Value(this.choose(is_early, true, |this, is_early, _| match is_early {
                 true => this.read_cell(&early, std::slice::from_ref(&number)),
                 false => this.element_at(&elements, indices),
@@ -288,7 +312,12 @@ impl<'s> Typer<'_, 's> {
     /// The same, for cells that have no zero with which to make the tensor first.
     fn stacked_early(&mut self, elements: &Elements<'s>, outer: Vec<Value<'s>>, rank: usize) -> Result<Value<'s>> {
         let views = self.tabulate_flat(elements).and_then(|views| self.readable(Operand::Value(views)))?;
-        let inner: Vec<_> = self.first_shape(&views, rank)?.into_iter().map(|extent| self.hold(extent)).collect();
+        let inner: Vec<_> = self
+            .shape_of_first_cell(&views, rank)
+            .and_then(|shape| self.unbundle(shape, rank))?
+            .into_iter()
+            .map(|extent| self.hold(extent))
+            .collect();
         let count = self.shape(&views)?;
         self.each_index(&count, &[], &mut |this, number| {
             let shape: Vec<_> = inner.iter().map(|&extent| this.value_of(extent)).collect();

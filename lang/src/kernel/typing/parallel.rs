@@ -4,7 +4,8 @@
 //!
 //! 1. a histogram or a scatter, if each iteration ends by giving one cell of a slice one value;
 //! 2. a fork for each range, if it only writes what it owns and accumulates numbers;
-//! 3. a fork over chunks of the first range, each with views to accumulate into and buffers of writes to itself.
+//! 3. a fork over chunks of the first range, each with views to accumulate into and buffers of writes to itself. On a
+//!    GPU, whose threads accumulate atomically, a loop that needs no buffer is one chunk.
 
 use super::Typer;
 use super::classify::{Changed, Kind};
@@ -170,15 +171,22 @@ impl<'s> Typer<'_, 's> {
 
     fn in_chunks(&mut self, plan: &Plan<'s>) -> Result<()> {
         let (range, mut cells) = (plan.range(0), self.number(Number::U64, 0));
+        let mut has_private = false;
         for &(var, ref kind) in &plan.changed {
             if matches!(kind, Kind::Accumulated(_)) && self.is_owned_view(var) {
                 let own = self.shape(&self.place(var)).and_then(|shape| self.product(&shape))?;
                 cells = self.integer(cells, Binary::Add, own)?;
+                has_private = true;
             }
         }
         let counts: Vec<_> = (0..plan.axes.len()).map(|position| plan.range(position).count.clone()).collect();
         let (count, work) = (self.convert(range.count.clone(), Number::U64)?, self.product(&counts)?);
-        let size = self.base("Range.chunk", [count.clone(), work, cells])?;
+        let mut size = self.base("Range.chunk", [count.clone(), work, cells])?;
+        if has_private && plan.changed.iter().all(|(_, kind)| *kind != Kind::Scattered) {
+            let on_grid = self.on_grid()?;
+            size =
+                self.choose(on_grid, true, |_, on_grid, _| Ok(if on_grid { count.clone() } else { size.clone() }))?;
+        }
         let chunks = self
             .verb("div_ceil", [count.clone(), size.clone()])
             .and_then(|chunks| self.convert(chunks, Number::U32))?;
