@@ -9,6 +9,7 @@ use std::time::Duration;
 use bend_driver::{Backend, DeviceChoice, Options};
 use bend_lang::Colour;
 use bend_tester::Plan;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
 
@@ -77,6 +78,10 @@ pub enum Command {
         /// Build a shared library of the file's defs, `libNAME.so`, and the C header `NAME.h` beside it
         #[arg(long)]
         library: bool,
+        /// Run the parallel work on a GPU, which then needs only NVIDIA's driver, or on the emulator
+        #[arg(long, conflicts_with = "library", value_parser = PossibleValuesParser::new(["gpu", "emulator"])
+            .try_map(|name| Device::from_str(&name, false)))]
+        device: Option<Device>,
     },
     /// Format files in place
     Fmt {

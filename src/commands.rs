@@ -20,9 +20,13 @@ const PASSED: &str = "ALL PROOFS CHECK";
 pub fn execute(command: Command) -> Result<u8, Failure> {
     match command {
         Command::Run { run, check_only: true, .. } => verdict(check(&run.file)?),
-        Command::Run { run, output, .. } if !output.is_empty() => build(&run.file, output, false),
-        Command::Build { file, output, native, library: true } => library::build(check(&file)?, output, &file, native),
-        Command::Build { file, output, native, .. } => build(&file, output, native),
+        Command::Run { run, output, .. } if !output.is_empty() => build(&run.file, output, false, Backend::Native),
+        Command::Build { file, output, native, library: true, .. } => {
+            library::build(check(&file)?, output, &file, native)
+        }
+        Command::Build { file, output, native, device, .. } => {
+            build(&file, output, native, device.map_or(Backend::Native, Backend::from))
+        }
         Command::Run { run, .. } => run_file(&run, Backend::Fastest),
         Command::RunRs(run) => run_file(&run, Backend::Reducer),
         Command::RunC(run) => run_file(&run, Backend::Native),
@@ -135,12 +139,12 @@ fn draw(program: &Program, def: Option<&str>) -> Result<u8, Failure> {
     print(&book.to_dot(def).or_else(start).ok_or_else(|| Failure::new(absent()))?)
 }
 
-fn build(file: &Path, mut outputs: Vec<PathBuf>, is_native: bool) -> Result<u8, Failure> {
-    let (_, program) = compile(file, Backend::Native)?;
+fn build(file: &Path, mut outputs: Vec<PathBuf>, is_native: bool, backend: Backend) -> Result<u8, Failure> {
+    let (_, program) = compile(file, backend)?;
     if outputs.is_empty() {
         outputs.extend(file.file_stem().map(PathBuf::from));
     }
-    executable::build(program.book().expect("the compiler gives a Book"), &outputs, file, is_native)
+    executable::build(program.book().expect("the compiler gives a Book"), &outputs, file, is_native, backend)
 }
 
 fn run_file(run: &Run, backend: Backend) -> Result<u8, Failure> {

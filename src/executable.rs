@@ -7,14 +7,14 @@ use std::num::NonZeroUsize;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use bend_driver::{Bundle, Context, Options};
+use bend_driver::{Backend, Bundle, Context, Options};
 use bend_net::Book;
 
 use crate::output::{Failure, note, print};
 
 const HELP: &str = "This program was built by Bend. These options are Bend's, and every other word is the program's.
   --threads N     worker threads, at most 128 [default: one for each CPU]
-  --gpu off|on    accepted for upstream's scripts; a built program runs on the CPU
+  --gpu off|on    accepted for upstream's scripts; a program runs where it was built to
   --bend-help     print this
   --              give all the remaining words to the program";
 
@@ -25,11 +25,18 @@ const OTHER_PRODUCTS: [(&[&str], &str); 3] = [
     (&["bendtt"], "there is no second kernel"),
 ];
 
-pub fn build(book: &Book, outputs: &[PathBuf], source: &Path, is_native: bool) -> Result<u8, Failure> {
+pub fn build(
+    book: &Book,
+    outputs: &[PathBuf],
+    source: &Path,
+    is_native: bool,
+    backend: Backend,
+) -> Result<u8, Failure> {
     for output in outputs {
         objection(output, source).map_or(Ok(()), |reason| Err(cannot_write(output, &reason)))?;
     }
-    let bundle = Bundle::build(book, is_native)?;
+    let device = if let Backend::Cuda(choice) = backend { Some(choice) } else { None };
+    let bundle = Bundle::build_for(book, is_native, device)?;
     outputs.iter().try_for_each(|output| write(output, &bundle).map_err(|error| cannot_write(output, &error)))?;
     Ok(0)
 }
@@ -79,13 +86,16 @@ pub fn run(bundle: Bundle, mut words: impl Iterator<Item = OsString>) -> Result<
                 options.threads = Some(count.ok_or_else(|| wants("--threads takes a number, at least 1"))?.into());
             }
             Some("--gpu") => match words.next().as_ref().and_then(|value| value.to_str()) {
+                Some("off") if bundle.is_for_device() => note("this program was built for a GPU, and runs there"),
                 Some("off") => {}
                 Some(value) if value == "on" || crate::arguments::size(value).is_ok() => {
-                    note("a built program runs on the CPU; `bend run-cu` uses a GPU");
+                    if !bundle.is_for_device() {
+                        note("this program runs on the CPU; `bend build --device gpu` makes one for a GPU");
+                    }
                 }
                 _ => return Err(wants("--gpu takes on, off or a size")),
             },
-            Some("--gpu-build") => return Err(wants("a built program runs on the CPU, so there is nothing to build")),
+            Some("--gpu-build") => return Err(wants("`bend build --device gpu` builds the code for a GPU")),
             _ => options.arguments.push(word),
         }
     }

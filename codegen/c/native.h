@@ -41,6 +41,8 @@ HOT u64 Machine_load_acquire(Machine *self, Addr addr) {
   return __atomic_load_n((u64 *)heap_at(addr), __ATOMIC_ACQUIRE);
 }
 
+HOT u64 Machine_load_count(Machine *self, Addr addr) { return Machine_load_acquire(self, addr); }
+
 HOT u64 Machine_exchange(Machine *self, Addr addr, u64 bits) {
   return __atomic_exchange_n((u64 *)heap_at(addr), bits, __ATOMIC_ACQ_REL);
 }

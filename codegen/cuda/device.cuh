@@ -14,6 +14,10 @@
 
 HOT u64 Machine_load_acquire(Machine *self, Addr addr) { return load_acquire((u64 *)heap_at(addr)); }
 
+// An acquire would empty the L1 cache, in which nothing of this object can be stale. A store that depends on the answer
+// cannot be made before it.
+HOT u64 Machine_load_count(Machine *self, Addr addr) { return load_relaxed((u64 *)heap_at(addr)); }
+
 HOT u64 Machine_exchange(Machine *self, Addr addr, u64 bits) { ORDERED(u64, atomicExch((u64 *)heap_at(addr), bits)); }
 
 HOT void Machine_add_relaxed(Machine *self, Addr addr, u64 amount) { atomicAdd((u64 *)heap_at(addr), amount); }
@@ -64,25 +68,29 @@ HOT u64 nanoseconds() {
 // Ten minutes, in nanoseconds. No step of a phase takes nearly so long.
 #define LONGEST_SPIN 600000000000ull
 
-// A rule cannot be unwound, and a thread that left alone would keep the others at a barrier. So it traps, which ends
-// every thread of the grid wherever it is. That ends the context too, so the report goes to the host's own memory.
+// A rule cannot be unwound, so a thread that stops the run exits, which no barrier or shuffle waits for. The others
+// follow.
 //
-// The protocol: the first to raise `failing` from zero writes the report, makes it visible to the whole system, and
-// raises `failing` to two. Any other waits for that, lest its trap cut the report short.
+// The protocol: the first to raise `failing` writes the report, in the host's memory. Each also raises its block's
+// flag, which the rest of the block read after each barrier, as do the rest of a warp before they rely on a shuffle. A
+// block that waits for others polls `failing`, and then raises its own flag.
+static __shared__ u32 has_block_failed;
+
+HOT void leave_if_failed() {
+  if (*(volatile u32 *)&has_block_failed) leave_kernel();
+}
+
+COLD NORETURN void leave_with_block() {
+  *(volatile u32 *)&has_block_failed = 1;
+  __threadfence_system();
+  leave_kernel();
+}
+
+HOT bool is_first_to_fail() { return atomicCAS(&control->failing, 0ull, 1ull) == 0; }
+
 COLD NORETURN void abort_grid(u64 cause, u64 first, u64 second, u32 site) {
-  if (atomicCAS(&control->failing, 0ull, 1ull) == 0) {
-    volatile Report *report = (Report *)global_at(buffers.report);
-    report->details[0] = first;
-    report->details[1] = second;
-    report->site = site;
-    report->cause = cause;
-    __threadfence_system();
-    atomicExch(&control->failing, 2ull);
-  }
-  const u64 start = nanoseconds();
-  while (load_acquire(&control->failing) != 2 && nanoseconds() - start < LONGEST_SPIN) __nanosleep(40);
-  __trap();
-  __builtin_unreachable();
+  if (is_first_to_fail()) *(Report *)global_at(buffers.report) = Report{cause, {first, second}, site};
+  leave_with_block();
 }
 
 COLD NORETURN void Machine_fail(Machine *self, Cause cause, u64 first, u64 second) {
@@ -92,7 +100,14 @@ COLD NORETURN void Machine_fail(Machine *self, Cause cause, u64 first, u64 secon
 // In the device's Book, each of these has become an application.
 COLD Term Machine_offload(Machine *self, Term closure) { Machine_fail(self, Cause_NoRule, 0, 0); }
 
-// The report has no room for a string.
+// A message that is not in the Book goes after the report, which has its length.
 COLD void Machine_trace(Machine *self, Term text, u32 stops, u32 site) {
-  abort_grid(stops ? Cause_Stated : Cause_TraceOnDevice, 0, 0, site);
+  if (!stops) abort_grid(Cause_TraceOnDevice, 0, 0, site);
+  if (!is_first_to_fail()) leave_with_block();
+  Report *const report = (Report *)global_at(buffers.report);
+  u64 length = 0;
+  for (; text != enum_term(Known_SNil) && length < LONGEST_MESSAGE; text = Machine_string_tail(self, text))
+    ((u32 *)(report + 1))[length++] = (u32)Machine_string_head(self, text);
+  *report = Report{Cause_Stated, {0, length}, site};
+  leave_with_block();
 }

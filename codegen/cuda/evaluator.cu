@@ -4,9 +4,7 @@
 //    tally, which gives it ranks: among the idle, the spare redexes, the transfers and the jobs. It writes its
 //    transfers and its job to the slots of those ranks. Grid barrier.
 // 2. Warps share the transfers, and then teams of blocks run the jobs. Each spare redex whose rank an idle thread has
-// goes
-//    to the slot of that rank. The first thread decides whether the launch ends.
-//    Grid barrier.
+//    goes to the slot of that rank. The first thread decides whether the launch ends. Grid barrier.
 // 3. Idle threads of evenly spaced ranks take those redexes. One that left transfers or a job finishes them off.
 //
 // So each queue, the tally and `ending` are written on one side of a barrier and read on the other, with a barrier more
@@ -99,7 +97,10 @@ HOT bool must_grow(u32 busy) {
 HOT u64 take_rank(u64 *count, bool counts) {
   const u32 lane = threadIdx.x % WARP_SIZE, lanes = __ballot_sync(ALL_LANES, counts);
   const u64 first = lane == 0 && lanes != 0 ? atomicAdd(count, (u64)bits_set(lanes)) : 0;
-  return __shfl_sync(ALL_LANES, first, 0) + bits_set(lanes & ((1u << lane) - 1));
+  const u64 rank = __shfl_sync(ALL_LANES, first, 0) + bits_set(lanes & ((1u << lane) - 1));
+  // Lane 0 may have left.
+  leave_if_failed();
+  return rank;
 }
 
 // Runs one phase, and says whether the launch goes on.
@@ -159,7 +160,8 @@ HOT void report(u64 *total, u64 *share) {
 // The staging buffer starts with `stores` pairs and then `redexes` redexes. The launch ends when no work is left, when
 // the heap must grow, or with the first phase after `budget` nanoseconds. Every thread's state is then in its slot.
 extern "C" __global__ void __launch_bounds__(BLOCK_SIZE, RESIDENT_BLOCKS) reduce(u64 stores, u64 redexes, u64 budget) {
-  if (threadIdx.x == 0) barriers_passed = 0;
+  if (threadIdx.x == 0) barriers_passed = has_block_failed = 0;
+  __syncthreads();
   const u64 deadline = u64_saturating_add(nanoseconds(), budget), first_phase = control->phases;
   const u64 *staging = (const u64 *)global_at(buffers.staging);
   Thread thread = thread_slots[grid_thread()].thread;

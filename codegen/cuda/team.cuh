@@ -3,7 +3,7 @@
 static __shared__ u64 barriers_passed;
 
 // A `__syncthreads` that `--stats` counts. It is a macro so that the emulator can tell its call sites apart.
-#define block_barrier() (__syncthreads(), (void)(threadIdx.x == 0 && barriers_passed++))
+#define block_barrier() (__syncthreads(), leave_if_failed(), (void)(threadIdx.x == 0 && barriers_passed++))
 
 typedef struct {
   // This block's place among the team's.
@@ -26,6 +26,7 @@ COLD void await_blocks(Team team) {
   const u32 before = atomicAdd(team.barrier, team.block == 0 ? TOP_BIT - (team.blocks - 1) : 1u);
   const u64 start = nanoseconds();
   while (((before ^ load_relaxed(team.barrier)) & TOP_BIT) == 0) {
+    if (load_relaxed(&control->failing)) leave_with_block();
     if (nanoseconds() - start >= LONGEST_SPIN) abort_grid(STALLED, 0, 0, 0);
     __nanosleep(40);
   }

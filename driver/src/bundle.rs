@@ -10,30 +10,53 @@ use std::thread;
 use sha2::{Digest, Sha256};
 
 use crate::Error;
+use crate::kernels::{Built, grid_for, names_of};
 use crate::native::{self, Processor};
+use bend_codegen::EvaluatorSource;
+use bend_codegen::grid::Grid;
+use bend_cuda::driver::{DeviceChoice, Image};
 use bend_net::{Book, Program};
 
 const MARK: &[u8; 8] = b"\0bend\0v1";
 const TRAILER: usize = 8 + 32 + MARK.len();
 /// Every other section is a library, and has the number of its [`Processor`].
 const BOOK: u8 = u8::MAX;
+/// A program for a device has this one, which is empty unless the emulator is to compile grid kernels.
+const DEVICE_SOURCE: u8 = BOOK - 1;
+/// For each grid kernel, whether it may stop the run, and its name.
+const KERNEL: u8 = BOOK - 2;
+const IMAGE: u8 = BOOK - 3;
 
 /// Only the build of the runtime that made a bundle can run it.
 pub struct Bundle {
     pub(crate) book: Book,
     pub(crate) rules: Vec<u8>,
+    pub(crate) device: Option<Built>,
 }
 
 impl Bundle {
     /// The bytes to append to an executable. Unless they are `for_this_processor`, they suit any of its architecture.
     pub fn build(book: &Book, for_this_processor: bool) -> Result<Vec<u8>, Error> {
+        Bundle::build_for(book, for_this_processor, None)
+    }
+
+    /// The same for a device, if the Book was compiled for one. For a GPU it holds the code for every card.
+    pub fn build_for(book: &Book, for_this_processor: bool, device: Option<DeviceChoice>) -> Result<Vec<u8>, Error> {
         let text = book.to_string();
-        let book = read_book(text.as_bytes())?;
+        let program = Program::Compiled(read_book(text.as_bytes())?);
+        let book = program.book().expect("it has just been made of one");
         let processors = if for_this_processor { &[Processor::Native] } else { Processor::PORTABLE };
         let mut bytes = section(BOOK, text.as_bytes());
+        let grid =
+            device.map(|_| grid_for(&program, processors[processors.len() - 1])).transpose()?.and_then(Result::ok);
+        if let Some(choice) = device {
+            bytes.extend(device_sections(&program, grid.as_ref(), choice)?);
+        }
+        // What a host does between launches gains little from wider vectors.
+        let processors = &processors[if grid.is_some() { processors.len() - 1 } else { 0 }..];
         thread::scope(|scope| {
             let build = |&processor| {
-                let source = native::source(&book, processor);
+                let source = grid.as_ref().map_or_else(|| native::source(book, processor), |it| it.host.c_source());
                 scope.spawn(move || native::library(&source, processor).map(|built| section(processor as u8, &built)))
             };
             let builds: Vec<_> = processors.iter().map(build).collect();
@@ -70,8 +93,32 @@ impl Bundle {
         let text = sections(bytes).find(|&(kind, _)| kind == BOOK).ok_or_else(damaged)?.1;
         let suits = |&(kind, _): &(u8, &[u8])| Processor::from_repr(kind).is_some_and(Processor::is_present);
         let rules = sections(bytes).find(suits).ok_or_else(damaged)?.1.to_vec();
-        Ok(Bundle { book: read_book(text)?, rules })
+        let all = |wanted: u8| sections(bytes).filter(move |&(kind, _)| kind == wanted).map(|(_, contents)| contents);
+        let text_of = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        let device = all(DEVICE_SOURCE).next().map(|source| Built {
+            images: all(IMAGE).filter_map(Image::from_bytes).collect(),
+            source: text_of(source),
+            names: all(KERNEL).map(|kernel| (text_of(&kernel[1..]), kernel[0] != 0)).collect(),
+        });
+        Ok(Bundle { book: read_book(text)?, rules, device })
     }
+
+    pub fn is_for_device(&self) -> bool {
+        self.device.is_some()
+    }
+}
+
+fn device_sections(program: &Program, grid: Option<&Grid>, choice: DeviceChoice) -> Result<Vec<u8>, Error> {
+    let source = grid.map_or_else(|| EvaluatorSource::new(program).text, Grid::cuda_source);
+    let is_emulated = choice == DeviceChoice::Emulator;
+    let mut bytes = section(DEVICE_SOURCE, if is_emulated && grid.is_some() { source.as_bytes() } else { &[] });
+    for (name, may_fail) in grid.map(names_of).unwrap_or_default() {
+        bytes.extend(section(KERNEL, &[&[may_fail.into()], name.as_bytes()].concat()));
+    }
+    for image in if is_emulated { Vec::new() } else { Image::compile_all(&source)? } {
+        bytes.extend(section(IMAGE, &image.to_bytes()));
+    }
+    Ok(bytes)
 }
 
 fn damaged() -> Error {

@@ -11,7 +11,7 @@ use bend_toolchain::nvrtc;
 
 use crate::kernels::grid_of;
 use crate::native::{self, Processor};
-use crate::{Backend, Bundle, Error, Options, Outcome, run};
+use crate::{Backend, Bundle, DeviceChoice, Error, Options, Outcome, run};
 
 /// Why a file did not become a [`Program`].
 #[derive(Debug, thiserror::Error)]
@@ -135,9 +135,13 @@ impl Context {
         run::run(program, &self.options, &self.warn)
     }
 
-    /// As [`Context::run`], but on the CPU it needs no compiler. The rules cannot check ownership facts.
+    /// As [`Context::run`], but it needs no compiler. The rules cannot check ownership facts.
     pub fn run_bundle(&self, bundle: Bundle) -> Result<Outcome, Error> {
-        let options = Options { rules: Some(bundle.rules), sanitize: false, ..self.options.clone() };
+        let mut options = Options { rules: Some(bundle.rules), sanitize: false, ..self.options.clone() };
+        if let Some(built) = bundle.device {
+            let choice = if built.images.is_empty() { DeviceChoice::Emulator } else { DeviceChoice::Gpu };
+            (options.backend, options.built) = (Backend::Cuda(choice), Some(built.into()));
+        }
         run::run(Program::Compiled(bundle.book), &options, &self.warn)
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bend_codegen::grid::{Grid, Unsuited};
 use bend_cuda::GridDevice;
-use bend_cuda::driver::{Device, DeviceChoice, settings};
+use bend_cuda::driver::{Device, DeviceChoice, Image, settings};
 use bend_io::World;
 use bend_net::Program;
 use bend_runtime::assemble::assemble;
@@ -19,11 +19,36 @@ use crate::{Error, Options, Outcome};
 
 /// The program as kernels, or else why it runs in the net evaluator.
 pub fn grid_of(program: &Program) -> Result<Result<Grid<'_>, String>, Error> {
+    grid_for(program, Processor::Native)
+}
+
+/// The same, for this host.
+pub fn grid_for(program: &Program, host: Processor) -> Result<Result<Grid<'_>, String>, Error> {
     Ok(match program {
         _ if settings::always_evaluates()? => Err("BEND_EVALUATOR is set".into()),
-        Program::Compiled(book) => Grid::new(book, &Processor::Native.target()).map_err(|it: Unsuited| it.to_string()),
+        Program::Compiled(book) => Grid::new(book, &host.target()).map_err(|it: Unsuited| it.to_string()),
         _ => Err("it is a net in text form".into()),
     })
+}
+
+/// The device's part of an executable.
+#[derive(Debug, Default)]
+pub struct Built {
+    /// None, if it is for the emulator.
+    pub images: Vec<Image>,
+    /// Of its kernels, for the emulator.
+    pub source: String,
+    /// None, if it runs in the net evaluator.
+    pub names: Vec<(String, bool)>,
+}
+
+pub fn names_of(grid: &Grid) -> Vec<(String, bool)> {
+    grid.kernels.list.iter().map(|kernel| (kernel.name.clone(), kernel.may_fail)).collect()
+}
+
+pub fn open_device(choice: DeviceChoice, built: Option<&Built>) -> Result<Device, Error> {
+    let images = built.map(|built| &built.images[..]).filter(|images| !images.is_empty());
+    Ok(images.map_or_else(|| Device::open(choice), Device::for_images)?)
 }
 
 pub struct Kernels {
@@ -34,12 +59,18 @@ pub struct Kernels {
 }
 
 impl Kernels {
+    /// Those of an executable, or else as [`Kernels::build`].
+    pub fn of(program: &Program, options: &Options, warn: &dyn Fn(&str)) -> Result<Option<Kernels>, Error> {
+        let Some(Built { source, names, .. }) = options.built.as_deref() else { return Kernels::build(program, warn) };
+        let rules = options.rules.as_deref().filter(|_| !names.is_empty()).map(native::load_launching).transpose()?;
+        Ok(rules.map(|rules| Kernels { rules, source: source.clone(), names: names.clone() }))
+    }
+
     /// Nothing, if the program is for the net evaluator, which needs no C compiler.
     pub fn build(program: &Program, warn: &dyn Fn(&str)) -> Result<Option<Kernels>, Error> {
         let Ok(grid) = grid_of(program)? else { return Ok(None) };
-        let names = grid.kernels.list.iter().map(|kernel| (kernel.name.clone(), kernel.may_fail)).collect();
         match native::build_launching(&grid.host.c_source()) {
-            Ok(rules) => Ok(Some(Kernels { rules, source: grid.cuda_source(), names })),
+            Ok(rules) => Ok(Some(Kernels { rules, source: grid.cuda_source(), names: names_of(&grid) })),
             Err(error @ toolchain::Error::NoCompiler { .. }) => {
                 warn(&format!("using the net evaluator, which is slower: {error}"));
                 Ok(None)
@@ -72,8 +103,9 @@ impl Kernels {
             max_memory: options.max_memory,
             device: None,
         };
+        let built = options.built.clone();
         let open: OpenAccelerator = Box::new(move || {
-            let device = Device::open(choice)?;
+            let device = open_device(choice, built.as_deref())?;
             emulation_warning(&device).into_iter().for_each(|warning| _ = warner.send(warning));
             drop(warner);
             Ok(Box::new(GridDevice::new(device, &source, &names, sites)?))

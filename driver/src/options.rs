@@ -1,10 +1,12 @@
 //! How programs are to run.
 
 use std::ffi::OsString;
+use std::sync::Arc;
 
 use bend_ranks::Ranks;
 
 use crate::DeviceChoice;
+use crate::kernels::Built;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -36,6 +38,8 @@ pub struct Options {
     pub arguments: Vec<OsString>,
     /// The library of fused rules, if it was built beforehand.
     pub(crate) rules: Option<Vec<u8>>,
+    /// Likewise the code for a device.
+    pub(crate) built: Option<Arc<Built>>,
 }
 
 impl Options {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crossbeam::channel::{self, Receiver, select_biased};
 
-use crate::kernels::Kernels;
+use crate::kernels::{Kernels, open_device};
 use crate::native::{self, News, Tiered};
 use crate::profile::{Profile, Sampler};
 use crate::{Backend, Options, ranks};
@@ -49,7 +49,7 @@ fn run_in(world: World, mut program: Program, options: &Options, warn: &dyn Fn(&
     }
     let console = world.console.clone();
     let outcome = if let Backend::Cuda(choice) = options.backend
-        && let Some(kernels) = Kernels::build(&program, warn)?
+        && let Some(kernels) = Kernels::of(&program, options, warn)?
     {
         kernels.run(program, options, choice, world, warn)
     } else if let (Backend::Cuda(_), Some(book)) = (options.backend, program.book())
@@ -59,7 +59,7 @@ fn run_in(world: World, mut program: Program, options: &Options, warn: &dyn Fn(&
         warn("running on the CPU, since the net evaluator cannot write a trace");
         on_the_cpu(program, &Options { backend: Backend::Fastest, ..options.clone() }, world, None, warn)
     } else if let Backend::Cuda(choice) = options.backend {
-        let device = Device::open(choice)?;
+        let device = open_device(choice, options.built.as_deref())?;
         emulation_warning(&device).inspect(|warning| warn(warning));
         let mut evaluator = DeviceEvaluator::new(device, &program, options.max_memory)?;
         if matches!(&program, Program::Compiled(book) if book.offloads()) {

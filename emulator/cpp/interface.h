@@ -38,7 +38,8 @@ extern __thread dim3 gridDim __attribute__((tls_model("initial-exec")));
 // Stands for `exit`, by which a thread of a failed kernel leaves. Here the rest of its block leaves with it.
 [[noreturn]] void emulator_exit();
 void *emulator_dynamic_shared();
-// Counts a load or a store, for the instruction that called: of so many bytes of shared memory, or else of global memory.
+// Counts a load or a store, for the instruction that called: of so many bytes of shared memory, or else of global
+// memory.
 void emulator_access(const void *address, unsigned shared_bytes = 0);
 void emulator_sync_threads(int line);
 emulator::Word emulator_collective(emulator::Collective kind, unsigned mask, emulator::Word value, unsigned source);

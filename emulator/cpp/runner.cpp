@@ -44,8 +44,7 @@ private:
       if (index >= launch->resident) continue;
       for (Word block = index; block < volume(launch->blocks); block += launch->resident)
         Block::current->run(*launch, block);
-      if (waiting_room.leave())
-        reply(SUCCESS, launch->counts().c_str());
+      if (waiting_room.leave()) reply(SUCCESS, launch->counts().c_str());
     }
   }
 

@@ -51,8 +51,10 @@ private:
         if (std::find(places, end, place) == end) *end++ = place;
         log->pop_back();
       }
-      if (next.shared_bytes) totals.conflicts += conflicts(places, end, (next.shared_bytes - 1) / BANK_BYTES + 1);
-      else totals.sectors += end - places;
+      if (next.shared_bytes)
+        totals.conflicts += conflicts(places, end, (next.shared_bytes - 1) / BANK_BYTES + 1);
+      else
+        totals.sectors += end - places;
     }
   }
 

@@ -8,7 +8,10 @@
 use std::ffi::{CStr, c_char, c_void};
 use std::{ptr, slice};
 
-use cust::sys::{CUcontext, CUdevice_attribute, CUfunction, CUjit_option, CUmodule, CUresult, CUstream};
+use cust::sys::{
+    CUcontext, CUdevice_attribute, CUfunction, CUjit_option, CUmemPool_attribute, CUmemoryPool, CUmodule, CUresult,
+    CUstream,
+};
 
 use super::launch::MAX_BLOCK_SIZE;
 use super::{Emulator, Failure, Outcome, memory};
@@ -105,6 +108,15 @@ impl Emulator {
 
     pub fn cuMemFree_v2(&mut self, address: u64) -> Outcome {
         self.memory.free(address, &mut self.runner)
+    }
+
+    pub unsafe fn cuDeviceGetDefaultMemPool(&mut self, pool: *mut CUmemoryPool, _device: i32) -> Outcome {
+        // SAFETY: `pool` is for the result.
+        unsafe { answer(pool, ptr::dangling_mut()) }
+    }
+
+    pub unsafe fn cuMemPoolSetAttribute(&mut self, _: CUmemoryPool, _: CUmemPool_attribute, _: *mut c_void) -> Outcome {
+        Ok(())
     }
 
     pub unsafe fn cuMemAllocAsync(&mut self, address: *mut u64, size: usize, _stream: CUstream) -> Outcome {

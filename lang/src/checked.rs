@@ -171,8 +171,12 @@ impl Checked {
 
     /// The same, with its kernels' loops in the forms that suit a GPU's grids. Nothing, if no loop has two forms.
     pub fn lower_for_grids(&self) -> std::result::Result<Option<bend_net::Book>, Failure> {
-        let choices: Vec<_> = self.definitions.book.grid_choices.iter().copied().map(Site).collect();
+        let choices = self.grid_choices();
         if choices.is_empty() { Ok(None) } else { self.lower_with(true, choices) }
+    }
+
+    pub(crate) fn grid_choices(&self) -> Vec<Site> {
+        self.definitions.book.grid_choices.iter().copied().map(Site).collect()
     }
 
     fn lower_with(&self, offloads: bool, grid_ways: Vec<Site>) -> std::result::Result<Option<bend_net::Book>, Failure> {

@@ -64,7 +64,9 @@ impl Checked {
         let book = roomy(|| {
             // What is proved of the program's own calls need not hold of another caller's.
             let (facts, _) = from_outside(self, &Scope::of(self.book()), &self.book().sources, &defs);
-            lower_exports(&Specialised::new(self, &defs), &facts, &defs, signatures, is_for_device)
+            let mut program = Specialised::new(self, &defs);
+            program.grid_ways = if is_for_device { self.grid_choices() } else { Vec::new() };
+            lower_exports(&program, &facts, &defs, signatures, is_for_device)
         });
         self.all_compiled().map(|()| book)
     }

@@ -40,6 +40,9 @@ pub struct Report {
     pub site: u64,
 }
 
+/// The net evaluator's [`Report`] has room after it for so many characters of a message that the program has computed.
+pub const LONGEST_MESSAGE: usize = 1 << 14;
+
 /// The threads in a block of an ordinary kernel.
 pub const GRID_BLOCK_SIZE: u32 = 256;
 /// The most blocks of a kernel that reduces: about as many as a large card holds at once.
@@ -105,7 +108,7 @@ pub struct Control {
     // The rest is the device's alone.
     /// The bytes above the top that threads have been promised.
     pub reserved: u64,
-    /// Zero, one while a fail-stop is being reported, and then two.
+    /// Whether a thread has stopped the run.
     pub failing: u64,
     /// For each size class, the chains in the pool.
     pub pooled: [u64; ALL_CLASSES],

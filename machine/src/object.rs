@@ -91,7 +91,9 @@ impl Machine {
 
     #[inline]
     pub fn is_unique(&self, object: Term) -> bool {
-        self.load_acquire(object.addr()) < 2 * ONE_REFERENCE
+        let addr = object.addr();
+        let count = if object.tag() == Tag::CTOR { self.load_count(addr) } else { self.load_acquire(addr) };
+        count < 2 * ONE_REFERENCE
     }
 
     /// DUP on a value, `copies` times over.

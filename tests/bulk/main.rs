@@ -5,7 +5,7 @@ mod model;
 #[path = "../support/mod.rs"]
 mod support;
 
-use support::{EMULATOR, Finished, bend, nvrtc_report, repository, run, scratch};
+use support::{EMULATOR, Finished, bend, repository, run, scratch};
 
 /// A length, and the length of a segment or the number of bins.
 type Case = (u32, u32);
@@ -70,8 +70,11 @@ fn boxes_on_the_cpu() {
 }
 
 fn on_the_emulator(program: &str, model: Model, large: Case) {
-    for (blocks, seed, cases) in [("1", "1", SMALL), ("3", "2", &[SMALL, &[large]].concat())] {
-        check(EMULATOR, &[("BEND_EMULATOR_BLOCKS", blocks), ("BEND_EMULATOR_SEED", seed)], program, model, cases);
+    let all = &[SMALL, &[large]].concat();
+    for (blocks, evaluates, cases) in [("1", "1", SMALL), ("3", "1", all), ("2", "0", all)] {
+        let settings =
+            [("BEND_EMULATOR_BLOCKS", blocks), ("BEND_EMULATOR_SEED", blocks), ("BEND_EVALUATOR", evaluates)];
+        check(EMULATOR, &settings, program, model, cases);
     }
 }
 
@@ -125,7 +128,8 @@ fn the_host_waits_for_no_sum_and_no_update() {
 #[test]
 fn a_chunk_saves_barriers_and_a_range_needs_no_transpose() {
     let figures = |case, environment: &[(&str, &str)]| {
-        let finished = check(EMULATOR, environment, "chunks", model::chunks, &[case]);
+        let finished =
+            check(EMULATOR, &[environment, &[("BEND_EVALUATOR", "1")]].concat(), "chunks", model::chunks, &[case]);
         (finished.stat("block_barriers"), finished.stat("transposes"))
     };
     // A whole array, long segments, short segments and a range.
@@ -144,7 +148,8 @@ fn each_straight_operator_gets_a_kernel_that_spills_at_most_one_register() {
     for (program, others) in [("reductions", 0), ("writes", 0), ("boxes", 3)] {
         let nets = run("gen-net", format!("tests/bulk/{program}.bend"));
         let kernels = nets.success().matches(" = par ").count() - others;
-        let report = nvrtc_report(format!("tests/bulk/{program}.bend"), "sm_90");
+        let mut command = bend(&format!("gen-cu --compile sm_90 tests/bulk/{program}.bend"));
+        let report = Finished::of(command.env("BEND_EVALUATOR", "1")).success().to_owned();
         let lines: Vec<_> = report.lines().collect();
         let jobs: Vec<_> = lines.windows(2).filter(|pair| pair[0].contains("job_run")).collect();
         assert_eq!(jobs.len(), kernels, "{program}");

@@ -137,6 +137,14 @@ fn a_fail_stop_in_a_marked_call_reads_as_on_the_cpu() {
     assert_eq!((device.status, device.stderr), (Some(1), cpu.stderr));
 }
 
+/// The launch must end by itself, since a fault would be reported in the place of the message.
+#[test]
+fn a_fail_stop_ends_every_block_and_keeps_its_words() {
+    for Finished { status, stderr, .. } in on_several_grids("stated", "") {
+        assert!(status == Some(1) && stderr.contains("leaf 700 is λ, at tests/device/stated.bend:8:"), "{stderr}");
+    }
+}
+
 #[test]
 fn the_doctor_names_what_is_missing_and_a_hint() {
     let line = |report: &str, tool: &str| report.lines().find(|line| line.starts_with(tool)).unwrap().to_owned();

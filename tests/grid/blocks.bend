@@ -26,4 +26,4 @@ def main() -> List<U32> & Array<U32>:
   xs = Array.freeze(U32, step(Array.node(U32, step(hi), lo)))
   truths = Slice.tabulate(~Bool, ~Unit, ~(_ => i => U32.is_zero(Common.mix(i) % 3)), Unit{}, 300)
   ([first, Common.digest_array(step(copy)), serial(4096n, 0, xs, 0), flags(300n, 0, Slice.freeze(Bool, truths), 0), wide()],
-   step(Array.new(U32, 1n, 1)))
+    step(Array.new(U32, 1n, 1)))

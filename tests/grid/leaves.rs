@@ -1,6 +1,5 @@
 //! The loops in the leaves of a fork tree: which are spread over threads, and that all give what plain loops give.
 
-use bend_codegen::grid::Schedule;
 use bend_codegen::ir::{Inst, Op, Region};
 
 use super::support::{nvrtc_report, repository, scratch};
@@ -152,11 +151,9 @@ fn with_literal_sizes_each_leaf_has_one_kernel() {
     assert_eq!(numbers(&emulate(&path, &[0])), Vec::from_iter(LEAVES.iter().map(Leaf::model)));
     let kernels = kernels_of(&path).unwrap();
     for (at, leaf) in LEAVES.iter().enumerate() {
-        let [(kernel, body)] = named(&kernels, &format!("leaf{at}"))[..] else {
-            panic!("leaf {at} has several kernels")
-        };
+        let [(_, body)] = named(&kernels, &format!("leaf{at}"))[..] else { panic!("leaf {at} has several kernels") };
         let shape =
-            if let Schedule::Histogram { .. } = kernel.schedule { Shape::Bins } else { Shape::Loops(depth(body)) };
+            if body.any(|inst| matches!(inst.op, Op::Atomic(..))) { Shape::Bins } else { Shape::Loops(depth(body)) };
         assert_eq!(shape, leaf.shape, "`{}` for {:?}", leaf.index.0, leaf.counts);
         if shape == Shape::Loops(1) && leaf.counts.iter().all(|&count| count >= 40) {
             let stores = |inst: &Inst| inst.is_loop() && inst.regions[0].any(|inner| matches!(inner.op, Op::Store(_)));

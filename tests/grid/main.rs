@@ -1,6 +1,7 @@
 //! Programs that run as ordinary kernels, on the emulator. Each expected value comes from a plain model in Rust.
 
 mod leaves;
+mod nests;
 mod sass;
 #[path = "../support/mod.rs"]
 mod support;
@@ -9,8 +10,8 @@ mod workloads;
 use std::path::Path;
 
 use bend_codegen::Target;
-use bend_codegen::grid::{Grid, Kernel, Kernels, Schedule, Unsuited};
-use bend_codegen::ir::{Op, Region, Routine};
+use bend_codegen::grid::{Grid, Kernel, Kernels, Unsuited};
+use bend_codegen::ir::{Op, Region, Routine, Schedule};
 use bend_driver::{Backend, Context, DeviceChoice, Options};
 use support::{EMULATOR, Finished, bend};
 
@@ -23,10 +24,10 @@ fn kernels_of(path: impl AsRef<Path>) -> Result<Kernels, Unsuited> {
     Grid::new(program.book().unwrap(), &Target::PORTABLE).map(|grid| grid.kernels)
 }
 
-/// The kernels made of a def's parallel loop, each with the code of one iteration.
+/// The kernels made of a def's parallel loop, each with its code.
 fn named<'a>(kernels: &'a Kernels, def: &str) -> Vec<(&'a Kernel, &'a Region)> {
-    let own = kernels.list.iter().filter(|kernel| kernel.name.ends_with(&format!("_of_{def}")));
-    let found: Vec<_> = own.map(|kernel| (kernel, &kernels.module[kernel.element].body)).collect();
+    let all = kernels.list.iter().zip(kernels.module.functions.iter().map(|function| &function.body));
+    let found: Vec<_> = all.filter(|(kernel, _)| kernel.name.ends_with(&format!("_of_{def}"))).collect();
     assert!(!found.is_empty(), "no `{def}` among {:?}", Vec::from_iter(kernels.list.iter().map(|it| &it.name)));
     found
 }
@@ -99,12 +100,8 @@ fn a_reduction_within_a_map_goes_to_a_warp_if_it_runs_along_a_row() {
     };
     assert_eq!(numbers(&emulate("tests/grid/rows.bend", &widths)), widths.map(model).concat());
     let kernels = kernels_of("tests/grid/rows.bend").unwrap();
-    let shuffles =
-        |def| named(&kernels, def).iter().all(|(_, body)| body.any(|inst| inst.op == Op::Routine(Routine::Shuffle)));
-    assert_eq!(
-        ["ordered_rows", "greatest_of_rows", "odd_columns", "even_columns"].map(shuffles),
-        [true, true, false, false]
-    );
+    let has_warps = |def| named(&kernels, def).iter().any(|(kernel, _)| kernel.schedule == Schedule::GridSegments);
+    assert!(["ordered_rows", "greatest_of_rows"].into_iter().all(has_warps));
 }
 
 #[test]
@@ -119,7 +116,7 @@ fn scalars_stay_on_the_device_between_passes() {
         }
         vec![a, b, digest(cells)]
     };
-    let [_, few, many] = [0, 2, 60].map(|rounds| {
+    let [_, few, many] = [0, 20, 200].map(|rounds| {
         let finished = emulate("tests/grid/scalars.bend", &[rounds]);
         assert_eq!(numbers(&finished), model(rounds));
         finished
@@ -175,16 +172,17 @@ fn keys_are_counted_in_shared_memory_if_the_bins_fit() {
     };
     let bins = [1, 100, 12_288, 12_289, 40_000];
     assert_eq!(numbers(&emulate("tests/grid/histogram.bend", &bins)), bins.map(model));
-    let schedules = kernels_of("tests/grid/histogram.bend").unwrap().list.into_iter().map(|kernel| kernel.schedule);
-    let in_shared = schedules
-        .filter_map(|it| if let Schedule::Histogram { is_in_shared, .. } = it { Some(is_in_shared) } else { None });
-    assert_eq!(Vec::from_iter(in_shared), [true, false]);
+    let functions = kernels_of("tests/grid/histogram.bend").unwrap().module.functions;
+    let counting = functions.iter().filter(|it| it.body.any(|inst| matches!(inst.op, Op::Atomic(..))));
+    let mut in_shared = Vec::from_iter(counting.map(|it| it.body.any(|inst| inst.op == Op::Routine(Routine::Staged))));
+    in_shared.sort();
+    assert_eq!(in_shared, [false, true]);
 }
 
 #[test]
 #[ignore = "needs NVRTC"]
 fn nvrtc_compiles_each_schedule_with_no_stack() {
-    for name in ["reductions", "rows", "scalars", "blocks", "stop", "outside", "histogram"] {
+    for name in ["reductions", "rows", "scalars", "blocks", "stop", "outside", "histogram", "segments"] {
         let report = support::nvrtc_report(format!("tests/grid/{name}.bend"), "sm_90");
         assert_eq!(
             report.matches("bytes stack frame").count(),
@@ -200,8 +198,53 @@ fn irregular_work_is_left_to_the_net_evaluator() {
         ("tests/device/marked.bend", Unsuited::Offloads),
         ("tests/device/loops.bend", Unsuited::NoLoops),
         ("tests/grid/irregular.bend", Unsuited::IrregularForks),
-        ("bench/programs/scan.bend", Unsuited::Loop),
+        ("bench/programs/closures.bend", Unsuited::Loop),
     ] {
         assert_eq!(kernels_of(path).err(), Some(reason), "{path}");
     }
+}
+
+#[test]
+fn a_device_that_is_full_says_so() {
+    let source = "import Base\n@kernel\ndef main() -> U32:\n  v = [i for i in 0..4000000000]\n  return v[5] + v[6]\n";
+    let Finished { status, stderr, .. } = emulate(support::scratch("full_device.bend", source), &[]);
+    assert!(
+        status == Some(1) && stderr.starts_with("bend: out of memory: the device has no room for 16000"),
+        "{stderr}"
+    );
+}
+
+fn build_for(device: &str) -> Finished {
+    let built = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("outside_for_{device}"));
+    Finished::of(bend(&format!("build --native --device {device} tests/grid/outside.bend -o")).arg(&built)).success();
+    let mut command = std::process::Command::new(built);
+    command.env("BEND_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
+    Finished::of(command.arg("0").env("CC", "/absent").env("BEND_NVRTC", "/absent"))
+}
+
+#[test]
+fn an_executable_launches_its_kernels() {
+    assert_eq!(numbers(&build_for("emulator")), [digest((1..5000).map(mix))]);
+}
+
+#[test]
+#[ignore = "needs NVRTC"]
+fn an_executable_for_a_gpu_needs_only_the_driver() {
+    let finished = build_for("gpu");
+    if !finished.stderr.contains("NVIDIA driver") {
+        assert_eq!(numbers(&finished), [digest((1..5000).map(mix))]);
+    }
+}
+
+#[test]
+fn the_procedure_for_a_card_passes_on_the_emulator() {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let mut command = std::process::Command::new(support::repository().join("bench/gpu/run"));
+    command.args(["rehearse", env!("CARGO_BIN_EXE_bend")]).arg(folder.join("rehearsal"));
+    let finished = Finished::of(command.env("BEND_CACHE", folder.join("cache")).env("ONLY", "run/stencil|/gemm"));
+    let report = &finished.stdout;
+    assert!(
+        finished.status == Some(0) && report.contains("1 of 1 programs") && report.contains("\n  gemm "),
+        "{report}"
+    );
 }

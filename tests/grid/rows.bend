@@ -44,7 +44,7 @@ def digest(xs: Slice<U32>) -> U32:
 def work(+width: U32) -> List<U32>:
   +cells = Common.mixed(9 * width)
   [digest(ordered_rows(Line{cells, width})), digest(greatest_of_rows(Line{cells, width})),
-   digest(odd_columns(cells)), digest(even_columns(cells))]
+    digest(odd_columns(cells)), digest(even_columns(cells))]
 
 def main() -> IO(Unit):
   Common.run(~(width => work(width)))

@@ -41,7 +41,7 @@ pub fn of<const N: usize>(programs: [&str; N]) -> [Vec<Kernel>; N] {
     let folder = std::env::var_os("BEND_NVRTC").expect("BEND_NVRTC is set");
     programs.map(|name| {
         let compiled = nvrtc::compile(run("gen-cu", format!("bench/programs/{name}.bend")).success(), 90).unwrap();
-        let cubin = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.cubin"));
+        let cubin = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{}.cubin", name.replace('/', "_")));
         std::fs::write(&cubin, &compiled.cubin).unwrap();
         let listing = Finished::of(Command::new(Path::new(&folder).join("../bin/nvdisasm")).arg("-c").arg(cubin));
         listing.success().split("\n.text.").skip(1).map(|section| read(section, &compiled.log)).collect()

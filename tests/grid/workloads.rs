@@ -112,3 +112,29 @@ fn at_full_size_the_kernels_are_about_as_short_as_those_by_hand() {
         assert!(hot.len() <= 7 * sass::count(hot, "FMUL") && sass::count(hot, "STG") == 0, "{kernel:?}");
     }
 }
+
+#[test]
+#[ignore = "needs NVRTC"]
+fn products_maps_and_ordered_reductions_keep_the_bus_and_the_cores_busy() {
+    let all = sass::of(["loops/gemm", "loops/heat", "loops/life", "../gpu/programs/map", "../gpu/programs/float_sum"]);
+    for kernel in all.iter().flatten() {
+        let most = if kernel.name.ends_with("product") { 128 } else { 64 };
+        assert!(kernel.stack == 0 && kernel.registers <= most, "{}", kernel.name);
+    }
+    let [gemm, heat, life, map, sum] = all;
+    let hot = sass::named(&gemm, "product")[0].loops.iter().max_by_key(|code| sass::count(code, "FFMA")).unwrap();
+    let terms = sass::count(hot, "FFMA");
+    // Untiled, a term takes two loads.
+    assert!(4 * terms >= 3 * hot.len() && 32 * sass::count(hot, "LDG") <= 2 * terms, "{hot:?}");
+    // A division needs a reciprocal, and a failed test an atomic.
+    for kernel in heat.iter().chain(&life).filter(|kernel| sass::count(&kernel.code, "SHFL") == 0) {
+        assert_eq!(["MUFU", "ATOMG"].map(|opcode| sass::count(&kernel.code, opcode)), [0, 0], "{}", kernel.name);
+    }
+    let in_flight =
+        |code: &[String]| code.split(|it| it == "STG" || it == "STS").map(|it| sass::count(it, "LDG")).max();
+    assert!(sass::named(&map, "repeat").iter().all(|kernel| in_flight(&kernel.code) >= Some(4)));
+    for kernel in sum.iter().filter(|kernel| sass::count(&kernel.code, "FADD") > 0) {
+        let is_window = |code: &&Vec<String>| sass::count(code, "LDG") == 8 && in_flight(code) == Some(8);
+        assert!(kernel.loops.iter().filter(is_window).any(|code| code.len() <= 20 * 8), "{kernel:?}");
+    }
+}

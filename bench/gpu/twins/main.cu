@@ -7,6 +7,7 @@
 
 #include "bulk.cuh"
 #include "ordered.cuh"
+#include "tensors.cuh"
 #include "trees.cuh"
 
 // The kernels have no ragged edges, so each twin has a least size.
@@ -25,6 +26,10 @@ static const struct {
     {"matrices", ordered<Matrix>, 12, 30},
     {"scan", scan, 8, 30},
     {"bins", bins, 8, 30},
+    {"heat", heat, 8, 30},
+    {"gemm", gemm, 4, 14},
+    {"queued", launches<false>, 0, 12},
+    {"replayed", launches<true>, 0, 12},
 };
 
 // The shorter batches warm the card up.

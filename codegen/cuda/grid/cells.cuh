@@ -50,8 +50,10 @@ HOT void atomicAdd(i64 *cell, i64 amount) { atomicAdd((u64 *)cell, (u64)amount);
 
 #define ATOMIC(verb, instruction, result)                                                                              \
   template <class T> HOT void atomic_##verb(T *cell, T amount) {                                                       \
-    if constexpr (sizeof(T) < 4) atomic_change(cell, [=](T old) { return (T)(result); });                              \
-    else instruction(cell, amount);                                                                                    \
+    if constexpr (sizeof(T) < 4)                                                                                       \
+      atomic_change(cell, [=](T old) { return (T)(result); });                                                         \
+    else                                                                                                               \
+      instruction(cell, amount);                                                                                       \
   }
 ATOMIC(add, atomicAdd, old + amount)
 ATOMIC(min, atomicMin, amount < old ? amount : old)

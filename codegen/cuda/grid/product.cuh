@@ -1,8 +1,9 @@
-// Contractions, such as a matrix product. A block takes a square of results, and lays out the operands of a batch of terms
-// in shared memory. Each thread keeps SIDE by SIDE sums in registers, and adds their terms in the order that was written.
+// Contractions, such as a matrix product. A block takes a square of results, and lays out the operands of a batch of
+// terms in shared memory. Each thread keeps SIDE by SIDE sums in registers, and adds their terms in the order that was
+// written.
 
-// The operands of one side of a block: those of DEPTH terms, for each of its rows or each of its columns. A thread's own
-// are 16 apart in the results, so that its stores coalesce, and lie here in fours, so that it loads four at once.
+// The operands of one side of a block: those of DEPTH terms, for each of its rows or each of its columns. A thread's
+// own are 16 apart in the results, so that its stores coalesce, and lie here in fours, so that it loads four at once.
 template <u32 SIDE, u32 DEPTH, bool ALONG_TERMS, class T> struct Panel {
   static constexpr u32 WIDTH = 16 * SIDE, PITCH = WIDTH + 4, SHARE = DEPTH * WIDTH / GRID_BLOCK_SIZE;
   // The neighbouring lanes that go along the terms, and the rows that all threads then cover.
@@ -19,7 +20,8 @@ template <u32 SIDE, u32 DEPTH, bool ALONG_TERMS, class T> struct Panel {
 
   // Which operands a thread fetches. Neighbouring lanes go along whichever way the cells lie.
   HOT u32 term(u32 n) {
-    return ALONG_TERMS ? threadIdx.x % RUN + RUN * (ROWS * n / WIDTH) : threadIdx.x / WIDTH + GRID_BLOCK_SIZE / WIDTH * n;
+    return ALONG_TERMS ? threadIdx.x % RUN + RUN * (ROWS * n / WIDTH)
+                       : threadIdx.x / WIDTH + GRID_BLOCK_SIZE / WIDTH * n;
   }
   HOT u32 place(u32 n) { return ALONG_TERMS ? threadIdx.x / RUN + ROWS * n % WIDTH : threadIdx.x % WIDTH; }
 
@@ -61,9 +63,9 @@ template <u32 SIDE, u32 DEPTH, bool LEFT_ALONG, bool RIGHT_ALONG, class L, class
             dynamic_shared()};
   }
 
-  // Gives `batch` the number of each batch once it is laid out, and the place of its first term. That is past zero if the
-  // last is short, since it is laid out with some terms before it. The next batch is fetched meanwhile, and goes to the
-  // other of two buffers, so one barrier a batch is enough. There are at least DEPTH terms.
+  // Gives `batch` the number of each batch once it is laid out, and the place of its first term. That is past zero if
+  // the last is short, since it is laid out with some terms before it. The next batch is fetched meanwhile, and goes to
+  // the other of two buffers, so one barrier a batch is enough. There are at least DEPTH terms.
   template <class LeftOperand, class RightOperand, class Batch>
   DEVICE EXPANDED void each_batch(u32 terms, LeftOperand of_left, RightOperand of_right, Batch batch) {
     const auto fetch = [&](u32 done) EXPANDED { left.fetch(done, of_left), right.fetch(done, of_right); };
@@ -90,7 +92,8 @@ template <u32 SIDE, u32 DEPTH, bool LEFT_ALONG, bool RIGHT_ALONG, class L, class
     typename RightPanel::Four rights[SIDE / 4];
     left.read(buffer, term, threadIdx.x / 16, lefts), right.read(buffer, term, threadIdx.x % 16, rights);
 #pragma unroll
-    for (u32 n = 0; n < SIDE * SIDE; n++) visit(n, lefts[n / SIDE / 4].at[n / SIDE % 4], rights[n % SIDE / 4].at[n % 4]);
+    for (u32 n = 0; n < SIDE * SIDE; n++)
+      visit(n, lefts[n / SIDE / 4].at[n / SIDE % 4], rights[n % SIDE / 4].at[n % 4]);
   }
 
   // Gives `visit` the row, the column and the sum of each result that there is. The rows of sums take turns as the
@@ -112,13 +115,16 @@ template <u32 SIDE, u32 DEPTH, bool LEFT_ALONG, bool RIGHT_ALONG, class L, class
   }
 };
 
-template <u32 SIDE, u32 DEPTH, bool LEFT_ALONG, bool RIGHT_ALONG, class Start, class Left, class Right, class Finish, class Update>
+template <u32 SIDE, u32 DEPTH, bool LEFT_ALONG, bool RIGHT_ALONG, class Start, class Left, class Right, class Finish,
+          class Update>
 HOT void grid_product(Machine *m, u32 rows, u32 columns, u32 terms, Start start, Left left, Right right, Finish finish,
                       Update update) {
   typedef decltype(start(0, 0)) Sum;
-  auto tile = Tile<SIDE, DEPTH, LEFT_ALONG, RIGHT_ALONG, decltype(left(0, 0)), decltype(right(0, 0))>::of_block(rows, columns);
+  auto tile =
+      Tile<SIDE, DEPTH, LEFT_ALONG, RIGHT_ALONG, decltype(left(0, 0)), decltype(right(0, 0))>::of_block(rows, columns);
   Sum sums[SIDE * SIDE] = {};
-  const auto add = [&](u32 n, decltype(left(0, 0)) x, decltype(right(0, 0)) y) EXPANDED { sums[n] = update(sums[n], x, y); };
+  const auto add = [&](u32 n, decltype(left(0, 0)) x, decltype(right(0, 0)) y)
+                       EXPANDED { sums[n] = update(sums[n], x, y); };
   tile.each_result(sums, [&](u32 row, u32 column, Sum &sum) EXPANDED { sum = start(row, column); });
   tile.each_batch(terms, left, right, [&](u32, u32 first) EXPANDED {
     if (first == 0) {
@@ -136,7 +142,8 @@ HOT void grid_product(Machine *m, u32 rows, u32 columns, u32 terms, Start start,
 template <u32 LENGTH, class Tiles, class Sum, u32 SUMS, class Term, class Combine>
 HOT void subtrees(const Tiles &tile, u32 first, Sum (&sums)[SUMS], Term term, Combine combine) {
   if constexpr (LENGTH == 1) {
-    tile.each_term(first, [&](u32 n, typename Tiles::Left x, typename Tiles::Right y) EXPANDED { sums[n] = term(x, y); });
+    tile.each_term(first,
+                   [&](u32 n, typename Tiles::Left x, typename Tiles::Right y) EXPANDED { sums[n] = term(x, y); });
   } else {
     subtrees<LENGTH / 2>(tile, first, sums, term, combine);
     if (first + LENGTH / 2 >= Tiles::BATCH) return;
@@ -148,12 +155,13 @@ HOT void subtrees(const Tiles &tile, u32 first, Sum (&sums)[SUMS], Term term, Co
 }
 
 // The same for sums in the fixed bracketing, of at most 2^LEVELS batches. The subtrees that wait are on the stack.
-template <u32 SIDE, u32 DEPTH, bool LEFT_ALONG, bool RIGHT_ALONG, u32 LEVELS, class Start, class Left, class Right, class Finish,
-          class Term, class Combine>
+template <u32 SIDE, u32 DEPTH, bool LEFT_ALONG, bool RIGHT_ALONG, u32 LEVELS, class Start, class Left, class Right,
+          class Finish, class Term, class Combine>
 HOT void grid_tree_product(Machine *m, u32 rows, u32 columns, u32 terms, Start start, Left left, Right right,
                            Finish finish, Term term, Combine combine) {
   typedef decltype(start(0, 0)) Sum;
-  auto tile = Tile<SIDE, DEPTH, LEFT_ALONG, RIGHT_ALONG, decltype(left(0, 0)), decltype(right(0, 0))>::of_block(rows, columns);
+  auto tile =
+      Tile<SIDE, DEPTH, LEFT_ALONG, RIGHT_ALONG, decltype(left(0, 0)), decltype(right(0, 0))>::of_block(rows, columns);
   Sum sums[SIDE * SIDE] = {}, waiting[LEVELS][SIDE * SIDE];
   tile.each_result(sums, [&](u32 row, u32 column, Sum) EXPANDED { start(row, column); });
   tile.each_batch(terms, left, right, [&](u32 number, u32 first) EXPANDED {

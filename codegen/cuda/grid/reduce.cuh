@@ -23,7 +23,8 @@ template <class Value, class Combine> HOT Value reduce_lanes(Value value, u32 co
 }
 
 // The root of a thread's first `count` items.
-template <u32 BATCH, class Value, class Combine> HOT Value reduce_items(Value (&items)[BATCH], u32 count, Combine combine) {
+template <u32 BATCH, class Value, class Combine>
+HOT Value reduce_items(Value (&items)[BATCH], u32 count, Combine combine) {
 #pragma unroll
   for (u32 gap = 1; gap < BATCH; gap *= 2) {
 #pragma unroll
@@ -82,8 +83,8 @@ HOT u32 *room_of_warp() {
   return rooms[warp()];
 }
 
-// Loads and stores coalesce if item k of a lane is value 32k + lane, and combining is cheapest if a lane has neighbours.
-// This goes from the first to the second, or else back.
+// Loads and stores coalesce if item k of a lane is value 32k + lane, and combining is cheapest if a lane has
+// neighbours. This goes from the first to the second, or else back.
 template <u32 BATCH, class Value> HOT void turn(Value (&items)[BATCH], bool is_loaded) {
   if (BATCH == 1) return;
   const auto room = shared_cells<u32>(room_of_warp());
@@ -175,7 +176,8 @@ HOT void reduce_blocks(Workspace *workspace, Value value, u32 warps, u32 blocks,
   __syncthreads();
   if (whole_warp() != 0) return;
   value = reduce_lanes(from_words(of_warps[lane() % GRID_WARPS]), warps, combine);
-  if (blocks > 1 && !reduce_parts((Value *)workspace->partials, &workspace->finished, blockIdx.x, blocks, value, combine))
+  if (blocks > 1 &&
+      !reduce_parts((Value *)workspace->partials, &workspace->finished, blockIdx.x, blocks, value, combine))
     return;
   if (lane() == 0) finish(value);
 }

@@ -30,16 +30,6 @@ HOT u32 grid_thread() { return blockIdx.x * GRID_BLOCK_SIZE + threadIdx.x; }
 // The same as `warp`, but the compiler knows that all lanes agree. It then needs no code for when they have diverged.
 HOT u32 whole_warp() { return from_lane(warp(), 0); }
 
-// Barriers and shuffles do not wait for a thread that has exited.
-HOT NORETURN void leave_kernel() {
-#ifdef BEND_EMULATOR
-  emulator_exit();
-#else
-  asm volatile("exit;");
-  __builtin_unreachable();
-#endif
-}
-
 // The first to raise the flag writes the report, which lies in the host's memory. The host reads it after its next
 // wait.
 HOT NORETURN void Machine_fail(Machine *self, Cause cause, u64 first, u64 second) {

@@ -32,6 +32,7 @@ impl EvaluatorSource {
             &header::header(program),
             include_str!("../../cuda/device_base.cuh"),
             SUPPORT,
+            include_str!("../../cuda/exit.cuh"),
             include_str!("../../cuda/device.cuh"),
             include_str!("../../cuda/team.cuh"),
             include_str!("../../cuda/memory.cuh"),

@@ -22,6 +22,7 @@ pub fn cuda_source(kernels: &Kernels, most_rank: u32) -> String {
         &inlined(&bend_machine::header(most_rank)),
         &inlined(SUPPORT),
         include_str!("../../cuda/lanes.cuh"),
+        include_str!("../../cuda/exit.cuh"),
         include_str!("../../cuda/grid/thread.cuh"),
         include_str!("../../cuda/grid/cells.cuh"),
         include_str!("../../cuda/grid/reduce.cuh"),

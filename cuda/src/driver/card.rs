@@ -4,12 +4,12 @@ use cust::device::{Device, DeviceAttribute};
 use cust::sys::{CUdevice_attribute, CUresult};
 use cust::{CudaApiVersion, CudaFlags};
 
-use super::Error;
 use super::forward::{Driver, checked};
+use super::{Error, Image};
 use bend_toolchain::nvrtc::{self, Version};
 
 /// Volta: the first to schedule a warp's threads independently, and to have acquire loads and `__nanosleep`.
-const OLDEST_ARCHITECTURE: u32 = 70;
+pub(super) const OLDEST_ARCHITECTURE: u32 = 70;
 
 pub(super) struct Card {
     pub(super) name: String,
@@ -54,11 +54,36 @@ impl Card {
             let hint = format!("update it to one for CUDA {} or later", nvrtc::OLDEST.major);
             return unsuitable(format!("the NVIDIA driver, for CUDA {cuda}, is too old"), hint);
         }
-        if !self.cooperative {
-            let hint = "use the card directly, not through a virtual GPU that forbids it";
-            return unsuitable(format!("{name} does not offer cooperative launch"), hint);
-        }
         Ok(())
+    }
+
+    /// Only the net evaluator needs it.
+    pub(super) fn check_cooperation(&self) -> Result<(), Error> {
+        if self.cooperative {
+            return Ok(());
+        }
+        let hint = "use the card directly, not through a virtual GPU that forbids it";
+        unsuitable(format!("{} does not offer cooperative launch, which the net evaluator needs", self.name), hint)
+    }
+
+    /// A cubin runs on the later cards of its own generation, and the driver compiles PTX for any later one.
+    pub(super) fn choose<'a>(&self, images: &'a [Image]) -> Result<&'a Image, Error> {
+        let Self { name, architecture, cuda, .. } = self;
+        let runs = |image: &&Image| {
+            image.architecture <= *architecture && (image.is_ptx || image.architecture / 10 == architecture / 10)
+        };
+        let refusal = |problem, hint: &str| Error::Unsuitable { problem, hint: hint.into() };
+        match images.iter().filter(runs).max_by_key(|image| (!image.is_ptx, image.architecture)) {
+            Some(image) if image.cuda <= *cuda => Ok(image),
+            Some(image) => Err(refusal(
+                format!("the program was built for CUDA {}, and the NVIDIA driver is for CUDA {cuda}", image.cuda),
+                "update the driver, or build with an older NVRTC",
+            )),
+            None => Err(refusal(
+                format!("the program has no code for {name} (sm_{architecture})"),
+                "build it with `nvidia-cuda-nvrtc-cu12`, which knows older cards",
+            )),
+        }
     }
 
     /// A driver loads the cubins of every NVRTC up to its own major version.

@@ -44,9 +44,7 @@ impl Error {
 impl From<Error> for bend_runtime::Error {
     fn from(error: Error) -> bend_runtime::Error {
         match error {
-            Error::OutOfMemory { bytes } => {
-                bend_runtime::Error::from_cause(bend_machine::state::Cause::OutOfMemory, [bytes, 0])
-            }
+            Error::OutOfMemory { .. } => bend_runtime::Error::FailStop(format!("out of memory: {error}")),
             _ => bend_runtime::Error::platform(error),
         }
     }

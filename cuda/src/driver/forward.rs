@@ -7,7 +7,10 @@ use std::rc::{Rc, Weak};
 use std::sync::{LazyLock, OnceLock};
 
 use cust::error::CudaResult;
-use cust::sys::{CUcontext, CUdevice_attribute, CUfunction, CUjit_option, CUmodule, CUresult, CUstream};
+use cust::sys::{
+    CUcontext, CUdevice_attribute, CUfunction, CUjit_option, CUmemPool_attribute, CUmemoryPool, CUmodule, CUresult,
+    CUstream,
+};
 use libloading::Library;
 
 use super::Error;
@@ -123,6 +126,8 @@ forward! {
     cuMemGetInfo_v2(free: *mut usize, total: *mut usize);
     cuMemAlloc_v2(address: *mut u64, size: usize);
     cuMemFree_v2(address: u64);
+    cuDeviceGetDefaultMemPool(pool: *mut CUmemoryPool, device: i32);
+    cuMemPoolSetAttribute(pool: CUmemoryPool, attribute: CUmemPool_attribute, value: *mut c_void);
     cuMemAllocAsync(address: *mut u64, size: usize, stream: CUstream);
     cuMemFreeAsync(address: u64, stream: CUstream);
     cuMemHostAlloc(host: *mut *mut c_void, size: usize, flags: u32);

@@ -6,6 +6,7 @@ mod buffer;
 mod card;
 mod error;
 mod forward;
+mod image;
 mod kernel;
 mod pinned;
 mod pooled;
@@ -27,6 +28,7 @@ pub use buffer::Buffer;
 use card::Card;
 pub use error::Error;
 use forward::Driver;
+pub use image::Image;
 pub use kernel::{Kernel, Module, Shape};
 pub use pinned::Pinned;
 pub use pooled::PooledBuffer;
@@ -54,9 +56,15 @@ pub struct Counters {
 /// An open device. It stays on the thread that opened it, and lives as long as its buffers and kernels.
 pub struct Device {
     connection: Rc<Connection>,
-    /// The compiler, and the `sm_` number that it compiles for. The emulator has neither.
-    compiler: Option<(&'static Nvrtc, u32)>,
+    /// The emulator has none.
+    card: Option<(Card, Code)>,
     fallback_reason: Option<String>,
+}
+
+/// Where a card's code comes from.
+enum Code {
+    Compiler(&'static Nvrtc),
+    Built(Vec<u8>),
 }
 
 /// What a device shares with its buffers and kernels. The fields are dropped in this order.
@@ -95,10 +103,34 @@ impl Device {
         card.check()?;
         let compiler = nvrtc::for_driver(card.cuda)?;
         card.check_compiler(compiler.version(), compiler.architectures())?;
-        Self::connect(driver, Some((compiler, card.architecture)))
+        Self::connect(driver, Some((card, Code::Compiler(compiler))))
     }
 
-    fn connect(driver: Driver, compiler: Option<(&'static Nvrtc, u32)>) -> Result<Self, Error> {
+    /// Opens the first GPU for code that has been built, which then stands for whatever source is loaded.
+    pub fn for_images(images: &[Image]) -> Result<Self, Error> {
+        let driver = Driver::nvidia()?;
+        let card = Card::query(&driver)?;
+        card.check()?;
+        let code = Code::Built(card.choose(images)?.bytes.clone());
+        Self::connect(driver, Some((card, code)))
+    }
+
+    pub fn require_cooperation(&self) -> Result<(), Error> {
+        self.card.as_ref().map_or(Ok(()), |(card, _)| card.check_cooperation())
+    }
+
+    /// Has the driver's pool keep the memory that is freed. It would otherwise give it back at every wait.
+    pub fn keep_pooled_memory(&self) -> Result<(), Error> {
+        let (mut pool, mut most) = (std::ptr::null_mut(), u64::MAX);
+        // SAFETY: `pool` is for the result, and the attribute takes a `u64`.
+        self.connection.driver.call("open the device's pool of memory", || unsafe {
+            forward::checked(cust::sys::cuDeviceGetDefaultMemPool(&mut pool, 0))?;
+            let attribute = cust::sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
+            forward::checked(cust::sys::cuMemPoolSetAttribute(pool, attribute, (&raw mut most).cast()))
+        })
+    }
+
+    fn connect(driver: Driver, card: Option<(Card, Code)>) -> Result<Self, Error> {
         let (multiprocessors, stream, context) = driver.call("open the device", || {
             cust::init(cust::CudaFlags::empty())?;
             let device = cust::device::Device::get_device(0)?;
@@ -108,7 +140,7 @@ impl Device {
         })?;
         let connection =
             Rc::new(Connection { stream, _context: context, driver, multiprocessors, counters: Cell::default() });
-        Ok(Self { connection, compiler, fallback_reason: None })
+        Ok(Self { connection, card, fallback_reason: None })
     }
 
     /// Why `DeviceChoice::Auto` found no GPU, if it found none.
@@ -142,8 +174,11 @@ impl Device {
     /// Compiles `source`, or finds it compiled, and loads it. `kernels` are the ones that will be asked for.
     pub fn load(&self, source: &str, kernels: &[&str]) -> Result<Rc<Module>, Error> {
         let load = |image: &[u8]| Module::load(&self.connection, image);
-        match self.compiler {
-            Some((compiler, architecture)) => load(&nvrtc::compile_with(compiler, source, architecture)?.cubin),
+        match &self.card {
+            Some((card, Code::Compiler(compiler))) => {
+                load(&nvrtc::compile_with(compiler, source, card.architecture)?.cubin)
+            }
+            Some((_, Code::Built(image))) => load(image),
             None => load(emulator::compile(source, kernels)?.path().as_os_str().as_encoded_bytes()),
         }
     }

@@ -19,7 +19,7 @@ impl<const WORDS: usize> Pinned<WORDS> {
         // SAFETY: both pointers are for the results, and the memory has the size asked for and starts a page.
         connection.driver.call("map host memory", || unsafe {
             checked(cuMemHostAlloc(&mut host, WORDS * 8, CU_MEMHOSTALLOC_DEVICEMAP))?;
-            host.cast::<[u64; WORDS]>().write_volatile([0; WORDS]);
+            host.cast::<u64>().write_bytes(0, WORDS);
             checked(cuMemHostGetDevicePointer_v2(&mut address, host, 0))
         })?;
         Ok(Self { words: host.cast(), address, connection: Rc::clone(connection) })
@@ -30,9 +30,11 @@ impl<const WORDS: usize> Pinned<WORDS> {
         self.address
     }
 
-    pub fn read(&self) -> [u64; WORDS] {
+    /// Its first words.
+    pub fn read<const SOME: usize>(&self) -> [u64; SOME] {
+        const { assert!(SOME <= WORDS) };
         // SAFETY: the memory is ours until it is dropped. A kernel that is running can only change what is read.
-        unsafe { self.words.read_volatile() }
+        std::array::from_fn(|index| unsafe { self.words.cast::<u64>().add(index).read_volatile() })
     }
 }
 

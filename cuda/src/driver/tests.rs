@@ -308,7 +308,10 @@ fn settings_are_checked() {
 fn an_unsuitable_card_is_named_with_a_hint() {
     let verdict = |architecture, cooperative, cuda| {
         let card = Card { name: "X".into(), architecture, cooperative, cuda };
-        let checked = card.check().and_then(|()| card.check_compiler(Version { major: 13, minor: 0 }, &[75, 90]));
+        let checked = card
+            .check()
+            .and_then(|()| card.check_cooperation())
+            .and_then(|()| card.check_compiler(Version { major: 13, minor: 0 }, &[75, 90]));
         checked.map_or_else(|error| error.to_string(), |()| "usable".into())
     };
     for (found, expected) in [
@@ -323,4 +326,23 @@ fn an_unsuitable_card_is_named_with_a_hint() {
     ] {
         assert!(found.contains(expected), "{found}");
     }
+}
+
+#[test]
+fn a_card_without_cooperative_launch_is_fit_for_grid_kernels() {
+    assert!(Card { name: "X".into(), architecture: 86, cooperative: false, cuda: 13 }.check().is_ok());
+}
+
+#[test]
+fn a_built_program_takes_its_generations_cubin_or_else_the_ptx() {
+    let image = |(architecture, is_ptx)| Image { architecture, is_ptx, cuda: 13, bytes: Vec::new() };
+    let images = [(75, false), (80, false), (90, false), (90, true)].map(image);
+    let choice = |architecture, cuda| {
+        let card = Card { name: "X".into(), architecture, cooperative: true, cuda };
+        card.choose(&images).map(|image| (image.architecture, image.is_ptx)).map_err(|error| error.to_string())
+    };
+    let found = [75, 80, 89, 90, 120].map(|architecture| choice(architecture, 13).unwrap());
+    assert_eq!(found, [(75, false), (80, false), (80, false), (90, false), (90, true)]);
+    assert!(choice(70, 13).unwrap_err().contains("no code for X (sm_70)"));
+    assert!(choice(90, 12).unwrap_err().contains("built for CUDA 13"));
 }

@@ -14,7 +14,7 @@ use self::heap::{DeviceHeap, PAGE};
 use self::sweep::{Run, Sweep};
 use crate::driver::{Buffer, Device, Kernel, Pinned, Shape, settings};
 use bend_codegen::EvaluatorSource;
-use bend_machine::grid::{ALL_CLASSES, BLOCK_SIZE, Buffers, CHUNK_BYTES, Report, STALLED, ThreadSlot};
+use bend_machine::grid::{ALL_CLASSES, BLOCK_SIZE, Buffers, CHUNK_BYTES, LONGEST_MESSAGE, Report, STALLED, ThreadSlot};
 use bend_machine::heap::{MOST_SMALL, class_words, size_class};
 use bend_machine::state::Cause;
 use bend_machine::term::{Addr, Term};
@@ -45,7 +45,7 @@ pub struct DeviceEvaluator {
     thread_slots: Buffer,
     pool: Buffer,
     staging: Buffer,
-    report: Pinned<{ size_of::<Report>() / 8 }>,
+    report: Pinned<{ size_of::<Report>() / 8 + LONGEST_MESSAGE / 2 }>,
     /// What the kernel was last told of them.
     addresses: [u64; size_of::<Buffers>() / 8],
 
@@ -64,6 +64,7 @@ pub struct DeviceEvaluator {
 impl DeviceEvaluator {
     /// The heap may grow to `max_memory`, or to nearly all of the device's free memory.
     pub fn new(device: Device, program: &Program, max_memory: Option<u64>) -> Result<DeviceEvaluator, Error> {
+        device.require_cooperation()?;
         let launch_budget = settings::launch_budget()?;
         let source = EvaluatorSource::new(program);
         let program = source.resumable.as_ref().unwrap_or(program);
@@ -194,7 +195,7 @@ impl DeviceEvaluator {
         let arguments = [self.post(redexes)?, redexes.len() as u64, self.launch_budget];
         // SAFETY: these are the parameters of `reduce` in `evaluator.cu`, and every pointer it has is the device's.
         let outcome = unsafe { self.kernel.run_cooperatively(Shape::linear(self.blocks, BLOCK_SIZE), &arguments) };
-        outcome.map_err(|fault| self.fail_stop().unwrap_or_else(|| fault.into()))?;
+        self.fail_stop().map_or(outcome.map_err(Error::from), Err)?;
         Ok(self.control.receive(self.heap.buffer())?)
     }
 
@@ -208,9 +209,16 @@ impl DeviceEvaluator {
         Ok(Some(Addr(slot[0])))
     }
 
-    /// Why the kernel trapped, if it meant to.
     fn fail_stop(&self) -> Option<Error> {
         let [cause, first, second, site] = self.report.read();
+        if cause == Cause::Stated as u64 && first == 0 {
+            let words: [u64; 4 + LONGEST_MESSAGE / 2] = self.report.read();
+            let codes = words[4..].iter().flat_map(|&word| [word as u32, (word >> 32) as u32]).take(second as usize);
+            let mut text: String =
+                codes.map(|code| char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER)).collect();
+            text += if second as usize == LONGEST_MESSAGE { "..." } else { "" };
+            return Some(Error::stated(&text).at(&self.sites, site));
+        }
         if cause == STALLED {
             return Some(Error::platform("the device has stalled: a block waited at a barrier for minutes"));
         }

@@ -32,6 +32,7 @@ impl GridDevice {
         let names: Vec<_> = kernels.iter().map(|(name, _)| name.as_str()).collect();
         let module = device.load(&(driver::settings::chunk_limit()? + source), &names)?;
         let kernels = kernels.iter().map(|(name, may_fail)| Ok((module.kernel(name)?, *may_fail)));
+        device.keep_pooled_memory()?;
         let workspace = device.allocate_pooled(size_of::<Workspace>() / 8)?;
         workspace.fill(0)?;
         Ok(GridDevice {

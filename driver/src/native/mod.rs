@@ -39,7 +39,15 @@ pub fn build(book: &Book) -> Result<FusedRules, Error> {
 
 /// As [`build`], for rules that launch kernels.
 pub fn build_launching(source: &str) -> Result<FusedRules, toolchain::Error> {
-    let library = toolchain::shared_library(Language::C, source, &flags(Processor::Native))?;
+    connect_launching(toolchain::shared_library(Language::C, source, &flags(Processor::Native))?)
+}
+
+/// As [`load`], for those.
+pub fn load_launching(library: &[u8]) -> Result<FusedRules, Error> {
+    toolchain::load_from_memory(library).and_then(connect_launching).map_err(Error::platform)
+}
+
+fn connect_launching(library: Library) -> Result<FusedRules, toolchain::Error> {
     let unloadable = |error: &dyn std::fmt::Display| toolchain::Error::Load(error.to_string());
     // SAFETY: `launch.h` defines the symbol with this type.
     unsafe {

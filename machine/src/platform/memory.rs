@@ -66,6 +66,12 @@ impl Machine {
         place::<HeapWord>(addr).load(Acquire)
     }
 
+    /// The header of an object that nobody writes while it is shared. Later stores come after the other holders' loads.
+    #[inline(always)]
+    pub fn load_count(&self, addr: Addr) -> u64 {
+        self.load_acquire(addr)
+    }
+
     /// Acquires and releases.
     #[inline(always)]
     pub fn exchange(&mut self, addr: Addr, bits: u64) -> u64 {

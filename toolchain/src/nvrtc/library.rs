@@ -97,15 +97,16 @@ impl Nvrtc {
             self.check((self.create)(&mut program, source.as_ptr(), name, 0, ptr::null(), ptr::null()))?;
             let outcome = self.check((self.compile)(program, options.len() as i32, options.as_ptr()));
             let ptx = outcome.and_then(|()| self.fetch(program, self.ptx));
-            let cubin = ptx.and_then(|ptx| match recursive_function(&String::from_utf8_lossy(&ptx)) {
+            let ptx = ptx.map(|ptx| String::from_utf8_lossy(&ptx).replace('\0', ""));
+            let cubin = ptx.and_then(|ptx| match recursive_function(&ptx) {
                 Some(name) => Err(format!("{name} is recursive, which device code must not be")),
-                None => self.fetch(program, self.cubin),
+                None => self.fetch(program, self.cubin).map(|cubin| (cubin, ptx.clone())),
             });
             let log = self.fetch(program, self.log).unwrap_or_default();
             (self.destroy)(&mut program);
             let log = String::from_utf8_lossy(&log).replace('\0', "");
             match cubin {
-                Ok(cubin) => Ok(Compiled { cubin, log }),
+                Ok((cubin, ptx)) => Ok(Compiled { cubin, ptx, log }),
                 Err(status) => Err(log + &status),
             }
         }

@@ -59,6 +59,7 @@ pub enum Error {
 
 pub struct Compiled {
     pub cubin: Vec<u8>,
+    pub ptx: String,
     /// Warnings, and each function's registers, stack frame, spills and shared memory.
     pub log: String,
 }
@@ -91,7 +92,7 @@ fn compile_in(cache: &Cache, nvrtc: &Nvrtc, source: &str, architecture: u32) -> 
     if nvrtc.version() >= FIRST_WITH_CACHE {
         options.push("--no-cache");
     }
-    let key = Key::new("nvrtc").with(nvrtc.version().to_string()).with_tool(nvrtc.path());
+    let key = Key::new("nvrtc and ptx").with(nvrtc.version().to_string()).with_tool(nvrtc.path());
     let key = key.with_all(options.iter()).with(source);
     if let Some(compiled) = cache.get(key.clone()).and_then(|entry| Compiled::from_entry(entry.contents())) {
         return Ok(compiled);
@@ -102,14 +103,15 @@ fn compile_in(cache: &Cache, nvrtc: &Nvrtc, source: &str, architecture: u32) -> 
     Ok(compiled)
 }
 
-/// A cache entry is the log, a zero byte and the cubin.
+/// A cache entry is the log, the PTX and the cubin, with a zero byte after each text.
 impl Compiled {
     fn to_entry(&self) -> Vec<u8> {
-        [self.log.as_bytes(), &[0], &self.cubin].concat()
+        [self.log.as_bytes(), &[0], self.ptx.as_bytes(), &[0], &self.cubin].concat()
     }
 
     fn from_entry(entry: &[u8]) -> Option<Self> {
-        let end = entry.iter().position(|&byte| byte == 0)?;
-        Some(Self { log: String::from_utf8_lossy(&entry[..end]).into_owned(), cubin: entry[end + 1..].to_vec() })
+        let mut parts = entry.splitn(3, |&byte| byte == 0);
+        let [log, ptx] = [parts.next()?, parts.next()?].map(|text| String::from_utf8_lossy(text).into_owned());
+        Some(Self { log, ptx, cubin: parts.next()?.to_vec() })
     }
 }

@@ -15,7 +15,7 @@ fn each_architecture_gets_its_own_cached_cubin_and_log() {
         entries.map(|entry| std::os::unix::fs::DirEntryExt::ino(&entry.unwrap())).collect::<Vec<_>>()
     };
     for (count, architecture) in [(1, 75), (2, 90)] {
-        let Compiled { cubin, log } = compile(architecture);
+        let Compiled { cubin, log, .. } = compile(architecture);
         assert!(cubin.starts_with(b"\x7fELF"));
         assert!(log.contains(&format!("'test' for 'sm_{architecture}'")) && log.contains("registers"), "{log}");
         let files = entries();
