@@ -84,7 +84,7 @@ fn enqueue(device: &Device, name: &str, shape: Shape, words: usize, argument: u6
     buffer.fill(0).unwrap();
     // SAFETY: the arguments suit both kernels.
     unsafe { kernel.enqueue(shape, &[buffer.address(), argument]) }.unwrap();
-    buffer.read(&mut data).unwrap();
+    buffer.read(0, &mut data).unwrap();
     data
 }
 
@@ -111,7 +111,7 @@ fn a_warp_touches_each_sector_once_for_each_access() {
 fn a_pooled_buffer_is_filled_with_any_word() {
     let (buffer, mut data) = (emulator(1, 0).allocate_pooled(40_000).unwrap(), vec![0; 40_000]);
     for word in [0x0102_0304_0102_0304, 1.5f64.to_bits(), 7] {
-        buffer.fill(word).and_then(|()| buffer.read(&mut data)).unwrap();
+        buffer.fill(word).and_then(|()| buffer.read(0, &mut data)).unwrap();
         assert!(data.iter().all(|&found| found == word));
     }
 }
@@ -122,7 +122,7 @@ fn the_automatic_choice_computes_and_says_why_it_emulates() {
     check_rotation(&device, 1, 64, 10);
     let refusal = Device::open(DeviceChoice::Gpu).err().map(|error| error.to_string());
     assert_eq!(device.fallback_reason(), refusal.as_deref());
-    assert_eq!(device.compiler.is_none(), refusal.is_some());
+    assert_eq!(device.card.is_none(), refusal.is_some());
 }
 
 #[test]
