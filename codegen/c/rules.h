@@ -72,7 +72,7 @@ COLD NORETURN void fail_unreachable(Machine *m) { Machine_fail(m, Cause_Unreacha
     return is_wide(scalar) ? (u64)to_bits(value) : Term_pack(Tag_SCALAR, scalar, to_bits(value));                      \
   }                                                                                                                    \
   HOT T name##_of_field(Term word) { return from_bits(scalar == Scalar_Nat ? Term_payload(word) : word); }             \
-  HOT T peek_##name(Machine *m, Term term) { return from_bits(Machine_peek_number(m, scalar, term)); }                                                                                                                    \
+  HOT T peek_##name(Machine *m, Term term) { return from_bits(Machine_peek_number(m, scalar, term)); }                 \
   HOT T unbox_##name(Machine *m, Term term) { return from_bits(Machine_unbox_number(m, scalar, term)); }
 NUMBER_TYPE(enum, u32, Scalar_Enum, (u64), (u32))
 NUMBER_TYPE(nat, u64, Scalar_Nat, (u64), (u64))

@@ -113,9 +113,10 @@ def {name}(+depth: Nat, +row: U32, +zero: U32, out: Array<U32>) -> Array<U32>:
     }
 }
 
-/// Of its deepest nest of loops.
+/// Of its deepest nest of the program's loops. A `loop` is a thread's way through its share.
 fn depth(region: &Region) -> usize {
-    let of = |inst: &Inst| usize::from(inst.is_loop()) + inst.regions.iter().map(depth).max().unwrap_or(0);
+    let of =
+        |inst: &Inst| usize::from(matches!(inst.op, Op::For(_))) + inst.regions.iter().map(depth).max().unwrap_or(0);
     region.insts.iter().map(of).max().unwrap_or(0)
 }
 

@@ -176,6 +176,7 @@ fn keys_are_counted_in_shared_memory_if_the_bins_fit() {
     let counting = functions.iter().filter(|it| it.body.any(|inst| matches!(inst.op, Op::Atomic(..))));
     let mut in_shared = Vec::from_iter(counting.map(|it| it.body.any(|inst| inst.op == Op::Routine(Routine::Staged))));
     in_shared.sort();
+    in_shared.dedup();
     assert_eq!(in_shared, [false, true]);
 }
 

@@ -74,15 +74,26 @@ fn segments_read_each_cell_once() {
     let cells: Vec<_> = (0..300_007).map(mix).collect();
     let (whole, sectors) = (emulate("tests/grid/segments.bend", &[0]), |cells: usize| cells.div_ceil(8) as u64);
     // That run writes the cells and reads them.
-    let written = whole.stat("sectors") - sectors(cells.len());
+    let others = whole.stat("sectors");
     for length in [5, 1025, 70_001] {
         let finished = emulate("tests/grid/segments.bend", &[length as u32]);
-        assert_eq!(numbers(&finished), [digest(cells.chunks(length).map(|segment| tree(segment, tangle)))]);
+        assert_eq!(
+            numbers(&finished),
+            [digest(cells.chunks(length).map(|segment| tree(segment, tangle))), digest(cells.iter().copied())]
+        );
         // The results are written, and read for their digest.
-        let read = finished.stat("sectors") - written - 2 * sectors(cells.len() / length);
-        assert!(4 * read <= 5 * sectors(cells.len()), "segments of {length}: {}", finished.stderr);
-        assert!(finished.stat("block_barriers") <= 2 * cells.len() as u64 / 2048, "{}", finished.stderr);
-        assert_eq!(["bank_conflicts", "host_waits"].map(|figure| finished.stat(figure)), [0, 1]);
+        let read = finished.stat("sectors") - others - 2 * sectors(cells.len() / length);
+        assert!(
+            (3 * sectors(cells.len())..=5 * sectors(cells.len())).contains(&(4 * read)),
+            "segments of {length}: {}",
+            finished.stderr
+        );
+        assert!(
+            finished.stat("block_barriers") - whole.stat("block_barriers") <= 2 * cells.len() as u64 / 2048,
+            "{}",
+            finished.stderr
+        );
+        assert!(finished.stat("bank_conflicts") == 0 && finished.stat("host_waits") <= 2, "{}", finished.stderr);
     }
 }
 

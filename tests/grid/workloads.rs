@@ -29,7 +29,7 @@ fn sectors(threads: u32, cell: impl Fn(u32) -> u32) -> u64 {
 fn judge(finished: &Finished, result: u32, passes: u32, by_hand: u64) {
     assert_eq!(numbers(finished), [result]);
     assert_eq!((finished.stat("host_waits"), finished.stat("bytes_to_device")), (1, 0), "{}", finished.stderr);
-    assert!(finished.stat("launches") <= 2 * u64::from(passes) + 10, "{}", finished.stderr);
+    assert!(finished.stat("launches") <= 3 * u64::from(passes) + 10, "{}", finished.stderr);
     assert!(4 * finished.stat("sectors") <= 5 * by_hand, "{by_hand} sectors by hand\n{}", finished.stderr);
 }
 

@@ -98,7 +98,7 @@ fn blocks_give_the_bits_of_plain_loops() {
 fn each_contraction_keeps_its_sums_in_vectors_and_tests_no_index_there() {
     let module = ir("gen-ir", PROGRAM);
     let blocks: Vec<_> = module.functions.iter().filter(|function| function.name.starts_with("block")).collect();
-    assert_eq!(run("loops", PROGRAM).success().matches("blocked as a matrix product").count(), 10);
+    assert_eq!(run("loops", PROGRAM).success().matches("blocked as a matrix product").count(), 11);
     assert!(blocks.len() >= 12);
     for block in blocks {
         let has_vectors = |inst: &Inst| {

@@ -50,6 +50,8 @@ def main() -> IO(Unit):
 fn agreed(float: &str, bits: &str, more: &[&str], inputs: &[u64]) -> Vec<Vec<u64>> {
     let others = OTHERS.iter().chain(more).map(|&it| it.to_owned());
     let expressions: Vec<_> = UNARY.split(' ').map(|name| format!("T.{name}(a)")).chain(others).collect();
+    // A shorter loop would stay on the host.
+    let inputs = &Vec::from_iter(inputs.iter().copied().cycle().take(inputs.len().max(1025)));
     let program = program(float, bits, &expressions, inputs);
     let parse = |text: &str| -> Vec<Vec<u64>> {
         text.lines().map(|line| line.split(['[', ',', ' ', ']']).flat_map(str::parse).collect()).collect()

@@ -26,10 +26,16 @@ pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
+/// These compile much code to check its meaning. The others, and the benchmark's check, hold `cc` to full optimisation.
+const COMPILED_QUICKLY: [&str; 7] = ["bulk", "elaboration", "grid", "par", "parts", "run", "shapes"];
+
 /// `bend` with these words, and a compile cache that only tests use.
 pub fn bend(words: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_bend"));
     command.args(words.split_whitespace()).env("BEND_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
+    if COMPILED_QUICKLY.contains(&env!("CARGO_CRATE_NAME")) {
+        command.env("CC", repository().join("tests/support/quick-cc"));
+    }
     command.env("NO_COLOR", "1").current_dir(repository());
     command
 }

@@ -18,10 +18,12 @@ pub fn expand_calls(module: &mut Module) {
     }
     let mut bodies: Vec<Option<Function>> = vec![None; module.functions.len()];
     for id in calls.callees_first() {
+        // A recursion keeps no scalar on the device, so a loop of launches is better left outside it.
+        let recurs = module[id].body.any(|inst| calls.reenters(id, inst));
         let is_wanted = |callee: usize, body: &Region| {
             let is_straight = top_loops(body).into_iter().all(is_par);
             let largest = if launches[callee] { LARGEST_COPIED } else { LARGEST_PLAIN };
-            (launches[callee] && callers[callee] == 1) || (is_straight && body.size() <= largest)
+            (launches[callee] && callers[callee] == 1 && !recurs) || (is_straight && body.size() <= largest)
         };
         let function = &mut module[id];
         if launches[id.index()] {
@@ -30,7 +32,7 @@ pub fn expand_calls(module: &mut Module) {
             function.body = expander.region(&mut b, &function.body, &mut Renaming::default(), false);
             function.types = b.types;
         }
-        if callers[id.index()] > 0 && !function.body.any(|inst| calls.reenters(id, inst)) {
+        if callers[id.index()] > 0 && !recurs {
             bodies[id.index()] = yielding(function);
         }
     }
