@@ -74,10 +74,11 @@ def main() -> None:
 
     jobs = [(PROMPT[:1], 1), (PROMPT[:1], STEPS), (PROMPT, 1)]
     times: list[list[list[float]]] = [[[] for _ in jobs] for _ in range(2)]
-    in_bend(*jobs[0])
     for _ in range(options.runs):
         for place, job in enumerate(jobs):
             answers = []
+            # A virtual machine is slow to give back memory that has lain idle, which would count for one job only.
+            in_bend(*jobs[0])
             for side, decode in enumerate([in_bend, model.decode]):
                 start = time.perf_counter()
                 answers.append(decode(*job))
