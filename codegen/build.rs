@@ -6,7 +6,7 @@ use std::{fs, io};
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
-    for folder in ["src", "c", "../net/src", "../machine/src", "../translate/src"] {
+    for folder in ["src", "c", "../net/src", "../machine", "../translate/src"] {
         println!("cargo::rerun-if-changed={folder}");
         add(Path::new(folder), &mut hasher)?;
     }
