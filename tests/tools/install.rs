@@ -51,5 +51,5 @@ fn the_readme_commands_work() {
 
     let commands = first_block(&readme, "sh");
     let commands: Vec<_> = commands.lines().filter(|line| !line.starts_with("cargo ")).collect();
-    assert!(run(&commands.join("\n")).contains(" passed, 0 failed") && folder.path().join("heat.png").exists());
+    assert!(run(&commands.join("\n")).contains("9 passed, 0 failed") && folder.path().join("heat.png").exists());
 }
