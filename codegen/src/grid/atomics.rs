@@ -5,7 +5,7 @@ use bend_net::{Prim, Scalar};
 
 use super::assign::through_cells;
 use super::batch::{self, BYTES_IN_FLIGHT};
-use super::copy::{Step, copy, expand, is_par, kind, lambda, map, repeat, repeats, types_of, when};
+use super::copy::{Step, copy, expand, is_par, kind, lambda, map, repeat, repeats, types_of};
 use super::nest::{Condition, Nest, ONE, ZERO, div_ceil};
 use super::pool::device_slice;
 use super::sums::neutral;
@@ -81,7 +81,7 @@ fn scatter(b: &mut Builder, par: &Inst) {
             }
             let winner = b.load(field, last, value[0], Type::U32);
             let is_last = b.prim("is_eq", &[winner, number]);
-            when(b, is_last, |b| put(b, par, par.args[1], value[0], &value[1..]));
+            b.when(is_last, |b| put(b, par, par.args[1], value[0], &value[1..]));
         });
         b.append(pass);
     }
@@ -193,9 +193,7 @@ impl<'a> Leaves<'a> {
                 let amount = b.load(Field::whole(ty), view, bin, ty);
                 let (counts, args) =
                     (b.prim("is_ne", &[amount, neutral(bins.operator)]), [renaming.get(bins.view), bin, amount]);
-                when(b, counts, |b| {
-                    _ = b.nested(Op::Atomic(bins.operator, bins.field), args.to_vec(), &[], Vec::new())
-                });
+                b.when(counts, |b| _ = b.nested(Op::Atomic(bins.operator, bins.field), args.to_vec(), &[], Vec::new()));
             });
             b.append(add);
         }

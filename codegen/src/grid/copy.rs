@@ -127,10 +127,6 @@ pub fn lambda(
     b.region(params, |b, params| (Exit::Yield, write(b, params)))
 }
 
-pub fn when(b: &mut Builder, test: Operand, then: impl FnOnce(&mut Builder)) {
-    b.if_else(test, |b| (then(b), Vec::new()).1, |_| Vec::new());
-}
-
 /// The arms of switches that lead from a region to an instruction, each with its switch.
 pub fn way_to<'a>(region: &'a Region, wanted: &Inst) -> Option<Vec<(&'a Inst, usize)>> {
     region.insts.iter().find_map(|inst| match inst.op {

@@ -6,7 +6,7 @@ use bend_machine::grid::PARTIAL_WORDS;
 use bend_net::{Axis, MOST_RANK, Scalar};
 use rustc_hash::FxHashMap;
 
-use super::copy::{Step, copy, has, is_launch, is_par, kind, map, replace_outermost, types_of, when};
+use super::copy::{Step, copy, has, is_launch, is_par, kind, map, replace_outermost, types_of};
 use super::nest::{ONE, ZERO};
 use crate::analysis::operators;
 use crate::ir::{
@@ -165,7 +165,7 @@ fn each_cell(b: &mut Builder, view: Operand, write: impl FnOnce(&mut Builder, Op
     let cells = extents_of(b, view).into_iter().fold(Operand::u32(1), |cells, extent| b.mul(cells, extent));
     let cells = b.cast(cells, Type::INDEX);
     let has_cells = b.less(ZERO, cells);
-    when(b, has_cells, |b| {
+    b.when(has_cells, |b| {
         let each = map(b, cells, write);
         b.append(each);
     });

@@ -5,7 +5,7 @@
 use bend_machine::grid::GRID_BLOCK_SIZE;
 
 use super::batch::{self, BYTES_IN_FLIGHT, Share, each_stride};
-use super::copy::{Step, copy, expand, has, is_par, is_write, kind, lambda, types_of, when};
+use super::copy::{Step, copy, expand, has, is_par, is_write, kind, lambda, types_of};
 use super::device::is_temporary;
 use super::nest::{ZERO, div_ceil};
 use super::pool::Pool;
@@ -87,7 +87,7 @@ impl Team<'_> {
         } else {
             let member = self.member(b);
             let is_first = b.prim("is_eq", &[member, ZERO]);
-            when(b, is_first, |b| b.copy(inst, renaming, None));
+            b.when(is_first, |b| b.copy(inst, renaming, None));
             Vec::new()
         };
         sync(b);

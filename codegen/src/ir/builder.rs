@@ -252,6 +252,15 @@ impl Builder {
         }
     }
 
+    /// Writes what happens only if the test is true.
+    pub fn when(&mut self, test: Operand, then: impl FnOnce(&mut Builder)) {
+        let then = |builder: &mut Builder| {
+            then(builder);
+            Vec::new()
+        };
+        self.if_else(test, then, |_| Vec::new());
+    }
+
     /// Takes the exit if the test is true.
     pub fn leave_if(&mut self, test: Operand, exit: Exit, args: Vec<Operand>) {
         let stay = self.arm(|_| Vec::new());

@@ -49,6 +49,11 @@ impl Inst {
         passes && self.regions.iter().any(|region| region.takes(exit))
     }
 
+    /// Whether it is a loop, or has one in its regions.
+    pub fn holds_loop(&self) -> bool {
+        self.is_loop() || self.regions.iter().any(|region| region.any(Inst::is_loop))
+    }
+
     pub fn callees(&self) -> &[FunctionId] {
         match &self.op {
             Op::Call(callee) => std::slice::from_ref(callee),

@@ -44,10 +44,6 @@ pub fn jam_rows(function: &mut Function) {
     });
 }
 
-fn holds_loop(inst: &Inst) -> bool {
-    inst.is_loop() || inst.regions.iter().any(|region| region.any(Inst::is_loop))
-}
-
 /// The one inner loop that a region ends with, if every iteration reaches it alike and only reads before it.
 fn row_loop<'a>(region: &'a Region, inside: &FxHashSet<Value>, types: &[Type]) -> Option<&'a Inst> {
     let (last, before) = region.insts.split_last()?;
@@ -107,7 +103,7 @@ fn adds_to_row(body: &Region, types: &[Type]) -> bool {
 
 /// Writes some iterations as one.
 fn jammed(b: &mut Builder, region: &Region, iterations: &mut [Renaming]) {
-    let Some((last, before)) = region.insts.split_last().filter(|(last, _)| holds_loop(last)) else { return };
+    let Some((last, before)) = region.insts.split_last().filter(|(last, _)| last.holds_loop()) else { return };
     for values in &mut *iterations {
         before.iter().for_each(|inst| b.copy(inst, values, None));
     }

@@ -1,5 +1,6 @@
 //! Cuts into blocks a nest that writes along rows what it reads down columns, so that each cache line is fetched once.
 
+use super::contraction::div_ceil;
 use crate::analysis::Strides;
 use crate::ir::{Builder, Definitions, Effect, Exit, For, Function, Inst, Level, Op, Operand, Region, Renaming, Type};
 
@@ -22,7 +23,7 @@ pub fn block_transpositions(function: &mut Function) {
             return Err(inst);
         }
         let band = b.region(&[Type::INDEX], |b, band| {
-            let (blocks, in_turn) = (pieces(b, columns, COLUMNS), For { level: Level::Remainder, ..For::default() });
+            let (blocks, in_turn) = (div_ceil(b, columns, COLUMNS), For { level: Level::Remainder, ..For::default() });
             let down = piece(b, rows, ROWS, band[0]);
             b.for_loop(in_turn, blocks, &[], |b, block, _| {
                 let across = piece(b, columns, COLUMNS, block);
@@ -34,14 +35,9 @@ pub fn block_transpositions(function: &mut Function) {
             });
             (Exit::Yield, Vec::new())
         });
-        let bands = pieces(b, rows, ROWS);
+        let bands = div_ceil(b, rows, ROWS);
         Ok(b.nested(Op::MAP, vec![bands], &[], vec![band]))
     });
-}
-
-fn pieces(b: &mut Builder, count: Operand, length: i64) -> Operand {
-    let rounded = b.add(count, Operand::index(length - 1));
-    b.prim("div", &[rounded, Operand::index(length)])
 }
 
 /// Its first index, and its count.

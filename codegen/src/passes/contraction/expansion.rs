@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::nest::{holds_loop, uses};
+use super::nest::uses;
 use super::{FEWEST_ROWS, Finder, outlined};
 use crate::ir::{
     Builder, Effect, Exit, Field, For, Inst, Level, Op, Operand, Ownership, Par, ParKind, Region, Renaming, Type, Value,
@@ -40,7 +40,7 @@ fn loops_in<'a>(
     stops_at: fn(&Inst) -> bool,
 ) -> Vec<(Vec<Turn>, &'a Inst)> {
     let mut found = Vec::new();
-    for (position, inst) in region.insts.iter().enumerate().filter(|(_, inst)| holds_loop(inst)) {
+    for (position, inst) in region.insts.iter().enumerate().filter(|(_, inst)| inst.holds_loop()) {
         match inst.op {
             _ if inst.args.first().and_then(|arg| arg.value()).is_some_and(|value| inside.contains(&value)) => {}
             _ if stops_at(inst) => found.push((vec![Turn { inst: position, region: 0 }], inst)),
@@ -249,7 +249,7 @@ impl Pruner {
         end: &mut dyn FnMut(&mut Builder, &mut Pruner),
     ) {
         let (turn, rest) = way.split_first().expect("a way has an end");
-        region.insts[..turn.inst].iter().filter(|inst| !holds_loop(inst)).for_each(|inst| _ = self.keep(b, inst));
+        region.insts[..turn.inst].iter().filter(|inst| !inst.holds_loop()).for_each(|inst| _ = self.keep(b, inst));
         if rest.is_empty() {
             return end(b, self);
         }

@@ -7,7 +7,7 @@ use bend_net::{Axis, Scalar};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::is_taken;
-use super::nest::{Guard, holds_loop, uses};
+use super::nest::{Guard, uses};
 use crate::ir::{
     Builder, Conversion, Definitions, Effect, Exit, Field, Inst, Op, Operand, Ownership, Region, Renaming, Routine,
     Type, Value, prim,
@@ -194,7 +194,7 @@ impl Fission {
             }
             // What does not loop goes with the next loop, if it can.
             let is_nest = has_nest(&inst);
-            if was_nest || is_nest && statements.last().is_some_and(|last| last.iter().any(holds_loop)) {
+            if was_nest || is_nest && statements.last().is_some_and(|last| last.iter().any(Inst::holds_loop)) {
                 statements.push(Vec::new());
             }
             was_nest = is_nest;

@@ -22,13 +22,13 @@ use std::mem::take;
 use bend_net::Origin;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(super) use self::block::div_ceil;
 use self::block::{Block, Range};
 use self::cells::Indices;
 use self::fission::Fission;
 use self::layout::Layout;
-use self::nest::{Guard, Loops, Nest, holds_loop, uses};
+use self::nest::{Guard, Loops, Nest, uses};
 use self::shape::Contraction;
-use super::workers::when;
 use crate::Target;
 use crate::ir::{
     Builder, Definitions, Effect, Exit, Function, FunctionId, Inst, Module, Op, Operand, Par, ParKind, Region,
@@ -92,7 +92,7 @@ struct Finder<'a> {
 impl Finder<'_> {
     /// From the outside in, since a larger nest shares more.
     fn search(&mut self, region: &Region) {
-        for inst in region.insts.iter().filter(|inst| holds_loop(inst)) {
+        for inst in region.insts.iter().filter(|inst| inst.holds_loop()) {
             let (is_counted, before) = (matches!(inst.op, Op::For(_) | Op::Par(_)), self.replacements.len());
             let replacement = is_counted.then(|| self.replacement(inst, None)).flatten().or_else(|| {
                 inst.regions.iter().for_each(|inner| self.search(inner));
@@ -132,8 +132,8 @@ impl Finder<'_> {
         replace(b, &mut divided, replacements);
         b.origin = root.origin;
         let (has_skipped, has_rest) = (b.less(Operand::index(0), skipped), b.less(skipped, root.args[0]));
-        when(b, has_skipped, |b| _ = as_written(b, &Inst { args: vec![skipped], ..root.clone() }));
-        when(b, has_rest, |b| _ = b.expand(&divided, &[]));
+        b.when(has_skipped, |b| _ = as_written(b, &Inst { args: vec![skipped], ..root.clone() }));
+        b.when(has_rest, |b| _ = b.expand(&divided, &[]));
         Some(b.end(open, (Exit::Yield, Vec::new()))).filter(|_| is_found)
     }
 

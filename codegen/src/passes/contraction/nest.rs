@@ -70,10 +70,6 @@ pub struct Nest {
     set_up: FxHashSet<Value>,
 }
 
-pub fn holds_loop(inst: &Inst) -> bool {
-    inst.is_loop() || inst.regions.iter().any(|region| region.any(Inst::is_loop))
-}
-
 /// The values that an instruction uses, in its arms too.
 pub fn uses(inst: &Inst) -> impl Iterator<Item = Value> {
     inst.args.iter().filter_map(|arg| arg.value()).chain(inst.regions.iter().flat_map(Region::captures))
@@ -178,7 +174,7 @@ impl Nest {
         for inst in &region.insts {
             let is_after = self.loops.len() > depth;
             match &inst.op {
-                _ if !holds_loop(inst) => self.step(inst, depth, is_after, types)?,
+                _ if !inst.holds_loop() => self.step(inst, depth, is_after, types)?,
                 _ if is_after => return None,
                 Op::Switch(keys) => {
                     let arm = inst.regions.iter().position(|arm| arm.any(Inst::is_loop))?;

@@ -5,7 +5,6 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::holds_loop;
 use crate::ir::{Builder, Effect, Field, For, Inst, Op, Operand, Ownership, Region, Renaming, Type, Value};
 
 pub struct Distributor<'a> {
@@ -89,7 +88,7 @@ impl<'a> Distributor<'a> {
                 self.interleaved.insert(inst.results[0].into());
                 continue;
             }
-            if !holds_loop(inst) {
+            if !inst.holds_loop() {
                 if inst.results.first().is_some_and(|result| self.uniform.contains(result)) {
                     b.copy(inst, &mut self.outer, None);
                 } else {

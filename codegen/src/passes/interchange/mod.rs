@@ -68,7 +68,7 @@ fn plan(count: Operand, body: &Region, types: &[Type]) -> Option<FxHashSet<Value
         _ => inst.effect(types) <= Effect::Fails,
     };
     // A running total must wait for the last stretch, which takes the iterations in order.
-    let last_loop = body.insts.iter().rposition(holds_loop)?;
+    let last_loop = body.insts.iter().rposition(Inst::holds_loop)?;
     let uses_total = |inst: &Inst| mentions(inst).iter().any(|value| body.params[1..].contains(value));
     let fits = !body.insts[..=last_loop].iter().any(uses_total)
         && count.constant().is_none_or(|count| count >= FEWEST_ITERATIONS)
@@ -80,17 +80,13 @@ fn plan(count: Operand, body: &Region, types: &[Type]) -> Option<FxHashSet<Value
     (!body.any(is_scalar) && pays(body)).then_some(uniform)
 }
 
-fn holds_loop(inst: &Inst) -> bool {
-    inst.is_loop() || inst.regions.iter().any(|region| region.any(Inst::is_loop))
-}
-
 /// Says whether every iteration takes the same way through the loops of a region.
 fn find_uniform(region: &Region, inside: &FxHashSet<Value>, types: &[Type], uniform: &mut FxHashSet<Value>) -> bool {
     region.exit == Exit::Yield
         && region.insts.iter().all(|inst| {
             let is_uniform =
                 |arg: &Operand| arg.value().is_none_or(|it| !inside.contains(&it) || uniform.contains(&it));
-            if !holds_loop(inst) {
+            if !inst.holds_loop() {
                 if inst.effect(types) == Effect::Pure && inst.args.iter().all(is_uniform) {
                     uniform.extend(&inst.results);
                 }

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 
 use self::footprint::Footprints;
 use super::cost::work;
-use super::workers::{outlined, when};
+use super::workers::outlined;
 use crate::Target;
 use crate::ir::{
     Builder, Conversion, Effect, Exit, Field, For, Function, FunctionId, Inst, Level, Module, Op, Operand, Ownership,
@@ -171,7 +171,7 @@ struct Deferrer<'f, 'a> {
 impl Deferrer<'_, '_> {
     fn run_queue(&self, b: &mut Builder) {
         let is_needed = b.get(Routine::HasPending, &[self.queue]);
-        when(b, is_needed, |b| _ = b.nested(Op::Call(self.runner), vec![self.queue], &[], Vec::new()));
+        b.when(is_needed, |b| _ = b.nested(Op::Call(self.runner), vec![self.queue], &[], Vec::new()));
     }
 
     fn region(&mut self, b: &mut Builder, region: &mut Region) {
@@ -190,12 +190,12 @@ impl Deferrer<'_, '_> {
                 Role::Claims => {
                     let is_alone = b.get(Routine::IsUnboxed, &inst.args);
                     let is_shared = b.prim("not", &[is_alone]);
-                    when(b, is_shared, |b| self.run_queue(b));
+                    b.when(is_shared, |b| self.run_queue(b));
                 }
                 Role::Drops => {
                     let is_kept = b.get(Routine::KeepSpare, &[self.queue, inst.args[0]]);
                     let is_dropped = b.prim("not", &[is_kept]);
-                    when(b, is_dropped, |b| {
+                    b.when(is_dropped, |b| {
                         self.run_queue(b);
                         b.append(inst);
                     });
@@ -204,7 +204,7 @@ impl Deferrer<'_, '_> {
                 Role::Assigns => {
                     let is_queued = b.get(Routine::EnqueueCopy, &[self.queue, inst.args[0], inst.args[1]]);
                     let is_refused = b.prim("not", &[is_queued]);
-                    when(b, is_refused, |b| {
+                    b.when(is_refused, |b| {
                         self.run_queue(b);
                         b.append(inst);
                     });
@@ -231,7 +231,7 @@ impl Deferrer<'_, '_> {
         });
         let new = b.arm(|b| {
             let has_spares = b.get(Routine::HasSpares, &[self.queue]);
-            when(b, has_spares, |b| self.run_queue(b));
+            b.when(has_spares, |b| self.run_queue(b));
             vec![b.op(made.op.clone(), &made.args, ty)]
         });
         Inst { op: Op::Switch(vec![0]), args: vec![fits], regions: vec![new, spare], ..made }
@@ -260,7 +260,7 @@ impl Deferrer<'_, '_> {
             (HEAD as i64..).zip(&captures).for_each(|(at, &word)| b.store(WORD, self.words, Operand::index(at), word));
             let is_queued = b.get(Routine::Enqueue, &[self.queue]);
             let is_refused = b.prim("not", &[is_queued]);
-            when(b, is_refused, |b| {
+            b.when(is_refused, |b| {
                 self.run_queue(b);
                 b.get(Routine::Enqueue, &[self.queue]);
             });
@@ -283,7 +283,7 @@ fn runner_of(sweeps: &[(FunctionId, Vec<Type>)]) -> Function {
                 (Exit::Yield, Vec::new())
             });
             let has_parts = b.less(Operand::index(0), parts);
-            when(b, has_parts, |b| _ = b.nested(Op::MAP, vec![parts], &[], vec![part]));
+            b.when(has_parts, |b| _ = b.nested(Op::MAP, vec![parts], &[], vec![part]));
             Vec::new()
         });
         b.run(Routine::EmptyQueue, queue);

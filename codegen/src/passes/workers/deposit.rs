@@ -3,7 +3,7 @@
 use bend_net::Scalar;
 
 use super::outline::{halves, offers};
-use super::{Cells, Iterations, Planes, Workers, for_each, when};
+use super::{Cells, Iterations, Planes, Workers, for_each};
 use crate::ir::{Builder, Definitions, Exit, Field, For, Inst, Level, Measure, Op, Operand, Routine, Type};
 
 /// The values that are worked out at once, as a loop that vectorises. The cache is for the cells that they go to.
@@ -153,6 +153,6 @@ impl Workers<'_> {
             vec![b.less(marked, work.count)]
         };
         let is_undone = b.if_else(is_shared, race, |_| vec![Operand::TRUE])[0];
-        when(b, is_undone, |b| deposit(b, work, &[zero, work.count], |b, index, value| target.put(b, index, value)));
+        b.when(is_undone, |b| deposit(b, work, &[zero, work.count], |b, index, value| target.put(b, index, value)));
     }
 }

@@ -240,15 +240,6 @@ fn for_each(b: &mut Builder, count: Operand, body: impl FnOnce(&mut Builder, Ope
     });
 }
 
-/// Writes what happens only if the test is true.
-pub(super) fn when(b: &mut Builder, test: Operand, then: impl FnOnce(&mut Builder)) {
-    let then = |b: &mut Builder| {
-        then(b);
-        Vec::new()
-    };
-    b.if_else(test, then, |_| Vec::new());
-}
-
 impl Workers<'_> {
     fn reserve(&mut self) -> FunctionId {
         self.module.add(Function::default())

@@ -5,7 +5,7 @@
 //! brackets a range exactly as cutting it at the largest power of two does, and each level is a loop that vectorises.
 
 use super::outline::{even_halves, halves, offers};
-use super::{Iterations, Planes, UNSHARED, Workers, for_each, sums, when};
+use super::{Iterations, Planes, UNSHARED, Workers, for_each, sums};
 use crate::ir::{Builder, Exit, For, Inst, Op, Operand, Type};
 
 /// The most bytes of values in a block. With its tree, that is half of a first-level cache.
@@ -87,7 +87,7 @@ impl Workers<'_> {
             (Exit::Yield, Vec::new())
         });
         let has_some = b.less(Operand::index(0), count);
-        when(b, has_some, |b| _ = self.reduce(b, &Iterations { count, grain, body: &body, combine: None }));
+        b.when(has_some, |b| _ = self.reduce(b, &Iterations { count, grain, body: &body, combine: None }));
     }
 }
 
@@ -185,7 +185,7 @@ fn pair_up(
     });
     let spare = b.prim("and", &[count, one]);
     let is_odd = b.prim("is_eq", &[spare, one]);
-    when(b, is_odd, |b| {
+    b.when(is_odd, |b| {
         let (last, index) = (b.sub(count, one), b.add(start, pairs));
         let value = below(b, last);
         planes.put(b, index, &value);

@@ -4,7 +4,7 @@
 //! are combined there up a tree and down again (Brent and Kung, 1982), which gives the fixed bracketing.
 
 use super::reduce::running_total;
-use super::{Cells, Iterations, Planes, Workers, for_each, when};
+use super::{Cells, Iterations, Planes, Workers, for_each};
 use crate::ir::{Builder, Exit, For, Level, Operand, Routine};
 
 /// The most ranges, each with a total in the frame, into which a running total is cut.
@@ -108,7 +108,7 @@ impl Tree<'_> {
     fn level(&self, b: &mut Builder, from: Operand, width: Operand) {
         let (step, room) = (b.add(width, width), b.sub(self.count, from));
         let has_some = b.prim("is_le", &[from, self.count]);
-        when(b, has_some, |b| {
+        b.when(has_some, |b| {
             let further = b.prim("div", &[room, step]);
             let count = b.add(further, ONE);
             let [start, stride, back] = [from, step, width].map(|cells| b.mul(cells, self.spacing));
