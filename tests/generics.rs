@@ -16,7 +16,7 @@ fn defs<'a>(book: &'a str, name: &str) -> Vec<&'a str> {
 #[test]
 fn a_copy_writes_cells_at_their_type_and_keeps_its_proofs() {
     let book = run("gen-net", "tests/run/generics.bend");
-    for (name, ty) in [("fill$F64(", "f64"), ("fill$enum(", "enum"), ("fill(", "any")] {
+    for (name, ty) in [("fill$F64(", "f64"), ("fill$Bool(", "enum"), ("fill(", "any")] {
         let [def] = defs(book.success(), name)[..] else { panic!("there is not one `{name}`:\n{}", book.stdout) };
         assert!(def.lines().next().unwrap().contains(&format!("w1: {ty}")), "{def}");
         assert!(def.contains("rejoin_halves") && !def.contains("cast"), "{def}");

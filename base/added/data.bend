@@ -1,9 +1,12 @@
 # Slices of numbers in files: NumPy's `.npy`, raw little-endian cells, and PNG. A failure is an error number and a
 # text that names the file, and says what was expected and what was found.
 
-# Shows that T is a type of number which a file can hold: `F32.dtype()` is one.
+# Shows that T is `Bool` or a type of number which a file can hold: `F32.dtype()` is one.
 type Dtype<-T: Data> is Data:
   $Dtype{zero: T}
+
+def Bool.dtype() -> Dtype<Bool>:
+  $Dtype{False{}}
 
 def U8.dtype() -> Dtype<U8>:
   $Dtype{0u8}

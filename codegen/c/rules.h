@@ -75,6 +75,8 @@ COLD NORETURN void fail_unreachable(Machine *m) { Machine_fail(m, Cause_Unreacha
   HOT T peek_##name(Machine *m, Term term) { return from_bits(Machine_peek_number(m, scalar, term)); }                 \
   HOT T unbox_##name(Machine *m, Term term) { return from_bits(Machine_unbox_number(m, scalar, term)); }
 NUMBER_TYPE(enum, u32, Scalar_Enum, (u64), (u32))
+NUMBER_TYPE(flag, u8, Scalar_Enum, (u64) !!, (u8))
+NUMBER_TYPE(case, u32, Scalar_Enum, (u64), (u32))
 NUMBER_TYPE(nat, u64, Scalar_Nat, (u64), (u64))
 NUMBER_TYPE(char, u32, Scalar_Char, (u64), (u32))
 NUMBER_TYPE(u8, u8, Scalar_U8, (u64), (u8))

@@ -1,7 +1,9 @@
 //! How a cell stores its value.
 
 use super::geometry::View;
+use super::known::Known;
 use super::number::{Scalar, evaluate};
+use super::object::enum_term;
 use super::record::is_record;
 use super::state::Machine;
 use super::term::{Addr, Term, is_wide};
@@ -10,10 +12,28 @@ use super::term::{Addr, Term, is_wide};
 /// [record](super::record).
 pub const TERM_CELL: u32 = 0;
 
-/// The layout of an array of such values, unless they are records: see [`Machine::cell_for`].
+/// The layout of an array of such values, if they are numbers or `Bool`s. For the rest, see [`Machine::cell_for`].
 #[inline]
 pub fn cell_of(value: Term) -> u32 {
-    if value.is_number() && value.scalar() > Scalar::Nat as u32 { value.scalar() } else { TERM_CELL }
+    if value.is_number() && value.scalar() > Scalar::Nat as u32 {
+        value.scalar()
+    } else if value == enum_term(Known::False as u32) || value == enum_term(Known::True as u32) {
+        Scalar::Flag as u32
+    } else {
+        TERM_CELL
+    }
+}
+
+/// Whether the term of such a scalar is a constructor without fields.
+#[inline]
+pub fn is_constructor(scalar: u32) -> bool {
+    scalar == Scalar::Flag as u32 || scalar == Scalar::Case as u32
+}
+
+/// The constructor in a cell of such a scalar. A file or another language may have any byte for `True`.
+#[inline]
+pub fn constructor_in(cell: u32, bits: u64) -> Term {
+    enum_term(if cell == Scalar::Flag as u32 { u32::from(bits != 0) } else { bits as u32 })
 }
 
 /// In bytes.
@@ -27,7 +47,7 @@ pub fn cell_size(cell: u32) -> u32 {
 pub fn cell_shift(cell: u32) -> u32 {
     if cell == TERM_CELL || is_wide(cell) {
         3
-    } else if cell == Scalar::U8 as u32 {
+    } else if cell == Scalar::U8 as u32 || cell == Scalar::Flag as u32 {
         0
     } else if cell == Scalar::U16 as u32 || cell == Scalar::I16 as u32 {
         1
@@ -56,7 +76,13 @@ impl Machine {
 
     #[inline]
     pub fn cell_term(&mut self, cell: u32, bits: u64) -> Term {
-        if cell == TERM_CELL { Term(bits) } else { self.box_number(cell, bits) }
+        if cell == TERM_CELL {
+            Term(bits)
+        } else if is_constructor(cell) {
+            constructor_in(cell, bits)
+        } else {
+            self.box_number(cell, bits)
+        }
     }
 
     #[inline]
@@ -94,7 +120,7 @@ impl Machine {
         if is_record(cell) {
             self.store_record(cell, addr, value);
         } else {
-            self.expect_rule(cell_of(value) == cell);
+            self.expect_rule(cell_of(value) == cell || (cell == Scalar::Case as u32 && value.is_enum()));
             let bits = self.cell_bits(cell, value);
             self.store_bits(addr, cell_size(cell), bits);
         }

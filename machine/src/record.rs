@@ -90,7 +90,20 @@ impl Machine {
     /// The layout of an array of such values. It follows from the value alone, so generic and specialised code agree.
     #[inline]
     pub fn cell_for(&self, value: Term) -> u32 {
-        if value.tag() == Tag::CTOR || value.tag() == Tag::PACKED { self.find_layout(value) } else { cell_of(value) }
+        if value.tag() == Tag::CTOR || value.tag() == Tag::PACKED {
+            self.find_layout(value)
+        } else if value.is_enum() && cell_of(value) == TERM_CELL && self.has_only_enums(value) {
+            Scalar::Case as u32
+        } else {
+            cell_of(value)
+        }
+    }
+
+    /// Of the datatype of a constructor without fields. `None{}` looks like an enum, but its place may hold a `Some` next.
+    #[inline]
+    fn has_only_enums(&self, constructor: Term) -> bool {
+        let id = constructor.payload() as u32;
+        (self.code_word(self.code_word(ENUMS, 0), id / 32) >> (id % 32)) & 1 != 0
     }
 
     #[inline(never)]
@@ -141,10 +154,7 @@ impl Machine {
         if !part.is_number() || part.scalar() != self.node_word(layout, node, Node::Content) {
             return false;
         }
-        // `None{}` looks like an enum, but its place may hold a `Some` next.
-        let id = part.payload() as u32;
-        part.scalar() != Scalar::Enum as u32
-            || (self.code_word(self.code_word(ENUMS, 0), id / 32) >> (id % 32)) & 1 != 0
+        !part.is_enum() || self.has_only_enums(part)
     }
 
     /// Consumes a value, for a cell of this layout.

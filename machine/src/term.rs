@@ -119,6 +119,12 @@ impl Term {
         self.tag() == Tag::CTOR && self.label() == Known::Handle as u32
     }
 
+    /// Whether it is a constructor without fields.
+    #[inline]
+    pub fn is_enum(self) -> bool {
+        self.tag() == Tag::SCALAR && self.label() == Scalar::Enum as u32
+    }
+
     #[inline]
     pub fn is_number(self) -> bool {
         self.tag() == Tag::SCALAR || self.tag() == Tag::WIDE || self.is_float()

@@ -27,6 +27,8 @@ pub enum Type {
 
 impl Type {
     pub const ENUM: Type = Type::Scalar(Scalar::Enum);
+    pub const FLAG: Type = Type::Scalar(Scalar::Flag);
+    pub const CASE: Type = Type::Scalar(Scalar::Case);
     pub const NAT: Type = Type::Scalar(Scalar::Nat);
     pub const U32: Type = Type::Scalar(Scalar::U32);
 
@@ -37,6 +39,11 @@ impl Type {
     /// Whether every value of the same source type is a scalar too. `None{}` is an enum, but `Some{x}` is not.
     pub fn is_number(self) -> bool {
         self.is_scalar() && self != Type::ENUM
+    }
+
+    /// Whether its terms are constructors without fields. A cast between two such types keeps the constructor.
+    pub fn is_constructor(self) -> bool {
+        matches!(self, Type::ENUM | Type::FLAG | Type::CASE)
     }
 
     /// Whether it is a number that needs a box to be a term.
@@ -60,6 +67,11 @@ pub enum Port {
 impl Port {
     pub fn constructor(id: CtorId) -> Port {
         Port::Number(Scalar::Enum, u64::from(id.0))
+    }
+
+    /// Some value of a scalar, from which the machine finds how such cells are stored.
+    pub fn sample(scalar: Scalar) -> Port {
+        Port::Number(scalar, if scalar == Scalar::Case { crate::Known::Unit as u64 } else { 0 })
     }
 
     pub const fn u32(number: u32) -> Port {

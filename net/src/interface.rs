@@ -51,7 +51,7 @@ pub enum Type {
 
 #[derive(Clone, Copy, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Tensor {
-    /// A number that is stored bare, or `Enum` for `Bool`.
+    /// A number that is stored bare, or `Flag` for `Bool`.
     #[serde(with = "by_number")]
     pub cell: Scalar,
     pub rank: u32,
@@ -117,7 +117,7 @@ impl Display for Type {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match self {
             Type::Unit => f.write_str("Unit"),
-            Type::Bool | Type::Number(Scalar::Enum) => f.write_str("Bool"),
+            Type::Bool | Type::Number(Scalar::Flag) => f.write_str("Bool"),
             Type::Number(scalar) => write!(f, "{scalar:?}"),
             Type::String => f.write_str("String"),
             Type::Tuple(parts) => {

@@ -87,13 +87,18 @@ pub struct RangeFork {
 /// How a cell lies on wires.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Cell {
-    /// A scalar, or any term.
+    /// A scalar other than an enum, or any term.
     Wire(Type),
     /// The leaves of a flat record.
     Record(LayoutId),
 }
 
 impl Cell {
+    /// That of a value on a wire of this type. An enum does not say how the other values of its datatype are stored.
+    pub fn of(ty: Type) -> Cell {
+        Cell::Wire(if ty == Type::ENUM { Type::Any } else { ty })
+    }
+
     pub fn wires(self, book: &Book) -> Vec<Type> {
         match self {
             Cell::Wire(ty) => vec![ty],

@@ -171,9 +171,9 @@ fn bits(scalar: Scalar, object: &Bound<PyAny>) -> Result<u64, Mistake> {
         Scalar::F32 => return Ok((float()? as f32).to_bits().into()),
         Scalar::F64 => return Ok(float()?.to_bits()),
         Scalar::Char => return object.extract::<char>().map(u64::from).map_err(|_| must_be("one character", object)),
-        Scalar::U8 => (8, false),
+        Scalar::U8 | Scalar::Flag => (8, false),
         Scalar::U16 | Scalar::I16 => (16, scalar == Scalar::I16),
-        Scalar::U32 | Scalar::I32 | Scalar::Enum => (32, scalar == Scalar::I32),
+        Scalar::U32 | Scalar::I32 | Scalar::Enum | Scalar::Case => (32, scalar == Scalar::I32),
         Scalar::Nat => (48, false),
         Scalar::U64 | Scalar::I64 => (64, scalar == Scalar::I64),
     };

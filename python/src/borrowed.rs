@@ -60,7 +60,7 @@ const KINDS: [&str; 7] = ["int", "uint", "float", "handle", "bfloat", "complex",
 
 fn cell(kind: &str, bits: usize) -> Result<Scalar, String> {
     Ok(match (kind, bits) {
-        ("bool", 8) => Scalar::Enum,
+        ("bool", 8) => Scalar::Flag,
         ("uint", 8) => Scalar::U8,
         ("uint", 16) => Scalar::U16,
         ("int", 16) => Scalar::I16,

@@ -56,7 +56,7 @@ impl Lister<'_> {
                 let fields: Vec<_> = fields.iter().map(|field| self.shape(field)).collect();
                 format!("{}{{{}}}", self.program.constructor(*constructor).name, fields.join(", "))
             }
-            Shape::Any | Shape::Param(_) | Shape::Enum => format!("{shape:?}"),
+            Shape::Any | Shape::Param(_) | Shape::Bool | Shape::Enum => format!("{shape:?}"),
         }
     }
 

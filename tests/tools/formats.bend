@@ -56,6 +56,9 @@ def writes() -> IO(Unit):
   done(Safetensors.write("out.safetensors", tensors))
   done(Npz.write("out.npz", [Named.new("m", m), Named.new("m", m)]))
   done(Npy.write("out.npy", m[1..]))
+  IO.try(Npy.write("mask.npy", m > 1000))
+  mask: Tile<Bool> <- IO.try(Npy.read("mask.npy"))
+  assert sum(U32(mask)) == 3 && mask[1, 1] && !mask[1, 0]
   done(Png.write("out.png", m))
   done(Csv.write("out.csv", ["a, b", "c"], F64(m) / 3))
   table(Npz.read("out.npz", "m"))

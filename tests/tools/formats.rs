@@ -52,6 +52,7 @@ for name, entry in json.loads(model[8:start]).items():
     for found in np.frombuffer(model[start + first:start + end], dtype).reshape(entry['shape']), np.load('out.npz')[name]:
         np.testing.assert_array_equal(found, wanted[name], strict=True)
 np.testing.assert_array_equal(np.load('out.npy'), m[1:], strict=True)
+np.testing.assert_array_equal(np.load('mask.npy'), m > 1000, strict=True)
 np.testing.assert_array_equal(np.loadtxt('out.csv', delimiter=',', skiprows=1), m / 3)";
     with_numpy(folder.path(), script);
 }

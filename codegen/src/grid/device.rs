@@ -95,7 +95,8 @@ fn is_fill(inst: &Inst) -> bool {
 
 fn boxed_number(inst: &Inst, types: &[Type]) -> Option<Operand> {
     let boxes = matches!(inst.op, Op::Convert(Conversion::Box | Conversion::ToField));
-    (boxes && inst.args[0].ty(types).scalar().is_some()).then(|| inst.args[0])
+    // An enum does not say how its cells are stored.
+    (boxes && inst.args[0].ty(types).scalar().is_some_and(|scalar| scalar != Scalar::Enum)).then(|| inst.args[0])
 }
 
 /// Writes a copy of a loop, with these arguments, that counts no references and makes its tensors as temporaries.
@@ -178,7 +179,7 @@ fn new_tensor(b: &mut Builder, routine: Routine, mut shape: Operand, mut number:
         shape = shape_of(b, ONE, &[length]);
     }
     let layout = match b.ty(number) {
-        Type::Scalar(Scalar::Enum | Scalar::Nat) => {
+        Type::NAT => {
             number = b.op(Op::Convert(Conversion::ToField), &[number], Type::Term);
             TERM_CELL
         }

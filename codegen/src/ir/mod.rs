@@ -148,6 +148,8 @@ pub enum Exit {
 
 impl Type {
     pub const BOOL: Type = Type::Scalar(Scalar::Enum);
+    pub const FLAG: Type = Type::Scalar(Scalar::Flag);
+    pub const CASE: Type = Type::Scalar(Scalar::Case);
     pub const NAT: Type = Type::Scalar(Scalar::Nat);
     pub const U32: Type = Type::Scalar(Scalar::U32);
     pub const U64: Type = Type::Scalar(Scalar::U64);
@@ -177,9 +179,9 @@ impl Type {
     /// Its size in a variable.
     pub fn bytes(self) -> u32 {
         match self {
-            Type::Scalar(Scalar::U8) => 1,
+            Type::Scalar(Scalar::U8 | Scalar::Flag) => 1,
             Type::Scalar(Scalar::U16 | Scalar::I16) => 2,
-            Type::Scalar(Scalar::Enum | Scalar::Char | Scalar::U32 | Scalar::I32 | Scalar::F32) => 4,
+            Type::Scalar(Scalar::Enum | Scalar::Case | Scalar::Char | Scalar::U32 | Scalar::I32 | Scalar::F32) => 4,
             Type::Scalar(_) | Type::Term | Type::Addr => 8,
             Type::Vector(scalar, lanes) => Type::Scalar(scalar).bytes() * u32::from(lanes),
             Type::View(_) => 32,

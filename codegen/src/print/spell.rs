@@ -13,10 +13,11 @@ pub fn c_type(ty: Type) -> String {
         Type::Addr => "Addr".into(),
         Type::View(Ownership::Staged) => "Staged".into(),
         Type::View(_) => "View".into(),
-        Type::Scalar(Scalar::Enum | Scalar::Char) => "u32".into(),
+        Type::Scalar(Scalar::Enum | Scalar::Case | Scalar::Char) => "u32".into(),
+        Type::FLAG => "u8".into(),
         Type::NAT => "u64".into(),
         Type::Scalar(_) => ty.to_string(),
-        Type::Vector(scalar, lanes) => format!("VECTOR({}, {lanes})", Type::Scalar(scalar)),
+        Type::Vector(scalar, lanes) => format!("VECTOR({}, {lanes})", c_type(Type::Scalar(scalar))),
     }
 }
 
@@ -57,7 +58,7 @@ pub fn literal(scalar: Scalar, bits: u64) -> String {
         Scalar::I64 if bits as i64 != i64::MIN => format!("{}ll", bits as i64),
         Scalar::I64 => format!("(i64){bits}ull"),
         Scalar::Nat | Scalar::U64 => format!("{bits}ull"),
-        Scalar::Enum | Scalar::Char | Scalar::U8 | Scalar::U16 | Scalar::U32 => format!("{bits}u"),
+        Scalar::Enum | Scalar::Flag | Scalar::Case | Scalar::Char | Scalar::U8 | Scalar::U16 | Scalar::U32 => format!("{bits}u"),
     }
 }
 

@@ -115,11 +115,11 @@ fn holds_memory(ty: &Type) -> bool {
 
 fn number(scalar: Scalar) -> &'static str {
     match scalar {
-        Scalar::Enum => "bool",
+        Scalar::Flag => "bool",
         Scalar::U8 => "uint8_t",
         Scalar::U16 => "uint16_t",
         Scalar::I16 => "int16_t",
-        Scalar::U32 | Scalar::Char => "uint32_t",
+        Scalar::U32 | Scalar::Char | Scalar::Enum | Scalar::Case => "uint32_t",
         Scalar::I32 => "int32_t",
         Scalar::U64 | Scalar::Nat => "uint64_t",
         Scalar::I64 => "int64_t",

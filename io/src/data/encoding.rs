@@ -1,7 +1,7 @@
 //! The types of number that files hold, and their conversion to Bend's wherever no value changes.
 
 use std::fmt::{self, Debug, Display};
-use std::str::FromStr;
+use std::str::{FromStr, ParseBoolError};
 
 use half::slice::{HalfBitsSliceExt, HalfFloatSliceExt};
 use half::{bf16, f16};
@@ -118,10 +118,54 @@ macro_rules! cells {
 cells!(false: u8, u16, i16, u32, i32, u64, i64);
 cells!(true: f32, f64);
 
+/// A `Bool`, which as a number is 0 or 1.
+#[derive(Clone, Copy)]
+pub(super) struct Flag(bool);
+
+impl Cell for Flag {
+    const IS_FLOAT: bool = false;
+
+    fn from_float(value: f64) -> Option<Flag> {
+        (value == 0.0 || value == 1.0).then_some(Flag(value == 1.0))
+    }
+
+    fn from_integer(value: i128) -> Option<Flag> {
+        matches!(value, 0 | 1).then_some(Flag(value == 1))
+    }
+
+    fn is_infinite(self) -> bool {
+        false
+    }
+
+    fn read(bytes: &[u8]) -> Flag {
+        Flag(bytes[0] != 0)
+    }
+
+    fn write(self, bytes: &mut [u8]) {
+        bytes[0] = self.0.into();
+    }
+}
+
+impl Debug for Flag {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        Debug::fmt(&u8::from(self.0), out)
+    }
+}
+
+/// As pandas, R and spreadsheets spell it. Digits are read as any integer's are.
+impl FromStr for Flag {
+    type Err = ParseBoolError;
+
+    fn from_str(text: &str) -> Result<Flag, ParseBoolError> {
+        text.to_ascii_lowercase().parse().map(Flag)
+    }
+}
+
 /// The instance of a function that is generic in a [`Cell`].
 macro_rules! for_dtype {
     ($dtype:expr, $function:ident) => {
         match $dtype.encoding {
+            Encoding::Bool => $function::<$crate::data::encoding::Flag>,
             Encoding::U8 => $function::<u8>,
             Encoding::U16 => $function::<u16>,
             Encoding::I16 => $function::<i16>,
@@ -140,6 +184,7 @@ impl Dtype {
     /// The type whose cells have this layout.
     pub fn of(cell: u32) -> Option<Dtype> {
         let all = [
+            (Scalar::Flag, Encoding::Bool),
             (Scalar::U8, Encoding::U8),
             (Scalar::U16, Encoding::U16),
             (Scalar::I16, Encoding::I16),

@@ -117,7 +117,7 @@ impl Reader<'_> {
 
     fn tensor(&mut self, cell: &Thunk, rank: Option<&Thunk>, passing: Passing) -> Result<Type, String> {
         let cell = match self.ty(cell)? {
-            Type::Bool => Scalar::Enum,
+            Type::Bool => Scalar::Flag,
             Type::Number(scalar) if !matches!(scalar, Scalar::Nat | Scalar::Char) => scalar,
             other => {
                 return Err(format!("a tensor of `{other}`, and only those of fixed-width numbers and `Bool` cross"));

@@ -70,7 +70,7 @@ impl Eraser<'_> {
             def,
             types: Vec::new(),
             args: vec![Expr::Var(scrutinee), Expr::Number(Number::Nat, n)],
-            shape: Shape::Enum,
+            shape: Shape::Bool,
             site: Site::default(),
         };
         let arms = [(true, then), (false, otherwise)].map(|(bit, body)| Arm {
@@ -79,7 +79,7 @@ impl Eraser<'_> {
             body,
             site: Site::default(),
         });
-        let is_equal = self.fresh("is_equal", Shape::Enum);
+        let is_equal = self.fresh("is_equal", Shape::Bool);
         Expr::bind(is_equal, Expr::Call(test), Expr::Match { scrutinee: is_equal, arms: arms.into(), default: None })
     }
 }

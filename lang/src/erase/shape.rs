@@ -153,6 +153,7 @@ impl<'p> Shapes<'p> {
             }
             // A word is a list of bits in all but its type.
             (Some("Word.Con"), ..) => Shape::Any,
+            (Some("Bool"), ..) => Shape::Bool,
             _ if constructors.iter().all(has_no_data) => Shape::Enum,
             (_, _, &[constructor]) => self.record(constructor, params, room, path),
             _ => Shape::Any,

@@ -22,11 +22,12 @@ impl Builder<'_, '_> {
         let with_view = |view, ty, answer| if ty == Array { beside(view, answer) } else { answer };
         match op {
             ArrayOp::Shape(op, types, count) => {
+                let mut inputs = self.ports(arguments, types);
                 if op == ViewOp::New {
                     // The machine finds the layout from the value, if the Book has it.
                     self.lowering.layout(cell);
+                    inputs[1] = self.sample(&Value::Port(inputs[1]), cell);
                 }
-                let mut inputs = self.ports(arguments, types);
                 inputs.push(self.lowering.site(call.site));
                 self.view_agent(op, inputs, &vec![Array; count])
             }

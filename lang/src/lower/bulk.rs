@@ -67,7 +67,7 @@ impl Builder<'_, '_> {
 
     fn cell_value(&mut self, cell: Cell, shape: &Shape, wires: &[Port]) -> Value {
         match cell {
-            Cell::Wire(_) => Value::Port(wires[0]),
+            Cell::Wire(_) => self.out_of_cell(wires[0], shape),
             Cell::Record(_) => self.assemble(shape, &mut wires.iter().copied()),
         }
     }

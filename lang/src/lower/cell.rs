@@ -19,7 +19,7 @@ impl Lowering<'_> {
     fn flat(&mut self, shape: &Shape) -> Option<Flat> {
         match shape {
             Shape::Number(number) => Some(Flat::Leaf(number.scalar())),
-            Shape::Enum => Some(Flat::Leaf(Scalar::Enum)),
+            Shape::Bool | Shape::Enum => Some(Flat::Leaf(Scalar::Enum)),
             Shape::Record(constructor, fields) if !self.call_graph.varying.contains(constructor) => {
                 let fields = fields.iter().map(|field| self.flat(field)).collect::<Option<_>>()?;
                 Some(Flat::Record(self.constructor_id(*constructor), fields))
@@ -34,7 +34,10 @@ impl Builder<'_, '_> {
     pub fn get_cell(&mut self, mode: Index, place: &[Port], shape: &Shape) -> Value {
         match self.lowering.layout(shape) {
             Some(layout) => self.agent_of_shape(Op::View(ViewOp::GetFields(mode, layout)), place.into(), shape),
-            None => Value::Port(self.agent(Op::View(ViewOp::Get(mode)), place.into(), cell_type(shape))),
+            None => {
+                let cell = self.agent(Op::View(ViewOp::Get(mode)), place.into(), cell_type(shape));
+                self.out_of_cell(cell, shape)
+            }
         }
     }
 
@@ -55,6 +58,20 @@ impl Builder<'_, '_> {
         }
         let inputs = [place, &[self.port(value, cell_type(shape))]].concat();
         let outputs = self.agent_with(Op::View(ViewOp::Swap(mode)), inputs, &[Type::Array, cell_type(shape)]);
-        (outputs[0], Value::Port(outputs[1]))
+        (outputs[0], self.out_of_cell(outputs[1], shape))
+    }
+
+    /// The value that a cell of this shape has given on one wire. The cast tells the passes how it was stored.
+    pub fn out_of_cell(&mut self, cell: Port, shape: &Shape) -> Value {
+        if !cell_type(shape).is_constructor() {
+            return Value::Port(cell);
+        }
+        let stored = Value::Port(self.port(&Value::Port(cell), cell_type(shape)));
+        Value::Port(self.port(&stored, Type::ENUM))
+    }
+
+    /// The term that fills a new block, on a wire that says how it is stored.
+    pub fn sample(&mut self, value: &Value, shape: &Shape) -> Port {
+        self.port(value, Some(cell_type(shape)).filter(|ty| ty.is_constructor()).unwrap_or(Type::Any))
     }
 }

@@ -75,7 +75,7 @@ impl Builder<'_, '_> {
             Some((emptied, _)) => (ViewOp::Refill, emptied),
             None => (ViewOp::New, Port::Number(Scalar::Nat, 0)),
         };
-        let mut inputs = vec![first, self.port(value, Type::Any)];
+        let mut inputs = vec![first, self.sample(value, shape)];
         // It cannot fail, so it needs no place in the source.
         inputs.extend((op == ViewOp::New).then_some(Port::u32(0)));
         self.agent(Op::View(op), inputs, Type::Array)
@@ -102,7 +102,7 @@ impl Builder<'_, '_> {
                 }
                 let parts = self.agent_with(Op::View(ViewOp::Leaf), vec![array], &[Type::Array, Type::Any]);
                 self.emptied_leaves.push((parts[0], None));
-                vec![Value::Port(parts[1])]
+                vec![self.out_of_cell(parts[1], shape)]
             }
             Meaning::Node(ty) => {
                 let inputs = vec![self.as_array(value, ty), self.lowering.site(arm.site)];

@@ -225,6 +225,7 @@ impl<'a> Lowering<'a> {
         let suffix = |shape: &Shape| match shape {
             Shape::Any | Shape::Param(_) => "$any".to_owned(),
             Shape::Number(number) => format!("${}", number.type_name()),
+            Shape::Bool => "$Bool".to_owned(),
             Shape::Enum => "$enum".to_owned(),
             Shape::Array(_) => "$array".to_owned(),
             Shape::Frozen(_) => "$frozen".to_owned(),

@@ -40,7 +40,7 @@ impl<'a, 'program> Builder<'a, 'program> {
 
     pub fn new_tensor(&mut self, arguments: &[Value], call: &Call) -> Value {
         self.lowering.layout(&call.types[0]);
-        let rest = [self.port(&arguments[2], Type::Any), self.lowering.site(call.site)];
+        let rest = [self.sample(&arguments[2], &call.types[0]), self.lowering.site(call.site)];
         self.on_shape(&arguments[0], &arguments[1], call, |builder, extents| {
             builder.view_agent(ViewOp::NewTensor(extents.len() as u32), [extents, &rest].concat(), &[Type::Array])
         })

@@ -29,7 +29,7 @@ pub(super) fn wire_type(shape: &Shape) -> Type {
     match shape {
         Shape::Any | Shape::Param(_) | Shape::Record(..) => Type::Any,
         Shape::Number(number) => Type::Scalar(number.scalar()),
-        Shape::Enum => Type::ENUM,
+        Shape::Bool | Shape::Enum => Type::ENUM,
         Shape::Array(_) => Type::Array,
         Shape::Frozen(_) => Type::Frozen,
     }
@@ -37,8 +37,10 @@ pub(super) fn wire_type(shape: &Shape) -> Type {
 
 /// The type of the wire on which a cell of this shape is read or written.
 pub(super) fn cell_type(shape: &Shape) -> Type {
-    match wire_type(shape) {
-        scalar @ Type::Scalar(_) => scalar,
+    match shape {
+        Shape::Number(number) => Type::Scalar(number.scalar()),
+        Shape::Bool => Type::FLAG,
+        Shape::Enum => Type::CASE,
         _ => Type::Any,
     }
 }

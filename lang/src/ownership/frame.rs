@@ -112,10 +112,10 @@ impl<'s, 'a> Frame<'s, 'a> {
     /// Adds what a shape says. A view that was unknown gets a region of its own, so as to be followed from here on.
     pub fn refine(&mut self, value: Value, shape: &Shape, origin: Origin) -> Value {
         let in_cells =
-            |cell: &Shape, loans| if matches!(cell, Shape::Number(_) | Shape::Enum) { Loans::NONE } else { loans };
+            |cell: &Shape, loans| if cell.is_scalar() { Loans::NONE } else { loans };
         match (shape, &value) {
             (_, Value::Never) => Value::Never,
-            (Shape::Number(_) | Shape::Enum, _) => Value::Nothing,
+            _ if shape.is_scalar() => Value::Nothing,
             (Shape::Array(cell), &Value::Unknown(loans)) => {
                 Value::View { region: self.root(origin), cells: in_cells(cell, loans) }
             }

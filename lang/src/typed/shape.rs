@@ -11,7 +11,8 @@ pub enum Shape {
     /// The shape that a call gives to this type parameter: an index into [`Signature::types`](super::Signature::types).
     Param(usize),
     Number(Number),
-    /// A datatype none of whose constructors has a run-time field, such as `Bool` and `Unit`.
+    Bool,
+    /// Any other datatype none of whose constructors has a run-time field, such as `Unit`.
     Enum,
     /// Base's `Array` or `Tensor`, with the shape of its cells.
     Array(Rc<Shape>),
@@ -40,9 +41,13 @@ impl Shape {
         self.leaves().into_iter().filter_map(|leaf| if let Shape::Param(index) = *leaf { Some(index) } else { None })
     }
 
+    pub(crate) fn is_scalar(&self) -> bool {
+        matches!(self, Shape::Number(_) | Shape::Bool | Shape::Enum)
+    }
+
     /// Whether it is made of scalars alone.
     pub(crate) fn is_flat(&self) -> bool {
-        self.leaves().iter().all(|leaf| matches!(leaf, Shape::Number(_) | Shape::Enum))
+        self.leaves().iter().all(|leaf| leaf.is_scalar())
     }
 
     /// The largest shape within the limits, from a function that gives one of at most so many leaves.
@@ -84,7 +89,7 @@ impl Shape {
             &Shape::Param(index) if let Some(types) = types => {
                 types.get(index).map_or(Shape::Any, |shape| shape.substituted_within(None, room, depth))
             }
-            Shape::Any | Shape::Param(_) | Shape::Number(_) | Shape::Enum => self.clone(),
+            Shape::Any | Shape::Param(_) | Shape::Number(_) | Shape::Bool | Shape::Enum => self.clone(),
             _ if depth == Shape::DEEPEST => Shape::Any,
             Shape::Array(cell) => Shape::Array(inner(cell, Shape::MOST_LEAVES).into()),
             Shape::Frozen(cell) => Shape::Frozen(inner(cell, Shape::MOST_LEAVES).into()),

@@ -14,6 +14,10 @@ pub enum Scalar {
     U32,
     I32,
     F32,
+    /// A `Bool` as a cell stores it: a byte, which is true unless it is zero. Its term is an `Enum`'s, as the next one's is.
+    Flag,
+    /// Any other constructor of a datatype that has no fields, as a cell stores it.
+    Case,
     U64,
     I64,
     F64,

@@ -130,7 +130,7 @@ fn samples(scalar: Scalar) -> Vec<u64> {
     let mut random = fastrand::Rng::with_seed(1);
     samples.extend((0..8).map(|_| random.u64(..)));
     let mask = match scalar {
-        Scalar::Enum => 1,
+        Scalar::Enum | Scalar::Flag | Scalar::Case => 1,
         Scalar::U8 => 0xff,
         Scalar::U16 | Scalar::I16 => 0xffff,
         Scalar::Char | Scalar::U32 | Scalar::I32 | Scalar::F32 => 0xffff_ffff,

@@ -61,8 +61,8 @@ fn unless_empty(agent: &Agent, build: &mut Build) -> Agent {
 /// A file that it is saved to says what type of number it would hold. No other layout of an empty slice is ever asked for.
 fn no_cells(build: &mut Build, cell: Cell) -> Port {
     let sample = match cell {
-        Cell::Wire(Type::Scalar(scalar)) => Port::Number(scalar, 0),
-        _ => Port::constructor(Known::Unit.into()),
+        Cell::Wire(Type::Scalar(scalar)) => Port::sample(scalar),
+        _ => Port::constructor(Known::Erased.into()),
     };
     build.view(ViewOp::NEW_SLICE, &[Port::u32(0), sample, NO_SITE], Type::Array)
 }

@@ -255,6 +255,10 @@ impl<'a> Builder<'a> {
         self.fields.record(&op, &inputs, &outputs);
         if op == Op::Cast && types[0].is_scalar() {
             self.fields.alias(inputs[0], ports[0]);
+            let from = self.def.type_of(inputs[0]);
+            if from.is_constructor() {
+                self.computed.record(&op, &ports, &[from], &inputs);
+            }
         }
         if matches!(op, Op::Make(_) | Op::Closure(_)) {
             self.makers.insert(outputs[0], (op.clone(), inputs.clone()));
@@ -274,6 +278,12 @@ impl<'a> Builder<'a> {
             (Op::Cast, _) if types[0] == Type::Any => Some(vec![first]),
             (Op::Make(_), _) => self.fields.rebuilt(op, inputs).map(|value| vec![value]),
             (Op::Cast | Op::Which, _) if self.def.type_of(first) == types[0] => Some(vec![first]),
+            (Op::Cast, _)
+                if let (Some(id), Type::Scalar(scalar)) = (first.bits(), types[0])
+                    && types[0].is_constructor() =>
+            {
+                Some(vec![Port::Number(scalar, id)])
+            }
             (Op::Which, Some((Op::Make(id), _))) => Some(vec![Port::constructor(*id)]),
             (Op::Open(wanted), Some((Op::Make(id), fields))) if wanted == id => Some(fields.to_vec()),
             (Op::CheckIndex, _) => (first.bits()? < inputs[1].bits()?).then(|| vec![first]),

@@ -36,11 +36,13 @@ impl FromStr for Program {
     }
 }
 
-const TYPES: [(&str, Type); 15] = [
+const TYPES: [(&str, Type); 17] = [
     ("any", Type::Any),
     ("array", Type::Array),
     ("frozen", Type::Frozen),
     ("enum", Type::ENUM),
+    ("flag", Type::FLAG),
+    ("case", Type::CASE),
     ("nat", Type::NAT),
     ("char", Type::Scalar(Scalar::Char)),
     ("u8", Type::Scalar(Scalar::U8)),

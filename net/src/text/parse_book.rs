@@ -292,6 +292,7 @@ impl<'a> Reader<'a> {
     fn cell(&self, input: &'a str) -> Parsed<'a, Cell> {
         match word(input)? {
             (rest, name) if let Some(&layout) = self.layouts.get(name) => Ok((rest, Cell::Record(layout))),
+            (_, name @ "enum") => Err(refuse(name, "a cell is a `flag` or a `case`, and never an `enum`".to_owned())),
             _ => ty(input).map(|(rest, ty)| (rest, Cell::Wire(ty))),
         }
     }
@@ -320,7 +321,9 @@ impl<'a> Reader<'a> {
         let (rest, (text, ty)) = (word, opt(preceded(symbol(":"), ty))).parse(input)?;
         let port = match ty {
             None => self.wires.get(text).map(|&wire| Port::Wire(wire)),
-            Some(Type::ENUM) => Some(Port::constructor(self.constructor(text)?)),
+            Some(ty @ Type::Scalar(scalar)) if ty.is_constructor() => {
+                Some(Port::Number(scalar, self.constructor(text)?.0.into()))
+            }
             Some(Type::Scalar(scalar)) => bits(text, scalar).map(|bits| Port::Number(scalar, bits)),
             Some(_) => None,
         };

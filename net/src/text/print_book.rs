@@ -128,7 +128,7 @@ impl Printer<'_> {
         };
         let (single, double) = (f32::from_bits(bits as u32), f64::from_bits(bits));
         let value = match scalar {
-            Scalar::Enum => self.constructors[bits as usize].clone(),
+            Scalar::Enum | Scalar::Flag | Scalar::Case => self.constructors[bits as usize].clone(),
             Scalar::F32 if !single.is_nan() => format!("{single:?}"),
             Scalar::F64 if !double.is_nan() => format!("{double:?}"),
             Scalar::F32 | Scalar::F64 | Scalar::I16 | Scalar::I32 | Scalar::I64 => format!("{bits:#x}"),

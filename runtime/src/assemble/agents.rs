@@ -207,7 +207,7 @@ fn above_payload(tag: Tag, label: u32) -> u32 {
 fn top_bits(ty: Type) -> Option<u32> {
     match ty {
         Type::Any => None,
-        Type::Scalar(scalar) => Some(above_payload(Tag::SCALAR, scalar as u32)),
+        Type::Scalar(scalar) => Some(above_payload(Tag::SCALAR, super::label(scalar))),
         Type::Array | Type::Frozen => Some(above_payload(Tag::VIEW, 0)),
     }
 }

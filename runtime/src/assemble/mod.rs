@@ -9,6 +9,7 @@ mod slots;
 
 use rustc_hash::FxHashMap;
 
+use bend_machine::cell::is_constructor;
 use bend_machine::code::{CONSTANT, DEFS, FRAME_SLOTS, Head, Opcode};
 use bend_machine::term::{Tag, Term, is_wide};
 use bend_net::{Program, Scalar};
@@ -46,10 +47,15 @@ enum Input {
     Constant(u64),
 }
 
+/// That of the terms of a scalar.
+fn label(scalar: Scalar) -> u32 {
+    (if is_constructor(scalar as u32) { Scalar::Enum } else { scalar }) as u32
+}
+
 impl Input {
     /// A number as a slot would hold it.
     fn number(scalar: Scalar, bits: u64) -> Input {
-        Input::Constant(if is_wide(scalar as u32) { bits } else { Term::pack(Tag::SCALAR, scalar as u32, bits).0 })
+        Input::Constant(if is_wide(scalar as u32) { bits } else { Term::pack(Tag::SCALAR, label(scalar), bits).0 })
     }
 }
 

@@ -16,7 +16,7 @@ pub enum Refusal {
     Value(String),
 }
 
-/// Cells outside the heap. A `Bool` is a byte.
+/// Cells outside the heap.
 #[derive(Clone, Copy, Debug)]
 pub struct Array(pub(super) View);
 
@@ -38,7 +38,7 @@ impl Array {
 /// An array as its owner tells of it.
 pub struct Description<'a> {
     pub first: *mut u8,
-    /// `Enum` for `Bool`. Or else the name of a type that Bend lacks.
+    /// `Flag` for `Bool`. Or else the name of a type that Bend lacks.
     pub cell: Result<Scalar, String>,
     pub extents: &'a [i64],
     /// None, for C order with no gaps.
@@ -92,8 +92,7 @@ impl<'a> Arguments<'a> {
             return Err(Refusal::Value(format!("overlaps `{other}`, and the def writes `{written}` in place")));
         }
         // A copy has no gaps.
-        let is_used_as_it_is = ty.passing != Passing::Owned && ty.cell != Scalar::Enum;
-        if is_used_as_it_is && array.0.stride(ty.rank - 1) != 1 && !self.is_strided(param) {
+        if ty.passing != Passing::Owned && array.0.stride(ty.rank - 1) != 1 && !self.is_strided(param) {
             self.strided.push(param);
         }
         self.written.extend(is_written.then_some((param, array)));
@@ -105,11 +104,11 @@ impl<'a> Arguments<'a> {
 /// As NumPy has it.
 pub fn dtype_name(cell: Scalar) -> &'static str {
     match cell {
-        Scalar::Enum => "bool",
+        Scalar::Flag => "bool",
         Scalar::U8 => "uint8",
         Scalar::U16 => "uint16",
         Scalar::I16 => "int16",
-        Scalar::U32 | Scalar::Char => "uint32",
+        Scalar::U32 | Scalar::Char | Scalar::Enum | Scalar::Case => "uint32",
         Scalar::I32 => "int32",
         Scalar::F32 => "float32",
         Scalar::U64 | Scalar::Nat => "uint64",
@@ -127,7 +126,7 @@ fn view(ty: &Tensor, description: &Description) -> Result<View, Refusal> {
     if extents.len() != ty.rank as usize {
         return Err(Refusal::Type(format!("must have rank {}, and has rank {}", ty.rank, extents.len())));
     }
-    let cell = if ty.cell == Scalar::Enum { Scalar::U8 } else { ty.cell } as u32;
+    let cell = ty.cell as u32;
     let mut view = View { first: Addr(first.expose_provenance() as u64), rank: ty.rank, ..View::line(0, cell) };
     for (axis, &extent) in (0..MOST_RANK).zip(*extents) {
         let too_long = |_| Refusal::Value(format!("has an extent of {extent}, and the most is {}", u32::MAX));

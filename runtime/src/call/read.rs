@@ -2,14 +2,13 @@
 
 use super::{Array, Crossing, Value};
 use crate::schedule::Cpu;
-use bend_machine::cell::TERM_CELL;
 use bend_machine::geometry::View;
 use bend_machine::known::Known;
 use bend_machine::object::enum_term;
 use bend_machine::state::Machine;
 use bend_machine::term::{Addr, Tag, Term};
 use bend_net::interface::{Data, Passing, Tensor, Type};
-use bend_net::{CtorId, Scalar};
+use bend_net::CtorId;
 
 fn open<const FIELDS: usize>(machine: &mut Machine, object: Term) -> [Term; FIELDS] {
     let fields = std::array::from_fn(|index| machine.field(object, index as u32));
@@ -19,16 +18,6 @@ fn open<const FIELDS: usize>(machine: &mut Machine, object: Term) -> [Term; FIEL
 
 fn is(term: Term, constructor: Known) -> bool {
     term == enum_term(constructor as u32)
-}
-
-/// To cells outside the heap.
-fn copy_out(machine: &mut Machine, to: View, from: View) {
-    if from.cell != TERM_CELL {
-        return machine.copy_cells(to, from);
-    }
-    for cell in 0..from.cells() {
-        machine.store8(to.nth(cell), is(machine.term_at(from.nth(cell)), Known::True).into());
-    }
 }
 
 impl Crossing<'_> {
@@ -99,7 +88,7 @@ impl Crossing<'_> {
         if let Some(&(number, given)) = self.in_place.iter().filter(|_| view.cells() != 0).find(is_it) {
             let theirs = self.arguments.array(number).0;
             if theirs.first != given.first {
-                copy_out(cpu.machine, theirs, given);
+                cpu.machine.copy_cells(theirs, given);
             }
             // It may have been given another shape.
             if (view.first, view.layout()) == (given.first, given.layout()) && view.is_like(given, 0) {
@@ -110,11 +99,10 @@ impl Crossing<'_> {
         if let Some(cells) = cpu.take_block(view) {
             return Value::Made(Array(view).into(), Box::new(cells));
         }
-        let cell = if ty.cell == Scalar::Enum { Scalar::U8 } else { ty.cell } as u32;
-        let shape = View { cell, ..view }.dense();
+        let shape = View { cell: ty.cell as u32, ..view }.dense();
         let mut words = vec![0u64; shape.bytes_of(shape.cells()).div_ceil(8) as usize];
         let copy = View { first: Addr(words.as_mut_ptr().expose_provenance() as u64), ..shape };
-        copy_out(cpu.machine, copy, view);
+        cpu.machine.copy_cells(copy, view);
         cpu.machine.leave_block(view);
         Value::Made(Array(copy).into(), Box::new(words))
     }

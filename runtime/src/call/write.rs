@@ -3,8 +3,7 @@
 use super::{Crossing, Value};
 use crate::host::Evaluator;
 use crate::schedule::Cpu;
-use bend_machine::cell::TERM_CELL;
-use bend_machine::geometry::View;
+use bend_machine::cell::constructor_in;
 use bend_machine::known::Known;
 use bend_machine::object::{bare_header, enum_term};
 use bend_machine::state::Machine;
@@ -19,15 +18,11 @@ fn object(machine: &mut Machine, constructor: u32, fields: &[Term]) -> Term {
     object
 }
 
-fn bool_term(is_true: bool) -> Term {
-    enum_term(if is_true { Known::True } else { Known::False } as u32)
-}
-
 impl Crossing<'_> {
     pub fn write(&mut self, cpu: &mut Cpu, ty: &Type, value: &Value) -> Term {
         match (ty, value) {
             (Type::Unit, _) => enum_term(Known::Unit as u32),
-            (Type::Bool, &Value::Bits(bits)) => bool_term(bits != 0),
+            (Type::Bool, &Value::Bits(bits)) => constructor_in(Scalar::Flag as u32, bits),
             (&Type::Number(scalar), &Value::Bits(bits)) => cpu.machine.box_number(scalar as u32, bits),
             (Type::String, Value::String(text)) => text
                 .chars()
@@ -75,15 +70,7 @@ impl Crossing<'_> {
 
     fn tensor(&mut self, cpu: &mut Cpu, ty: &Tensor, number: usize) -> Term {
         let theirs = self.arguments.array(number).0;
-        let view = if ty.cell == Scalar::Enum {
-            // The heap keeps a `Bool` in a word.
-            let view = cpu.machine.new_block(View { cell: TERM_CELL, ..theirs }, false);
-            for cell in 0..view.cells() {
-                let is_true = cpu.machine.load8(theirs.nth(cell)) != 0;
-                cpu.machine.store(view.cell_at(cell), bool_term(is_true).0);
-            }
-            view
-        } else if ty.passing == Passing::Owned || theirs.cells() == 0 || !cpu.takes_foreign_cells() {
+        let view = if ty.passing == Passing::Owned || theirs.cells() == 0 || !cpu.takes_foreign_cells() {
             cpu.machine.clone_view(theirs)
         } else {
             cpu.machine.foreign_block(theirs)

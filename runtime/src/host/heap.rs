@@ -5,7 +5,7 @@
 
 use super::{Evaluator, Message};
 use crate::{Error, Stats};
-use bend_machine::cell::{TERM_CELL, cell_size};
+use bend_machine::cell::{TERM_CELL, cell_size, constructor_in, is_constructor};
 use bend_machine::geometry::View;
 use bend_machine::known::Known;
 use bend_machine::object::{ONE_REFERENCE, enum_term, header, header_fields, header_id, object_term};
@@ -106,7 +106,7 @@ impl<'a> Heap<'a> {
 
     /// The number of a value's constructor. Only reads.
     pub fn constructor(&mut self, value: Term) -> Result<CtorId, Error> {
-        if value.tag() == Tag::SCALAR && value.label() == Scalar::Enum as u32 {
+        if value.is_enum() {
             return Ok(CtorId(value.payload() as u32));
         }
         if matches!(value.tag(), Tag::PACKED | Tag::CTOR) && value.label() < MOST_LABEL {
@@ -175,7 +175,7 @@ impl<'a> Heap<'a> {
     pub(super) fn content(&mut self, value: Term) -> Result<Content, Error> {
         Ok(match value.tag() {
             Tag::WIDE => Content::Number(value.label(), self.evaluator.read(value.addr().word(1))?),
-            _ if value.is_number() && value.scalar() != Scalar::Enum as u32 => {
+            _ if value.is_number() && !value.is_enum() => {
                 Content::Number(value.scalar(), value.number_bits(value.scalar()))
             }
             _ => Content::Term(value),
@@ -190,7 +190,11 @@ impl<'a> Heap<'a> {
     /// A cell that is no record. Only reads.
     pub(super) fn cell(&mut self, cell: u32, addr: Addr) -> Result<Content, Error> {
         let bits = self.bits(addr, cell_size(cell))?;
-        if cell == TERM_CELL { self.content(Term(bits)) } else { Ok(Content::Number(cell, bits)) }
+        match cell {
+            TERM_CELL => self.content(Term(bits)),
+            _ if is_constructor(cell) => Ok(Content::Term(constructor_in(cell, bits))),
+            _ => Ok(Content::Number(cell, bits)),
+        }
     }
 
     /// The number of so many bytes at an address that is aligned for it.

@@ -1,6 +1,6 @@
 //! The agents on numbers, and DUP and ERA.
 
-use bend_net::{self as net, Agent, Port, Prim, Scalar};
+use bend_net::{self as net, Agent, Port, Prim};
 
 use super::Rule;
 use crate::ir::{Conversion, Op, Operand, Ownership, Routine, Type};
@@ -57,9 +57,6 @@ impl Rule<'_, '_> {
 
     pub(super) fn operate(&mut self, prim: Prim, operands: &[Operand]) -> Operand {
         let value = self.b.op(Op::Prim(prim), operands, Type::Scalar(prim.output()));
-        if prim.output() == Scalar::Enum {
-            self.truths.insert(value);
-        }
         if prim.is_checked() { self.b.get(Routine::CheckNat, &[value]) } else { value }
     }
 

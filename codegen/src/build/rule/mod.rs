@@ -65,8 +65,6 @@ struct Rule<'a, 'f> {
     terms: FxHashMap<Operand, Operand>,
     /// For the number of a constructor, the value that has it.
     examined: FxHashMap<Operand, Operand>,
-    /// The enums that primitives gave. No value of their types has a count.
-    truths: FxHashSet<Operand>,
     /// The arrays that get a second handle.
     duplicated: FxHashSet<Wire>,
     readers: Readers,
@@ -112,7 +110,6 @@ impl<'a, 'f> Rule<'a, 'f> {
             values: vec![None; def.wires.len()],
             terms: FxHashMap::default(),
             examined: FxHashMap::default(),
-            truths: FxHashSet::default(),
             duplicated,
             // A rule that yields boxes its wires, so each must have its own reference.
             readers: if conventions.plan.is_some() { Readers::default() } else { Readers::of(conventions.book, def) },

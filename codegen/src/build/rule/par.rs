@@ -66,7 +66,11 @@ fn needs_model(book: &Book, par: &net::Par) -> bool {
     let is_untyped = |cell: Cell| cell == Cell::Wire(net::Type::Any);
     let is_cell = |pack: DefId| {
         let pack = book.def(pack);
-        pack.net.agents.is_empty() && pack.param_wires().map(Port::Wire).eq(pack.net.results.iter().copied())
+        match &pack.net.agents[..] {
+            [] => pack.param_wires().map(Port::Wire).eq(pack.net.results.iter().copied()),
+            [only] => only.op == net::Op::Cast && pack.params == 1 && pack.net.results == [Port::Wire(only.outputs[0])],
+            _ => false,
+        }
     };
     par.cell.is_some_and(is_untyped)
         || par.views.iter().any(|&view| match view {

@@ -1,6 +1,6 @@
 //! Wires as values. A DUP of a number or a term gives the same value, and a write leaves its view as it was.
 
-use bend_net::{DefId, Port, Wire};
+use bend_net::{DefId, Port, Scalar, Wire};
 
 use super::Rule;
 use crate::ir::{Builder, Conversion, Op, Operand, Type};
@@ -9,6 +9,12 @@ use crate::ir::{Builder, Conversion, Op, Operand, Type};
 pub fn convert(b: &mut Builder, value: Operand, to: Type) -> Operand {
     match (b.ty(value), to) {
         (from, _) if from == to => value,
+        (Type::FLAG, Type::BOOL | Type::CASE) => {
+            let byte = b.cast(value, Type::Scalar(Scalar::U8));
+            let truth = b.prim("is_ne", &[byte, Operand::Const(Scalar::U8, 0)]);
+            b.cast(truth, to)
+        }
+        (Type::BOOL | Type::CASE, Type::BOOL | Type::FLAG | Type::CASE) => b.cast(value, to),
         (Type::Term, _) => b.op(Op::Convert(Conversion::Unbox), &[value], to),
         _ => {
             let term = b.op(Op::Convert(Conversion::Box), &[value], Type::Term);

@@ -1,13 +1,13 @@
 //! The agents on views. A cell of a known type is a plain load or store.
 
 use bend_machine::shape::Fact;
-use bend_net::{Axis, Index, Layout, MOST_RANK, Port, Scalar, Selection, ViewOp, Wire};
+use bend_net::{Axis, CtorId, Index, Layout, MOST_RANK, Port, Scalar, Selection, ViewOp, Wire};
 
 use super::{Rule, convert};
 use crate::build::overwritten::is_overwritten;
 use crate::ir::{Field, Measure, Op, Operand, Ownership, Reindex, Routine, Type};
 
-/// The type that a cell stores for a value of this one.
+/// The type that a cell stores for a value of this one. An enum may also be stored as a flag or a case.
 pub fn stored(ty: Type) -> Type {
     if matches!(ty, Type::BOOL | Type::NAT) { Type::Term } else { ty }
 }
@@ -135,7 +135,7 @@ impl Rule<'_, '_> {
             self.bind(outputs[0], view);
         }
         let value = match op {
-            ViewOp::Get(_) if ty == Type::Term => self.b.get(Routine::GetCell, &place),
+            ViewOp::Get(_) if matches!(ty, Type::Term | Type::BOOL) => self.b.get(Routine::GetCell, &place),
             ViewOp::Get(_) | ViewOp::Peek(_) => self.b.load(Field::whole(stored(ty)), view, index, stored(ty)),
             ViewOp::Set(_) => {
                 self.set(place, rest[0]);
@@ -221,22 +221,26 @@ impl Rule<'_, '_> {
 
     /// Gives the old cell, as it was stored.
     pub(super) fn swap(&mut self, [view, index]: [Operand; 2], value: Operand) -> Operand {
-        let ty = self.b.ty(value);
-        if ty.scalar().is_none() {
-            let term = convert(&mut self.b, value, Type::Term);
-            return self.b.get(Routine::SwapCell, &[view, index, term]);
-        }
-        let field = Field::whole(stored(ty));
-        let (old, new) = (self.b.load(field, view, index, stored(ty)), convert(&mut self.b, value, stored(ty)));
-        self.b.store(field, view, index, new);
+        let ty = match (value, self.b.ty(value)) {
+            (Operand::FALSE | Operand::TRUE, _) => Type::FLAG,
+            (Operand::Const(Scalar::Enum, id), _) => {
+                if self.conventions.book.constructor(CtorId(id as u32)).is_enum { Type::CASE } else { Type::Term }
+            }
+            (_, ty @ Type::Scalar(_)) if ty != Type::BOOL => stored(ty),
+            _ => {
+                let term = convert(&mut self.b, value, Type::Term);
+                return self.b.get(Routine::SwapCell, &[view, index, term]);
+            }
+        };
+        let (old, new) = (self.b.load(Field::whole(ty), view, index, ty), convert(&mut self.b, value, ty));
+        self.b.store(Field::whole(ty), view, index, new);
         old
     }
 
     fn set(&mut self, place: [Operand; 2], value: Operand) {
         let old = self.swap(place, value);
         // `None{}` is an enum, but may replace a `Some{x}`.
-        let is_truth = matches!(value, Operand::FALSE | Operand::TRUE) || self.truths.contains(&value);
-        if !(is_truth || self.b.ty(value).scalar().is_some_and(|scalar| scalar != Scalar::Enum)) {
+        if self.b.ty(old) == Type::Term && self.b.ty(value) != Type::NAT {
             self.b.run(Routine::Release, &[old]);
         }
     }

@@ -4,7 +4,7 @@
 
 use rustix::io::Errno;
 
-use super::number::{is_missing, is_number};
+use super::number::{is_missing, is_number, is_truth};
 use super::rows::{Row, Rows};
 use crate::data::{Failure, Result, no_such_name, quoted};
 
@@ -16,7 +16,7 @@ pub struct Layout<'a> {
 }
 
 fn is_word(field: &[u8]) -> bool {
-    !field.is_empty() && !is_number(field) && !is_missing(field)
+    !field.is_empty() && !is_number(field) && !is_missing(field) && !is_truth(field)
 }
 
 fn words(row: &Row) -> usize {

@@ -2,7 +2,7 @@
 
 use rustix::io::Errno;
 
-use crate::data::encoding::{Cell, Encoding, for_dtype};
+use crate::data::encoding::{Cell, Encoding, Flag, for_dtype};
 use crate::data::{Dtype, Failure, Result, quoted};
 
 /// From here on, not every integer is an `f64`.
@@ -13,6 +13,11 @@ pub fn is_number(field: &[u8]) -> bool {
     let text = String::from_utf8_lossy(field);
     let is_numeral = || text.contains(|c: char| c.is_ascii_digit()) && !text.contains(char::is_alphabetic);
     text.replace(',', ".").parse::<f64>().is_ok() || is_numeral()
+}
+
+/// It may be a cell or a column's name, so it makes a row neither a header nor one of numbers.
+pub fn is_truth(field: &[u8]) -> bool {
+    String::from_utf8_lossy(field).parse::<Flag>().is_ok()
 }
 
 /// What R, SQL and spreadsheets write where there is no value.

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use csv::{ByteRecord, Reader, ReaderBuilder};
 
+use super::number::{is_missing, is_number, is_truth};
 use crate::data::{Failure, Result};
 
 /// Of two that fit as well, the earlier is taken: a comma may be a decimal one, and a blank may follow any other.
@@ -60,7 +61,9 @@ impl<'a> Rows<'a> {
         let mut merit = 0;
         for _ in 0..SAMPLE {
             let Ok(Some(row)) = self.next() else { break };
-            if !row.is_comment() && (0..row.width()).any(|column| super::number::is_number(row.field(column))) {
+            if !row.is_comment()
+                && (0..row.width()).map(|column| row.field(column)).any(|it| is_number(it) || is_truth(it))
+            {
                 merit += if row.fields.len() > 1 { 1 } else { -1 };
             }
         }
@@ -108,7 +111,7 @@ impl Row<'_> {
 
     /// A spreadsheet's `#N/A` is a value.
     pub fn is_comment(&self) -> bool {
-        self.field(0).starts_with(b"#") && !super::number::is_missing(self.field(0))
+        self.field(0).starts_with(b"#") && !is_missing(self.field(0))
     }
 
     /// Counted from 1. It takes as long as the text before it.

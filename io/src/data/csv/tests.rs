@@ -38,6 +38,9 @@ fn a_table_reads_the_same_however_it_was_saved() {
     assert_eq!(table(Scalar::U8, "Runs of 2024\n\nmass in kg\n1\n2.0\n", &[]), Ok(([2, 1], vec![1u8, 2])));
     assert_eq!(table::<u8>(Scalar::U8, "x,y\n", &[]), Ok(([0, 2], vec![])));
     assert_eq!(table(Scalar::U64, "18446744073709551615", &[]), Ok(([1, 1], vec![u64::MAX])));
+    for text in ["True,FALSE\n0,1\n", "guess;true\ntrue;false\nfalse;true\n"] {
+        assert_eq!(table(Scalar::Flag, text, &[]), Ok(([2, 2], vec![1u8, 0, 0, 1])), "{text:?}");
+    }
     let people = "People\nname,2020,age\n\"Doe, J\",1,31\nAda; Lovelace,,36\n";
     assert_eq!(table(Scalar::U8, people, &["age"]), Ok(([2, 1], vec![31u8, 36])));
 }

@@ -13,7 +13,7 @@ fn has_several_indices(agent: &Agent) -> bool {
 fn read_by(def: &Def, agent: &Agent) -> Option<Cell> {
     match agent.op {
         _ if has_several_indices(agent) => None,
-        Op::View(ViewOp::Get(_)) => Some(Cell::Wire(def.wires[agent.outputs[0].index()])),
+        Op::View(ViewOp::Get(_)) => Some(Cell::of(def.wires[agent.outputs[0].index()])),
         Op::View(ViewOp::GetFields(_, layout)) => Some(Cell::Record(layout)),
         _ => None,
     }
@@ -120,10 +120,8 @@ impl Part {
     fn follow(&mut self, def: &Def, net: &Net) -> bool {
         net.agents.iter().all(|agent| {
             let (inputs, output) = (&agent.inputs, |index: usize| Port::Wire(agent.outputs[index]));
-            let (cell_on, count) = (
-                |port| Cell::Wire(def.type_of(port)),
-                inputs.iter().filter(|port| self.versions.contains(port)).count(),
-            );
+            let (cell_on, count) =
+                (|port| Cell::of(def.type_of(port)), inputs.iter().filter(|port| self.versions.contains(port)).count());
             match &agent.op {
                 Op::Switch(switch) => {
                     return switch.arms().all(|arm| self.follow(def, arm)) && self.follow_outputs(def, agent);
@@ -176,9 +174,8 @@ impl Part {
         if let Some(record) = all().find(|cell| matches!(cell, Cell::Record(_))) {
             return all().all(|cell| cell == record).then_some(record);
         }
-        // A constructor without fields may be written to a cell that also holds others.
         let is_number = |cell: &Cell| matches!(cell, Cell::Wire(ty) if ty.is_number());
-        match all().find(is_number).or_else(|| self.read.iter().copied().find(|&cell| cell == Cell::Wire(Type::ENUM))) {
+        match all().find(is_number) {
             Some(scalar) => all().all(|cell| cell == scalar || cell == term).then_some(scalar),
             None => self.is_data.then_some(term),
         }

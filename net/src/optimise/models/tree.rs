@@ -55,7 +55,7 @@ pub fn whole(book: &mut Book, par: &Par, build: &mut Build, inputs: &[Port]) -> 
         (samples, range.done) = first_iteration(book, par, build, &mut range);
     }
     for (index, cell) in par.views.iter().enumerate().filter_map(|(index, access)| Some((index, written(access)?))) {
-        let zero = |ty| if let Type::Scalar(scalar) = ty { Some(Port::Number(scalar, 0)) } else { None };
+        let zero = |ty| if let Type::Scalar(scalar) = ty { Some(Port::sample(scalar)) } else { None };
         let sample =
             samples.get(index).cloned().unwrap_or_else(|| cell.wires(book).into_iter().flat_map(zero).collect());
         range.views[index] = Some(build.new_cells(book, cell, range.count, &sample));

@@ -6,6 +6,7 @@ use super::balanced::Balanced;
 use super::halving::Halving;
 use super::linear::{Arith, FALSE, TRUE};
 use super::ragged::Ragged;
+use super::ragged::in_table;
 use super::shape::Tree;
 use super::strides::as_stride;
 use super::walk::{Measures, Nest};
@@ -239,7 +240,10 @@ impl<'a> Entries<'a> {
             Argument::Same(_) => env.next(),
             Argument::Linear(..) => Some(at_index(&mut arith, env.next()?, env.next()?, index)),
             Argument::Descended => descended.next(),
-            Argument::Tabled(_) => Some(arith.build.view(ViewOp::Get(Index::Exact), &[env.next()?, index], ty)),
+            Argument::Tabled(_) => {
+                let cell = arith.build.view(ViewOp::Get(Index::Exact), &[env.next()?, index], in_table(ty));
+                Some(arith.build.cast(cell, ty))
+            }
         };
         let mut arguments: Vec<_> =
             iterations.arguments.iter().zip(tree.def.param_types()).filter_map(argument).collect();

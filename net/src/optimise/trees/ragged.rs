@@ -61,7 +61,7 @@ impl Ragged {
         let build = &mut arith.build;
         let types = self.tabled.iter().map(|&param| tree.def.wires[param]).chain(tree.arrays.iter().map(|_| Type::U32));
         let zeros =
-            types.filter_map(|ty| if let Type::Scalar(scalar) = ty { Some(Port::Number(scalar, 0)) } else { None });
+            types.filter_map(|ty| if let Type::Scalar(it) = in_table(ty) { Some(Port::sample(it)) } else { None });
         let tables: Vec<_> =
             zeros.map(|zero| build.view(ViewOp::NEW_SLICE, &[length, zero, NO_SITE], Type::Array)).collect();
         let filled = build.call(book, self.inspector, [&[Port::u32(0), wanted], &tables[..], &node].concat());
@@ -72,6 +72,11 @@ impl Ragged {
         self.tabled.iter().zip(tables).for_each(|(&param, table)| arguments[param] = Argument::Tabled(table));
         Iterations { holds, count, access: Access::Ragged, steps: starts, arguments, descent: None, leaf: self.leaf }
     }
+}
+
+/// The type of the cells in a table of such arguments. A `case` holds the number of any constructor.
+pub(super) fn in_table(ty: Type) -> Type {
+    if ty.is_constructor() { Type::CASE } else { ty }
 }
 
 /// the leaves so far, the most, tables, a node's measures, its arguments -> the leaves, tables
@@ -95,7 +100,8 @@ fn inspector(book: &mut Book, tree: &Tree, tabled: Option<&[usize]>) -> DefId {
         let (next, mut tables) = (build.op("U32.inc", &[count]), tables.iter().copied());
         let mut results = vec![next];
         for (&param, table) in tabled.unwrap_or_default().iter().zip(&mut tables) {
-            results.push(build.view(ViewOp::Set(Index::Exact), &[table, count, arguments[param]], Type::Array));
+            let argument = build.cast(arguments[param], in_table(tree.def.wires[param]));
+            results.push(build.view(ViewOp::Set(Index::Exact), &[table, count, argument], Type::Array));
         }
         for ((array, measures), table) in tree.arrays.iter().zip(measures.chunks(MOST_RANK)).zip(tables) {
             let start = build.view(ViewOp::Get(Index::Exact), &[table, count], Type::U32);
