@@ -19,7 +19,7 @@ impl Failure {
 
     /// Gives the exit status.
     pub fn report(self) -> u8 {
-        eprint(format_args!("{}\n", self.0.trim_end()));
+        bend_driver::say_once(&self.0, || eprint(format_args!("{}\n", self.0.trim_end())));
         1
     }
 }
@@ -56,7 +56,8 @@ pub fn write(text: &str) -> Result<u8, Failure> {
 
 /// Unlike `eprint!`, it does not panic: with standard error gone, there is nowhere left to say so.
 pub fn eprint(text: impl Display) {
-    let _ = write!(io::stderr(), "{text}");
+    // In one piece, since other ranks may be writing too.
+    let _ = io::stderr().write_all(text.to_string().as_bytes());
 }
 
 pub fn note(note: &str) {

@@ -28,7 +28,7 @@ def $Spread.size(rows: U32, others: List<&2, U32>) -> U32:
     case []: rows
     case extent <> rest:
       +size = U64.mul(U32.to_u64($Spread.size(rows, rest)), U32.to_u64(extent))
-      Unit{} = {(if U64.is_le(size, 4294967295u64): Unit{} else: Run.stop("one rank would hold 2^32 cells or more")) : Unit}
+      Unit{} = {(if U64.is_le(size, 4294967295u64): Unit{} else: Run.stop("one rank would hold 2^32 cells or more of a spread tensor")) : Unit}
       U64.to_u32(size)
 
 def Spread.shape(-T: Data, -n: Nat, spread: Spread<T, n>) -> List<&2, U32>:

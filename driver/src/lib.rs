@@ -14,7 +14,7 @@ mod run;
 
 pub use bend_cuda::driver::DeviceChoice;
 pub use bend_net::{Scalar, interface};
-pub use bend_ranks::enable as enable_mpi;
+pub use bend_ranks::{enable as enable_mpi, say_once};
 pub use bend_runtime::{Error, Stats, call};
 pub use bend_toolchain::offer_as_builder;
 pub use bundle::Bundle;

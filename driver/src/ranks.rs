@@ -16,6 +16,10 @@ pub fn join(program: &Program, options: &Options, console: &Console) -> Result<R
 
 /// If there are several ranks, an error ends them all and this does not return.
 pub fn leave(ranks: &Ranks, outcome: Result<Outcome, Error>) -> Result<Outcome, Error> {
-    let left = outcome.and_then(|outcome| ranks.leave().map(|()| outcome).map_err(|it| Error::stated(&it.to_string())));
+    let left = outcome.and_then(|mut outcome| {
+        ranks.leave().map_err(|error| Error::stated(&error.to_string()))?;
+        outcome.stats.extra.extend(ranks.stats());
+        Ok(outcome)
+    });
     left.inspect_err(|error| ranks.fail(1, &format!("bend: rank {} of {}: {error}", ranks.rank(), ranks.size())))
 }

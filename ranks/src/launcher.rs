@@ -38,6 +38,11 @@ impl Launch {
         self.rank == place.rank && self.size.is_none_or(|size| size == place.size)
     }
 
+    /// How many processes it has started on this machine, or else at most.
+    pub fn local_size(&self) -> Option<i32> {
+        number("OMPI_COMM_WORLD_LOCAL_SIZE").or_else(|| number("MPI_LOCALNRANKS")).or(self.size)
+    }
+
     /// How long the others may take to join. MPI itself would wait for ever for a process that never calls it.
     pub fn patience(&self) -> Duration {
         let usual = 30 + self.size.unwrap_or(1000) / 10;

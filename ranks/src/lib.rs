@@ -9,6 +9,7 @@ mod bridge;
 mod install;
 mod launcher;
 mod post;
+mod refusal;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
@@ -19,6 +20,7 @@ use std::time::{Duration, Instant};
 
 pub use install::{enable, installed};
 use parking_lot::Mutex;
+pub use refusal::say_once;
 
 use self::bridge::{Bridge, Place, WORD};
 use self::launcher::Launch;
@@ -30,6 +32,8 @@ const TICK: Duration = Duration::from_millis(2);
 const SPIN: Duration = Duration::from_millis(2);
 /// How often a rank that waits asks whether the other ever will send.
 const QUESTIONS_APART: Duration = Duration::from_secs(1);
+/// The same, if it has news of who is stuck behind it.
+const NEWS_APART: Duration = Duration::from_millis(20);
 /// When another has failed, rank 0 has so long to print what comes before that point of the program.
 const GRACE: Duration = Duration::from_millis(500);
 /// A rank that has failed ends the job itself if rank 0 has not by then.
@@ -70,6 +74,8 @@ pub enum Error {
     WaitsForItself(u32),
     #[error("deadlock: ranks {0} and {1} each wait for the other")]
     Deadlock(u32, u32),
+    #[error("deadlock: rank {0} waits for rank {1}, in a circle of ranks that each wait for the next")]
+    Circle(u32, u32),
     #[error("deadlock: rank {waiter} waits for rank {ended}, which has ended")]
     Ended { waiter: u32, ended: u32 },
 }
@@ -135,6 +141,14 @@ impl Ranks {
         self.0.place.size.cast_unsigned()
     }
 
+    /// What `--stats` prints of this rank, if it is one of several.
+    pub fn stats(&self) -> Vec<(&'static str, u64)> {
+        let post = self.0.post.lock();
+        let all =
+            [("rank", self.rank().into()), ("messages_sent", post.messages_sent()), ("bytes_sent", post.bytes_sent)];
+        if self.size() > 1 { all.into() } else { Vec::new() }
+    }
+
     /// This rank's share of the CPUs that the process may use.
     pub fn share_of(&self, available: usize) -> usize {
         let Place { size: 2.., local_size, cpus, share, .. } = self.0.place else { return available };
@@ -160,18 +174,21 @@ impl Ranks {
 
     pub fn receive(&self, from: u32, channel: Channel) -> Result<Vec<u8>, Error> {
         self.check(from)?;
-        let (rank, mut asked) = (self.rank(), Instant::now());
+        let (rank, mut asked, mut told) = (self.rank(), Instant::now(), 0);
         self.0.wait(|post| match post.take(from, channel) {
             Some(bytes) => Some(Ok(bytes)),
             None if from == rank => Some(Err(Error::WaitsForItself(rank))),
             None if post.waiters().any(|waiter| waiter == from) => {
                 Some(Err(Error::Deadlock(rank.min(from), rank.max(from))))
             }
-            None if asked.elapsed() < QUESTIONS_APART => None,
+            None if asked.elapsed() < NEWS_APART => None,
             None => {
-                post.ask(from);
-                asked = Instant::now();
-                None
+                let behind = post.behind();
+                if behind.len() > told || asked.elapsed() >= QUESTIONS_APART {
+                    post.ask(from, &behind);
+                    (asked, told) = (Instant::now(), behind.len());
+                }
+                behind.contains(&from).then_some(Err(Error::Circle(rank, from)))
             }
         })
     }
@@ -221,6 +238,11 @@ impl Ranks {
             Some(Ok(()))
         })
     }
+}
+
+/// Whether a launcher has started this process as one of several.
+pub fn is_launched() -> bool {
+    Launch::of_this_process().is_some()
 }
 
 /// On a thread of its own, so that it can be given up.

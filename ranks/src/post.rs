@@ -2,9 +2,10 @@
 //!
 //! Every message is taken as soon as it arrives, so a send never waits for a receive. A rank that has waited long
 //! *asks* the other, with the counts of the messages between them. If the counts show that nothing is on its way, and
-//! the other has ended or is waiting too, neither can ever go on.
+//! the other has ended, it can never go on. A question also lists the ranks that are stuck behind the one who asks, so
+//! that each rank in a circle comes to find the one that it waits for among them.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::time::Instant;
 
 use crate::Channel;
@@ -18,6 +19,12 @@ const FAILURE: i32 = 3;
 struct Counts {
     sent: u64,
     received: u64,
+}
+
+struct Question {
+    counts: Counts,
+    /// The ranks that cannot go on until the one who asks does.
+    behind: Vec<u32>,
 }
 
 /// Why a rank has ended the job.
@@ -36,8 +43,9 @@ pub struct Post {
     receiving: VecDeque<(u32, i32, Transfer)>,
     inboxes: HashMap<(u32, i32), VecDeque<Vec<u8>>>,
     counts: HashMap<u32, Counts>,
-    /// The counts in each rank's last question.
-    questions: HashMap<u32, Counts>,
+    /// Each rank's last.
+    questions: HashMap<u32, Question>,
+    pub bytes_sent: u64,
     /// The first that has been reported to this rank.
     pub failure: Option<Failure>,
 }
@@ -45,6 +53,7 @@ pub struct Post {
 impl Post {
     pub fn send(&mut self, to: u32, channel: Channel, parts: &[&[u8]]) {
         self.counts.entry(to).or_default().sent += 1;
+        self.bytes_sent += parts.iter().map(|part| part.len() as u64).sum::<u64>();
         self.transmit(to, channel as i32, parts);
     }
 
@@ -56,9 +65,14 @@ impl Post {
         self.inboxes.get_mut(&(from, channel as i32))?.pop_front()
     }
 
-    pub fn ask(&mut self, other: u32) {
+    pub fn messages_sent(&self) -> u64 {
+        self.counts.values().map(|counts| counts.sent).sum()
+    }
+
+    pub fn ask(&mut self, other: u32, behind: &BTreeSet<u32>) {
         let Counts { sent, received } = *self.counts.entry(other).or_default();
-        self.transmit(other, QUESTION, &[&sent.to_le_bytes(), &received.to_le_bytes()]);
+        let words = [sent, received].into_iter().chain(behind.iter().map(|&rank| rank.into()));
+        self.transmit(other, QUESTION, &[&words.flat_map(u64::to_le_bytes).collect::<Vec<_>>()]);
     }
 
     pub fn report(&mut self, status: u8, text: &str) {
@@ -67,11 +81,16 @@ impl Post {
 
     /// The ranks that have had all that this one sent them, and wait for more. All that they sent has come.
     pub fn waiters(&self) -> impl Iterator<Item = u32> {
-        let waits = |(rank, theirs): (&u32, &Counts)| {
+        let waits = |(rank, Question { counts: theirs, .. }): (&u32, &Question)| {
             let ours = self.counts.get(rank).copied().unwrap_or_default();
             (theirs.received == ours.sent && theirs.sent == ours.received).then_some(*rank)
         };
         self.questions.iter().filter_map(waits)
+    }
+
+    /// The same, and those that are stuck behind them.
+    pub fn behind(&self) -> BTreeSet<u32> {
+        self.waiters().flat_map(|waiter| self.questions[&waiter].behind.iter().copied().chain([waiter])).collect()
     }
 
     /// Whether no transfer is under way.
@@ -96,8 +115,10 @@ impl Post {
             bytes.truncate(bytes.len() - usize::from(bytes[bytes.len() - 1]));
             match tag {
                 QUESTION => {
-                    let [sent, received] = [0, 1].map(|index| u64::from_le_bytes(bytes.as_chunks().0[index]));
-                    self.questions.insert(from, Counts { sent, received });
+                    let words: Vec<_> = bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
+                    let behind = words[2..].iter().map(|&rank| rank as u32).collect();
+                    self.questions
+                        .insert(from, Question { counts: Counts { sent: words[0], received: words[1] }, behind });
                 }
                 FAILURE => {
                     let text = String::from_utf8_lossy(&bytes[1..]).into_owned();

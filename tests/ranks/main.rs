@@ -75,13 +75,16 @@ fn under_a_launcher_without_the_bridge_only_a_program_that_uses_ranks_is_refused
     let empty = TempDir::new().unwrap();
     let launched = |name, body: &str| {
         let program = scratch(name, &format!("import Base\ndef main() -> IO(Unit):\n  {body}"));
-        Finished::of(
-            bend("run-rs").arg(program).env("BEND_MPI", empty.path()).envs([("PMI_RANK", "0"), ("PMI_SIZE", "4")]),
-        )
+        let rank = |rank| {
+            let told = [("PMI_RANK", rank), ("PMI_SIZE", "2")];
+            Finished::of(bend("run-rs").arg(&program).env("BEND_MPI", empty.path()).envs(told))
+        };
+        thread::scope(|scope| ["0", "1"].map(|it| scope.spawn(move || rank(it))).map(|it| it.join().unwrap()))
     };
-    assert_eq!(launched("no_ranks.bend", "IO.print(\"ran\")").success(), "ran\n");
+    launched("no_ranks.bend", "IO.print(\"ran\")").iter().for_each(|rank| assert_eq!(rank.success(), "ran\n"));
     let refused = launched("ranks.bend", "IO.bind(U32, Unit, Ranks.size(), _ => IO.print(\"ran\"))");
-    assert!(refused.status == Some(1) && refused.stdout.is_empty() && refused.stderr.contains("`bend enable-mpi`"));
+    assert!(refused.iter().all(|rank| rank.status == Some(1) && rank.stdout.is_empty()));
+    assert_eq!(refused.map(|rank| rank.stderr).concat().matches("`bend enable-mpi`").count(), 1);
 }
 
 #[test]
@@ -105,7 +108,7 @@ fn any_number_of_ranks_prints_the_same_bits_once() {
 #[test]
 #[ignore = "needs MPI"]
 fn a_failure_ends_every_rank_with_one_message() {
-    let failures: [(u32, &[&str], i32, &str); 9] = [
+    let failures: [(u32, &[&str], i32, &str); 11] = [
         (
             3,
             &["halo"],
@@ -116,6 +119,8 @@ fn a_failure_ends_every_rank_with_one_message() {
         (3, &["absent"], 2, "absent.npy: No such file or directory"),
         (1, &["mistyped"], 1, "expected a `Tensor<U32, 1n>` from rank 0, found a `Tensor<F32, 2n>`"),
         (2, &["circle"], 1, "deadlock: ranks 0 and 1 each wait for the other"),
+        (4, &["circle"], 1, "in a circle of ranks that each wait for the next"),
+        (2, &["huge"], 1, "one rank would hold 2^32 cells or more"),
         (2, &["early"], 1, "deadlock: rank 0 waits for rank 1, which has ended"),
         (2, &["astray"], 1, "`Spread.reduce` has met `Spread.gather` on rank 1"),
         (2, &[":", "-n", "1", BEND, "run-rs", "other.bend"], 1, "the ranks were given different programs"),
@@ -128,6 +133,37 @@ fn a_failure_ends_every_rank_with_one_message() {
         let is_said_once = stderr.matches(words).count() == 1 && stderr.matches("bend: ").count() <= 1;
         assert!(status == Some(wanted) && is_said_once, "{arguments:?}: {status:?} {stderr}");
     }
+}
+
+/// Neither job could end if the exchange came wholly before the interior's work, or wholly after it.
+#[test]
+#[ignore = "needs MPI"]
+fn the_exchange_overlaps_the_interior() {
+    let folder = TempDir::new().unwrap();
+    // Rank 0 never sends its halo, and rank 1 gets as far as a fault in the middle of its slab.
+    let late = Finished::of(mpirun(2, &folder, &*JOBS).arg("late"));
+    assert!(late.stderr.contains("rank 1 of 2: runtime fail-stop: index 3 is outside"), "{}", late.stderr);
+    // Rank 0 never leaves its interior, and rank 1 gets a halo from it that is too long to be sent unasked.
+    assert_eq!(Finished::of(mpirun(2, &folder, &*JOBS).arg("stuck")).status, Some(7));
+}
+
+#[test]
+#[ignore = "needs MPI"]
+fn a_reduction_sends_a_logarithm_of_its_cells() {
+    let folder = TempDir::new().unwrap();
+    let body = "spread <- Spread.new((a, b) => [U64(i) for i in a..b], 99991)\n  total <- sum(spread)\n  IO.print(show(total))";
+    let program = scratch("sum.bend", &format!("import Base\n@kernel\ndef main() -> IO(Unit):\n  {body}"));
+    fs::write(folder.path().join("nets"), run("gen-net", &program).success()).unwrap();
+    let finished = Finished::of(mpirun(7, &folder, BEND).args(["run-net", "--stats", "nets"]));
+    assert_eq!(finished.success(), format!("{}\n", 99_991u64 * 99_990 / 2));
+    let each = |name| finished.stderr.lines().filter_map(move |line| line.strip_prefix(name)?.parse::<u32>().ok());
+    let counts: Vec<_> = each("messages_sent: ").zip(each("bytes_sent: ")).collect();
+    // One message up the tree with at most 2 log2(n) values, and one value to each child. Each has a label.
+    let (levels, label) = (7u32.ilog2() + 1, 49);
+    let fits = |&(messages, bytes): &(u32, u32)| {
+        (1..=levels).contains(&messages) && bytes <= messages * (label + 8) + 2 * 99_991u32.ilog2() * 8
+    };
+    assert!(counts.len() == 7 && counts.iter().all(fits), "{counts:?}");
 }
 
 #[test]
