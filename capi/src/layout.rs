@@ -16,9 +16,12 @@ pub fn layout(ty: &Type) -> Layout {
     match ty {
         Type::Unit | Type::Bool | Type::Number(Scalar::U8 | Scalar::Flag) => Layout::new::<u8>(),
         Type::Number(Scalar::U16 | Scalar::I16) => Layout::new::<u16>(),
-        Type::Number(Scalar::U32 | Scalar::I32 | Scalar::F32 | Scalar::Char | Scalar::Enum | Scalar::Case) => Layout::new::<u32>(),
+        Type::Number(Scalar::U32 | Scalar::I32 | Scalar::F32 | Scalar::Char | Scalar::Enum | Scalar::Case) => {
+            Layout::new::<u32>()
+        }
         Type::Number(Scalar::U64 | Scalar::I64 | Scalar::F64 | Scalar::Nat) => Layout::new::<u64>(),
         Type::String | Type::List(_) => Layout::new::<Span>(),
+        Type::Recursive(..) => Layout::new::<*const u8>(),
         Type::Tensor(tensor) => Layout::array::<usize>(2 + 2 * tensor.rank as usize).expect("a rank is small"),
         Type::Tuple(parts) => whole(parts.iter().map(layout)),
         Type::Maybe(value) => whole([Layout::new::<bool>(), layout(value)]),

@@ -10,7 +10,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::{ptr, slice};
 
-use bend_driver::call::{Arguments, Refusal};
+use bend_driver::call::Refusal;
 use bend_driver::{Context, Error, Module, Options, Unit, load_units};
 
 type Units = Vec<Arc<Unit>>;
@@ -109,37 +109,26 @@ unsafe extern "C" fn bend_call(
         let Handle { module, settings } =
             handle.ok_or_else(|| Failure(Kind::BadArgument, "`module` is null".into()))?;
         let signature = &module.signatures()[def];
-        let mut arguments = Arguments::new(signature);
-        for (index, param) in signature.params.iter().enumerate() {
-            // SAFETY: by the contract.
-            let value = unsafe { values::read(&mut arguments, &param.ty, places.add(index).read()) };
-            arguments.values.push(value.map_err(|(Refusal::Type(clause) | Refusal::Value(clause))| {
-                Failure(Kind::BadArgument, format!("{}(): `{}` {clause}", signature.name, param.name))
-            })?);
-        }
+        let refused = |(name, Refusal::Type(clause) | Refusal::Value(clause))| {
+            Failure(Kind::BadArgument, format!("{}(): `{name}` {clause}", signature.name))
+        };
+        // SAFETY: by the contract.
+        let arguments = unsafe { values::read_arguments(signature, places) }.map_err(refused)?;
         // SAFETY: by the contract.
         let mut should_stop = settings.should_stop.map(|ask| move || unsafe { ask(settings.context) });
-        let value = module.call(def, &arguments, should_stop.as_mut().map(|ask| ask as _), &mut |_| {})?;
+        let answer = module.call(def, &arguments, should_stop.as_mut().map(|ask| ask as _), &mut |_| {})?;
         if !result.is_null() {
             // SAFETY: by the contract.
-            unsafe {
-                result.write_bytes(0, layout::layout(&signature.result).size());
-                values::write(&arguments, &signature.result, value, result);
-            }
+            unsafe { values::write_answer(signature, &arguments, answer, result) }
         }
         Ok(())
     })
 }
 
-/// It leaves zeros, which may be freed again.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn bend_free_result(units: &Units, def: usize, result: *mut u8) {
-    let ty = &units[0].exports()[def].signature.result;
     if !result.is_null() {
         // SAFETY: by the contract.
-        unsafe {
-            values::free(ty, result);
-            result.write_bytes(0, layout::layout(ty).size());
-        }
+        unsafe { values::free_answer(&units[0].exports()[def].signature, result) }
     }
 }

@@ -4,9 +4,9 @@ use bend_net::interface::{Passing, Signature, Type};
 
 use crate::Checked;
 use crate::diagnostic::Failure;
-use crate::erase::interface;
+use crate::erase::{Recursions, interface};
 use crate::lower::lower_exports;
-use crate::ownership::{Scope, from_outside};
+use crate::ownership::{Scope, from_outside, given_back};
 use crate::specialise::Specialised;
 use crate::stack::roomy;
 use crate::typed::DefId;
@@ -15,7 +15,7 @@ use crate::typed::DefId;
 #[derive(Clone, Debug)]
 pub struct Unexported {
     pub name: String,
-    /// A clause, such as "it is a template".
+    /// A clause, such as "its result has a function in it".
     pub reason: String,
 }
 
@@ -32,25 +32,27 @@ impl Checked {
     /// In the order of the file.
     pub fn exports(&self) -> (Vec<Signature>, Vec<Unexported>) {
         let (mut defs, mut signatures, mut others) = (Vec::new(), Vec::new(), Vec::new());
+        let mut recursions = Recursions::default();
         for def in self.own_defs() {
             let signature = match self.book().has_base {
-                true => roomy(|| interface(self.definitions(), def)),
+                true => roomy(|| interface(self.definitions(), def, &mut recursions)),
                 false => Err("the program does not import Base".into()),
             };
             match signature {
                 Ok(signature) => {
-                    defs.push(def);
+                    defs.push((def, signature.is_action));
                     signatures.push(signature);
                 }
                 Err(reason) => others.push(Unexported { name: self.book().def(def).name.to_string(), reason }),
             }
         }
-        let (_, given_back) = roomy(|| from_outside(self, &Scope::of(self.book()), &self.book().sources, &defs));
+        let given_back = roomy(|| given_back(self, &Scope::of(self.book()), &self.book().sources, &defs));
         for (signature, given_back) in signatures.iter_mut().zip(given_back) {
             for (param, views) in signature.params.iter_mut().zip(given_back) {
-                let mut owned = always_held(&mut param.ty);
-                if owned.len() == views {
-                    owned.iter_mut().for_each(|passing| **passing = Passing::InPlace);
+                let owned = always_held(&mut param.ty);
+                if owned.len() == views.len() {
+                    let given_back = owned.into_iter().zip(views).filter(|&(_, is_held)| is_held);
+                    given_back.for_each(|(passing, _)| *passing = Passing::InPlace);
                 }
             }
         }
@@ -63,7 +65,7 @@ impl Checked {
         let defs: Vec<_> = signatures.iter().map(|signature| named(signature).expect("it is an export")).collect();
         let book = roomy(|| {
             // What is proved of the program's own calls need not hold of another caller's.
-            let (facts, _) = from_outside(self, &Scope::of(self.book()), &self.book().sources, &defs);
+            let facts = from_outside(self, &Scope::of(self.book()), &self.book().sources, &defs);
             let mut program = Specialised::new(self, &defs);
             program.grid_ways = if is_for_device { self.grid_choices() } else { Vec::new() };
             lower_exports(&program, &facts, &defs, signatures, is_for_device)

@@ -173,8 +173,9 @@ impl Book {
 
     /// No view in a run has more axes.
     pub fn most_rank(&self) -> u32 {
-        let params = self.exports.iter().flat_map(|export| &export.signature.params);
-        let mut most = params.flat_map(|param| param.ty.tensors()).map(|tensor| tensor.rank).fold(1, u32::max);
+        let signatures = self.exports.iter().map(|export| &export.signature);
+        let given = signatures.flat_map(|it| it.params.iter().flat_map(|param| it.tensors(&param.ty)));
+        let mut most = given.map(|tensor| tensor.rank).fold(1, u32::max);
         for def in &self.defs {
             def.net.visit(&mut |agent, _| most = most.max(if let Op::View(op) = agent.op { op.rank() } else { 1 }));
         }

@@ -1,5 +1,6 @@
 //! The defs that another language may call, and the types of what crosses.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
 use serde::{Deserialize, Serialize};
@@ -23,6 +24,8 @@ pub struct Signature {
     pub result: Type,
     /// Whether the def gives an `IO` of that.
     pub is_action: bool,
+    /// What each [`Type::Recursive`] in it stands for. A number means the same in all of a program's signatures.
+    pub recursive: BTreeMap<u32, Type>,
 }
 
 #[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
@@ -45,8 +48,9 @@ pub enum Type {
     /// Never of another, since a caller could not tell their `None`s apart. That is a [`Type::Data`].
     Maybe(Box<Type>),
     Tensor(Tensor),
-    /// Any other datatype that is not recursive.
     Data(Data),
+    /// A datatype that holds itself: its key in [`Signature::recursive`], and its name. It has no [`Type::parts`].
+    Recursive(u32, String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Hash, Serialize, Deserialize)]
@@ -103,12 +107,32 @@ impl Type {
             _ => Vec::new(),
         }
     }
+}
 
-    pub fn tensors(&self) -> Vec<Tensor> {
-        match self {
-            Type::Tensor(tensor) => vec![*tensor],
-            _ => self.parts().into_iter().flat_map(Type::tensors).collect(),
+impl Signature {
+    /// Those of the parameters and the result, and the recursive ones that they refer to.
+    pub fn types(&self) -> impl Iterator<Item = &Type> {
+        self.params.iter().map(|param| &param.ty).chain([&self.result]).chain(self.recursive.values())
+    }
+
+    pub fn types_mut(&mut self) -> impl Iterator<Item = &mut Type> {
+        self.params.iter_mut().map(|param| &mut param.ty).chain([&mut self.result]).chain(self.recursive.values_mut())
+    }
+
+    /// Those that a value of one of its types may hold.
+    pub fn tensors(&self, ty: &Type) -> Vec<Tensor> {
+        let (mut left, mut seen, mut tensors) = (vec![ty], Vec::new(), Vec::new());
+        while let Some(ty) = left.pop() {
+            match ty {
+                Type::Tensor(tensor) => tensors.push(*tensor),
+                Type::Recursive(key, _) if !seen.contains(key) => {
+                    seen.push(*key);
+                    left.push(&self.recursive[key]);
+                }
+                _ => left.extend(ty.parts()),
+            }
         }
+        tensors
     }
 }
 
@@ -135,7 +159,7 @@ impl Display for Type {
                     _ => write!(f, "{sign}Tensor<{cell}, {rank}n>"),
                 }
             }
-            Type::Data(data) => f.write_str(&data.name),
+            Type::Data(Data { name, .. }) | Type::Recursive(_, name) => f.write_str(name),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! From Python's objects to a call's arguments.
 
 use bend_driver::Scalar;
-use bend_driver::call::{Arguments, Refusal, Value, dtype_name};
+use bend_driver::call::{Arguments, Refusal, Value, Walk, dtype_name};
 use bend_driver::interface::{Data, Param, Signature, Type, Variant};
 use pyo3::exceptions::{PyException, PyOverflowError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
@@ -14,6 +14,7 @@ pub struct Converter<'a, 'py> {
     pub arguments: Arguments<'a>,
     /// In the order in which `arguments` numbers them.
     pub arrays: Vec<Borrowed<'py>>,
+    pub walk: Walk<Bound<'py, PyAny>>,
 }
 
 /// Why a part of an argument cannot be converted.
@@ -55,12 +56,12 @@ fn must_be(wanted: &str, object: &Bound<PyAny>) -> Mistake {
 
 impl<'a, 'py> Converter<'a, 'py> {
     pub fn new(signature: &'a Signature) -> Self {
-        Converter { signature, arguments: Arguments::new(signature), arrays: Vec::new() }
+        Converter { signature, arguments: Arguments::new(signature), arrays: Vec::new(), walk: Walk::default() }
     }
 
     pub fn add(&mut self, param: &Param, object: &Bound<'py, PyAny>) -> PyResult<()> {
         let (py, def) = (object.py(), &self.signature.name);
-        let value = self.value(&param.ty, object).map_err(|Mistake { path, cause }| {
+        let value = self.whole(&param.ty, object).map_err(|Mistake { path, cause }| {
             let about = |clause: &str| format!("{def}(): `{}{path}` {clause}", param.name);
             match cause {
                 Cause::Refused(Refusal::Type(clause)) => PyTypeError::new_err(about(&clause)),
@@ -76,6 +77,20 @@ impl<'a, 'py> Converter<'a, 'py> {
         })?;
         self.arguments.values.push(value);
         Ok(())
+    }
+
+    fn whole(&mut self, ty: &Type, object: &Bound<'py, PyAny>) -> Result<Value, Mistake> {
+        let (value, signature) = (self.value(ty, object)?, self.signature);
+        while let Some((key, node)) = self.walk.resume() {
+            if self.walk.is_in_a_circle(|a, b| a.is(b)) {
+                return Err(Refusal::circle().into());
+            }
+            // A second dot stands for the way to it.
+            let way = if matches!(ty, Type::Recursive(..)) && self.walk.depth() == 1 { "" } else { "." };
+            let converted = self.value(&signature.recursive[&key], &node).map_err(|mistake| mistake.within(way))?;
+            self.walk.finish(converted);
+        }
+        Ok(value)
     }
 
     fn value(&mut self, ty: &Type, object: &Bound<'py, PyAny>) -> Result<Value, Mistake> {
@@ -98,6 +113,13 @@ impl<'a, 'py> Converter<'a, 'py> {
                 Value::Items(self.items(elements.map(|element| (&**ty, element)))?)
             }
             Type::Data(data) => self.data(data, object)?,
+            &Type::Recursive(key, _) => {
+                // Here the field that holds it can still be named.
+                if let Type::Data(data) = &self.signature.recursive[&key] {
+                    variant_of(data, object)?;
+                }
+                self.walk.defer(key, object.clone())
+            }
             Type::Tensor(tensor) => {
                 let wanted = || must_be(&format!("an array of {}", dtype_name(tensor.cell)), object);
                 let borrowed = Borrowed::from(object)?.ok_or_else(wanted)?;
@@ -119,12 +141,8 @@ impl<'a, 'py> Converter<'a, 'py> {
         items.enumerate().map(item).collect()
     }
 
-    /// A class is known by its name, so that one module's results may be another's arguments.
     fn data(&mut self, data: &Data, object: &Bound<'py, PyAny>) -> Result<Value, Mistake> {
-        let class = if object.is_none() { "None".into() } else { object.get_type().name()?.to_string() };
-        let names = || data.variants.iter().map(|variant| variant.name.as_str()).collect::<Vec<_>>().join(" or ");
-        let index = data.variants.iter().position(|variant| variant.name == class);
-        let index = index.or((data.variants.len() == 1).then_some(0)).ok_or_else(|| must_be(&names(), object))?;
+        let index = variant_of(data, object)?;
         let variant = &data.variants[index];
         let field = |((name, ty), field): (&(String, Type), Bound<'py, PyAny>)| {
             self.value(ty, &field).map_err(|mistake| mistake.within(&format!(".{name}")))
@@ -132,6 +150,14 @@ impl<'a, 'py> Converter<'a, 'py> {
         let fields = variant.fields.iter().zip(fields(variant, object)?).map(field);
         Ok(Value::Variant(index, fields.collect::<Result<_, _>>()?))
     }
+}
+
+/// A class is known by its name, so that one module's results may be another's arguments.
+fn variant_of(data: &Data, object: &Bound<PyAny>) -> Result<usize, Mistake> {
+    let class = if object.is_none() { "None".into() } else { object.get_type().name()?.to_string() };
+    let names = || data.variants.iter().map(|variant| variant.name.as_str()).collect::<Vec<_>>().join(" or ");
+    let index = data.variants.iter().position(|variant| variant.name == class);
+    index.or((data.variants.len() == 1).then_some(0)).ok_or_else(|| must_be(&names(), object))
 }
 
 /// Nothing, unless it is a tuple or a list.

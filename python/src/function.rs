@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bend_driver::Module;
-use bend_driver::interface::Signature;
+use bend_driver::interface::{Passing, Signature};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
@@ -48,6 +48,7 @@ impl Function {
             converter
                 .add(param, &object.ok_or_else(|| self.misuse(&format!("needs the argument `{}`", param.name)))?)?;
         }
+        converter.arguments.nodes = std::mem::take(&mut converter.walk.nodes);
         if signature.is_action {
             self.shared.helpers.call_method0(py, "flush_streams")?;
         }
@@ -61,10 +62,10 @@ impl Function {
             self.shared.module.call(self.def, arguments, Some(&mut should_stop), &mut warn)
         });
         // Ctrl-C at a terminal also ends a C compiler, whose failure is then not the news.
-        let value =
+        let answer =
             outcome.map_err(|error| raised.or_else(|| py.check_signals().err()).unwrap_or_else(|| exception(error)))?;
         warn(py, warnings, 1)?;
-        Builder { py, shared: &self.shared, given: &converter.arrays }.object(&signature.result, value)
+        Builder { py, shared: &self.shared, given: &converter.arrays, nodes: Vec::new() }.answer(signature, answer)
     }
 
     #[getter]
@@ -73,7 +74,17 @@ impl Function {
     }
 
     fn __repr__(&self) -> String {
-        format!("<Bend def {}>", self.signature())
+        let signature = self.signature();
+        let written = signature
+            .params
+            .iter()
+            .filter(|param| signature.tensors(&param.ty).iter().any(|it| it.passing == Passing::InPlace));
+        let names = written.map(|param| param.name.as_str()).collect::<Vec<_>>().join(" and ");
+        if names.is_empty() {
+            format!("<Bend def {signature}>")
+        } else {
+            format!("<Bend def {signature}, which writes {names} in place>")
+        }
     }
 }
 

@@ -69,9 +69,7 @@ fn load<'py>(
         LoadError::Platform(error) => exception(error),
     })?;
     let (helpers, classes) = (py.import("bend._values")?, PyDict::new(py));
-    for Signature { params, result, .. } in module.signatures() {
-        params.iter().map(|param| &param.ty).chain([result]).try_for_each(|ty| add_classes(&helpers, &classes, ty))?;
-    }
+    module.signatures().iter().flat_map(Signature::types).try_for_each(|ty| add_classes(&helpers, &classes, ty))?;
     let others = module.unexported().iter().map(|def| (def.name.clone(), def.reason.clone())).collect();
     let shared = Arc::new(Shared {
         module,

@@ -3,8 +3,8 @@
 use std::ffi::c_int;
 
 use bend_driver::Scalar;
-use bend_driver::call::{Array, Value, dtype_name};
-use bend_driver::interface::{Tensor, Type};
+use bend_driver::call::{Answer, Array, Node, Value, dtype_name};
+use bend_driver::interface::{Signature, Tensor, Type};
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyTuple};
 use pyo3::{IntoPyObjectExt, ffi, intern};
@@ -16,6 +16,8 @@ pub struct Builder<'a, 'py> {
     pub py: Python<'py>,
     pub shared: &'a Shared,
     pub given: &'a [Borrowed<'py>],
+    /// The objects of the answer's nodes.
+    pub nodes: Vec<Bound<'py, PyAny>>,
 }
 
 /// The memory of a tensor that a call has made, as bytes. An array over it keeps it alive.
@@ -40,7 +42,15 @@ impl Cells {
 }
 
 impl<'py> Builder<'_, 'py> {
-    pub fn object(&self, ty: &Type, value: Value) -> PyResult<Bound<'py, PyAny>> {
+    pub fn answer(mut self, signature: &Signature, answer: Answer) -> PyResult<Bound<'py, PyAny>> {
+        self.nodes.resize(answer.nodes.len(), self.py.None().into_bound(self.py));
+        for (index, Node { ty, value }) in answer.nodes.into_iter().enumerate().rev() {
+            self.nodes[index] = self.object(&signature.recursive[&ty], value)?;
+        }
+        self.object(&signature.result, answer.value)
+    }
+
+    fn object(&self, ty: &Type, value: Value) -> PyResult<Bound<'py, PyAny>> {
         let py = self.py;
         match (ty, value) {
             (Type::Bool, Value::Bits(bits)) => (bits != 0).into_bound_py_any(py),
@@ -62,6 +72,7 @@ impl<'py> Builder<'_, 'py> {
                 let fields = PyTuple::new(py, self.all(variant.fields.iter().map(|(_, ty)| ty), fields)?)?;
                 self.shared.classes.bind(py).as_any().get_item(&variant.name)?.call1(fields)
             }
+            (_, Value::Node(node)) => Ok(self.nodes[node].clone()),
             (_, Value::Given(number)) => Ok(self.given[number].object.clone()),
             (Type::Tensor(ty), Value::Made(array, owner)) => self.array(ty, Cells { array: *array, _owner: owner }),
             _ => unreachable!("a result has its def's type"),

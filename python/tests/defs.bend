@@ -12,8 +12,8 @@ type State is Type:
   State{field: Slice<F64>, steps: U32}
 
 type Tree is Data:
-  Leaf{}
-  Branch{left: Tree, right: Tree}
+  Leaf{weight: F64}
+  Branch{left: Tree, right: Tree, others: List<&2, Tree>}
 
 def numbers(all: U8 & U16 & I16 & U32 & I32 & U64 & I64 & Nat & F32 & F64 & Char) -> U8 & U16 & I16 & U32 & I32 & U64 & I64 & Nat & F32 & F64 & Char:
   all
@@ -36,8 +36,13 @@ def describe(shapes: List<Shape>, scale: Maybe<&2, I64>, flag: Bool) -> List<Sha
     case Some{factor}:
       return (shapes, None{}, factor < 0)
 
-def depth(tree: Tree) -> U32:
-  0
+def mirror(tree: Tree) -> Tree:
+  match tree:
+    case Leaf{weight}: Leaf{F64.neg(weight)}
+    case Branch{left, right, others}: Branch{mirror(right), mirror(left), others}
+
+def same(-A: Type, x: A) -> A:
+  x
 
 @kernel
 def step(old: &Tile<F32>, new: Tile<F32>) -> Tile<F32>:
@@ -84,9 +89,10 @@ def gather(places: &Slice<U32>, rounds: U64, cells: U32) -> U64:
   return sum(out)
 
 @kernel
-def greet(name: String, pause: U32) -> IO(U32):
+def greet(name: String, pause: U32, visits: Slice<U32>) -> IO(U32 & Slice<U32>):
+  visits += 1
   IO.print("hello, " ++ name)
   IO.sleep(pause)
   if pause == 1:
     IO.die(3, "too short")
-  return pause + 1
+  return (pause + 1, visits)

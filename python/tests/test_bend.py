@@ -1,4 +1,4 @@
-"""The package, as a user meets it. `tests/tools/python.rs` runs this.
+"""The package, as a user meets it. `tests/tools/calls.rs` runs this.
 
 Each def is compiled for each way of striding its arguments, so there are few defs, and each serves many checks.
 """
@@ -118,16 +118,34 @@ class Values(Case):
         self.refuses(TypeError, "must be Dot or Circle or Polygon, not int", defs.describe, [1], None, True)
         self.refuses(TypeError, "needs the argument `flag`", defs.describe, [], None)
 
-    def test_a_def_that_cannot_cross_says_why(self) -> None:
-        self.refuses(AttributeError, "`tree` has the recursive type `Tree`", getattr, defs, "depth")
+    def test_a_tree_of_any_depth_crosses_but_no_circle(self) -> None:
+        leaf, branch = defs.Leaf, defs.Branch
+        tree = branch(leaf(1), branch(leaf(2), leaf(3), []), [leaf(4), leaf(5)])
+        self.assertEqual(defs.mirror(tree), branch(branch(leaf(-3), leaf(-2), []), leaf(-1), [leaf(4), leaf(5)]))
+        deep = leaf(0)
+        for weight in range(1, 50_000):
+            deep = branch(deep, leaf(weight), [])
+        deep, weights = defs.mirror(deep), []
+        while isinstance(deep, branch):
+            weights.append(deep.left.weight)
+            deep = deep.right
+        self.assertEqual(weights, list(range(-49_999, 0)))
+        self.refuses(TypeError, "`tree.left` must be Leaf or Branch, not int", defs.mirror, branch(1, tree, []))
+        self.refuses(TypeError, "`tree..weight` must be a float", defs.mirror, branch(tree, leaf(""), []))
+        tree.right.others.append(tree)
+        self.refuses(ValueError, "`tree` has a part that holds itself", defs.mirror, tree)
 
-    def test_an_action_runs_in_order_with_python(self) -> None:
-        script = f"import bend; print('first'); print(bend.load({str(DEFS)!r}).greet('you', 0))"
-        self.assertEqual(subprocess.check_output([sys.executable, "-c", script]), b"first\nhello, you\n1\n")
-        self.refuses(bend.FailStop, "status 3: too short", defs.greet, "", 1)
+    def test_a_def_that_cannot_cross_says_why(self) -> None:
+        self.refuses(AttributeError, "generic parameters, such as `A`", getattr, defs, "same")
+
+    def test_an_action_runs_in_order_with_python_and_writes_in_place(self) -> None:
+        call = f"bend.load({str(DEFS)!r}).greet('you', 0, visits)[0]"
+        script = f"import bend, array; visits = array.array('I', [4]); print('first'); print({call}, *visits)"
+        self.assertEqual(subprocess.check_output([sys.executable, "-c", script]), b"first\nhello, you\n1 5\n")
+        self.refuses(bend.FailStop, "status 3: too short", defs.greet, "", 1, places())
         before = held()[0]
         with self.assertRaises(KeyboardInterrupt), ctrl_c_soon():
-            defs.greet("", 10**9)
+            defs.greet("", 10**9, places())
         self.assertEqual(held()[0], before)
 
 
@@ -200,13 +218,17 @@ class Tensors(Case):
         self.assertEqual([set(cells) for cells in (spent, maybe, kept, field)], [{1}, {1}, {3}, {3}])
         self.assertEqual(state.steps, 5)
 
-    def test_masks_cross(self) -> None:
-        v, wanted, seen = np.arange(6, dtype=np.uint8) % 3, np.arange(6) > 2, np.arange(12) == 0
-        given = seen[::2]
+    def test_masks_are_used_where_they_lie_and_any_byte_but_zero_is_true(self) -> None:
+        v, seen = np.arange(6, dtype=np.uint8) % 3, np.arange(12) == 0
+        wanted, given = np.array([0, 0, 0, 1, 255, 2], np.uint8).view(bool), seen[::2]
         same, large = defs.mark(v, wanted, given)
         self.assertIs(same, given)
-        assert_array_equal(np.flatnonzero(seen), [0, 10])
+        assert_array_equal(seen.view(np.uint8), [1, *[0] * 9, 1, 0])
         assert_array_equal(large, v > 1, strict=True)
+        # There is room for the result, and none for a copy.
+        v, seen = np.full(10**6, 2, np.uint8), np.zeros(2 * 10**6, bool)
+        bend.load(DEFS, max_memory=1_900_000).mark(v, v.view(bool), seen[::2])
+        self.assertEqual(seen.sum(), 10**6)
 
     def test_without_a_compiler_the_reducer_serves(self) -> None:
         module = bend.load(DEFS)

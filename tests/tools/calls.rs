@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
+use bend_net::interface::Passing;
 use tempfile::TempDir;
 
 use crate::install::{BINARY, first_block, shell};
@@ -43,7 +44,22 @@ fn every_type_crosses_to_c_and_every_error_is_a_value() {
         ./a.out",
     );
     finished.success();
-    assert_eq!(finished.stderr, "bend: `depth` is left out: its parameter `tree` has the recursive type `Tree`\n");
+    assert!(finished.stderr.starts_with("bend: `same` is left out: it has generic parameters, such as `A`, so "));
+    assert_eq!(finished.stderr.lines().count(), 1);
+}
+
+#[test]
+fn only_what_always_comes_back_is_written_in_place() {
+    let checked = bend_lang::check(&repository().join("tests/tools/given_back.bend"), &bend_lang::Disk).unwrap();
+    let (signatures, others) = checked.exports();
+    assert!(others.is_empty() && signatures.len() > 8, "{others:?}");
+    for signature in &signatures {
+        for param in &signature.params {
+            let passes = |wanted| signature.tensors(&param.ty).iter().any(|tensor| tensor.passing == wanted);
+            let expected = [param.name.contains("kept"), param.name.contains("copied")];
+            assert_eq!([Passing::InPlace, Passing::Owned].map(passes), expected, "`{}` of {signature}", param.name);
+        }
+    }
 }
 
 /// The package is put together as a wheel has it, around the module that Cargo has built for these tests.

@@ -35,6 +35,21 @@ static void data_crosses(void) {
   fails(defs_describe(module, list, (defs_maybe_i64){true, 1}, false, NULL), BEND_BAD_ARGUMENT, "`shapes` has the tag");
 }
 
+static void trees_cross(void) {
+  const defs_Tree one = {defs_Tree_Leaf, {{1}}}, two = {defs_Tree_Leaf, {{2}}}, *others[] = {&one, &two}, *turned;
+  defs_Tree root = {defs_Tree_Branch, {{0}}};
+  root.as.Branch.left = &one;
+  fails(defs_mirror(module, &root, NULL), BEND_BAD_ARGUMENT, "`tree` has a null pointer for a `Tree`");
+  root.as.Branch.right = &root;
+  fails(defs_mirror(module, &root, NULL), BEND_BAD_ARGUMENT, "`tree` has a part that holds itself");
+  root.as.Branch.right = &two;
+  root.as.Branch.others = (defs_list_Tree){others, 2};
+  assert(!defs_mirror(module, &root, &turned));
+  assert(turned->as.Branch.left->as.Leaf.weight == -2 && turned->as.Branch.others.items[1]->as.Leaf.weight == 2);
+  defs_mirror_free(&turned);
+  assert(!turned);
+}
+
 // A subnormal that is halfway between two, in cells that are read backwards and by columns.
 static void floats_keep_their_bits(void) {
   float before[9] = {0, 0x2p-149F}, after[9] = {0};
@@ -60,6 +75,7 @@ int main(void) {
   fails(defs_gather(module, both, 0, 5, &sum), BEND_FAIL_STOP, "index 7 is outside an extent of 5, at defs.bend:");
   assert(!defs_gather(module, both, 0, 8, &sum) && sum == 8);
   data_crosses();
+  trees_cross();
   floats_keep_their_bits();
 
   static int64_t cells[1000] = {5, 6};

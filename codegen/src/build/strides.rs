@@ -130,7 +130,9 @@ impl Graph<'_> {
     fn give(&mut self, export: &Export) {
         for (index, param) in export.signature.params.iter().enumerate() {
             let node = if let Type::Tensor(_) = param.ty { self.node(export.def, index) } else { HEAP };
-            for Views { all, .. } in param.ty.tensors().into_iter().map(|tensor| Views::dense(tensor.rank)) {
+            for Views { all, .. } in
+                export.signature.tensors(&param.ty).into_iter().map(|tensor| Views::dense(tensor.rank))
+            {
                 self.add(node, Views { all, strided: if param.is_strided { all } else { 0 } });
             }
         }

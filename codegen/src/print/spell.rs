@@ -58,7 +58,9 @@ pub fn literal(scalar: Scalar, bits: u64) -> String {
         Scalar::I64 if bits as i64 != i64::MIN => format!("{}ll", bits as i64),
         Scalar::I64 => format!("(i64){bits}ull"),
         Scalar::Nat | Scalar::U64 => format!("{bits}ull"),
-        Scalar::Enum | Scalar::Flag | Scalar::Case | Scalar::Char | Scalar::U8 | Scalar::U16 | Scalar::U32 => format!("{bits}u"),
+        Scalar::Enum | Scalar::Flag | Scalar::Case | Scalar::Char | Scalar::U8 | Scalar::U16 | Scalar::U32 => {
+            format!("{bits}u")
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! A library's header, and the C functions that it declares. `capi/src/layout.rs` lays the same types out.
 
+use std::collections::BTreeMap;
+
 use bend_lang::Unexported;
 use bend_net::Scalar;
 use bend_net::interface::{Data, Passing, Signature, Tensor, Type};
@@ -47,6 +49,9 @@ struct Writer {
     names: Names,
     /// Each type that has been declared, with its name.
     types: Vec<(Type, String)>,
+    /// The datatypes whose tags have been declared. The instances of a generic one share them.
+    tagged: FxHashSet<String>,
+    recursive: BTreeMap<u32, Type>,
     text: String,
 }
 
@@ -57,7 +62,9 @@ fn comment(text: &str) -> String {
 impl Header {
     pub fn new(name: &str, signatures: &[Signature], unexported: &[Unexported]) -> Header {
         let prefix = Names(FxHashSet::default()).fresh(name);
-        let mut writer = Writer { prefix, names: Names::new(), types: Vec::new(), text: String::new() };
+        let recursive = signatures.iter().flat_map(|signature| signature.recursive.clone()).collect();
+        let (types, tagged, text) = Default::default();
+        let mut writer = Writer { prefix, names: Names::new(), types, tagged, recursive, text };
         let [handle, open, close] = ["module", "open", "close"].map(|word| writer.global(word));
         let functions: Vec<_> = signatures.iter().map(|signature| writer.global(&signature.name)).collect();
 
@@ -76,7 +83,7 @@ impl Header {
                 (Names::new(), vec![format!("{handle} *module")], String::new());
             for param in &signature.params {
                 let (ty, local) = (writer.ty(&param.ty), locals.fresh(&param.name));
-                if param.ty.tensors().iter().any(|tensor| tensor.passing == Passing::InPlace) {
+                if signature.tensors(&param.ty).iter().any(|tensor| tensor.passing == Passing::InPlace) {
                     prototypes += &format!("// It writes `{local}` in place.\n");
                 }
                 params.push(format!("{ty} {local}"));
@@ -110,7 +117,8 @@ impl Header {
 }
 
 fn holds_memory(ty: &Type) -> bool {
-    matches!(ty, Type::String | Type::List(_) | Type::Tensor(_)) || ty.parts().into_iter().any(holds_memory)
+    matches!(ty, Type::String | Type::List(_) | Type::Tensor(_) | Type::Recursive(..))
+        || ty.parts().into_iter().any(holds_memory)
 }
 
 fn number(scalar: Scalar) -> &'static str {
@@ -137,7 +145,7 @@ fn word(ty: &Type) -> String {
         Type::List(_) => of_parts("list"),
         Type::Maybe(_) => of_parts("maybe"),
         Type::Tensor(tensor) => format!("{}_{}d", word(&Type::Number(tensor.cell)), tensor.rank),
-        Type::Data(data) => data.name.clone(),
+        Type::Data(Data { name, .. }) | Type::Recursive(_, name) => name.clone(),
         _ => ty.to_string().to_lowercase(),
     }
 }
@@ -172,10 +180,11 @@ impl Writer {
             &Type::Number(scalar) => return number(scalar).into(),
             Type::String => return "bend_string".into(),
             Type::Tensor(tensor) => return self.tensor(&ty, tensor),
+            &Type::Recursive(key, _) => return self.pointer(&ty, key),
             Type::Tuple(parts) => {
                 parts.iter().enumerate().map(|(at, part)| format!("  {} _{at};\n", self.ty(part))).collect()
             }
-            Type::List(element) => format!("  const {} *items;\n  size_t length;\n", self.ty(element)),
+            Type::List(element) => format!("  {} const *items;\n  size_t length;\n", self.ty(element)),
             Type::Maybe(value) => format!("  bool is_some;\n  {} value;\n", self.ty(value)),
             Type::Data(data) => self.members(data),
         };
@@ -183,6 +192,18 @@ impl Writer {
         self.text += &format!("typedef struct {{\n{members}}} {name};\n\n");
         self.types.push((ty, name.clone()));
         name
+    }
+
+    /// A value of a recursive type is a pointer to its struct.
+    fn pointer(&mut self, ty: &Type, key: u32) -> String {
+        let name = self.global(&word(ty));
+        let pointer = format!("{name} const *");
+        self.text += &format!("typedef struct {name} {name};\n");
+        self.types.push((ty.clone(), pointer.clone()));
+        let Type::Data(data) = self.recursive[&key].clone() else { unreachable!("only a datatype holds itself") };
+        let members = self.members(&data);
+        self.text += &format!("struct {name} {{\n{members}}};\n\n");
+        pointer
     }
 
     /// All libraries have one type for it.
@@ -212,8 +233,7 @@ impl Writer {
             let fields = self.fields(&variant.fields, "      ");
             cases += &format!("    struct {{\n{fields}    }} {};\n", names.fresh(&variant.name));
         }
-        let is_alike = |(other, _): &(Type, String)| matches!(other, Type::Data(other) if other.name == data.name);
-        if !self.types.iter().any(is_alike) {
+        if self.tagged.insert(data.name.clone()) {
             let tags: Vec<_> =
                 data.variants.iter().map(|it| self.global(&format!("{}_{}", data.name, it.name))).collect();
             self.text += &format!("enum {{ {} }};\n", tags.join(", "));

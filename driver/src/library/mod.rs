@@ -66,8 +66,10 @@ fn library_source(header: &Header, run_time_bytes: usize, payload_bytes: usize) 
 /// Those that may use a caller's cells where they lie, for any strides.
 fn strided(dense: &[Signature]) -> Vec<Signature> {
     let mut signatures = dense.to_vec();
-    for param in signatures.iter_mut().flat_map(|signature| &mut signature.params) {
-        param.is_strided = param.ty.tensors().iter().any(|tensor| tensor.passing != Passing::Owned);
+    for (signature, original) in signatures.iter_mut().zip(dense) {
+        for param in &mut signature.params {
+            param.is_strided = original.tensors(&param.ty).iter().any(|tensor| tensor.passing != Passing::Owned);
+        }
     }
     signatures.retain(|signature| signature.params.iter().any(|param| param.is_strided));
     signatures

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread::{self, JoinHandle};
 
-use bend_runtime::call::Value;
+use bend_runtime::call::Answer;
 use bend_runtime::schedule::{Accelerator, Engine, ShouldStop, TICK};
 use crossbeam::channel::{self, RecvTimeoutError, Sender};
 use parking_lot::Mutex;
@@ -13,7 +13,7 @@ use super::engines::OfProcess;
 use crate::Error;
 
 pub type Open = Arc<dyn Fn() -> Result<Box<dyn Accelerator>, Error> + Send + Sync>;
-type Call<'a> = &'a (dyn Fn(&mut Engine, Option<ShouldStop>) -> Result<Value, Error> + Sync);
+type Call<'a> = &'a (dyn Fn(&mut Engine, Option<ShouldStop>) -> Result<Answer, Error> + Sync);
 
 pub struct OnDevice {
     open: Open,
@@ -30,7 +30,7 @@ struct Server {
 struct Request {
     call: Call<'static>,
     is_cancelled: Arc<AtomicBool>,
-    reply: Sender<Result<Value, Error>>,
+    reply: Sender<Result<Answer, Error>>,
 }
 
 impl OnDevice {
@@ -43,7 +43,7 @@ impl OnDevice {
         max_memory: Option<u64>,
         mut should_stop: Option<ShouldStop>,
         call: Call,
-    ) -> Result<Value, Error> {
+    ) -> Result<Answer, Error> {
         if !self.server.is_here() {
             return Err(Error::platform("a child of `fork` cannot use its parent's device: start it by `spawn`"));
         }

@@ -15,7 +15,7 @@ use std::{process, thread};
 use bend_cuda::driver::Device;
 use bend_lang::{Failure, Unexported};
 use bend_net::interface::Signature;
-use bend_runtime::call::{Arguments, Value};
+use bend_runtime::call::{Answer, Arguments};
 use bend_runtime::schedule::ShouldStop;
 
 use self::engines::Engines;
@@ -116,7 +116,7 @@ impl Module {
         arguments: &Arguments,
         should_stop: Option<ShouldStop>,
         warn: &mut dyn FnMut(&str),
-    ) -> Result<Value, Error> {
+    ) -> Result<Answer, Error> {
         let version = self.find(def, arguments).map_or_else(|| self.compile(def, arguments, warn), Ok)?;
         version.unit.call(version.export, &self.engines, arguments, should_stop)
     }

@@ -7,7 +7,7 @@ use bend_io::World;
 use bend_net::interface::{Export, Signature};
 use bend_net::{Book, Program, optimise};
 use bend_runtime::assemble::assemble;
-use bend_runtime::call::{Arguments, Value};
+use bend_runtime::call::{Answer, Arguments};
 use bend_runtime::schedule::{Code, Engine, FusedRules, ShouldStop};
 use bend_toolchain::{Language, compiler_path};
 
@@ -21,6 +21,8 @@ pub struct Unit {
     book: Book,
     code: Code,
     device: Option<OnDevice>,
+    /// Whether it uses ranks under a launcher, where each process would take itself for the only one.
+    is_one_of_many: bool,
     /// How it falls short of the back end that was asked for.
     pub(super) warnings: Vec<String>,
 }
@@ -30,7 +32,8 @@ impl Unit {
         let fused = rules.map(|rules| Arc::new(rules) as _);
         let code = Code { words: assemble(&program), fused, sites: program.sites(), device: None };
         let Program::Compiled(book) = program else { unreachable!("exports come from the compiler") };
-        Unit { book, code, device: None, warnings: Vec::new() }
+        let is_one_of_many = bend_io::uses_ranks(&book) && bend_ranks::is_launched();
+        Unit { book, code, device: None, is_one_of_many, warnings: Vec::new() }
     }
 
     pub(crate) fn of_bundle(bundle: Bundle) -> Result<Unit, Error> {
@@ -78,7 +81,10 @@ impl Unit {
         engines: &Engines,
         arguments: &Arguments,
         should_stop: Option<ShouldStop>,
-    ) -> Result<Value, Error> {
+    ) -> Result<Answer, Error> {
+        if self.is_one_of_many && self.book.exports[export].signature.is_action {
+            return Err(Error::platform("a call cannot use the launcher's ranks: start this program by `bend run`"));
+        }
         let call = |engine: &mut Engine, should_stop: Option<ShouldStop>| {
             engine.call(
                 (&self.code, &self.book, &self.book.exports[export]),

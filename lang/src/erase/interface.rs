@@ -1,5 +1,7 @@
 //! The signature of a def as another language sees it, or the reason why it has none.
 
+use std::collections::BTreeMap;
+
 use bend_net::interface::{Data, Param, Passing, Signature, Tensor, Type, Variant};
 use bend_net::{MOST_RANK, Scalar};
 
@@ -15,21 +17,28 @@ const DEEPEST: usize = 32;
 /// Base's other datatypes are models of what the machine holds in another form, or keep an invariant.
 const PLAIN_IN_BASE: [&str; 4] = ["Cmp", "Either", "Maybe", "Result"];
 
+const FIX_THEM: &str = "so write a def that calls it with fixed ones";
+
+/// The recursive datatypes that a program's signatures have shown so far, each with its arguments.
+#[derive(Default)]
+pub(crate) struct Recursions(Vec<(DefId, Thunk)>);
+
 /// No parameter is yet [`Passing::InPlace`].
-pub(crate) fn interface(definitions: &Definitions, def: DefId) -> Result<Signature, String> {
+pub(crate) fn interface(definitions: &Definitions, def: DefId, known: &mut Recursions) -> Result<Signature, String> {
     let book = &definitions.book;
     let function = book.def(def).function().expect("only a def is exported");
     if function.templates() > 0 {
-        return Err("it is a template".into());
+        return Err(format!("it has `~` parameters, {FIX_THEM}"));
     }
-    let mut reader = Reader { book, shapes: Shapes::new(definitions), path: Vec::new(), parts: 0 };
+    let (path, recursive) = Default::default();
+    let mut reader = Reader { book, shapes: Shapes::new(definitions), path, parts: 0, known, recursive };
     let (mut ty, mut env, mut params) = (&function.ty, Env::default(), Vec::new());
     while let Form::Pi(binder, domain, result) = ty.form()
         && params.len() < function.arity as usize
     {
         let name = book.name(*binder).to_owned();
         if binder.quantity == Quantity::Erased {
-            return Err(format!("its parameter `{name}` is erased"));
+            return Err(format!("it has generic parameters, such as `{name}`, {FIX_THEM}"));
         }
         let domain = reader.ty(&Thunk::written(domain, &env));
         let domain = domain.map_err(|what| format!("its parameter `{name}` has {what}"))?;
@@ -39,7 +48,8 @@ pub(crate) fn interface(definitions: &Definitions, def: DefId) -> Result<Signatu
     let whole = Thunk::written(ty, &env);
     let answer = is_action(definitions, &whole).then(|| reader.answer_of(&whole)).flatten();
     let result = reader.ty(answer.as_ref().unwrap_or(&whole)).map_err(|what| format!("its result has {what}"))?;
-    Ok(Signature { name: book.def(def).name.to_string(), params, result, is_action: answer.is_some() })
+    let name = book.def(def).name.to_string();
+    Ok(Signature { name, params, result, is_action: answer.is_some(), recursive: reader.recursive })
 }
 
 struct Reader<'p> {
@@ -48,6 +58,12 @@ struct Reader<'p> {
     /// The datatypes around the one at hand, each with its arguments.
     path: Vec<(DefId, Thunk)>,
     parts: usize,
+    known: &'p mut Recursions,
+    recursive: BTreeMap<u32, Type>,
+}
+
+fn position(shapes: &mut Shapes, types: &[(DefId, Thunk)], datatype: DefId, ty: &Thunk) -> Option<usize> {
+    types.iter().position(|(other, other_ty)| *other == datatype && shapes.same(other_ty, ty))
 }
 
 impl Reader<'_> {
@@ -69,8 +85,14 @@ impl Reader<'_> {
             Some(Value::Kind(_) | Value::Quant | Value::Equal(_)) => return Err("a type or a proof in it".into()),
             _ => return Err("a type that is opaque, or depends on a value".into()),
         };
-        if self.path.iter().any(|(outer, outer_ty)| *outer == datatype && self.shapes.same(outer_ty, ty)) {
-            return Err(format!("the recursive type `{}`", self.book.def(datatype).name));
+        let def = self.book.def(datatype);
+        let reference = |key: usize| Type::Recursive(key as u32, def.name.to_string());
+        // Every circle goes through one of the program's own types, so a list or a `Maybe` on it stays what it is.
+        if !def.in_base && position(&mut self.shapes, &self.path, datatype, ty).is_some() {
+            return Ok(reference(position(&mut self.shapes, &self.known.0, datatype, ty).unwrap_or_else(|| {
+                self.known.0.push((datatype, ty.clone()));
+                self.known.0.len() - 1
+            })));
         }
         if self.parts > MOST_PARTS || self.path.len() == DEEPEST {
             return Err(format!("a type of more than {MOST_PARTS} parts, or {DEEPEST} levels"));
@@ -78,7 +100,9 @@ impl Reader<'_> {
         self.path.push((datatype, ty.clone()));
         let read = self.datatype(datatype, &params);
         self.path.pop();
-        read
+        let Some(key) = position(&mut self.shapes, &self.known.0, datatype, ty) else { return read };
+        self.recursive.insert(key as u32, read?);
+        Ok(reference(key))
     }
 
     fn datatype(&mut self, datatype: DefId, params: &[Thunk]) -> Result<Type, String> {
@@ -119,6 +143,9 @@ impl Reader<'_> {
         let cell = match self.ty(cell)? {
             Type::Bool => Scalar::Flag,
             Type::Number(scalar) if !matches!(scalar, Scalar::Nat | Scalar::Char) => scalar,
+            other @ (Type::Tuple(_) | Type::Data(_)) => {
+                return Err(format!("a tensor of `{other}`, so use a tensor of numbers for each field"));
+            }
             other => {
                 return Err(format!("a tensor of `{other}`, and only those of fixed-width numbers and `Bool` cross"));
             }

@@ -10,7 +10,7 @@ mod tensor;
 
 use std::rc::Rc;
 
-pub(crate) use interface::interface;
+pub(crate) use interface::{Recursions, interface};
 pub(crate) use printable::{is_action, is_printable};
 use rustc_hash::FxHashMap;
 pub(crate) use shape::{declared_shapes, is_live};

@@ -23,8 +23,7 @@ pub(crate) fn lower_exports(
     lowering.book.main = lowering.define("start".into(), &[], |_, _| vec![Port::constructor(Known::Unit.into())]);
     let perform = signatures.iter().any(|signature| signature.is_action).then(|| lowering.define_perform());
     for (&def, mut signature) in defs.iter().zip(signatures.iter().cloned()) {
-        let types = signature.params.iter_mut().map(|param| &mut param.ty);
-        types.chain([&mut signature.result]).for_each(|ty| lowering.number_constructors(ty));
+        signature.types_mut().for_each(|ty| lowering.number_constructors(ty));
         let params = vec![Type::Any; signature.params.len()];
         let def = lowering.define(format!("{}$export", signature.name), &params, |builder, params| {
             let result = builder.call(def, params.into_iter().map(Value::Port).collect());

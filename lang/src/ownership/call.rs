@@ -42,12 +42,24 @@ impl Frame<'_, '_> {
             return self.call_unknown(&[function.clone(), argument]);
         }
         let call = |Variant { tag, fields }: &Variant| {
+            if let Tag::Answer(def) = *tag {
+                self.answer(def, fields, &argument);
+                return Some(Value::UNKNOWN);
+            }
             let Tag::Lambda(def, param) = *tag else { return None };
             let arguments = fields.iter().chain([&argument]).cloned().collect();
             Some(self.consult(Routine { def, lambda: Some(param) }, arguments, false, None))
         };
         let results = function.variants().iter().filter_map(call).collect();
         self.merge_all(results)
+    }
+
+    /// Accounts for the end of an action that another language has called.
+    pub fn answer(&mut self, def: DefId, given: &[Value], result: &Value) {
+        let held = result.certain_regions();
+        let is_held = |view: &Value| matches!(view, Value::View { region, .. } if held.contains(region));
+        let withheld = (0..given.len()).filter(|&position| *result != Value::Never && !is_held(&given[position]));
+        self.trace.withheld.extend(withheld.map(|position| (def, position)));
     }
 
     /// Accounts for a call of a closure by code that is not followed.
@@ -74,7 +86,7 @@ impl Frame<'_, '_> {
         let (key, binding) = loop {
             let (pattern, binding) = Pattern::of_arguments(&arguments, &self.cuts);
             let has_spare_loan = Loans::of(&pattern.values).another().is_some();
-            let key = Key { routine, arguments: pattern, is_open };
+            let key = Key { routine, arguments: pattern, is_open, is_performed: false };
             match self.solver.room_for(&key) {
                 Detail::NoRecursion if !is_cut => {
                     arguments = arguments.iter().map(|argument| self.coarsen(argument, Detail::NoRecursion)).collect();
@@ -100,7 +112,8 @@ impl Frame<'_, '_> {
     /// The one context that covers every call of a routine.
     fn consult_blindly(&mut self, routine: Routine, arguments: &[Value], site: Option<Site>) -> Value {
         let (unknown, _) = Pattern::of_arguments(&vec![Value::UNKNOWN; arguments.len()], &self.cuts);
-        let (callee, _) = self.solver.summary(Key { routine, arguments: unknown, is_open: true }, self.id);
+        let (callee, _) =
+            self.solver.summary(Key { routine, arguments: unknown, is_open: true, is_performed: false }, self.id);
         self.trace.calls.push((callee, site));
         self.call_unknown(arguments)
     }

@@ -61,9 +61,14 @@ impl<'s, 'a> Frame<'s, 'a> {
         for (&param, argument) in params.iter().zip(&key.arguments.values) {
             frame.bind(param, argument.clone());
             let given = frame.values[&param].regions();
-            frame.trace.origins.extend(given.into_iter().map(|region| (region, Origin::Given(param))));
+            frame.trace.origins.extend(given.iter().map(|&region| (region, Origin::Given(param))));
+            frame.trace.given.push(given);
         }
-        let result = frame.expr(body);
+        let mut result = frame.expr(body);
+        if key.is_performed {
+            let given = frame.trace.given.iter().flatten().map(|&region| Value::View { region, cells: Loans::NONE });
+            result = frame.apply(&result, Value::one(Tag::Answer(key.routine.def), given.collect()));
+        }
         frame.trace.gives_back = result.regions_in_data();
         frame.trace.always_gives_back = result.certain_regions();
 
@@ -111,8 +116,7 @@ impl<'s, 'a> Frame<'s, 'a> {
 
     /// Adds what a shape says. A view that was unknown gets a region of its own, so as to be followed from here on.
     pub fn refine(&mut self, value: Value, shape: &Shape, origin: Origin) -> Value {
-        let in_cells =
-            |cell: &Shape, loans| if cell.is_scalar() { Loans::NONE } else { loans };
+        let in_cells = |cell: &Shape, loans| if cell.is_scalar() { Loans::NONE } else { loans };
         match (shape, &value) {
             (_, Value::Never) => Value::Never,
             _ if shape.is_scalar() => Value::Nothing,

@@ -30,8 +30,8 @@ pub(crate) use scope::Scope;
 
 use self::describe::Words;
 use self::solution::Solution;
-use self::solve::ContextId;
-use self::trace::{Event, Origin};
+use self::solve::{ContextId, Solver};
+use self::trace::Event;
 use crate::diagnostic::Diagnostic;
 use crate::source::SourceMap;
 use crate::typed::{DefId, Program, Site};
@@ -77,32 +77,36 @@ pub(crate) fn analyse(program: &dyn Program, scope: &Scope, sources: &SourceMap)
     }
 }
 
-/// What holds when these defs are called with any arguments. For each of their parameters, it also counts the views in
-/// it that every result holds.
-pub(crate) fn from_outside(
+/// What holds when these defs are called with any arguments.
+pub(crate) fn from_outside(program: &dyn Program, scope: &Scope, sources: &SourceMap, defs: &[DefId]) -> Facts {
+    let enter = |solver: &mut Solver| defs.iter().filter_map(|&def| solver.enter(def, false)).collect();
+    Facts::of(&Solution::from(program, scope, sources, enter))
+}
+
+/// For each view in each parameter of each def, whether every result holds it. With a def comes whether it gives an
+/// action, whose own result then counts.
+pub(crate) fn given_back(
     program: &dyn Program,
     scope: &Scope,
     sources: &SourceMap,
-    defs: &[DefId],
-) -> (Facts, Vec<Vec<usize>>) {
+    defs: &[(DefId, bool)],
+) -> Vec<Vec<Vec<bool>>> {
     let mut roots = Vec::new();
     let solution = Solution::from(program, scope, sources, |solver| {
-        roots.extend(defs.iter().map(|&def| solver.enter(def)));
+        roots.extend(defs.iter().map(|&(def, is_action)| solver.enter(def, is_action)));
         roots.iter().flatten().copied().collect()
     });
-    let given_back = |(&def, root): (&DefId, Option<ContextId>)| {
-        let signature = program.signature(def);
-        let mut counts = vec![0; signature.params.len()];
-        if let Some(trace) = root.filter(|_| !signature.is_unsafe).map(|root| &solution.contexts[root.0].trace) {
-            for (region, origin) in &trace.origins {
-                if let Origin::Given(param) = origin {
-                    counts[param.0 as usize] += usize::from(trace.always_gives_back.contains(region));
-                }
-            }
-        }
-        counts
+    let withheld: Vec<_> = solution.reached().flat_map(|context| context.trace.withheld.iter().copied()).collect();
+    let of_def = |(&(def, is_action), root): (&(DefId, bool), Option<ContextId>)| {
+        let Some(root) = root.filter(|_| !program.signature(def).is_unsafe) else { return Vec::new() };
+        let (trace, mut positions) = (&solution.contexts[root.0].trace, 0..);
+        let is_held = |(region, position)| match is_action {
+            true => !withheld.contains(&(def, position)),
+            false => trace.always_gives_back.contains(region),
+        };
+        trace.given.iter().map(|views| views.iter().zip(&mut positions).map(is_held).collect()).collect()
     };
-    (Facts::of(&solution), defs.iter().zip(roots).map(given_back).collect())
+    defs.iter().zip(roots).map(of_def).collect()
 }
 
 /// What the variable that is bound at `binder` owns, in each of the ways in which its def is called.

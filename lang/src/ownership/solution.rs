@@ -33,7 +33,11 @@ impl<'a> Solution<'a> {
     /// Starts from `main`, and from each def that nothing calls.
     pub fn find(program: &'a dyn Program, scope: &Scope, sources: &'a SourceMap) -> Self {
         Self::from(program, scope, sources, |solver| {
-            scope.defs.iter().filter_map(|&def| if solver.has_called(def) { None } else { solver.enter(def) }).collect()
+            scope
+                .defs
+                .iter()
+                .filter_map(|&def| if solver.has_called(def) { None } else { solver.enter(def, false) })
+                .collect()
         })
     }
 

@@ -43,6 +43,8 @@ pub(super) struct Key {
     pub arguments: Pattern,
     /// Whether the caller is unknown, and so may call any closure in the result.
     pub is_open: bool,
+    /// Whether the result is an action, which the caller runs.
+    pub is_performed: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -114,10 +116,10 @@ impl<'a> Solver<'a> {
     }
 
     /// Solves for a call of `def` from outside the program.
-    pub fn enter(&mut self, def: DefId) -> Option<ContextId> {
+    pub fn enter(&mut self, def: DefId, is_performed: bool) -> Option<ContextId> {
         let arguments = vec![Value::UNKNOWN; self.source(def)?.signature.params.len()];
         let (arguments, _) = Pattern::of_arguments(&arguments, &Cuts::new());
-        let root = self.context(Key { routine: Routine { def, lambda: None }, arguments, is_open: true });
+        let root = self.context(Key { routine: Routine { def, lambda: None }, arguments, is_open: true, is_performed });
         while let Some(id) = self.stale.pop() {
             self.refresh(id);
         }

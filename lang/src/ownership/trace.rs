@@ -21,6 +21,10 @@ pub(super) struct Trace {
     pub gives_back: Vec<Region>,
     /// Those of them that no result lacks.
     pub always_gives_back: Vec<Region>,
+    /// The views in each parameter.
+    pub given: Vec<Vec<Region>>,
+    /// The fields of a def's [`Tag::Answer`](super::value::Tag::Answer) that it may be called without, by their positions.
+    pub withheld: Vec<(DefId, usize)>,
 }
 
 pub(super) enum Event {

@@ -40,6 +40,9 @@ pub(super) enum Tag {
     Constructor(CtorId),
     /// The lambda of this def that binds this variable.
     Lambda(DefId, Var),
+    /// The continuation by which this def's action answers another language. Its fields are the views that the def was given,
+    /// which it does not own.
+    Answer(DefId),
     /// Stands for [`Value::Nothing`], whatever its constructor.
     Empty,
 }
@@ -150,15 +153,15 @@ impl Value {
         data.flat_map(|variant| &variant.fields).flat_map(Value::regions_in_data).collect()
     }
 
-    /// Also leaves out those in a constructor that the value may not have.
+    /// Also leaves out those that one of its constructors lacks.
     pub fn certain_regions(&self) -> Vec<Region> {
-        match (self, self.variants()) {
-            (&Value::View { region, .. }, _) => vec![region],
-            (_, [only]) if !matches!(only.tag, Tag::Lambda(..)) => {
-                only.fields.iter().flat_map(Value::certain_regions).collect()
-            }
-            _ => Vec::new(),
-        }
+        let Value::OneOf(variants) = self else { return self.regions() };
+        let held = |variant: &Variant| match variant.tag {
+            Tag::Lambda(..) => Vec::new(),
+            _ => variant.fields.iter().flat_map(Value::certain_regions).collect(),
+        };
+        let common = |all: Vec<Region>, own: Vec<Region>| all.into_iter().filter(|it| own.contains(it)).collect();
+        variants.iter().map(held).reduce(common).unwrap_or_default()
     }
 
     pub fn lambdas(&self) -> Vec<Tag> {

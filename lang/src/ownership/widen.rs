@@ -29,8 +29,10 @@ impl Frame<'_, '_> {
                 Tag::Lambda(..) if !may_duplicate => fields.clone(),
                 _ => fields.iter().map(|field| self.forget_as(field, may_duplicate)).collect(),
             };
-            if let Tag::Lambda(def, param) = *tag {
-                self.release(def, param, fields);
+            match *tag {
+                Tag::Lambda(def, param) => self.release(def, param, fields),
+                Tag::Answer(def) => self.answer(def, &fields, &Value::UNKNOWN),
+                _ => {}
             }
         }
         if value.is_empty() { value.clone() } else { Value::Unknown(value.loans()) }

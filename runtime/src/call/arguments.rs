@@ -1,7 +1,7 @@
 //! A call's arguments, and the tests that each of the caller's arrays must pass.
 
-use super::Value;
 use super::overlap::{overlap, repeats_a_cell};
+use super::{Node, Value};
 use bend_machine::cell::cell_size;
 use bend_machine::geometry::{MOST_RANK, View};
 use bend_machine::term::Addr;
@@ -52,6 +52,7 @@ pub struct Arguments<'a> {
     signature: &'a Signature,
     /// One for each parameter, of its type. An array belongs to the parameter that is next when it is added.
     pub values: Vec<Value>,
+    pub nodes: Vec<Node>,
     /// Each with its parameter.
     pub(super) arrays: Vec<(usize, Array)>,
     /// Those of them that the def writes.
@@ -59,10 +60,16 @@ pub struct Arguments<'a> {
     strided: Vec<usize>,
 }
 
+impl Refusal {
+    pub fn circle() -> Refusal {
+        Refusal::Value("has a part that holds itself".into())
+    }
+}
+
 impl<'a> Arguments<'a> {
     pub fn new(signature: &'a Signature) -> Arguments<'a> {
-        let (arrays, written, strided) = Default::default();
-        Arguments { signature, values: Vec::with_capacity(signature.params.len()), arrays, written, strided }
+        let (nodes, arrays, written, strided) = Default::default();
+        Arguments { signature, values: Vec::with_capacity(signature.params.len()), nodes, arrays, written, strided }
     }
 
     pub fn array(&self, number: usize) -> &Array {

@@ -3,11 +3,13 @@
 //! Each language converts to and from [`Value`], and all the rules for a caller's arrays are here.
 
 mod arguments;
+mod nodes;
 mod overlap;
 mod read;
 mod write;
 
 pub use arguments::{Arguments, Array, Description, Refusal, dtype_name};
+pub use nodes::{Node, Walk};
 
 use crate::Error;
 use crate::host::Heap;
@@ -26,10 +28,18 @@ pub enum Value {
     Items(Vec<Value>),
     /// The position of a constructor in its datatype, and its fields.
     Variant(usize, Vec<Value>),
+    /// A value of a recursive type: its place among the nodes of the [`Arguments`] or the [`Answer`].
+    Node(usize),
     /// One of the caller's arrays, numbered as [`Arguments::add_array`] took them.
     Given(usize),
     /// A tensor that the call has made. Its cells last as long as the other field, whatever becomes of the engine.
     Made(Box<Array>, Box<dyn Send + Sync>),
+}
+
+/// What a call gives.
+pub struct Answer {
+    pub value: Value,
+    pub nodes: Vec<Node>,
 }
 
 /// Runs an action to its end, for its result.
@@ -43,10 +53,15 @@ impl Engine {
         arguments: &Arguments,
         should_stop: Option<ShouldStop>,
         perform: Perform,
-    ) -> Result<Value, Error> {
+    ) -> Result<Answer, Error> {
         let signature = &export.signature;
         self.evaluate(code, should_stop, |cpu| {
-            let mut crossing = Crossing { book, arguments, in_place: Vec::new(), readers: Vec::new() };
+            let (in_place, readers, written, walk) = Default::default();
+            let mut crossing = Crossing { book, arguments, in_place, readers, written, walk };
+            for Node { ty, value } in arguments.nodes.iter().rev() {
+                let term = crossing.write(cpu, &signature.recursive[ty], value);
+                crossing.written.push(term);
+            }
             let values = signature.params.iter().zip(&arguments.values);
             let terms: Vec<_> = values.map(|(param, value)| crossing.write(cpu, &param.ty, value)).collect();
             let mut heap = Heap::new(cpu)?;
@@ -56,9 +71,13 @@ impl Engine {
             }
             let root = heap.into_root();
             cpu.machine.deallocate(root, 1);
-            let result = crossing.read(cpu, &signature.result, result);
+            let value = crossing.read(cpu, &signature.result, result);
+            while let Some((ty, term)) = crossing.walk.resume() {
+                let value = crossing.read(cpu, &signature.recursive[&ty], term);
+                crossing.walk.finish(value);
+            }
             crossing.readers.into_iter().for_each(|reader| cpu.machine.release(reader));
-            Ok(result)
+            Ok(Answer { value, nodes: crossing.walk.nodes })
         })
     }
 }
@@ -70,4 +89,7 @@ struct Crossing<'a> {
     in_place: Vec<(usize, View)>,
     /// A reader of each array that is lent. While it lives, a thaw copies.
     readers: Vec<Term>,
+    /// The terms of the arguments' nodes, from the last.
+    written: Vec<Term>,
+    walk: Walk<Term>,
 }

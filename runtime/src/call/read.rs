@@ -7,8 +7,8 @@ use bend_machine::known::Known;
 use bend_machine::object::enum_term;
 use bend_machine::state::Machine;
 use bend_machine::term::{Addr, Tag, Term};
-use bend_net::interface::{Data, Passing, Tensor, Type};
 use bend_net::CtorId;
+use bend_net::interface::{Data, Passing, Tensor, Type};
 
 fn open<const FIELDS: usize>(machine: &mut Machine, object: Term) -> [Term; FIELDS] {
     let fields = std::array::from_fn(|index| machine.field(object, index as u32));
@@ -56,6 +56,7 @@ impl Crossing<'_> {
                 items.push(self.read(cpu, ty, value));
             }
             Type::Data(data) => return self.read_data(cpu, data, term),
+            &Type::Recursive(ty, _) => return self.walk.defer(ty, term),
             Type::Tensor(ty) => return self.read_tensor(cpu, ty, term),
         }
         Value::Items(items)

@@ -43,6 +43,7 @@ impl Crossing<'_> {
                 object(cpu.machine, Known::Some as u32, &[value])
             }),
             (Type::Data(data), Value::Variant(index, fields)) => self.variant(cpu, &data.variants[*index], fields),
+            (_, &Value::Node(node)) => self.written[self.arguments.nodes.len() - 1 - node],
             (Type::Tensor(ty), &Value::Given(number)) => self.tensor(cpu, ty, number),
             _ => unreachable!("an argument has its parameter's type"),
         }

@@ -221,17 +221,18 @@ impl Rule<'_, '_> {
 
     /// Gives the old cell, as it was stored.
     pub(super) fn swap(&mut self, [view, index]: [Operand; 2], value: Operand) -> Operand {
-        let ty = match (value, self.b.ty(value)) {
-            (Operand::FALSE | Operand::TRUE, _) => Type::FLAG,
-            (Operand::Const(Scalar::Enum, id), _) => {
-                if self.conventions.book.constructor(CtorId(id as u32)).is_enum { Type::CASE } else { Type::Term }
-            }
-            (_, ty @ Type::Scalar(_)) if ty != Type::BOOL => stored(ty),
-            _ => {
-                let term = convert(&mut self.b, value, Type::Term);
-                return self.b.get(Routine::SwapCell, &[view, index, term]);
-            }
-        };
+        let ty =
+            match (value, self.b.ty(value)) {
+                (Operand::FALSE | Operand::TRUE, _) => Type::FLAG,
+                (Operand::Const(Scalar::Enum, id), _) => {
+                    if self.conventions.book.constructor(CtorId(id as u32)).is_enum { Type::CASE } else { Type::Term }
+                }
+                (_, ty @ Type::Scalar(_)) if ty != Type::BOOL => stored(ty),
+                _ => {
+                    let term = convert(&mut self.b, value, Type::Term);
+                    return self.b.get(Routine::SwapCell, &[view, index, term]);
+                }
+            };
         let (old, new) = (self.b.load(Field::whole(ty), view, index, ty), convert(&mut self.b, value, ty));
         self.b.store(Field::whole(ty), view, index, new);
         old

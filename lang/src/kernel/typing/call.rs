@@ -259,7 +259,9 @@ impl<'s> Typer<'_, 's> {
             (None, Head::Unknown(_)) => Err(Problem::CannotInfer("these cells")
                 .at(self.at)
                 .help("write the type of the owned tensor where it is named: `x: Tile<F32> <- IO.try(..)`")),
-            (None, _) => Err(self.wrong_kind("cells that are numbers or `Bool`s, or else a `Dtype` as the first argument", cell)),
+            (None, _) => {
+                Err(self.wrong_kind("cells that are numbers or `Bool`s, or else a `Dtype` as the first argument", cell))
+            }
         }
     }
 

@@ -80,7 +80,7 @@ impl<'s> Typer<'_, 's> {
         })
     }
 
-    fn run(&mut self, action: Value<'s>) -> Result<Value<'s>> {
+    fn run(&mut self, mut action: Value<'s>) -> Result<Value<'s>> {
         self.refuse_in_parallel("a `parallel for` has no effects")?;
         if !self.is_action {
             let help = "give it the type `IO(..)`; to look at a value in any kernel, write `trace(e)`";
@@ -89,9 +89,27 @@ impl<'s> Typer<'_, 's> {
                 .related(self.header.name.span, "this one has another type")
                 .help(help));
         }
+        self.compute_text_first(&mut action)?;
         let result = self.temporary(self.known(&action.ty).args[0].clone());
         self.push(tree::Statement::Run(result, action));
         Ok(self.value_of(result))
+    }
+
+    /// A view that is lent round an action is thawed after it, and is then no longer proved to be the one that the kernel
+    /// was given. An action that takes only text, as printing does, needs no such loan.
+    fn compute_text_first(&mut self, action: &mut Value<'s>) -> Result<()> {
+        if let tree::Form::Call { args, .. } = &mut action.form
+            && let [text] = &mut args[..]
+            && self.known(&text.ty) == self.string_type()
+            && !self.frames[self.depth()].loans.is_empty()
+            && self.known(&self.type_of(self.result)) != self.unit_type()
+        {
+            let computed = self.temporary(self.string_type());
+            let value = std::mem::replace(text, self.value_of(computed));
+            self.push(tree::Statement::Assign(Pattern::Var(computed), value));
+            self.end_unpinned_loans()?;
+        }
+        Ok(())
     }
 
     fn effect(&mut self, target: Expr<'s>, ty: Option<ast::Expr<'s>>, action: Expr<'s>) -> Result<()> {
