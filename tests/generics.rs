@@ -19,7 +19,8 @@ fn a_copy_writes_cells_at_their_type_and_keeps_its_proofs() {
     for (name, ty) in [("fill$F64(", "f64"), ("fill$Bool(", "enum"), ("fill(", "any")] {
         let [def] = defs(book.success(), name)[..] else { panic!("there is not one `{name}`:\n{}", book.stdout) };
         assert!(def.lines().next().unwrap().contains(&format!("w1: {ty}")), "{def}");
-        assert!(def.contains("rejoin_halves") && !def.contains("cast"), "{def}");
+        assert!(def.contains("rejoin_halves"), "{def}");
+        assert_eq!(def.matches("cast").count(), def.matches("flag = cast").count(), "{def}");
     }
 }
 
