@@ -97,6 +97,11 @@ impl<'a> Layout<'a> {
         Err(Failure::damaged(format!("nothing, as in {model}"), text(row, column)).within(self.place(row, column)))
     }
 
+    /// Whether the table has one column, and reaches this row.
+    pub fn is_lone_column_at(&self, row: &Row) -> bool {
+        self.is_used.len() == 1 && self.header.as_ref().is_none_or(|header| header.line() < row.line())
+    }
+
     pub fn place(&self, row: &Row, column: usize) -> String {
         let name = self.header.as_ref().map(|header| header.name(column)).filter(|name| !name.is_empty());
         let name = name.map_or(String::new(), |name| format!(" ({})", quoted(&name)));

@@ -37,6 +37,9 @@ fn parse(text: &[u8], dtype: Dtype, names: &[String]) -> Result<([u64; 2], Vec<u
         }
         count += 1;
     }
+    if let Some(row) = rows.quoted_blank.as_ref().filter(|row| layout.is_lone_column_at(row)) {
+        numbers.push(b"", || layout.place(row, 0))?;
+    }
     Ok(([count, layout.columns.len() as u64], numbers.finish()?))
 }
 

@@ -21,6 +21,8 @@ pub struct Rows<'a> {
     row: Row<'a>,
     /// Whether `row` is to be given again.
     is_kept: bool,
+    /// The last row that was left out and is just `""`, which is how pandas writes a missing value in a lone column.
+    pub quoted_blank: Option<Row<'a>>,
 }
 
 #[derive(Clone)]
@@ -53,7 +55,8 @@ impl<'a> Rows<'a> {
 
     fn split(text: &'a [u8], separator: u8) -> Rows<'a> {
         let reader = ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text);
-        Rows { text, separator, reader, row: Row { fields: ByteRecord::new(), before: &[] }, is_kept: false }
+        let row = Row { fields: ByteRecord::new(), before: &[] };
+        Rows { text, separator, reader, row, is_kept: false, quoted_blank: None }
     }
 
     /// How many more of the first rows with a number in them it divides than it leaves whole.
@@ -82,6 +85,9 @@ impl<'a> Rows<'a> {
                 self.row.fields = self.row.fields.iter().filter(|field| !field.is_empty()).collect();
             }
             self.is_kept = self.row.width() > 0;
+            if !self.is_kept && self.row.fields.len() == 1 && self.text[start + blanks..].starts_with(b"\"\"") {
+                self.quoted_blank = Some(self.row.clone());
+            }
         }
         Ok(Some(&self.row))
     }

@@ -57,6 +57,7 @@ fn what_is_in_doubt_is_refused_with_its_place() {
         ("#N/A,1\n3,4\n", "line 1, column 1: expected a number, found `#N/A`"),
         ("$1,$2\n3,4\n", "line 1, column 1: expected a number, found `$1`"),
         (",2\n3,4\n", "line 2, column 1: expected nothing, as in the first row, found `3`"),
+        ("x\n\"\"\n1\n", "line 2, column 1 (`x`): expected a number, found an empty field"),
         ("x\nmany\n1\n", "line 2, column 1 (`x`): expected a number, found `many`"),
         (
             "name,age\nAda,36\nAlan,41\n",

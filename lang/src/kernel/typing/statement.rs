@@ -5,7 +5,7 @@ use super::expr::Operand;
 use super::mentions::Mentions;
 use super::scope::Role;
 use crate::diagnostic::{KernelProblem, Problem, Result};
-use crate::kernel::tree::{self, Exit, Pattern, Value, Var};
+use crate::kernel::tree::{self, Exit, Form, Pattern, Value, Var};
 use crate::kernel::types::{Head, Ty};
 use crate::source::Span;
 use crate::syntax::ast::{self, Name};
@@ -80,7 +80,7 @@ impl<'s> Typer<'_, 's> {
         })
     }
 
-    fn run(&mut self, mut action: Value<'s>) -> Result<Value<'s>> {
+    fn run(&mut self, action: Value<'s>) -> Result<Value<'s>> {
         self.refuse_in_parallel("a `parallel for` has no effects")?;
         if !self.is_action {
             let help = "give it the type `IO(..)`; to look at a value in any kernel, write `trace(e)`";
@@ -89,25 +89,29 @@ impl<'s> Typer<'_, 's> {
                 .related(self.header.name.span, "this one has another type")
                 .help(help));
         }
-        self.compute_text_first(&mut action)?;
+        self.end_loans_before(&action)?;
         let result = self.temporary(self.known(&action.ty).args[0].clone());
         self.push(tree::Statement::Run(result, action));
         Ok(self.value_of(result))
     }
 
     /// A view that is lent round an action is thawed after it, and is then no longer proved to be the one that the kernel
-    /// was given. An action that takes only text, as printing does, needs no such loan.
-    fn compute_text_first(&mut self, action: &mut Value<'s>) -> Result<()> {
-        if let tree::Form::Call { args, .. } = &mut action.form
-            && let [text] = &mut args[..]
-            && self.known(&text.ty) == self.string_type()
-            && !self.frames[self.depth()].loans.is_empty()
+    /// was given. An action that takes only text and numbers, as printing does, needs no such loan.
+    fn end_loans_before(&mut self, action: &Value<'s>) -> Result<()> {
+        let is_plain = |arg: &Value| {
+            let ty = self.known(&arg.ty);
+            matches!(arg.form, Form::Var(_) | Form::Number(..) | Form::String(_))
+                && (ty == self.string_type() || ty.number().is_some())
+        };
+        let depth = self.depth();
+        if let Some(tree::Statement::Assign(Pattern::Var(made), call)) = self.frames[depth].statements.last()
+            && matches!(action.form, Form::Var(var) if var == *made)
+            && matches!(&call.form, Form::Call { args, .. } if args.iter().all(is_plain))
             && self.known(&self.type_of(self.result)) != self.unit_type()
         {
-            let computed = self.temporary(self.string_type());
-            let value = std::mem::replace(text, self.value_of(computed));
-            self.push(tree::Statement::Assign(Pattern::Var(computed), value));
+            let call = self.frames[depth].statements.pop();
             self.end_unpinned_loans()?;
+            self.frames[depth].statements.extend(call);
         }
         Ok(())
     }
