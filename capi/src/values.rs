@@ -93,10 +93,10 @@ unsafe fn read(
                 let (extents, strides) = axes.split_at(tensor.rank as usize);
                 let description = Description {
                     first: place.cast::<*mut u8>().read(),
-                    cell: Ok(tensor.cell),
+                    cell: Ok(tensor.scalar()),
                     extents,
                     strides: Some(strides).filter(|strides| strides.iter().any(|&stride| stride != 0)),
-                    stride_unit: layout(&Type::Number(tensor.cell)).size() as i64,
+                    stride_unit: layout(&tensor.cell).size() as i64,
                     is_writable: true,
                 };
                 arguments.add_array(tensor, description)?

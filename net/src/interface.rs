@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{DefId, Scalar};
+use crate::{CtorId, DefId, Flat, Scalar};
 
 /// The request by which an exported action gives its result to the event loop.
 pub const RETURN: &str = "$return";
@@ -53,11 +53,12 @@ pub enum Type {
     Recursive(u32, String),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Tensor {
-    /// A number that is stored bare, or `Flag` for `Bool`.
-    #[serde(with = "by_number")]
-    pub cell: Scalar,
+    /// `Bool`, or else one that is [flat](Type::flat).
+    pub cell: Box<Type>,
+    /// What `View::cell` holds. For a record, it has only the size until the program has been lowered.
+    pub stored: u32,
     pub rank: u32,
     pub passing: Passing,
     /// Whether it is an `Array` or a `Frozen`, whose length is a power of two.
@@ -88,7 +89,30 @@ pub struct Variant {
     pub fields: Vec<(String, Type)>,
 }
 
+impl Tensor {
+    /// That of its cells, unless they are records.
+    pub fn scalar(&self) -> Option<Scalar> {
+        Scalar::from_repr(self.stored)
+    }
+}
+
 impl Type {
+    /// How it lies in a cell, if it is a fixed-width number or a record of such.
+    pub fn flat(&self) -> Option<Flat> {
+        match self {
+            Type::Number(Scalar::Nat | Scalar::Char) => None,
+            &Type::Number(scalar) => Some(Flat::Leaf(scalar)),
+            Type::Data(Data { variants, .. })
+                if let [only] = &variants[..]
+                    && !only.fields.is_empty() =>
+            {
+                let fields = only.fields.iter().map(|(_, ty)| ty.flat()).collect::<Option<_>>()?;
+                Some(Flat::Record(CtorId(only.constructor), fields))
+            }
+            _ => None,
+        }
+    }
+
     /// The types directly within it.
     pub fn parts(&self) -> Vec<&Type> {
         match self {
@@ -120,11 +144,11 @@ impl Signature {
     }
 
     /// Those that a value of one of its types may hold.
-    pub fn tensors(&self, ty: &Type) -> Vec<Tensor> {
+    pub fn tensors<'a>(&'a self, ty: &'a Type) -> Vec<&'a Tensor> {
         let (mut left, mut seen, mut tensors) = (vec![ty], Vec::new(), Vec::new());
         while let Some(ty) = left.pop() {
             match ty {
-                Type::Tensor(tensor) => tensors.push(*tensor),
+                Type::Tensor(tensor) => tensors.push(tensor),
                 Type::Recursive(key, _) if !seen.contains(key) => {
                     seen.push(*key);
                     left.push(&self.recursive[key]);
@@ -141,7 +165,7 @@ impl Display for Type {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match self {
             Type::Unit => f.write_str("Unit"),
-            Type::Bool | Type::Number(Scalar::Flag) => f.write_str("Bool"),
+            Type::Bool => f.write_str("Bool"),
             Type::Number(scalar) => write!(f, "{scalar:?}"),
             Type::String => f.write_str("String"),
             Type::Tuple(parts) => {
@@ -150,8 +174,8 @@ impl Display for Type {
             }
             Type::List(element) => write!(f, "List<{element}>"),
             Type::Maybe(value) => write!(f, "Maybe<{value}>"),
-            &Type::Tensor(Tensor { cell, rank, passing, is_array }) => {
-                let (cell, sign) = (Type::Number(cell), if passing == Passing::Lent { "&" } else { "" });
+            &Type::Tensor(Tensor { ref cell, rank, passing, is_array, .. }) => {
+                let sign = if passing == Passing::Lent { "&" } else { "" };
                 match rank {
                     _ if is_array => write!(f, "{sign}Array<{cell}>"),
                     1 => write!(f, "{sign}Slice<{cell}>"),

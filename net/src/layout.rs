@@ -36,12 +36,26 @@ impl Layout {
 }
 
 impl Flat {
+    /// The `View::cell` of its cells, but for the number of a record's layout. Nothing, if that would be past a limit.
+    pub fn stored(&self) -> Option<u32> {
+        if let &Flat::Leaf(scalar) = self {
+            return Some(scalar as u32);
+        }
+        let mut leaves = Vec::new();
+        let size = self.place(0, &mut leaves);
+        (leaves.len() <= Layout::MOST_LEAVES && self.levels() <= MOST_LEVELS).then(|| record_cell(0, size))
+    }
+
+    fn levels(&self) -> usize {
+        if let Flat::Record(_, fields) = self { 1 + fields.iter().map(Flat::levels).fold(0, usize::max) } else { 1 }
+    }
+
     /// Its records and its leaves.
     pub fn nodes(&self) -> usize {
         if let Flat::Record(_, fields) = self { 1 + fields.iter().map(Flat::nodes).sum::<usize>() } else { 1 }
     }
 
-    fn alignment(&self) -> u32 {
+    pub fn alignment(&self) -> u32 {
         match self {
             &Flat::Leaf(scalar) => leaf_size(scalar as u32),
             Flat::Record(_, fields) => fields.iter().map(Flat::alignment).max().unwrap_or(1),

@@ -1,16 +1,18 @@
 //! From Python's objects to a call's arguments.
 
 use bend_driver::Scalar;
-use bend_driver::call::{Arguments, Refusal, Value, Walk, dtype_name};
+use bend_driver::call::{Arguments, Refusal, Value, Walk, wanted_dtype};
 use bend_driver::interface::{Data, Param, Signature, Type, Variant};
 use pyo3::exceptions::{PyException, PyOverflowError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyString, PyTuple};
 
 use crate::borrowed::Borrowed;
+use crate::dtypes::Dtypes;
 
 pub struct Converter<'a, 'py> {
     signature: &'a Signature,
+    dtypes: &'a Dtypes,
     pub arguments: Arguments<'a>,
     /// In the order in which `arguments` numbers them.
     pub arrays: Vec<Borrowed<'py>>,
@@ -55,8 +57,8 @@ fn must_be(wanted: &str, object: &Bound<PyAny>) -> Mistake {
 }
 
 impl<'a, 'py> Converter<'a, 'py> {
-    pub fn new(signature: &'a Signature) -> Self {
-        Converter { signature, arguments: Arguments::new(signature), arrays: Vec::new(), walk: Walk::default() }
+    pub fn new(signature: &'a Signature, dtypes: &'a Dtypes) -> Self {
+        Converter { signature, dtypes, arguments: Arguments::new(signature), arrays: Vec::new(), walk: Walk::default() }
     }
 
     pub fn add(&mut self, param: &Param, object: &Bound<'py, PyAny>) -> PyResult<()> {
@@ -121,10 +123,16 @@ impl<'a, 'py> Converter<'a, 'py> {
                 self.walk.defer(key, object.clone())
             }
             Type::Tensor(tensor) => {
-                let wanted = || must_be(&format!("an array of {}", dtype_name(tensor.cell)), object);
+                let wanted = || must_be(&format!("an array of {}", wanted_dtype(tensor)), object);
                 let borrowed = Borrowed::from(object)?.ok_or_else(wanted)?;
+                let mut description = borrowed.description()?;
+                if let Some(wanted) = self.dtypes.of(tensor)
+                    && object.getattr_opt("dtype")?.map_or(Ok(false), |dtype| dtype.eq(wanted))?
+                {
+                    description.cell = Ok(None);
+                }
                 // SAFETY: the converter keeps what it has borrowed until the call has returned.
-                let value = unsafe { self.arguments.add_array(tensor, borrowed.description()?) }?;
+                let value = unsafe { self.arguments.add_array(tensor, description) }?;
                 self.arrays.push(borrowed);
                 value
             }

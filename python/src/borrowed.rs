@@ -58,8 +58,8 @@ const HOST_DEVICES: [i32; 2] = [1, 3];
 /// By DLPack's codes.
 const KINDS: [&str; 7] = ["int", "uint", "float", "handle", "bfloat", "complex", "bool"];
 
-fn cell(kind: &str, bits: usize) -> Result<Scalar, String> {
-    Ok(match (kind, bits) {
+fn cell(kind: &str, bits: usize) -> Result<Option<Scalar>, String> {
+    Ok(Some(match (kind, bits) {
         ("bool", 8) => Scalar::Flag,
         ("uint", 8) => Scalar::U8,
         ("uint", 16) => Scalar::U16,
@@ -71,7 +71,7 @@ fn cell(kind: &str, bits: usize) -> Result<Scalar, String> {
         ("float", 32) => Scalar::F32,
         ("float", 64) => Scalar::F64,
         _ => return Err(format!("{kind}{bits}")),
-    })
+    }))
 }
 
 /// # Safety

@@ -9,6 +9,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 
 use crate::arguments::Converter;
+use crate::dtypes::Dtypes;
 use crate::results::Builder;
 use crate::{exception, warn};
 
@@ -17,6 +18,7 @@ pub struct Shared {
     pub module: Module,
     /// Of the constructors, by name.
     pub classes: Py<PyDict>,
+    pub dtypes: Dtypes,
     pub ndarray: Py<PyAny>,
     pub helpers: Py<PyModule>,
 }
@@ -38,7 +40,7 @@ impl Function {
     ) -> PyResult<Bound<'py, PyAny>> {
         let (py, signature) = (positional.py(), self.signature());
         self.expect_no_other(positional.len(), named)?;
-        let mut converter = Converter::new(signature);
+        let mut converter = Converter::new(signature, &self.shared.dtypes);
         for (index, param) in signature.params.iter().enumerate() {
             let object = match named {
                 _ if index < positional.len() => Some(positional.get_item(index)?),

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod borrowed;
+mod dtypes;
 mod function;
 mod results;
 
@@ -16,6 +17,7 @@ use pyo3::exceptions::{PyException, PyKeyboardInterrupt, PyRuntimeWarning, PyVal
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
+use self::dtypes::Dtypes;
 use self::function::{Function, Shared};
 
 pyo3::create_exception!(bend, Error, PyException, "A program could not be compiled or run.");
@@ -68,12 +70,17 @@ fn load<'py>(
         LoadError::Refused(report) => CheckError::new_err(report.trim_end().to_owned()),
         LoadError::Platform(error) => exception(error),
     })?;
-    let (helpers, classes) = (py.import("bend._values")?, PyDict::new(py));
-    module.signatures().iter().flat_map(Signature::types).try_for_each(|ty| add_classes(&helpers, &classes, ty))?;
+    let (helpers, classes, mut dtypes) = (py.import("bend._values")?, PyDict::new(py), Dtypes::default());
+    module
+        .signatures()
+        .iter()
+        .flat_map(Signature::types)
+        .try_for_each(|ty| add_classes(&helpers, &classes, &mut dtypes, ty))?;
     let others = module.unexported().iter().map(|def| (def.name.clone(), def.reason.clone())).collect();
     let shared = Arc::new(Shared {
         module,
         classes: classes.clone().unbind(),
+        dtypes,
         ndarray: py.import("numpy")?.getattr("ndarray")?.unbind(),
         helpers: helpers.unbind(),
     });
@@ -81,14 +88,21 @@ fn load<'py>(
     Ok((functions.collect(), classes, others))
 }
 
-fn add_classes(helpers: &Bound<PyModule>, classes: &Bound<PyDict>, ty: &Type) -> PyResult<()> {
+fn add_classes(helpers: &Bound<PyModule>, classes: &Bound<PyDict>, dtypes: &mut Dtypes, ty: &Type) -> PyResult<()> {
+    if let Type::Tensor(tensor) = ty
+        && let (Type::Data(data), None) = (&*tensor.cell, dtypes.of(tensor))
+    {
+        add_classes(helpers, classes, dtypes, &tensor.cell)?;
+        let dtype = dtypes.add(classes.py(), &tensor.cell)?;
+        classes.as_any().get_item(&data.variants[0].name)?.setattr("dtype", dtype)?;
+    }
     for variant in if let Type::Data(data) = ty { &data.variants[..] } else { &[] } {
         if !classes.contains(&variant.name)? {
             let fields: Vec<_> = variant.fields.iter().map(|(name, _)| name).collect();
             classes.set_item(&variant.name, helpers.call_method1("record_class", (&variant.name, fields))?)?;
         }
     }
-    ty.parts().into_iter().try_for_each(|part| add_classes(helpers, classes, part))
+    ty.parts().into_iter().try_for_each(|part| add_classes(helpers, classes, dtypes, part))
 }
 
 #[pymodule(name = "_native")]

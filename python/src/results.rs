@@ -92,7 +92,11 @@ impl<'py> Builder<'_, 'py> {
         let shape = PyTuple::new(py, array.axes().map(|(extent, _)| extent))?;
         let strides =
             PyTuple::new(py, array.axes().map(|(_, stride)| stride.wrapping_mul(array.cell_bytes() as isize)))?;
-        let made = self.shared.ndarray.bind(py).call1((shape, dtype_name(ty.cell), cells, 0, strides))?;
+        let ndarray = self.shared.ndarray.bind(py);
+        let Some(scalar) = ty.scalar() else {
+            return ndarray.call1((shape, self.shared.dtypes.of(ty), cells, 0, strides));
+        };
+        let made = ndarray.call1((shape, dtype_name(scalar), cells, 0, strides))?;
         match self.given.iter().find(|given| given.is_by_dlpack()) {
             Some(given) => self.shared.helpers.bind(py).call_method1(intern!(py, "like"), (&given.object, made)),
             None => Ok(made),

@@ -96,3 +96,15 @@ def greet(name: String, pause: U32, visits: Slice<U32>) -> IO(U32 & Slice<U32>):
   if pause == 1:
     IO.die(3, "too short")
   return (pause + 1, visits)
+
+type Speed is Data:
+  Speed{along: F64, spin: U8}
+
+type Body is Data:
+  Body{kind: U8, speed: Speed, place: F32}
+
+@kernel
+def drift(bodies: Slice<Body>) -> Slice<Body> & Slice<Speed>:
+  parallel for i in 0..len(bodies): bodies[i].place += F32(bodies[i].speed.along) * F32(bodies[i].kind)
+  speeds = [body.speed for body in bodies]
+  return (bodies, speeds)

@@ -230,6 +230,17 @@ class Tensors(Case):
         bend.load(DEFS, max_memory=1_900_000).mark(v, v.view(bool), seen[::2])
         self.assertEqual(seen.sum(), 10**6)
 
+    def test_records_are_structured_arrays(self) -> None:
+        speed = [("along", "f8"), ("spin", "u1")]
+        fields = [("kind", "u1"), ("speed", speed), ("place", "f4")]
+        self.assertEqual(defs.Body.dtype, np.dtype(fields, align=True))
+        bodies = np.array([(i % 3, (i / 4, i % 7), 1) for i in range(300)], defs.Body.dtype)
+        same, speeds = defs.drift(bodies)
+        self.assertIs(same, bodies)
+        self.assertEqual(bodies.tolist(), [(i % 3, (i / 4, i % 7), 1 + i / 4 * (i % 3)) for i in range(300)])
+        assert_array_equal(speeds, bodies["speed"], strict=True)
+        self.refuses(TypeError, "`bodies` must have dtype Body.dtype, and has [(", defs.drift, np.zeros(3, fields))
+
     def test_without_a_compiler_the_reducer_serves(self) -> None:
         module = bend.load(DEFS)
         with mock.patch.dict(os.environ, CC="/nowhere"), self.assertWarnsRegex(RuntimeWarning, "reducer"):

@@ -50,6 +50,15 @@ static void trees_cross(void) {
   assert(!turned);
 }
 
+static void records_lie_as_structs(void) {
+  defs_Body bodies[] = {{1, {0.5, 9}, 1}, {0, {0, 0}, 7}, {3, {2, 8}, 1}};
+  const defs_Body_1d ends = {bodies, {2}, {2}, NULL};
+  defs_tuple_Body_1d_Speed_1d result;
+  assert(!defs_drift(module, ends, &result));
+  assert(bodies[0].place == 1.5 && bodies[1].place == 7 && bodies[2].place == 7 && result._1.cells[1].spin == 8);
+  defs_drift_free(&result);
+}
+
 // A subnormal that is halfway between two, in cells that are read backwards and by columns.
 static void floats_keep_their_bits(void) {
   float before[9] = {0, 0x2p-149F}, after[9] = {0};
@@ -76,6 +85,7 @@ int main(void) {
   assert(!defs_gather(module, both, 0, 8, &sum) && sum == 8);
   data_crosses();
   trees_cross();
+  records_lie_as_structs();
   floats_keep_their_bits();
 
   static int64_t cells[1000] = {5, 6};

@@ -86,11 +86,11 @@ impl Header {
                 if signature.tensors(&param.ty).iter().any(|tensor| tensor.passing == Passing::InPlace) {
                     prototypes += &format!("// It writes `{local}` in place.\n");
                 }
-                params.push(format!("{ty} {local}"));
+                params.push(declare(&ty, &local));
                 addresses += &format!("&{local}, ");
             }
             let result = (signature.result != Type::Unit).then(|| writer.ty(&signature.result));
-            params.extend(result.as_ref().map(|ty| format!("{ty} *result")));
+            params.extend(result.as_ref().map(|ty| declare(ty, "*result")));
             let head = format!("bend_error *{function}({})", params.join(", "));
             let place = if result.is_some() { "result" } else { "NULL" };
             prototypes += &format!("{head};\n");
@@ -98,7 +98,8 @@ impl Header {
                 "{head} {{ return run_time.call(module, {def}, (const void *[]){{{addresses}NULL}}, {place}); }}\n"
             );
             if let Some(ty) = result.filter(|_| holds_memory(&signature.result)) {
-                let head = format!("void {}({ty} *result)", writer.names.fresh(&format!("{function}_free")));
+                let head =
+                    format!("void {}({})", writer.names.fresh(&format!("{function}_free")), declare(&ty, "*result"));
                 prototypes += &format!("{head};\n");
                 definitions += &format!("{head} {{ run_time.free_result(run_time.units, {def}, result); }}\n");
             }
@@ -114,6 +115,10 @@ impl Header {
         );
         Header { declarations, definitions }
     }
+}
+
+fn declare(ty: &str, name: &str) -> String {
+    if ty.ends_with('*') { format!("{ty}{name}") } else { format!("{ty} {name}") }
 }
 
 fn holds_memory(ty: &Type) -> bool {
@@ -144,7 +149,7 @@ fn word(ty: &Type) -> String {
         Type::Tuple(_) => of_parts("tuple"),
         Type::List(_) => of_parts("list"),
         Type::Maybe(_) => of_parts("maybe"),
-        Type::Tensor(tensor) => format!("{}_{}d", word(&Type::Number(tensor.cell)), tensor.rank),
+        Type::Tensor(tensor) => format!("{}_{}d", word(&tensor.cell), tensor.rank),
         Type::Data(Data { name, .. }) | Type::Recursive(_, name) => name.clone(),
         _ => ty.to_string().to_lowercase(),
     }
@@ -179,13 +184,19 @@ impl Writer {
             Type::Bool => return "bool".into(),
             &Type::Number(scalar) => return number(scalar).into(),
             Type::String => return "bend_string".into(),
-            Type::Tensor(tensor) => return self.tensor(&ty, tensor),
+            Type::Tensor(tensor) if tensor.scalar().is_some() => return self.shared_tensor(&ty, tensor),
+            Type::Tensor(tensor) => self.tensor(tensor),
             &Type::Recursive(key, _) => return self.pointer(&ty, key),
-            Type::Tuple(parts) => {
-                parts.iter().enumerate().map(|(at, part)| format!("  {} _{at};\n", self.ty(part))).collect()
-            }
-            Type::List(element) => format!("  {} const *items;\n  size_t length;\n", self.ty(element)),
-            Type::Maybe(value) => format!("  bool is_some;\n  {} value;\n", self.ty(value)),
+            Type::Tuple(parts) => parts
+                .iter()
+                .enumerate()
+                .map(|(at, part)| format!("  {}{at};\n", declare(&self.ty(part), "_")))
+                .collect(),
+            Type::List(element) => match self.ty(element) {
+                pointer if pointer.ends_with('*') => format!("  {pointer}const *items;\n  size_t length;\n"),
+                element => format!("  const {element} *items;\n  size_t length;\n"),
+            },
+            Type::Maybe(value) => format!("  bool is_some;\n  {};\n", declare(&self.ty(value), "value")),
             Type::Data(data) => self.members(data),
         };
         let name = self.global(&word(&ty));
@@ -197,7 +208,7 @@ impl Writer {
     /// A value of a recursive type is a pointer to its struct.
     fn pointer(&mut self, ty: &Type, key: u32) -> String {
         let name = self.global(&word(ty));
-        let pointer = format!("{name} const *");
+        let pointer = format!("const {name} *");
         self.text += &format!("typedef struct {name} {name};\n");
         self.types.push((ty.clone(), pointer.clone()));
         let Type::Data(data) = self.recursive[&key].clone() else { unreachable!("only a datatype holds itself") };
@@ -207,19 +218,21 @@ impl Writer {
     }
 
     /// All libraries have one type for it.
-    fn tensor(&mut self, ty: &Type, &Tensor { cell, rank, .. }: &Tensor) -> String {
-        let (name, cell) = (format!("bend_{}", word(ty)), number(cell));
-        let members =
-            format!("  {cell} *cells;\n  size_t shape[{rank}];\n  ptrdiff_t strides[{rank}];\n  void *owner;\n");
+    fn shared_tensor(&mut self, ty: &Type, tensor: &Tensor) -> String {
+        let (name, members) = (format!("bend_{}", word(ty)), self.tensor(tensor));
         let guard = name.to_uppercase();
         self.text += &format!("#ifndef {guard}\n#define {guard}\ntypedef struct {{\n{members}}} {name};\n#endif\n\n");
         self.types.push((ty.clone(), name.clone()));
         name
     }
 
+    fn tensor(&mut self, Tensor { cell, rank, .. }: &Tensor) -> String {
+        format!("  {} *cells;\n  size_t shape[{rank}];\n  ptrdiff_t strides[{rank}];\n  void *owner;\n", self.ty(cell))
+    }
+
     fn fields(&mut self, fields: &[(String, Type)], indent: &str) -> String {
         let mut names = Names::new();
-        fields.iter().map(|(name, ty)| format!("{indent}{} {};\n", self.ty(ty), names.fresh(name))).collect()
+        fields.iter().map(|(name, ty)| format!("{indent}{};\n", declare(&self.ty(ty), &names.fresh(name)))).collect()
     }
 
     fn members(&mut self, data: &Data) -> String {

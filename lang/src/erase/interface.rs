@@ -31,7 +31,8 @@ pub(crate) fn interface(definitions: &Definitions, def: DefId, known: &mut Recur
         return Err(format!("it has `~` parameters, {FIX_THEM}"));
     }
     let (path, recursive) = Default::default();
-    let mut reader = Reader { book, shapes: Shapes::new(definitions), path, parts: 0, known, recursive };
+    let mut reader =
+        Reader { book, shapes: Shapes::new(definitions), path, parts: 0, has_dependent_field: false, known, recursive };
     let (mut ty, mut env, mut params) = (&function.ty, Env::default(), Vec::new());
     while let Form::Pi(binder, domain, result) = ty.form()
         && params.len() < function.arity as usize
@@ -58,6 +59,8 @@ struct Reader<'p> {
     /// The datatypes around the one at hand, each with its arguments.
     path: Vec<(DefId, Thunk)>,
     parts: usize,
+    /// Whether the type of a field has mentioned an earlier one. Such a record may not lie flat.
+    has_dependent_field: bool,
     known: &'p mut Recursions,
     recursive: BTreeMap<u32, Type>,
 }
@@ -140,19 +143,16 @@ impl Reader<'_> {
     }
 
     fn tensor(&mut self, cell: &Thunk, rank: Option<&Thunk>, passing: Passing) -> Result<Type, String> {
-        let cell = match self.ty(cell)? {
-            Type::Bool => Scalar::Flag,
-            Type::Number(scalar) if !matches!(scalar, Scalar::Nat | Scalar::Char) => scalar,
-            other @ (Type::Tuple(_) | Type::Data(_)) => {
-                return Err(format!("a tensor of `{other}`, so use a tensor of numbers for each field"));
-            }
-            other => {
-                return Err(format!("a tensor of `{other}`, and only those of fixed-width numbers and `Bool` cross"));
-            }
-        };
+        self.has_dependent_field = false;
+        let cell = self.ty(cell)?;
+        let stored =
+            if cell == Type::Bool { Some(Scalar::Flag as u32) } else { cell.flat().and_then(|it| it.stored()) };
+        let stored = stored.filter(|_| !self.has_dependent_field).ok_or_else(|| {
+            format!("a tensor of `{cell}`, and only those of `Bool`, fixed-width numbers and records of numbers cross")
+        })?;
         let axes = rank.map_or(Some(1), |rank| self.shapes.natural(rank));
         let axes = axes.filter(|axes| (1..=MOST_RANK as u32).contains(axes)).ok_or("a tensor of no fixed rank")?;
-        Ok(Type::Tensor(Tensor { cell, rank: axes, passing, is_array: rank.is_none() }))
+        Ok(Type::Tensor(Tensor { cell: cell.into(), stored, rank: axes, passing, is_array: rank.is_none() }))
     }
 
     fn data(&mut self, datatype: DefId, params: &[Thunk]) -> Result<Data, String> {
@@ -164,6 +164,8 @@ impl Reader<'_> {
                 if !is_live(field) {
                     return Err(format!("the type `{}`, which has an erased field", def.name));
                 }
+                let earlier = fields.len() as u32;
+                self.has_dependent_field |= field.ty.first_free_variable(|index| index.0 < earlier).is_some();
                 fields.push((book.name(field.binder).to_owned(), self.ty(&ty)?));
             }
             let name = book.constructor(constructor).name.to_string();

@@ -41,6 +41,11 @@ impl Lowering<'_> {
         if let interface::Type::Data(data) = ty {
             data.variants.iter_mut().for_each(|it| it.constructor = self.constructor_id(CtorId(it.constructor)).0);
         }
+        if let interface::Type::Tensor(tensor) = ty {
+            self.number_constructors(&mut tensor.cell);
+            let layout = tensor.cell.flat().and_then(|record| self.book.declare_layout(record));
+            tensor.stored = layout.map_or(tensor.stored, |layout| self.book.layout(layout).cell);
+        }
         ty.parts_mut().into_iter().for_each(|part| self.number_constructors(part));
     }
 

@@ -7,7 +7,7 @@ use bend_machine::geometry::{MOST_RANK, View};
 use bend_machine::term::Addr;
 use bend_machine::view::{LONGEST_ARRAY, MOST_CELLS};
 use bend_net::Scalar;
-use bend_net::interface::{Passing, Signature, Tensor};
+use bend_net::interface::{Passing, Signature, Tensor, Type};
 
 /// Why an argument cannot be passed. Each has a clause that may follow the parameter's name.
 #[derive(Debug)]
@@ -38,8 +38,8 @@ impl Array {
 /// An array as its owner tells of it.
 pub struct Description<'a> {
     pub first: *mut u8,
-    /// `Flag` for `Bool`. Or else the name of a type that Bend lacks.
-    pub cell: Result<Scalar, String>,
+    /// `Flag` for `Bool`, and nothing for the records that are wanted. Or else the name of another type.
+    pub cell: Result<Option<Scalar>, String>,
     pub extents: &'a [i64],
     /// None, for C order with no gaps.
     pub strides: Option<&'a [i64]>,
@@ -124,16 +124,24 @@ pub fn dtype_name(cell: Scalar) -> &'static str {
     }
 }
 
+/// For a message. In Python, a record's class has its dtype.
+pub fn wanted_dtype(ty: &Tensor) -> String {
+    match (ty.scalar(), &*ty.cell) {
+        (None, Type::Data(data)) => format!("{}.dtype", data.variants[0].name),
+        (scalar, _) => scalar.map_or("", dtype_name).into(),
+    }
+}
+
 fn view(ty: &Tensor, description: &Description) -> Result<View, Refusal> {
     let Description { first, cell, extents, strides, stride_unit, .. } = description;
-    if *cell != Ok(ty.cell) {
-        let found = cell.as_ref().map_or_else(String::as_str, |&cell| dtype_name(cell));
-        return Err(Refusal::Type(format!("must have dtype {}, and has {found}", dtype_name(ty.cell))));
+    if *cell != Ok(ty.scalar()) {
+        let found = cell.as_ref().map_or_else(String::as_str, |cell| cell.map_or("records", dtype_name));
+        return Err(Refusal::Type(format!("must have dtype {}, and has {found}", wanted_dtype(ty))));
     }
     if extents.len() != ty.rank as usize {
         return Err(Refusal::Type(format!("must have rank {}, and has rank {}", ty.rank, extents.len())));
     }
-    let cell = ty.cell as u32;
+    let cell = ty.stored;
     let mut view = View { first: Addr(first.expose_provenance() as u64), rank: ty.rank, ..View::line(0, cell) };
     for (axis, &extent) in (0..MOST_RANK).zip(*extents) {
         let too_long = |_| Refusal::Value(format!("has an extent of {extent}, and the most is {}", u32::MAX));
@@ -149,7 +157,8 @@ fn view(ty: &Tensor, description: &Description) -> Result<View, Refusal> {
         cells if cells > MOST_CELLS => return Err(Refusal::Value("has more than 2^48 cells".into())),
         _ => {}
     }
-    let mut is_aligned = view.first.0.is_multiple_of(size as u64);
+    let alignment = ty.cell.flat().map_or(1, |cell| cell.alignment());
+    let mut is_aligned = view.first.0.is_multiple_of(alignment.into());
     // The stride of an axis with one index is never used, and some libraries leave any number there.
     for (axis, stride) in strides.unwrap_or_default().iter().enumerate().filter(|&(axis, _)| extents[axis] > 1) {
         let bytes = stride.wrapping_mul(*stride_unit);

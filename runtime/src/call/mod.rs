@@ -8,7 +8,7 @@ mod overlap;
 mod read;
 mod write;
 
-pub use arguments::{Arguments, Array, Description, Refusal, dtype_name};
+pub use arguments::{Arguments, Array, Description, Refusal, dtype_name, wanted_dtype};
 pub use nodes::{Node, Walk};
 
 use crate::Error;

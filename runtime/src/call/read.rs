@@ -100,7 +100,7 @@ impl Crossing<'_> {
         if let Some(cells) = cpu.take_block(view) {
             return Value::Made(Array(view).into(), Box::new(cells));
         }
-        let shape = View { cell: ty.cell as u32, ..view }.dense();
+        let shape = View { cell: ty.stored, ..view }.dense();
         let mut words = vec![0u64; shape.bytes_of(shape.cells()).div_ceil(8) as usize];
         let copy = View { first: Addr(words.as_mut_ptr().expose_provenance() as u64), ..shape };
         cpu.machine.copy_cells(copy, view);

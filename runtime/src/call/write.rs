@@ -4,6 +4,7 @@ use super::{Crossing, Value};
 use crate::host::Evaluator;
 use crate::schedule::Cpu;
 use bend_machine::cell::constructor_in;
+use bend_machine::geometry::View;
 use bend_machine::known::Known;
 use bend_machine::object::{bare_header, enum_term};
 use bend_machine::state::Machine;
@@ -70,7 +71,7 @@ impl Crossing<'_> {
     }
 
     fn tensor(&mut self, cpu: &mut Cpu, ty: &Tensor, number: usize) -> Term {
-        let theirs = self.arguments.array(number).0;
+        let theirs = View { cell: ty.stored, ..self.arguments.array(number).0 };
         let view = if ty.passing == Passing::Owned || theirs.cells() == 0 || !cpu.takes_foreign_cells() {
             cpu.machine.clone_view(theirs)
         } else {
