@@ -94,6 +94,10 @@ impl<'py> Borrowed<'py> {
                 }
                 Hold::Buffer(buffer)
             } else if let Some(export) = object.getattr_opt(intern!(py, "__dlpack__"))? {
+                // PyTorch may keep a sign apart from the cells, as in `z.conj().imag`, and its export drops that.
+                if object.getattr_opt(intern!(py, "is_neg"))?.map_or(Ok(false), |ask| ask.call0()?.is_truthy())? {
+                    return Err(PyTypeError::new_err("its cells are yet to be negated, so use `resolve_neg()`"));
+                }
                 let capsule = export.call((), Some(&[(intern!(py, "max_version"), (1, 0))].into_py_dict(py)?));
                 let older =
                     |error: PyErr| if error.is_instance_of::<PyTypeError>(py) { export.call0() } else { Err(error) };

@@ -177,6 +177,8 @@ class Tensors(Case):
         assert_array_equal(new, expected)
         self.assertEqual(sys.getrefcount(new), count)
         self.refuses(ValueError, "`new` is read-only", defs.step, new, OnlyDLPack(old))
+        negated = SimpleNamespace(__dlpack__=old.__dlpack__, is_neg=lambda: True)
+        self.refuses(TypeError, "`old` cannot be passed: its cells are yet to be negated", defs.step, negated, new)
         cells = (ctypes.c_float * 3 * 3)()
         defs.step(memoryview(array.array("f", range(9))).cast("B").cast("f", (3, 3)), cells)
         self.assertEqual(cells[1][1], 4)
