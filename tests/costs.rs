@@ -69,10 +69,11 @@ fn the_last_branch_of_a_sum_is_a_loop() {
     assert_eq!(all(&repeat.regions[0], |inst| matches!(inst.op, Op::Call(_))).len(), 1);
 }
 
-/// Each list takes 1,024 nodes, and so does the string, its reverse, and its pieces. A box for each number would add 3,072.
+/// Each list, tree and string takes 1,024 nodes, and so do a list's pairs. A box for each number would add 3,072.
 #[test]
 fn wide_numbers_and_characters_are_packed() {
-    for (name, most) in [("packed_lists", 6 * 1024 + SET_UP), ("wide_edges", u64::MAX)] {
+    for (name, most) in [("packed_lists", 6 * 1024 + SET_UP), ("unboxed", 6 * 1024 + SET_UP), ("wide_edges", u64::MAX)]
+    {
         let path = repository().join(format!("tests/costs/{name}.bend"));
         let source = std::fs::read_to_string(&path).expect("the program exists");
         run("run-rs --stats", &path).assert_promised(&source, name);

@@ -6,6 +6,7 @@ mod agent;
 mod book;
 mod build;
 mod calls;
+mod classes;
 mod combinators;
 pub mod interface;
 mod layout;
@@ -23,6 +24,7 @@ pub use agent::{Agent, Index, Op, Origin, Port, Selection, Switch, Type, ViewOp,
 pub use bend_machine::host::quoted;
 pub use book::{Book, Constructor, CtorId, Def, DefId, Net};
 pub use calls::Calls;
+pub use classes::{Class, Classes};
 pub use combinators::Combinators;
 pub use combinators::{Graph, Symbol, Tree};
 pub use layout::{Flat, Layout, LayoutId};

@@ -22,6 +22,7 @@ mod simplify;
 mod speculate;
 mod thread;
 mod trees;
+mod unbox;
 mod unroll;
 mod uses;
 
@@ -38,7 +39,7 @@ struct Pass {
     linear: bool,
 }
 
-const PASSES: [Pass; 15] = [
+const PASSES: [Pass; 16] = [
     Pass { name: "offload", run: offload::keep_aliases_together, linear: false },
     Pass { name: "ranges", run: ranges::make_loops, linear: false },
     Pass { name: "simplify", run: simplify_in_rounds, linear: false },
@@ -48,6 +49,7 @@ const PASSES: [Pass; 15] = [
     Pass { name: "empty", run: empty::skip_empty_loops, linear: false },
     Pass { name: "copies", run: offload::allow_for_copies, linear: false },
     Pass { name: "prune", run: prune::drop_unreachable_defs, linear: false },
+    Pass { name: "unbox", run: unbox::unbox_fields, linear: false },
     Pass { name: "borrow", run: borrow::borrow_readers, linear: false },
     Pass { name: "prune copies", run: prune::drop_unreachable_defs, linear: false },
     Pass { name: "share", run: share::add_dups_and_erasers, linear: true },
