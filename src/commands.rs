@@ -149,15 +149,20 @@ fn build(file: &Path, mut outputs: Vec<PathBuf>, is_native: bool, backend: Backe
 
 fn run_file(run: &Run, backend: Backend) -> Result<u8, Failure> {
     let context = Context::new(run.options(backend), note);
-    let checked = Box::leak(Box::new(context.load(&run.file)?));
+    let checked = context.load(&run.file)?;
     match checked.main() {
         Main::Absent => {
-            let status = verdict(checked)?;
+            let status = verdict(&checked)?;
             note(&format!("{} has no `main`, so nothing ran", run.file.display()));
             Ok(status)
         }
         Main::Symbolic(main) => print(&checked.normal_form(main)?),
-        Main::Action(_) | Main::Value(_) => launch(&context, context.compile(checked)?, run),
+        Main::Action(_) | Main::Value(_) => {
+            let program = context.compile(&checked)?;
+            drop(checked);
+            mimalloc::collect(true);
+            launch(&context, program, run)
+        }
     }
 }
 
