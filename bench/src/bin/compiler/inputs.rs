@@ -6,7 +6,7 @@ pub struct Kind {
     generate: fn(u32) -> (String, u32),
 }
 
-pub const KINDS: [Kind; 9] = [
+pub const KINDS: [Kind; 11] = [
     Kind { name: "defs", size: 10_000, generate: defs },
     Kind { name: "loops", size: 10_000, generate: loops },
     Kind { name: "links", size: 10_000, generate: links },
@@ -14,6 +14,8 @@ pub const KINDS: [Kind; 9] = [
     Kind { name: "statements", size: 10_000, generate: statements },
     Kind { name: "constructors", size: 10_000, generate: constructors },
     Kind { name: "fields", size: 4_000, generate: fields },
+    Kind { name: "stores", size: 10_000, generate: stores },
+    Kind { name: "sums", size: 120, generate: sums },
     Kind { name: "elements", size: 50_000, generate: elements },
     Kind { name: "characters", size: 500_000, generate: characters },
 ];
@@ -132,6 +134,32 @@ fn fields(count: u32) -> (String, u32) {
         repeat("R")
     );
     (text, 3 * 27)
+}
+
+/// A kernel that stores a constant in each cell of a table, which a loop calls.
+fn stores(count: u32) -> (String, u32) {
+    let lines = each(count, "", |i| format!("  table[{i}] = {}\n", step(i, 1)));
+    let text = format!(
+        "@kernel\ndef write(table: Slice<U32>) -> Slice<U32>:\n{lines}  return table\n\n\
+         @kernel\ndef main() -> U32:\n  total = 0\n  for spare in 0..30:\n    \
+         total += sum(write(fill(0, {count} + spare)))\n  return total\n"
+    );
+    (text, (0..count).map(|i| step(i, 1)).sum::<u32>().wrapping_mul(30))
+}
+
+/// A reduction of records with this many fields.
+fn sums(count: u32) -> (String, u32) {
+    let fields = |field: fn(u32) -> String| each(count, ", ", field);
+    let [declared, left, right] = [|i| format!("x{i}: U32"), |i| format!("a{i}"), |i| format!("b{i}")].map(fields);
+    let [added, made] = [|i| format!("a{i} + b{i}"), |i| format!("i * {i}")].map(fields);
+    let text = format!(
+        "type R is Data:\n  R{{{declared}}}\n\n\
+         def add(a: R, b: R) -> R:\n  R{{{left}}} = a\n  R{{{right}}} = b\n  R{{{added}}}\n\n\
+         def made(+i: U32) -> R:\n  R{{{made}}}\n\n\
+         @kernel\ndef main() -> U32:\n  R{{{left}}} = reduce(add, made(i) for i in 0..10000)\n  return {}\n",
+        each(count, " + ", |i| format!("a{i}"))
+    );
+    (text, (0..10_000).sum::<u32>().wrapping_mul((0..count).sum()))
 }
 
 /// One list literal.
