@@ -26,11 +26,33 @@ HEAP_ACCESS(load8, store8, u8)
 
 HOT View with_unit_stride(View view, u32 axis) { return View_with_axis(view, axis, View_extent(view, axis), 1); }
 
+#define SET_AXIS(view, axis, extent, stride)                                                                           \
+  if (axis < MOST_RANK) view.extents[axis % MOST_RANK] = extent, view.strides[axis % MOST_RANK] = stride
+
 HOT View shape_of(u32 rank, u32 a, u32 b, u32 c, u32 d, u32 e, u32 f) {
-  View shape = View_with_axis(View_with_axis(View_line(a, 0), 1, b, 0), 2, c, 0);
-  shape = View_with_axis(View_with_axis(View_with_axis(shape, 3, d, 0), 4, e, 0), 5, f, 0);
+  View shape = {0};
   shape.rank = rank;
+  SET_AXIS(shape, 0, a, 1);
+  SET_AXIS(shape, 1, b, 0);
+  SET_AXIS(shape, 2, c, 0);
+  SET_AXIS(shape, 3, d, 0);
+  SET_AXIS(shape, 4, e, 0);
+  SET_AXIS(shape, 5, f, 0);
   return shape;
+}
+
+HOT View part_of(View view, bool is_marked, i64 offset, u32 dropped_axes, u32 a, i64 by_a, u32 b, i64 by_b, u32 c,
+                 i64 by_c, u32 d, i64 by_d, u32 e, i64 by_e, u32 f, i64 by_f) {
+  if (is_marked) view.owner = part_owner(view.owner);
+  view.first += (u64)offset * cell_size(view.cell);
+  view.rank -= dropped_axes;
+  SET_AXIS(view, 0, a, by_a);
+  SET_AXIS(view, 1, b, by_b);
+  SET_AXIS(view, 2, c, by_c);
+  SET_AXIS(view, 3, d, by_d);
+  SET_AXIS(view, 4, e, by_e);
+  SET_AXIS(view, 5, f, by_f);
+  return view;
 }
 
 // A slice whose cells the caller must write.

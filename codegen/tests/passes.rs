@@ -192,10 +192,48 @@ fn split_leaves_a_loop_with_no_wrap_test_or_edge() {
         let text = over(&format!("{index} %9: i64 = cast(%8) %10: u32 = load<4, 0>(%4, %9) store<4, 0>(%3, %k, %10)"));
         let body = body_after(&[Simplify, Split, Simplify, Hoist, Simplify], &text);
         let is_plain = |inst: &Inst| touches_cell(inst) || matches!(inst.verb(), "add" | "mul");
-        assert_eq!(loops(&body, Level::Serial).len(), 2, "{index}");
+        // After a test that fails, there is no other range.
+        assert_eq!(loops(&body, Level::Serial).len(), if index.contains("check") { 1 } else { 2 }, "{index}");
         assert!(loops(&body, Level::Serial).iter().all(|inst| inst.regions[0].insts.iter().all(is_plain)), "{index}");
         assert!(!loops(&body, Level::Remainder).is_empty(), "{index}");
     }
+}
+
+#[test]
+fn a_sine_is_in_lanes_once_no_angle_is_distant() {
+    let body = |rest: &str| {
+        let sine = format!("%7: f64 = load<8, 0>(%3, %k) %8: f64 = F64.sin(%7) store<8, 0>(%3, %k, %8) {rest}");
+        body_after(&[Angles, Simplify, Vectorise], &over(&sine))
+    };
+    let in_place = body("");
+    let [search, straight] = loops(&in_place, Level::Lanes)[..] else { panic!("{in_place:?}") };
+    assert!(!search.regions[0].any(|inst| matches!(inst.op, Op::Store(_) | Op::Routine(Routine::NearSin))));
+    assert!(straight.regions[0].any(|inst| inst.op == Op::Routine(Routine::NearSin)));
+    assert_eq!(count(&loops(&in_place, Level::Remainder)[0].regions[0], "sin"), 1);
+    // This angle is not known until the store has been made.
+    let later = body("%9: f64 = load<8, 0>(%3, %k) %10: f64 = F64.cos(%9) store<8, 0>(%3, %k, %10)");
+    assert!(loops(&later, Level::Lanes).is_empty());
+}
+
+#[test]
+fn slack_code_makes_a_part_in_one_step_and_so_does_what_only_it_calls() {
+    let module = after(
+        &[Economise],
+        &format!(
+            "fn f(%0: frozen, %1: term) -> (frozen) auto named {{
+               %2: unique = machine.blank_slice(9:u32, 0:u32, 0:enum) %3: frozen = call<g>(%0, %1) return(%3) }}
+             fn g(%0: frozen, %1: term) -> (frozen) auto {{ {}
+               %2: frozen = subview<0>(%0, 3:u32, 1:u32) %3: frozen = without<0>(%2)
+               %4: frozen = subview<1>(%3, 2:u32, 5:u32) return(%4) }}",
+            "machine.release(%1) ".repeat(50)
+        ),
+    );
+    let called = &module.functions[1];
+    let [part] = all(&called.body, |inst| inst.results.iter().any(|it| it.ty(&called.types).is_view()))[..] else {
+        panic!("{module}")
+    };
+    assert!(called.linkage == Linkage::Light && part.op == Op::Routine(Routine::Part));
+    assert_eq!([part.args[3], part.args[6]], [1, 5].map(Operand::u32));
 }
 
 #[test]

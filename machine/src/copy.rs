@@ -7,6 +7,7 @@ use super::term::Addr;
 
 impl Machine {
     /// Copies their bits. The views have no cell in common.
+    #[inline(never)]
     pub fn copy_cells(&mut self, to: View, from: View) {
         let run = to.run().min(from.run());
         let size = from.bytes_of(1);

@@ -15,11 +15,17 @@ pub fn is_reader(owner: Term) -> bool {
     owner.tag() == Tag::VIEW || owner.label() & LENT != 0
 }
 
+/// The owner of a reader whose geometry has been changed.
+#[inline]
+pub fn part_owner(owner: Term) -> Term {
+    Term(owner.0 | (u64::from(PART) << 48))
+}
+
 impl View {
     /// For a reader whose geometry has been changed.
     #[inline]
     pub fn as_part(self) -> View {
-        View { owner: Term(self.owner.0 | (u64::from(PART) << 48)), ..self }
+        View { owner: part_owner(self.owner), ..self }
     }
 }
 

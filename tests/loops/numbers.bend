@@ -31,6 +31,14 @@ def loop.wide(n: Nat, +i: U32, out: Slice<F32>) -> Slice<F32>:
       +x = U32.to_f64(i + 1)
       loop.wide(p, i + 1, Slice.set(F32, out, i, F64.to_f32(F64.add(F64.erf(F64.log(x)), F64.tanh(F64.exp(F64.neg(x)))))))
 
+# The last runs of it have angles that are too large for the straight path.
+def turns(n: Nat, +i: U32, +scale: F64, out: Slice<F64>) -> Slice<F64>:
+  match n:
+    case 0n: out
+    case 1n+p:
+      +x = F64.mul(F64.sub(U32.to_f64(i), 3.0f64), scale)
+      turns(p, i + 1, scale, Slice.set(F64, out, i, F64.add(F64.sin(x), F64.mul(F64.cos(F64.tan(x)), F64.cos(x)))))
+
 def loop.fused_in_lanes(n: Nat, +i: U32, +s: FrozenSlice<F32>, sums: Quad) -> Quad:
   match n:
     case 0n: sums
@@ -41,12 +49,13 @@ def loop.fused_in_lanes(n: Nat, +i: U32, +s: FrozenSlice<F32>, sums: Quad) -> Qu
       high = F32.fma(by, at(s, i + 3), d)
       loop.fused_in_lanes(p, i + 4, s, Quad{low, F32.fma(at(s, i + 1), by, b), F32.fma(by, at(s, i + 2), c), high})
 
-def all(+width: U32) -> Slice<F32> & Slice<F32> & Quad:
+def all(+width: U32) -> Slice<F32> & Slice<F32> & Slice<F64> & Quad:
   +n = U32.to_nat(width)
   +s = Slice.freeze(F32, loop.wide(n, 0, loop.noise(n * 5n + 9n, 0, Slice.new(F32, 300, 0.0))))
   edges = loop.edges(n, 0, width, s, Slice.new(F32, 50, 0.0))
   shifted = loop.shifted(n, 0, U32.to_i32(width % 9) - 6i32, width, s, Slice.new(F32, 50, 0.0))
-  (edges, shifted, loop.fused_in_lanes(n, 0, s, Quad{0.0, 0.0, 0.0, 0.0}))
+  turned = turns(n, 0, F64.exp(F64.mul(U32.to_f64(width), 0.74f64)), Slice.new(F64, 50, 0.0f64))
+  (edges, shifted, turned, loop.fused_in_lanes(n, 0, s, Quad{0.0, 0.0, 0.0, 0.0}))
 
-def main() -> List<(Slice<F32> & Slice<F32> & Quad)>:
-  List.map(~U32, ~(Slice<F32> & Slice<F32> & Quad), ~(width => all(width)), [0, 1, 8, 30, 44])
+def main() -> List<(Slice<F32> & Slice<F32> & Slice<F64> & Quad)>:
+  List.map(~U32, ~(Slice<F32> & Slice<F32> & Slice<F64> & Quad), ~(width => all(width)), [0, 1, 8, 25, 30, 44])

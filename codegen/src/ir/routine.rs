@@ -106,6 +106,8 @@ routines! {
     // Views. A site, where there is one, is the last argument.
     NewArray = Writes "Machine_new_array" m (NAT, TERM, U32) -> VIEW;
     Shape = Pure "shape_of" (U32, U32, U32, U32, U32, U32, U32) -> VIEW;
+    // The whole, whether the result is a reader's part, its offset, the axes that it drops, and each extent and stride.
+    Part = Pure "part_of" (VIEW, BOOL, INDEX, U32, U32, INDEX, U32, INDEX, U32, INDEX, U32, INDEX, U32, INDEX, U32, INDEX) -> VIEW;
     NewTensor = Writes "Machine_new_tensor" m (VIEW, TERM, U32) -> VIEW;
     FirstCell = Pure "FIRST_CELL" (VIEW) -> ADDR;
     Owner = Pure "OWNER" (VIEW) -> TERM;
@@ -171,6 +173,12 @@ routines! {
     // Adding up a buffer, on the CPU: see `sums.h`.
     SumF32 = Writes "sum_f32" (VIEW, INDEX, ADDR, INDEX) -> F32;
     SumF64 = Writes "sum_f64" (VIEW, INDEX, ADDR, INDEX) -> F64;
+
+    // Circular functions with no branch, for the angles that are not distant.
+    IsDistant = Pure "is_distant" (F64) -> BOOL;
+    NearSin = Pure "near_sin" (F64) -> F64;
+    NearCos = Pure "near_cos" (F64) -> F64;
+    NearTan = Pure "near_tan" (F64) -> F64;
 
     // `--sanitize`.
     BeginWatch = Pure "Term_era" () -> TERM;

@@ -1,15 +1,16 @@
 //! Spends the C compiler's time only where a run spends its own.
 //!
 //! Code is *slack* if its speed hardly shows: it runs once, or only as the reducer arrives, or it always makes a tensor,
-//! which takes longer than what lies round that. In a program of kernels that is most of the text. Slack code calls
-//! the machine's routines instead of expanding them, its loops that are not slack move to functions of their own, and what
-//! is left is optimised lightly.
+//! which takes longer than what lies round that, or only slack code calls it. In a program of kernels that is most of the
+//! text. Slack code calls the machine's routines instead of expanding them, its loops that are not slack move to functions
+//! of their own, and what is left is optimised lightly.
 
 use std::mem::take;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::compose::compose_views;
 use super::prune::callees_first;
 use super::workers::{LEAST_WORK, outlined};
 use crate::ir::{
@@ -90,13 +91,15 @@ pub fn repeats_tensor(body: &Region, makers: &[bool]) -> bool {
 }
 
 pub fn economise(module: &mut Module, is_usual: &[bool]) {
-    let (mut makers, mut wrappers) = (vec![false; module.functions.len()], FxHashMap::default());
-    for id in callees_first(module) {
+    let (order, mut makers) = (callees_first(module), vec![false; module.functions.len()]);
+    order.iter().for_each(|&id| makers[id.index()] = makes_tensor(&module[id].body, &makers));
+    let (is_called_slackly, mut wrappers) = (called_slackly(module, &order, &makers), FxHashMap::default());
+    for id in order {
         let mut function = take(&mut module[id]);
-        let is_maker = makes_tensor(&function.body, &makers);
         let (linkage, is_usual) = (function.linkage, is_usual[id.index()]);
-        let runs_once = matches!(linkage, Linkage::Cold | Linkage::Unoptimised);
-        let is_slack = is_maker || runs_once || !is_usual;
+        let runs_once = runs_once(&function);
+        let is_all_slack = makers[id.index()] || runs_once || is_called_slackly[id.index()];
+        let is_slack = is_all_slack || !is_usual;
         let mut bulky = 0;
         function.body.visit(&mut |inst| bulky += usize::from(bulk(inst, &function.types) == Bulk::Bulky));
         let mut economy = Economy {
@@ -114,8 +117,7 @@ pub fn economise(module: &mut Module, is_usual: &[bool]) {
             has_fast_loop: false,
         };
         // What lies round a loop that the reducer arrives by is mostly its set-up, which is best left with it.
-        let is_mostly_slack = is_maker
-            || runs_once
+        let is_mostly_slack = is_all_slack
             || function.body.paths().iter().flat_map(|path| &path.insts).any(|inst| economy.is_slack_loop(inst));
         let is_long = economy.slack_size(&function.body, is_slack) >= LEAST_SLACK;
         economy.moves_loops = is_mostly_slack && is_long && !matches!(linkage, Linkage::Inline | Linkage::Unoptimised);
@@ -128,9 +130,48 @@ pub fn economise(module: &mut Module, is_usual: &[bool]) {
             function.linkage = Linkage::Light;
         }
         function.types = economy.b.types;
+        if function.linkage == Linkage::Light {
+            compose_views(&mut function);
+        }
         module[id] = function;
-        makers[id.index()] = is_maker;
     }
+}
+
+fn runs_once(function: &Function) -> bool {
+    matches!(function.linkage, Linkage::Cold | Linkage::Unoptimised)
+}
+
+/// Whether a region of an instruction is slack, given whether the instruction is.
+fn is_slack_within(inst: &Inst, inner: &Region, is_slack: bool, makers: &[bool]) -> bool {
+    if inst.is_loop() { repeats_tensor(inner, makers) } else { is_slack || makes_tensor(inner, makers) }
+}
+
+/// For each function, whether it has no loop and only slack code calls it. `order` has callees first.
+fn called_slackly(module: &Module, order: &[FunctionId], makers: &[bool]) -> Vec<bool> {
+    fn strike(region: &Region, is_slack: bool, makers: &[bool], found: &mut [bool]) {
+        for inst in &region.insts {
+            inst.callees().iter().for_each(|callee| found[callee.index()] &= is_slack);
+            for inner in &inst.regions {
+                strike(inner, is_slack_within(inst, inner, is_slack, makers), makers, found);
+            }
+        }
+    }
+    let is_plain = |it: &Function| it.entry.is_none() && it.linkage == Linkage::Auto && !it.body.any(Inst::is_loop);
+    let (mut found, mut is_seen) = (module.functions.iter().map(is_plain).collect_vec(), vec![false; order.len()]);
+    // A function that comes after one of its callers is in a recursion.
+    for &id in order {
+        module[id]
+            .body
+            .visit(&mut |inst| inst.callees().iter().for_each(|it| found[it.index()] &= is_seen[it.index()]));
+        is_seen[id.index()] = true;
+    }
+    for &id in order.iter().rev() {
+        // An entry is compiled as if it ran once, but the reducer may go through it often.
+        let function = &module[id];
+        let is_slack = found[id.index()] || makers[id.index()] || (runs_once(function) && function.entry.is_none());
+        strike(&function.body, is_slack, makers, &mut found);
+    }
+    found
 }
 
 fn keep_rolled(inst: &mut Inst) {
@@ -168,13 +209,12 @@ impl Economy<'_> {
         inst.is_loop() && repeats_tensor(&inst.regions[0], self.makers)
     }
 
-    fn is_slack_within(&self, inst: &Inst, inner: &Region, is_slack: bool) -> bool {
-        if inst.is_loop() { repeats_tensor(inner, self.makers) } else { is_slack || makes_tensor(inner, self.makers) }
-    }
-
     fn slack_size(&self, region: &Region, is_slack: bool) -> usize {
         let within = |inst: &Inst| -> usize {
-            inst.regions.iter().map(|inner| self.slack_size(inner, self.is_slack_within(inst, inner, is_slack))).sum()
+            inst.regions
+                .iter()
+                .map(|inner| self.slack_size(inner, is_slack_within(inst, inner, is_slack, self.makers)))
+                .sum()
         };
         region.insts.iter().map(|inst| usize::from(is_slack) + within(inst)).sum()
     }
@@ -190,10 +230,13 @@ impl Economy<'_> {
             }
             let mut regions = take(&mut inst.regions);
             for inner in &mut regions {
-                let is_slack = self.is_slack_within(&inst, inner, is_slack);
+                let is_slack = is_slack_within(&inst, inner, is_slack, self.makers);
                 self.region(inner, is_slack, runs_once && !inst.is_loop());
             }
             inst.regions = regions;
+            if is_slack && matches!(inst.op, Op::Text(_)) {
+                inst.args[0] = Operand::FALSE;
+            }
             if self.least_called[usize::from(is_slack)].is_some_and(|least| bulk(&inst, &self.b.types) >= least) {
                 self.call_instead(&mut inst);
             }

@@ -28,6 +28,8 @@ struct Callee {
     /// Whether a call costs next to nothing beside the tensor that it makes.
     is_slack: bool,
     touches_cells: bool,
+    /// Whether it has loops, and they only go through objects. No pass gains from seeing those in a nest.
+    walks_heap: bool,
 }
 
 /// `usual` tells which functions of a module a run uses if it has the module from its start. The others keep their
@@ -91,7 +93,10 @@ fn as_callee(function: &Function, makes_tensor: bool) -> Option<Callee> {
     function.types = b.types;
     let is_slack = makes_tensor && size > LARGEST_SLACK;
     let touches_cells = function.body.any(|inst| matches!(inst.op, Op::Load(_) | Op::Store(_)));
-    (yields && function.body.exit == Exit::Yield).then_some(Callee { function, size, is_slack, touches_cells })
+    let is_heap = |inst: &Inst| matches!(inst.op, Op::Routine(Routine::Field | Routine::StringTail));
+    let walks_heap = !touches_cells && function.body.any(|inst| inst.is_loop() && inst.regions[0].any(is_heap));
+    let is_yielding = yields && function.body.exit == Exit::Yield;
+    is_yielding.then_some(Callee { function, size, is_slack, touches_cells, walks_heap })
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -126,7 +131,7 @@ fn expand_in(
             let is_small = callee.size <= LARGEST_STRAIGHT || callee.function.body.any(Inst::is_loop);
             let gains =
                 !callee.is_slack || inst.args.iter().any(|arg| arg.constant().is_some_and(|number| number != 0));
-            let fits = is_small && callee.size <= *room;
+            let fits = is_small && callee.size <= *room && !(makers.is_some() && callee.walks_heap);
             match context {
                 Context::Once => false,
                 Context::Loop => fits && gains,

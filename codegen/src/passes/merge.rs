@@ -6,7 +6,7 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 
 use super::prune::{callees_first, redirect};
-use crate::ir::{Function, FunctionId, Linkage, Module};
+use crate::ir::{Function, FunctionId, Linkage, Module, Op, Ownership, Routine, Type};
 
 /// Stands for the function itself.
 const ITSELF: FunctionId = FunctionId(u32::MAX);
@@ -26,6 +26,11 @@ pub fn merge_equal(module: &mut Module, is_usual: &[bool]) {
         // Only the functions of a profile have origins, and it must tell them apart.
         if function.origin == Default::default() {
             code.body.visit_mut(&mut |inst| inst.origin = Default::default());
+        }
+        // An address has no owner, so the C of such a view is the same whoever may write it.
+        let (body, types) = (&code.body, &mut code.types);
+        for inst in body.insts.iter().filter(|inst| inst.op == Op::Routine(Routine::CellsAt)) {
+            types[inst.results[0].0 as usize] = Type::View(Ownership::Shared);
         }
         match firsts.entry((function.linkage, function.origin, code.types, code.results, code.body)) {
             Entry::Occupied(first) => kept[id.index()] = *first.get(),

@@ -1,5 +1,7 @@
 //! The passes over the IR, and their order. Debug builds validate the module after each.
 
+mod angles;
+mod compose;
 pub(crate) mod contraction;
 mod cost;
 mod count;
@@ -53,6 +55,7 @@ pub enum Pass {
     Split,
     Promote,
     Superword,
+    Angles,
     Vectorise,
     Overlap,
     Induction,
@@ -91,6 +94,7 @@ pub const FOR_CPU: &[Pass] = &[
     Promote,
     Simplify,
     Superword,
+    Angles,
     Simplify,
     Vectorise,
     Overlap,
@@ -144,7 +148,7 @@ impl<'a> Optimiser<'a> {
             let function: &mut Function = &mut module[id];
             match pass {
                 _ if pass != Simplify && !function.body.any(Inst::is_loop) => {}
-                Transpose | Unroll | Interchange | Jam | Split | Promote | Superword | Vectorise
+                Transpose | Unroll | Interchange | Jam | Split | Promote | Superword | Angles | Vectorise
                     if function.linkage == Linkage::Light => {}
                 Simplify => simplify::simplify(function),
                 Contraction | Skew if !is_thorough[id.index()] => {}
@@ -163,6 +167,7 @@ impl<'a> Optimiser<'a> {
                 Split => split::split_loops(function),
                 Promote => promote::promote_cells(function),
                 Superword => superword::pack_sums(function, self.target, remarks),
+                Angles => angles::test_angles_first(function),
                 Vectorise => vectorise::assign_lanes(function, remarks),
                 Overlap => overlap::overlap_tails(function, self.target),
                 Induction => induction::reduce_strength(function),

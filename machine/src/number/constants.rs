@@ -49,3 +49,6 @@ pub const TWO_OVER_PI: [u64; 20] = [
     0x6bfb_5fb1_1f8d_5d08,
     0x5603_3046_fc7b_6bab,
 ];
+
+/// Below this, a square is lost beside 1.
+pub const TINY: f64 = 2e-9;

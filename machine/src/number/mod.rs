@@ -2,6 +2,7 @@
 //! [`PRIMITIVES`], [`evaluate`] and the C of all three from it.
 
 mod binary64;
+mod circular;
 mod constants;
 mod double_double;
 mod philox;

@@ -13,12 +13,21 @@ pub struct Quadrant {
     pub rest: DoubleDouble,
 }
 
-/// For an angle that is not negative. Cody and Waite's method: the first product's difference is exact.
+/// Whether an angle is too large for [`near_quadrant`].
+#[inline]
+pub fn is_distant(angle: f64) -> bool {
+    (angle.abs() > 1e11) & (angle.abs() < f64::INFINITY)
+}
+
+/// Of an angle's size.
 #[inline]
 pub fn quadrant_of(angle: f64) -> Quadrant {
-    if angle > 1e11 && angle < f64::INFINITY {
-        return distant_quadrant(angle);
-    }
+    if is_distant(angle) { distant_quadrant(angle.abs()) } else { near_quadrant(angle.abs()) }
+}
+
+/// For an angle that is not negative. Cody and Waite's method: the first product's difference is exact.
+#[inline]
+pub fn near_quadrant(angle: f64) -> Quadrant {
     let count = whole_product(angle, 2.0 * INVERSE_PI.high);
     let second = exact_product(-count, HALF_PI.low);
     let rest = exact_sum((-count).mul_add(HALF_PI.high, angle), second.high);

@@ -128,6 +128,12 @@ impl Splitter<'_> {
         })
     }
 
+    /// Whether a guess may be wrong, or a test be out of range, in an iteration that does not stop the run.
+    fn may_pass_a_limit(&self) -> bool {
+        let tests_in_arm = |inst: &Inst| inst.regions.iter().any(|arm| arm.any(Inst::is_test));
+        self.path.guesses.iter().any(|guess| !guess.is_test) || self.inst.regions[0].insts.iter().any(tests_in_arm)
+    }
+
     /// The usual run of a loop that starts often is its edges, if it has any, and one range between them. Nothing comes
     /// round again there, so much of the set-up folds, or leaves the loops around it.
     fn split(&self, b: &mut Builder, starts_often: bool) -> Option<Vec<Operand>> {
@@ -138,10 +144,11 @@ impl Splitter<'_> {
         if !range.simplifies() && self.conditions.is_empty() {
             return None;
         }
-        if !(always_covers || starts_often && self.path.body.size() <= LONGEST_TRIED_WHOLE) {
+        let is_one_range = always_covers || !(range.has_seams() || self.may_pass_a_limit());
+        if !(is_one_range || starts_often && self.path.body.size() <= LONGEST_TRIED_WHOLE) {
             return Some(self.in_ranges(b, zero, first));
         }
-        let [before, after] = if always_covers { [zero; 2] } else { range.edges().map(Operand::index) };
+        let [before, after] = if is_one_range { [zero; 2] } else { range.edges().map(Operand::index) };
         let done = if before == zero { zero } else { b.min(before, count) };
         let (carried, end) = (self.remainder(b, zero, done, first), b.sub(count, after));
         let (range, middle) = (self.range(b, before, &carried), b.sub(end, before));
@@ -149,7 +156,12 @@ impl Splitter<'_> {
         let is_usual = b.prim("and", &tests);
         let is_unusual = b.prim("not", &[is_usual]);
         let is_unusual = b.get(Routine::Rarely, &[is_unusual]);
-        let unusual = |b: &mut Builder| if always_covers { carried.clone() } else { self.in_ranges(b, done, &carried) };
+        let unusual = |b: &mut Builder| match (always_covers, is_one_range) {
+            (true, _) => carried.clone(),
+            // The run is about to stop.
+            (false, true) => self.remainder(b, zero, count, &carried),
+            (false, false) => self.in_ranges(b, done, &carried),
+        };
         Some(b.if_else(is_unusual, unusual, |b| {
             let carried = self.run(b, &range, middle, &carried);
             self.remainder(b, end, after, &carried)

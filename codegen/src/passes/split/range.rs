@@ -51,6 +51,8 @@ pub struct Range<'a> {
     anchors: Vec<Anchor>,
     /// See [`Range::edges`].
     offsets: Vec<i64>,
+    /// Whether a limit is one that a run may pass, as a wrap is and a test of an index is not.
+    has_seams: bool,
     /// Invariant tests, which must all pass.
     tests: Vec<Operand>,
     /// The values that the iterations take from a base and a stride of their own type, and do not work out.
@@ -79,6 +81,7 @@ impl<'a> Range<'a> {
             widened,
             anchors,
             offsets,
+            has_seams: false,
             tests,
             replaced,
         }
@@ -86,6 +89,10 @@ impl<'a> Range<'a> {
 
     pub fn simplifies(&self) -> bool {
         !self.replaced.is_empty()
+    }
+
+    pub fn has_seams(&self) -> bool {
+        self.has_seams
     }
 
     pub fn length(&self, b: &mut Builder, left: Operand) -> Operand {
@@ -244,6 +251,7 @@ impl<'a> Range<'a> {
                 self.divided(b, inst)
             }
             Some(Source::Passed(moving, condition)) => {
+                self.has_seams = true;
                 self.require(b, &condition);
                 let line = self.line(b, moving);
                 self.replace(b, operand, line)
@@ -305,6 +313,7 @@ impl<'a> Range<'a> {
         let line = Line { base, stride, sum: sum.unwrap_or_else(|| Linear::atom(base)) };
         if ty == Type::NAT && verb == "sub" {
             // It is affine only while it does not stop at zero.
+            self.has_seams = true;
             let [from, by] = [x.base, y.base].map(|it| b.cast(it, Type::INDEX));
             let (position, stride) = (b.sub(from, by), signed(b, stride));
             self.limit(Limit::new(position, None, stride, false));
@@ -321,6 +330,7 @@ impl<'a> Range<'a> {
             self.note_edge(&Line { sum: from.sum.clone().plus(-1, &bound.sum, Type::U32), ..from.clone() }, 0);
         }
         if window != Window::Below {
+            self.has_seams = true;
             self.note_edge(&from, 0);
         }
         if let Some((anchor, offset)) = self.neighbour(Some((window, by)), &from) {
@@ -378,6 +388,7 @@ impl<'a> Range<'a> {
         let rooms = [b.sub(last, position), b.prim("not", &[from.base])];
         let room = rooms.into_iter().fold(Operand::u64(LAST_U32 as u64), |least, room| b.min(least, room));
         let (room, stride) = (b.cast(room, Type::INDEX), signed(b, from.stride));
+        self.has_seams = true;
         self.limit(Limit::new(Operand::index(0), Some(room), stride, true));
         let line = match inst.verb() {
             "mod" => Line { stride: from.stride, ..Line::fixed(position) },

@@ -1,41 +1,20 @@
 // The circular functions of an `F64`, and their inverses, computed as those in `double_exp.rs` are.
 
+use crate::number::circular::{cos_at, sin_at, tan_at};
 use crate::number::constants::HALF_PI;
-use crate::number::polynomials::{atan_from_third, cosine_from_fourth, sine_from_fifth};
+use crate::number::polynomials::atan_from_third;
 use crate::number::quadrant::quadrant_of;
 
-/// The sine of `rest` and so many quarter turns.
-fn long_sine(quarters: u64, rest: DoubleDouble) -> DoubleDouble {
-    let square = rest.times(rest);
-    let unsigned = if quarters & 1 == 0 {
-        let from_third = ONE_THIRD.scaled(-0.5).plus_small(square.high * sine_from_fifth(square.high));
-        rest.plus(rest.times(square).times(from_third))
-    } else {
-        exactly(1.0).plus(square.times(ordered_sum(-0.5, square.high * cosine_from_fourth(square.high))))
-    };
-    unsigned.scaled(if quarters & 2 == 0 { 1.0 } else { -1.0 })
-}
-
 pub fn sin(x: f64) -> f64 {
-    if x.abs() < TINY {
-        return x;
-    }
-    let quadrant = quadrant_of(x.abs());
-    long_sine(quadrant.number, quadrant.rest).high * 1f64.copysign(x)
+    sin_at(x, quadrant_of(x))
 }
 
 pub fn cos(x: f64) -> f64 {
-    let quadrant = quadrant_of(x.abs());
-    long_sine(quadrant.number.wrapping_add(1), quadrant.rest).high
+    cos_at(quadrant_of(x))
 }
 
 pub fn tan(x: f64) -> f64 {
-    if x.abs() < TINY {
-        return x;
-    }
-    let quadrant = quadrant_of(x.abs());
-    let cosine = long_sine(quadrant.number.wrapping_add(1), quadrant.rest);
-    long_sine(quadrant.number, quadrant.rest).over(cosine).rounded() * 1f64.copysign(x)
+    tan_at(x, quadrant_of(x))
 }
 
 /// The angle of a point other than the origin, with `y` not negative. Reflections bring it within `pi / 8` of the x

@@ -2,7 +2,7 @@
 
 /// A choice with no branch. `cc` would move arithmetic into an `if`, and then not vectorise the loop around it.
 #[inline]
-pub(super) fn select(condition: bool, then: T, otherwise: T) -> T {
+pub(crate) fn select(condition: bool, then: T, otherwise: T) -> T {
     let mask = Bits::from(condition).wrapping_neg();
     T::from_bits((then.to_bits() & mask) | (otherwise.to_bits() & !mask))
 }
