@@ -84,7 +84,7 @@ impl Frame<'_, '_> {
     fn consult(&mut self, routine: Routine, mut arguments: Vec<Value>, is_open: bool, site: Option<Site>) -> Value {
         let mut is_cut = false;
         let (key, binding) = loop {
-            let (pattern, binding) = Pattern::of_arguments(&arguments, &self.cuts);
+            let (pattern, binding) = Pattern::of_arguments(&arguments, &self.cuts, is_cut);
             let has_spare_loan = Loans::of(&pattern.values).another().is_some();
             let key = Key { routine, arguments: pattern, is_open, is_performed: false };
             match self.solver.room_for(&key) {
@@ -111,7 +111,7 @@ impl Frame<'_, '_> {
 
     /// The one context that covers every call of a routine.
     fn consult_blindly(&mut self, routine: Routine, arguments: &[Value], site: Option<Site>) -> Value {
-        let (unknown, _) = Pattern::of_arguments(&vec![Value::UNKNOWN; arguments.len()], &self.cuts);
+        let (unknown, _) = Pattern::of_arguments(&vec![Value::UNKNOWN; arguments.len()], &self.cuts, false);
         let (callee, _) =
             self.solver.summary(Key { routine, arguments: unknown, is_open: true, is_performed: false }, self.id);
         self.trace.calls.push((callee, site));

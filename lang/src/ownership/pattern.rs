@@ -22,32 +22,40 @@ pub(super) struct Binding {
 }
 
 impl Pattern {
-    pub fn of_arguments(values: &[Value], cuts: &Cuts) -> (Pattern, Binding) {
+    /// If it `hides_edges` it does not say which parts lie at the end of an axis. A nest that splits each of several axes
+    /// would have a pattern for every face, edge and corner.
+    pub fn of_arguments(values: &[Value], cuts: &Cuts, hides_edges: bool) -> (Pattern, Binding) {
         let loans = Loans::of(values);
-        let (pattern, cuts) = Pattern::extending(Cuts::new(), values, cuts, |held| held.ranked_in(loans));
+        let (pattern, cuts) = Pattern::extending(Cuts::new(), values, cuts, hides_edges, |held| held.ranked_in(loans));
         (pattern, Binding { cuts, loans })
     }
 
     /// A result of the context that has these arguments. Their cuts keep their numbers.
     pub fn of_result(&self, result: &Value, cuts: &Cuts) -> Pattern {
-        Pattern::extending(self.cuts.clone(), std::slice::from_ref(result), cuts, |held| held).0
+        Pattern::extending(self.cuts.clone(), std::slice::from_ref(result), cuts, false, |held| held).0
     }
 
     /// Also gives, for each of the pattern's cuts, the one of `from` that it stands for.
-    fn extending(mut cuts: Cuts, values: &[Value], from: &Cuts, loans: impl Fn(Loans) -> Loans) -> (Pattern, Vec<Cut>) {
+    fn extending(
+        mut cuts: Cuts,
+        values: &[Value],
+        from: &Cuts,
+        hides_edges: bool,
+        loans: impl Fn(Loans) -> Loans,
+    ) -> (Pattern, Vec<Cut>) {
         let mut originals: Vec<_> = cuts.all().collect();
-        let mut numbers: FxHashMap<_, _> = cuts.all().zip(cuts.all()).collect();
-        let mut number = |cut| {
-            *numbers.entry(cut).or_insert_with(|| {
+        let mut numbers: FxHashMap<_, _> = cuts.all().map(|cut| ((cut, false), cut)).collect();
+        let mut number = |cut, is_edge| {
+            *numbers.entry((cut, is_edge && hides_edges)).or_insert_with(|| {
                 originals.push(cut);
                 cuts.fresh()
             })
         };
-        let mut renumber = |region: Region| region.map(&mut number);
+        let mut renumber = |region: Region| region.map_with_edges(&mut number);
         let values = values.iter().map(|value| value.rename(&mut renumber, &loans)).collect();
         for (cut, &original) in cuts.all().zip(&originals) {
-            let range =
-                from.halved_by(original).and_then(|[start, end]| Some([*numbers.get(&start)?, *numbers.get(&end)?]));
+            let own = |cut| numbers.get(&(cut, false)).copied();
+            let range = from.halved_by(original).and_then(|[start, end]| Some([own(start)?, own(end)?]));
             cuts.set_halved_by(cut, range);
         }
         (Pattern { values, cuts }, originals)

@@ -73,6 +73,11 @@ impl Region {
         Region(self.0.map(|range| range.map(&mut change)))
     }
 
+    /// Also tells `change` whether the cut is an end of an axis of which the region has only a part.
+    pub fn map_with_edges(self, mut change: impl FnMut(Cut, bool) -> Cut) -> Region {
+        Region(self.0.map(|range| range.map(|cut| change(cut, range != ALL && ALL.contains(&cut)))))
+    }
+
     pub fn zip_with(self, other: Region, mut combine: impl FnMut(Cut, Cut) -> Cut) -> Region {
         Region(std::array::from_fn(|place| [0, 1].map(|side| combine(self.0[place][side], other.0[place][side]))))
     }

@@ -118,7 +118,7 @@ impl<'a> Solver<'a> {
     /// Solves for a call of `def` from outside the program.
     pub fn enter(&mut self, def: DefId, is_performed: bool) -> Option<ContextId> {
         let arguments = vec![Value::UNKNOWN; self.source(def)?.signature.params.len()];
-        let (arguments, _) = Pattern::of_arguments(&arguments, &Cuts::new());
+        let (arguments, _) = Pattern::of_arguments(&arguments, &Cuts::new(), false);
         let root = self.context(Key { routine: Routine { def, lambda: None }, arguments, is_open: true, is_performed });
         while let Some(id) = self.stale.pop() {
             self.refresh(id);
