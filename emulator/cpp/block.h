@@ -73,8 +73,10 @@ public:
     threads = volume(launch.threads);
     random = {Random{launch.seed}.next() ^ Random{index}.next() << 1};
     until_preemption = until_alarm = 1;
+    has_exits = false;
     waiter.polls.clear();
     poison_shared_memory(*launch.kernel);
+    dynamic_shared.reserve(SHARED_REACH);
     dynamic_shared.assign(launch.shared_bytes, 0xA5);
     sectors.begin(threads);
     stacks.reserve(threads);
@@ -90,12 +92,15 @@ public:
     settle();
   }
 
-  [[noreturn]] void leave() {
-    switch_stack(&suspended[running], home);
-    __builtin_unreachable();
+  [[noreturn]] void exit_thread() {
+    has_exits = true;
+    end_thread();
   }
 
   void access(const void *instruction, const void *address, unsigned shared_bytes) {
+    const Word offset = Word(address) - Word(dynamic_shared.data());
+    if (offset < SHARED_REACH && offset + shared_bytes > dynamic_shared.size())
+      fault(ILLEGAL_ADDRESS, "byte %llu is past the launch's dynamic shared memory", offset + shared_bytes - 1);
     if (!sectors.record(running, instruction, address, shared_bytes)) return;
     paused.push_back(running);
     run_another();
@@ -106,19 +111,14 @@ public:
     if (line != barrier_line)
       fault(LAUNCH_FAILED, "threads of a block wait at different __syncthreads, lines %d and %d", barrier_line, line);
     at_barrier.push_back(running);
-    if (at_barrier.size() == threads) {
-      ready.swap(at_barrier);
-      launch->barriers++;
-      clock += BARRIER_NANOSECONDS;
-    }
+    pass_barrier_if_full();
     run_another();
   }
 
   Word collective(Warp::Arrival arrival) {
-    unsigned lane = running % Warp::LANES, first = running - lane;
-    Warp &warp = warps[first / Warp::LANES];
-    for (unsigned freed = warp.arrive(lane, arrival); freed; freed &= freed - 1)
-      ready.push_back(first + __builtin_ctz(freed));
+    const unsigned lane = running % Warp::LANES;
+    Warp &warp = warps[running / Warp::LANES];
+    wake_lanes(warp.arrive(lane, arrival));
     run_another();
     return warp.answers[lane];
   }
@@ -154,11 +154,35 @@ private:
   // Switches after which nappers run again even though others are ready, who may be spinning on them.
   static constexpr unsigned ALARM = 4096;
   static constexpr Word BARRIER_NANOSECONDS = 2500;
+  // How far an access past the dynamic shared memory is noticed.
+  static constexpr Word SHARED_REACH = 128 << 10;
 
   static void thread_main() {
     current->launch->kernel->call(current->launch->arguments.data());
-    if (--current->live == 0) current->leave();
-    current->run_another();
+    current->end_thread();
+  }
+
+  // To return while others wait is a mistake, unless the kernel has failed.
+  [[noreturn]] void end_thread() {
+    if (--live == 0) switch_stack(&suspended[running], home);
+    if (has_exits) {
+      wake_lanes(warps[running / Warp::LANES].exit(running % Warp::LANES));
+      pass_barrier_if_full();
+    }
+    run_another();
+    __builtin_unreachable();
+  }
+
+  void pass_barrier_if_full() {
+    if (at_barrier.size() != (has_exits ? live : threads)) return;
+    ready.swap(at_barrier);
+    launch->barriers++;
+    clock += BARRIER_NANOSECONDS;
+  }
+
+  // Of the running thread's warp.
+  void wake_lanes(unsigned lanes) {
+    for (; lanes; lanes &= lanes - 1) ready.push_back(running / Warp::LANES * Warp::LANES + __builtin_ctz(lanes));
   }
 
   // No thread of the block can run, whatever the other blocks do.
@@ -220,12 +244,12 @@ private:
   SectorCounter sectors;
   unsigned threads, running, live, until_preemption, until_alarm;
   int barrier_line;
-  bool round_wrote = false;
+  bool round_wrote = false, has_exits;
   Random random;
   Waiter waiter;
 };
 
-void emulator_exit() { Block::current->leave(); }
+void emulator_exit() { Block::current->exit_thread(); }
 void *emulator_dynamic_shared() { return Block::current->dynamic_shared.data(); }
 void emulator_access(const void *address, unsigned shared_bytes) {
   Block::current->access(__builtin_return_address(0), address, shared_bytes);

@@ -35,7 +35,8 @@ extern __thread dim3 blockDim __attribute__((tls_model("initial-exec")));
 extern __thread dim3 gridDim __attribute__((tls_model("initial-exec")));
 
 [[noreturn]] void emulator_trap();
-// Stands for `exit`, by which a thread of a failed kernel leaves. Here the rest of its block leaves with it.
+// Stands for `exit`, by which a thread of a failed kernel leaves. No barrier or collective waits for it, and a shuffle
+// from its lane gives nonsense.
 [[noreturn]] void emulator_exit();
 void *emulator_dynamic_shared();
 // Counts a load or a store, for the instruction that called: of so many bytes of shared memory, or else of global

@@ -18,8 +18,26 @@ public:
       fault(LAUNCH_FAILED, "a shuffle reads lane %u, which is outside its mask %#x", arrival.source, mask);
     arrivals[lane] = arrival;
     waiting |= 1u << lane;
+    return complete(arrival);
+  }
+
+  // Likewise, when a lane has exited.
+  unsigned exit(unsigned lane) {
+    unsigned freed = 0;
+    exited |= 1u << lane;
+    for (unsigned other = 0; other < LANES; other++) freed |= waiting >> other & 1 ? complete(arrivals[other]) : 0;
+    return freed;
+  }
+
+  Word answers[LANES];
+  unsigned waiting = 0;
+
+private:
+  unsigned complete(const Arrival &arrival) {
+    const unsigned mask = arrival.mask & ~exited;
     // A lane with another mask may be at an earlier collective, with other lanes.
-    if ((waiting & mask) != mask || lanes_where(mask, [&](Arrival &other) { return other.mask != mask; })) return 0;
+    const auto is_elsewhere = [&](Arrival &other) { return other.mask != arrival.mask; };
+    if ((waiting & mask) != mask || lanes_where(mask, is_elsewhere)) return 0;
     if (lanes_where(mask, [&](Arrival &other) { return other.kind != arrival.kind; }))
       fault(LAUNCH_FAILED, "the lanes of mask %#x wait at different collectives", mask);
     for (unsigned rest = mask; rest; rest &= rest - 1) answers[__builtin_ctz(rest)] = answer(__builtin_ctz(rest));
@@ -27,17 +45,13 @@ public:
     return mask;
   }
 
-  Word answers[LANES];
-  unsigned waiting = 0;
-
-private:
   Word answer(unsigned lane) {
     const Arrival &own = arrivals[lane];
     switch (own.kind) {
     case emulator::SHUFFLE:
-      return arrivals[own.source].value;
+      return exited >> own.source & 1 ? 0xA5A5A5A5A5A5A5A5 : arrivals[own.source].value;
     case emulator::BALLOT:
-      return lanes_where(own.mask, [](Arrival &other) { return other.value != 0; });
+      return lanes_where(own.mask & ~exited, [](Arrival &other) { return other.value != 0; });
     default:
       return 0;
     }
@@ -50,4 +64,5 @@ private:
   }
 
   Arrival arrivals[LANES];
+  unsigned exited = 0;
 };

@@ -191,8 +191,8 @@ impl Emulator {
         _stream: CUstream,
     ) -> Outcome {
         self.runner.check_alive()?;
-        if width != 1 || height == 0 || ![4, 8].contains(&pitch) || !address.is_multiple_of(4) {
-            return invalid("the emulator fills one aligned column, of rows of 4 or 8 bytes");
+        if width != 1 || height == 0 || pitch == 0 || !(address | pitch as u64).is_multiple_of(4) {
+            return invalid("the emulator fills one aligned column of words");
         }
         self.memory.fill_words(address, height as u64, pitch as u64, value)
     }

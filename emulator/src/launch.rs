@@ -91,6 +91,7 @@ impl Emulator {
         for argument in (0..).map_while(|index| unsafe { arguments.add(index).read().cast::<u64>().as_ref() }) {
             _ = write!(request, " {argument}");
         }
+        self.memory.poison()?;
         let reply = self.runner.launch(request)?;
         for (total, count) in
             [&mut self.counts.sectors, &mut self.counts.block_barriers, &mut self.counts.bank_conflicts]

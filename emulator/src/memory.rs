@@ -25,8 +25,7 @@ const GRANULE: u64 = 64 << 10;
 const GAP: u64 = 64 << 20;
 /// What `cuMemAlloc` promises.
 const ALIGNMENT: u64 = 256;
-/// How much of a new allocation is filled with `POISON`. To fill gigabytes would commit them; the rest reads as zero.
-const POISONED: u64 = 64 << 20;
+/// What memory holds until it is written.
 const POISON: u8 = 0xA5;
 const CHUNK: u64 = 256 << 10;
 
@@ -45,6 +44,9 @@ pub(super) struct Memory {
     allocations: BTreeMap<u64, Allocation>,
     /// The allocations that the host maps too, by its own addresses.
     for_host: BTreeMap<*mut c_void, u64>,
+    /// The parts of the file that are to hold `POISON` before anything reads them. A fill or a copy often makes that
+    /// needless, and gigabytes of zeros then take no memory.
+    unwritten: Vec<Range<u64>>,
     /// Addresses are reused as late as possible, so that a stale pointer faults.
     next: u64,
 }
@@ -52,7 +54,8 @@ pub(super) struct Memory {
 impl Memory {
     pub(super) fn new() -> io::Result<Self> {
         let file = memory_file(&[])?;
-        Ok(Self { file, end: 0, allocations: BTreeMap::new(), for_host: BTreeMap::new(), next: WINDOW.start })
+        let (allocations, for_host) = Default::default();
+        Ok(Self { file, end: 0, allocations, for_host, unwritten: Vec::new(), next: WINDOW.start })
     }
 
     pub(super) fn file(&self) -> &File {
@@ -80,15 +83,17 @@ impl Memory {
         let start = start.ok_or_else(full)?;
         runner.ask(format!("map {start} {length} {offset}"))?;
         let address = start + length - size.next_multiple_of(ALIGNMENT);
-        self.allocations.insert(address, Allocation { size, offset: offset + address - start });
+        let offset = offset + address - start;
+        self.allocations.insert(address, Allocation { size, offset });
         self.next = start + length + GAP;
-        self.fill(address, size.min(POISONED), POISON)?;
+        self.unwritten.push(offset..offset + size);
         Ok(address)
     }
 
     pub(super) fn free(&mut self, address: u64, runner: &mut Runner) -> Outcome {
         let Allocation { size, offset } = self.allocations.remove(&address).ok_or_else(|| outside(address))?;
         let Range { start, end } = mapping(address, size);
+        self.overwrite(offset, size);
         _ = self.discard(offset - (address - start), end - start);
         runner.ask(format!("unmap {start} {}", end - start)).map(drop)
     }
@@ -97,6 +102,7 @@ impl Memory {
     pub(super) fn allocate_for_host(&mut self, size: u64, runner: &mut Runner) -> Outcome<*mut c_void> {
         let size = size.next_multiple_of(GRANULE);
         let address = self.allocate(size, runner)?;
+        self.poison()?;
         let (access, offset) = (libc::PROT_READ | libc::PROT_WRITE, self.allocations[&address].offset.cast_signed());
         // SAFETY: the system chooses the place, so the mapping replaces nothing.
         let host = unsafe {
@@ -123,7 +129,7 @@ impl Memory {
         self.free(address, runner)
     }
 
-    pub(super) fn copy(&self, to: u64, from: u64, size: u64) -> Outcome {
+    pub(super) fn copy(&mut self, to: u64, from: u64, size: u64) -> Outcome {
         let mut piece = vec![0; size.min(CHUNK) as usize];
         chunks(size).try_for_each(|(at, length)| {
             self.read(from + at, &mut piece[..length])?;
@@ -131,18 +137,41 @@ impl Memory {
         })
     }
 
-    pub(super) fn read(&self, address: u64, bytes: &mut [u8]) -> Outcome {
-        Ok(self.file.read_exact_at(bytes, self.offset(address, bytes.len() as u64)?)?)
+    pub(super) fn read(&mut self, address: u64, bytes: &mut [u8]) -> Outcome {
+        let offset = self.offset(address, bytes.len() as u64)?;
+        self.file.read_exact_at(bytes, offset)?;
+        for Range { start, end } in &self.unwritten {
+            let [start, end] = [start, end].map(|place| (place.saturating_sub(offset) as usize).min(bytes.len()));
+            bytes[start..end].fill(POISON);
+        }
+        Ok(())
     }
 
-    pub(super) fn write(&self, address: u64, bytes: &[u8]) -> Outcome {
-        Ok(self.file.write_all_at(bytes, self.offset(address, bytes.len() as u64)?)?)
+    pub(super) fn write(&mut self, address: u64, bytes: &[u8]) -> Outcome {
+        let offset = self.offset(address, bytes.len() as u64)?;
+        self.overwrite(offset, bytes.len() as u64);
+        Ok(self.file.write_all_at(bytes, offset)?)
+    }
+
+    /// Comes before the file is read through a mapping.
+    pub(super) fn poison(&mut self) -> Outcome {
+        for Range { start, end } in std::mem::take(&mut self.unwritten) {
+            let piece = vec![POISON; (end - start).min(CHUNK) as usize];
+            chunks(end - start).try_for_each(|(at, length)| self.file.write_all_at(&piece[..length], start + at))?;
+        }
+        Ok(())
+    }
+
+    fn overwrite(&mut self, offset: u64, size: u64) {
+        let around = |it: &Range<u64>| [it.start..it.end.min(offset), it.start.max(offset + size)..it.end];
+        self.unwritten = self.unwritten.iter().flat_map(around).filter(|it| !it.is_empty()).collect();
     }
 
     /// A large run of zeros is given back to the OS, and is not committed.
-    pub(super) fn fill(&self, address: u64, size: u64, byte: u8) -> Outcome {
+    pub(super) fn fill(&mut self, address: u64, size: u64, byte: u8) -> Outcome {
         let offset = self.offset(address, size)?;
         if byte == 0 && size >= CHUNK && self.discard(offset, size).is_ok() {
+            self.overwrite(offset, size);
             return Ok(());
         }
         let pattern = vec![byte; size.min(CHUNK) as usize];
@@ -150,13 +179,18 @@ impl Memory {
     }
 
     /// Writes `value` to `count` places, `pitch` bytes apart.
-    pub(super) fn fill_words(&self, address: u64, count: u64, pitch: u64, value: u32) -> Outcome {
-        let mut piece = Vec::new();
-        chunks((count - 1) * pitch + 4).try_for_each(|(at, length)| {
-            piece.resize(length, 0);
-            self.read(address + at, &mut piece)?;
+    pub(super) fn fill_words(&mut self, address: u64, count: u64, pitch: u64, value: u32) -> Outcome {
+        if (value, pitch) == (0, 4) {
+            return self.fill(address, 4 * count, 0);
+        }
+        let (mut piece, rows) = (Vec::new(), CHUNK.div_ceil(pitch));
+        (0..count).step_by(rows as usize).try_for_each(|row| {
+            piece.resize((((count - row).min(rows) - 1) * pitch + 4) as usize, 0);
+            if pitch > 4 {
+                self.read(address + row * pitch, &mut piece)?;
+            }
             piece.chunks_mut(pitch as usize).for_each(|row| row[..4].copy_from_slice(&value.to_ne_bytes()));
-            self.write(address + at, &piece)
+            self.write(address + row * pitch, &piece)
         })
     }
 
