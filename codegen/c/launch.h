@@ -2,7 +2,7 @@
 
 // The device, as the run time's `accelerator.rs` declares it.
 typedef struct {
-  void (*defer_fill)(Machine *, Addr, bool, u64);
+  void (*defer_fill)(Machine *, Addr, const void *, u64);
   u64 (*to_device)(Machine *, Addr, Addr, bool);
   void (*to_host)(Machine *, Addr, bool);
   void (*peek)(Machine *, Addr, Addr, u64);
@@ -30,9 +30,12 @@ HOT u64 to_device(Machine *m, View view, bool writes) {
   return device->to_device(m, Machine_block_of(m, view), view.first, writes);
 }
 
-HOT void defer_fill(Machine *m, View view, bool has_value, u64 word) {
-  device->defer_fill(m, Machine_block_of(m, view), has_value, word);
+// The block is to hold these bytes over and over, if there are any.
+HOT void defer_fill(Machine *m, View view, const void *pattern, u64 bytes) {
+  device->defer_fill(m, Machine_block_of(m, view), pattern, bytes);
 }
+
+HOT void leave_blank(Machine *m, View view) { defer_fill(m, view, "", 0); }
 
 // The words are those of its box, without the owner.
 COLD void pass_view(Machine *m, View view, bool writes) {
@@ -87,17 +90,48 @@ HOT u64 reciprocal_of(u32 divisor) {
   return shift << 32 | ((((1ull << shift) - divisor) << 32) / divisor + 1);
 }
 
-// A clone is made where its cells are.
-HOT bool Machine_delegates_copy(Machine *self, View to, View from, bool moves) {
-  if (moves || from.cell == TERM_CELL || !View_is_contiguous(from) || !Machine_must_fetch(self, from, false)) {
-    fetch(self, from, false);
-    fetch(self, to, true);
+// Copies cells on the device, and gives true, if either view's lie only there. Otherwise it readies both for the host.
+// `is_new` if the block of `to` holds nothing yet.
+COLD bool copy_on_device(Machine *m, View to, View from, bool is_new) {
+  const u32 COPY_KERNEL = 0;
+  const u64 cells = View_cells(from);
+  const bool is_far = Machine_must_fetch(m, from, false) || (Machine_must_fetch(m, to, false) && !is_near(m, to, true));
+  const bool has_gaps = !View_is_contiguous(from) || !View_is_contiguous(to);
+  if (!is_far || from.cell == TERM_CELL || (has_gaps && cells >> 32)) {
+    fetch(m, from, false);
+    fetch(m, to, true);
     return false;
   }
-  defer_fill(self, to, false, 0);
-  const u64 source = to_device(self, from, false);
-  device->copy(self, to_device(self, to, true), source, View_bytes_of(from, View_cells(from)));
+  if (is_new) leave_blank(m, to);
+  if (has_gaps) {
+    pass_word(cells);
+    pass_view(m, to, true);
+    pass_view(m, from, false);
+    launch(m, COPY_KERNEL, (u32)((cells - 1) / GRID_BLOCK_SIZE + 1), 0);
+  } else {
+    const u64 source = to_device(m, from, false);
+    device->copy(m, to_device(m, to, true), source, View_bytes_of(from, cells));
+  }
   return true;
+}
+
+HOT bool Machine_delegates_copy(Machine *self, View to, View from, bool moves, bool is_new) {
+  const bool is_copied = copy_on_device(self, to, from, is_new);
+  if (is_copied && moves) Machine_leave_block(self, from);
+  return is_copied;
+}
+
+COLD void assign_on_either(Machine *m, View to, View from, u32 site) {
+  Machine_expect_extents(m, to, from, ~0u, site);
+  if (to.cell != from.cell || !copy_on_device(m, to, from, false)) Machine_assign(m, to, from, site);
+}
+
+// The host copies a part aside if its own cells come back in another order.
+COLD View put_back_on_either(Machine *m, View held, View given, u32 fact, u32 site) {
+  const View waiting = Machine_exclusive(m, held), part = Machine_exclusive(m, given);
+  const View taken = Machine_taken_part(m, waiting);
+  if (part.owner == taken.owner && (part.first != taken.first || !View_is_like(part, taken, 0))) fetch(m, part, false);
+  return Machine_put_back(m, waiting, part, fact, site);
 }
 
 // The block whose cells hold the scalars that stay on the device. It is no part of the heap.
@@ -106,7 +140,7 @@ COLD View device_scalars(Machine *m) {
   const View shape = View_line(DEVICE_SCALARS, Scalar_U64), view = View_on_block(shape, (Addr)block);
   if (block[1] == 0) {
     block[1] = View_block_words(shape);
-    defer_fill(m, view, false, 0);
+    leave_blank(m, view);
   }
   return view;
 }
@@ -115,22 +149,26 @@ COLD View device_scalars(Machine *m) {
 // so that always holds terms, if only numbers that the device has since replaced.
 COLD View lazy_blank(Machine *m, u32 length, u32 layout, bool zeroed) {
   const View view = blank_slice(m, length, layout, layout == TERM_CELL);
-  defer_fill(m, view, zeroed, 0);
+  defer_fill(m, view, "", zeroed);
   return view;
 }
 
 COLD View lazy_tensor(Machine *m, View shape, Term value, u32 site) {
   const u32 cell = shape.cell = Machine_cell_for(m, value);
-  if (cell == TERM_CELL || is_record(cell) || View_cells(shape) == 0 || View_cells(shape) > MOST_CELLS)
+  if (cell == TERM_CELL || View_cells(shape) == 0 || View_cells(shape) > MOST_CELLS)
     return Machine_new_tensor(m, shape, value, site);
   const View view = Machine_new_block(m, shape, false);
-  defer_fill(m, view, true, word_of_cells(cell, Machine_cell_bits(m, cell, value)));
+  if (is_record(cell))
+    Machine_store_record(m, cell, view.first, value);
+  else
+    Machine_store_bits(m, view.first, cell_size(cell), Machine_cell_bits(m, cell, value));
+  defer_fill(m, view, heap_at(view.first), cell_size(cell));
   return view;
 }
 
 COLD View lazy_blank_tensor(Machine *m, View shape, Term sample, u32 site) {
   const View view = blank_tensor(m, shape, sample, site);
-  if (view.cell != TERM_CELL && View_cells(view) > 0) defer_fill(m, view, false, 0);
+  if (view.cell != TERM_CELL && View_cells(view) > 0) leave_blank(m, view);
   return view;
 }
 

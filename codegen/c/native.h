@@ -99,7 +99,7 @@ HOT bool Machine_delegates_fill(Machine *self, Addr first, u64 words, u64 word) 
 
 // Rules that launch kernels have their own, in `launch.h`.
 #ifndef DEVICE_SCALARS
-HOT bool Machine_delegates_copy(Machine *self, View to, View from, bool moves) { return false; }
+HOT bool Machine_delegates_copy(Machine *self, View to, View from, bool moves, bool is_new) { return false; }
 #endif
 
 // The address of a local would do, but it keeps the compiler from turning calls into jumps.

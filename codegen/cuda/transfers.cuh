@@ -111,7 +111,7 @@ HOT bool Machine_delegates_fill(Machine *self, Addr first, u64 words, u64 word) 
 }
 
 // A source stays as it is until its transfer is retired: a move keeps the view, and a clone a reference to its box.
-HOT bool Machine_delegates_copy(Machine *self, View to, View from, bool moves) {
+HOT bool Machine_delegates_copy(Machine *self, View to, View from, bool moves, bool is_new) {
   if (View_bytes_of(from, View_cells(from)) < LEAST_TRANSFER_BYTES) return false;
   // Transfers have no order, and the source of a move may be a clone that this agent has just asked for.
   for (Addr newest; moves && (newest = thread_of(self)->transfers) != 0; retire_transfer(self)) {

@@ -43,7 +43,7 @@ impl Machine {
     #[inline(never)]
     pub fn clone_view(&mut self, view: View) -> View {
         let copy = self.new_block(view, false);
-        if self.delegates_copy(copy, view, false) {
+        if self.delegates_copy(copy, view, false, true) {
             return copy;
         }
         self.copy_cells(copy, view);
@@ -53,10 +53,10 @@ impl Machine {
         copy
     }
 
-    /// Ends an exclusive view, whose cells go to one that holds nothing yet.
-    pub fn move_cells(&mut self, to: View, from: View) {
+    /// Ends an exclusive view, whose cells go to one that holds nothing yet. `is_new` if none of its block does.
+    pub fn move_cells(&mut self, to: View, from: View, is_new: bool) {
         self.counts.cells_copied += from.cells();
-        if !self.delegates_copy(to, from, true) {
+        if !self.delegates_copy(to, from, true, is_new) {
             self.copy_cells(to, from);
             self.leave_block(from);
         }

@@ -70,7 +70,7 @@ impl Machine {
             if self.load_acquire(record) != 1 {
                 self.fail_at(site, Cause::PartOutlivesCall, 0, 0);
             }
-            self.move_cells(place, part);
+            self.move_cells(place, part, false);
         }
         let whole = self.take_contents(self.term_at(record.word(WHOLE)));
         self.deallocate(record, RECORD_WORDS);

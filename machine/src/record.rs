@@ -232,7 +232,7 @@ impl Machine {
         for axis in 0..view.rank {
             first = first.stepped(axis, 0);
         }
-        if self.delegates_copy(view, first, false) {
+        if self.delegates_copy(view, first, false, false) {
             return;
         }
         let bytes = view.bytes_of(view.cells());

@@ -87,19 +87,19 @@ impl Machine {
         self.expect_rule(lower.cell == upper.cell && lower.rank == upper.rank);
         let at = lower.extent(axis);
         if axis == 0 && self.grows_at_end(lower, upper.cells()) {
-            self.move_cells(joined.part(0, at, upper.extent(0)), upper);
+            self.move_cells(joined.part(0, at, upper.extent(0)), upper, false);
             return joined;
         }
         if axis == 0 && self.grows_at_start(upper, lower.cells()) {
             let first = Addr(upper.first.0 - upper.bytes_of(lower.cells()));
             let longer = View { first, ..upper.followed_by(0, lower) };
-            self.move_cells(longer.part(0, 0, at), lower);
+            self.move_cells(longer.part(0, 0, at), lower, false);
             return longer;
         }
         let room = lower.room_for_join(axis, upper);
         let whole = if room == 0 { self.new_block(joined, false) } else { self.new_block_with_room(joined, room) };
-        self.move_cells(whole.part(axis, 0, at), lower);
-        self.move_cells(whole.part(axis, at, upper.extent(axis)), upper);
+        self.move_cells(whole.part(axis, 0, at), lower, true);
+        self.move_cells(whole.part(axis, at, upper.extent(axis)), upper, false);
         whole
     }
 
@@ -119,7 +119,7 @@ impl Machine {
             return regrouped;
         }
         let dense = self.new_block(view, false);
-        self.move_cells(dense, view);
+        self.move_cells(dense, view, true);
         dense.regrouped(shape)
     }
 

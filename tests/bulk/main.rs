@@ -143,7 +143,7 @@ fn a_chunk_saves_barriers_and_a_range_needs_no_transpose() {
 
 #[test]
 #[ignore = "needs NVRTC"]
-fn each_straight_operator_gets_a_kernel_that_spills_at_most_one_register() {
+fn each_straight_operator_gets_a_kernel_that_does_not_spill() {
     // Each `par` of these is straight-line code, but for some of `boxes` whose values are terms.
     for (program, others) in [("reductions", 0), ("writes", 0), ("boxes", 3)] {
         let nets = run("gen-net", format!("tests/bulk/{program}.bend"));
@@ -153,7 +153,6 @@ fn each_straight_operator_gets_a_kernel_that_spills_at_most_one_register() {
         let lines: Vec<_> = report.lines().collect();
         let jobs: Vec<_> = lines.windows(2).filter(|pair| pair[0].contains("job_run")).collect();
         assert_eq!(jobs.len(), kernels, "{program}");
-        let is_small = |line: &str| [0, 4].iter().any(|bytes| line.contains(&format!(" {bytes} bytes spill stores")));
-        assert!(jobs.iter().all(|job| is_small(job[1])), "{jobs:#?}");
+        assert!(jobs.iter().all(|job| job[1].contains(" 0 bytes spill stores")), "{jobs:#?}");
     }
 }

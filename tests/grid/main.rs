@@ -8,6 +8,7 @@ mod support;
 mod workloads;
 
 use std::path::Path;
+use std::process::Command;
 
 use bend_codegen::Target;
 use bend_codegen::grid::{Grid, Kernel, Kernels, Unsuited};
@@ -142,8 +143,32 @@ fn a_block_moves_only_when_the_other_side_needs_it() {
     let flags = (0..300).filter(|&i| mix(i).is_multiple_of(3)).count() as u32;
     let finished = emulate("tests/grid/blocks.bend", &[]);
     assert_eq!(numbers(&finished), [first, digest(copy), serial(&cells), flags, 8 * 512, 3, 4]);
-    // The array goes up after the host's store and after its join. No fill and no clone does.
-    assert_eq!(finished.stat("bytes_to_device"), 2 * 4 * 4096);
+    // The array goes up after the host's store. No fill, clone or join takes it up.
+    assert_eq!(finished.stat("bytes_to_device"), 4 * 4096);
+}
+
+#[test]
+fn copies_of_any_shape_stay_on_the_device_and_serial_loops_along_rows_coalesce() {
+    let rows = Vec::from_iter((0..70).map(|i| Vec::from_iter((0..45).map(|j| mix(i * 45 + j)))));
+    let mut moved = rows.clone();
+    moved.iter_mut().for_each(|row| row[0] = row[44]);
+    moved[1] = moved[69].clone();
+    moved[2..5].rotate_left(1);
+    let turned = (0..45).flat_map(|j| moved.iter().map(move |row| row[j]));
+    let joined = digest(turned.chain(moved[..30].iter().step_by(2).flat_map(|row| &row[..42]).copied()));
+    let cells = (0..1000).map(mix).fold(1001 * 7, u32::wrapping_add).wrapping_mul(9);
+    let finished = emulate("tests/grid/views.bend", &[0]);
+    assert_eq!(numbers(&finished), [joined ^ cells]);
+    assert_eq!((finished.stat("bytes_to_device"), finished.stat("host_waits")), (0, 1), "{}", finished.stderr);
+
+    let running = rows.iter().zip(0..).flat_map(|(row, i)| {
+        let prefix = move |end: usize| row[..end].iter().copied().fold(i, tangle);
+        (1..=45).map(move |end| prefix(end) ^ prefix(45))
+    });
+    let finished = emulate("tests/grid/views.bend", &[1]);
+    assert_eq!(numbers(&finished), [digest(running)]);
+    // The loops touch each cell four times, and would take a sector each time.
+    assert!(finished.stat("sectors") < 3 * 70 * 45 && finished.stat("bank_conflicts") == 0, "{}", finished.stderr);
 }
 
 #[test]
@@ -215,32 +240,40 @@ fn a_device_that_is_full_says_so() {
     );
 }
 
-fn build_for(device: &str) -> Finished {
+fn build_for(device: &str) -> Command {
     let built = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("outside_for_{device}"));
     Finished::of(bend(&format!("build --native --device {device} tests/grid/outside.bend -o")).arg(&built)).success();
-    let mut command = std::process::Command::new(built);
+    let mut command = Command::new(built);
     command.env("BEND_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
-    Finished::of(command.arg("0").env("CC", "/absent").env("BEND_NVRTC", "/absent"))
+    command.arg("0").env("CC", "/absent").env("BEND_NVRTC", "/absent");
+    command
 }
 
 #[test]
 fn an_executable_launches_its_kernels() {
-    assert_eq!(numbers(&build_for("emulator")), [digest((1..5000).map(mix))]);
+    assert_eq!(numbers(&Finished::of(&mut build_for("emulator"))), [digest((1..5000).map(mix))]);
 }
 
 #[test]
 #[ignore = "needs NVRTC"]
-fn an_executable_for_a_gpu_needs_only_the_driver() {
-    let finished = build_for("gpu");
-    if !finished.stderr.contains("NVIDIA driver") {
-        assert_eq!(numbers(&finished), [digest((1..5000).map(mix))]);
-    }
+fn kernels_need_only_the_driver_and_no_cooperative_launch() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut cc = Command::new("cc");
+    cc.args(["-shared", "-fPIC", "-o"]).arg(folder.path().join("libcuda.so.1"));
+    Finished::of(cc.arg(support::repository().join("tests/grid/card.c"))).success();
+    let on_card = |command: &mut Command| Finished::of(command.env("LD_LIBRARY_PATH", folder.path()));
+    assert_eq!(numbers(&on_card(&mut build_for("gpu"))), [0]);
+    let run = || bend("run-cu --device gpu --stats tests/grid/outside.bend -- 0");
+    let finished = on_card(&mut run());
+    assert!(numbers(&finished) == [0] && finished.stat("launches") > 0, "{}", finished.stderr);
+    let Finished { status, stderr, .. } = on_card(run().env("BEND_EVALUATOR", "1"));
+    assert!(status == Some(1) && stderr.contains("Display does not offer cooperative launch"), "{stderr}");
 }
 
 #[test]
 fn the_procedure_for_a_card_passes_on_the_emulator() {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
-    let mut command = std::process::Command::new(support::repository().join("bench/gpu/run"));
+    let mut command = Command::new(support::repository().join("bench/gpu/run"));
     command.args(["rehearse", env!("CARGO_BIN_EXE_bend")]).arg(folder.join("rehearsal"));
     let finished = Finished::of(command.env("BEND_CACHE", folder.join("cache")).env("ONLY", "run/stencil|/gemm"));
     let report = &finished.stdout;

@@ -43,7 +43,7 @@ fn tally(rows: &[&[u32]]) -> u32 {
 
 #[test]
 fn a_row_goes_to_a_thread_a_warp_a_block_or_several() {
-    let sizes = [(1, 1), (3, 5), (300, 8), (40, 33), (70, 32), (3, 600), (2, 9001), (2100, 40)];
+    let sizes = [(1, 1), (3, 5), (300, 8), (40, 33), (70, 32), (3, 600), (2, 9001), (2, 33_001), (2100, 40)];
     let model = |(height, width): (u32, u32)| {
         let cells: Vec<_> = (0..height * width).map(mix).collect();
         let (rows, mut out) = (Vec::from_iter(cells.chunks(width as usize)), vec![9; cells.len() / 2 + 1]);
@@ -79,7 +79,7 @@ fn segments_read_each_cell_once() {
         let finished = emulate("tests/grid/segments.bend", &[length as u32]);
         assert_eq!(
             numbers(&finished),
-            [digest(cells.chunks(length).map(|segment| tree(segment, tangle))), digest(cells.iter().copied())]
+            [digest(cells.chunks(length).map(|segment| tree(segment, tangle))) ^ digest(cells.iter().copied())]
         );
         // The results are written, and read for their digest.
         let read = finished.stat("sectors") - others - 2 * sectors(cells.len() / length);
@@ -93,7 +93,7 @@ fn segments_read_each_cell_once() {
             "{}",
             finished.stderr
         );
-        assert!(finished.stat("bank_conflicts") == 0 && finished.stat("host_waits") <= 2, "{}", finished.stderr);
+        assert!(finished.stat("bank_conflicts") == 0 && finished.stat("host_waits") == 1, "{}", finished.stderr);
     }
 }
 
@@ -112,6 +112,12 @@ fn products_run_in_tiles_with_the_bits_of_plain_loops() {
             let taps = || (0..terms - 2).flat_map(|k| (0..3).map(move |d| (k, d)));
             digests.push(of(columns, &|i, j| tree(&products(i, j), |x, y| x + y)));
             digests.push(of(columns - 2, &|i, j| -taps().fold(0.5, |sum, (k, d)| sum + a(i, k + d) * b(k, j + d))));
+            let band = |i: u32| i / (rows / 2) % 2;
+            let banded = |i, j| (0..terms).fold(0.0, |sum, k| sum + a(i, k) * b(k, j + band(i)));
+            digests.push(digest(
+                (0..rows / 2 * 2 * (columns - 1))
+                    .map(|at| f32::to_bits(banded(at / (columns - 1), at % (columns - 1)))),
+            ));
         }
         digests
     };
@@ -128,6 +134,7 @@ fn products_run_in_tiles_with_the_bits_of_plain_loops() {
     let kernels = kernels_of("tests/grid/products.bend").unwrap();
     let has = |def, schedule| named(&kernels, def).iter().any(|(kernel, _)| kernel.schedule == schedule);
     assert!(has("bracketed", Schedule::GridTreeProduct) && has("filtered", Schedule::GridProduct));
+    assert!(has("banded", Schedule::GridProduct));
 }
 
 #[test]

@@ -32,13 +32,24 @@ def filtered(a: &Tile<F32>, b: &Tile<F32>) -> Tile<F32>:
     out[i, j] = -total
   return out
 
+# Each half of the rows has a product of its own, with columns that start one further on.
+@kernel
+def banded(a: &Tile<F32>, b: &Tile<F32>) -> &Tile<F32>:
+  half, (terms, columns) = len(a) / 2, shape(b)
+  out = fill(0.0, 2, half, columns - 1)
+  parallel for band in 0..2, i in 0..half, j in 0..columns - 1:
+    for k in 0..terms:
+      out[band, i, j] += a[band * half + i, k] * b[k, j + band]
+  return reshape(freeze(out), 2 * half, columns - 1)
+
 @kernel
 def work(size: U32) -> List<U32>:
   rows, columns, terms = size / 1000000, size / 100 % 10000, size % 100
   a, b = noisy(rows, terms, 1), noisy(terms, columns, 77777)
   if rows > 1000:
     return [digest(plain(a, b))]
-  return [digest(plain(a, b)), digest(bracketed(a, noisy(columns, terms, 5))), digest(filtered(a, b))]
+  return [digest(plain(a, b)), digest(bracketed(a, noisy(columns, terms, 5))), digest(filtered(a, b)),
+    digest(banded(a, b))]
 
 def main() -> IO(Unit):
   Common.run(~(size => work(size)))

@@ -11,7 +11,7 @@ def by_segments(length: U32, +xs: FrozenSlice<U32>) -> U32:
 
 def work(length: U32) -> List<U32>:
   +xs = Common.mixed(300007)
-  [by_segments(length, xs), Common.digest(xs)]
+  [by_segments(length, xs) .^. Common.digest(xs)]
 
 def main() -> IO(Unit):
   Common.run(~(length => work(length)))

@@ -29,7 +29,7 @@ fn sectors(threads: u32, cell: impl Fn(u32) -> u32) -> u64 {
 fn judge(finished: &Finished, result: u32, passes: u32, by_hand: u64) {
     assert_eq!(numbers(finished), [result]);
     assert_eq!((finished.stat("host_waits"), finished.stat("bytes_to_device")), (1, 0), "{}", finished.stderr);
-    assert!(finished.stat("launches") <= 3 * u64::from(passes) + 10, "{}", finished.stderr);
+    assert!(finished.stat("launches") <= 2 * u64::from(passes) + 10, "{}", finished.stderr);
     assert!(4 * finished.stat("sectors") <= 5 * by_hand, "{by_hand} sectors by hand\n{}", finished.stderr);
 }
 
@@ -116,23 +116,34 @@ fn at_full_size_the_kernels_are_about_as_short_as_those_by_hand() {
 #[test]
 #[ignore = "needs NVRTC"]
 fn products_maps_and_ordered_reductions_keep_the_bus_and_the_cores_busy() {
-    let all = sass::of(["loops/gemm", "loops/heat", "loops/life", "../gpu/programs/map", "../gpu/programs/float_sum"]);
+    let all = sass::of([
+        "loops/gemm",
+        "loops/heat",
+        "loops/life",
+        "../gpu/programs/map",
+        "../gpu/programs/float_sum",
+        "../../tests/grid/shapes",
+    ]);
     for kernel in all.iter().flatten() {
         let most = if kernel.name.ends_with("product") { 128 } else { 64 };
         assert!(kernel.stack == 0 && kernel.registers <= most, "{}", kernel.name);
     }
-    let [gemm, heat, life, map, sum] = all;
-    let hot = sass::named(&gemm, "product")[0].loops.iter().max_by_key(|code| sass::count(code, "FFMA")).unwrap();
-    let terms = sass::count(hot, "FFMA");
-    // Untiled, a term takes two loads.
-    assert!(4 * terms >= 3 * hot.len() && 32 * sass::count(hot, "LDG") <= 2 * terms, "{hot:?}");
+    let [gemm, heat, life, map, sum, shapes] = all;
+    for kernels in [&gemm, &shapes] {
+        let loops = sass::named(kernels, "product").into_iter().flat_map(|kernel| &kernel.loops);
+        let hot = loops.max_by_key(|code| sass::count(code, "FFMA")).unwrap();
+        let terms = sass::count(hot, "FFMA");
+        // Untiled, a term takes two loads.
+        assert!(4 * terms >= 3 * hot.len() && 32 * sass::count(hot, "LDG") <= 2 * terms, "{hot:?}");
+    }
     // A division needs a reciprocal, and a failed test an atomic.
-    for kernel in heat.iter().chain(&life).filter(|kernel| sass::count(&kernel.code, "SHFL") == 0) {
+    for kernel in heat.iter().chain(&life).filter(|it| it.name != "copy_view" && sass::count(&it.code, "SHFL") == 0) {
         assert_eq!(["MUFU", "ATOMG"].map(|opcode| sass::count(&kernel.code, opcode)), [0, 0], "{}", kernel.name);
     }
     let in_flight =
         |code: &[String]| code.split(|it| it == "STG" || it == "STS").map(|it| sass::count(it, "LDG")).max();
     assert!(sass::named(&map, "repeat").iter().all(|kernel| in_flight(&kernel.code) >= Some(4)));
+    assert!(sass::named(&shapes, "tripled_for1").iter().any(|kernel| in_flight(&kernel.code) >= Some(16)));
     for kernel in sum.iter().filter(|kernel| sass::count(&kernel.code, "FADD") > 0) {
         let is_window = |code: &&Vec<String>| sass::count(code, "LDG") == 8 && in_flight(code) == Some(8);
         assert!(kernel.loops.iter().filter(is_window).any(|code| code.len() <= 20 * 8), "{kernel:?}");

@@ -76,22 +76,29 @@ HOT View in_pool(Machine *m, View shape, u32 layout, View pool, i64 first, i64 w
   return view;
 }
 
-// The cell with this number in C order, to a view with no gaps.
-HOT void copy_nth_cell(View to, View from, i64 number) {
-  u32 outer = (u32)number;
+// How many cells after a view's first is the one with this number in C order.
+HOT i64 nth_cell(View view, u32 number) {
   u64 offset = 0;
 #pragma unroll
   for (u32 axis = MOST_RANK - 1; axis > 0; axis--) {
-    offset += outer % from.extents[axis] * from.strides[axis];
-    outer /= from.extents[axis];
+    offset += number % view.extents[axis] * view.strides[axis];
+    number /= view.extents[axis];
   }
+  return (i64)(offset + number * view.strides[0]);
+}
+
+template <class T> HOT void copy_pieces(View to, i64 target, View from, i64 source, u32 count) {
+#pragma unroll 1
+  for (u32 piece = 0; piece < count; piece++)
+    CELLS(T, to)[target * count + piece] = CELLS(T, from)[source * count + piece];
+}
+
+// The views have one shape.
+HOT void copy_nth_cell(View to, View from, i64 number) {
+  const i64 target = nth_cell(to, (u32)number), source = nth_cell(from, (u32)number);
   const u32 size = cell_size(from.cell);
-  offset += outer * from.strides[0];
-  if (size % 4 == 0) {
-    for (u32 word = 0; word < size / 4; word++)
-      CELLS(u32, to)[number * (size / 4) + word] = CELLS(u32, from)[(i64)offset * (size / 4) + word];
-  } else {
-    for (u32 byte = 0; byte < size; byte++)
-      CELLS(u8, to)[number * size + byte] = CELLS(u8, from)[(i64)offset * size + byte];
-  }
+  if (size % 4 == 0)
+    copy_pieces<u32>(to, target, from, source, size / 4);
+  else
+    copy_pieces<u8>(to, target, from, source, size);
 }

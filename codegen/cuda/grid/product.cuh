@@ -18,25 +18,26 @@ template <u32 SIDE, u32 DEPTH, bool ALONG_TERMS, class T> struct Panel {
   u32 offset;
   T fetched[SHARE];
 
-  // Which operands a thread fetches. Neighbouring lanes go along whichever way the cells lie.
-  HOT u32 term(u32 n) {
-    return ALONG_TERMS ? threadIdx.x % RUN + RUN * (ROWS * n / WIDTH)
-                       : threadIdx.x / WIDTH + GRID_BLOCK_SIZE / WIDTH * n;
-  }
-  HOT u32 place(u32 n) { return ALONG_TERMS ? threadIdx.x / RUN + ROWS * n % WIDTH : threadIdx.x % WIDTH; }
+  // Which operands a thread fetches: its first, and how far on the others are. Neighbouring lanes go along whichever
+  // way the cells lie.
+  HOT u32 first_term() { return ALONG_TERMS ? threadIdx.x % RUN : threadIdx.x / WIDTH; }
+  HOT u32 first_place() { return ALONG_TERMS ? threadIdx.x / RUN : threadIdx.x % WIDTH; }
+  HOT u32 terms_on(u32 n) { return ALONG_TERMS ? RUN * (ROWS * n / WIDTH) : GRID_BLOCK_SIZE / WIDTH * n; }
+  HOT u32 places_on(u32 n) { return ALONG_TERMS ? ROWS * n % WIDTH : 0; }
 
   // Past an edge it computes the last operand again, which no sum takes in.
   template <class Operand> DEVICE EXPANDED void fetch(u32 done, Operand operand) {
 #pragma unroll
     for (u32 n = 0; n < SHARE; n++) {
-      const u32 row = first + place(n) / 4 % 16 + place(n) % 4 * 16 + place(n) / 64 * 64;
-      fetched[n] = operand(u32_min(row, last), done + term(n));
+      const u32 place = first_place() + places_on(n), row = first + place / 4 % 16 + place % 4 * 16 + place / 64 * 64;
+      fetched[n] = operand(u32_min(row, last), done + first_term() + terms_on(n));
     }
   }
 
   DEVICE EXPANDED void lay_out(u8 *buffer) const {
+    const auto own = shared_cells<T>(buffer + offset + (first_term() * PITCH + first_place()) * sizeof(T));
 #pragma unroll
-    for (u32 n = 0; n < SHARE; n++) shared_cells<T>(buffer + offset)[term(n) * PITCH + place(n)] = fetched[n];
+    for (u32 n = 0; n < SHARE; n++) own[terms_on(n) * PITCH + places_on(n)] = fetched[n];
   }
 
   DEVICE EXPANDED void read(u8 *buffer, u32 term, u32 thread, Four (&own)[SIDE / 4]) const {
@@ -57,8 +58,9 @@ template <u32 SIDE, u32 DEPTH, bool LEFT_ALONG, bool RIGHT_ALONG, class L, class
   u8 *buffer;
 
   HOT Tile of_block(u32 rows, u32 columns) {
-    const u32 across = u32_div_ceil(columns, WIDTH);
-    return {{blockIdx.x / across * WIDTH, rows - 1, 0, {}},
+    // The grid may have several products of this shape, one after another.
+    const u32 across = u32_div_ceil(columns, WIDTH), down = u32_div_ceil(rows, WIDTH);
+    return {{blockIdx.x / across % down * WIDTH, rows - 1, 0, {}},
             {blockIdx.x % across * WIDTH, columns - 1, LeftPanel::BYTES, {}},
             dynamic_shared()};
   }
@@ -69,21 +71,16 @@ template <u32 SIDE, u32 DEPTH, bool LEFT_ALONG, bool RIGHT_ALONG, class L, class
   template <class LeftOperand, class RightOperand, class Batch>
   DEVICE EXPANDED void each_batch(u32 terms, LeftOperand of_left, RightOperand of_right, Batch batch) {
     const auto fetch = [&](u32 done) EXPANDED { left.fetch(done, of_left), right.fetch(done, of_right); };
-    const auto lay_out = [&](u32 number) EXPANDED {
-      buffer = dynamic_shared() + number % 2 * BYTES;
-      left.lay_out(buffer), right.lay_out(buffer);
-      __syncthreads();
-    };
     fetch(0);
 #pragma unroll 1
-    for (u32 number = 0; number < terms / DEPTH; number++) {
-      lay_out(number);
-      fetch(u32_min((number + 1) * DEPTH, terms - DEPTH));
-      batch(number, 0);
+    for (u32 done = 0; done < terms; done += DEPTH) {
+      buffer = dynamic_shared() + done / DEPTH % 2 * BYTES;
+      left.lay_out(buffer), right.lay_out(buffer);
+      __syncthreads();
+      if (terms - done < DEPTH) return batch(done / DEPTH, done + DEPTH - terms);
+      fetch(u32_min(done + DEPTH, terms - DEPTH));
+      batch(done / DEPTH, 0);
     }
-    if (terms % DEPTH == 0) return;
-    lay_out(terms / DEPTH);
-    batch(terms / DEPTH, DEPTH - terms % DEPTH);
   }
 
   // Gives `visit` the number of each of the thread's results, and its operands for one term of the batch.

@@ -117,7 +117,9 @@ HOT void grid_scan(Machine *m, i64 count, View shared, Element element, Combine 
   Published<Value> *const nodes = (Published<Value> *)heap_at(shared.first + 8);
   if (threadIdx.x == 0) piece = atomicAdd((u32 *)heap_at(shared.first), 1u);
   __syncthreads();
-  const u32 number = piece, here = (u32)i64_min(count - (i64)number * PIECE, PIECE), before = warp() * WINDOW;
+  // It is undefined if the first thread has left, on seeing that another block has stopped the run.
+  const u32 number = u32_min(piece, gridDim.x - 1);
+  const u32 here = (u32)i64_min(count - (i64)number * PIECE, PIECE), before = warp() * WINDOW;
   Window<BATCH, Value> window = {(i64)number * PIECE + before, here > before ? u32_min(here - before, WINDOW) : 0, {}};
   const Value total = window.load(element, combine);
   if (lane() == 0) totals[warp()] = to_words(total);

@@ -1,9 +1,10 @@
 // A thread of an ordinary kernel: how it starts, how it stops the run, and the schedule of a map.
 
-// `bounds` has the size of a block, and may say how many must fit a multiprocessor, which limits the registers.
+// `bounds` may say how many blocks must fit a multiprocessor, which limits the registers. Told only the size of a
+// block, the assembler spills a few to fit one more.
 #define GRID_KERNEL(name, bounds, ...)                                                                                 \
   extern "C" __global__ void bounds name(Workspace *workspace, Report *report, ##__VA_ARGS__)
-#define ANY_BLOCKS __launch_bounds__(GRID_BLOCK_SIZE)
+#define ANY_BLOCKS
 #define TWO_BLOCKS __launch_bounds__(GRID_BLOCK_SIZE, 2)
 
 #define GRID_WARPS (GRID_BLOCK_SIZE / WARP_SIZE)

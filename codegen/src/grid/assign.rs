@@ -5,11 +5,11 @@ use bend_net::Scalar;
 
 use super::atomics::is_atomic;
 use super::checks::without_checks;
-use super::collapse::collapsed;
+use super::collapse::{collapsed, collapsed_inside};
 use super::copy::{has, is_par, kind, lambda, map, repeat, types_of};
 use super::device::is_temporary;
 use super::flatten::{assume_loops_run, flatten, unit_accesses};
-use super::nest::{Condition, LARGEST_U32, Nest, ZERO, max};
+use super::nest::{Condition, LARGEST_U32, Nest, ZERO};
 use super::pool::device_slice;
 use super::schedule::for_threads;
 use super::segments::{LONGEST_SHORT, Segments};
@@ -111,7 +111,7 @@ impl Inner {
         let is_along = loops.iter().any(|it| along(it, it.regions[0].params[0]) > along(it, body.params[0]));
         let widest = loops.iter().fold(ZERO, |widest, inner| {
             let own = nest.most(b, inner.args[0]);
-            max(b, widest, own)
+            b.max(widest, own)
         });
         // Single threads can count in their block's shared memory.
         Some(Inner { is_along: is_along && !body.any(is_atomic), widest: b.min(widest, LARGEST_U32) })
@@ -146,7 +146,12 @@ fn assign_map(b: &mut Builder, par: &Inst) {
         let regions = team::for_thread(b, par, true);
         b.nested(par.op.clone(), par.args.clone(), &[], regions);
     };
-    let Some(inner) = Inner::of(b, par) else { return alone(b, ANY_WIDTH) };
+    let Some(mut inner) = Inner::of(b, par) else { return alone(b, ANY_WIDTH) };
+    let flat = collapsed_inside(b, par);
+    if let Some(flat) = &flat {
+        // The lanes of a team go along the cells of a nest, once it is one map.
+        inner = Inner { is_along: true, ..Inner::of(b, flat).unwrap_or(inner) };
+    }
     let (count, widest, segments) = (par.args[0], inner.widest, Segments::of(par));
     if let Some(segments) = segments.as_ref().filter(|it| inner.is_along && it.may_be_short(b)) {
         let is_short = b.prim("is_le", &[widest, Operand::index(LONGEST_SHORT)]);
@@ -157,7 +162,8 @@ fn assign_map(b: &mut Builder, par: &Inst) {
             return segments.launch(b, widest);
         }
         let is_wide = Condition::ordered(b, &[(count, Operand::index(FEW)), (Operand::index(WIDE), widest)]);
-        let team = |size| move |b: &mut Builder| team::launch(b, par, size, ANY_WIDTH, ZERO);
+        let shared = flat.as_ref().unwrap_or(par);
+        let team = |size| move |b: &mut Builder| team::launch(b, shared, size, ANY_WIDTH, ZERO);
         either(b, is_wide.0, team(BLOCK), team(WARP));
     };
     let is_alone = inner.is_alone(b, count);

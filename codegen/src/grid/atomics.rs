@@ -6,17 +6,16 @@ use bend_net::{Prim, Scalar};
 use super::assign::through_cells;
 use super::batch::{self, BYTES_IN_FLIGHT};
 use super::copy::{Step, copy, expand, is_par, kind, lambda, map, repeat, repeats, types_of};
-use super::nest::{Condition, Nest, ONE, ZERO, div_ceil};
+use super::nest::{Condition, Nest, ONE, ZERO};
 use super::pool::device_slice;
 use super::sums::neutral;
-use super::team::{self, BLOCK, put};
+use super::team::{self, BLOCK, SHARED_BYTES, put};
 use crate::analysis::operators;
 use crate::ir::{
     Builder, Field, For, Inst, Measure, Op, Operand, Ownership, Par, ParKind, Renaming, Routine, Type, prim,
 };
 
-/// What a block may have without asking for more, and what a reduction in it keeps of that.
-const SHARED_BYTES: i64 = 48 << 10;
+/// What a reduction keeps of a block's shared memory.
 const RESERVED_BYTES: i64 = 10 << 10;
 
 pub fn is_atomic(inst: &Inst) -> bool {
@@ -142,9 +141,9 @@ impl<'a> Leaves<'a> {
         let batch = batch::size(&self.keys.regions[0], &b.types, 2 * BYTES_IN_FLIGHT).min(8);
         let window = Operand::index((BLOCK * batch).into());
         let (windows, share) =
-            (div_ceil(b, self.count, window), div_ceil(b, Operand::index(MOST_PARTIALS as i64), self.leaves.args[0]));
-        let each = div_ceil(b, windows, share);
-        let (parts, length) = (div_ceil(b, windows, each), b.mul(each, window));
+            (b.div_ceil(self.count, window), b.div_ceil(Operand::index(MOST_PARTIALS as i64), self.leaves.args[0]));
+        let each = b.div_ceil(windows, share);
+        let (parts, length) = (b.div_ceil(windows, each), b.mul(each, window));
         let (blocks, divisor) = (b.mul(parts, self.leaves.args[0]), b.cast(parts, Type::U32));
         let block = lambda(b, &[Type::INDEX], |b, block| {
             let block = b.cast(block[0], Type::U32);

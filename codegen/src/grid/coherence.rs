@@ -17,11 +17,12 @@ pub fn keep_coherent(function: &mut Function, launches: &[bool]) {
 fn touched<'a>(inst: &'a Inst, types: &'a [Type]) -> impl Iterator<Item = (Value, bool)> + 'a {
     use Routine::*;
     let writes = match inst.op {
-        Op::Load(_) | Op::Routine(GetCell | PutBack) => Some(false),
+        Op::Load(_) | Op::Routine(GetCell) => Some(false),
         // These leave the cells alone unless they copy them, which they tell the platform first.
         Op::Routine(AsArray | CloneView | Exclusive | Freeze | Join | NewTensor | Reshape | ReshapeFrozen | Thaw) => {
             None
         }
+        Op::Routine(Assign | PutBack) => None,
         Op::Routine(PassView | ReadyToSplit | Reclaim | ReleaseView | ShareView | TakePart | TakenPart) => None,
         Op::Routine(BlankTensor | IsNear | Layout | Span | Lent | Unboxed | RetainReader | ReleaseReader) => None,
         Op::Store(_) | Op::Routine(_) => Some(true),
@@ -31,12 +32,17 @@ fn touched<'a>(inst: &'a Inst, types: &'a [Type]) -> impl Iterator<Item = (Value
     views.filter_map(move |view| Some((view, writes? && view.ty(types) != Type::View(Ownership::Frozen))))
 }
 
+/// Whether it may leave some block up to date on the device alone.
+pub fn may_launch(inst: &Inst) -> bool {
+    matches!(inst.op, Op::Routine(Routine::Launch | Routine::Assign | Routine::PutBack))
+}
+
 /// `fetched` has the views that a loop around this region has fetched, and what they have become. A fetch gives the view
 /// anew, so that no later pass moves a load ahead of it.
 fn fetch_in(b: &mut Builder, region: &mut Region, launches: &[bool], fetched: &mut FxHashMap<Value, Operand>) {
     let open = b.begin(&[]);
     for mut inst in std::mem::take(&mut region.insts) {
-        let is_quiet = |inst: &Inst| !super::kernel::launches(inst) && !has(inst, |inner| may_call(inner, launches));
+        let is_quiet = |inst: &Inst| !has(inst, |inner| may_launch(inner) || may_call(inner, launches));
         let mut needed: Vec<_> = touched(&inst, &b.types).collect();
         let own_args = !needed.is_empty();
         if inst.is_loop() && is_quiet(&inst) {
@@ -66,6 +72,8 @@ fn fetch_in(b: &mut Builder, region: &mut Region, launches: &[bool], fetched: &m
             Op::Routine(Routine::NewTensor) => Op::Routine(Routine::LazyTensor),
             Op::Routine(Routine::BlankTensor) => Op::Routine(Routine::LazyBlankTensor),
             Op::Routine(Routine::BlankSlice) => Op::Routine(Routine::LazyBlank),
+            Op::Routine(Routine::Assign) => Op::Routine(Routine::AssignOnEither),
+            Op::Routine(Routine::PutBack) => Op::Routine(Routine::PutBackOnEither),
             op => op,
         };
         b.append(inst);

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::copy::{Step, expand, is_write, kind, map, top_loops, way_to, written_view};
+use super::copy::{Step, copy, expand, is_par, is_write, kind, map, renamed, repeat, top_loops, way_to, written_view};
 use super::device::is_temporary;
 use super::flatten::unit_accesses;
-use super::nest::{Condition, LARGE, Nest, ONE, ZERO, div_ceil, max};
+use super::nest::{Condition, LARGE, Nest, ONE, ZERO};
 use crate::ir::{Builder, Definitions, Exit, For, Inst, Op, Operand, ParKind, Region, Renaming, Type};
 
 /// Has `then` write the flattest form of a map. That is in a loop over slabs, each with a count that a `u32` holds.
@@ -23,16 +23,13 @@ pub fn collapsed(b: &mut Builder, par: &Inst, then: &mut dyn FnMut(&mut Builder,
                 b.cast(own, Type::INDEX)
             });
             let row = b.add(first, indices[0]);
-            expand(b, body, &[row], &mut Renaming::default(), &mut |_, inst, _| match std::ptr::eq(inst, inner) {
-                true => Step::Splice(0, vec![indices[1]]),
-                false => Step::Copy,
-            });
+            one_iteration(b, body, inner, [row, indices[1]]);
         });
         collapsed(b, &flat, then);
     };
     let fitting = b.prim("div", &[LARGE, width]);
-    let tallest = max(b, fitting, ONE);
-    let slabs = div_ceil(b, count, tallest);
+    let tallest = b.max(fitting, ONE);
+    let slabs = b.div_ceil(count, tallest);
     if slabs == ONE {
         return slab(b, ZERO, count);
     }
@@ -45,9 +42,35 @@ pub fn collapsed(b: &mut Builder, par: &Inst, then: &mut dyn FnMut(&mut Builder,
     });
 }
 
+/// Writes the body of a map, with only one iteration of the map inside it.
+pub fn one_iteration(b: &mut Builder, body: &Region, inner: &Inst, [own, of_inner]: [Operand; 2]) {
+    expand(b, body, &[own], &mut Renaming::default(), &mut |_, inst, _| match std::ptr::eq(inst, inner) {
+        true => Step::Splice(0, vec![of_inner]),
+        false => Step::Copy,
+    });
+}
+
+/// A copy of a map in which each nest of maps is one, for a team to share. Nothing, if it has no such nest.
+pub fn collapsed_inside(b: &mut Builder, par: &Inst) -> Option<Inst> {
+    let mut has_nest = false;
+    let body = copy(b, &par.regions[0], &mut Renaming::default(), &mut |b, inst, renaming| {
+        if !is_par(inst) {
+            return Step::Copy;
+        }
+        let own = renamed(b, inst, renaming);
+        if kind(inst) != Some(ParKind::Map) || inner_map(b, &own).is_none() {
+            return Step::Replace(repeat(b, &own));
+        }
+        has_nest = true;
+        collapsed(b, &own, &mut |b, flat| _ = repeat(b, flat));
+        Step::Replace(Vec::new())
+    });
+    has_nest.then(|| Inst { regions: vec![body], ..par.clone() })
+}
+
 /// The one loop of a map's body and its count, which is one if the loop is not reached. Each of its iterations can run
 /// the rest of the body as well.
-fn inner_map<'a>(b: &mut Builder, par: &'a Inst) -> Option<(&'a Inst, Operand)> {
+pub fn inner_map<'a>(b: &mut Builder, par: &'a Inst) -> Option<(&'a Inst, Operand)> {
     let (body, mut nest) = (&par.regions[0], Nest::new(par));
     let [inner] = top_loops(body)[..] else { return None };
     (kind(inner) == Some(ParKind::Map) && inner.regions[0].exit == Exit::Yield).then_some(())?;

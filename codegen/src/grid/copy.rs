@@ -52,6 +52,15 @@ pub fn repeat(b: &mut Builder, inst: &Inst) -> Vec<Operand> {
     inst.results.iter().map(|&result| renaming.get(result.into())).collect()
 }
 
+/// A copy of a loop, which is in no region yet.
+pub fn renamed(b: &mut Builder, inst: &Inst, renaming: &mut Renaming) -> Inst {
+    let mut own = b.arm(|b| {
+        b.copy(inst, renaming, None);
+        Vec::new()
+    });
+    own.insts.pop().expect("it has just been written")
+}
+
 pub fn types_of(b: &Builder, values: &[Value]) -> Vec<Type> {
     values.iter().map(|value| value.ty(&b.types)).collect()
 }
@@ -69,11 +78,7 @@ pub fn replace_outermost(
         if !is_par && !test(inst) {
             return Step::Copy;
         }
-        let mut own = b.arm(|b| {
-            b.copy(inst, renaming, None);
-            Vec::new()
-        });
-        let own = own.insts.pop().expect("it has just been written");
+        let own = renamed(b, inst, renaming);
         b.origin = own.origin;
         match test(inst).then(|| rule(b, &own)).flatten() {
             Some(results) => Step::Replace(results),

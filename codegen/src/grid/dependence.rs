@@ -300,7 +300,7 @@ impl Analysis<'_, '_> {
         let (mut span, mut counters) = (Operand::index(1 + spread), Vec::new());
         for digit in digits {
             let negated = b.sub(ZERO, digit.stride);
-            let stride = b.prim("max", &[digit.stride, negated]);
+            let stride = b.max(digit.stride, negated);
             for (less, more) in
                 [(span, stride), (stride, LARGE), (ONE, digit.extent), (digit.extent, Operand::index(1 << 32))]
             {

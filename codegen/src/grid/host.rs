@@ -9,10 +9,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::copy::{has, inputs, is_launch, lambda, types_of};
 use super::kernel::Kernels;
 use super::nest::{Condition, ONE, ZERO};
-use super::placement::{Placement, Targets, carried, is_transparent};
+use super::placement::{Placement, Targets, carried, is_arithmetic, is_transparent};
 use crate::ir::{
-    Builder, Effect, Exit, Field, Function, Inst, Op, Operand, Ownership, Region, Renaming, Routine, Schedule, Type,
-    Value, operands,
+    Builder, Exit, Field, Function, Inst, Op, Operand, Ownership, Region, Renaming, Routine, Schedule, Type, Value,
+    operands,
 };
 
 const CELL: Field = Field { cell_size: 8, offset: 0 };
@@ -20,10 +20,11 @@ const NO_CELL: Operand = Operand::index(-1);
 /// How far after a launch its statements are looked for.
 const LOOKAHEAD: usize = 64;
 
-/// A function that may be called again while it runs keeps no scalar on the device, where the inner call would use the
-/// same cells.
-pub fn launch_all(function: &mut Function, is_reentrant: bool, kernels: &mut Kernels) {
-    let placement = if is_reentrant { Placement::default() } else { Placement::of(function) };
+/// A call that `reenters` the function would use the same cells. So if a scalar outlives one, none stays on the device.
+pub fn launch_all(function: &mut Function, reenters: &dyn Fn(&Inst) -> bool, kernels: &mut Kernels) {
+    let placement = Some(Placement::of(function))
+        .filter(|placement| !placement.outlives(&function.body, reenters, &mut FxHashSet::default()))
+        .unwrap_or_default();
     let mut uses: FxHashMap<Value, usize> = FxHashMap::default();
     function
         .body
@@ -180,20 +181,19 @@ impl Host<'_> {
         let (mut statements, mut later, mut has_passed_effect) = (Vec::new(), FxHashSet::<Value>::default(), false);
         let rest = insts.iter().zip(is_done).skip(usize::from(is_launch(&insts[0]))).filter(|(_, is_done)| !**is_done);
         for (inst, is_done) in rest.take(LOOKAHEAD).take_while(|(inst, _)| !has(inst, is_launch)) {
-            let is_pure =
-                !has(inst, |inner| inner.effect(&b.types) != Effect::Pure && !matches!(inner.op, Op::Switch(_)));
+            let is_pure = is_arithmetic(inst, &b.types);
             let is_ready = !inputs(inst).iter().any(|input| later.contains(input));
-            let is_arithmetic = is_pure && inst.regions.is_empty();
+            let is_simple = is_pure && inst.regions.is_empty();
             if is_ready && self.placement.is_statement(inst) && (is_pure || !has_passed_effect) {
                 statements.push(inst);
             } else if is_ready
-                && is_arithmetic
+                && is_simple
                 && !inst.args.iter().any(|&arg| self.placement.has(arg) || is_result(&insts[0], arg))
             {
                 b.copy(inst, &mut self.renaming, None);
             } else {
                 later.extend(&inst.results);
-                has_passed_effect |= !is_arithmetic;
+                has_passed_effect |= !is_simple;
                 continue;
             }
             *is_done = true;

@@ -3,7 +3,8 @@
 
 use super::calls::CallGraph;
 use super::copy::{Step, copy, is_par, top_loops};
-use crate::ir::{Builder, Exit, Function, Inst, Module, Op, Region, Renaming, Routine};
+use crate::ir::{Builder, Function, Inst, Module, Op, Region, Renaming};
+use crate::passes::yielding;
 
 /// In instructions: a callee that launches kernels one after another, if it has other callers; and any other.
 const LARGEST_COPIED: usize = 300;
@@ -36,16 +37,6 @@ pub fn expand_calls(module: &mut Module) {
             bodies[id.index()] = yielding(function);
         }
     }
-}
-
-/// A copy whose body yields its results.
-fn yielding(function: &Function) -> Option<Function> {
-    let mut function = function.clone();
-    let mut b = Builder::over(&mut function);
-    let yields = function.body.yield_for(Exit::Return, &mut || b.fresh(&function.results));
-    function.types = b.types;
-    let bounces = |inst: &Inst| matches!(inst.op, Op::Routine(Routine::TailEnter | Routine::TailEnterTwice));
-    (yields && function.body.exit == Exit::Yield && !function.body.any(bounces)).then_some(function)
 }
 
 struct Expander<'a> {

@@ -3,13 +3,12 @@
 use bend_net::{MOST_RANK, Origin};
 use rustc_hash::FxHashSet;
 
-use super::copy::has;
+use super::copy::lambda;
 use crate::ir::{
     Builder, Conversion, Effect, Exit, Function, Inst, Linkage, Module, Op, Operand, Ownership, Region, Routine,
     Schedule, Type, Value,
 };
 
-#[derive(Default)]
 pub struct Kernels {
     /// For each kernel, a function that takes what it captures.
     pub module: Module,
@@ -33,7 +32,32 @@ pub fn fits(function: &Function) -> bool {
     2 + function.param_types().iter().map(|ty| if ty.is_view() { 1 + 2 * MOST_RANK } else { 1 }).sum::<usize>() <= 512
 }
 
+impl Default for Kernels {
+    /// With the one that `launch.h` knows by its number, which copies a view with gaps.
+    fn default() -> Kernels {
+        let mut kernels = Kernels { module: Module::default(), list: Vec::new(), scalars: 0 };
+        let mut b = Builder::default();
+        let (op, numbers) = (Schedule::GridMap, vec![1]);
+        let body = b.region(&[Type::INDEX, Type::View(Ownership::Unique), Type::View(Ownership::Frozen)], |b, args| {
+            let each = lambda(b, &[Type::INDEX], |b, number| {
+                b.run(Routine::CopyCell, &[args[1], args[2], number[0]]);
+                Vec::new()
+            });
+            (Exit::Return, b.nested(Op::Schedule(op, numbers.clone()), vec![args[0]], &[], vec![each]))
+        });
+        let copy = Kernel { name: "copy_view".into(), origin: b.origin, schedule: op, numbers, may_fail: false };
+        kernels.add(copy, Function::of(&body, &b.types, &[]));
+        kernels
+    }
+}
+
 impl Kernels {
+    fn add(&mut self, kernel: Kernel, function: Function) -> usize {
+        self.module.add(Function { name: format!("{}_body", kernel.name), linkage: Linkage::Inline, ..function });
+        self.list.push(kernel);
+        self.list.len() - 1
+    }
+
     /// Two schedules with the same code share a kernel.
     pub fn launch(&mut self, b: &mut Builder, mut inst: Inst) {
         let Op::Schedule(schedule, numbers) = inst.op.clone() else { unreachable!("each `par` has been given one") };
@@ -42,14 +66,12 @@ impl Kernels {
         let mut body = Region { insts: vec![inst], exit: Exit::Return, ..Region::default() };
         find_written(&body, &mut written);
         body.params = body.captures();
-        let function = Function { linkage: Linkage::Inline, ..Function::of(&body, &b.types, &[]) };
+        let function = Function::of(&body, &b.types, &[]);
         let is_same = |other: &Function| (&other.types, &other.body) == (&function.types, &function.body);
         let number = self.module.functions.iter().position(is_same).unwrap_or_else(|| {
-            let name = format!("kernel{}", self.list.len());
             let may_fail = body.any(|inst| inst.op != Op::Loop && inst.effect(&b.types) == Effect::Fails);
-            self.module.add(Function { name: format!("{name}_body"), ..function.clone() });
-            self.list.push(Kernel { name, origin, schedule, numbers, may_fail });
-            self.list.len() - 1
+            let name = format!("kernel{}", self.list.len());
+            self.add(Kernel { name, origin, schedule, numbers, may_fail }, function.clone())
         });
         body.params.iter().for_each(|&value| pass(b, value.into(), written.contains(&value)));
         let shape = [0, 1].map(|at| b.cast(shape[at], Type::U32));
@@ -77,9 +99,4 @@ fn pass(b: &mut Builder, operand: Operand, is_written: bool) {
             b.run(Routine::PassWord, &[word]);
         }
     }
-}
-
-/// Whether an instruction holds a launch.
-pub fn launches(inst: &Inst) -> bool {
-    has(inst, |inner| inner.op == Op::Routine(Routine::Launch))
 }

@@ -3,12 +3,12 @@
 //! | Step | Modules |
 //! |---|---|
 //! | bring each nest together, and keep the heap out of it | `inline`, `unread`, `device`, `temporaries` |
-//! | keep short loops with their cells | `small` |
+//! | leave to the host what is short or gives data, and the outer loop of what is very long | `small`, `few` |
 //! | find more `par` loops, and make maps of histograms and scatters | `lift`, `sums`, `atomics` |
 //! | take out the tests of indices | `checks` |
 //! | give the iterations to teams of threads | `tiles`, `collapse`, `assign`, `segments`, `team`, `pool` |
 //! | spread the serial loops that are left | `flatten`, `bins`, `unwrap`, with `dependence` and `offsets` |
-//! | choose the schedules of the rest | `schedule`, `batch`, `divide` |
+//! | choose the schedules of the rest | `schedule`, `batch`, `rows`, `divide` |
 //! | choose the scalars that stay on the device, and write the launches | `placement`, `host`, `kernel` |
 //! | make the host fetch the cells that it touches | `coherence` |
 //! | write the CUDA | `print` |
@@ -27,6 +27,7 @@ mod copy;
 mod dependence;
 mod device;
 mod divide;
+mod few;
 mod flatten;
 mod host;
 mod inline;
@@ -37,6 +38,7 @@ mod offsets;
 mod placement;
 mod pool;
 mod print;
+mod rows;
 mod schedule;
 mod segments;
 mod small;
@@ -129,6 +131,7 @@ pub fn split(module: &mut Module, optimiser: &mut Optimiser) -> Result<Kernels, 
     let own = module.functions.len();
     for id in module.ids() {
         if module[id].body.any(Inst::is_loop) {
+            small::keep_data_on_host(module, id);
             prepare(&mut module[id]);
             small::keep_on_host(module, id);
             schedule_all(&mut module[id])?;
@@ -142,11 +145,10 @@ pub fn split(module: &mut Module, optimiser: &mut Optimiser) -> Result<Kernels, 
 
     let calls = CallGraph::new(module);
     let mut kernels = Kernels::default();
-    let launches = calls.leading_to(|id| has_launch(module, id));
+    let launches = calls.leading_to(|id| has_launch(module, id) || module[id].body.any(coherence::may_launch));
     for id in module.ids() {
         if has_launch(module, id) {
-            let is_reentrant = module[id].body.any(|inst| calls.reenters(id, inst));
-            host::launch_all(&mut module[id], is_reentrant, &mut kernels);
+            host::launch_all(&mut module[id], &|inst| calls.reenters(id, inst), &mut kernels);
         }
         coherence::keep_coherent(&mut module[id], &launches);
     }
@@ -169,6 +171,7 @@ fn prepare(function: &mut Function) {
         }
         simplify(function);
     }
+    few::launch_in_turn(function);
     device::prepare(function);
     simplify(function);
 }

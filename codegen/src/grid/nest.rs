@@ -12,15 +12,11 @@ pub const ONE: Operand = Operand::Const(Scalar::I64, 1);
 pub const LARGE: Operand = Operand::Const(Scalar::I64, 1 << 31);
 pub const LARGEST_U32: Operand = Operand::Const(Scalar::I64, u32::MAX as u64);
 
-/// Of positive indices.
-pub fn div_ceil(b: &mut Builder, number: Operand, by: Operand) -> Operand {
-    let last = b.sub(number, ONE);
-    let before = b.prim("div", &[last, by]);
-    b.add(before, ONE)
-}
-
-pub fn max(b: &mut Builder, one: Operand, other: Operand) -> Operand {
-    b.prim("max", &[one, other])
+/// Of counts. It goes no higher than [`LARGE`].
+pub fn product(b: &mut Builder, one: Operand, other: Operand) -> Operand {
+    let [one, other] = [one, other].map(|factor| b.min(factor, LARGE));
+    let product = b.mul(one, other);
+    b.min(product, LARGE)
 }
 
 /// A conjunction, which the host tests.
@@ -219,7 +215,7 @@ impl<'a> Nest<'a> {
             },
             (Op::Select, _, &[_, one, other]) if ty == Type::U32 => {
                 let (one, other) = (self.range(b, one), self.range(b, other));
-                between(b.min(one.0, other.0), max(b, one.1, other.1))
+                between(b.min(one.0, other.0), b.max(one.1, other.1))
             }
             (op, verb, &[left, right, ..]) if ty == Type::U32 && b.ty(left) == ty => {
                 let high = match verb {
@@ -250,7 +246,7 @@ impl<'a> Nest<'a> {
         match verb {
             "and" | "min" => b.min(high, most),
             "div" => {
-                let by = b.prim("max", &[least, ONE]);
+                let by = b.max(least, ONE);
                 b.prim("div", &[high, by])
             }
             _ => {
@@ -276,8 +272,7 @@ impl<'a> Nest<'a> {
                 let corners =
                     [(left.low, right.low), (left.low, right.high), (left.high, right.low), (left.high, right.high)];
                 let [first, rest @ ..] = corners.map(|(x, y)| b.mul(x, y));
-                rest.into_iter()
-                    .fold((first, first), |(low, high), next| (b.min(low, next), b.prim("max", &[high, next])))
+                rest.into_iter().fold((first, first), |(low, high), next| (b.min(low, next), b.max(high, next)))
             }
         };
         Interval { low, high, holds }

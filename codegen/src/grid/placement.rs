@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::copy::{has, inputs, is_launch};
 use super::device::runs_on_device;
-use crate::ir::{Exit, Function, Inst, Op, Operand, Region, Type, Value};
+use crate::ir::{Effect, Exit, Function, Inst, Op, Operand, Region, Type, Value};
 
 #[derive(Default)]
 pub struct Placement {
@@ -15,6 +15,8 @@ pub struct Placement {
     statements: FxHashSet<*const Inst>,
     /// What the host needs for its own work, whatever is decided.
     needed: FxHashSet<Value>,
+    /// The arithmetic that leads straight to a branch of the host, which must wait in any case.
+    tests: FxHashSet<*const Inst>,
 }
 
 /// The values that each exit of a region sets, and whether a launch may come after it.
@@ -67,6 +69,11 @@ pub fn is_transparent(inst: &Inst) -> bool {
     matches!(inst.op, Op::Switch(_)) || (!is_launch(inst) && has(inst, is_launch))
 }
 
+/// A switch is, if its arms are.
+pub fn is_arithmetic(inst: &Inst, types: &[Type]) -> bool {
+    !has(inst, |inner| inner.effect(types) != Effect::Pure && !matches!(inner.op, Op::Switch(_)))
+}
+
 fn may_be_statement(inst: &Inst, types: &[Type]) -> bool {
     // The host frees a block by its own copy, whose references must all be there.
     let stores_term = |inst: &Inst| matches!(inst.op, Op::Store(_)) && inst.args[2].ty(types) == Type::Term;
@@ -98,9 +105,31 @@ impl Placement {
         operand.value().is_some_and(|value| self.on_device.contains(&value))
     }
 
+    /// Whether a value on the device may be used after an instruction that passes the test. `live` are those used after the region.
+    pub fn outlives(&self, region: &Region, test: &dyn Fn(&Inst) -> bool, live: &mut FxHashSet<Value>) -> bool {
+        live.extend(region.args.iter().filter_map(|arg| arg.value()).filter(|value| self.on_device.contains(value)));
+        region.insts.iter().rev().any(|inst| {
+            let used = || inputs(inst).into_iter().filter(|value| self.on_device.contains(value));
+            inst.results.iter().for_each(|result| _ = live.remove(result));
+            live.extend(inst.is_loop().then(used).into_iter().flatten());
+            let is_outlived = (test(inst) && !live.is_empty())
+                || inst.regions.iter().any(|inner| inner.any(test) && self.outlives(inner, test, &mut live.clone()));
+            live.extend(used());
+            is_outlived
+        })
+    }
+
     fn find_needed(&mut self, region: &Region, types: &[Type]) {
         self.needed.extend(region.args.iter().filter_map(|arg| arg.value()));
+        let mut awaited = FxHashSet::default();
         for inst in region.insts.iter().rev() {
+            let is_branch = matches!(inst.op, Op::Switch(_)) && !may_be_statement(inst, types);
+            if is_branch || has(inst, is_launch) {
+                awaited = inst.args.iter().filter(|_| is_branch).filter_map(|arg| arg.value()).collect();
+            } else if is_arithmetic(inst, types) && inst.results.iter().any(|it| awaited.contains(it)) {
+                self.tests.insert(inst);
+                awaited.extend(inputs(inst));
+            }
             if may_be_statement(inst, types) {
                 if inst.results.iter().any(|result| self.needed.contains(result)) {
                     self.needed.extend(inputs(inst));
@@ -138,6 +167,7 @@ impl Placement {
             } else if launches_after
                 && (touches_cell || inputs(inst).iter().any(|input| self.on_device.contains(input)))
                 && may_be_statement(inst, types)
+                && !self.tests.contains(&std::ptr::from_ref(inst))
             {
                 self.statements.insert(inst);
                 self.on_device.extend(&inst.results);

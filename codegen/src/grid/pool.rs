@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::copy::is_par;
 use super::device::is_temporary;
-use super::nest::{LARGEST_U32, Nest, ONE, ZERO, div_ceil, max};
+use super::nest::{LARGEST_U32, Nest, ONE, ZERO};
 use crate::ir::{Builder, Inst, Op, Operand, Ownership, Region, Routine, Type, Value};
 
 /// What a pool may take, unless one team needs more; and what one team's temporary may, past which the run stops.
@@ -62,8 +62,8 @@ impl Pool {
                 bytes = b.mul(bytes, extent);
                 bytes = b.min(bytes, most);
             }
-            let bytes = max(b, bytes, ONE);
-            let sectors = div_ceil(b, bytes, Operand::index(8 * SECTOR_WORDS));
+            let bytes = b.max(bytes, ONE);
+            let sectors = b.div_ceil(bytes, Operand::index(8 * SECTOR_WORDS));
             let words = b.mul(sectors, Operand::index(SECTOR_WORDS));
             places.insert(inst.results[0], Place { first: team_words, words, is_private });
             let all = b.mul(words, Operand::index(copies));
@@ -71,7 +71,7 @@ impl Pool {
         }
         let room = b.prim("div", &[Operand::index(POOL_WORDS), team_words]);
         let (room, wanted) =
-            (max(b, room, ONE), b.min(map.args[0], Operand::index(MOST_THREADS / i64::from(team_size))));
+            (b.max(room, ONE), b.min(map.args[0], Operand::index(MOST_THREADS / i64::from(team_size))));
         let teams = b.min(room, wanted);
         let words = b.mul(teams, team_words);
         Some(Pool { view: device_slice(b, words, Scalar::U64, false), teams, team_size, team_words, places })

@@ -7,8 +7,9 @@ use super::atomics::{Leaves, is_atomic};
 use super::batch::{self, BYTES_IN_FLIGHT, Share};
 use super::collapse::collapsed;
 use super::copy::{has, kind, lambda, map, repeat, top_loops, types_of};
-use super::nest::{ONE, ZERO, div_ceil};
+use super::nest::{ONE, ZERO};
 use super::pool::device_slice;
+use super::rows;
 use super::sums::neutral;
 use super::team::{BLOCK, cells_of_scan, for_thread};
 use crate::analysis::operators;
@@ -47,12 +48,17 @@ fn as_one_leaf(b: &mut Builder, par: &Inst) -> Inst {
 pub fn for_threads(b: &mut Builder, par: &Inst, is_batched: bool) -> Vec<Operand> {
     let (count, mut regions) = (par.args[0], for_thread(b, par, false));
     if kind(par) == Some(ParKind::Map) {
+        let alone = Inst { regions: regions.clone(), ..par.clone() };
+        if let Some((body, bytes)) = is_batched.then(|| rows::staged(b, &alone)).flatten() {
+            let args = vec![b.div_ceil(count, Operand::index(BLOCK.into())), Operand::index(bytes), count];
+            return b.nested(Op::Schedule(Schedule::GridMap, vec![1]), args, &[], vec![body]);
+        }
         let (batch, body) = (batch::size(&regions[0], &b.types, BYTES_IN_FLIGHT), &regions[0]);
         let is_large = b.prim("is_le", &[Operand::index(FEWEST_BATCHED), count]);
         let (mut threads, block) = (count, Operand::index(BLOCK.into()));
         if is_batched && batch > 1 && is_large != Operand::FALSE {
             let window = b.select(is_large, Operand::index((BLOCK * batch).into()), block);
-            let blocks = div_ceil(b, count, window);
+            let blocks = b.div_ceil(count, window);
             threads = b.mul(blocks, block);
             regions[0] = lambda(b, &[Type::INDEX], |b, thread| {
                 let thread = b.cast(thread[0], Type::U32);
@@ -64,11 +70,11 @@ pub fn for_threads(b: &mut Builder, par: &Inst, is_batched: bool) -> Vec<Operand
                 Vec::new()
             });
         }
-        let args = vec![div_ceil(b, threads, block), ZERO, threads];
+        let args = vec![b.div_ceil(threads, block), ZERO, threads];
         return b.nested(Op::Schedule(Schedule::GridMap, vec![1]), args, &[], regions);
     }
     let batch = if is_batched { batch::ordered(&regions) } else { 1 };
-    let pieces = div_ceil(b, count, Operand::index((BLOCK * batch).into()));
+    let pieces = b.div_ceil(count, Operand::index((BLOCK * batch).into()));
     if kind(par) == Some(ParKind::Scan) {
         // A count of the blocks, and for each a flag and a value.
         let nodes = b.mul(pieces, Operand::index(1 + regions[0].args.len() as i64));

@@ -6,7 +6,7 @@ use super::batch;
 use super::collapse::reads_stay;
 use super::copy::{Step, before, expand, has, is_write, kind, lambda, repeats, top_loops, types_of, way_to};
 use super::device::is_temporary;
-use super::nest::{ONE, ZERO, div_ceil, max};
+use super::nest::{ONE, ZERO};
 use super::team::{BLOCK, Team, WARP};
 use crate::ir::{Builder, Inst, Op, Operand, ParKind, Region, Renaming, Schedule, Type};
 
@@ -51,22 +51,22 @@ impl<'a> Segments<'a> {
     pub fn launch(&self, b: &mut Builder, longest: Operand) {
         let (count, regions) = (self.map.args[0], self.regions(b));
         let room = (2 * MOST_SHARED_SEGMENTS).min(MOST_PARTIALS * PARTIAL_WORDS / self.reduce.results.len());
-        let (batch, longest) = (batch::ordered(&self.reduce.regions), max(b, longest, ONE));
-        let wanted = div_ceil(b, longest, Operand::index((WARP * batch).into()));
+        let (batch, longest) = (batch::ordered(&self.reduce.regions), b.max(longest, ONE));
+        let wanted = b.div_ceil(longest, Operand::index((WARP * batch).into()));
         let share = b.prim("div", &[Operand::index(room as i64), count]);
         let parts = b.min(wanted, share);
-        let parts = max(b, parts, ONE);
+        let parts = b.max(parts, ONE);
         let warps = b.mul(count, parts);
-        let args = vec![div_ceil(b, warps, WARPS), ZERO, count, b.cast(parts, Type::U32)];
+        let args = vec![b.div_ceil(warps, WARPS), ZERO, count, b.cast(parts, Type::U32)];
         b.nested(Op::Schedule(Schedule::GridSegments, vec![batch]), args, &[], regions);
     }
 
     pub fn launch_short(&self, b: &mut Builder, longest: Operand) {
-        let (count, regions, longest) = (self.map.args[0], self.regions(b), max(b, longest, ONE));
+        let (count, regions, longest) = (self.map.args[0], self.regions(b), b.max(longest, ONE));
         let fitting = b.prim("div", &[Operand::index(LAID_OUT), longest]);
         let share = b.min(fitting, Operand::index(WARP.into()));
-        let (warps, bytes) = (div_ceil(b, count, share), b.mul(WARPS, Operand::index(4 * ROOM * self.words(b))));
-        let args = vec![div_ceil(b, warps, WARPS), bytes, count, b.cast(longest, Type::U32), b.cast(share, Type::U32)];
+        let (warps, bytes) = (b.div_ceil(count, share), b.mul(WARPS, Operand::index(4 * ROOM * self.words(b))));
+        let args = vec![b.div_ceil(warps, WARPS), bytes, count, b.cast(longest, Type::U32), b.cast(share, Type::U32)];
         let most = longest.constant().unwrap_or(LONGEST_SHORT) as u32;
         let numbers = vec![batch::ordered(&self.reduce.regions).min(most), ROOM as u32];
         b.nested(Op::Schedule(Schedule::GridShortSegments, numbers), args, &[], regions);

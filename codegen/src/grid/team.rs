@@ -7,7 +7,7 @@ use bend_machine::grid::GRID_BLOCK_SIZE;
 use super::batch::{self, BYTES_IN_FLIGHT, Share, each_stride};
 use super::copy::{Step, copy, expand, has, is_par, is_write, kind, lambda, types_of};
 use super::device::is_temporary;
-use super::nest::{ZERO, div_ceil};
+use super::nest::ZERO;
 use super::pool::Pool;
 use super::sums::neutral;
 use crate::analysis::operators;
@@ -16,6 +16,8 @@ use crate::ir::{Builder, For, Inst, Op, Operand, Par, ParKind, Region, Renaming,
 pub const THREAD: u32 = 1;
 pub const WARP: u32 = 32;
 pub const BLOCK: u32 = GRID_BLOCK_SIZE;
+/// What a block may have without asking for more.
+pub const SHARED_BYTES: i64 = 48 << 10;
 /// A reduction of no more values is written out, for each thread to run.
 pub const WRITTEN_OUT: i64 = 4;
 
@@ -43,7 +45,7 @@ pub fn launch(b: &mut Builder, map: &Inst, size: u32, widest: i64, shared_bytes:
         }
         Vec::new()
     });
-    let blocks = div_ceil(b, teams, Operand::index((BLOCK / size).into()));
+    let blocks = b.div_ceil(teams, Operand::index((BLOCK / size).into()));
     b.nested(Op::Schedule(Schedule::GridMap, vec![size]), vec![blocks, shared_bytes, teams], &[], vec![each]);
     if let Some(pool) = pool {
         b.run(Routine::ReleaseView, &[pool.view]);

@@ -1,14 +1,18 @@
 //! Runs a [contraction](crate::passes::contraction), such as a matrix product, in tiles: see `product.cuh`.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::copy::{is_launch, kind, lambda, repeat, types_of};
-use super::nest::{Condition, ONE, div_ceil};
+use super::collapse::{inner_map, one_iteration};
+use super::copy::{is_launch, kind, lambda, map, repeat, types_of};
+use super::nest::{Condition, ONE, product};
 use super::sums::neutral;
+use super::team::BLOCK;
 use crate::analysis::{Strides, operators};
-use crate::ir::{Builder, Definitions, Function, Inst, Op, Operand, ParKind, Region, Renaming, Schedule, Type, Value};
+use crate::ir::{
+    Builder, Definitions, Function, Inst, Op, Operand, ParKind, Region, Renaming, Routine, Schedule, Type, Value,
+};
 use crate::passes::contraction::cells::Indices;
-use crate::passes::contraction::nest::{Loops, Nest};
+use crate::passes::contraction::nest::{Loops, Nest, Step, uses};
 use crate::passes::contraction::shape::{Contraction, Node};
 use crate::passes::contraction::{MOST, guards, is_rectangular, known_at_start, size};
 
@@ -25,6 +29,11 @@ const MOST_BYTES: u32 = 16;
 const MOST_WIDE_BYTES: u32 = 88;
 /// A tree has at most 2^LEVELS batches, of 16 terms.
 const LEVELS: u32 = 12;
+/// A thread's number then tells its block.
+const MOST_BLOCKS: i64 = (1 << 32) / BLOCK as i64;
+
+/// The counter and the count of a map whose iterations each have a product of their own.
+type Outer = (Value, Operand);
 
 pub fn tile_contractions(function: &mut Function) {
     fn search(b: &mut Builder, region: &Region, around: &Definitions, found: &mut FxHashMap<Value, Region>) {
@@ -46,7 +55,24 @@ pub fn tile_contractions(function: &mut Function) {
 }
 
 fn replacement(b: &mut Builder, root: &Inst, around: &Definitions) -> Option<Region> {
-    let nest = Nest::of(root, &b.types).filter(|nest| nest.loops.len() >= 3 && is_rectangular(nest))?;
+    let mut is_found = false;
+    b.origin = root.origin;
+    let arm = b.arm(|b| {
+        let (mut one, mut outer) = (root.clone(), Vec::new());
+        loop {
+            is_found = in_tiles(b, root, &one, &outer, around).is_some();
+            let Some((inner, count)) = inner_map(b, &one).filter(|_| !is_found) else { return Vec::new() };
+            let counter = b.fresh(&[Type::INDEX])[0];
+            outer.push((counter, one.args[0]));
+            one = map(b, count, |b, index| one_iteration(b, &one.regions[0], inner, [counter.into(), index]));
+        }
+    });
+    is_found.then_some(arm)
+}
+
+/// Writes what stands for `root`, which runs `one` in each iteration of some `outer` maps, if that is a contraction.
+fn in_tiles(b: &mut Builder, root: &Inst, one: &Inst, outer: &[Outer], around: &Definitions) -> Option<()> {
+    let nest = Nest::of(one, &b.types).filter(|nest| nest.loops.len() >= 3 && is_rectangular(nest))?;
     let types = b.types.clone();
     let indices = Indices::new(&nest, around, &types, Vec::new());
     let contraction = Contraction::of(&nest, &indices, &types)?;
@@ -54,35 +80,43 @@ fn replacement(b: &mut Builder, root: &Inst, around: &Definitions) -> Option<Reg
     let cell = Type::Scalar(contraction.scalar).bytes();
     let [operands, sums] =
         [update.left.len() + update.right.len(), update.roots.len()].map(|count| count as u32 * cell);
-    let set_up = || nest.steps.iter().filter(|step| step.is_set_up);
-    let is_ready = set_up().all(|step| step.inst.results.iter().all(|result| early.contains(result)));
-    (operands <= MOST_WIDE_BYTES && sums <= MOST_BYTES && is_ready).then_some(())?;
+    let mut differing = FxHashSet::from_iter(outer.iter().map(|&(counter, _)| counter));
+    let (of_product, of_all): (Vec<_>, Vec<_>) = nest.steps.iter().filter(|step| step.is_set_up).partition(|step| {
+        let differs = uses(&step.inst).any(|value| differing.contains(&value));
+        differing.extend(step.inst.results.iter().filter(|_| differs));
+        differs
+    });
+    let is_ready = |step: &&Step| step.inst.results.iter().all(|result| early.contains(result));
+    let shape = nest.loops.iter().map(|it| it.count).chain(nest.guards.iter().map(|it| it.scrutinee));
+    let are_alike = !shape.filter_map(Operand::value).any(|value| differing.contains(&value));
+    let fits = operands <= MOST_WIDE_BYTES && sums <= MOST_BYTES;
+    (fits && are_alike && of_all.iter().chain(&of_product).all(is_ready)).then_some(())?;
     let reduction = nest.reduction.as_ref().map(|it| &it.combine);
     let is_tree = reduction.is_some_and(|combine| operators(combine).is_none());
     (!is_tree || (sums <= 8 && operands <= MOST_BYTES)).then_some(())?;
 
-    b.origin = root.origin;
-    Some(b.arm(|b| {
-        let mut known = Renaming::default();
-        set_up().for_each(|step| b.copy(&step.inst, &mut known, None));
-        let counts = [contraction.rows, contraction.columns, contraction.terms].map(|it| size(b, &nest, &known, it));
-        let [rows, columns, terms] = counts;
-        let [fewest, for_large] = FEWEST_ROWS.map(Operand::index);
-        let (most, most_terms) = (Operand::index(MOST), Operand::index(if is_tree { 16 << LEVELS } else { MOST }));
-        let limits = [(fewest, rows), (fewest, columns), (Operand::index(depth(operands, SMALL).into()), terms)];
-        let mut pays = Condition::ordered(b, &[limits, [(rows, most), (columns, most), (terms, most_terms)]].concat());
-        guards(b, &nest, &known).into_iter().for_each(|holds| pays.require(b, holds));
-        let tiles =
-            Tiles { contraction: &contraction, known, counts, is_tree, definitions: Definitions::of(&root.regions[0]) };
-        let tiled = |b: &mut Builder| {
-            let count = tiles.count(b, LARGE);
-            let limits = [(for_large, rows), (for_large, columns), (Operand::index(FEWEST_LARGE_TILES), count)];
-            let fits_registers = !is_tree && (operands, sums) == (8, 4);
-            let is_large = if fits_registers { Condition::ordered(b, &limits).0 } else { Operand::FALSE };
-            b.if_else(is_large, |b| tiles.launch(b, LARGE), |b| tiles.launch(b, SMALL))
-        };
-        b.if_else(pays.0, tiled, |b| repeat(b, root))
-    }))
+    let mut known = Renaming::default();
+    of_all.iter().for_each(|step| b.copy(&step.inst, &mut known, None));
+    let counts = [contraction.rows, contraction.columns, contraction.terms].map(|it| size(b, &nest, &known, it));
+    let [rows, columns, terms] = counts;
+    let [fewest, for_large] = FEWEST_ROWS.map(Operand::index);
+    let (most, most_terms) = (Operand::index(MOST), Operand::index(if is_tree { 16 << LEVELS } else { MOST }));
+    let limits = [(fewest, rows), (fewest, columns), (Operand::index(depth(operands, SMALL).into()), terms)];
+    let mut pays = Condition::ordered(b, &[limits, [(rows, most), (columns, most), (terms, most_terms)]].concat());
+    guards(b, &nest, &known).into_iter().for_each(|holds| pays.require(b, holds));
+    let definitions = Definitions::of(&one.regions[0]);
+    let tiles = Tiles { contraction: &contraction, known, outer, of_product, counts, is_tree, definitions };
+    let blocks = tiles.blocks(b, SMALL);
+    pays.require_that(b, blocks, "is_le", Operand::index(MOST_BLOCKS));
+    let tiled = |b: &mut Builder| {
+        let blocks = tiles.blocks(b, LARGE);
+        let limits = [(for_large, rows), (for_large, columns), (Operand::index(FEWEST_LARGE_TILES), blocks)];
+        let fits_registers = !is_tree && (operands, sums) == (8, 4);
+        let is_large = if fits_registers { Condition::ordered(b, &limits).0 } else { Operand::FALSE };
+        b.if_else(is_large, |b| tiles.launch(b, LARGE), |b| tiles.launch(b, SMALL))
+    };
+    b.if_else(pays.0, tiled, |b| repeat(b, root));
+    Some(())
 }
 
 /// The terms that are laid out at a time, if the operands of each take so many bytes.
@@ -90,10 +124,16 @@ fn depth(operands: u32, side: u32) -> u32 {
     (if operands <= MOST_BYTES { 64 } else { 16 }) / side
 }
 
+/// Writes the values of the nest that hold throughout a block.
+type Choice<'a> = &'a dyn Fn(&mut Builder) -> Renaming;
+
 struct Tiles<'a> {
     contraction: &'a Contraction<'a>,
     /// The values of the nest that the host has worked out.
     known: Renaming,
+    outer: &'a [Outer],
+    /// The steps that set the nest up and depend on those counters.
+    of_product: Vec<&'a Step>,
     /// Of the rows, the columns and the terms.
     counts: [Operand; 3],
     is_tree: bool,
@@ -101,22 +141,47 @@ struct Tiles<'a> {
 }
 
 impl Tiles<'_> {
+    /// Of one product.
     fn count(&self, b: &mut Builder, side: u32) -> Operand {
         self.counts[..2].iter().fold(ONE, |tiles, &count| {
-            let along = div_ceil(b, count, Operand::index((16 * side).into()));
-            b.mul(tiles, along)
+            let along = b.div_ceil(count, Operand::index((16 * side).into()));
+            product(b, tiles, along)
         })
     }
 
+    fn blocks(&self, b: &mut Builder, side: u32) -> Operand {
+        let tiles = self.count(b, side);
+        self.outer.iter().fold(tiles, |blocks, &(_, count)| product(b, blocks, count))
+    }
+
+    /// Writes the host's part of finding a block's product, and gives the code of the block's part.
+    fn choice(&self, b: &mut Builder, side: u32) -> impl Fn(&mut Builder) -> Renaming + use<'_> {
+        let tiles = self.count(b, side);
+        let tiles = b.cast(tiles, Type::U32);
+        let counts: Vec<_> = self.outer.iter().map(|&(_, count)| b.cast(count, Type::U32)).collect();
+        move |b| {
+            let (mut values, thread) = (self.known.clone(), b.get(Routine::Thread, &[]));
+            let block = b.prim("div", &[thread, Operand::u32(BLOCK)]);
+            let mut rest = b.prim("div", &[block, tiles]);
+            for (&(counter, _), &count) in self.outer.iter().zip(&counts).rev() {
+                let index = b.prim("mod", &[rest, count]);
+                values.bind(&[counter], &[b.cast(index, Type::INDEX)]);
+                rest = b.prim("div", &[rest, count]);
+            }
+            self.of_product.iter().for_each(|step| b.copy(&step.inst, &mut values, None));
+            values
+        }
+    }
+
     /// What the nest's values are in the iterations with these numbers, each of some loops.
-    fn at(&self, b: &mut Builder, loops: [Loops; 2], numbers: &[Operand]) -> Renaming {
-        let mut values = self.known.clone();
+    fn at(&self, b: &mut Builder, own: Choice, loops: [Loops; 2], numbers: &[Operand]) -> Renaming {
+        let mut values = own(b);
         for (loops, &number) in loops.into_iter().zip(numbers) {
             let mut rest = b.cast(number, Type::U32);
-            for (depth, own) in self.contraction.nest.members(loops).into_iter().enumerate().rev() {
-                let count = b.cast(self.known.get(own.count), Type::U32);
+            for (depth, member) in self.contraction.nest.members(loops).into_iter().enumerate().rev() {
+                let count = b.cast(self.known.get(member.count), Type::U32);
                 let index = if depth == 0 { rest } else { b.prim("mod", &[rest, count]) };
-                values.bind(&[own.counter], &[b.cast(index, Type::INDEX)]);
+                values.bind(&[member.counter], &[b.cast(index, Type::INDEX)]);
                 rest = b.prim("div", &[rest, count]);
             }
         }
@@ -124,7 +189,14 @@ impl Tiles<'_> {
     }
 
     /// The region that computes the operands of one side, and whether their cells lie along the terms.
-    fn side(&self, b: &mut Builder, operands: &[Operand], loops: Loops, is_usually_along: bool) -> (Region, bool) {
+    fn side(
+        &self,
+        b: &mut Builder,
+        own: Choice,
+        operands: &[Operand],
+        loops: Loops,
+        is_usually_along: bool,
+    ) -> (Region, bool) {
         let Contraction { nest, terms, .. } = *self.contraction;
         let steps = self.contraction.steps_for(operands, loops | terms);
         let [along, across] = [terms, loops].map(|loops| {
@@ -135,7 +207,7 @@ impl Tiles<'_> {
                 .count()
         });
         let region = lambda(b, &[Type::INDEX; 2], |b, numbers| {
-            let mut values = self.at(b, [loops, terms], numbers);
+            let mut values = self.at(b, own, [loops, terms], numbers);
             steps.iter().for_each(|step| b.copy(&step.inst, &mut values, None));
             values.all(operands)
         });
@@ -144,10 +216,11 @@ impl Tiles<'_> {
 
     fn launch(&self, b: &mut Builder, side: u32) -> Vec<Operand> {
         let contraction @ Contraction { update, nest, .. } = self.contraction;
+        let own = &self.choice(b, side);
         let (results, combine) =
             ([contraction.rows, contraction.columns], nest.reduction.as_ref().map(|it| &it.combine));
         let start = lambda(b, &[Type::INDEX; 2], |b, numbers| {
-            let mut values = self.at(b, results, numbers);
+            let mut values = self.at(b, own, results, numbers);
             let firsts = contraction.start(b, &mut values);
             match (combine.and_then(operators), &nest.reduction) {
                 (Some(operators), _) => operators.into_iter().map(neutral).collect(),
@@ -157,24 +230,24 @@ impl Tiles<'_> {
                 _ => firsts,
             }
         });
-        let (left, is_left_along) = self.side(b, &update.left, contraction.rows, true);
-        let (right, is_right_along) = self.side(b, &update.right, contraction.columns, false);
+        let (left, is_left_along) = self.side(b, own, &update.left, contraction.rows, true);
+        let (right, is_right_along) = self.side(b, own, &update.right, contraction.columns, false);
         let [sums, lefts, rights] = [&start, &left, &right].map(|region| b.types_of(&region.args));
         let finish = lambda(b, &[&[Type::INDEX; 2], &sums[..]].concat(), |b, params| {
-            let mut values = self.at(b, results, params);
+            let mut values = self.at(b, own, results, params);
             contraction.finish(b, &mut values, &|_, sum| params[2 + sum]);
             Vec::new()
         });
         let olds = if self.is_tree { &[] } else { &sums[..] };
         let term = lambda(b, &[olds, &lefts, &rights].concat(), |b, params| {
             let (olds, operands) = params.split_at(olds.len());
-            let mut values = Vec::new();
+            let (fixed, mut values) = (own(b), Vec::new());
             for node in &update.nodes {
                 values.push(match *node {
                     Node::Sum(sum) => olds[sum],
                     Node::Left(at) => operands[at],
                     Node::Right(at) => operands[lefts.len() + at],
-                    Node::Fixed(number) => number,
+                    Node::Fixed(number) => fixed.get(number),
                     Node::Prim(prim, ref args) => {
                         let args: Vec<_> = args.iter().map(|&arg| values[arg]).collect();
                         b.op(Op::Prim(prim), &args, Type::Scalar(prim.output()))
@@ -188,7 +261,7 @@ impl Tiles<'_> {
         let operands: u32 = [lefts, rights].concat().iter().map(|ty| ty.bytes()).sum();
         let depth = depth(operands, side);
         let bytes = 2 * depth * (16 * side + 4) * operands;
-        let mut args = vec![self.count(b, side), Operand::index(bytes.into())];
+        let mut args = vec![self.blocks(b, side), Operand::index(bytes.into())];
         args.extend(self.counts.map(|count| b.cast(count, Type::U32)));
         let (mut numbers, mut regions) =
             (vec![side, depth, is_left_along.into(), is_right_along.into()], vec![start, left, right, finish, term]);

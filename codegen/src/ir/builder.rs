@@ -162,6 +162,17 @@ impl Builder {
         self.prim("min", &[a, b])
     }
 
+    pub fn max(&mut self, a: Operand, b: Operand) -> Operand {
+        self.prim("max", &[a, b])
+    }
+
+    /// Of indices. `by` is positive, and the count is not negative.
+    pub fn div_ceil(&mut self, count: Operand, by: Operand) -> Operand {
+        let spare = self.sub(by, Operand::index(1));
+        let rounded = self.add(count, spare);
+        self.prim("div", &[rounded, by])
+    }
+
     pub fn less(&mut self, a: Operand, b: Operand) -> Operand {
         self.prim("is_lt", &[a, b])
     }

@@ -196,7 +196,8 @@ routines! {
     LazyTensor = Writes "lazy_tensor" m (VIEW, TERM, U32) -> VIEW;
     LazyBlankTensor = Writes "lazy_blank_tensor" m (VIEW, TERM, U32) -> VIEW;
     LazyBlank = Writes "lazy_blank" m (U32, U32, BOOL) -> VIEW;
-
+    AssignOnEither = Writes "assign_on_either" m (VIEW, VIEW, U32);
+    PutBackOnEither = Writes "put_back_on_either" m (VIEW, VIEW, U32, U32) -> VIEW;
     FetchCell = Writes "fetch_cell" m (VIEW, INDEX) -> VIEW;
     IsNear = Reads "is_near" m (VIEW, BOOL) -> BOOL;
     Span = Pure "span_of" (VIEW) -> INDEX;

@@ -82,21 +82,25 @@ fn depth(region: &Region) -> usize {
 
 fn as_callee(function: &Function, makes_tensor: bool) -> Option<Callee> {
     let (size, depth) = (function.body.size(), depth(&function.body));
-    let applies =
-        function.body.any(|inst| matches!(inst.op, Op::Routine(Routine::TailEnter | Routine::TailEnterTwice)));
-    if size > LARGEST_CALLEE || depth >= DEEPEST_NEST || applies || function.linkage == Linkage::Inline {
+    if size > LARGEST_CALLEE || depth >= DEEPEST_NEST || function.linkage == Linkage::Inline {
         return None;
     }
-    let mut function = function.clone();
-    let mut b = Builder::over(&mut function);
-    let yields = function.body.yield_for(Exit::Return, &mut || b.fresh(&function.results));
-    function.types = b.types;
+    let function = yielding(function)?;
     let is_slack = makes_tensor && size > LARGEST_SLACK;
     let touches_cells = function.body.any(|inst| matches!(inst.op, Op::Load(_) | Op::Store(_)));
     let is_heap = |inst: &Inst| matches!(inst.op, Op::Routine(Routine::Field | Routine::StringTail));
     let walks_heap = !touches_cells && function.body.any(|inst| inst.is_loop() && inst.regions[0].any(is_heap));
-    let is_yielding = yields && function.body.exit == Exit::Yield;
-    is_yielding.then_some(Callee { function, size, is_slack, touches_cells, walks_heap })
+    Some(Callee { function, size, is_slack, touches_cells, walks_heap })
+}
+
+/// A copy whose body yields its results, if it can take the place of a call.
+pub fn yielding(function: &Function) -> Option<Function> {
+    let mut function = function.clone();
+    let mut b = Builder::over(&mut function);
+    let yields = function.body.yield_for(Exit::Return, &mut || b.fresh(&function.results));
+    function.types = b.types;
+    let bounces = |inst: &Inst| matches!(inst.op, Op::Routine(Routine::TailEnter | Routine::TailEnterTwice));
+    (yields && function.body.exit == Exit::Yield && !function.body.any(bounces)).then_some(function)
 }
 
 #[derive(Clone, Copy, PartialEq)]

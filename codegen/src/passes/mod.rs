@@ -28,6 +28,7 @@ mod vectorise;
 mod workers;
 
 pub(crate) use hoist::hoist;
+pub(crate) use inline::yielding;
 use rustc_hash::FxHashSet;
 pub(crate) use simplify::simplify;
 

@@ -1,6 +1,5 @@
 //! Cuts into blocks a nest that writes along rows what it reads down columns, so that each cache line is fetched once.
 
-use super::contraction::div_ceil;
 use crate::analysis::Strides;
 use crate::ir::{Builder, Definitions, Effect, Exit, For, Function, Inst, Level, Op, Operand, Region, Renaming, Type};
 
@@ -23,7 +22,8 @@ pub fn block_transpositions(function: &mut Function) {
             return Err(inst);
         }
         let band = b.region(&[Type::INDEX], |b, band| {
-            let (blocks, in_turn) = (div_ceil(b, columns, COLUMNS), For { level: Level::Remainder, ..For::default() });
+            let (blocks, in_turn) =
+                (b.div_ceil(columns, Operand::index(COLUMNS)), For { level: Level::Remainder, ..For::default() });
             let down = piece(b, rows, ROWS, band[0]);
             b.for_loop(in_turn, blocks, &[], |b, block, _| {
                 let across = piece(b, columns, COLUMNS, block);
@@ -35,7 +35,7 @@ pub fn block_transpositions(function: &mut Function) {
             });
             (Exit::Yield, Vec::new())
         });
-        let bands = div_ceil(b, rows, ROWS);
+        let bands = b.div_ceil(rows, Operand::index(ROWS));
         Ok(b.nested(Op::MAP, vec![bands], &[], vec![band]))
     });
 }

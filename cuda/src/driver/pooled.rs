@@ -33,16 +33,18 @@ impl PooledBuffer {
         self.address
     }
 
-    pub fn fill(&self, word: u64) -> Result<(), Error> {
-        let (stream, low, high) = (self.connection.stream.as_inner(), word as u32, (word >> 32) as u32);
+    /// Repeats these words, if there are any, to its end.
+    pub fn fill(&self, pattern: &[u64]) -> Result<(), Error> {
+        let (stream, count) = (self.connection.stream.as_inner(), 2 * self.words);
+        let halves: Vec<_> = pattern.iter().flat_map(|&word| [word as u32, (word >> 32) as u32]).collect();
+        let Some(&first) = halves.first() else { return Ok(()) };
         // SAFETY: each call writes only within the buffer.
         self.connection.driver.call("fill device memory", || unsafe {
-            checked(sys::cuMemsetD32Async(self.address, low, 2 * self.words, stream))?;
-            if high == low {
-                Ok(())
-            } else {
-                checked(sys::cuMemsetD2D32Async(self.address + 4, 8, high, 1, self.words, stream))
-            }
+            checked(sys::cuMemsetD32Async(self.address, first, count, stream))?;
+            halves.iter().enumerate().take(count).filter(|&(_, &half)| half != first).try_for_each(|(column, &half)| {
+                let (top, rows) = (self.address + 4 * column as u64, (count - column).div_ceil(halves.len()));
+                checked(sys::cuMemsetD2D32Async(top, 4 * halves.len(), half, 1, rows, stream))
+            })
         })
     }
 
@@ -63,10 +65,9 @@ impl PooledBuffer {
     pub fn write(&self, words: &[u64]) -> Result<(), Error> {
         assert_eq!(words.len(), self.words);
         let bytes = size_of_val(words);
-        self.connection.count(|counters| {
-            counters.host_waits += 1;
-            counters.bytes_to_device += bytes as u64;
-        });
+        // The driver may queue a small copy and return, and callers take each wait to have settled all launches.
+        self.connection.wait()?;
+        self.connection.count(|counters| counters.bytes_to_device += bytes as u64);
         // SAFETY: both sides have that many bytes.
         let copy = || checked(unsafe { sys::cuMemcpyHtoD_v2(self.address, words.as_ptr().cast(), bytes) });
         self.connection.driver.call("write device memory", copy)

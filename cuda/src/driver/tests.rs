@@ -111,7 +111,7 @@ fn a_warp_touches_each_sector_once_for_each_access() {
 fn a_pooled_buffer_is_filled_with_any_word() {
     let (buffer, mut data) = (emulator(1, 0).allocate_pooled(40_000).unwrap(), vec![0; 40_000]);
     for word in [0x0102_0304_0102_0304, 1.5f64.to_bits(), 7] {
-        buffer.fill(word).and_then(|()| buffer.read(0, &mut data)).unwrap();
+        buffer.fill(&[word]).and_then(|()| buffer.read(0, &mut data)).unwrap();
         assert!(data.iter().all(|&found| found == word));
     }
 }
@@ -258,8 +258,10 @@ fn large_buffers_are_cleared_and_given_back() {
 
     let last = SIZE / 8 - 1;
     first.zero(8, SIZE - 8).unwrap();
+    second.zero(0, SIZE - 8).unwrap();
     launch(&load(&device, KERNELS, "test", 1).unwrap(), 1, &[Test::Store as u64, first.address(), last]).unwrap();
     assert_eq!([0, 8, SIZE - 8].map(|offset| word_at(&first, offset)), [POISON, 0, last]);
+    assert_eq!(word_at(&second, SIZE - 8), POISON);
     second.write(1 << 20, &[last]).unwrap();
 
     // More in all than the emulator has addresses.

@@ -13,8 +13,8 @@ use crate::driver::{Device, Error, PooledBuffer};
 const WORDS_IN_A_WAIT: usize = 16 << 10;
 
 enum Mirror {
-    /// Neither side has the cells yet. They are all to hold this word, if any.
-    Unfilled(Option<u64>),
+    /// Neither side has the cells yet. They are to hold these words over and over, if there are any.
+    Unfilled(Vec<u64>),
     Copy(PooledBuffer, Validity),
 }
 
@@ -27,8 +27,10 @@ pub struct Mirrors {
 }
 
 impl Mirrors {
-    pub fn defer_fill(&mut self, block: Addr, word: Option<u64>) {
-        self.blocks.insert(block.0, Mirror::Unfilled(word));
+    pub fn defer_fill(&mut self, block: Addr, pattern: &[u8]) {
+        let whole = pattern.repeat(8 >> pattern.len().trailing_zeros().min(3));
+        let words = whole.as_chunks().0.iter().copied().map(u64::from_ne_bytes);
+        self.blocks.insert(block.0, Mirror::Unfilled(words.collect()));
     }
 
     pub fn release(&mut self, block: Addr) {
@@ -49,9 +51,9 @@ impl Mirrors {
         self.peeks.remove(&block.0);
         let (buffer, validity) = match self.blocks.remove(&block.0) {
             Some(Mirror::Copy(buffer, validity)) => (buffer, validity),
-            Some(Mirror::Unfilled(word)) => {
+            Some(Mirror::Unfilled(pattern)) => {
                 let buffer = device.allocate_pooled(cells.len())?;
-                word.map_or(Ok(()), |word| buffer.fill(word))?;
+                buffer.fill(&pattern)?;
                 (buffer, Validity::Device)
             }
             None => (device.allocate_pooled(cells.len())?, Validity::Host),
@@ -85,7 +87,11 @@ impl Mirrors {
                 *validity = if writes || *validity == Validity::Host { Validity::Host } else { Validity::Both };
                 return Ok(*validity);
             }
-            Some(Mirror::Unfilled(Some(word))) => cells.fill(*word),
+            Some(Mirror::Unfilled(pattern)) => match pattern[..] {
+                [] => {}
+                [word] => cells.fill(word),
+                _ => cells.iter_mut().zip(pattern.iter().cycle()).for_each(|(cell, word)| *cell = *word),
+            },
             _ => {}
         }
         self.release(block);

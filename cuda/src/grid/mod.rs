@@ -34,7 +34,7 @@ impl GridDevice {
         let kernels = kernels.iter().map(|(name, may_fail)| Ok((module.kernel(name)?, *may_fail)));
         device.keep_pooled_memory()?;
         let workspace = device.allocate_pooled(size_of::<Workspace>() / 8)?;
-        workspace.fill(0)?;
+        workspace.fill(&[0])?;
         Ok(GridDevice {
             kernels: kernels.collect::<Result<_, driver::Error>>()?,
             mirrors: Mirrors::default(),
@@ -69,8 +69,8 @@ impl GridDevice {
 }
 
 impl Accelerator for GridDevice {
-    fn defer_fill(&mut self, block: Addr, word: Option<u64>) {
-        self.mirrors.defer_fill(block, word);
+    fn defer_fill(&mut self, block: Addr, pattern: &[u8]) {
+        self.mirrors.defer_fill(block, pattern);
     }
 
     fn to_device(&mut self, block: Addr, cells: &[u64], writes: bool) -> Result<(u64, Validity), Error> {

@@ -21,7 +21,7 @@ impl Machine {
 
     /// Likewise, whether it will copy the cells and then end the source, or else retain their terms for a new block.
     #[inline(always)]
-    pub fn delegates_copy(&mut self, _to: View, _from: View, _moves: bool) -> bool {
+    pub fn delegates_copy(&mut self, _to: View, _from: View, _moves: bool, _is_new: bool) -> bool {
         false
     }
 

@@ -24,8 +24,8 @@ pub enum Validity {
 
 /// A device that keeps copies of blocks, and runs kernels on them in the order of their launches.
 pub trait Accelerator {
-    /// Takes a new block whose cells are all to hold this word, if any, on whichever side first needs them.
-    fn defer_fill(&mut self, block: Addr, word: Option<u64>);
+    /// Takes a new block that is to hold these bytes over and over, if there are any, on whichever side first needs it.
+    fn defer_fill(&mut self, block: Addr, pattern: &[u8]);
     /// Readies a block for a kernel, and gives the device's address of its cells.
     fn to_device(&mut self, block: Addr, cells: &[u64], writes: bool) -> Result<(u64, Validity), Error>;
     /// Readies a block for the host.
@@ -55,7 +55,7 @@ pub type OpenAccelerator = Box<dyn FnOnce() -> Result<Box<dyn Accelerator>, Erro
 
 #[repr(C)]
 pub struct DeviceCallbacks {
-    defer_fill: extern "C" fn(&mut Machine, Addr, bool, u64),
+    defer_fill: unsafe extern "C" fn(&mut Machine, Addr, *const u8, u64),
     to_device: extern "C" fn(&mut Machine, Addr, Addr, bool) -> u64,
     to_host: extern "C" fn(&mut Machine, Addr, bool),
     peek: extern "C" fn(&mut Machine, Addr, Addr, u64),
@@ -100,11 +100,14 @@ fn with_block<T>(
     answer
 }
 
-extern "C" fn defer_fill(machine: &mut Machine, block: Addr, has_value: bool, word: u64) {
-    with_block(machine, block, |device, block, _| {
-        device.defer_fill(block, has_value.then_some(word));
-        Ok(((), Validity::Device))
+unsafe extern "C" fn defer_fill(machine: &mut Machine, block: Addr, pattern: *const u8, bytes: u64) {
+    // SAFETY: `launch.h` passes so many bytes, which nothing changes during the call.
+    let pattern = unsafe { slice::from_raw_parts(pattern, bytes as usize) };
+    worker_of(machine).with_accelerator(|device| {
+        device.defer_fill(block, pattern);
+        Ok(())
     });
+    mark(machine, block, Validity::Device);
 }
 
 /// Gives the device's address of one of the block's cells.

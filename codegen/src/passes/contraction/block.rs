@@ -19,7 +19,7 @@ pub struct Range {
 impl Range {
     /// One of so many nearly equal shares, which start at multiples of `unit`.
     pub fn share(b: &mut Builder, all: Operand, unit: i64, number: Operand, shares: Operand) -> Range {
-        let (units, next) = (div_ceil(b, all, unit), b.add(number, ONE));
+        let (units, next) = (b.div_ceil(all, Operand::index(unit)), b.add(number, ONE));
         let [first, end] = [number, next].map(|number| {
             let before = b.mul(number, units);
             let before = b.prim("div", &[before, shares]);
@@ -31,7 +31,7 @@ impl Range {
 
     /// `body` is given the number of each piece, its start within the whole, and the piece.
     fn in_pieces(self, b: &mut Builder, length: i64, body: impl FnOnce(&mut Builder, Operand, Operand, Range)) {
-        let pieces = div_ceil(b, self.count, length);
+        let pieces = b.div_ceil(self.count, Operand::index(length));
         in_order(b, pieces, |b, number| {
             let start = b.mul(number, Operand::index(length));
             let left = b.sub(self.count, start);
@@ -39,11 +39,6 @@ impl Range {
             body(b, number, start, piece);
         });
     }
-}
-
-pub fn div_ceil(b: &mut Builder, count: Operand, by: i64) -> Operand {
-    let rounded = b.add(count, Operand::index(by - 1));
-    b.prim("div", &[rounded, Operand::index(by)])
 }
 
 /// A loop that carries nothing, and that later passes leave as it is.
@@ -147,7 +142,7 @@ impl<'a> Block<'a> {
 
     pub fn write(&self, b: &mut Builder, terms: Operand) {
         let (Contraction { update, .. }, layout, registers) = (self.contraction, self.layout, &self.registers);
-        let row_blocks = div_ceil(b, self.rows.count, layout.rows);
+        let row_blocks = b.div_ceil(self.rows.count, Operand::index(layout.rows));
         self.clear_edges(b, row_blocks, terms);
         self.start(b);
         Range { first: ZERO, count: terms }.in_pieces(b, layout.batch, |b, number, start, terms_now| {
@@ -157,7 +152,7 @@ impl<'a> Block<'a> {
             self.lay_out(b, registers.left, &update.left, (self.contraction.rows, self.rows), terms);
             self.columns.in_pieces(b, layout.strip, |b, _, start, strip| {
                 self.lay_out(b, registers.right, &update.right, terms, (self.contraction.columns, strip));
-                let column_blocks = div_ceil(b, strip.count, layout.columns());
+                let column_blocks = b.div_ceil(strip.count, Operand::index(layout.columns()));
                 in_order(b, column_blocks, |b, across| {
                     let in_strip = b.mul(across, Operand::index(layout.columns()));
                     let column = b.add(start, in_strip);
@@ -181,12 +176,14 @@ impl<'a> Block<'a> {
         let spare_rows = Range { first: self.rows.count, count: b.sub(all_rows, self.rows.count) };
         let in_last_strip = b.prim("mod", &[self.columns.count, Operand::index(layout.strip)]);
         let [(all_vectors, spare_vectors), (_, spare_in_strip)] = [self.columns.count, in_last_strip].map(|columns| {
-            let (blocks, whole) =
-                (div_ceil(b, columns, layout.columns()), b.prim("div", &[columns, Operand::index(layout.lanes)]));
+            let (blocks, whole) = (
+                b.div_ceil(columns, Operand::index(layout.columns())),
+                b.prim("div", &[columns, Operand::index(layout.lanes)]),
+            );
             let all = b.mul(blocks, Operand::index(layout.vectors));
             (all, Range { first: whole, count: b.sub(all, whole) })
         });
-        let batch_vectors = div_ceil(b, batch, layout.lanes);
+        let batch_vectors = b.div_ceil(batch, Operand::index(layout.lanes));
         registers.left.clear(b, registers, spare_rows, from_zero(batch_vectors));
         registers.right.clear(b, registers, from_zero(batch), spare_in_strip);
         if self.contraction.combine.is_none() {

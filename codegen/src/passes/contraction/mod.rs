@@ -22,7 +22,6 @@ use std::mem::take;
 use bend_net::Origin;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(super) use self::block::div_ceil;
 use self::block::{Block, Range};
 use self::cells::Indices;
 use self::fission::Fission;
@@ -259,8 +258,8 @@ fn pays(
 
 /// How many blocks there are down the results, and across. They fit the buffers, and are as many for each worker.
 fn plan(b: &mut Builder, layout: &Layout, [rows, columns, terms]: [Operand; 3]) -> [Operand; 2] {
-    let fewest =
-        [(rows, layout.block_rows), (columns, layout.block_columns)].map(|(all, most)| block::div_ceil(b, all, most));
+    let fewest = [(rows, layout.block_rows), (columns, layout.block_columns)]
+        .map(|(all, most)| b.div_ceil(all, Operand::index(most)));
     let workers = b.get(Routine::Workers, &[]);
     let ample = b.mul(workers, Operand::index(AMPLE_BLOCKS));
     let fewest_cells = b.prim("div", &[Operand::index(LEAST_WORK), terms]);

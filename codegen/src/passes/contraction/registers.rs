@@ -4,7 +4,7 @@ use bend_net::Prim;
 use itertools::{Itertools, iproduct};
 use rustc_hash::FxHashMap;
 
-use super::block::{Tables, div_ceil, in_order};
+use super::block::{Tables, in_order};
 use super::layout::{LEAF, Layout};
 use super::shape::{Contraction, Node};
 use crate::ir::{Builder, Exit, For, Level, Op, Operand, Type, prim};
@@ -199,7 +199,7 @@ impl Trees<'_> {
             });
         }
         self.fold(b, whole, rest);
-        let all = div_ceil(b, count, LEAF);
+        let all = b.div_ceil(count, Operand::index(LEAF));
         self.fold(b, ZERO, all);
     }
 

@@ -1,0 +1,45 @@
+# Copies, joins and fills of tensors that lie on the device, and loops along their rows.
+import Base
+import ./common.bend as Common
+
+type Cell is Data:
+  Cell{wide: U32, narrow: U16}
+
+@kernel
+def digest(m: &Tile<U32>) -> U32:
+  (rows, columns) = shape(m)
+  return sum(m[i, j] * (2 * (i * columns + j) + 1) for i in 0..rows, j in 0..columns)
+
+@kernel
+def swapped(m: Tile<U32>) -> Tile<U32>:
+  (top, bottom) = split_at(m, 1)
+  return join(bottom, top)
+
+@kernel
+def moved(m: Tile<U32>) -> Tile<U32>:
+  m[.., 0] = m[.., 44]
+  m[1] = m[69]
+  m[2..5] = swapped(m[2..5])
+  return concat(transpose(m), reshape(m[..30 step 2, ..42], 9, 70))
+
+@kernel
+def running(m: &Tile<U32>) -> Tile<U32>:
+  out = fill(0, 70, 45)
+  parallel for i in 0..70:
+    so_far = i
+    for j in 0..45:
+      so_far = Common.tangle(so_far, m[i, j])
+      out[i, j] = so_far
+    for j in 0..45: out[i, j] ^= so_far
+  return out
+
+@kernel
+def work(part: U32) -> List<U32>:
+  m = [Common.mix(i * 45 + j) for i in 0..70, j in 0..45]
+  if part == 1: return [digest(running(m))]
+  cells = fill(Cell{7, 9}, 1001)
+  parallel for i in 0..1000: cells[i].wide += m[i / 45, i % 45]
+  return [digest(moved(m)) ^ sum(cell.wide * U32(cell.narrow) for cell in cells)]
+
+def main() -> IO(Unit):
+  Common.run(~(part => work(part)))
