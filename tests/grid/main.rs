@@ -189,6 +189,19 @@ fn an_index_outside_a_slice_names_its_line() {
 }
 
 #[test]
+fn a_scan_that_stops_while_its_blocks_start_touches_no_other_memory() {
+    let Finished { status, stderr, .. } = emulate("tests/grid/views.bend", &[2]);
+    assert!(status == Some(1) && stderr.contains("fail-stop") && stderr.contains("views.bend:"), "{stderr}");
+}
+
+#[test]
+fn a_nest_over_six_axes_is_one_kernel() {
+    let ranges = "a in 0..3, b in 0..3, c in 0..3, d in 0..3, e in 0..3, f in 0..3";
+    let source = format!("import Base\n@kernel\ndef main() -> Tensor<U32, 6n>:\n  return [a + f for {ranges}]\n");
+    assert_eq!(named(&kernels_of(support::scratch("six_axes.bend", &source)).unwrap(), "main").len(), 1);
+}
+
+#[test]
 fn keys_are_counted_in_shared_memory_if_the_bins_fit() {
     let model = |bins: u32| {
         let (mut cells, keys) = (vec![5u32; bins as usize], 30_000);
