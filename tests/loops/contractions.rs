@@ -87,7 +87,7 @@ fn model([n, depth, m]: [usize; 3]) -> [u32; 12] {
 #[test]
 fn blocks_give_the_bits_of_plain_loops() {
     let expected: String = SHAPES.into_iter().flat_map(model).map(|digest| format!("{digest}\n")).collect();
-    for (threads, target) in [(1, "avx2"), (2, "avx2"), (7, "avx512")] {
+    for (threads, target) in [(1, "avx2"), (2, "portable"), (7, "avx512")] {
         let mut command = bend(&format!("run-c --threads {threads} {PROGRAM}"));
         command.env("BEND_TARGET", target).args(SHAPES.as_flattened().iter().map(usize::to_string));
         assert_eq!(Finished::of(&mut command).success(), expected, "{threads} threads");

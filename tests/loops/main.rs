@@ -1,5 +1,6 @@
 //! Loops give what they mean, and reach the C compiler in a form that it can vectorise, however they are spelled.
 
+mod abreast;
 mod contractions;
 mod counts;
 mod random;

@@ -48,3 +48,9 @@ pub fn are_independent(body: &Region, accesses: &[Access], types: &[Type]) -> bo
             is_affine && accesses.iter().filter(|other| write.may_alias(other, types)).all(is_apart)
         })
 }
+
+/// The same, for indices of 32 bits, in which only a step of one is sure never to come round.
+pub fn are_independent_and_dense(body: &Region, accesses: &[Access], types: &[Type]) -> bool {
+    accesses.iter().all(|access| !access.writes || access.index.coefficient(body.params[0]) == 1)
+        && are_independent(body, accesses, types)
+}

@@ -11,11 +11,17 @@ pub fn commutes(prim: Prim) -> bool {
 
 /// If a region combines two values wire by wire, each with such an operator: those.
 pub fn operators(combine: &Region) -> Option<Vec<Prim>> {
+    operators_among(combine, |prim| prim.neutral().is_some())
+}
+
+/// The same, for any operators that pass a test. Each has the left side first, unless it commutes.
+pub fn operators_among(combine: &Region, test: impl Fn(Prim) -> bool) -> Option<Vec<Prim>> {
     let (definitions, (left, right)) = (Definitions::of(combine), combine.params.split_at(combine.args.len()));
     let operator = |(&result, (&a, &b)): (&Operand, (&Value, &Value))| {
         let inst = definitions.get(result)?;
         let Op::Prim(prim) = inst.op else { return None };
-        (prim.neutral().is_some() && inst.args.contains(&a.into()) && inst.args.contains(&b.into())).then_some(prim)
+        let takes = |sides: [Value; 2]| inst.args == sides.map(Operand::from);
+        (test(prim) && (takes([a, b]) || commutes(prim) && takes([b, a]))).then_some(prim)
     };
     let operators = combine.args.iter().zip(left.iter().zip(right)).map(operator).collect::<Option<Vec<_>>>()?;
     (combine.insts.len() == operators.len()).then_some(operators)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bend_net::{Axis, Prim};
 use strum::{Display, EnumString};
 
-use super::{Exit, FunctionId, Inst, Ownership, Routine, Schedule, Type};
+use super::{Exit, FunctionId, Inst, Ownership, Region, Routine, Schedule, Type};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
@@ -210,6 +210,12 @@ impl Inst {
             Op::Store(_) | Op::Atomic(..) | Op::Text(_) => Effect::Writes,
             Op::Call(_) | Op::Fork(..) | Op::Par(_) | Op::Schedule(..) => Effect::Writes,
         }
+    }
+
+    /// Whether it is pure, or is a switch that only chooses between such values.
+    pub fn only_computes(&self, types: &[Type]) -> bool {
+        let computes = |arm: &Region| arm.exit == Exit::Yield && arm.insts.iter().all(|inst| inst.only_computes(types));
+        self.effect(types) == Effect::Pure || matches!(self.op, Op::Switch(_)) && self.regions.iter().all(computes)
     }
 
     /// Whether it loads a cell that nothing can write.

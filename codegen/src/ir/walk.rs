@@ -49,6 +49,11 @@ impl Inst {
         passes && self.regions.iter().any(|region| region.takes(exit))
     }
 
+    /// The values from before it that it or its regions use.
+    pub fn inputs(&self) -> impl Iterator<Item = Value> {
+        self.args.iter().filter_map(|arg| arg.value()).chain(self.regions.iter().flat_map(Region::captures))
+    }
+
     /// Whether it is a loop, or has one in its regions.
     pub fn holds_loop(&self) -> bool {
         self.is_loop() || self.regions.iter().any(|region| region.any(Inst::is_loop))

@@ -3,7 +3,7 @@
 use bend_net::Scalar;
 use rustc_hash::FxHashSet;
 
-use crate::ir::{Builder, Inst, Op, Operand, Region, Routine, Value};
+use crate::ir::{Builder, Inst, Op, Operand, Region, Routine, Type, Value};
 
 /// Whether it is a primitive of dozens of operations, or one that loops.
 pub fn is_long(inst: &Inst) -> bool {
@@ -24,6 +24,12 @@ pub fn is_branching(inst: &Inst) -> bool {
         _ => prim.name() == "Random.bits",
     };
     is_long(inst) && !is_straight
+}
+
+/// Whether vectors can do what it does, if it is arithmetic. They divide integers only by a literal.
+pub fn has_lanes(inst: &Inst, types: &[Type]) -> bool {
+    let divides = matches!(inst.verb(), "div" | "mod" | "wrap") && inst.args[1].ty(types).is_integer();
+    !(is_branching(inst) || divides && inst.args[1].value().is_some())
 }
 
 pub fn is_costly(inst: &Inst) -> bool {

@@ -4,13 +4,18 @@
 //! then moved along until those at the losing end have wrapped round to the winning one.
 
 use bend_net::Scalar;
+use rustc_hash::FxHashMap;
 
 use crate::ir::{Builder, Definitions, Exit, Function, Inst, Op, Operand, Par, ParKind, Region, Type, Value};
 
+/// For each float that a loop has given, and whether it is a greatest: its key, which a loop around that one goes on with.
+type Keys = FxHashMap<(Operand, bool), Operand>;
+
 pub fn compare_keys(function: &mut Function) {
+    let mut keys = Keys::default();
     Builder::rewrite(function, |b, inst| match inst.op {
-        Op::Par(Par { kind: ParKind::Reduce, .. }) => in_reduction(b, inst),
-        Op::For(_) => in_loop(b, inst),
+        Op::Par(Par { kind: ParKind::Reduce, .. }) => in_reduction(b, inst, &mut keys),
+        Op::For(_) => in_loop(b, inst, &mut keys),
         _ => Err(inst),
     })
 }
@@ -61,7 +66,10 @@ impl Extreme {
         b.prim("xor", &[bits, mask])
     }
 
-    fn key(self, b: &mut Builder, float: Operand) -> Operand {
+    fn key(self, b: &mut Builder, float: Operand, known: &Keys) -> Operand {
+        if let Some(&key) = known.get(&(float, self.is_greatest)) {
+            return key;
+        }
         let bits = b.prim("bits", &[float]);
         let bits = b.cast(bits, Type::Scalar(self.integers().0));
         let turned = self.turned(b, bits);
@@ -80,13 +88,14 @@ impl Extreme {
     }
 
     /// Has a region take keys for its `own` parameters, and yield one.
-    fn rewrite(self, b: &mut Builder, region: &mut Region, own: &[Value]) {
+    fn rewrite(self, b: &mut Builder, region: &mut Region, own: &[Value], known: &Keys) {
         let at = region.insts.iter().position(|inst| region.args[self.place] == result_of(inst));
         let old = region.insts.remove(at.expect("the region makes it"));
         own.iter().for_each(|value| b.types[value.0 as usize] = Type::Scalar(self.integers().0));
         let new = b.arm(|b| {
-            let keys = [old.args[0], old.args[1]]
-                .map(|side| if side.value().is_some_and(|it| own.contains(&it)) { side } else { self.key(b, side) });
+            let keys = [old.args[0], old.args[1]].map(|side| {
+                if side.value().is_some_and(|it| own.contains(&it)) { side } else { self.key(b, side, known) }
+            });
             vec![self.winner(b, keys)]
         });
         region.insts.extend(new.insts);
@@ -99,17 +108,21 @@ fn result_of(inst: &Inst) -> Operand {
 }
 
 /// Writes the loop, whose results are keys in these places, and gives the floats.
-fn finish(b: &mut Builder, inst: Inst, extremes: &[Extreme]) -> Result<Vec<Operand>, Inst> {
+fn finish(b: &mut Builder, inst: Inst, extremes: &[Extreme], known: &mut Keys) -> Result<Vec<Operand>, Inst> {
     if extremes.is_empty() {
         return Err(inst);
     }
     let types = b.types_of(&inst.regions[0].args);
     let mut results = b.nested(inst.op, inst.args, &types, inst.regions);
-    extremes.iter().for_each(|extreme| results[extreme.place] = extreme.float_of(b, results[extreme.place]));
+    for extreme in extremes {
+        let key = results[extreme.place];
+        results[extreme.place] = extreme.float_of(b, key);
+        known.insert((results[extreme.place], extreme.is_greatest), key);
+    }
     Ok(results)
 }
 
-fn in_reduction(b: &mut Builder, mut inst: Inst) -> Result<Vec<Operand>, Inst> {
+fn in_reduction(b: &mut Builder, mut inst: Inst, known: &mut Keys) -> Result<Vec<Operand>, Inst> {
     let [body, combine] = &mut inst.regions[..] else { return Err(inst) };
     let (wires, params) = (inst.results.len(), combine.params.clone());
     let (definitions, sides) = (Definitions::of(combine), |place: usize| [params[place], params[wires + place]]);
@@ -117,15 +130,15 @@ fn in_reduction(b: &mut Builder, mut inst: Inst) -> Result<Vec<Operand>, Inst> {
     let extremes: Vec<_> =
         places.filter_map(|place| Extreme::at(place, combine, &definitions, &sides(place))).collect();
     for extreme in &extremes {
-        extreme.rewrite(b, combine, &sides(extreme.place));
-        let key = b.arm(|b| vec![extreme.key(b, body.args[extreme.place])]);
+        extreme.rewrite(b, combine, &sides(extreme.place), known);
+        let key = b.arm(|b| vec![extreme.key(b, body.args[extreme.place], known)]);
         body.insts.extend(key.insts);
         body.args[extreme.place] = key.args[0];
     }
-    finish(b, inst, &extremes)
+    finish(b, inst, &extremes, known)
 }
 
-fn in_loop(b: &mut Builder, mut inst: Inst) -> Result<Vec<Operand>, Inst> {
+fn in_loop(b: &mut Builder, mut inst: Inst, known: &mut Keys) -> Result<Vec<Operand>, Inst> {
     let body = &mut inst.regions[0];
     let carried = body.params[1..].to_vec();
     if !carried.iter().any(|value| value.ty(&b.types).is_float()) {
@@ -135,8 +148,8 @@ fn in_loop(b: &mut Builder, mut inst: Inst) -> Result<Vec<Operand>, Inst> {
     let extremes: Vec<_> =
         (0..carried.len()).filter_map(|place| Extreme::at(place, body, &definitions, &[carried[place]])).collect();
     for extreme in &extremes {
-        extreme.rewrite(b, body, &[carried[extreme.place]]);
-        inst.args[1 + extreme.place] = extreme.key(b, inst.args[1 + extreme.place]);
+        extreme.rewrite(b, body, &[carried[extreme.place]], known);
+        inst.args[1 + extreme.place] = extreme.key(b, inst.args[1 + extreme.place], known);
     }
-    finish(b, inst, &extremes)
+    finish(b, inst, &extremes, known)
 }

@@ -48,16 +48,7 @@ struct Hoister<'a> {
 
 impl Hoister<'_> {
     fn is_invariant(&self, inst: &Inst) -> bool {
-        let is_outside = |value: Value| !self.inside.contains(&value);
-        inst.args.iter().filter_map(|arg| arg.value()).all(is_outside)
-            && inst.regions.iter().all(|arm| arm.captures().into_iter().all(is_outside))
-    }
-
-    /// Whether it is a switch that only chooses between values.
-    fn is_choice(&self, inst: &Inst) -> bool {
-        let is_pure = |inst: &Inst| inst.effect(self.types) == Effect::Pure || self.is_choice(inst);
-        matches!(inst.op, Op::Switch(_))
-            && inst.regions.iter().all(|arm| arm.exit == Exit::Yield && arm.insts.iter().all(is_pure))
+        inst.inputs().all(|value| !self.inside.contains(&value))
     }
 
     /// Takes out the instructions that pass the test, which sees each in order.
@@ -75,7 +66,7 @@ impl Hoister<'_> {
     fn arithmetic(&mut self, region: &mut Region, always_runs: bool) {
         self.take(region, |this, inst| {
             if let Op::Switch(_) = inst.op {
-                if this.is_invariant(inst) && this.is_choice(inst) {
+                if this.is_invariant(inst) && inst.only_computes(this.types) {
                     return true;
                 }
                 // The other arms of a switch that only one goes on from run once at most.

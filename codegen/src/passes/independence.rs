@@ -1,6 +1,6 @@
-//! Finds the serial loops round others whose iterations are independent, so that `interchange` may move them too.
+//! Finds the serial loops round others whose iterations are independent, for `interchange` and `lockstep`.
 
-use crate::analysis::{Access, Linears, are_independent};
+use crate::analysis::{Access, Linears, are_independent_and_dense};
 use crate::ir::{Definitions, Effect, For, Function, Inst, Level, Op, Par, ParKind};
 
 /// In instructions.
@@ -9,7 +9,7 @@ const LARGEST_BODY: usize = 300;
 pub fn mark_independent(function: &mut Function) {
     let types = &function.types;
     let is_plain = |inst: &Inst| match inst.op {
-        Op::Store(_) | Op::Switch(_) | Op::For(_) | Op::Par(Par { kind: ParKind::Reduce, .. }) => true,
+        Op::Store(_) | Op::Switch(_) | Op::Loop | Op::For(_) | Op::Par(Par { kind: ParKind::Reduce, .. }) => true,
         _ => inst.regions.is_empty() && inst.effect(types) <= Effect::Fails,
     };
     function.body.visit_mut(&mut |inst| {
@@ -22,9 +22,7 @@ pub fn mark_independent(function: &mut Function) {
             && !body.any(|it| !is_plain(it))
         {
             let accesses = Access::all(body, &mut Linears::narrow(Definitions::of(body), types));
-            // The forms are of 32 bits, in which only a short step is sure never to come round.
-            let is_dense = accesses.iter().all(|it| !it.writes || it.index.coefficient(body.params[0]) == 1);
-            attributes.is_independent |= is_dense && are_independent(body, &accesses, types);
+            attributes.is_independent |= are_independent_and_dense(body, &accesses, types);
         }
     });
 }

@@ -5,7 +5,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::{Access, Linears, are_independent};
+use super::interleave::in_groups;
+use crate::analysis::{Access, Linears, are_independent_and_dense};
 use crate::ir::{
     Builder, Definitions, Effect, Exit, Field, For, Function, Inst, Level, Op, Operand, Ownership, Region, Renaming,
     Type, Value,
@@ -25,22 +26,8 @@ pub fn jam_rows(function: &mut Function) {
         if !(is_long && inst.results.is_empty() && body.size() <= LARGEST_BODY && adds_to_row(body, &b.types)) {
             return Err(inst);
         }
-        let (attributes, together) = (For { is_entered: false, ..attributes }, Operand::index(TOGETHER));
-        let count = b.prim("max", &[count, Operand::index(0)]);
-        let groups = b.prim("div", &[count, together]);
-        b.for_loop(attributes, groups, &[], |b, group, _| {
-            let first = b.mul(group, together);
-            let mut iterations: Vec<_> =
-                (0..TOGETHER).map(|k| Renaming::of(&body.params, &[b.add(first, Operand::index(k))])).collect();
-            jammed(b, body, &mut iterations);
-            Vec::new()
-        });
-        let done = b.mul(groups, together);
-        let left = b.sub(count, done);
-        Ok(b.for_loop(attributes, left, &[], |b, k, _| {
-            let counter = b.add(done, k);
-            b.expand(body, &[counter])
-        }))
+        let attributes = For { is_entered: false, ..attributes };
+        Ok(in_groups(b, attributes, count, TOGETHER, body, |b, iterations| jammed(b, body, iterations)))
     });
 }
 
@@ -92,9 +79,8 @@ fn adds_to_row(body: &Region, types: &[Type]) -> bool {
     };
     let streams = row.insts.iter().filter(|inst| matches!(inst.op, Op::Load(_)) && !stays(inst.args[1])).count();
     let accesses = Access::all(row, &mut linears);
-    let is_dense = accesses.iter().all(|access| !access.writes || access.index.coefficient(row.params[0]) == 1);
     let is_independent = matches!(row_loop.op, Op::For(For { is_independent: true, .. }))
-        || is_dense && are_independent(row, &accesses, types);
+        || are_independent_and_dense(row, &accesses, types);
     row.insts.iter().any(|inst| loads_row(&inst))
         && streams <= MOST_STREAMS
         && is_independent

@@ -12,7 +12,9 @@ mod independence;
 mod induction;
 mod inline;
 mod interchange;
+mod interleave;
 mod jam;
+mod lockstep;
 mod merge;
 mod overlap;
 mod promote;
@@ -51,7 +53,9 @@ pub enum Pass {
     Independence,
     Workers,
     Unroll,
+    Lockstep,
     Interchange,
+    Interleave,
     Jam,
     Split,
     Promote,
@@ -82,10 +86,12 @@ pub const FOR_CPU: &[Pass] = &[
     Unroll,
     Simplify,
     Hoist,
+    Lockstep,
     Interchange,
     Simplify,
     Hoist,
     Simplify,
+    Interleave,
     Jam,
     Simplify,
     Split,
@@ -149,7 +155,8 @@ impl<'a> Optimiser<'a> {
             let function: &mut Function = &mut module[id];
             match pass {
                 _ if pass != Simplify && !function.body.any(Inst::is_loop) => {}
-                Transpose | Unroll | Interchange | Jam | Split | Promote | Superword | Angles | Vectorise
+                Transpose | Unroll | Lockstep | Interchange | Interleave | Jam | Split | Promote | Superword
+                | Angles | Vectorise
                     if function.linkage == Linkage::Light => {}
                 Simplify => simplify::simplify(function),
                 Contraction | Skew if !is_thorough[id.index()] => {}
@@ -163,7 +170,9 @@ impl<'a> Optimiser<'a> {
                 Hoist => hoist::hoist(function),
                 Count => count::count_loops(function),
                 Unroll => unroll::unroll(function),
+                Lockstep => lockstep::run_in_lockstep(function),
                 Interchange => interchange::interchange(function),
+                Interleave => interleave::interleave_rows(function),
                 Jam => jam::jam_rows(function),
                 Split => split::split_loops(function),
                 Promote => promote::promote_cells(function),

@@ -2,7 +2,7 @@
 //!
 //! The C compiler chooses the instructions. It is told that no iteration needs another's cells, which it could not see.
 
-use super::cost::{is_branching, is_long};
+use super::cost::{has_lanes, is_long};
 use crate::analysis::{Access, Linear, Linears, are_independent, is_reduction};
 use crate::ir::{Definitions, Effect, For, Function, Inst, Level, Op, Operand, Region, Routine, Type, Value};
 use crate::report::{Finding, Obstacle, Remarks};
@@ -54,10 +54,7 @@ fn obstacle(body: &Region, is_independent: bool, linears: &mut Linears, types: &
             Op::Routine(Routine::CheckNat) => Some(Obstacle::NatTest),
             Op::Routine(routine) if routine.may_take_long() => Some(Obstacle::Call),
             Op::Routine(_) | Op::Convert(_) | Op::Text(_) if inst.effect(types) != Effect::Pure => Some(Obstacle::Heap),
-            Op::Prim(prim) if is_branching(inst) => Some(Obstacle::Scalar(prim)),
-            Op::Prim(prim) if matches!(prim.verb(), "div" | "mod" | "wrap") && inst.args[1].ty(types).is_integer() => {
-                inst.args[1].value().map(|_| Obstacle::Scalar(prim))
-            }
+            Op::Prim(prim) if !has_lanes(inst, types) => Some(Obstacle::Scalar(prim)),
             _ => None,
         });
     });

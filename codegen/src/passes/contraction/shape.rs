@@ -5,7 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cells::{Indices, Results};
 use super::nest::{Loops, Nest, Step, uses};
-use crate::ir::{Definitions, Effect, Inst, Op, Operand, Region, Type, Value};
+use crate::analysis::operators_among;
+use crate::ir::{Effect, Inst, Op, Operand, Type, Value};
 
 /// More would leave no registers for a block of each.
 const MOST_SUMS: usize = 4;
@@ -82,7 +83,7 @@ impl<'a> Contraction<'a> {
         let sums = Sums::of(nest, &results, outside)?;
         let scalar = sums.news.first()?.ty(types).scalar()?;
         let combine = match &nest.reduction {
-            Some(reduction) => Some(operators(&reduction.combine)?),
+            Some(reduction) => Some(operators_among(&reduction.combine, has_lanes)?),
             None => None,
         };
         let fits = sums.sums.len() <= MOST_SUMS
@@ -145,20 +146,6 @@ fn are_in_order(nest: &Nest, results: &Results, outside: usize) -> bool {
         !after.is_empty() && [true, false].into_iter().all(|stores| before.iter().any(|step| touches(step, stores)));
     let is_once = |step: &Step| step.depth == outside && results.loops == (1 << outside) - 1;
     !rereads && nest.steps.iter().all(|step| !step.is_after || is_once(step))
-}
-
-/// The primitive that combines each pair of wires, in their order.
-fn operators(combine: &Region) -> Option<Vec<Prim>> {
-    let (definitions, (left, right)) = (Definitions::of(combine), combine.params.split_at(combine.args.len()));
-    let operator = |(wire, &result): (usize, &Operand)| {
-        let inst = definitions.get(result)?;
-        let Op::Prim(prim) = inst.op else { return None };
-        let sides = [left[wire].into(), right[wire].into()];
-        let commutes = matches!(prim.verb(), "add" | "mul" | "and" | "or" | "xor");
-        (has_lanes(prim) && (inst.args == sides || commutes && inst.args == [sides[1], sides[0]])).then_some(prim)
-    };
-    let all = combine.args.iter().enumerate().map(operator).collect::<Option<Vec<_>>>()?;
-    (combine.insts.len() == all.len()).then_some(all)
 }
 
 /// Signed integers wrap as unsigned ones do, which C promises only of those.

@@ -7,7 +7,8 @@
 mod exits;
 mod variables;
 
-use exits::{cut_after_tests, straighten};
+use exits::cut_after_tests;
+pub use exits::{Stays, Test, straighten};
 use variables::{BoundKind, Loop};
 
 use crate::ir::{Builder, For, Function, Inst, Op, Operand, Renaming};

@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::{Builder, Effect, Field, For, Inst, Op, Operand, Ownership, Region, Renaming, Type, Value};
+use crate::ir::{Builder, Field, For, Inst, Op, Operand, Ownership, Region, Renaming, Type, Value};
 
 pub struct Distributor<'a> {
     body: &'a Region,
@@ -181,9 +181,9 @@ impl<'a> Distributor<'a> {
                 || self.uniform.contains(&value)
                 || self.repeatable.contains_key(&value)
         };
-        (inst.op == Op::Check || inst.effect(types) == Effect::Pure)
-            && !inst.results[0].ty(types).is_float()
-            && inst.args.iter().filter_map(|arg| arg.value()).all(is_known)
+        (inst.op == Op::Check || inst.only_computes(types))
+            && matches!(inst.results[..], [result] if !result.ty(types).is_float())
+            && inst.inputs().all(is_known)
     }
 
     /// Brings in a value, if it is of an earlier stretch.

@@ -74,25 +74,29 @@ fn plan(count: Operand, body: &Region, types: &[Type]) -> Option<FxHashSet<Value
         && count.constant().is_none_or(|count| count >= FEWEST_ITERATIONS)
         && body.size() <= LARGEST_BODY
         && !body.any(|inst| !is_plain(inst));
-    let mut uniform = FxHashSet::default();
-    (fits && find_uniform(body, &body.own_values(), types, &mut uniform)).then_some(())?;
+    let uniform = fits.then(|| uniform_values(body, types))??;
     let is_scalar = |inst: &Inst| is_branching(inst) && !uniform.contains(&inst.results[0]);
     (!body.any(is_scalar) && pays(body)).then_some(uniform)
+}
+
+/// Those that are the same in all iterations, if every iteration takes the same way through the loops of a body.
+pub fn uniform_values(body: &Region, types: &[Type]) -> Option<FxHashSet<Value>> {
+    let mut uniform = FxHashSet::default();
+    find_uniform(body, &body.own_values(), types, &mut uniform).then_some(uniform)
 }
 
 /// Says whether every iteration takes the same way through the loops of a region.
 fn find_uniform(region: &Region, inside: &FxHashSet<Value>, types: &[Type], uniform: &mut FxHashSet<Value>) -> bool {
     region.exit == Exit::Yield
         && region.insts.iter().all(|inst| {
-            let is_uniform =
-                |arg: &Operand| arg.value().is_none_or(|it| !inside.contains(&it) || uniform.contains(&it));
+            let is_uniform = |value: Value| !inside.contains(&value) || uniform.contains(&value);
             if !inst.holds_loop() {
-                if inst.effect(types) == Effect::Pure && inst.args.iter().all(is_uniform) {
+                if inst.only_computes(types) && inst.inputs().all(is_uniform) {
                     uniform.extend(&inst.results);
                 }
                 return true;
             }
-            let is_same_way = is_uniform(&inst.args[0]);
+            let is_same_way = inst.args[0].value().is_none_or(is_uniform);
             uniform.extend(inst.regions[0].params.first());
             is_same_way && inst.regions.iter().all(|inner| find_uniform(inner, inside, types, uniform))
         })

@@ -14,7 +14,7 @@ pub(super) use outline::outlined;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cost::work;
-use super::interchange;
+use super::{interchange, interleave, lockstep};
 use crate::analysis::operators;
 use crate::ir::{
     Builder, Field, For, Function, FunctionId, Linkage, Module, Op, Operand, Ownership, Par, ParKind, Region, Renaming,
@@ -115,8 +115,8 @@ fn grain(b: &mut Builder, count: Operand, body: &Region) -> Operand {
         work(b, body).map_or((count, Operand::index(LEAVES)), |work| (Operand::index(LEAST_WORK), work));
     let each = b.prim("max", &[each, Operand::index(1)]);
     let grain = b.prim("div", &[whole, each]);
-    let mut least = Operand::index(1);
-    if interchange::applies(count, body, &b.types) {
+    let mut least = Operand::index(if lockstep::applies(b, count, body) { lockstep::LANES } else { 1 });
+    if interchange::applies(count, body, &b.types) || interleave::applies(count, body, &b.types) {
         // Its iterations will run side by side, along rows that should be long.
         let workers = b.get(Routine::Workers, &[]);
         // Halving gives one or two workers equal shares. More need smaller pieces to even out.
@@ -211,10 +211,10 @@ impl Cells {
 }
 
 /// Values in the frame, with an array for each wire, which is how a vectoriser wants a record.
-struct Planes(Vec<Cells>);
+pub struct Planes(Vec<Cells>);
 
 impl Planes {
-    fn new(b: &mut Builder, types: &[Type], length: i64) -> Planes {
+    pub fn new(b: &mut Builder, types: &[Type], length: i64) -> Planes {
         // The spare line keeps the planes from sharing their cache sets.
         let plane = |&ty: &Type| {
             let view = b.op(Op::Buffer(length as u32 * ty.bytes() + 64), &[], Type::View(Ownership::Unique));
@@ -223,17 +223,17 @@ impl Planes {
         Planes(types.iter().map(plane).collect())
     }
 
-    fn get(&self, b: &mut Builder, index: Operand) -> Vec<Operand> {
+    pub fn get(&self, b: &mut Builder, index: Operand) -> Vec<Operand> {
         self.0.iter().flat_map(|plane| plane.get(b, index)).collect()
     }
 
-    fn put(&self, b: &mut Builder, index: Operand, value: &[Operand]) {
+    pub fn put(&self, b: &mut Builder, index: Operand, value: &[Operand]) {
         self.0.iter().zip(value).for_each(|(plane, &wire)| plane.put(b, index, &[wire]));
     }
 }
 
 /// A loop that carries nothing, and whose iterations are independent.
-fn for_each(b: &mut Builder, count: Operand, body: impl FnOnce(&mut Builder, Operand)) {
+pub fn for_each(b: &mut Builder, count: Operand, body: impl FnOnce(&mut Builder, Operand)) {
     b.for_loop(For { is_independent: true, ..For::default() }, count, &[], |b, k, _| {
         body(b, k);
         Vec::new()

@@ -6,21 +6,15 @@
 use bend_net::{Prim, Scalar};
 
 use super::{Iterations, Planes};
-use crate::ir::{Builder, Definitions, Effect, For, Op, Operand, Region, Renaming, Routine, Type};
+use crate::analysis::operators_among;
+use crate::ir::{Builder, Effect, For, Op, Operand, Region, Renaming, Routine, Type};
 
 /// The cells that the routines write after the terms.
 const SPARE: i64 = 64;
 
 /// The operator of each wire, if the reduction is of that kind.
 pub fn operators(combine: &Region) -> Option<Vec<Prim>> {
-    let (definitions, (left, right)) = (Definitions::of(combine), combine.params.split_at(combine.args.len()));
-    let operator = |place: usize| {
-        let inst = definitions.get(combine.args[place])?;
-        let Op::Prim(prim) = inst.op else { return None };
-        let has_sides = [left, right].iter().all(|side| inst.args.contains(&side[place].into()));
-        (has_sides && (prim.neutral().is_some() || routine(prim).is_some())).then_some(prim)
-    };
-    (combine.insts.len() == combine.args.len()).then(|| (0..combine.args.len()).map(operator).collect())?
+    operators_among(combine, |prim| prim.neutral().is_some() || routine(prim).is_some())
 }
 
 fn routine(operator: Prim) -> Option<Routine> {
