@@ -54,4 +54,6 @@ def main() -> IO(Unit):
   for word in List.drop(words, 1n):
     n = Maybe.default(U32.read(word), 0)
     orbits = sum(orbit(sample(i), n % 50) * (i + 1) for i in 0..n)
+    for i in 0..n:
+      orbits = orbits * 3 + orbit(sample(i + 1), 40)
     IO.print(f"{orbits} {sum(U64(x * 1e9) for x in roots(n))} {F32.bits(filtered(n, 70))} {blurred(n)}")

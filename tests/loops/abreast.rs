@@ -41,6 +41,7 @@ fn blurred(i: u32, j: u32, n: u32) -> u32 {
 
 fn model(n: u32) -> String {
     let orbits = (0..n).map(|i| orbit(sample(i), n % 50).wrapping_mul(i + 1)).fold(0, u32::wrapping_add);
+    let orbits = (0..n).fold(orbits, |hash, i| hash.wrapping_mul(3).wrapping_add(orbit(sample(i + 1), 40)));
     let roots: u64 = (0..n).map(|i| (root(f64::from(sample(i)) * 1e6 + 1.0) * 1e9) as u64).sum();
     let digest = (0..n).map(filtered).fold(0.0, |digest, total| digest * 0.5 + total).to_bits();
     let blur = (0..9 * n).map(|at| blurred(at / n, at % n, n).wrapping_mul(at / n + at % n)).fold(0, u32::wrapping_add);

@@ -40,9 +40,11 @@ struct Plan<'a> {
 
 pub fn run_in_lockstep(function: &mut Function) {
     Builder::rewrite(function, |b, inst| {
-        let Op::For(attributes @ For { level: Level::Serial, is_independent: true, .. }) = inst.op else {
+        let Op::For(attributes @ For { level: Level::Serial, .. }) = inst.op else { return Err(inst) };
+        // Without writes, only what the loop carries needs the order of its iterations, and they finish in that order.
+        if !attributes.is_independent && inst.regions[0].any(|inner| inner.effect(&b.types) == Effect::Writes) {
             return Err(inst);
-        };
+        }
         let count = inst.args[0];
         let Some(plan) = Plan::of(b, count, &inst.regions[0]) else { return Err(inst) };
         let blocks = b.div_ceil(count, Operand::index(LANES));
