@@ -189,6 +189,13 @@ fn an_index_outside_a_slice_names_its_line() {
 }
 
 #[test]
+fn an_iteration_reduces_a_tile_in_order_whether_or_not_it_has_gaps() {
+    let tile = |i: u32| Vec::from_iter((i..i + 9).flat_map(|row| (0..45 - i % 2).map(move |j| mix(row * 45 + j))));
+    let total = (0..60).map(|i| tree(&tile(i), tangle)).fold(0, u32::wrapping_add);
+    assert_eq!(numbers(&emulate("tests/grid/views.bend", &[3])), [total]);
+}
+
+#[test]
 fn a_scan_that_stops_while_its_blocks_start_touches_no_other_memory() {
     let Finished { status, stderr, .. } = emulate("tests/grid/views.bend", &[2]);
     assert!(status == Some(1) && stderr.contains("fail-stop") && stderr.contains("views.bend:"), "{stderr}");

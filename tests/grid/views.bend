@@ -38,6 +38,7 @@ def work(part: U32) -> List<U32>:
   m = [Common.mix(i * 45 + j) for i in 0..70, j in 0..45]
   if part == 1: return [digest(running(m))]
   if part == 2: return [scan((a, b) => a + b, m[i / 999 % 71, 0] for i in 0..900000)[5]]
+  if part == 3: return [sum([reduce(Common.tangle, m[i..i + 9, ..45 - i % 2]) for i in 0..60])]
   cells = fill(Cell{7, 9}, 1001)
   parallel for i in 0..1000: cells[i].wide += m[i / 45, i % 45]
   return [digest(moved(m)) ^ sum(cell.wide * U32(cell.narrow) for cell in cells)]

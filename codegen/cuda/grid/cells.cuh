@@ -87,6 +87,9 @@ HOT i64 nth_cell(View view, u32 number) {
   return (i64)(offset + number * view.strides[0]);
 }
 
+// The same, for a loop over them.
+HOT i64 cell_in_order(View view, i64 number) { return View_is_contiguous(view) ? number : nth_cell(view, (u32)number); }
+
 template <class T> HOT void copy_pieces(View to, i64 target, View from, i64 source, u32 count) {
 #pragma unroll 1
   for (u32 piece = 0; piece < count; piece++)

@@ -4,7 +4,7 @@
 use bend_machine::cell::TERM_CELL;
 use bend_machine::grid::PARTIAL_WORDS;
 use bend_net::{Axis, MOST_RANK, Scalar};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::copy::{Step, copy, has, is_launch, is_par, kind, map, replace_outermost, types_of};
 use super::nest::{ONE, ZERO};
@@ -25,6 +25,7 @@ fn is_plain(inst: &Inst, types: &[Type]) -> bool {
         Op::Convert(conversion) => matches!(conversion, Conversion::ToField | Conversion::FromField),
         Op::Routine(routine) => {
             matches!(routine, Unlikely | Rarely | Unreachable | Stop | Expect | CheckNat | IsEnum | Lent | Shape)
+                || matches!(routine, ExpectCells | CellInOrder)
         }
         _ => false,
     };
@@ -112,6 +113,7 @@ pub fn for_kernel(b: &mut Builder, root: &Inst, args: Vec<Operand>) -> Vec<Opera
         }
     });
     root.regions.iter().for_each(|region| region.visit_uses(&mut |operand| *uses.entry(operand).or_default() += 1));
+    let lines = read_as_lines(root);
     let mut rule = |b: &mut Builder, inst: &Inst, renaming: &mut Renaming| {
         use Routine::*;
         if hoisted.next_if(|&it| std::ptr::eq(it, inst)).is_some() {
@@ -142,6 +144,14 @@ pub fn for_kernel(b: &mut Builder, root: &Inst, args: Vec<Operand>) -> Vec<Opera
                 }
                 b.op(Op::Undefined, &[], Type::Term)
             }
+            Op::Routine(ReshapeFrozen) if lines.contains(&inst.results[0].into()) => {
+                b.run(ExpectCells, &args);
+                args[0]
+            }
+            Op::Load(field) if lines.contains(&inst.args[0]) => {
+                let index = b.get(CellInOrder, &args);
+                b.load(field, args[0], index, b.ty(inst.results[0].into()))
+            }
             Op::Routine(CloneView) => clone(b, args[0]),
             _ => return Step::Copy,
         };
@@ -149,6 +159,21 @@ pub fn for_kernel(b: &mut Builder, root: &Inst, args: Vec<Operand>) -> Vec<Opera
     };
     let regions: Vec<Region> = root.regions.iter().map(|region| copy(b, region, &mut renaming, &mut rule)).collect();
     b.nested(root.op.clone(), args, &types_of(b, &root.results), regions)
+}
+
+/// The views that a loop reshapes only to load from, as a `sum` of a tile does. It asks for none of their strides, so an index
+/// is a cell's number in C order, and the originals can serve instead.
+fn read_as_lines(root: &Inst) -> FxHashSet<Operand> {
+    let mut lines = FxHashSet::default();
+    root.visit(&mut |inst| {
+        lines.extend((inst.op == Op::Routine(Routine::ReshapeFrozen)).then(|| Operand::from(inst.results[0])))
+    });
+    root.visit(&mut |inst| {
+        let only_reads = matches!(inst.op, Op::Load(_) | Op::Routine(Routine::RetainReader | Routine::ReleaseReader));
+        let passed = inst.regions.iter().flat_map(|region| &region.args);
+        inst.args.iter().filter(|_| !only_reads).chain(passed).for_each(|arg| _ = lines.remove(arg));
+    });
+    lines
 }
 
 fn shape_of(b: &mut Builder, rank: Operand, extents: &[Operand]) -> Operand {

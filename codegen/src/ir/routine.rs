@@ -211,6 +211,8 @@ routines! {
     Quotient = Pure "quotient" (U32, U64) -> U32;
     Staged = Pure "staged_at" (U32) -> VIEW;
     CopyCell = Writes "copy_nth_cell" (VIEW, VIEW, INDEX);
+    CellInOrder = Pure "cell_in_order" (VIEW, INDEX) -> INDEX;
+    ExpectCells = Fails "Machine_expect_cells" m (VIEW, VIEW, U32);
     InPool = Fails "in_pool" m (VIEW, U32, VIEW, INDEX, INDEX) -> VIEW;
     // A tensor of this shape and layout, until it is given a place in a pool.
     Temporary = Writes "" (VIEW, U32) -> VIEW;
