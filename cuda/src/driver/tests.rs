@@ -81,7 +81,7 @@ const PLAIN: &str = include_str!("test_kernels/plain.cu");
 fn enqueue(device: &Device, name: &str, shape: Shape, words: usize, argument: u64) -> Vec<u64> {
     let kernel = device.load(PLAIN, &["number", "gather"]).unwrap().kernel(name).unwrap();
     let (buffer, mut data) = (device.allocate_pooled(words).unwrap(), vec![0; words]);
-    buffer.fill(0).unwrap();
+    buffer.fill(&[0]).unwrap();
     // SAFETY: the arguments suit both kernels.
     unsafe { kernel.enqueue(shape, &[buffer.address(), argument]) }.unwrap();
     buffer.read(0, &mut data).unwrap();
