@@ -123,7 +123,9 @@ impl Source {
     }
 
     pub fn cells_in_rows(&self, rows: u32) -> Result<u32> {
-        fit_for_slice(cells_in(&self.shape[1..]).saturating_mul(rows.into()))
+        let cells = cells_in(&self.shape[1..]).saturating_mul(rows.into());
+        let expected = "fewer than 2^32 cells in a rank's slab";
+        cells.try_into().map_err(|_| Failure::mismatch(Errno::FBIG, expected, format!("{cells}: use more ranks")))
     }
 
     /// The cells as they lie in the file, if they may be used there. A write to them copies its page.
