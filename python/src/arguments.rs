@@ -125,12 +125,8 @@ impl<'a, 'py> Converter<'a, 'py> {
             Type::Tensor(tensor) => {
                 let wanted = || must_be(&format!("an array of {}", wanted_dtype(tensor)), object);
                 let borrowed = Borrowed::from(object)?.ok_or_else(wanted)?;
-                let mut description = borrowed.description()?;
-                if let Some(wanted) = self.dtypes.of(tensor)
-                    && object.getattr_opt("dtype")?.map_or(Ok(false), |dtype| dtype.eq(wanted))?
-                {
-                    description.cell = Ok(None);
-                }
+                let has = |wanted| object.getattr_opt("dtype")?.map_or(Ok(false), |dtype| dtype.eq(wanted));
+                let description = borrowed.description(self.dtypes.of(tensor).map_or(Ok(false), has)?)?;
                 // SAFETY: the converter keeps what it has borrowed until the call has returned.
                 let value = unsafe { self.arguments.add_array(tensor, description) }?;
                 self.arrays.push(borrowed);

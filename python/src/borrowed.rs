@@ -113,14 +113,15 @@ impl<'py> Borrowed<'py> {
         matches!(self.hold, Hold::Capsule(_))
     }
 
-    pub fn description(&self) -> Result<Description<'_>, Refusal> {
+    /// `has_wanted_records` if the caller has seen so from its dtype.
+    pub fn description(&self, has_wanted_records: bool) -> Result<Description<'_>, Refusal> {
         match &self.hold {
-            Hold::Buffer(buffer) => Ok(self.of_buffer(buffer)),
+            Hold::Buffer(buffer) => Ok(self.of_buffer(buffer, has_wanted_records)),
             Hold::Capsule(capsule) => of_capsule(capsule),
         }
     }
 
-    fn of_buffer<'a>(&self, buffer: &'a ffi::Py_buffer) -> Description<'a> {
+    fn of_buffer<'a>(&self, buffer: &'a ffi::Py_buffer, has_wanted_records: bool) -> Description<'a> {
         // SAFETY: the exporter keeps these until the buffer is released. Bend runs only where `isize` has 64 bits.
         let (format, extents, strides) = unsafe {
             let format = if buffer.format.is_null() { c"B" } else { CStr::from_ptr(buffer.format) };
@@ -140,7 +141,11 @@ impl<'py> Borrowed<'py> {
             || self.object.getattr("dtype").map_or_else(|_| format!("the format {format:?}"), |it| it.to_string());
         Description {
             first: buffer.buf.cast(),
-            cell: kind.ok_or_else(other).and_then(|kind| cell(kind, 8 * buffer.itemsize as usize)),
+            cell: match kind {
+                Some(kind) => cell(kind, 8 * buffer.itemsize as usize),
+                None if has_wanted_records => Ok(None),
+                None => Err(other()),
+            },
             extents: extents.unwrap_or_default(),
             strides,
             stride_unit: 1,
