@@ -216,6 +216,22 @@ fn a_sine_is_in_lanes_once_no_angle_is_distant() {
 }
 
 #[test]
+fn a_branch_on_data_leaves_the_lanes_unless_it_may_guard_an_index() {
+    let converted = |test: &str, index: &str| {
+        let text = over(&format!(
+            "%7: u32 = load<4, 0>(%4, %k) %8: enum = {test} switch<1>(%8) {{
+               %9: i64 = cast({index}) %10: f32 = load<4, 0>(%4, %9) store<4, 0>(%3, %k, %10) yield() }} {{ yield() }}"
+        ));
+        let body = body_after(&[Vectorise, Branches], &text);
+        assert_eq!(all(&body, |inst| matches!(inst.op, Op::Store(_))).len(), 1);
+        !body.any(|inst| matches!(inst.op, Op::Switch(_)))
+    };
+    assert!(converted("U32.is_lt(%7, 4:u32)", "%i"));
+    assert!(!converted("U32.is_lt(%7, 4:u32)", "%7"));
+    assert!(!converted("U32.is_lt(%i, %7)", "%i") && !converted("U32.is_lt(%1, 4:u32)", "%1"));
+}
+
+#[test]
 fn slack_code_makes_a_part_in_one_step_and_so_does_what_only_it_calls() {
     let module = after(
         &[Economise],

@@ -1,4 +1,4 @@
-# Iterations that run side by side although each has a loop of its own. The arguments are the sizes to try.
+# Iterations that run side by side although each has a loop or a branch of its own. The arguments are the sizes to try.
 import Base
 
 @kernel
@@ -49,6 +49,17 @@ def blurred(n: U32) -> U32:
   return sum(blur[i, j] * (i + j) for i in 0..9, j in 0..n)
 
 @kernel
+def branching(n: U32) -> U32:
+  u, kinds = [sample(i) for i in 0..n + 2], [U8(i * i % 5) for i in 0..n]
+  out = [0.1 * x if x < 0.5 else x * x for x in u]
+  parallel for i in 0..n:
+    if kinds[i] == 1:
+      out[i] = u[i + 1] - u[i]
+    elif u[i] > 0.25:
+      out[i] += u[i + 2]
+  return sum(F32.bits(out[i]) * (i + 1) for i in 0..n + 2)
+
+@kernel
 def main() -> IO(Unit):
   words <- IO.args()
   for word in List.drop(words, 1n):
@@ -56,4 +67,4 @@ def main() -> IO(Unit):
     orbits = sum(orbit(sample(i), n % 50) * (i + 1) for i in 0..n)
     for i in 0..n:
       orbits = orbits * 3 + orbit(sample(i + 1), 40)
-    IO.print(f"{orbits} {sum(U64(x * 1e9) for x in roots(n))} {F32.bits(filtered(n, 70))} {blurred(n)}")
+    IO.print(f"{orbits} {sum(U64(x * 1e9) for x in roots(n))} {F32.bits(filtered(n, 70))} {blurred(n)} {branching(n)}")

@@ -1,4 +1,4 @@
-//! Iterations with loops of their own that run side by side, against the same in Rust.
+//! Iterations with loops or branches of their own that run side by side, against the same in Rust.
 
 use bend_codegen::ir::{Inst, Level, Op, Operand, Region, Type};
 use bend_net::Scalar;
@@ -39,13 +39,24 @@ fn blurred(i: u32, j: u32, n: u32) -> u32 {
     (0..25).map(|at| term(at / 5, at % 5)).sum()
 }
 
+fn branching(i: u32, n: u32) -> f32 {
+    let x = sample(i);
+    let first = if x < 0.5 { 0.1 * x } else { x * x };
+    match i * i % 5 {
+        1 if i < n => sample(i + 1) - x,
+        _ if i < n && x > 0.25 => first + sample(i + 2),
+        _ => first,
+    }
+}
+
 fn model(n: u32) -> String {
     let orbits = (0..n).map(|i| orbit(sample(i), n % 50).wrapping_mul(i + 1)).fold(0, u32::wrapping_add);
     let orbits = (0..n).fold(orbits, |hash, i| hash.wrapping_mul(3).wrapping_add(orbit(sample(i + 1), 40)));
     let roots: u64 = (0..n).map(|i| (root(f64::from(sample(i)) * 1e6 + 1.0) * 1e9) as u64).sum();
     let digest = (0..n).map(filtered).fold(0.0, |digest, total| digest * 0.5 + total).to_bits();
     let blur = (0..9 * n).map(|at| blurred(at / n, at % n, n).wrapping_mul(at / n + at % n)).fold(0, u32::wrapping_add);
-    format!("{orbits} {roots} {digest} {blur}\n")
+    let chosen = (0..n + 2).map(|i| branching(i, n).to_bits().wrapping_mul(i + 1)).fold(0, u32::wrapping_add);
+    format!("{orbits} {roots} {digest} {blur} {chosen}\n")
 }
 
 #[test]

@@ -7,6 +7,7 @@
 use bend_net::Origin;
 use itertools::{Itertools, izip};
 
+use super::branches::{choose, has_bits, without_branches};
 use super::cost::has_lanes;
 use super::count::{Stays, Test, straighten};
 use super::workers::{Planes, for_each};
@@ -186,46 +187,4 @@ impl<'a> Plan<'a> {
         state.put(b, lane, &next);
         goes_on
     }
-}
-
-fn unsigned(ty: Type) -> Type {
-    if ty.bytes() == 8 { Type::U64 } else { Type::U32 }
-}
-
-/// One or zero.
-fn has_bits(b: &mut Builder, number: Operand, bits: u64) -> Operand {
-    let key = Operand::Const(b.ty(number).scalar().expect("a switch takes a number"), bits);
-    let both = [number, key].map(|it| b.cast(it, unsigned(b.ty(number))));
-    let is_equal = b.prim("is_eq", &both);
-    b.cast(is_equal, Type::U32)
-}
-
-/// By one or zero. Of several `select`s on one test, the C compiler would make a branch, which does not vectorise.
-fn choose(b: &mut Builder, bit: Operand, then: Operand, otherwise: Operand) -> Operand {
-    let ty = b.ty(then);
-    let [then, otherwise] =
-        [then, otherwise].map(|it| if ty.is_float() { b.prim("bits", &[it]) } else { b.cast(it, unsigned(ty)) });
-    let [zero, bit] = [Operand::u32(0), bit].map(|it| b.cast(it, unsigned(ty)));
-    let (mask, differences) = (b.sub(zero, bit), b.prim("xor", &[then, otherwise]));
-    let changes = b.prim("and", &[differences, mask]);
-    let bits = b.prim("xor", &[otherwise, changes]);
-    if ty.is_float() { b.prim("from_bits", &[bits]) } else { b.cast(bits, ty) }
-}
-
-/// Writes a region that only computes, with every arm of its switches, and gives what it yields.
-fn without_branches(b: &mut Builder, region: &Region, renaming: &mut Renaming) -> Vec<Operand> {
-    for inst in &region.insts {
-        let Op::Switch(keys) = &inst.op else {
-            b.copy(inst, renaming, None);
-            continue;
-        };
-        let mut arms: Vec<_> = inst.regions.iter().map(|arm| without_branches(b, arm, renaming)).collect();
-        let mut results = arms.pop().expect("a switch has a last arm");
-        for (&key, arm) in keys.iter().zip(arms) {
-            let is_taken = has_bits(b, renaming.get(inst.args[0]), key);
-            results = arm.into_iter().zip(results).map(|(own, other)| choose(b, is_taken, own, other)).collect();
-        }
-        renaming.bind(&inst.results, &results);
-    }
-    renaming.all(&region.args)
 }

@@ -1,6 +1,7 @@
 //! The passes over the IR, and their order. Debug builds validate the module after each.
 
 mod angles;
+mod branches;
 mod compose;
 pub(crate) mod contraction;
 mod cost;
@@ -62,6 +63,7 @@ pub enum Pass {
     Superword,
     Angles,
     Vectorise,
+    Branches,
     Overlap,
     Induction,
     Merge,
@@ -104,6 +106,7 @@ pub const FOR_CPU: &[Pass] = &[
     Angles,
     Simplify,
     Vectorise,
+    Branches,
     Overlap,
     Induction,
     Simplify,
@@ -179,6 +182,7 @@ impl<'a> Optimiser<'a> {
                 Superword => superword::pack_sums(function, self.target, remarks),
                 Angles => angles::test_angles_first(function),
                 Vectorise => vectorise::assign_lanes(function, remarks),
+                Branches => branches::convert_branches(function),
                 Overlap => overlap::overlap_tails(function, self.target),
                 Induction => induction::reduce_strength(function),
                 Inline | Merge | Economise | Prune => unreachable!("these take the whole module"),

@@ -19,6 +19,8 @@ struct Changes {
     results: Vec<(usize, Type)>,
 }
 
+/// A constructor of a class, with new types for its fields.
+type Wanted = (Class, CtorId, Vec<Type>);
 type Variants = FxHashMap<(Class, CtorId), CtorId>;
 
 pub fn unbox_fields(book: &mut Book) {
@@ -69,8 +71,8 @@ fn examined(def: &Def) -> Vec<(Wire, Port, bool)> {
     found.into_iter().map(|(number, value)| (number, value, only_switches(number))).collect()
 }
 
-/// The constructors that classes want, each with the types of its fields, and what becomes of each definition.
-fn plan(book: &Book) -> (Vec<(Class, CtorId, Vec<Type>)>, Vec<Changes>) {
+/// The constructors that classes want, and what becomes of each definition.
+fn plan(book: &Book) -> (Vec<Wanted>, Vec<Changes>) {
     let classes = Classes::of(book);
     let examined: Vec<_> = book.defs.iter().map(examined).collect();
     // A constructor's number may not change if it is used as a value.
