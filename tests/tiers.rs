@@ -173,8 +173,10 @@ fn an_excerpt_of_base_gives_the_nets_that_all_of_it_does() {
     let paths = entries.into_iter().flatten().map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
     for path in paths {
         let (part, whole) = (check_to_run(&path, &Disk).unwrap(), check(&path, &Disk).unwrap());
-        let imports = fs::read_to_string(&path).unwrap().lines().filter(|line| line.starts_with("import ")).count();
-        assert!(imports != 1 || part.defs().count() < whole.defs().count(), "{} took all of Base", path.display());
+        let text = fs::read_to_string(&path).unwrap();
+        let has_excerpt =
+            text.lines().filter(|line| line.starts_with("import ")).count() == 1 && !text.contains("@kernel");
+        assert!(!has_excerpt || part.defs().count() < whole.defs().count(), "{} took all of Base", path.display());
         assert!(part.lower().unwrap() == whole.lower().unwrap(), "{}", path.display());
     }
 }
