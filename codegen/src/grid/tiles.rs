@@ -12,7 +12,7 @@ use crate::ir::{
     Builder, Definitions, Function, Inst, Op, Operand, ParKind, Region, Renaming, Routine, Schedule, Type, Value,
 };
 use crate::passes::contraction::cells::Indices;
-use crate::passes::contraction::nest::{Loops, Nest, Step, uses};
+use crate::passes::contraction::nest::{Loops, Nest, Step};
 use crate::passes::contraction::shape::{Contraction, Node};
 use crate::passes::contraction::{MOST, guards, is_rectangular, known_at_start, size};
 
@@ -82,7 +82,7 @@ fn in_tiles(b: &mut Builder, root: &Inst, one: &Inst, outer: &[Outer], around: &
         [update.left.len() + update.right.len(), update.roots.len()].map(|count| count as u32 * cell);
     let mut differing = FxHashSet::from_iter(outer.iter().map(|&(counter, _)| counter));
     let (of_product, of_all): (Vec<_>, Vec<_>) = nest.steps.iter().filter(|step| step.is_set_up).partition(|step| {
-        let differs = uses(&step.inst).any(|value| differing.contains(&value));
+        let differs = step.inst.inputs().any(|value| differing.contains(&value));
         differing.extend(step.inst.results.iter().filter(|_| differs));
         differs
     });

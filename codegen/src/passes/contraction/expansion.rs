@@ -5,7 +5,6 @@
 
 use rustc_hash::FxHashSet;
 
-use super::nest::uses;
 use super::{FEWEST_ROWS, Finder, outlined};
 use crate::ir::{
     Builder, Effect, Exit, Field, For, Inst, Level, Op, Operand, Ownership, Par, ParKind, Region, Renaming, Type, Value,
@@ -233,7 +232,8 @@ impl Pruner {
     }
 
     fn keep(&mut self, b: &mut Builder, inst: &Inst) -> bool {
-        let can = only_reads(inst, &b.types, &self.unwritten) && uses(inst).all(|value| !self.inside.contains(&value));
+        let can =
+            only_reads(inst, &b.types, &self.unwritten) && inst.inputs().all(|value| !self.inside.contains(&value));
         if can {
             b.copy(inst, &mut self.values, None);
             inst.results.iter().for_each(|result| _ = self.inside.remove(result));

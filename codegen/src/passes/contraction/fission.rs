@@ -7,7 +7,7 @@ use bend_net::{Axis, Scalar};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::is_taken;
-use super::nest::{Guard, uses};
+use super::nest::Guard;
 use crate::ir::{
     Builder, Conversion, Definitions, Effect, Exit, Field, Inst, Op, Operand, Ownership, Region, Renaming, Routine,
     Type, Value, prim,
@@ -90,7 +90,7 @@ impl Flattener<'_> {
                 }
                 _ => {
                     let mut alone = Region { insts: vec![inst.clone()], ..Region::default() };
-                    alone.substitute(&uses(inst).map(|value| (value, self.aliases.get(value.into()))).collect());
+                    alone.substitute(&inst.inputs().map(|value| (value, self.aliases.get(value.into()))).collect());
                     insts.append(&mut alone.insts);
                 }
             }
@@ -215,10 +215,10 @@ impl Fission {
 
     /// The values that a statement uses, directly or through those that it works out again.
     fn needs(&self, statement: &[Inst]) -> FxHashSet<Value> {
-        let mut needed: FxHashSet<_> = statement.iter().flat_map(uses).collect();
+        let mut needed: FxHashSet<_> = statement.iter().flat_map(Inst::inputs).collect();
         for inst in self.repeated.iter().rev() {
             if inst.results.iter().any(|result| needed.contains(result)) {
-                needed.extend(uses(inst));
+                needed.extend(inst.inputs());
             }
         }
         needed
@@ -299,7 +299,7 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn top(&mut self, b: &mut Builder, inst: &Inst) {
-        for value in uses(inst) {
+        for value in inst.inputs() {
             if !self.done.insert(value) {
                 continue;
             }

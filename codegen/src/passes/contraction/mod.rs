@@ -26,7 +26,7 @@ use self::block::{Block, Range};
 use self::cells::Indices;
 use self::fission::Fission;
 use self::layout::Layout;
-use self::nest::{Guard, Loops, Nest, uses};
+use self::nest::{Guard, Loops, Nest};
 use self::shape::Contraction;
 use crate::Target;
 use crate::ir::{
@@ -204,7 +204,7 @@ fn is_taken(b: &mut Builder, guard: &Guard, scrutinee: Operand) -> Operand {
 pub fn known_at_start(nest: &Nest) -> FxHashSet<Value> {
     let mut known = FxHashSet::default();
     for step in nest.steps.iter().filter(|step| step.effect == Effect::Pure) {
-        if uses(&step.inst).all(|value| !nest.defines(value) || known.contains(&value)) {
+        if step.inst.inputs().all(|value| !nest.defines(value) || known.contains(&value)) {
             known.extend(&step.inst.results);
         }
     }

@@ -70,11 +70,6 @@ pub struct Nest {
     set_up: FxHashSet<Value>,
 }
 
-/// The values that an instruction uses, in its arms too.
-pub fn uses(inst: &Inst) -> impl Iterator<Item = Value> {
-    inst.args.iter().filter_map(|arg| arg.value()).chain(inst.regions.iter().flat_map(Region::captures))
-}
-
 impl Nest {
     pub fn of(root: &Inst, types: &[Type]) -> Option<Nest> {
         let mut nest = Nest::default();
@@ -94,7 +89,7 @@ impl Nest {
     }
 
     pub fn loops_used_by(&self, inst: &Inst) -> Loops {
-        uses(inst).fold(0, |loops, value| loops | self.loops_of(value))
+        inst.inputs().fold(0, |loops, value| loops | self.loops_of(value))
     }
 
     pub fn defines(&self, value: Value) -> bool {
@@ -204,7 +199,7 @@ impl Nest {
             };
         });
         let is_set_up = (effect == Effect::Pure || inst.op == Op::Routine(Routine::Exclusive))
-            && uses(&inst).all(|value| self.is_fixed(value.into()));
+            && inst.inputs().all(|value| self.is_fixed(value.into()));
         self.set_up.extend(inst.results.iter().filter(|_| is_set_up));
         is_plain &= is_set_up || inst.op != Op::Routine(Routine::Exclusive);
         self.note(&inst);

@@ -4,7 +4,7 @@ use bend_net::{Prim, Scalar};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cells::{Indices, Results};
-use super::nest::{Loops, Nest, Step, uses};
+use super::nest::{Loops, Nest, Step};
 use crate::analysis::operators_among;
 use crate::ir::{Effect, Inst, Op, Operand, Type, Value};
 
@@ -96,7 +96,7 @@ impl<'a> Contraction<'a> {
             let rows = results.loops & !columns;
             let misses = |step: &Step, loops| nest.loops_used_by(&step.inst) & loops == 0;
             let mut tests = nest.steps.iter().filter(|step| step.effect == Effect::Fails && !step.is_after);
-            let uses_sum = |step: &Step| uses(&step.inst).any(|value| sums.reaches(value.into(), indices, nest));
+            let uses_sum = |step: &Step| step.inst.inputs().any(|value| sums.reaches(value.into(), indices, nest));
             let is_apart =
                 |step| [rows, columns, terms].into_iter().any(|loops| misses(step, loops)) && !uses_sum(step);
             tests.all(is_apart).then_some(())?;
@@ -221,7 +221,7 @@ impl<'a> Sums<'a> {
                 return true;
             }
             if nest.defines(value) && seen.insert(value) {
-                rest.extend(indices.definition(value.into()).into_iter().flat_map(uses));
+                rest.extend(indices.definition(value.into()).into_iter().flat_map(Inst::inputs));
             }
         }
         false

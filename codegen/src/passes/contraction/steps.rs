@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::nest::{Loops, Step, uses};
+use super::nest::{Loops, Step};
 use super::shape::{Contraction, Sum};
 use crate::ir::{Builder, Effect, Operand, Renaming, Value};
 
@@ -60,7 +60,7 @@ impl Contraction<'_> {
             (operands.iter().filter_map(|it| it.value()).collect(), Vec::new());
         for step in self.nest.steps.iter().rev().filter(|step| !step.is_set_up) {
             if is_wanted(step) || step.inst.results.iter().any(|result| needed.contains(result)) {
-                needed.extend(uses(&step.inst));
+                needed.extend(step.inst.inputs());
                 kept.push(step);
             }
         }
