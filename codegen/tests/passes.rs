@@ -133,6 +133,31 @@ fn inline_expands_calls_in_loops_and_no_recursion() {
 }
 
 #[test]
+fn a_cell_behind_a_changing_test_goes_to_a_register_once_its_own_test_is_made_ahead() {
+    let text = over(
+        "for<serial>(%0) (%7: i64) { %8: u32 = cast(%7) %9: u32 = check(%8, %1, 0:u32) %10: i64 = cast(%9)
+           %11: u32 = load<4, 0>(%4, %10) %12: u32 = check(2:u32, %2, 1:u32) %13: i64 = cast(%12)
+           %14: u32 = load<4, 0>(%3, %13) %15: u32 = U32.add(%14, %11) store<4, 0>(%3, %13, %15) yield() }",
+    );
+    let cells_in_inner = |passes: &[Pass]| {
+        let body = body_after(passes, &text);
+        all(&loops(&body, Level::Serial)[1].regions[0], touches_cell).len()
+    };
+    let passes = [Pretest, Simplify, Hoist, Promote, Simplify];
+    assert_eq!([&passes[1..], &passes].map(cells_in_inner), [3, 1]);
+}
+
+#[test]
+fn no_load_moves_back_past_the_test_of_a_literal() {
+    let text = over(
+        "%7: u32 = check(%i, %1, 0:u32) %8: u32 = check(2:u32, %2, 1:u32) %9: u32 = load<4, 0>(%4, 2:i64)
+         %10: u32 = load<4, 0>(%3, 2:i64) %11: u32 = U32.add(%9, %10) store<4, 0>(%3, 2:i64, %11)",
+    );
+    let body = body_after(&[Hoist, Promote], &text);
+    assert_eq!(all(&loops(&body, Level::Serial)[0].regions[0], touches_cell).len(), 3);
+}
+
+#[test]
 fn hoist_moves_a_load_only_under_a_test_of_the_count_and_past_no_store() {
     let hoisted = |view: &str| {
         let text = over(&format!(

@@ -5,6 +5,7 @@ mod contractions;
 mod counts;
 mod random;
 mod rows;
+mod short_rows;
 mod stencils;
 #[path = "../support/mod.rs"]
 mod support;

@@ -242,6 +242,11 @@ impl Inst {
         matches!(self.op, Op::Check | Op::Routine(Routine::Expect))
     }
 
+    /// Whether it tests an index that is a literal. A load may need it without using its result.
+    pub fn tests_literal(&self) -> bool {
+        self.op == Op::Check && self.args[0].value().is_none()
+    }
+
     pub fn is_loop(&self) -> bool {
         matches!(self.op, Op::Loop | Op::For(_) | Op::Par(_))
     }

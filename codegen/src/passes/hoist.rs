@@ -93,9 +93,10 @@ impl Hoister<'_> {
             _ => {}
         });
         // Two tests must fail in the order in which they were written.
-        let mut may_have_failed = false;
+        let (mut may_have_failed, mut guards_loads) = (false, false);
         self.take(body, |this, inst| {
             let can_move = match inst.op {
+                Op::Load(_) if guards_loads => false,
                 Op::Load(_) if inst.args[0].ty(this.types) == Type::View(Ownership::Unique) => {
                     written.as_ref().is_some_and(|views| !views.contains(&inst.args[0]))
                 }
@@ -104,8 +105,9 @@ impl Hoister<'_> {
             };
             if !(can_move && this.is_invariant(inst)) {
                 inst.visit(&mut |inner| {
-                    may_have_failed |= inner.effect(this.types) >= Effect::Fails && !matches!(inner.op, Op::Store(_))
+                    may_have_failed |= inner.effect(this.types) >= Effect::Fails && !matches!(inner.op, Op::Store(_));
                 });
+                guards_loads |= inst.tests_literal();
             }
             can_move
         });

@@ -2,10 +2,12 @@
 
 mod angles;
 mod branches;
+mod collapse;
 mod compose;
 pub(crate) mod contraction;
 mod cost;
 mod count;
+mod dense;
 mod economise;
 mod extremes;
 mod hoist;
@@ -15,9 +17,11 @@ mod inline;
 mod interchange;
 mod interleave;
 mod jam;
+mod literals;
 mod lockstep;
 mod merge;
 mod overlap;
+mod pretest;
 mod promote;
 mod prune;
 mod scratch;
@@ -48,10 +52,13 @@ pub enum Pass {
     Count,
     Contraction,
     Extremes,
+    Literals,
     Skew,
     Scratch,
     Transpose,
+    Collapse,
     Independence,
+    Pretest,
     Workers,
     Unroll,
     Lockstep,
@@ -61,6 +68,7 @@ pub enum Pass {
     Split,
     Promote,
     Superword,
+    Dense,
     Angles,
     Vectorise,
     Branches,
@@ -79,10 +87,18 @@ pub const FIND_LOOPS: &[Pass] = &[Inline, Prune, Hoist, Simplify, Count, Simplif
 pub const FOR_CPU: &[Pass] = &[
     Contraction,
     Extremes,
+    Literals,
     Skew,
     Scratch,
     Transpose,
+    Collapse,
     Independence,
+    Pretest,
+    Simplify,
+    Hoist,
+    Promote,
+    Literals,
+    Simplify,
     Workers,
     Simplify,
     Unroll,
@@ -103,6 +119,7 @@ pub const FOR_CPU: &[Pass] = &[
     Promote,
     Simplify,
     Superword,
+    Dense,
     Angles,
     Simplify,
     Vectorise,
@@ -151,24 +168,28 @@ impl<'a> Optimiser<'a> {
         }
         let has_remarks = matches!(pass, Contraction | Skew | Workers | Superword | Vectorise);
         let is_usual = if has_remarks { self.usual(module) } else { vec![true; module.functions.len()] };
-        let is_thorough = if matches!(pass, Contraction | Skew) { self.thorough(module) } else { Vec::new() };
+        let is_costly = matches!(pass, Contraction | Skew | Collapse | Pretest | Dense);
+        let is_thorough = is_costly.then(|| self.thorough(module));
         let mut unheard = Remarks::default();
         for id in module.ids() {
             let remarks = if is_usual[id.index()] { &mut self.remarks } else { &mut unheard };
             let function: &mut Function = &mut module[id];
             match pass {
                 _ if pass != Simplify && !function.body.any(Inst::is_loop) => {}
-                Transpose | Unroll | Lockstep | Interchange | Interleave | Jam | Split | Promote | Superword
-                | Angles | Vectorise
+                Transpose | Collapse | Pretest | Dense | Unroll | Lockstep | Interchange | Interleave | Jam | Split
+                | Promote | Superword | Angles | Vectorise
                     if function.linkage == Linkage::Light => {}
                 Simplify => simplify::simplify(function),
-                Contraction | Skew if !is_thorough[id.index()] => {}
+                _ if is_thorough.as_ref().is_some_and(|is_thorough| !is_thorough[id.index()]) => {}
                 Contraction => contraction::block_contractions(module, id, self.target, remarks),
                 Extremes => extremes::compare_keys(function),
+                Literals => literals::name_tested_literals(function),
                 Scratch => scratch::use_frame(function, id),
                 Skew => skew::queue_sweeps(module, id, self.target, remarks),
                 Transpose => transpose::block_transpositions(function),
+                Collapse => collapse::collapse_rows(function),
                 Independence => independence::mark_independent(function),
+                Pretest => pretest::test_first_iteration(function),
                 Workers => workers::share_out(module, id, remarks),
                 Hoist => hoist::hoist(function),
                 Count => count::count_loops(function),
@@ -180,6 +201,7 @@ impl<'a> Optimiser<'a> {
                 Split => split::split_loops(function),
                 Promote => promote::promote_cells(function),
                 Superword => superword::pack_sums(function, self.target, remarks),
+                Dense => dense::version_for_dense_rows(function),
                 Angles => angles::test_angles_first(function),
                 Vectorise => vectorise::assign_lanes(function, remarks),
                 Branches => branches::convert_branches(function),

@@ -38,6 +38,10 @@ pub fn promote_cells(function: &mut Function) {
         let are_apart = are_apart(b, &cells);
         let applies = b.prim("and", &[runs, are_apart]);
         let as_written = |b: &mut Builder| {
+            if are_apart == Operand::TRUE {
+                return inst.args[1..].to_vec();
+            }
+
             let mut renaming = Renaming::default();
             b.copy(
                 &Inst { op: Op::For(For { level: Level::Remainder, ..attributes }), ..inst.clone() },
@@ -53,7 +57,8 @@ pub fn promote_cells(function: &mut Function) {
 /// The cells, and for each instruction of the body the one that it touches.
 fn plan(inst: &Inst, linears: &mut Linears, types: &[Type]) -> Option<(Vec<Cell>, Vec<Option<usize>>)> {
     let body = &inst.regions[0];
-    if body.any(|inst| inst.is_loop() || (inst.effect(types) > Effect::Reads && !matches!(inst.op, Op::Store(_)))) {
+    let does_more = |inst: &Inst| inst.effect(types) > Effect::Fails && !matches!(inst.op, Op::Store(_));
+    if body.any(|inst| inst.is_loop() || inst.tests_literal() || does_more(inst)) {
         return None;
     }
     let (inside, accesses) = (body.own_values(), Access::all(body, linears));
