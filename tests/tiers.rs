@@ -169,14 +169,18 @@ fn much_code_that_runs_once_is_left_to_the_reducer() {
 
 #[test]
 fn an_excerpt_of_base_gives_the_nets_that_all_of_it_does() {
-    let entries = ["tests/run", "tests/effects"].map(|folder| repository().join(folder).read_dir().unwrap());
-    let paths = entries.into_iter().flatten().map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
-    for path in paths {
+    let folders = ["tests/run", "tests/effects", "tests/elaboration/programs", "bench/programs/loops", "examples"];
+    let entries = folders.map(|folder| repository().join(folder).read_dir().unwrap());
+    let paths = entries.into_iter().flatten().map(|entry| entry.unwrap().path());
+    for path in paths.filter(|path| path.extension() == Some("bend".as_ref())) {
         let (part, whole) = (check_to_run(&path, &Disk).unwrap(), check(&path, &Disk).unwrap());
-        let text = fs::read_to_string(&path).unwrap();
-        let has_excerpt =
-            text.lines().filter(|line| line.starts_with("import ")).count() == 1 && !text.contains("@kernel");
-        assert!(!has_excerpt || part.defs().count() < whole.defs().count(), "{} took all of Base", path.display());
-        assert!(part.lower().unwrap() == whole.lower().unwrap(), "{}", path.display());
+        let imports = fs::read_to_string(&path).unwrap().lines().filter(|line| line.starts_with("import ")).count();
+        assert!(imports != 1 || part.defs().count() < whole.defs().count(), "{} took all of Base", path.display());
+        // The instances that Base's own kernels ask for take numbers too.
+        let [part, whole] = [part, whole].map(|checked| {
+            let text = checked.lower().unwrap().map(|book| book.to_string()).unwrap_or_default();
+            text.split('$').map(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit())).collect::<String>()
+        });
+        assert!(part == whole, "{}", path.display());
     }
 }

@@ -32,7 +32,7 @@ pub fn check_to_run(path: &Path, sources: &dyn Sources) -> std::result::Result<C
 
 fn check_with_excerpt(path: &Path, sources: &dyn Sources) -> Option<Checked> {
     let excerpt = Excerpt::of(path, sources)?;
-    check_loaded(|book| excerpt.load(book).and_then(|()| load(book, path, sources))).ok()
+    check_loaded(|book| excerpt.load(book, |book| load(book, path, sources))).ok()
 }
 
 fn check_loaded(load: impl FnOnce(&mut Book) -> Result<()>) -> std::result::Result<Checked, Failure> {

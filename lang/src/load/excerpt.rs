@@ -1,16 +1,19 @@
 //! The part of Base that one program can reach. Reading the rest would be most of the time that a short run takes.
 //!
 //! It goes by words, and so keeps too much rather than too little. If it keeps too little for the program to check,
-//! the caller falls back on all of Base. What is looked up by name after checking must be listed here.
+//! or a kernel looks for a def that it left out, the caller falls back on all of Base. What is looked up by name after
+//! loading must be listed here.
 
+use std::borrow::Cow;
 use std::path::Path;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::base::{FILES, declared, load_texts};
 use crate::builtin::twin_name;
-use crate::diagnostic::Result;
-use crate::source::{SourceMap, Sources};
+use crate::diagnostic::{Problem, Result};
+use crate::number::Number;
+use crate::source::{SourceMap, Sources, Span};
 use crate::syntax::{Import, imports};
 use crate::term::Book;
 
@@ -40,8 +43,32 @@ const IMPLIED_VERBS: [&str; 20] = [
     "from_word",
 ];
 
-/// The text of each file of Base, with blank lines in the place of what is left out.
-pub(crate) struct Excerpt(Vec<String>);
+/// What the text of a kernel has, and patterns of the names that it may then be elaborated to. A `*` is any start or end.
+const IMPLIED_IN_KERNELS: [(&str, &str); 14] = [
+    ("", "Both.* Range.* Run.* Tensor.* FrozenTensor.* Array.thaw Bool.not $Frozen.to_slice *.lend *.freeze *.thaw"),
+    ("", "Slice.tabulate Slice.to_array Slice.from_array *.size *.is_eq *.is_ne *.is_zero *.neg *.not *.min *.max"),
+    (
+        "",
+        "Slice.from_list String.eq String.reverse *.dtype *.div_ceil *.sort_key *.to_u32 *.to_u64 *.to_nat *.from_nat",
+    ),
+    ("f\"", "*.show Format.* String.take String.to_upper *.to_f64 *.to_i64"),
+    ("show", "*.show"),
+    ("trace", "*.show"),
+    (" if ", "Buffer.*"),
+    ("parallel", "Buffer.* *.histogram *.scatter"),
+    ("min", "*.minimum *.is_nan"),
+    ("max", "*.maximum *.is_nan"),
+    ("scan", "Slice.prefixes"),
+    ("sort", "Slice.sort Slice.sort_by Slice.radix_sort Slice.radix_sort_by"),
+    ("random", "Random.bits"),
+    ("Spread", "Spread.*"),
+];
+
+pub(crate) struct Excerpt {
+    /// The text of each file of Base, with blank lines in the place of what is left out.
+    files: Vec<String>,
+    left_out: FxHashSet<&'static str>,
+}
 
 /// A declaration, with the comments after it.
 struct Passage {
@@ -53,16 +80,20 @@ struct Passage {
 }
 
 impl Excerpt {
-    /// Nothing, unless the program is one file that imports Base. The words of a kernel do not tell what it needs.
+    /// Nothing, unless the program is one file that imports Base.
     pub fn of(entry: &Path, sources: &dyn Sources) -> Option<Excerpt> {
         let text = String::from_utf8(sources.read(&sources.real_path(entry).ok()?).ok()?).ok()?;
         let file = SourceMap::default().add("", "", &text, false)?;
-        (matches!(imports(&file).ok()?.0[..], [Import::Base]) && !text.contains("@kernel"))
-            .then(|| Excerpt::serving(&file.text))
+        matches!(imports(&file).ok()?.0[..], [Import::Base]).then(|| Excerpt::serving(&file.text))
     }
 
-    pub fn load(&self, book: &mut Book) -> Result<()> {
-        load_texts(book, self.0.iter().map(String::as_str))
+    /// Loads it, and then the program.
+    pub fn load(self, book: &mut Book, program: impl FnOnce(&mut Book) -> Result<()>) -> Result<()> {
+        book.left_out = self.left_out;
+        load_texts(book, self.files.iter().map(String::as_str))?;
+        program(book)?;
+        book.left_out.clear();
+        book.missed.take().map_or(Ok(()), |name| Err(Problem::Undefined(name.to_owned()).at(Span::NOWHERE)))
     }
 
     fn serving(program: &str) -> Excerpt {
@@ -78,7 +109,12 @@ impl Excerpt {
         };
         let implied = passages.iter().filter(is_implied).map(|passage| passage.name).chain(IMPLIED);
         let mut texts: Vec<&str> = implied.chain([program]).collect();
+        let mut kernels = Kernels::default();
         while let Some(text) = texts.pop() {
+            if text.contains("@kernel") {
+                kernels.note(text);
+                texts.extend(unreached.keys().filter(|name| kernels.may_use(name)));
+            }
             for word in words(text) {
                 if let Some(reached) = unreached.remove(word) {
                     texts.extend(reached);
@@ -94,7 +130,40 @@ impl Excerpt {
                 files[file] += text;
             }
         }
-        Excerpt(files)
+        Excerpt { files, left_out: unreached.into_keys().collect() }
+    }
+}
+
+/// What the kernels that have been reached may use without naming it in full.
+#[derive(Default)]
+struct Kernels<'t> {
+    names: FxHashSet<&'t str>,
+    families: FxHashSet<&'t str>,
+    verbs: FxHashSet<Cow<'t, str>>,
+}
+
+impl<'t> Kernels<'t> {
+    fn note(&mut self, text: &'t str) {
+        let implied = IMPLIED_IN_KERNELS.iter().filter(|(sign, _)| text.contains(sign));
+        for pattern in implied.flat_map(|(_, patterns)| patterns.split(' ')) {
+            match (pattern.strip_suffix(".*"), pattern.strip_prefix("*.")) {
+                (Some(family), _) => self.families.insert(family),
+                (_, Some(verb)) => self.verbs.insert(verb.into()),
+                _ => self.names.insert(pattern),
+            };
+        }
+        for word in words(text) {
+            // It may be looked up under its argument's type, or be a conversion.
+            self.verbs.insert(word.into());
+            if Number::ALL.iter().any(|number| number.type_name() == word) {
+                self.verbs.extend(["to", "saturate"].map(|verb| format!("{verb}_{}", word.to_lowercase()).into()));
+            }
+        }
+    }
+
+    fn may_use(&self, name: &str) -> bool {
+        let is_implied = |(family, verb)| self.families.contains(family) || self.verbs.contains(verb);
+        self.names.contains(name) || name.rsplit_once('.').is_some_and(is_implied)
     }
 }
 

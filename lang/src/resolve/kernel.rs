@@ -62,6 +62,7 @@ impl<'s> Host<'s> for Resolver<'_, 's> {
     }
 
     fn declared(&self, name: Name<'_>) -> Result<Option<DefId>> {
+        self.book.note_sought(name.text);
         self.visible_global(name)
     }
 

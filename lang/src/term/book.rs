@@ -1,6 +1,6 @@
 //! All the declarations of a program, Base's included. Fixed once loading ends.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -27,6 +27,9 @@ pub(crate) struct Book {
     /// The calls of `Run.on_grid` that the elaboration of kernels has made.
     pub grid_choices: FxHashSet<Span>,
     pub has_base: bool,
+    /// While a program is loaded with an excerpt of Base: the names that it lacks, and one of them that was sought.
+    pub left_out: FxHashSet<&'static str>,
+    pub missed: Cell<Option<&'static str>>,
     /// The def that each `a[i]` was found to call, with the type of its cells if that is closed. It serves where the
     /// checker has seen only a copy of the notation.
     pub indexings: RefCell<FxHashMap<Span, (DefId, Option<Term>)>>,
@@ -289,6 +292,8 @@ impl Book {
             bangs: FxHashSet::default(),
             grid_choices: FxHashSet::default(),
             has_base: false,
+            left_out: FxHashSet::default(),
+            missed: Cell::default(),
             indexings: RefCell::default(),
             aliases: FxHashMap::default(),
             kernels: Vec::new(),
@@ -318,8 +323,15 @@ impl Book {
 
     /// What Base declares under this name, whatever the program hides.
     pub fn base_def(&self, name: &str) -> Option<DefId> {
+        self.note_sought(name);
         let candidates = [&self.defs.weak_names, &self.defs.names].into_iter().filter_map(|names| names.get(name));
         candidates.map(|&id| DefId(id)).find(|&def| self.def(def).in_base)
+    }
+
+    pub fn note_sought(&self, name: &str) {
+        if let Some(&name) = self.left_out.get(name) {
+            self.missed.set(Some(name));
+        }
     }
 
     /// The machine number that a datatype of Base is.
