@@ -43,25 +43,25 @@ const IMPLIED_VERBS: [&str; 20] = [
     "from_word",
 ];
 
-/// What the text of a kernel has, and patterns of the names that it may then be elaborated to. A `*` is any start or end.
-const IMPLIED_IN_KERNELS: [(&str, &str); 14] = [
-    ("", "Both.* Range.* Run.* Tensor.* FrozenTensor.* Array.thaw Bool.not $Frozen.to_slice *.lend *.freeze *.thaw"),
-    ("", "Slice.tabulate Slice.to_array Slice.from_array *.size *.is_eq *.is_ne *.is_zero *.neg *.not *.min *.max"),
+/// A kernel that has one of the first words may be elaborated as if it had the others. A def `T.f` needs both `T` and `f`.
+const IMPLIED_IN_KERNELS: [(&str, &str); 11] = [
     (
-        "",
-        "Slice.from_list String.eq String.reverse *.dtype *.div_ceil *.sort_key *.to_u32 *.to_u64 *.to_nat *.from_nat",
+        "kernel",
+        "Bool Char Nat U32 U64 I32 F32 String List Maybe Array Frozen Slice FrozenSlice Tile Tensor FrozenTensor",
     ),
-    ("f\"", "*.show Format.* String.take String.to_upper *.to_f64 *.to_i64"),
-    ("show", "*.show"),
-    ("trace", "*.show"),
-    (" if ", "Buffer.*"),
-    ("parallel", "Buffer.* *.histogram *.scatter"),
-    ("min", "*.minimum *.is_nan"),
-    ("max", "*.maximum *.is_nan"),
-    ("scan", "Slice.prefixes"),
-    ("sort", "Slice.sort Slice.sort_by Slice.radix_sort Slice.radix_sort_by"),
-    ("random", "Random.bits"),
-    ("Spread", "Spread.*"),
+    (
+        "kernel",
+        "is_eq is_ne is_zero eq neg not min max div_ceil to_u32 to_u64 to_nat from_nat reverse dtype Both first second",
+    ),
+    ("kernel", "Run stop index band bound bound_in_band same divisor on_grid"),
+    ("kernel", "Range fork fork_unless fuel fuel_for extent chunk reduce reduce_some"),
+    ("kernel", "new size lend freeze thaw copy assign split cut join range with_range with_index reshape tabulate"),
+    ("kernel", "$Frozen to_slice to_array from_array filter from_list Buffer push parts histogram scatter"),
+    ("f show trace", "show F64 I64 to_f64 to_i64 Format fixed exponent general take to_upper"),
+    ("f", "left right centre plus zeros group_zeros radix signed_radix"),
+    ("min max argmin argmax", "minimum maximum is_nan sort_key"),
+    ("scan random uniform normal wrap clamp Spread", "prefixes Random bits Index reduce_or"),
+    ("sort sort_by", "sort_by radix_sort radix_sort_by sort_key"),
 ];
 
 pub(crate) struct Excerpt {
@@ -109,11 +109,14 @@ impl Excerpt {
         };
         let implied = passages.iter().filter(is_implied).map(|passage| passage.name).chain(IMPLIED);
         let mut texts: Vec<&str> = implied.chain([program]).collect();
-        let mut kernels = Kernels::default();
+        let mut in_kernels = FxHashSet::default();
         while let Some(text) = texts.pop() {
             if text.contains("@kernel") {
-                kernels.note(text);
-                texts.extend(unreached.keys().filter(|name| kernels.may_use(name)));
+                let known = in_kernels.len();
+                in_kernels.extend(kernel_words(text));
+                if in_kernels.len() > known {
+                    texts.extend(unreached.keys().filter(|name| name.split('.').all(|part| in_kernels.contains(part))));
+                }
             }
             for word in words(text) {
                 if let Some(reached) = unreached.remove(word) {
@@ -134,37 +137,14 @@ impl Excerpt {
     }
 }
 
-/// What the kernels that have been reached may use without naming it in full.
-#[derive(Default)]
-struct Kernels<'t> {
-    names: FxHashSet<&'t str>,
-    families: FxHashSet<&'t str>,
-    verbs: FxHashSet<Cow<'t, str>>,
-}
-
-impl<'t> Kernels<'t> {
-    fn note(&mut self, text: &'t str) {
-        let implied = IMPLIED_IN_KERNELS.iter().filter(|(sign, _)| text.contains(sign));
-        for pattern in implied.flat_map(|(_, patterns)| patterns.split(' ')) {
-            match (pattern.strip_suffix(".*"), pattern.strip_prefix("*.")) {
-                (Some(family), _) => self.families.insert(family),
-                (_, Some(verb)) => self.verbs.insert(verb.into()),
-                _ => self.names.insert(pattern),
-            };
-        }
-        for word in words(text) {
-            // It may be looked up under its argument's type, or be a conversion.
-            self.verbs.insert(word.into());
-            if Number::ALL.iter().any(|number| number.type_name() == word) {
-                self.verbs.extend(["to", "saturate"].map(|verb| format!("{verb}_{}", word.to_lowercase()).into()));
-            }
-        }
-    }
-
-    fn may_use(&self, name: &str) -> bool {
-        let is_implied = |(family, verb)| self.families.contains(family) || self.verbs.contains(verb);
-        self.names.contains(name) || name.rsplit_once('.').is_some_and(is_implied)
-    }
+/// The words of a kernel, and those that they imply.
+fn kernel_words(text: &str) -> FxHashSet<Cow<'_, str>> {
+    let own: FxHashSet<_> = words(text).flat_map(|word| word.split('.')).collect();
+    let implied = IMPLIED_IN_KERNELS.iter().filter(|(signs, _)| signs.split(' ').any(|sign| own.contains(sign)));
+    let targets = Number::ALL.into_iter().map(Number::type_name).filter(|name| own.contains(name));
+    let conversions = targets.flat_map(|name| ["to", "saturate"].map(|verb| format!("{verb}_{}", name.to_lowercase())));
+    let implied = implied.flat_map(|(_, implied)| implied.split(' '));
+    implied.chain(own.iter().copied()).map(Cow::from).chain(conversions.map(Cow::from)).collect()
 }
 
 /// Every name in a text, and more.
