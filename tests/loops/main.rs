@@ -11,8 +11,9 @@ mod stencils;
 mod support;
 
 use std::ffi::OsStr;
+use std::num::Wrapping;
 
-use bend_codegen::ir::{Inst, Level, Linkage, Module, Op, Region, Routine};
+use bend_codegen::ir::{Inst, Level, Linkage, Module, Op, Operand, Region, Routine};
 use support::{all, function, ir, repository, run, scratch};
 
 fn seed() -> u64 {
@@ -315,4 +316,23 @@ fn reductions_down_columns_run_along_rows_in_their_own_bracketing() {
     assert_eq!(run("run-c", path).success(), format!("{results:?}\n"));
     let report = run("loops", path);
     assert!(!report.success().contains("not vectorised"), "{}", report.stdout);
+}
+
+#[test]
+fn a_cell_of_the_written_row_is_loaded_once_on_either_side_of_its_store() {
+    let path = "tests/loops/pivots.bend";
+    let relaxed = |n: usize| {
+        let cells = || (0..n).flat_map(|i| (0..n).map(move |j| (i, j)));
+        let mut d: Vec<_> = cells().map(|(i, j)| Wrapping(((i * 77) ^ (j * j)) as u32)).collect();
+        for k in 0..n {
+            let row = d[k * n..][..n].to_vec();
+            cells().for_each(|(i, j)| d[i * n + j] = d[i * n + j] * Wrapping(1001) + d[i * n + k] + row[j]);
+        }
+        cells().map(|(i, j)| d[i * n + j] * Wrapping((i + 2 * j + 1) as u32)).sum::<Wrapping<u32>>()
+    };
+    agrees(path, &format!("{:?}\n", [1, 4, 5, 83].map(relaxed)));
+    let code = whole(&ir("gen-ir", path));
+    let relaxes = |body: &Region| body.any(|inst| inst.args.contains(&Operand::u32(1001)));
+    let levels: Vec<_> = inner_loops(&code).into_iter().filter(|(_, body)| relaxes(body)).map(|it| it.0).collect();
+    assert!(!levels.is_empty() && levels.iter().all(|&level| level == Level::Lanes), "{levels:?}");
 }

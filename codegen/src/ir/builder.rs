@@ -7,7 +7,8 @@ use bend_net::{Axis, Origin, Prim, Scalar};
 use rustc_hash::FxHashMap;
 
 use super::{
-    Exit, Field, For, Function, Inst, Linkage, Measure, Op, Operand, Region, Reindex, Routine, Type, Value, operands,
+    Exit, Field, For, Function, FunctionId, Inst, Linkage, Measure, Module, Op, Operand, Region, Reindex, Routine,
+    Type, Value, operands,
 };
 
 /// The primitive with this verb whose first operand has this type.
@@ -325,6 +326,14 @@ impl Builder {
         let results = self.nested(inst.op.clone(), renaming.all(&inst.args), &types_of(self, &inst.results), regions);
         renaming.bind(&inst.results, &results);
         self.origin = outer;
+    }
+
+    /// Makes a function of a region. It takes the region's parameters and then the values that it captures, which are given.
+    pub fn outline(&self, module: &mut Module, name: String, mut region: Region) -> (FunctionId, Vec<Operand>) {
+        let captures = region.captures();
+        region.params.extend(&captures);
+        let function = Function::of(&region, &self.types, &self.types_of(&region.args));
+        (module.add(Function { name, origin: self.origin, ..function }), operands(&captures))
     }
 
     /// Writes a copy of a region's instructions, for these parameters, and gives the arguments of its exit.

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{FEWEST_ROWS, Finder, outlined};
+use super::{FEWEST_ROWS, Finder, as_call};
 use crate::ir::{
     Builder, Effect, Exit, Field, For, Inst, Level, Op, Operand, Ownership, Par, ParKind, Region, Renaming, Type, Value,
 };
@@ -162,7 +162,7 @@ impl Finder<'_> {
         let results = like(b, root, [count].into_iter().chain(carried).collect(), body);
         let band = b.end(band, (Exit::Return, results));
 
-        let body = outlined(b, self.module, &format!("band{}_{}", self.module.functions.len(), self.name), band);
+        let body = as_call(b, self.module, &format!("band{}_{}", self.module.functions.len(), self.name), band);
         let (some, rounded) = (b.prim("max", &[rows, Operand::index(0)]), b.sub(height, Operand::index(1)));
         let rounded = b.add(some, rounded);
         let bands = b.prim("div", &[rounded, height]);

@@ -30,8 +30,8 @@ use self::nest::{Guard, Loops, Nest};
 use self::shape::Contraction;
 use crate::Target;
 use crate::ir::{
-    Builder, Definitions, Effect, Exit, Function, FunctionId, Inst, Module, Op, Operand, Par, ParKind, Region,
-    Renaming, Routine, Type, Value, operands,
+    Builder, Definitions, Effect, Exit, FunctionId, Inst, Module, Op, Operand, Par, ParKind, Region, Renaming, Routine,
+    Type, Value, operands,
 };
 use crate::report::{Finding, Remarks};
 
@@ -174,7 +174,7 @@ impl Finder<'_> {
             });
             let tasks = b.mul(down, across);
             attribute_loops(&mut task, root.origin);
-            let body = outlined(b, module, &format!("block{}_{name}", module.functions.len()), task);
+            let body = as_call(b, module, &format!("block{}_{name}", module.functions.len()), task);
             b.nested(Op::Par(Par { kind: ParKind::Map, cell: Vec::new() }), vec![tasks], &[], vec![body]);
             known.all(&nest.results)
         };
@@ -282,13 +282,11 @@ fn plan(b: &mut Builder, layout: &Layout, [rows, columns, terms]: [Operand; 3]) 
 }
 
 /// A loop's body that calls a function with this one, so that its buffers are in no other frame.
-fn outlined(b: &mut Builder, module: &mut Module, name: &str, mut body: Region) -> Region {
-    let (captures, params, results) = (body.captures(), b.types_of(&operands(&body.params)), b.types_of(&body.args));
-    body.params.extend(&captures);
-    let id =
-        module.add(Function { name: name.to_owned(), origin: b.origin, ..Function::of(&body, &b.types, &results) });
+fn as_call(b: &mut Builder, module: &mut Module, name: &str, body: Region) -> Region {
+    let (params, results) = (b.types_of(&operands(&body.params)), b.types_of(&body.args));
+    let (id, captures) = b.outline(module, name.to_owned(), body);
     b.region(&params, |b, params| {
-        (Exit::Yield, b.nested(Op::Call(id), [params, &operands(&captures)].concat(), &results, Vec::new()))
+        (Exit::Yield, b.nested(Op::Call(id), [params, &captures].concat(), &results, Vec::new()))
     })
 }
 

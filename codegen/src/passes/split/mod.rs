@@ -11,12 +11,14 @@
 //! | `path` | the instructions of an iteration, if its switches go the way that they usually do |
 //! | `evolution` | the values that are invariant or affine on that path |
 //! | `condition` | what must hold of those for the switches to go that way |
+//! | `pivot` | the cells that every iteration reads, in a row that the loop writes |
 //! | `range`, `limit` | the code that works out how far a range goes |
 
 mod condition;
 mod evolution;
 mod limit;
 mod path;
+mod pivot;
 mod range;
 
 use condition::Condition;
@@ -111,13 +113,8 @@ impl Splitter<'_> {
         let mut range = Range::new(&self.path.body, self.types, self.sums, &[&[first], carried].concat());
         self.conditions.iter().for_each(|condition| range.require(b, condition));
         range.simplify_body(b);
+        range.avoid(b, &pivot::pivots(&self.path.body, self.types));
         range
-    }
-
-    fn run(&self, b: &mut Builder, range: &Range, count: Operand, carried: &[Operand]) -> Vec<Operand> {
-        b.for_loop(For { is_entered: true, ..self.attributes }, count, carried, |b, k, carried| {
-            range.iteration(b, k, carried)
-        })
     }
 
     /// Some iterations as they were written.
@@ -163,7 +160,7 @@ impl Splitter<'_> {
             (false, false) => self.in_ranges(b, done, &carried),
         };
         Some(b.if_else(is_unusual, unusual, |b| {
-            let carried = self.run(b, &range, middle, &carried);
+            let carried = range.run(b, self.attributes, middle, &carried);
             self.remainder(b, end, after, &carried)
         }))
     }
@@ -185,7 +182,7 @@ impl Splitter<'_> {
                 let length = range.length(b, left);
                 let is_long = b.less(Operand::index(SHORTEST_RANGE - 1), length);
                 let run = b.region(&[], |b, _| {
-                    let carried = self.run(b, &range, length, carried);
+                    let carried = range.run(b, self.attributes, length, carried);
                     go_on(b, length, Operand::u32(0), carried)
                 });
                 let skip = b.arm(|_| Vec::new());

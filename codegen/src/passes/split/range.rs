@@ -7,8 +7,9 @@ use rustc_hash::FxHashMap;
 use super::condition::Condition;
 use super::evolution::{Evolution, Evolutions, Source, Window, is_short};
 use super::limit::{self, Limit};
+use super::pivot::Pivot;
 use crate::analysis::Linear;
-use crate::ir::{Builder, Exit, Inst, Op, Operand, Region, Renaming, Routine, Type, Value};
+use crate::ir::{Builder, Exit, For, Inst, Op, Operand, Region, Renaming, Routine, Type, Value};
 
 /// How far apart neighbours may be. While a wrap lies between two of them, there is no range.
 const FARTHEST_NEIGHBOUR: i64 = 128;
@@ -57,6 +58,8 @@ pub struct Range<'a> {
     tests: Vec<Operand>,
     /// The values that the iterations take from a base and a stride of their own type, and do not work out.
     replaced: FxHashMap<Value, [Operand; 2]>,
+    /// The loads of a cell that no iteration of the range writes, each with its index.
+    hoisted: Vec<(&'a Inst, Operand)>,
 }
 
 fn signed(b: &mut Builder, stride: Operand) -> Operand {
@@ -71,7 +74,7 @@ impl<'a> Range<'a> {
         sums: &'a FxHashMap<Value, Linear>,
         first: &[Operand],
     ) -> Range<'a> {
-        let (lines, limits, widened, anchors, offsets, tests, replaced) = Default::default();
+        let (lines, limits, widened, anchors, offsets, tests, replaced, hoisted) = Default::default();
         Range {
             evolutions: Evolutions::new(body, types),
             sums,
@@ -84,11 +87,12 @@ impl<'a> Range<'a> {
             has_seams: false,
             tests,
             replaced,
+            hoisted,
         }
     }
 
     pub fn simplifies(&self) -> bool {
-        !self.replaced.is_empty()
+        !(self.replaced.is_empty() && self.hoisted.is_empty())
     }
 
     pub fn has_seams(&self) -> bool {
@@ -180,6 +184,16 @@ impl<'a> Range<'a> {
                 self.line(b, inst.results[0].into());
             }
         });
+    }
+
+    /// Ends the range before a store comes to the cell that one of these loads always reads.
+    pub fn avoid(&mut self, b: &mut Builder, pivots: &[Pivot<'a>]) {
+        for Pivot { load, stores } in pivots {
+            stores.iter().for_each(|&index| self.require(b, &Condition::Differ(index, load.args[1])));
+            let index = self.line(b, load.args[1]).base;
+            self.hoisted.push((load, index));
+            self.has_seams = true;
+        }
     }
 
     /// An index is a sum of the counter's multiples and of `u32`, times strides. Each `u32` lies within a view,
@@ -397,10 +411,17 @@ impl<'a> Range<'a> {
         self.replace(b, inst.results[0].into(), line)
     }
 
-    /// Writes iteration `k` of the range, and gives the next carried values.
-    pub fn iteration(&self, b: &mut Builder, k: Operand, carried: &[Operand]) -> Vec<Operand> {
-        let (body, counter) = (self.evolutions.body, b.add(self.first[0], k));
-        self.copy(b, body, k, &mut Renaming::of(&body.params, &[&[counter], carried].concat()))
+    /// Writes so many iterations of the range, at least one, and gives the last carried values.
+    pub fn run(&self, b: &mut Builder, attributes: For, count: Operand, carried: &[Operand]) -> Vec<Operand> {
+        let (body, mut renaming) = (self.evolutions.body, Renaming::default());
+        for &(load, index) in &self.hoisted {
+            b.copy(&Inst { args: vec![load.args[0], index], ..load.clone() }, &mut renaming, None);
+        }
+        b.for_loop(For { is_entered: true, ..attributes }, count, carried, |b, k, carried| {
+            let counter = b.add(self.first[0], k);
+            renaming.bind(&body.params, &[&[counter], carried].concat());
+            self.copy(b, body, k, &mut renaming)
+        })
     }
 
     fn copy(&self, b: &mut Builder, region: &Region, k: Operand, renaming: &mut Renaming) -> Vec<Operand> {
@@ -416,7 +437,7 @@ impl<'a> Range<'a> {
                 let (arms, types) = (arms.collect(), inst.results.iter().map(|it| it.ty(&b.types)).collect::<Vec<_>>());
                 let results = b.nested(inst.op.clone(), renaming.all(&inst.args), &types, arms);
                 renaming.bind(&inst.results, &results);
-            } else {
+            } else if !self.hoisted.iter().any(|&(load, _)| std::ptr::eq(load, inst)) {
                 b.copy(inst, renaming, None);
             }
         }

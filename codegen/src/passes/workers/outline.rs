@@ -76,13 +76,10 @@ impl Workers<'_> {
     }
 }
 
-/// Makes a function of a region that returns. It takes, after the region's parameters, the values that come with it.
+/// As [`Builder::outline`], but a view that is only indexed is passed as its address.
 pub fn outlined(b: &mut Builder, module: &mut Module, name: String, mut region: Region) -> (FunctionId, Vec<Operand>) {
     pass_addresses(b, &mut region);
-    let captures = region.captures();
-    region.params.extend(&captures);
-    let function = Function::of(&region, &b.types, &b.types_of(&region.args));
-    (module.add(Function { name, origin: b.origin, ..function }), operands(&captures))
+    b.outline(module, name, region)
 }
 
 /// Has a region take from outside just the address of each view that it only loads from and stores to.
