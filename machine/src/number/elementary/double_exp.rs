@@ -3,7 +3,9 @@
 // that a loop around one vectorises.
 
 use crate::number::binary64::{nearest_exponent, significand_near_one, two_to, whole_product};
-use crate::number::constants::{LN_2, LOG2_E, LOG10_E, ONE_FIFTH, ONE_THIRD, SCALED_ERFC_OF_ONE, TINY, TWO_OVER_ROOT_PI};
+use crate::number::constants::{
+    LN_2, LOG2_E, LOG10_E, ONE_FIFTH, ONE_THIRD, SCALED_ERFC_OF_ONE, TINY, TWO_OVER_ROOT_PI,
+};
 use crate::number::double_double::{DoubleDouble, exact_product, exact_sum, exactly, ordered_sum};
 use crate::number::polynomials::{erf_from_fifth, erfc_slope, exp_from_third, log_from_seventh};
 
