@@ -158,9 +158,3 @@ pub fn top_loops(region: &Region) -> Vec<&Inst> {
 pub fn has(inst: &Inst, mut test: impl FnMut(&Inst) -> bool) -> bool {
     test(inst) || inst.regions.iter().any(|region| region.any(&mut test))
 }
-
-/// The values from outside that an instruction uses, in its regions too.
-pub fn inputs(inst: &Inst) -> Vec<Value> {
-    let direct = inst.args.iter().filter_map(|arg| arg.value());
-    direct.chain(inst.regions.iter().flat_map(Region::captures)).collect()
-}

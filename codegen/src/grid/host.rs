@@ -6,7 +6,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::copy::{has, inputs, is_launch, lambda, types_of};
+use super::copy::{has, is_launch, lambda, types_of};
 use super::kernel::Kernels;
 use super::nest::{Condition, ONE, ZERO};
 use super::placement::{Placement, Targets, carried, is_arithmetic, is_transparent};
@@ -66,7 +66,7 @@ impl Host<'_> {
             } else if is_transparent(inst) {
                 self.structured(b, inst, targets);
             } else {
-                let mut own = self.with_values(b, inputs(inst));
+                let mut own = self.with_values(b, inst.inputs().collect());
                 b.copy(inst, &mut own, None);
                 self.renaming.bind(&inst.results, &own.all(&operands(&inst.results)));
             }
@@ -182,7 +182,7 @@ impl Host<'_> {
         let rest = insts.iter().zip(is_done).skip(usize::from(is_launch(&insts[0]))).filter(|(_, is_done)| !**is_done);
         for (inst, is_done) in rest.take(LOOKAHEAD).take_while(|(inst, _)| !has(inst, is_launch)) {
             let is_pure = is_arithmetic(inst, &b.types);
-            let is_ready = !inputs(inst).iter().any(|input| later.contains(input));
+            let is_ready = !inst.inputs().any(|input| later.contains(&input));
             let is_simple = is_pure && inst.regions.is_empty();
             if is_ready && self.placement.is_statement(inst) && (is_pure || !has_passed_effect) {
                 statements.push(inst);

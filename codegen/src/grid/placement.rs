@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::copy::{has, inputs, is_launch};
+use super::copy::{has, is_launch};
 use super::device::runs_on_device;
 use crate::ir::{Effect, Exit, Function, Inst, Op, Operand, Region, Type, Value};
 
@@ -109,7 +109,7 @@ impl Placement {
     pub fn outlives(&self, region: &Region, test: &dyn Fn(&Inst) -> bool, live: &mut FxHashSet<Value>) -> bool {
         live.extend(region.args.iter().filter_map(|arg| arg.value()).filter(|value| self.on_device.contains(value)));
         region.insts.iter().rev().any(|inst| {
-            let used = || inputs(inst).into_iter().filter(|value| self.on_device.contains(value));
+            let used = || inst.inputs().filter(|value| self.on_device.contains(value));
             inst.results.iter().for_each(|result| _ = live.remove(result));
             live.extend(inst.is_loop().then(used).into_iter().flatten());
             let is_outlived = (test(inst) && !live.is_empty())
@@ -128,17 +128,17 @@ impl Placement {
                 awaited = inst.args.iter().filter(|_| is_branch).filter_map(|arg| arg.value()).collect();
             } else if is_arithmetic(inst, types) && inst.results.iter().any(|it| awaited.contains(it)) {
                 self.tests.insert(inst);
-                awaited.extend(inputs(inst));
+                awaited.extend(inst.inputs());
             }
             if may_be_statement(inst, types) {
                 if inst.results.iter().any(|result| self.needed.contains(result)) {
-                    self.needed.extend(inputs(inst));
+                    self.needed.extend(inst.inputs());
                 }
             } else if is_launch(inst) || is_transparent(inst) {
                 self.needed.extend(inst.args.iter().filter_map(|arg| arg.value()));
                 inst.regions.iter().filter(|_| !is_launch(inst)).for_each(|inner| self.find_needed(inner, types));
             } else {
-                self.needed.extend(inputs(inst));
+                self.needed.extend(inst.inputs());
             }
         }
     }
@@ -165,7 +165,7 @@ impl Placement {
             if is_launch(inst) {
                 self.on_device.extend(&inst.results);
             } else if launches_after
-                && (touches_cell || inputs(inst).iter().any(|input| self.on_device.contains(input)))
+                && (touches_cell || inst.inputs().any(|input| self.on_device.contains(&input)))
                 && may_be_statement(inst, types)
                 && !self.tests.contains(&std::ptr::from_ref(inst))
             {

@@ -7,8 +7,8 @@ use super::copy::{has, is_par, is_write, kind, repeat, repeats, replace_outermos
 use super::device::runs_on_device;
 use super::nest::Condition;
 use crate::ir::{
-    Builder, Definitions, Exit, Function, FunctionId, Inst, Linkage, Module, Op, Operand, ParKind, Region, Routine,
-    Type, operands,
+    Builder, Definitions, Exit, FunctionId, Inst, Linkage, Module, Op, Operand, ParKind, Region, Routine, Type,
+    operands,
 };
 
 const LONGEST: i64 = 1024;
@@ -86,10 +86,9 @@ pub fn keep_data_on_host(module: &mut Module, id: FunctionId) {
 }
 
 fn call_alone(b: &mut Builder, module: &mut Module, caller: &str, par: &Inst) -> Vec<Operand> {
-    let mut alone =
+    let alone =
         Region { insts: vec![par.clone()], exit: Exit::Return, args: operands(&par.results), params: Vec::new() };
-    alone.params = alone.captures();
-    let (types, name) = (types_of(b, &par.results), format!("host{}_{caller}", module.functions.len()));
-    let callee = module.add(Function { name, linkage: Linkage::Light, ..Function::of(&alone, &b.types, &types) });
-    b.nested(Op::Call(callee), operands(&alone.params), &types, Vec::new())
+    let (callee, captures) = b.outline(module, format!("host{}_{caller}", module.functions.len()), alone);
+    module[callee].linkage = Linkage::Light;
+    b.nested(Op::Call(callee), captures, &types_of(b, &par.results), Vec::new())
 }

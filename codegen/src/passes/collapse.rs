@@ -116,18 +116,19 @@ impl Nest {
         let plan = Plan { is_dense: Operand::TRUE, cells: b.mul(rows, width), tested: FxHashSet::default() };
         let affine = FxHashMap::from_iter([(body.params[0], Affine { base: Some(zero), down: one, across: zero })]);
         let mut nest = Nest { rows, width, inside: body.own_values(), affine, plan };
-        for (count, limit) in [(rows, MOST_ROWS), (width, LONG_ROW)] {
-            nest.require(b, "is_lt", zero, count)?;
-            nest.require(b, "is_lt", count, Operand::index(limit))?;
+        for [low, high] in
+            [[zero, rows], [rows, Operand::index(MOST_ROWS)], [zero, width], [width, Operand::index(LONG_ROW)]]
+        {
+            let holds = b.less(low, high);
+            nest.require(b, holds)?;
         }
         nest.follow(b, body)?;
         Some(nest.plan)
     }
 
-    fn require(&mut self, b: &mut Builder, verb: &str, left: Operand, right: Operand) -> Option<()> {
-        let holds = b.prim(verb, &[left, right]);
-        self.plan.is_dense = b.prim("and", &[self.plan.is_dense, holds]);
-        (holds != Operand::FALSE).then_some(())
+    /// A truth that is known to be false is not added.
+    fn require(&mut self, b: &mut Builder, holds: Operand) -> Option<()> {
+        (holds != Operand::FALSE).then(|| self.plan.is_dense = b.prim("and", &[self.plan.is_dense, holds]))
     }
 
     fn of(&self, b: &Builder, operand: Operand) -> Option<Affine> {
@@ -162,7 +163,8 @@ impl Nest {
         // Those would need a width of one, or a stride of zero.
         let is_unlikely = down.constant().is_some() && row.constant().is_none() || across.constant() == Some(0);
         (!is_unlikely).then_some(())?;
-        self.require(b, "is_eq", down, row)
+        let holds = b.prim("is_eq", &[down, row]);
+        self.require(b, holds)
     }
 
     fn result(&mut self, b: &mut Builder, inst: &Inst) -> Option<Affine> {
@@ -205,16 +207,13 @@ impl Nest {
             b.mul(step, last)
         };
         let [rows, row, cells] = [reach(down, self.rows), reach(across, self.width), reach(across, self.plan.cells)];
-        let before = self.plan.is_dense;
-        let holds = [(b.add(rows, row), limit), (cells, NO_LIMIT)].into_iter().try_for_each(|(way, limit)| {
-            let (last, limit) = (b.add(base?, way), b.cast(limit, Type::U64));
-            self.require(b, "is_lt", last, limit)
+        let base = base?;
+        let fits = [(b.add(rows, row), limit), (cells, NO_LIMIT)].map(|(way, limit)| {
+            let (last, limit) = (b.add(base, way), b.cast(limit, Type::U64));
+            b.less(last, limit)
         });
-        // It is then an operation like any other.
-        holds.or_else(|| {
-            self.plan.is_dense = before;
-            None
-        })
+        let both = b.prim("and", &fits);
+        self.require(b, both)
     }
 }
 

@@ -70,7 +70,7 @@ impl Part {
 
     fn view(&self, b: &mut Builder) -> Operand {
         let ty = b.ty(self.whole);
-        let is_marked = if self.is_cut && ty == Type::View(Ownership::Frozen) { Operand::TRUE } else { Operand::FALSE };
+        let is_marked = Operand::bool(self.is_cut && ty == Type::View(Ownership::Frozen));
         let first = [self.whole, is_marked, self.offset, Operand::u32(self.dropped_axes)];
         b.op(Op::Routine(Routine::Part), &[&first, self.axes.as_flattened()].concat(), ty)
     }

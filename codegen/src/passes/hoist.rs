@@ -20,23 +20,26 @@ pub fn hoist(function: &mut Function) {
         }
         let loads = hoister.hoisted;
         arithmetic.into_iter().for_each(|inst| b.append(inst));
-        match &mut inst.op {
-            Op::For(attributes) if !(loads.is_empty() || attributes.is_entered) => {
-                attributes.is_entered = true;
-                let (runs, first) = (b.less(Operand::index(0), inst.args[0]), inst.args[1..].to_vec());
-                let run = |b: &mut Builder| {
-                    let results = operands(&inst.results);
-                    loads.into_iter().chain([inst]).for_each(|inst| b.append(inst));
-                    results
-                };
-                Ok(b.if_else(runs, run, |_| first))
-            }
-            _ => {
-                loads.into_iter().for_each(|inst| b.append(inst));
-                Err(inst)
-            }
+        if matches!(inst.op, Op::For(_)) && !loads.is_empty() {
+            return Ok(with_preheader(b, inst, |b| loads.into_iter().for_each(|inst| b.append(inst))));
         }
+        loads.into_iter().for_each(|inst| b.append(inst));
+        Err(inst)
     });
+}
+
+/// Writes a `for`, and before it what is to run only if the loop does. Gives the loop's results.
+pub fn with_preheader(b: &mut Builder, mut inst: Inst, preheader: impl FnOnce(&mut Builder)) -> Vec<Operand> {
+    let Op::For(attributes) = &mut inst.op else { unreachable!("only a `for` has a count that may be zero") };
+    let was_entered = std::mem::replace(&mut attributes.is_entered, true);
+    let runs = if was_entered { Operand::TRUE } else { b.less(Operand::index(0), inst.args[0]) };
+    let (first, results) = (inst.args[1..].to_vec(), operands(&inst.results));
+    let run = |b: &mut Builder| {
+        preheader(b);
+        b.append(inst);
+        results
+    };
+    b.if_else(runs, run, |_| first)
 }
 
 struct Hoister<'a> {

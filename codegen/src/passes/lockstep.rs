@@ -10,6 +10,7 @@ use itertools::{Itertools, izip};
 use super::branches::{choose, has_bits, without_branches};
 use super::cost::has_lanes;
 use super::count::{Stays, Test, straighten};
+use super::interchange::in_blocks;
 use super::workers::{Planes, for_each};
 use crate::ir::{
     Builder, Definitions, Effect, Exit, For, Function, Inst, Level, Op, Operand, Region, Renaming, Type, Value,
@@ -46,15 +47,8 @@ pub fn run_in_lockstep(function: &mut Function) {
         if !attributes.is_independent && inst.regions[0].any(|inner| inner.effect(&b.types) == Effect::Writes) {
             return Err(inst);
         }
-        let count = inst.args[0];
-        let Some(plan) = Plan::of(b, count, &inst.regions[0]) else { return Err(inst) };
-        let blocks = b.div_ceil(count, Operand::index(LANES));
-        Ok(b.for_loop(For { is_independent: false, ..attributes }, blocks, &inst.args[1..], |b, block, totals| {
-            let first = b.mul(block, Operand::index(LANES));
-            let left = b.sub(count, first);
-            let count = b.min(left, Operand::index(LANES));
-            plan.write(b, first, count, totals)
-        }))
+        let Some(plan) = Plan::of(b, inst.args[0], &inst.regions[0]) else { return Err(inst) };
+        Ok(in_blocks(b, attributes, &inst.args, LANES, |b, first, count, totals| plan.write(b, first, count, totals)))
     });
 }
 

@@ -1,28 +1,20 @@
 //! Makes the index tests of an inner loop's first iteration before the loop, where one that never changes lies behind one
 //! that does. Tests must fail in their order, so `hoist` would leave it there, with every load that needs it.
 
+use super::hoist::with_preheader;
 use super::nested_loops;
-use crate::ir::{Builder, Effect, For, Function, Inst, Op, Operand, Region, Renaming, Type, operands};
+use crate::ir::{Builder, Effect, Function, Inst, Op, Operand, Region, Renaming, Type};
 
 pub fn test_first_iteration(function: &mut Function) {
     let nested = nested_loops(&function.body);
-    Builder::rewrite(function, |b, mut inst| {
-        let (Op::For(attributes), [body]) = (&inst.op, &inst.regions[..]) else { return Err(inst) };
+    Builder::rewrite(function, |b, inst| {
+        let (Op::For(_), [body]) = (&inst.op, &inst.regions[..]) else { return Err(inst) };
         let steps = if nested.contains(&body.params[0]) { steps(body, &b.types) } else { Vec::new() };
         if steps.is_empty() {
             return Err(inst);
         }
-        let first = inst.args[1..].to_vec();
-        let mut renaming = Renaming::of(&body.params, &[&[Operand::index(0)], &first[..]].concat());
-        let runs = if attributes.is_entered { Operand::TRUE } else { b.less(Operand::index(0), inst.args[0]) };
-        inst.op = Op::For(For { is_entered: true, ..*attributes });
-        let run = |b: &mut Builder| {
-            steps.iter().for_each(|step| b.copy(step, &mut renaming, None));
-            let results = operands(&inst.results);
-            b.append(inst);
-            results
-        };
-        Ok(b.if_else(runs, run, |_| first))
+        let mut renaming = Renaming::of(&body.params, &[&[Operand::index(0)], &inst.args[1..]].concat());
+        Ok(with_preheader(b, inst, |b| steps.iter().for_each(|step| b.copy(step, &mut renaming, None))))
     });
 }
 

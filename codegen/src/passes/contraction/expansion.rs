@@ -163,9 +163,8 @@ impl Finder<'_> {
         let band = b.end(band, (Exit::Return, results));
 
         let body = as_call(b, self.module, &format!("band{}_{}", self.module.functions.len(), self.name), band);
-        let (some, rounded) = (b.prim("max", &[rows, Operand::index(0)]), b.sub(height, Operand::index(1)));
-        let rounded = b.add(some, rounded);
-        let bands = b.prim("div", &[rounded, height]);
+        let some = b.max(rows, Operand::index(0));
+        let bands = b.div_ceil(some, height);
         let results = like(b, root, [&[bands], &root.args[1..]].concat(), body);
         Some(b.end(open, (Exit::Yield, results)))
     }

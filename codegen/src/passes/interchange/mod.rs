@@ -39,19 +39,32 @@ pub fn interchange(function: &mut Function) {
             return Err(inst);
         };
         let block = 1 << block.min(LONGEST_BLOCK).ilog2();
-        let length = Operand::index(block.into());
         if count.constant().is_some_and(|count| count <= block.into()) {
             return Ok(write(b, Operand::index(0), count, block, totals).0);
         }
-        let rounded = b.add(count, Operand::index(i64::from(block) - 1));
-        let blocks = b.prim("div", &[rounded, length]);
-        Ok(b.for_loop(For { is_independent: false, ..attributes }, blocks, totals, |b, number, totals| {
-            let first = b.mul(number, length);
-            let left = b.sub(count, first);
-            let count = b.min(left, length);
+        Ok(in_blocks(b, attributes, &inst.args, block.into(), |b, first, count, totals| {
             write(b, first, count, block, totals).0
         }))
     });
+}
+
+/// Writes a loop over blocks of the iterations of a `for` with these arguments. `block` is given the first of one, their
+/// count, and what the loop carries.
+pub fn in_blocks(
+    b: &mut Builder,
+    attributes: For,
+    args: &[Operand],
+    length: i64,
+    block: impl FnOnce(&mut Builder, Operand, Operand, &[Operand]) -> Vec<Operand>,
+) -> Vec<Operand> {
+    let length = Operand::index(length);
+    let blocks = b.div_ceil(args[0], length);
+    b.for_loop(For { is_independent: false, ..attributes }, blocks, &args[1..], |b, number, totals| {
+        let first = b.mul(number, length);
+        let left = b.sub(args[0], first);
+        let count = b.min(left, length);
+        block(b, first, count, totals)
+    })
 }
 
 /// Whether a loop of independent iterations with this body would be moved inside.

@@ -24,6 +24,7 @@ mod range;
 use condition::Condition;
 use evolution::Evolutions;
 use path::Path;
+use pivot::{Pivot, pivots};
 use range::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -55,8 +56,15 @@ pub fn split_loops(function: &mut Function) {
         Op::For(attributes) if is_worth_splitting(b, &inst, attributes) => {
             let (path, conditions) = usual_path(b, &inst.regions[0]);
             let known = b.types.clone();
-            let splitter =
-                Splitter { inst: &inst, attributes, path: &path, conditions: &conditions, types: &known, sums: &sums };
+            let splitter = Splitter {
+                inst: &inst,
+                attributes,
+                path: &path,
+                conditions: &conditions,
+                pivots: pivots(&path.body, &known),
+                types: &known,
+                sums: &sums,
+            };
             // The leaf of a `par` is long, and starts once.
             splitter.split(b, !attributes.is_independent || nested.contains(&inst.regions[0].params[0])).ok_or(inst)
         }
@@ -102,6 +110,7 @@ struct Splitter<'a> {
     attributes: For,
     path: &'a Path,
     conditions: &'a [Condition],
+    pivots: Vec<Pivot<'a>>,
     types: &'a [Type],
     /// Of the values that loops take from outside.
     sums: &'a FxHashMap<Value, Linear>,
@@ -113,7 +122,7 @@ impl Splitter<'_> {
         let mut range = Range::new(&self.path.body, self.types, self.sums, &[&[first], carried].concat());
         self.conditions.iter().for_each(|condition| range.require(b, condition));
         range.simplify_body(b);
-        range.avoid(b, &pivot::pivots(&self.path.body, self.types));
+        range.avoid(b, &self.pivots);
         range
     }
 
